@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(upsert VERSION 0.1.0 DESCRIPTION "Merge a flat file into a SQLite or PostgreSQL table by key" LANGUAGES C CXX)
+
+option(UPSERT_TESTS "Build the tests" OFF)
+
+include(cmake/Compiler.cmake)
+
+# Includes run one way: loader -> workers -> dialects -> core.
+add_subdirectory(core)
+add_subdirectory(loader)
+
+if(UPSERT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+// Dates and times as numbers, and their ISO text. The numbers are PostgreSQL's: they count from 2000-01-01, and the
+// extremes stand for -infinity and infinity.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+#include "core/bytes.h"
+
+namespace upsert {
+
+inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
+inline constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
+inline constexpr std::int64_t kUnixDaysBeforeEpoch = 10'957;
+inline constexpr std::int64_t kEndOfTime = std::numeric_limits<std::int64_t>::max();
+inline constexpr std::int64_t kStartOfTime = std::numeric_limits<std::int64_t>::min();
+
+inline bool is_finite_time(std::int64_t time) { return time != kEndOfTime && time != kStartOfTime; }
+
+/// The day number of a calendar date, if there is such a date. Year 0 is 1 BC.
+std::optional<std::int64_t> day_number(int year, int month, int day);
+
+/// The day on which `micros` falls.
+inline std::int64_t day_of(std::int64_t micros) {
+  return micros / kMicrosPerDay - (micros % kMicrosPerDay < 0 ? 1 : 0);
+}
+
+/// `2006-01-05`
+void append_date(Bytes& out, std::int64_t day);
+/// `2006-01-05 10:00:00`, then a fraction if there is one, then `zone`.
+void append_timestamp(Bytes& out, std::int64_t micros, std::string_view zone = {});
+
+}  // namespace upsert

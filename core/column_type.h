@@ -1,0 +1,36 @@
+// What a column accepts, and the form in which it stores it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace upsert {
+
+enum class Type : std::uint8_t {
+  Text,
+  Integer,
+  Real,
+  Decimal,
+  Boolean,
+  Date,
+  Timestamp,  ///< A wall-clock time, with no zone.
+  Instant,
+  Blob,
+  Uuid,     ///< Stored as lower-case Text.
+  Untyped,  ///< A SQLite column that takes numbers and text alike.
+  Other,    ///< Only the server knows the stored form, which travels as Text.
+};
+
+struct ColumnType {
+  Type type = Type::Text;
+  /// The column has only SQLite's storage classes: a date is ISO Text, a boolean an Integer, a decimal an Integer or a
+  /// Real. Also true of a text key that holds dates, on any database.
+  bool emulated = false;
+  int bits = 64;                 ///< Of an Integer or a Real.
+  std::optional<int> precision;  ///< A Decimal's digits, Text's characters, or a time's fractional digits.
+  int scale = 0;                 ///< Of a Decimal that has a precision.
+  bool padded = false;           ///< Text whose trailing spaces are not part of the value.
+  bool prefers_numbers = false;  ///< An Untyped column that turns any text that looks like a number into one.
+};
+
+}  // namespace upsert
