@@ -1,0 +1,53 @@
+#include "loader/formats/stream/byte_finder.h"
+
+#include <boost/endian/conversion.hpp>
+#include <span>
+
+// Highway includes this file once for each instruction set, and picks among them when the program runs.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "loader/formats/stream/byte_finder.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace upsert::HWY_NAMESPACE {
+
+/// Sets one bit in `words` for each of the bytes at `text`.
+void mark_words(const char* text, const ByteFinder::Wanted& wanted, std::span<std::uint64_t> words) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr std::size_t kBytesPerWord = 64;
+  const hn::CappedTag<std::uint8_t, kBytesPerWord> tag;
+  const ByteFinder::Wanted bytes = wanted;  // A copy cannot alias `words`, so it stays in registers.
+  const auto* next = reinterpret_cast<const std::uint8_t*>(text);
+  for (std::uint64_t& word : words) {
+    std::uint64_t marks = 0;
+    for (std::size_t lane = 0; lane < kBytesPerWord; lane += hn::Lanes(tag)) {
+      const auto block = hn::LoadU(tag, next + lane);
+      auto found = hn::FirstN(tag, 0);
+      HWY_UNROLL(5)
+      for (const char byte : bytes) found = hn::Or(found, hn::Eq(block, hn::Set(tag, static_cast<std::uint8_t>(byte))));
+      std::array<std::uint8_t, sizeof marks> bits{};
+      hn::StoreMaskBits(tag, found, bits.data());
+      marks |= boost::endian::load_little_u64(bits.data()) << lane;
+    }
+    word = marks;
+    next += kBytesPerWord;
+  }
+}
+
+}  // namespace upsert::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace upsert {
+
+HWY_EXPORT(mark_words);
+
+void ByteFinder::mark(std::string_view text) {
+  words_.resize(text.size() / kWordBits + 1);
+  HWY_DYNAMIC_DISPATCH(mark_words)(text.data(), wanted_, words_);
+  words_.back() |= std::uint64_t{1} << (text.size() % kWordBits);
+}
+
+}  // namespace upsert
+#endif

@@ -1,0 +1,53 @@
+// Finding the few bytes that matter to a parser, 64 at a time.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace upsert {
+
+/// Marks every place in a text that holds one of five bytes. The end of the text is marked too.
+class ByteFinder {
+ public:
+  using Wanted = std::array<char, 5>;  ///< Repeat a byte to look for fewer.
+
+  /// Visits the marks in order. It is small, so that a parser's loop keeps it in registers.
+  class Cursor {
+   public:
+    /// The next mark. It must not be called again once it has returned the end of the text.
+    std::size_t next() {
+      while (bits_ == 0) bits_ = words_[++word_];
+      const std::size_t place = word_ * kWordBits + static_cast<std::size_t>(std::countr_zero(bits_));
+      bits_ &= bits_ - 1;
+      return place;
+    }
+
+   private:
+    friend ByteFinder;
+    Cursor(const std::uint64_t* words, std::size_t place)
+        : words_(words), word_(place / kWordBits), bits_(words[word_] & (~std::uint64_t{0} << (place % kWordBits))) {}
+
+    const std::uint64_t* words_;
+    std::size_t word_;
+    std::uint64_t bits_;
+  };
+
+  explicit ByteFinder(Wanted wanted) : wanted_(wanted) {}
+
+  /// Marks `text` in place of the last one. The 64 bytes past its end must be readable.
+  void mark(std::string_view text);
+
+  /// The marks from `place` on, which is at most the size of the text.
+  Cursor from(std::size_t place) const { return {words_.data(), place}; }
+
+ private:
+  static constexpr std::size_t kWordBits = 64;
+
+  Wanted wanted_;
+  std::vector<std::uint64_t> words_{1};
+};
+
+}  // namespace upsert
