@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(fmt REQUIRED)
+
+# Optimising a test takes longer than running it. The code under test keeps the build's own flags.
+add_compile_options(-O0)
+
+# What every test includes is parsed once.
+file(CONFIGURE OUTPUT frameworks.cpp CONTENT "")
+add_library(upsert_test_frameworks STATIC ${CMAKE_CURRENT_BINARY_DIR}/frameworks.cpp)
+target_link_libraries(upsert_test_frameworks PUBLIC GTest::gmock_main rapidcheck fmt::fmt)
+target_precompile_headers(upsert_test_frameworks PRIVATE
+  <filesystem> <fmt/format.h> <gmock/gmock.h> <gtest/gtest.h> <rapidcheck/gtest.h>)
+
+# upsert_add_tests(NAME SOURCES file... [LIBRARIES target...] [SHARDS count])
+#
+# Builds `build/tests/NAME`. CTest runs it as one process, or as SHARDS of them side by side, and never as one for each
+# case: every process that needs PostgreSQL has to start a server.
+function(upsert_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE upsert_test_frameworks ${arg_LIBRARIES})
+  target_precompile_headers(${name} REUSE_FROM upsert_test_frameworks)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+  if(NOT arg_SHARDS)
+    add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+    return()
+  endif()
+  foreach(shard RANGE 1 ${arg_SHARDS})
+    math(EXPR index "${shard} - 1")
+    add_test(NAME ${name}.${shard} COMMAND ${name} --gtest_brief=1)
+    set_tests_properties(${name}.${shard} PROPERTIES
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${index}")
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
