@@ -30,6 +30,18 @@ std::string_view append_day(Bytes& out, std::int64_t day) {
   return year > 0 ? "" : " BC";
 }
 
+std::string_view infinity(std::int64_t time) { return time == kEndOfTime ? "infinity" : "-infinity"; }
+
+}  // namespace
+
+std::optional<std::int64_t> day_number(int year, int month, int day) {
+  if (month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
+  const std::chrono::year_month_day date = std::chrono::year(year % 400) / month / day;
+  if (!date.ok()) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch().count() - kUnixDaysBeforeEpoch +
+         std::int64_t{year / 400} * kDaysPerCycle;
+}
+
 void append_time_of_day(Bytes& out, std::int64_t micros) {
   const std::int64_t seconds = micros / kMicrosPerSecond;
   append_padded(out, seconds / 3600, 2);
@@ -41,18 +53,6 @@ void append_time_of_day(Bytes& out, std::int64_t micros) {
   out.push_back('.');
   append_padded(out, micros % kMicrosPerSecond, 6);
   out.truncate(out.view().find_last_not_of('0') + 1);
-}
-
-std::string_view infinity(std::int64_t time) { return time == kEndOfTime ? "infinity" : "-infinity"; }
-
-}  // namespace
-
-std::optional<std::int64_t> day_number(int year, int month, int day) {
-  if (month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
-  const std::chrono::year_month_day date = std::chrono::year(year % 400) / month / day;
-  if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count() - kUnixDaysBeforeEpoch +
-         std::int64_t{year / 400} * kDaysPerCycle;
 }
 
 void append_date(Bytes& out, std::int64_t day) {

@@ -27,6 +27,8 @@ inline std::int64_t day_of(std::int64_t micros) {
   return micros / kMicrosPerDay - (micros % kMicrosPerDay < 0 ? 1 : 0);
 }
 
+/// `10:00:00`, then a fraction if there is one.
+void append_time_of_day(Bytes& out, std::int64_t micros);
 /// `2006-01-05`
 void append_date(Bytes& out, std::int64_t day);
 /// `2006-01-05 10:00:00`, then a fraction if there is one, then `zone`.

@@ -1,20 +1,32 @@
 find_package(simdjson REQUIRED)
-pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET expat libhwy libisal libutf8proc libzip libzstd)
 
 add_library(upsert_formats STATIC
+  archive/gzip.cpp
+  archive/zip.cpp
+  archive/zstd.cpp
   csv/reader.cpp
   csv/scanner.cpp
   grid.cpp
   header_search.cpp
+  json/framer.cpp
+  json/json_text.cpp
+  json/reader.cpp
   record_source.cpp
   refusal.cpp
   registry.cpp
   stream/byte_finder.cpp
+  stream/byte_sink.cpp
   stream/byte_source.cpp
   stream/encoding.cpp
   stream/text_window.cpp
-  stream/utf8.cpp)
-target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::hwy simdjson::simdjson)
+  stream/utf8.cpp
+  xlsx/cell_text.cpp
+  xlsx/dates.cpp
+  xlsx/reader.cpp
+  xlsx/sheet.cpp
+  xlsx/xml.cpp)
+target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::format_libraries simdjson::simdjson)
 
 # Highway includes this file several times over, which a unity build cannot do.
 set_source_files_properties(stream/byte_finder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -20,6 +20,12 @@ std::vector<std::string> names_in(const Record& row) {
   return names;
 }
 
+/// Whether `cell` has a quote after some other delimiter, as it does when a row is split at the wrong one.
+bool hides_quoted_cell(const Cell& cell) {
+  const std::size_t quote = cell.kind == Cell::Kind::Bare ? cell.text.find('"', 1) : std::string_view::npos;
+  return quote != std::string_view::npos && kUsualDelimiters.find(cell.text[quote - 1]) != std::string_view::npos;
+}
+
 /// Weighs the top rows of each reading, and keeps the best.
 class HeaderSearch {
  public:
@@ -60,7 +66,7 @@ class HeaderSearch {
     const Rank rank{.passes = passes,
                     .height = passes ? -static_cast<std::int64_t>(row.line) : 0,
                     .fits_given_columns = names.size() == layout_.columns.size(),
-                    .is_sound = row.defect.empty(),
+                    .is_sound = row.defect.empty() && std::ranges::none_of(row.cells, hides_quoted_cell),
                     .names = std::ranges::count_if(names, is_name)};
     if (!found() || rank > rank_) {
       rank_ = rank;

@@ -4,12 +4,15 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/text.h"
 #include "loader/formats/grid.h"
 
 namespace upsert {
+
+inline constexpr std::string_view kUsualDelimiters = ",;\t|";
 
 struct Header {
   std::size_t reading = 0;  ///< Which of the readings showed it.

@@ -1,11 +1,34 @@
 #include "loader/formats/record_source.h"
 
+#include "loader/formats/archive/zip.h"
+#include "loader/formats/refusal.h"
 #include "loader/formats/registry.h"
 
 namespace upsert {
+namespace {
+
+std::unique_ptr<RecordSource> open_zipped(const File& file, const Layout& layout, const HeaderTest& is_header) {
+  const ZipArchive archive(file);
+  const ZipArchive::Member member = archive.only_file();
+  const FileType type = find_file_type(member.name, layout.format);
+  require_text(*type.format);
+  if (type.compression != nullptr) refuse(file, 0, "the archive's file is compressed again", "unpack it first");
+  return type.format->read({file, layout, is_header, [&] { return archive.read(member); }});
+}
+
+}  // namespace
 
 std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout, const HeaderTest& is_header) {
-  return find_format(layout.format, file.name()).read({file, layout, is_header, [&] { return read_plain(file); }});
+  if (ending_of(file.name()) == "zip") return open_zipped(file, layout, is_header);
+  FileType type = find_file_type(file.name(), layout.format);
+  if (type.format->is_text && type.compression == nullptr) {  // A pipe has no name to say that it is packed.
+    if (starts_with_bytes(file, "PK\x03\x04")) return open_zipped(file, layout, is_header);
+    for (const Compression& compression : compressions()) {
+      if (starts_with_bytes(file, compression.signature)) type.compression = &compression;
+    }
+  }
+  const auto read = type.compression != nullptr ? type.compression->read : read_plain;
+  return type.format->read({file, layout, is_header, [&] { return read(file); }});
 }
 
 }  // namespace upsert

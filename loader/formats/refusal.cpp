@@ -17,8 +17,7 @@ void refuse(const File& file, std::uint64_t line, std::string message, std::stri
 void refuse_empty_file(const File& file) { refuse(file, 0, "the file is empty"); }
 
 void refuse_long_record(const File& file, std::uint64_t line) {
-  refuse(file, line, fmt::format("the record is longer than the limit of {} MiB", kMaxRecordBytes / kMebibyte),
-         "look for a quote that opens here and is never closed");
+  refuse(file, line, fmt::format("the record is longer than the limit of {} MiB", kMaxRecordBytes / kMebibyte));
 }
 
 void refuse_many_columns(const File& file, std::uint64_t line) {

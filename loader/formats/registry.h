@@ -1,21 +1,45 @@
-// The formats that are known, and how a file's name tells them apart.
+// The formats and compressions that are known, and how a file's name tells them apart.
 #pragma once
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "loader/formats/input.h"
+#include "loader/formats/stream/byte_sink.h"
 
 namespace upsert {
 
 struct Format {
   std::string_view name;  ///< Also the ending of a file's name.
+  bool is_text;           ///< Only text can be compressed: the other formats are not read from front to back.
   std::unique_ptr<RecordSource> (*read)(const Input&);
 };
 
-/// The format that is `chosen`, or else the one that `file_name` ends in. With neither, it throws Exit::Setup.
-const Format& find_format(const std::optional<std::string>& chosen, std::string_view file_name);
+struct Compression {
+  std::string_view ending;
+  std::string_view signature;  ///< A file's first bytes, with which no text starts.
+  std::unique_ptr<ByteSource> (*read)(const File&);
+  std::unique_ptr<ByteSink> (*write)(const File&);
+};
+
+struct FileType {
+  const Format* format;
+  const Compression* compression;  ///< Null if there is none.
+};
+
+/// What `file_name` ends in, unless a format is `chosen`. A format that is unknown, or is compressed and not text, is
+/// Exit::Setup.
+FileType find_file_type(std::string_view file_name, const std::optional<std::string>& chosen);
+
+/// Throws Exit::Setup for a format that cannot be read or written through a compression.
+void require_text(const Format& format);
+
+std::span<const Compression> compressions();
+
+/// What follows the last period of `file_name`, in lower case.
+std::string ending_of(std::string_view file_name);
 
 }  // namespace upsert

@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/problem.h"
 #include "core/text.h"
 #include "loader/formats/csv/csv.h"
 #include "loader/formats/csv/scanner.h"
+#include "loader/formats/header_search.h"
 
 namespace upsert {
 namespace {
@@ -37,7 +39,9 @@ std::optional<char> announced_delimiter(TextWindow window) {
   return line.back();
 }
 
-std::unique_ptr<RecordSource> read_delimited(const Input& input, std::string delimiters) {
+std::unique_ptr<RecordSource> read_delimited(const Input& input, char preferred) {
+  std::string delimiters(kUsualDelimiters);
+  std::swap(delimiters.front(), delimiters[delimiters.find(preferred)]);
   CsvSyntax syntax = quoting_of(input.layout);
   Layout layout = input.layout;
   if (const std::optional<char> announced = announced_delimiter(input.text())) {
@@ -58,7 +62,7 @@ std::unique_ptr<RecordSource> read_delimited(const Input& input, std::string del
 
 }  // namespace
 
-std::unique_ptr<RecordSource> read_csv(const Input& input) { return read_delimited(input, ",;\t|"); }
-std::unique_ptr<RecordSource> read_tsv(const Input& input) { return read_delimited(input, "\t,;|"); }
+std::unique_ptr<RecordSource> read_csv(const Input& input) { return read_delimited(input, ','); }
+std::unique_ptr<RecordSource> read_tsv(const Input& input) { return read_delimited(input, '\t'); }
 
 }  // namespace upsert

@@ -11,13 +11,17 @@ namespace {
 
 bool is_only_spaces(std::string_view text) { return text.find_first_not_of(" \t") == std::string_view::npos; }
 
+std::string bytes_that_shape(const CsvSyntax& syntax) {
+  std::string bytes{syntax.delimiter, '\n', '\r'};
+  if (syntax.quote) bytes += *syntax.quote;
+  if (syntax.escape) bytes += *syntax.escape;
+  return bytes;
+}
+
 }  // namespace
 
 CsvScanner::CsvScanner(TextWindow window, CsvSyntax syntax)
-    : window_(std::move(window)),
-      syntax_(syntax),
-      finder_({syntax.delimiter, '\n', '\r', syntax.quote.value_or('\n'), syntax.escape.value_or('\n')}),
-      cells_(kMaxColumns + 1) {
+    : window_(std::move(window)), syntax_(syntax), finder_(bytes_that_shape(syntax)), cells_(kMaxColumns + 1) {
   finder_.mark(window_.text());
 }
 

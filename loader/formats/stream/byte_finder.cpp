@@ -1,5 +1,6 @@
 #include "loader/formats/stream/byte_finder.h"
 
+#include <array>
 #include <boost/endian/conversion.hpp>
 #include <span>
 
@@ -13,19 +14,19 @@ HWY_BEFORE_NAMESPACE();
 namespace upsert::HWY_NAMESPACE {
 
 /// Sets one bit in `words` for each of the bytes at `text`.
-void mark_words(const char* text, const ByteFinder::Wanted& wanted, std::span<std::uint64_t> words) {
+void mark_words(const char* text, std::string_view wanted, std::span<std::uint64_t> words) {
   namespace hn = hwy::HWY_NAMESPACE;
   constexpr std::size_t kBytesPerWord = 64;
   const hn::CappedTag<std::uint8_t, kBytesPerWord> tag;
-  const ByteFinder::Wanted bytes = wanted;  // A copy cannot alias `words`, so it stays in registers.
   const auto* next = reinterpret_cast<const std::uint8_t*>(text);
   for (std::uint64_t& word : words) {
     std::uint64_t marks = 0;
     for (std::size_t lane = 0; lane < kBytesPerWord; lane += hn::Lanes(tag)) {
       const auto block = hn::LoadU(tag, next + lane);
       auto found = hn::FirstN(tag, 0);
-      HWY_UNROLL(5)
-      for (const char byte : bytes) found = hn::Or(found, hn::Eq(block, hn::Set(tag, static_cast<std::uint8_t>(byte))));
+      for (const char byte : wanted) {
+        found = hn::Or(found, hn::Eq(block, hn::Set(tag, static_cast<std::uint8_t>(byte))));
+      }
       std::array<std::uint8_t, sizeof marks> bits{};
       hn::StoreMaskBits(tag, found, bits.data());
       marks |= boost::endian::load_little_u64(bits.data()) << lane;

@@ -1,19 +1,18 @@
 // Finding the few bytes that matter to a parser, 64 at a time.
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace upsert {
 
-/// Marks every place in a text that holds one of five bytes. The end of the text is marked too.
+/// Marks every place in a text that holds one of a few bytes. The end of the text is marked too.
 class ByteFinder {
  public:
-  using Wanted = std::array<char, 5>;  ///< Repeat a byte to look for fewer.
-
   /// Visits the marks in order. It is small, so that a parser's loop keeps it in registers.
   class Cursor {
    public:
@@ -35,7 +34,7 @@ class ByteFinder {
     std::uint64_t bits_;
   };
 
-  explicit ByteFinder(Wanted wanted) : wanted_(wanted) {}
+  explicit ByteFinder(std::string wanted) : wanted_(std::move(wanted)) {}
 
   /// Marks `text` in place of the last one. The 64 bytes past its end must be readable.
   void mark(std::string_view text);
@@ -46,7 +45,7 @@ class ByteFinder {
  private:
   static constexpr std::size_t kWordBits = 64;
 
-  Wanted wanted_;
+  std::string wanted_;
   std::vector<std::uint64_t> words_{1};
 };
 

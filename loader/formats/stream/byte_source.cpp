@@ -1,6 +1,7 @@
 #include "loader/formats/stream/byte_source.h"
 
 #include <cstring>
+#include <string>
 #include <utility>
 
 #include "core/interrupt.h"
@@ -20,9 +21,7 @@ class PlainSource final : public ByteSource {
     return count;
   }
 
-  double progress() const override {
-    return offset_ >= size_ ? 1 : static_cast<double>(offset_) / static_cast<double>(size_);
-  }
+  double progress() const override { return share_read(offset_, size_); }
 
  private:
   const File& file_;
@@ -33,6 +32,11 @@ class PlainSource final : public ByteSource {
 }  // namespace
 
 std::unique_ptr<ByteSource> read_plain(const File& file) { return std::make_unique<PlainSource>(file); }
+
+bool starts_with_bytes(const File& file, std::string_view signature) {
+  std::string start(signature.size(), '\0');
+  return file.read_at(0, start) == start.size() && start == signature;
+}
 
 ByteFilter::ByteFilter(std::unique_ptr<ByteSource> source)
     : source_(std::move(source)), input_(buffer_.room(kFilterInputBytes), 0) {}

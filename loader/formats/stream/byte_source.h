@@ -1,6 +1,7 @@
 // A file's content as a stream of bytes. Sources stack: one that unpacks or decodes reads from another.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -23,6 +24,13 @@ class ByteSource {
 
 /// The bytes of `file` as they are stored. The file must outlive the source.
 std::unique_ptr<ByteSource> read_plain(const File& file);
+
+bool starts_with_bytes(const File& file, std::string_view signature);
+
+/// `done` as a share of `total`, from 0 to 1.
+inline double share_read(std::uint64_t done, std::uint64_t total) {
+  return done >= total ? 1 : static_cast<double>(done) / static_cast<double>(total);
+}
 
 /// The base of a source that turns another's bytes into its own, a step at a time.
 class ByteFilter : public ByteSource {

@@ -1,0 +1,15 @@
+// JSON Lines, and JSON arrays of objects.
+#pragma once
+
+#include <memory>
+
+#include "loader/formats/input.h"
+
+namespace upsert {
+
+/// A malformed line is a bad row, unless it is the last and has no line end: then the file is taken to be cut.
+std::unique_ptr<RecordSource> read_json_lines(const Input& input);
+/// Anything malformed refuses the file, since nothing tells where the next record would start.
+std::unique_ptr<RecordSource> read_json(const Input& input);
+
+}  // namespace upsert
