@@ -36,6 +36,7 @@ PostgresServer::PostgresServer() : postmaster_(start_postmaster(folder_)) {
   });
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a server that will not stop should end the tests.
 PostgresServer::~PostgresServer() {
   postmaster_.signal(SIGQUIT);
   postmaster_.wait();

@@ -1,0 +1,1 @@
+upsert_add_tests(layer_tests SOURCES layers_test.cpp LIBRARIES upsert_test_support)
