@@ -23,14 +23,15 @@ enum class Type : std::uint8_t {
 
 struct ColumnType {
   Type type = Type::Text;
-  /// The column has only SQLite's storage classes: a date is ISO Text, a boolean an Integer, a decimal an Integer or a
-  /// Real. Also true of a text key that holds dates, on any database.
+  /// The column has only SQLite's storage classes: a date is ISO Text, a boolean an Integer, a decimal an Integer or
+  /// a Real, and any of them may turn up in any column.
   bool emulated = false;
   int bits = 64;                 ///< Of an Integer or a Real.
   std::optional<int> precision;  ///< A Decimal's digits, Text's characters, or a time's fractional digits.
   int scale = 0;                 ///< Of a Decimal that has a precision.
   bool padded = false;           ///< Text whose trailing spaces are not part of the value.
   bool prefers_numbers = false;  ///< An Untyped column that turns any text that looks like a number into one.
+  bool as_text = false;          ///< A text column whose values are read as `type`, such as a key that holds dates.
 };
 
 }  // namespace upsert

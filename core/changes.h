@@ -1,0 +1,35 @@
+// What a load has decided to write.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/spool.h"
+
+namespace upsert {
+
+/// In the order of writing, which lets a freed unique value be used again.
+enum class Operation : std::uint8_t { Delete, Update, Insert };
+inline constexpr std::array kOperations{Operation::Delete, Operation::Update, Operation::Insert};
+
+/// For each operation, sorted runs of rows with their values `before` and after. An update's cells are the whole row as
+/// it will be. A soft delete is an update that has no record.
+struct Changes {
+  std::array<Runs, kOperations.size()> runs;
+
+  Runs& operator[](Operation operation) { return runs[static_cast<std::size_t>(operation)]; }
+  const Runs& operator[](Operation operation) const { return runs[static_cast<std::size_t>(operation)]; }
+
+  std::uint64_t rows() const {
+    std::uint64_t total = 0;
+    for (const Runs& each : runs) total += count_rows(each);
+    return total;
+  }
+
+  Changes& operator+=(const Changes& other) {
+    for (const Operation operation : kOperations) append_runs((*this)[operation], other[operation]);
+    return *this;
+  }
+};
+
+}  // namespace upsert

@@ -1,0 +1,179 @@
+// Empty cells, text and the simple types. Numbers and times have files of their own.
+#include "core/conversion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::array<std::string_view, 5> kTruths{"true", "t", "yes", "y", "1"};
+constexpr std::array<std::string_view, 5> kFalsehoods{"false", "f", "no", "n", "0"};
+
+/// The 15 digits that a spreadsheet shows of its double, in full.
+std::string_view shown_digits(std::string_view text, Bytes& out) {
+  constexpr std::int64_t kShownDigits = 15;
+  constexpr std::int64_t kWidestDouble = 330;
+  const auto number = Decimal::parse(text);
+  if (!number || std::abs(number->magnitude()) > kWidestDouble) return text;
+  out.clear();
+  // A whole number that a double holds exactly is meant to its last digit.
+  const bool exact = number->needed_scale() == 0 && number->magnitude() <= kShownDigits + 1;
+  number->append_rounded(out, exact ? 0 : std::min(number->needed_scale(), kShownDigits - number->magnitude()));
+  std::string_view digits = out.view();
+  if (digits.find('.') == std::string_view::npos) return digits;
+  digits = digits.substr(0, digits.find_last_not_of('0') + 1);
+  return digits.ends_with('.') ? digits.substr(0, digits.size() - 1) : digits;
+}
+
+}  // namespace
+
+Converter::Converter(const Column& column, Spelling spelling)
+    : type_(column.type),
+      declared_(column.declared),
+      not_null_(column.not_null),
+      spelling_(std::move(spelling)),
+      zone_(spelling_.timezone),
+      problem_{.column = column.name} {}
+
+bool Converter::convert(const Cell& cell, Value& value) {
+  using enum Cell::Kind;
+  const bool holds_text = type_.type == Type::Text || type_.type == Type::Untyped;
+  cell_ = cell;
+  switch (cell.kind) {
+    case Absent: value = {}; return true;
+    case Null: value = Value::null(); return true;
+    case Error:
+      problem_.message = cell.text;
+      problem_.hint.clear();
+      return false;
+    case Binary:
+      if (type_.type != Type::Blob && type_.type != Type::Untyped && !is_utf8(cell.text)) return refuse("is not UTF-8");
+      break;
+    case SheetNumber:
+      if (type_.type != Type::Real) cell_.text = shown_digits(cell.text, shown_);
+      break;
+    case Quoted:
+      if (holds_text) break;
+      [[fallthrough]];
+    case Bare: {
+      const bool keeps_spaces = cell.kind == Quoted ? type_.type == Type::Other : holds_text && spelling_.keep_spaces;
+      if (!keeps_spaces) cell_.text = trim(cell.text);
+      if (cell_.text.empty() || std::ranges::find(spelling_.nulls, cell_.text) != spelling_.nulls.end()) {
+        value = cell_.text.empty() && not_null_ && type_.type == Type::Text ? Value::text("") : Value::null();
+        return true;
+      }
+      break;
+    }
+    default: break;
+  }
+  if (!convert_content(value)) return false;
+  if (type_.as_text) value = rendered(value);
+  return true;
+}
+
+bool Converter::convert_content(Value& value) {
+  switch (type_.type) {
+    case Type::Text:
+    case Type::Other: return to_text(value);
+    case Type::Integer: return to_integer(value);
+    case Type::Real: return to_real(value);
+    case Type::Decimal: return to_decimal(value);
+    case Type::Boolean: return to_boolean(value);
+    case Type::Date:
+    case Type::Timestamp:
+    case Type::Instant: return to_time(value);
+    case Type::Blob: return to_blob(value);
+    case Type::Uuid: return to_uuid(value);
+    case Type::Untyped: return to_untyped(value);
+  }
+  return false;
+}
+
+bool Converter::to_text(Value& value) {
+  const std::string_view text = type_.padded ? without_trailing_spaces(cell_.text) : cell_.text;
+  if (!type_.emulated && text.find('\0') != std::string_view::npos) {
+    return refuse("holds a NUL character, which the database cannot store");
+  }
+  if (type_.precision && std::ssize(text) > *type_.precision &&
+      std::cmp_greater(count_characters(text), *type_.precision)) {
+    return refuse(fmt::format("is too long for {}", declared_));
+  }
+  value = Value::text(text);
+  return true;
+}
+
+bool Converter::to_untyped(Value& value) {
+  if (cell_.kind == Cell::Kind::Binary) return to_blob(value);
+  if (type_.prefers_numbers) {
+    constexpr std::string_view kSqliteSpaces = " \t\n\v\f\r";
+    std::string_view digits = cell_.text.substr(0, cell_.text.find_last_not_of(kSqliteSpaces) + 1);
+    digits.remove_prefix(std::min(digits.find_first_not_of(kSqliteSpaces), digits.size()));
+    if (const auto number = Decimal::parse(digits)) return to_sqlite_number(*number, value);
+  } else if (cell_.kind != Cell::Kind::Quoted) {
+    const auto number = number_spelt_exactly(cell_.text);
+    value = number.value_or(Value::text(cell_.text));
+    return true;
+  }
+  return to_text(value);
+}
+
+bool Converter::to_boolean(Value& value) {
+  const auto spells = [this](std::string_view word) { return equal_ignoring_ascii_case(cell_.text, word); };
+  const bool truth = std::ranges::any_of(kTruths, spells);
+  if (!truth && std::ranges::none_of(kFalsehoods, spells)) {
+    return refuse("is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
+  }
+  value = type_.emulated ? Value::integer(truth ? 1 : 0) : Value::boolean(truth);
+  return true;
+}
+
+bool Converter::to_blob(Value& value) {
+  if (cell_.kind == Cell::Kind::Binary) {
+    value = Value::blob(cell_.text);
+    return true;
+  }
+  stored_.clear();
+  if (!cell_.text.starts_with("\\x") || !append_unhexed(stored_, cell_.text.substr(2))) {
+    return refuse("is not a string of bytes", "write bytes in hexadecimal, as \\x00ff");
+  }
+  value = Value::blob(stored_.view());
+  return true;
+}
+
+bool Converter::to_uuid(Value& value) {
+  std::string_view text = cell_.text;
+  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
+  stored_.clear();
+  std::size_t digits = 0;
+  for (const char c : text) {
+    if (c == '-' && digits % 4 == 0 && digits % 32 != 0) continue;
+    const char lower = ascii_lower(c);
+    if (!is_digit(lower) && (lower < 'a' || lower > 'f')) return refuse("is not a UUID");
+    if (digits == 8 || digits == 12 || digits == 16 || digits == 20) stored_.push_back('-');
+    stored_.push_back(lower);
+    ++digits;
+  }
+  value = Value::text(stored_.view());
+  return digits == 32 || refuse("is not a UUID");
+}
+
+bool Converter::refuse(std::string_view fault, std::string hint) {
+  const bool is_bytes = cell_.kind == Cell::Kind::Binary;
+  problem_.message = fmt::format("{} {}", in_quotes(is_bytes ? printable(cell_.text) : cell_.text), fault);
+  problem_.hint = std::move(hint);
+  return false;
+}
+
+Value Converter::rendered(const Value& value) {
+  if (value.kind == Value::Kind::Text) return value;
+  rendered_.clear();
+  append_text(rendered_, value);
+  return Value::text(rendered_.view());
+}
+
+}  // namespace upsert

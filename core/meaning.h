@@ -1,0 +1,44 @@
+// Comparing stored values by what they mean. A column may hold one value in several forms: 148 and 148.00, or in SQLite
+// 2006-01-05 and 2006-01-05T00:00:00.
+#pragma once
+
+#include <compare>
+#include <string>
+
+#include "core/column_type.h"
+#include "core/time_spelling.h"
+#include "core/value.h"
+
+namespace upsert {
+
+class Meaning {
+ public:
+  /// `zone` is that of the columns that keep none.
+  explicit Meaning(const std::string& zone) : zone_(zone) {}
+
+  /// The one form that all forms of `value` share. It lives as long as `value` and until the next call.
+  Value canonical(const ColumnType& type, const Value& value) {
+    return type.type == Type::Text ? value : canonical(type, value, first_);
+  }
+
+  bool same(const ColumnType& type, const Value& left, const Value& right) {
+    return left == right || canonical(type, left, first_) == canonical(type, right, second_);
+  }
+
+  /// NULL is least. Text goes by its bytes.
+  std::weak_ordering compare(const ColumnType& type, const Value& left, const Value& right);
+
+ private:
+  Value canonical(const ColumnType& type, const Value& value, Bytes& scratch) const;
+  Value canonical_time(Type type, const Value& value, Bytes& scratch) const;
+
+  Zone zone_;
+  Bytes first_;
+  Bytes second_;
+};
+
+/// `value` for people and files: a four-byte real as the digits that it stands for, and not as the double that holds
+/// it.
+Value presentable(const ColumnType& type, const Value& value);
+
+}  // namespace upsert

@@ -1,0 +1,71 @@
+// Everything that the workers need to know about one load.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/table.h"
+
+namespace upsert {
+
+enum class Mode : std::uint8_t { Upsert, Insert, Update, Sync, Append };
+enum class Duplicates : std::uint8_t { Last, First, Error };
+
+/// How many of a load's records have a value for a column.
+enum class Presence : std::uint8_t { Always, Sometimes, Never };
+
+/// A column's part in a load. A key column is neither compared nor updated.
+struct Role {
+  bool compared = false;  ///< A difference here makes the row changed.
+  bool updated = false;   ///< Written when the row has changed.
+};
+
+struct PlanColumn {
+  Column column;
+  Role role;
+  std::string constant;  ///< One encoded cell for the records that have none of their own, or empty.
+  bool scoped = false;   ///< Only rows that hold `constant` belong to the load.
+  Presence presence = Presence::Always;
+
+  const ColumnType& type() const { return column.type; }
+  const std::string& name() const { return column.name; }
+};
+
+struct SoftDelete {
+  std::size_t column = 0;  ///< Its constant is the value of a live row.
+  std::string mark;        ///< One encoded cell.
+};
+
+/// Every row of a load, from the file or the table, has one cell for each of `columns`, the key's first.
+struct Plan {
+  Table table;
+  std::vector<PlanColumn> columns;
+  std::size_t key_size = 0;
+
+  Mode mode = Mode::Upsert;
+  Duplicates duplicates = Duplicates::Last;
+  bool keyless = false;           ///< The "key" is the whole row, and its repeats are kept.
+  bool multiple_matches = false;  ///< A key may match several rows.
+  bool exact_keys = false;        ///< Look-alikes are not looked for.
+  std::optional<std::size_t> newer;
+  std::optional<SoftDelete> soft_delete;
+  std::string timezone = "UTC";
+
+  bool key_is_indexed = false;  ///< An index finds a row by its key.
+  bool inserts_in_file_order = true;
+  bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
+
+  bool inserts_new_keys() const { return mode != Mode::Update; }
+  bool key_names_one_row() const { return !keyless && !multiple_matches; }
+
+  /// The key columns that the server folds. A row's values are followed by one folded value for each.
+  std::vector<std::size_t> folded_columns() const;
+  /// Whether the file's rows must pass through the server to get their stored form or their key.
+  bool needs_server() const;
+  /// The columns whose default some inserts take and others do not.
+  std::vector<std::size_t> sometimes_defaulted_columns() const;
+};
+
+}  // namespace upsert

@@ -1,0 +1,160 @@
+// The one record type that passes between the steps of a load, and its compact encoding. The encoding never leaves the
+// run that made it, so it is free to change.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/bytes.h"
+#include "core/value.h"
+
+namespace upsert {
+
+/// A file's record, a table's row, or a change that brings the two together. It does not own its bytes.
+struct Row {
+  std::uint32_t hash = 0;    ///< Chooses the partition.
+  std::uint64_t record = 0;  ///< The record's number in the load, from 1. 0 if no record is behind this row.
+  std::uint64_t line = 0;
+  std::string_view key;      ///< Compares and sorts as bytes: see core/key.h. In a change, the order of writing.
+  std::string_view address;  ///< Where the table keeps the row, in the dialect's own form.
+  std::string_view cells;    ///< Empty in a delete, and in a bad record that only holds its key's place.
+  std::string_view before;   ///< In a change, the stored cells. In a record, its key's cells untrimmed, if they differ.
+};
+
+class RowStream {
+ public:
+  virtual ~RowStream() = default;
+  /// The next row, valid until the next call, or nullptr at the end.
+  virtual const Row* next() = 0;
+};
+
+namespace encoding {
+
+inline constexpr std::size_t kLongestVarint = 10;
+
+inline char* put_varint(char* out, std::uint64_t number) {
+  for (; number >= 0x80; number >>= 7U) *out++ = static_cast<char>(number | 0x80U);
+  *out++ = static_cast<char>(number);
+  return out;
+}
+
+inline std::uint64_t take_varint(const char*& in) {
+  std::uint64_t number = 0;
+  for (unsigned shift = 0;; shift += 7) {
+    const auto byte = static_cast<unsigned char>(*in++);
+    number |= std::uint64_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) return number;
+  }
+}
+
+inline char* put_bytes(char* out, std::string_view bytes) {
+  out = put_varint(out, bytes.size());
+  return bytes.empty() ? out : std::copy_n(bytes.data(), bytes.size(), out);
+}
+
+inline std::string_view take_bytes(const char*& in) {
+  const std::size_t size = take_varint(in);
+  return {std::exchange(in, in + size), size};
+}
+
+template <typename Number>
+char* put_fixed(char* out, Number number) {
+  std::memcpy(out, &number, sizeof number);
+  return out + sizeof number;
+}
+
+template <typename Number>
+Number take_fixed(const char*& in) {
+  Number number;
+  std::memcpy(&number, std::exchange(in, in + sizeof number), sizeof number);
+  return number;
+}
+
+}  // namespace encoding
+
+inline void append_cell(Bytes& out, const Value& value) {
+  char* next = out.room(1 + encoding::kLongestVarint + value.bytes.size());
+  *next++ = static_cast<char>(value.kind);
+  if (value.has_bytes()) {
+    next = encoding::put_bytes(next, value.bytes);
+  } else if (value.has_content()) {
+    next = encoding::put_fixed(next, value.number);
+  }
+  out.advance_to(next);
+}
+
+/// Replaces the content of `out` with the cells of `values`, and returns it.
+inline std::string_view encode_cells(Bytes& out, std::span<const Value> values) {
+  out.clear();
+  for (const Value& value : values) append_cell(out, value);
+  return out.view();
+}
+
+inline std::string encode_cell(const Value& value) {
+  Bytes cell;
+  return std::string(encode_cells(cell, {&value, 1}));
+}
+
+inline Value take_cell(const char*& in) {
+  Value value{static_cast<Value::Kind>(*in++)};
+  if (value.has_bytes()) {
+    value.bytes = encoding::take_bytes(in);
+  } else if (value.has_content()) {
+    value.number = encoding::take_fixed<std::int64_t>(in);
+  }
+  return value;
+}
+
+/// The first of `cells`, or an absent value if there are none.
+inline Value decode_cell(std::string_view cells) {
+  const char* in = cells.data();
+  return cells.empty() ? Value{} : take_cell(in);
+}
+
+/// Replaces `values` with those in `cells`, to which they refer.
+inline void decode_cells(std::string_view cells, std::vector<Value>& values) {
+  values.clear();
+  for (const char* in = cells.data(); in != cells.data() + cells.size();) values.push_back(take_cell(in));
+}
+
+inline std::size_t encoded_size_at_most(const Row& row) {
+  return sizeof row.hash + 6 * encoding::kLongestVarint + row.key.size() + row.address.size() + row.cells.size() +
+         row.before.size();
+}
+
+/// The key comes first, so that sorting can reach it without reading on.
+inline char* put_row(char* out, const Row& row) {
+  out = encoding::put_bytes(out, row.key);
+  out = encoding::put_fixed(out, row.hash);
+  out = encoding::put_varint(out, row.record);
+  out = encoding::put_varint(out, row.line);
+  out = encoding::put_bytes(out, row.address);
+  out = encoding::put_bytes(out, row.cells);
+  return encoding::put_bytes(out, row.before);
+}
+
+inline void append_row(Bytes& out, const Row& row) {
+  out.advance_to(put_row(out.room(encoded_size_at_most(row)), row));
+}
+
+inline std::string_view key_of_row(const char* in) { return encoding::take_bytes(in); }
+
+inline Row take_row(const char*& in) {
+  Row row;
+  row.key = encoding::take_bytes(in);
+  row.hash = encoding::take_fixed<std::uint32_t>(in);
+  row.record = encoding::take_varint(in);
+  row.line = encoding::take_varint(in);
+  row.address = encoding::take_bytes(in);
+  row.cells = encoding::take_bytes(in);
+  row.before = encoding::take_bytes(in);
+  return row;
+}
+
+inline Row row_at(const char* in) { return take_row(in); }
+
+}  // namespace upsert

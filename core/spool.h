@@ -1,0 +1,106 @@
+// Rows on disk, shared by all the processes of a run. Each process appends to a nameless file of its own and may read
+// all of them, so rows pass between processes as small descriptions of where they lie.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "core/bytes.h"
+#include "core/file.h"
+#include "core/row.h"
+
+namespace upsert {
+
+struct Extent {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// A sequence of rows: a chain of chunks in one file, each of which begins with the extent of the next.
+struct Run {
+  std::size_t file = 0;
+  Extent first;
+  std::uint64_t rows = 0;
+  std::uint64_t bytes = 0;
+};
+
+using Runs = std::vector<Run>;
+
+std::uint64_t count_rows(const Runs& runs);
+std::uint64_t count_bytes(const Runs& runs);
+void append_runs(Runs& runs, const Runs& more);
+
+class Spool {
+ public:
+  /// This process writes `files[own]`, in chunks of about `chunk_size` bytes.
+  Spool(std::vector<File> files, std::size_t own, std::size_t chunk_size);
+
+  const std::vector<File>& files() const { return files_; }
+
+  /// Makes every later read and write throw, which ends any long loop. Any thread may call it.
+  void abandon() { abandoned_ = true; }
+
+ private:
+  friend class RunWriter;
+  friend class RunReader;
+
+  const File& file(std::size_t index) const;
+
+  std::vector<File> files_;
+  std::size_t own_;
+  std::size_t chunk_size_;
+  std::uint64_t end_ = 0;
+  std::atomic<bool> abandoned_ = false;
+};
+
+/// Holds one chunk in memory. Any number of writers may share a spool.
+class RunWriter {
+ public:
+  explicit RunWriter(Spool& spool) : spool_(&spool) {}
+
+  void add(const Row& row) {
+    if (chunk_.empty() || chunk_.size() + encoded_size_at_most(row) > spool_->chunk_size_) start_chunk();
+    append_row(chunk_, row);
+    ++run_.rows;
+    if (chunk_.size() > spool_->chunk_size_) flush();
+  }
+
+  /// The rows added since the last call: one run, or none if there were no rows.
+  Runs finish();
+
+ private:
+  void start_chunk();
+  void flush();
+
+  Spool* spool_;
+  Bytes chunk_;
+  Run run_;
+  std::uint64_t last_chunk_ = 0;
+};
+
+/// Reads runs one after another, holding one chunk in memory.
+class RunReader final : public RowStream {
+ public:
+  RunReader(const Spool& spool, Runs runs) : spool_(&spool), runs_(std::move(runs)) {}
+
+  const Row* next() override {
+    if (position_ == end_ && !read_chunk()) return nullptr;
+    row_ = take_row(position_);
+    return &row_;
+  }
+
+ private:
+  bool read_chunk();
+
+  const Spool* spool_;
+  Runs runs_;
+  std::size_t runs_started_ = 0;
+  Extent next_;
+  Bytes chunk_;
+  const char* position_ = nullptr;
+  const char* end_ = nullptr;
+  Row row_;
+};
+
+}  // namespace upsert
