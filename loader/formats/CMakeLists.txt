@@ -1,5 +1,6 @@
 find_package(simdjson REQUIRED)
-pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET expat libhwy libisal libutf8proc libzip libzstd)
+pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
+  expat libhwy libisal libutf8proc libzip libzstd xlsxwriter)
 
 add_library(upsert_formats STATIC
   archive/gzip.cpp
@@ -7,11 +8,19 @@ add_library(upsert_formats STATIC
   archive/zstd.cpp
   csv/reader.cpp
   csv/scanner.cpp
+  csv/writer.cpp
   grid.cpp
   header_search.cpp
   json/framer.cpp
   json/json_text.cpp
   json/reader.cpp
+  json/writer.cpp
+  output.cpp
+  parquet/helper_process.cpp
+  parquet/protocol.cpp
+  parquet/reader.cpp
+  parquet/writer.cpp
+  record_sink.cpp
   record_source.cpp
   refusal.cpp
   registry.cpp
@@ -25,8 +34,11 @@ add_library(upsert_formats STATIC
   xlsx/dates.cpp
   xlsx/reader.cpp
   xlsx/sheet.cpp
+  xlsx/writer.cpp
   xlsx/xml.cpp)
 target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::format_libraries simdjson::simdjson)
 
 # Highway includes this file several times over, which a unity build cannot do.
 set_source_files_properties(stream/byte_finder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_subdirectory(parquet/helper)

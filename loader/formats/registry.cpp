@@ -10,6 +10,7 @@
 #include "loader/formats/archive/compression.h"
 #include "loader/formats/csv/csv.h"
 #include "loader/formats/json/json.h"
+#include "loader/formats/parquet/parquet.h"
 #include "loader/formats/xlsx/xlsx.h"
 
 namespace upsert {
@@ -19,14 +20,15 @@ constexpr bool kIsText = true;
 
 // clang-format off
 constexpr std::array kFormats{
-    Format{"csv", kIsText, read_csv},
-    Format{"tsv", kIsText, read_tsv},
-    Format{"txt", kIsText, read_csv},
-    Format{"dat", kIsText, read_csv},
-    Format{"jsonl", kIsText, read_json_lines},
-    Format{"ndjson", kIsText, read_json_lines},
-    Format{"json", kIsText, read_json},
-    Format{"xlsx", !kIsText, read_xlsx},
+    Format{"csv", kIsText, read_csv, write_csv},
+    Format{"tsv", kIsText, read_tsv, write_tsv},
+    Format{"txt", kIsText, read_csv, write_csv},
+    Format{"dat", kIsText, read_csv, write_csv},
+    Format{"jsonl", kIsText, read_json_lines, write_json_lines},
+    Format{"ndjson", kIsText, read_json_lines, write_json_lines},
+    Format{"json", kIsText, read_json, write_json},
+    Format{"xlsx", !kIsText, read_xlsx, write_xlsx},
+    Format{"parquet", !kIsText, read_parquet, write_parquet},
 };
 // clang-format on
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "loader/formats/input.h"
+#include "loader/formats/output.h"
 #include "loader/formats/stream/byte_sink.h"
 
 namespace upsert {
@@ -16,6 +17,7 @@ struct Format {
   std::string_view name;  ///< Also the ending of a file's name.
   bool is_text;           ///< Only text can be compressed: the other formats are not read from front to back.
   std::unique_ptr<RecordSource> (*read)(const Input&);
+  std::unique_ptr<RecordSink> (*write)(Output);
 };
 
 struct Compression {

@@ -4,11 +4,16 @@
 #include <memory>
 
 #include "loader/formats/input.h"
+#include "loader/formats/output.h"
 
 namespace upsert {
 
 /// The two differ only in the delimiter that they take when the header does not tell: a comma or a tab.
 std::unique_ptr<RecordSource> read_csv(const Input& input);
 std::unique_ptr<RecordSource> read_tsv(const Input& input);
+
+/// UTF-8 with a header and LF line ends. A cell is quoted only if it would not read back bare.
+std::unique_ptr<RecordSink> write_csv(Output output);
+std::unique_ptr<RecordSink> write_tsv(Output output);
 
 }  // namespace upsert

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "loader/formats/input.h"
+#include "loader/formats/output.h"
 
 namespace upsert {
 
@@ -11,5 +12,9 @@ namespace upsert {
 std::unique_ptr<RecordSource> read_json_lines(const Input& input);
 /// Anything malformed refuses the file, since nothing tells where the next record would start.
 std::unique_ptr<RecordSource> read_json(const Input& input);
+
+/// Numbers keep all their digits. What JSON has no type for is a string.
+std::unique_ptr<RecordSink> write_json_lines(Output output);
+std::unique_ptr<RecordSink> write_json(Output output);
 
 }  // namespace upsert

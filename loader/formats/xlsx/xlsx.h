@@ -4,9 +4,13 @@
 #include <memory>
 
 #include "loader/formats/input.h"
+#include "loader/formats/output.h"
 
 namespace upsert {
 
 std::unique_ptr<RecordSource> read_xlsx(const Input& input);
+
+/// One sheet, in which text is never a formula. A number or a time that would not read back exactly goes as text.
+std::unique_ptr<RecordSink> write_xlsx(Output output);
 
 }  // namespace upsert

@@ -1,0 +1,36 @@
+// Writing a table's rows as a file, whatever its format, so that loading the file back changes nothing.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.h"
+#include "core/value.h"
+#include "loader/formats/record_source.h"
+
+namespace upsert {
+
+/// Writes in bounded memory. What the format cannot hold is a thrown Failure, never a changed value. After a failure,
+/// or without `finish`, the file's content is worthless.
+class RecordSink {
+ public:
+  virtual ~RecordSink() = default;
+
+  /// Adds a row: one value for each field, in the form in which its column stores it. They need only last the call.
+  virtual void write(std::span<const Value> row) = 0;
+
+  /// Completes the file, but does not sync it. Call it once, last.
+  virtual void finish() = 0;
+};
+
+/// Starts to write into the empty `file`, which must outlive the sink. The format is `format`, or else the one that
+/// `name` ends in, and `name` also tells the compression. A field without a type is text. A name or a format that
+/// cannot be written is Exit::Setup.
+std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, const std::optional<std::string>& format,
+                                      std::vector<Field> fields);
+
+}  // namespace upsert

@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "loader/formats/file_limits.h"
+#include "tests/formats/files.h"
+
+namespace upsert::test {
+namespace {
+
+TEST(Json, KeepsKindsAndExactDigits) {
+  EXPECT_EQ(read_all("in.jsonl", R"({"a":" \u00e9 ","b":123456789012345678901234.50 ,"c":true,"d":null,"\u0065":NaN})"),
+            (Lines{"a|b|c|d|e", "1: \" é \"|number(123456789012345678901234.50)|boolean(true)|null|number(NaN)"}));
+}
+
+TEST(Json, MakesNestedValuesCompact) {
+  EXPECT_EQ(read_all("in.jsonl", R"({"a": [1.0, {"x y": "\u00e9\n,", "z": null}, []], "b": { }})")[1],
+            R"(1: json([1.0,{"x y":"é\n,","z":null},[]])|json({}))");
+}
+
+TEST(Json, GrowsItsFieldsAndTellsAbsentFromNull) {
+  EXPECT_EQ(read_all("in.ndjson", "{\"k\":1}\r\n\r\n{}\n{\"v\":null,\"k\":2}\r{\"v\":3}"),
+            (Lines{"k|v", "1: number(1)", "4: number(2)|null", "5: absent|number(3)"}));
+}
+
+TEST(Json, MarksABadLineAndReadsOn) {
+  for (const char* line : {R"({"k":1,"k":2})", "[1]", "7", R"({"k":01})", R"({"k":1.})", R"({"k":tru})", R"({"k":})",
+                           R"({"k":1,})", R"({"k":1} x)", R"({"k":1}{"k":2})", R"({"k":"a)", R"({"k":1 2})",
+                           R"({"k":[1,]})", R"({"k":[1})", R"({"k":{"a"}})", R"({"k":"\ud800"})", R"({"k":"a":1})",
+                           R"({"k":1}})", R"({"k":[[1]})", R"({"k":{"a":1})", R"({"k":"\udc00"})", "{"}) {
+    EXPECT_THAT(read_all("in.jsonl", fmt::format("{}\n{{\"k\":9}}\n", line)),
+                testing::ElementsAre("k", testing::StartsWith("1! "), "2: number(9)"))
+        << line;
+  }
+}
+
+TEST(Json, RefusesLinesThatAreCutOrEmpty) {
+  EXPECT_THAT(refusal_of("in.jsonl", "{\"k\":1}\n{\"k\":2"), says("exit 3, line 2", "cut off"));
+  EXPECT_THAT(refusal_of("in.jsonl", "\n"), says("exit 3", "empty"));
+}
+
+TEST(Json, FramesAnArraysElements) {
+  EXPECT_THAT(read_all("in.json", "\uFEFF[\n {\"k\":\n\"}\\\",\\\\\"},{\"k\":[1]}\n, \"a,]\", [2]\n]\n"),
+              testing::ElementsAre("k", "2: \"}\",\\\"", "3: json([1])", says("4! ", "not a JSON object"),
+                                   says("4! ", "not a JSON object")));
+  EXPECT_EQ(read_all("in.json", " [ ] "), Lines{""});
+}
+
+TEST(Json, ReadsObjectsThatFollowOneAnother) {
+  EXPECT_EQ(read_all("in.json", "{\n\"k\":1\n}\n{\"k\":2}"), (Lines{"k", "1: number(1)", "4: number(2)"}));
+}
+
+TEST(Json, RefusesAnArrayCutAnywhere) {
+  const std::string whole = R"([{"k":"a","v":[1]}, {"k":2}])";
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    EXPECT_THAT(refusal_of("in.json", whole.substr(0, size)), testing::StartsWith("exit 3")) << size;
+  }
+}
+
+TEST(Json, RefusesAMalformedArray) {
+  for (const char* text : {R"([{"k":1},])", R"([,{"k":1}])", R"([{"k":1}{"k":2}])", R"([{"k":1}] x)", R"([{"k" 1}])"}) {
+    EXPECT_THAT(refusal_of("in.json", text), testing::StartsWith("exit 3, line 1")) << text;
+  }
+}
+
+TEST(Json, StreamsAnArrayLongerThanItsWindow) {
+  const Lines lines = read_all("in.json", "[" + repeated("{\"k\":\"\\\"é\"},\r\n", 30'000) + "{\"k\":1}]");
+  EXPECT_EQ(lines.size(), 30'002);
+  EXPECT_EQ(lines[30'000], "30000: \"\"é\"");
+}
+
+TEST(Json, KeepsToItsLimits) {
+  const auto nested = [](std::size_t depth) {
+    return fmt::format("{{\"k\":{}{}}}\n", repeated("[", depth - 1), repeated("]", depth - 1));
+  };
+  EXPECT_THAT(read_all("in.jsonl", nested(kMaxJsonDepth))[1], testing::StartsWith("1: json("));
+  EXPECT_THAT(refusal_of("in.jsonl", nested(kMaxJsonDepth + 1)), says("exit 3, line 1", "128"));
+  EXPECT_THAT(refusal_of("in.json", "[\n" + repeated("[", kMaxRecordBytes + 9)), says("exit 3, line 2", "64 MiB"));
+
+  std::string wide = "{\"k\":0";
+  for (std::size_t field = 0; field < kMaxColumns; ++field) wide += fmt::format(",\"{}\":0", field);
+  EXPECT_THAT(refusal_of("in.jsonl", wide + "}\n"), says("exit 3, line 1", "2000 columns"));
+}
+
+}  // namespace
+}  // namespace upsert::test

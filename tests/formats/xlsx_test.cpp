@@ -1,0 +1,169 @@
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "loader/formats/file_limits.h"
+#include "loader/formats/xlsx/dates.h"
+#include "tests/formats/files.h"
+
+namespace upsert::test {
+namespace {
+
+using Parts = std::map<std::string, std::string>;
+
+std::string link_to(std::string_view id, std::string_view type, std::string_view target) {
+  return fmt::format(R"(<Relationship Id="{}" Type="http://example.org/{}" Target="{}"/>)", id, type, target);
+}
+
+std::string sheet_of(std::string_view rows) {
+  return fmt::format("<worksheet><sheetData>{}</sheetData></worksheet>", rows);
+}
+
+/// Its styles are 1: a date, 2: a time of day, 3: a duration, 4: money.
+Parts workbook_of(std::string_view rows) {
+  return {{"_rels/.rels", "<Relationships>" + link_to("w", "officeDocument", "/book/main.xml") + "</Relationships>"},
+          {"book/_rels/main.xml.rels",
+           "<Relationships>" + link_to("a", "worksheet", "../book/a.xml") + link_to("b", "worksheet", "/book/B.xml") +
+               link_to("c", "chartsheet", "c.xml") + link_to("s", "styles", "styles.xml") +
+               link_to("t", "sharedStrings", "strings.xml") + "</Relationships>"},
+          {"book/main.xml", R"(<workbook><sheets><sheet name="Data" r:id="a"/></sheets></workbook>)"},
+          {"book/styles.xml",
+           R"(<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.00 [$CHF]"/></numFmts>
+              <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
+              <cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="21"/><xf numFmtId="46"/><xf numFmtId="164"/></cellXfs>
+              <dxfs><dxf><numFmt numFmtId="164" formatCode="yyyy"/></dxf></dxfs></styleSheet>)"},
+          {"book/a.xml", sheet_of(rows)}};
+}
+
+/// What the one cell of a sheet reads as.
+std::string cell_of(std::string_view xml, const Parts& other_parts = {}) {
+  Parts parts = other_parts;
+  parts.merge(workbook_of(fmt::format("<row>{}<c><v>0</v></c></row>", xml)));
+  const std::string line = read_all("in.xlsx", zipped(parts), {.columns = {"a", "b"}}).at(1);
+  return line.substr(3, line.rfind('|') - 3);
+}
+
+std::string refusal_of_rows(std::string_view rows) { return refusal_of("in.xlsx", zipped(workbook_of(rows))); }
+
+TEST(Xlsx, ReadsEveryKindOfCell) {
+  EXPECT_EQ(cell_of("<c><v>8.1999999999999993</v></c>"), "sheet(8.1999999999999993)");
+  EXPECT_EQ(cell_of("<c s='4' t='n'><f>1+2</f><v> 3 </v></c>"), "sheet(3)");
+  EXPECT_EQ(cell_of("<c t='b'><v>1</v></c>"), "boolean(true)");
+  EXPECT_EQ(cell_of("<c t='str'><f>A2</f><v> a &amp; b</v></c>"), " a & b");
+  EXPECT_EQ(cell_of("<x:c t='inlineStr'><x:is><x:t>a</x:t></x:is></x:c>"), "a");
+  EXPECT_EQ(cell_of("<c s='1'/>"), "");
+  EXPECT_EQ(cell_of("<c t='str'><f>IF(A2,\"\",1)</f><v/></c>"), "");
+  EXPECT_EQ(cell_of("<c t='str'><f>\"\"</f><v/></c>"), "\"\"");
+}
+
+TEST(Xlsx, GivesErrorsForCellsWithNoValue) {
+  EXPECT_THAT(cell_of("<c t='e'><v>#REF!</v></c>"), says("error(", "#REF!"));
+  EXPECT_THAT(cell_of("<c><f>3*4</f></c>"), says("error(", "no saved result"));
+  EXPECT_THAT(cell_of("<c><f>3*4</f><v/></c>"), says("error(", "no saved result"));
+  EXPECT_THAT(cell_of("<c><v>12x</v></c>"), says("error(", "12x"));
+}
+
+TEST(Xlsx, JoinsRunsAndUnescapesText) {
+  const Parts strings{{"book/strings.xml",
+                       "<sst><si/><si>\n<r><t>a</t></r> <r><t>_x000D_b</t></r><rPh><t>hint</t></rPh></si>"
+                       "<si><t>_x005F_x0041_ _xD83D__xDE00_ _xD83D_ _x12</t></si></sst>"}};
+  EXPECT_EQ(cell_of("<c t='s'><v>0</v></c>", strings), "");
+  EXPECT_EQ(cell_of("<c t='s'><v>1</v></c>", strings), "a\rb");
+  EXPECT_EQ(cell_of("<c t='s'><v>2</v></c>", strings), "_x0041_ \U0001F600 _xD83D_ _x12");
+}
+
+TEST(Xlsx, SpellsDatesToTheMillisecond) {
+  EXPECT_EQ(cell_of("<c s='1'><v>45322</v></c>"), "time(2024-01-31)");
+  EXPECT_EQ(cell_of("<c s='1'><v>45322.416666666664</v></c>"), "time(2024-01-31 10:00:00)");
+  EXPECT_EQ(cell_of("<c s='1'><v>45322.41666809028</v></c>"), "time(2024-01-31 10:00:00.123)");
+  EXPECT_EQ(cell_of("<c s='1'><v>45322.99999999999</v></c>"), "time(2024-02-01)");
+  EXPECT_EQ(cell_of("<c s='2'><v>0.5</v></c>"), "time(12:00:00)");
+  EXPECT_EQ(cell_of("<c s='3'><v>1.5</v></c>"), "36:00:00");
+  EXPECT_EQ(cell_of("<c t='d'><v>2024-01-31T00:00:00</v></c>"), "time(2024-01-31)");
+  EXPECT_EQ(cell_of("<c t='d'><v>09:59:59.99999999</v></c>"), "time(10:00:00)");
+  EXPECT_EQ(cell_of("<c t='d'><v>2024-01-31T10:00:00Z</v></c>"), "time(2024-01-31T10:00:00Z)");
+}
+
+TEST(Xlsx, KnowsBothDateSystems) {
+  EXPECT_EQ(cell_of("<c s='1'><v>59</v></c>"), "time(1900-02-28)");
+  EXPECT_EQ(cell_of("<c s='1'><v>61</v></c>"), "time(1900-03-01)");
+  for (const char* serial : {"60", "-1", "2958466", "1e300"}) {
+    EXPECT_THAT(cell_of(fmt::format("<c s='1'><v>{}</v></c>", serial)), testing::StartsWith("error(")) << serial;
+  }
+  const Parts mac{{"book/main.xml", "<workbook><workbookPr date1904='1'/><sheet name='a' r:id='a'/></workbook>"}};
+  EXPECT_EQ(cell_of("<c s='1'><v>0</v></c>", mac), "time(1904-01-01)");
+  EXPECT_EQ(cell_of("<c s='2'><v>0.25</v></c>", mac), "time(06:00:00)");
+}
+
+TEST(Xlsx, TellsDateFormatsFromOthers) {
+  for (const char* code : {"General", "0.00E+00", "#,##0 \"days\"", "[Red]0\\m", "_(* #,##0_)", "@", "[$USD] 0", ""}) {
+    EXPECT_EQ(shown_by_format_code(code), Shown::Number) << code;
+  }
+  for (const char* code : {"DD.MM.YYYY", "[$-409]mmm\\-yy;@", "mmmm", "yyyy-mm-dd hh:mm:ss.000"}) {
+    EXPECT_EQ(shown_by_format_code(code), Shown::Date) << code;
+  }
+  EXPECT_EQ(shown_by_format_code("h:mm AM/PM"), Shown::TimeOfDay);
+  EXPECT_EQ(shown_by_format_code("[h]:mm"), Shown::Duration);
+}
+
+TEST(Xlsx, PlacesSparseCellsUnderAHeaderBelowATitle) {
+  const std::string book = zipped(workbook_of(R"(<row r="2"><c r="C2" t="str"><v>Title</v></c></row>
+      <row r="4"><c r="B4" t="str"><v>k</v></c><c t="str"><v>v</v></c><c r="XFD4" s="1"/></row>
+      <row><c r="B5"><v>1</v></c></row><row r="6"/><row r="9"><c r="AA9"><v>2</v></c></row>
+      <row><c t="str"><v>Total</v></c></row>)"));
+  EXPECT_EQ(read_all("in.xlsx", book, {.skip_footer = 1}, naming("k")),
+            (Lines{"|k|v", "5: |sheet(1)|", "9! \"2\" is past the header's 3 columns"}));
+}
+
+TEST(Xlsx, ChoosesTheFirstVisibleSheetOrTheOneNamed) {
+  Parts parts = workbook_of("<row><c t='str'><v>hidden</v></c></row>");
+  parts["book/b.xml"] = sheet_of("<row><c t='str'><v>visible</v></c></row>");
+  parts["book/main.xml"] = R"(<workbook><sheet name="Chart" r:id="c"/><sheet name="Old" state="hidden" r:id="a"/>
+                              <sheet name="New" r:id="b"/></workbook>)";
+  const std::string book = zipped(parts);
+  EXPECT_EQ(read_all("in.xlsx", book), Lines{"visible"});
+  EXPECT_EQ(read_all("in.xlsx", book, {.sheet = "old"}), Lines{"hidden"});
+  EXPECT_THAT(refusal_of("in.xlsx", book, {.sheet = "Other"}), says("exit 3", R"("Old", "New")"));
+  const File file = file_of("in.xlsx", book);
+  EXPECT_EQ(open_source(file, {}, {})->sheet(), "New");
+}
+
+TEST(Xlsx, RefusesDamage) {
+  const std::string header = "<row r='1'><c><v>1</v></c></row>";
+  EXPECT_THAT(refusal_of_rows(""), says("exit 3", "empty"));
+  EXPECT_THAT(refusal_of_rows(header + "<row><c>"), says("exit 3, line 2", "damaged"));
+  EXPECT_THAT(refusal_of_rows(header + header), says("exit 3", "out of order"));
+  EXPECT_THAT(refusal_of_rows("<row><c r='B1'/><c r='A1'/></row>"), says("exit 3", "out of order"));
+  EXPECT_THAT(refusal_of_rows("<row><c t='s'><v>0</v></c></row>"), says("exit 3", "shared string"));
+  EXPECT_THAT(refusal_of("in.xlsx", "k,v\n1,2\n"), says("exit 3", "zip"));
+  EXPECT_THAT(refusal_of("in.xlsx", "\xD0\xCF\x11\xE0 and so on"), says("exit 3", "password"));
+  EXPECT_THAT(refusal_of("in.xlsx", zipped({{"a.csv", "k\n"}})), says("exit 3", "lacks"));
+}
+
+TEST(Xlsx, KeepsToItsLimits) {
+  EXPECT_THAT(refusal_of_rows("<row><c r='BXY1'><v>1</v></c></row>"), says("exit 3, line 1", "2000 columns"));
+  EXPECT_THAT(refusal_of_rows("<row>" + std::string(kMaxRecordBytes + kMebibyte, ' ')), says("exit 3", "64 MiB"));
+  EXPECT_THAT(refusal_of_rows("<row r='" + std::string(9 * kMebibyte, '1')), says("exit 3", "never ends"));
+  EXPECT_THAT(refusal_of_rows(repeated("<a>", 200)), says("exit 3", "too deep"));
+
+  Parts parts = workbook_of("<row>" + repeated("<c t='s'><v>0</v></c>", 65) + "</row>");
+  parts["book/strings.xml"] = "<sst><si><t>" + std::string(kMebibyte, 'x') + "</t></si></sst>";
+  EXPECT_THAT(refusal_of("in.xlsx", zipped(parts)), says("exit 3", "64 MiB"));
+  parts["book/strings.xml"] = "<!DOCTYPE sst [<!ENTITY a 'b'>]><sst/>";
+  EXPECT_THAT(refusal_of("in.xlsx", zipped(parts)), says("exit 3", "DOCTYPE"));
+}
+
+TEST(Xlsx, HoldsSharedStringsToTheSizeThatTheyDeclare) {
+  Parts parts = workbook_of("");
+  parts["book/strings.xml"] = "<sst><si><t>text</t></si></sst>";
+  auto declaring = [book = zipped(parts)](std::uint32_t size) mutable {
+    constexpr std::size_t kSizeBeforeName = 22;  // In the archive's directory.
+    std::memcpy(&book[book.rfind("book/strings.xml") - kSizeBeforeName], &size, sizeof size);
+    return refusal_of("in.xlsx", book);
+  };
+  EXPECT_THAT(declaring(kMaxSharedStringBytes + 1), says("exit 3", "1 GiB"));
+  EXPECT_THAT(declaring(9), testing::AnyOf(says("exit 3", "declares"), says("exit 3", "damaged")));
+}
+
+}  // namespace
+}  // namespace upsert::test

@@ -1,0 +1,20 @@
+// Delimited text under any layout.
+#include <algorithm>
+
+#include "tests/fuzz/fuzzing.h"
+
+namespace upsert::fuzz {
+
+void test_input(std::string_view input) {
+  Layout layout{.format = "csv", .skip_rows = take_choice(input, 3), .skip_footer = take_choice(input, 3)};
+  if (take_choice(input, 4) == 0) layout.quote = "";
+  if (take_choice(input, 2) == 0) layout.escape = "\\";
+  if (take_choice(input, 4) == 0) layout.columns = {"k", "v"};
+  if (take_choice(input, 8) == 0) layout.encoding = "cp1252";
+  HeaderTest is_header;
+  if (take_choice(input, 2) == 0) is_header = [](auto names) { return std::ranges::count(names, "k") > 0; };
+  const File file = file_in_memory("in.csv", input);
+  read_or_refuse([&] { return open_source(file, layout, is_header); });
+}
+
+}  // namespace upsert::fuzz

@@ -1,0 +1,64 @@
+// What the fuzz targets share. Each takes its options from the first bytes of its input.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <span>
+#include <string_view>
+
+#include "core/cell.h"
+#include "core/file.h"
+#include "core/problem.h"
+#include "core/text.h"
+#include "loader/formats/record_source.h"
+
+namespace upsert::fuzz {
+
+/// Each target defines it.
+void test_input(std::string_view input);
+
+inline void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// Takes a number below `bound` off the front of `input`.
+inline unsigned take_choice(std::string_view& input, unsigned bound) {
+  if (input.empty()) return 0;
+  const auto byte = static_cast<unsigned char>(input.front());
+  input.remove_prefix(1);
+  return byte % bound;
+}
+
+inline File file_in_memory(const char* name, std::string_view bytes) {
+  File file(::memfd_create(name, MFD_CLOEXEC), name);
+  file.write(bytes);
+  return file;
+}
+
+/// Reads all that `open` gives, which must keep the promises of a RecordSource or refuse the file.
+template <typename Open>
+void read_or_refuse(Open open) {
+  try {
+    const std::unique_ptr<RecordSource> source = open();
+    std::uint64_t line = 1;
+    while (const Record* record = source->next()) {
+      require(record->line >= line && record->cells.size() == source->fields().size());
+      line = record->line;
+      if (!record->defect.empty()) continue;
+      for (const Cell& cell : record->cells) require(is_utf8(cell.text));
+    }
+    for (const Field& field : source->fields()) require(is_utf8(field.name));
+  } catch (const Failure& failure) {
+    require(failure.exit() == Exit::BadFile || failure.exit() == Exit::Setup);
+  }
+}
+
+}  // namespace upsert::fuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming,misc-definitions-in-headers): libFuzzer's entry, once in each target.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  upsert::fuzz::test_input({reinterpret_cast<const char*>(bytes), size});
+  return 0;
+}
