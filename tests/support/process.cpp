@@ -73,6 +73,7 @@ bool prepare_child(const Launch& launch, const passwd* user) {
   if (user != nullptr && (::setgid(user->pw_gid) != 0 || ::setuid(user->pw_uid) != 0)) return false;
   if (launch.file_size_limit) {
     const rlimit limit{.rlim_cur = *launch.file_size_limit, .rlim_max = *launch.file_size_limit};
+    std::signal(SIGXFSZ, SIG_IGN);  // A full disk sends no signal.
     if (::setrlimit(RLIMIT_FSIZE, &limit) != 0) return false;
   }
   for (const int number : {SIGPIPE, SIGINT, SIGQUIT}) std::signal(number, SIG_DFL);

@@ -1,0 +1,101 @@
+"""What the benchmark needs of a database, and the SQL that both databases spell alike. The table is always `t`."""
+
+import abc
+from collections.abc import Callable
+from pathlib import Path
+
+from bench.processes import Command, run
+from bench.shapes import Shape
+
+
+class Engine(abc.ABC):
+    """Holds databases by name. They stay in the work folder from one benchmark to the next."""
+
+    name: str
+
+    @abc.abstractmethod
+    def url(self, database: str) -> str:
+        """What `upsert --db` takes."""
+
+    @abc.abstractmethod
+    def script(self, database: str, text: str) -> Command:
+        """`text` given to the database's own shell, which stops at the first error."""
+
+    @abc.abstractmethod
+    def exists(self, database: str) -> bool: ...
+
+    @abc.abstractmethod
+    def drop(self, database: str) -> None: ...
+
+    @abc.abstractmethod
+    def create(self, database: str, script: str) -> None:
+        """Makes a database from `script`, whole or not at all, and leaves it analysed and at rest."""
+
+    @abc.abstractmethod
+    def copy(self, template: str, database: str) -> None:
+        """Replaces `database`, and leaves no write pending for the next run to pay for."""
+
+    @abc.abstractmethod
+    def importing(self, file: Path, table: str) -> str: ...
+
+    @abc.abstractmethod
+    def dumping(self, shape: Shape, file: Path) -> str: ...
+
+    @abc.abstractmethod
+    def fingerprinting(self, shape: Shape) -> str:
+        """A query whose answer depends on every value of the file's columns, and not on the rows' order."""
+
+    @abc.abstractmethod
+    def merges(self, shape: Shape, file: Path) -> dict[str, str]:
+        """The scripts among which an expert would choose, by name."""
+
+    @abc.abstractmethod
+    def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
+        """A script that works out the changes, and one that does what no loader can avoid: read, then write."""
+
+    def ensure_table(self, database: str, shape: Shape, contents: Callable[[], Path] | None) -> None:
+        """Makes `database` unless it is there. The file that `contents` returns is used up."""
+        if self.exists(database):
+            return
+        file = contents() if contents else None
+        steps = [f"create table t({shape.definition});"]
+        if file:
+            steps.append(self.importing(file, "t"))
+        if shape.stamped:
+            steps.append("alter table t add touched timestamp;")
+        if shape.indexed:
+            steps.append(f"create unique index t_key on t({shape.key_columns});")
+        self.create(database, "\n".join(steps))
+        if file:
+            file.unlink()
+
+    def execute(self, database: str, text: str) -> str:
+        return run(self.script(database, text)).stdout.strip()
+
+
+def same_key(shape: Shape) -> str:
+    return " and ".join(f"t.{name} = s.{name}" for name in shape.key)
+
+
+def differs(shape: Shape, source: str) -> str:
+    return f"({', '.join(shape.values_of('t'))}) is distinct from ({', '.join(shape.values_of(source))})"
+
+
+def assignments(shape: Shape, source: str) -> str:
+    return ", ".join(f"{value.partition('.')[2]} = {value}" for value in shape.values_of(source))
+
+
+def on_conflict(shape: Shape, sort: bool) -> str:
+    order = f"order by {shape.key_columns}" if sort else ""
+    return f"""insert into t({shape.columns}) select * from s where true {order}
+        on conflict ({shape.key_columns}) do update set {assignments(shape, "excluded")}
+        where {differs(shape, "excluded")};"""
+
+
+def new_rows(shape: Shape) -> str:
+    return f"select s.* from s left join t on {same_key(shape)} where t.{shape.key[0]} is null"
+
+
+def changed_rows(shape: Shape, address: str) -> str:
+    return f"""select t.{address} as address, s.* from s join t on {same_key(shape)}
+        where {differs(shape, "s")} order by address"""

@@ -1,0 +1,102 @@
+"""A private PostgreSQL server with initdb's settings, driven through psql."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.engine import Engine, assignments, changed_rows, differs, new_rows, on_conflict, same_key
+from bench.processes import Command
+from bench.shapes import Shape
+
+_TUNING = "set work_mem = '256MB'; set temp_buffers = '256MB'; set jit = off;"
+
+
+class Postgres(Engine):
+    name = "PostgreSQL"
+
+    def __init__(self, folder: Path, programs: Path) -> None:
+        self._folder = folder
+        self._programs = programs
+
+    def url(self, database: str) -> str:
+        return f"postgresql://postgres@/{database}?host={self._folder}&port=5432"
+
+    def script(self, database: str, text: str) -> Command:
+        # Debian's psql on the PATH is a Perl wrapper, whose start would count against the baselines.
+        return Command([str(self._programs / "psql"), "-XqtA", "-v", "ON_ERROR_STOP=1", self.url(database)], text)
+
+    def exists(self, database: str) -> bool:
+        return bool(self.execute("postgres", f"select 1 from pg_database where datname = '{database}'"))
+
+    def drop(self, database: str) -> None:
+        self.execute("postgres", f'drop database if exists "{database}" with (force)')
+
+    def create(self, database: str, script: str) -> None:
+        self.drop("draft")
+        self.execute("postgres", "create database draft")
+        self.execute("draft", f"set maintenance_work_mem = '1GB';\n{script}\nvacuum (freeze, analyze) t;")
+        self.execute("postgres", f'alter database draft rename to "{database}"; checkpoint;')
+
+    def copy(self, template: str, database: str) -> None:
+        self.drop(database)
+        self.execute("postgres", f'create database "{database}" template "{template}" strategy file_copy; checkpoint;')
+
+    def importing(self, file: Path, table: str) -> str:
+        return f"\\copy {table} from '{file}' (format csv, header)"
+
+    def dumping(self, shape: Shape, file: Path) -> str:
+        return f"\\copy t({shape.columns}) to '{file}' (format csv, header)"
+
+    def fingerprinting(self, shape: Shape) -> str:
+        return f"select count(*), sum(hash_record_extended(row({shape.columns}), 0)) from t"
+
+    def merges(self, shape: Shape, file: Path) -> dict[str, str]:
+        writes = {
+            "merge": f"""analyze s; merge into t using s on {same_key(shape)}
+                when matched and {differs(shape, "s")} then update set {assignments(shape, "s")}
+                when not matched then insert ({shape.columns}) values ({", ".join(f"s.{n}" for n in shape.types)});"""
+        }
+        if shape.indexed:
+            writes["sorted"] = on_conflict(shape, sort=True)
+        staging = f"{_TUNING} begin; create temp table s({shape.definition});\n{self.importing(file, 's')}"
+        return {name: f"{staging}\n{write} commit;" for name, write in writes.items()}
+
+    def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
+        fresh = self._folder.parent / "fresh.copy"
+        order = ", ".join(f"s.{name}" for name in shape.key)
+        prepare = f"""{_TUNING} create unlogged table s({shape.definition});\n{self.importing(file, "s")}
+            analyze s; create table changed as {changed_rows(shape, "ctid")}; analyze changed;
+            \\copy ({new_rows(shape)} order by {order}) to '{fresh}' (format binary)
+            {"drop table s;" if reads_table else ""} checkpoint;"""
+        source = "t" if reads_table else f"(select t.* from s join t on {same_key(shape)})"
+        unavoidable = f"""{_TUNING} set enable_hashjoin = off; set enable_mergejoin = off; begin;
+            \\copy {source} to '{os.devnull}' (format binary)
+            update t set {assignments(shape, "changed")} from changed where t.ctid = changed.address;
+            \\copy t({shape.columns}) from '{fresh}' (format binary)
+            commit;"""
+        return prepare, unavoidable
+
+
+@contextlib.contextmanager
+def server(folder: Path) -> Iterator[Postgres]:
+    """Listens only on a socket in `folder`, which also keeps the data. Root runs it as `postgres`."""
+    programs = Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip())
+    user = "postgres" if os.geteuid() == 0 else None
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if user:
+        shutil.chown(folder, user)
+
+    def control(*words: str) -> None:
+        command = [str(programs / "pg_ctl"), "--silent", "--pgdata=data", *words]
+        subprocess.run(command, cwd=folder, user=user, check=True)
+
+    if not (folder / "data").exists():
+        control("initdb", "-o", "--auth=trust --username=postgres --encoding=UTF8 --locale=C.UTF-8 --no-sync")
+    control("start", "--log=log", "-o", f"-k '{folder}' -p 5432 -c listen_addresses=")
+    try:
+        yield Postgres(folder, programs)
+    finally:
+        control("stop")

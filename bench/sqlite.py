@@ -1,0 +1,75 @@
+"""SQLite through its shell, with its default journal and durability."""
+
+import os
+import shutil
+from pathlib import Path
+
+from bench.engine import Engine, assignments, changed_rows, differs, new_rows, on_conflict, same_key
+from bench.inputs import whole
+from bench.processes import Command
+from bench.shapes import Shape
+
+_TUNING = "pragma cache_size = -262144; pragma temp_store = memory;"
+
+
+class Sqlite(Engine):
+    name = "SQLite"
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def _path(self, database: str) -> Path:
+        return self._folder / f"{database}.db"
+
+    def url(self, database: str) -> str:
+        return str(self._path(database))
+
+    def script(self, database: str, text: str) -> Command:
+        return Command(["sqlite3", "-bail", "-init", os.devnull, self.url(database)], text + "\n")
+
+    def exists(self, database: str) -> bool:
+        return self._path(database).exists()
+
+    def drop(self, database: str) -> None:
+        for suffix in ("", "-journal"):
+            Path(self.url(database) + suffix).unlink(missing_ok=True)
+
+    def create(self, database: str, script: str) -> None:
+        with whole(self._path(database)) as draft:
+            self.execute(draft.stem, f"pragma journal_mode = off; pragma cache_size = -262144;\n{script}\nanalyze;")
+
+    def copy(self, template: str, database: str) -> None:
+        self.drop(database)
+        with shutil.copyfile(self._path(template), self._path(database)).open() as copied:
+            os.fsync(copied)
+
+    def importing(self, file: Path, table: str) -> str:
+        return f".import --csv --skip 1 '{file}' {table}"
+
+    def dumping(self, shape: Shape, file: Path) -> str:
+        return f".mode csv\n.headers on\n.output '{file}'\nselect {shape.columns} from t;"
+
+    def fingerprinting(self, shape: Shape) -> str:
+        return f"{_TUNING} select hex(sha3_query('select {shape.columns} from t order by {shape.key_columns}'));"
+
+    def merges(self, shape: Shape, file: Path) -> dict[str, str]:
+        if shape.indexed:
+            writes = {"sorted": on_conflict(shape, sort=True), "unsorted": on_conflict(shape, sort=False)}
+        else:
+            update = f"update t set {assignments(shape, 's')} from s where {same_key(shape)} and {differs(shape, 's')};"
+            writes = {"joins": f"{update} insert into t({shape.columns}) {new_rows(shape)};"}
+        staging = f"{_TUNING} begin immediate; create temp table s({shape.definition});\n{self.importing(file, 's')}"
+        return {name: f"{staging}\n{write} commit;" for name, write in writes.items()}
+
+    def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
+        self.drop("staged")
+        attach = f"{_TUNING} attach '{self.url('staged')}' as staged;"
+        prepare = f"""{attach} create table staged.s({shape.definition});\n{self.importing(file, "s")}
+            create table staged.changed as {changed_rows(shape, "rowid")};
+            create table staged.fresh as {new_rows(shape)} order by {", ".join(f"s.{name}" for name in shape.key)};"""
+        source = "t not indexed" if reads_table else f"s cross join t on {same_key(shape)}"
+        unavoidable = f"""{attach} begin;
+            select {", ".join(f"count(t.{name})" for name in shape.types)} from {source};
+            update t set {assignments(shape, "changed")} from changed where t.rowid = changed.address;
+            insert into t({shape.columns}) select * from fresh; commit;"""
+        return prepare, unavoidable
