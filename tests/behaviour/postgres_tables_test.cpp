@@ -1,0 +1,114 @@
+// Tables as PostgreSQL really holds them.
+#include <array>
+
+#include "tests/behaviour/harness/load_test.h"
+#include "tests/support/postgres_server.h"
+
+namespace upsert::test {
+namespace {
+
+class PostgresTables : public LoadTest {
+ protected:
+  /// Puts `t(k int, v text)` through every kind of write, on both sides of k = 100.
+  void expect_every_write(Where where = Where::current()) {
+    db.execute(
+        "insert into t(k, v) values (1, 'old'), (2, 'old'), (3, 'old'), (101, 'old'), (102, 'old'), (103, 'old')");
+    expect_load("k,v\n1,new\n2,old\n4,new\n101,old\n103,new\n104,new\n", "--key k --mode sync",
+                {.inserts = 2, .changed = 2, .unchanged = 2, .deletes = 2}, where);
+    expect_rows("select k, v from t", {"1|new", "2|old", "4|new", "101|old", "103|new", "104|new"}, where);
+  }
+};
+ON_POSTGRES(PostgresTables);
+
+TEST_P(PostgresTables, PartitionsRepeatEachOthersAddresses) {
+  db.execute(R"(create table t(k int primary key, v text) partition by range (k);
+                create table low partition of t for values from (0) to (100);
+                create table high(v text, k int not null); alter table t attach partition high for values from (100) to (200))");
+  expect_every_write();
+  expect_refusal("k,v\n5,a\n500,a\n", "", {.exit = 3, .lines = {3}});
+}
+
+TEST_P(PostgresTables, AnUpdateMayMoveARowToAnotherPartition) {
+  db.execute(R"(create table t(k int, v text) partition by list (v);
+                create table stale partition of t for values in ('old'); create table fresh partition of t default)");
+  expect_every_write();
+}
+
+TEST_P(PostgresTables, ATriggerMayRouteRowsToInheritingTables) {
+  db.execute("create table t(k int, v text); create table low() inherits (t); create table high() inherits (t)");
+  add_trigger(
+      "before insert",
+      "if new.k < 100 then insert into low select new.*; else insert into high select new.*; end if; return null");
+  expect_every_write();
+  expect_rows("select * from only t", {});
+}
+
+TEST_P(PostgresTables, RulesApplyToInserts) {
+  db.execute(R"(create table t(k int, v text); create table audit(k int);
+                create rule noted as on insert to t where new.v = 'new' do also insert into audit values (new.k))");
+  expect_every_write();
+  expect_rows("table audit", {"4", "104"});
+}
+
+TEST_P(PostgresTables, DroppedColumnsAndPartialIndexesMisleadNothing) {
+  db.execute(R"(create table t(gone int, k int, also_gone text, v text); alter table t drop gone, drop also_gone;
+                create unique index on t(k) where v = 'old')");
+  expect_every_write();
+}
+
+TEST_P(PostgresTables, ARowThatLeavesItsViewFailsTheRun) {
+  db.execute("create table base(k int, v text); create view t as select * from base where k < 200");
+  expect_every_write();
+  expect_refusal("k,v\n500,hidden\n", "--key k", {.exit = 1});
+}
+
+TEST_P(PostgresTables, WhatCannotBeWrittenIsAMistakeOfSetUp) {
+  db.execute("create materialized view t as select 1 k");
+  expect_refusal("k\n2\n", "--key k", {.exit = 2});
+}
+
+TEST_P(PostgresTables, DeferredUniqueValuesMayBeSwapped) {
+  db.execute(
+      "create table t(k int primary key, v text unique deferrable initially deferred); insert into t values (1, 'a'), "
+      "(2, 'b')");
+  expect_load("k,v\n1,b\n2,a\n", "--batch-size 1", {.changed = 2});
+  expect_refusal("k,v\n3,c\n4,a\n", "", {.exit = 3, .lines = {3}});
+}
+
+TEST_P(PostgresTables, AnExclusionConstraintMakesBadRows) {
+  db.execute(
+      "create table t(k int primary key, span int4range, exclude using gist (span with &&)); insert into t values (1, "
+      "'[1,5)')");
+  expect_refusal("k;span\n2;[5,9)\n3;[0,2)\n", "", {.exit = 3, .lines = {3}});
+}
+
+TEST_P(PostgresTables, ADatabaseInAnotherEncodingRefusesOnlyWhatItCannotHold) {
+  db.execute("create database latin encoding 'LATIN1' locale 'C' template template0");
+  url = postgres_url(PostgresServer::shared().socket_folder(), "latin");
+  open_postgres(url)->execute("create table t(k text primary key, v text); insert into t values ('ä', 'ö')");
+  expect_success(load("k,v\nä,ö\nü,ß\n"), {.inserts = 1, .unchanged = 1});
+  expect_failure(load("k,v\na,b\nc,日本\n"), {.exit = 3, .lines = {3}});
+  db.execute("drop database latin with (force)");
+}
+
+TEST_P(PostgresTables, ShardsOnOtherServersCommitOrRollBackWithTheLoad) {
+  const std::array<PostgresServer, 2> shards;
+  db.execute("create extension postgres_fdw; create table t(k int, v text) partition by range (k)");
+  for (int shard = 0; shard < 2; ++shard) {
+    const std::string host = shards.at(shard).socket_folder();
+    open_postgres(postgres_url(host, "postgres"))
+        ->execute("create table part(k int primary key, v text check (v <> 'bad'))");
+    db.execute(fmt::format(R"(
+      create server s{0} foreign data wrapper postgres_fdw options (host '{1}', port '5432', dbname 'postgres');
+      create user mapping for postgres server s{0};
+      create foreign table t{0} partition of t for values from ({2}) to ({3}) server s{0} options (table_name 'part'))",
+                           shard, host, shard * 100, shard * 100 + 100));
+  }
+  expect_every_write();
+  expect_refusal("k,v\n5,fine\n105,bad\n", "--key k", {.exit = 3, .lines = {3}});
+  table = "t1";
+  expect_load("k,v\n101,direct\n105,direct\n", "--key k", {.inserts = 1, .changed = 1});
+}
+
+}  // namespace
+}  // namespace upsert::test
