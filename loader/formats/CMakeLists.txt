@@ -1,6 +1,7 @@
 find_package(simdjson REQUIRED)
+pkg_check_modules(highway REQUIRED libhwy)
 pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
-  expat libhwy libisal libutf8proc libzip libzstd xlsxwriter)
+  expat libisal libutf8proc libzip libzstd xlsxwriter)
 
 add_library(upsert_formats STATIC
   archive/gzip.cpp
@@ -37,6 +38,7 @@ add_library(upsert_formats STATIC
   xlsx/writer.cpp
   xlsx/xml.cpp)
 target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::format_libraries simdjson::simdjson)
+target_include_directories(upsert_formats SYSTEM PRIVATE ${highway_INCLUDE_DIRS})
 
 # Highway includes this file several times over, which a unity build cannot do.
 set_source_files_properties(stream/byte_finder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

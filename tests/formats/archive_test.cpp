@@ -60,8 +60,10 @@ TEST(Gzip, ReadsAMemberWhereverAReadEndsInIt) {
   second[3] = '\x0C';  // It has an extra field and a name.
   second.insert(10, "\x02\0xyin.csv\0"s);
   for (std::size_t inside = 0; inside <= second.size(); ++inside) {
-    const std::string padding(kRead - first.size() - inside, '\0');
-    EXPECT_EQ(read_all("in.csv.gz", first + padding + second + compressed("gz", "2\n")), (Lines{"k", "2: 1", "3: 2"}))
+    std::string whole = first;
+whole.resize(kRead - inside);  // Zeros may pad a member.
+whole += second + compressed("gz", "2\n");
+    EXPECT_EQ(read_all("in.csv.gz", whole), (Lines{"k", "2: 1", "3: 2"}))
         << inside;
   }
 }

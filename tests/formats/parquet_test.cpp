@@ -92,7 +92,7 @@ TEST(Parquet, ReportsTheHelpersDeath) {
 
 TEST(Parquet, TheHelperEndsWhenNobodyListens) {
   // Its input never ends and it has nothing to say, so only watching the pipe can end it.
-  Process shell({"/bin/sh", "-c", "\"$0\" write \"$1\" 3>/dev/null | true", find_parquet_helper(),
+  Process shell({"/bin/sh", "-c", R"("$0" write "$1" 3>/dev/null | true)", find_parquet_helper(),
                  std::string(parquet_protocol::kVersion)},
                 {.keep_input_open = true});
   wait_until("the helper ends", [&] { return !shell.running(); });

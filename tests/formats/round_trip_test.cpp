@@ -15,7 +15,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::array kAwkwardPieces{
-    "a"sv,  "007"sv, " "sv,  "\t"sv,     ","sv,      ";"sv,          "\""sv,     "\\"sv,      "\n"sv,     "\r"sv,
+    "a"sv,  "007"sv, " "sv,  "\t"sv,     ","sv,      ";"sv,          R"(")"sv,     R"(\)"sv,      "\n"sv,     "\r"sv,
     "\0"sv, "\x1B"sv, "é"sv, "\u00A0"sv, "\uFEFF"sv, "\U0001F600"sv, "\uFFFF"sv, "_x0041_"sv, "_x0041"sv, "<r>"sv,
     "</r>"sv, "&"sv, "="sv,  "null"sv,   "}"sv,      "]"sv};
 

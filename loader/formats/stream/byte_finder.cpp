@@ -4,7 +4,7 @@
 #include <boost/endian/conversion.hpp>
 #include <span>
 
-// Highway includes this file once for each instruction set, and picks among them when the program runs.
+// Highway includes this file once for each instruction set. The choice among them is made when the program runs.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "loader/formats/stream/byte_finder.cpp"
 #include <hwy/foreach_target.h>
@@ -42,11 +42,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace upsert {
 
-HWY_EXPORT(mark_words);
+namespace {
+
+/// In place of HWY_DYNAMIC_DISPATCH, which needs libhwy. That library calibrates a timer as it loads, at 4 ms a process.
+auto fastest_mark_words() {
+#if HWY_TARGETS & HWY_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return N_AVX2::mark_words;
+#endif
+#if HWY_TARGETS & HWY_SSSE3
+  if (__builtin_cpu_supports("ssse3")) return N_SSSE3::mark_words;
+#endif
+  return HWY_STATIC_DISPATCH(mark_words);
+}
+
+}  // namespace
 
 void ByteFinder::mark(std::string_view text) {
   words_.resize(text.size() / kWordBits + 1);
-  HWY_DYNAMIC_DISPATCH(mark_words)(text.data(), wanted_, words_);
+  fastest_mark_words()(text.data(), wanted_, words_);
   words_.back() |= std::uint64_t{1} << (text.size() % kWordBits);
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <xlsxwriter.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -88,9 +89,11 @@ class XlsxSink final : public RecordSink {
                     "export to .csv or .parquet, or pick a slice with --scope");
     }
     const std::optional<std::size_t> marked = place_to_mark_null_row(output_.columns, row);
-    for (column_ = 0; column_ < row.size(); ++column_) {
+    column_ = 0;
+for (const Value& value : row) {
       const ColumnType& type = output_.columns[column_].type;
-      write_value(type, column_ == marked ? Value::text("") : as_typed(type, row[column_]));
+      write_value(type, column_ == marked ? Value::text("") : as_typed(type, value));
+++column_;
     }
   }
 
@@ -101,8 +104,8 @@ class XlsxSink final : public RecordSink {
     check(workbook_close(workbook_.release()));
     read_back();
     std::vector<char> piece(std::size_t{256} * 1024);
-    for (const auto zip = read_plain(zip_); const std::size_t count = zip->read(piece);) {
-      output_.content->write({piece.data(), count});
+    for (std::uint64_t offset = 0; offset < zip_.size(); offset += piece.size()) {
+output_.content->write({piece.data(), zip_.read_at(offset, piece)});
     }
     output_.content->finish();
   }

@@ -27,8 +27,8 @@ struct ColumnEncoder {
 };
 
 template <typename Builder, typename Convert>
-ColumnEncoder encoder(std::shared_ptr<arrow::DataType> type, Convert convert) {
-  return {std::move(type), [convert](arrow::ArrayBuilder& builder, const Value& value) mutable {
+ColumnEncoder encoder(std::shared_ptr<arrow::DataType> type, const Convert& convert) {
+  return {std::move(type), [convert](arrow::ArrayBuilder& builder, const Value& value) {
             return static_cast<Builder&>(builder).Append(convert(value));
           }};
 }
