@@ -212,7 +212,7 @@ Zone::Lookup Zone::look_up(std::int64_t micros) const {
   const cctz::time_zone::civil_lookup found = zone_.lookup(kEpoch + seconds);
   if (found.kind == cctz::time_zone::civil_lookup::SKIPPED) return {Occurs::Never};
   if (found.kind == cctz::time_zone::civil_lookup::REPEATED) return {Occurs::Twice};
-  return {Occurs::Once, (found.pre - kEpochInUtc).count() + micros - seconds * kMicrosPerSecond};
+  return {Occurs::Once, (found.pre - kEpochInUtc).count() + (micros - seconds * kMicrosPerSecond)};
 }
 
 }  // namespace upsert

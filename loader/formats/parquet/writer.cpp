@@ -93,7 +93,7 @@ class ParquetSink final : public RecordSink {
   /// The frame's length does not depend on the types, so the settled ones can overwrite the first.
   void send_fields() {
     std::vector<Field> fields;
-fields.reserve(candidates_.size());
+    fields.reserve(candidates_.size());
     for (const std::vector<ColumnType>& types : candidates_) {
       fields.push_back({output_.columns[fields.size()].name, types.empty() ? ColumnType{} : types.front()});
     }

@@ -61,7 +61,7 @@ std::optional<std::int64_t> iso_time_of_day(std::string_view text) {
   const auto minute = parse_number<std::uint8_t>(text.substr(3, 2));
   const auto second = parse_number<double>(text.substr(6));
   const bool is_valid = hour && minute && second && *hour < 24 && *minute < 60 && *second >= 0 && *second < 60;
-if (!is_valid) return std::nullopt;
+  if (!is_valid) return std::nullopt;
   return rounded_to_millisecond((*hour * 60 + *minute) * 60 + *second);
 }
 

@@ -90,10 +90,10 @@ class XlsxSink final : public RecordSink {
     }
     const std::optional<std::size_t> marked = place_to_mark_null_row(output_.columns, row);
     column_ = 0;
-for (const Value& value : row) {
+    for (const Value& value : row) {
       const ColumnType& type = output_.columns[column_].type;
       write_value(type, column_ == marked ? Value::text("") : as_typed(type, value));
-++column_;
+      ++column_;
     }
   }
 
@@ -105,7 +105,7 @@ for (const Value& value : row) {
     read_back();
     std::vector<char> piece(std::size_t{256} * 1024);
     for (std::uint64_t offset = 0; offset < zip_.size(); offset += piece.size()) {
-output_.content->write({piece.data(), zip_.read_at(offset, piece)});
+      output_.content->write({piece.data(), zip_.read_at(offset, piece)});
     }
     output_.content->finish();
   }

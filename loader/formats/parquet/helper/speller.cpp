@@ -151,7 +151,7 @@ Speller map_speller(const arrow::Array& array) {
 
 Speller struct_speller(const arrow::Array& array) {
   std::vector<std::pair<std::string, Speller>> members;
-members.reserve(static_cast<std::size_t>(array.num_fields()));
+  members.reserve(static_cast<std::size_t>(array.num_fields()));
   for (int i = 0; i < array.num_fields(); ++i) {
     members.emplace_back(array.type()->field(i)->name(),
                          make_speller(*static_cast<const arrow::StructArray&>(array).field(i)));
