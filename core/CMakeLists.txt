@@ -18,6 +18,7 @@ add_library(upsert_core STATIC
   number_spelling.cpp
   plan.cpp
   problem.cpp
+  row_text.cpp
   sorter.cpp
   spool.cpp
   table.cpp

@@ -15,16 +15,15 @@ inline constexpr std::array kOperations{Operation::Delete, Operation::Update, Op
 /// For each operation, sorted runs of rows with their values `before` and after. An update's cells are the whole row as
 /// it will be. A soft delete is an update that has no record.
 struct Changes {
-  std::array<Runs, kOperations.size()> runs;
+  Runs deletes;
+  Runs updates;
+  Runs inserts;
 
-  Runs& operator[](Operation operation) { return runs[static_cast<std::size_t>(operation)]; }
-  const Runs& operator[](Operation operation) const { return runs[static_cast<std::size_t>(operation)]; }
+  static constexpr std::array kMembers{&Changes::deletes, &Changes::updates, &Changes::inserts};
+  Runs& operator[](Operation operation) { return this->*kMembers.at(static_cast<std::size_t>(operation)); }
+  const Runs& operator[](Operation operation) const { return this->*kMembers.at(static_cast<std::size_t>(operation)); }
 
-  std::uint64_t rows() const {
-    std::uint64_t total = 0;
-    for (const Runs& each : runs) total += count_rows(each);
-    return total;
-  }
+  std::uint64_t rows() const { return count_rows(deletes) + count_rows(updates) + count_rows(inserts); }
 
   Changes& operator+=(const Changes& other) {
     for (const Operation operation : kOperations) append_runs((*this)[operation], other[operation]);

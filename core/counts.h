@@ -5,6 +5,9 @@
 
 namespace upsert {
 
+/// What became of a record whose key is in the table. If it matches several rows, the greatest counts.
+enum class Verdict : std::uint8_t { None, Skipped, Unchanged, Changed };
+
 struct Counts {
   std::uint64_t inserts = 0;
   std::uint64_t changed = 0;

@@ -60,6 +60,12 @@ File File::temporary() {
   return {descriptor, name};
 }
 
+File File::duplicate(std::string name) const {
+  const int descriptor = ::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+  if (descriptor < 0) throw_errno("open " + name_);
+  return {descriptor, std::move(name)};
+}
+
 std::uint64_t File::size() const {
   struct stat status{};
   if (::fstat(descriptor_, &status) != 0) throw_errno("examine " + name_);

@@ -19,6 +19,9 @@ class File {
   /// A file in $TMPDIR that has no name, so that it is gone with its last descriptor, however the process ends.
   static File temporary();
 
+  /// Another descriptor of the same open file, which messages call `name`.
+  File duplicate(std::string name) const;
+
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
   std::uint64_t size() const;

@@ -53,7 +53,7 @@ struct Plan {
   std::optional<SoftDelete> soft_delete;
   std::string timezone = "UTC";
 
-  bool key_is_indexed = false;  ///< An index finds a row by its key.
+  bool may_look_up = false;  ///< An index finds each key, and the load needs no other rows.
   bool inserts_in_file_order = true;
   bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
 

@@ -15,13 +15,14 @@
 namespace upsert {
 
 /// A file's record, a table's row, or a change that brings the two together. It does not own its bytes.
+/// Among a file's rows, one with no `record` is a placeholder: it keeps a rejected record's stored row from deletion.
 struct Row {
   std::uint32_t hash = 0;    ///< Chooses the partition.
   std::uint64_t record = 0;  ///< The record's number in the load, from 1. 0 if no record is behind this row.
   std::uint64_t line = 0;
   std::string_view key;      ///< Compares and sorts as bytes: see core/key.h. In a change, the order of writing.
   std::string_view address;  ///< Where the table keeps the row, in the dialect's own form.
-  std::string_view cells;    ///< Empty in a delete, and in a bad record that only holds its key's place.
+  std::string_view cells;    ///< Empty in a delete.
   std::string_view before;   ///< In a change, the stored cells. In a record, its key's cells untrimmed, if they differ.
 };
 

@@ -1,0 +1,24 @@
+find_package(SQLite3 3.37 REQUIRED)
+pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
+
+add_library(upsert_dialects STATIC
+  registry.cpp
+  sql.cpp
+  postgres/batches.cpp
+  postgres/catalog.cpp
+  postgres/connection.cpp
+  postgres/connection_string.cpp
+  postgres/database.cpp
+  postgres/errors.cpp
+  postgres/reader.cpp
+  postgres/sequences.cpp
+  postgres/types.cpp
+  postgres/wire.cpp
+  postgres/writer.cpp
+  sqlite/catalog.cpp
+  sqlite/connection.cpp
+  sqlite/database.cpp
+  sqlite/locator.cpp
+  sqlite/reader.cpp
+  sqlite/writer.cpp)
+target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE SQLite::SQLite3 PkgConfig::libpq)

@@ -1,0 +1,132 @@
+// What a database must offer to be loaded. All SQL lives behind these interfaces, and every implementation passes the
+// one conformance suite. Whatever fails throws a Failure, whose exit code says whether a retry makes sense.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/plan.h"
+#include "core/problem.h"
+#include "core/row.h"
+#include "dialects/settings.h"
+
+namespace upsert {
+
+/// The database will not have one of the rows or values that it was given, and does not say which.
+class Refusal : public Failure {
+ public:
+  enum class Cause : std::uint8_t {
+    Value,
+    Uniqueness,  ///< Like `Reference`, it may pass once other rows are written.
+    Reference,
+    Fatal,  ///< It ended the transaction. The row that it refused is the last that it took.
+  };
+
+  Refusal(Cause cause, std::string message) : Failure(Exit::BadFile, std::move(message)), cause_(cause) {}
+  Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
+};
+
+/// The transaction is lost, but a new one may succeed if it takes the `remedy`.
+class Setback : public Failure {
+ public:
+  Setback(Remedy remedy, const Failure& failure) : Failure(failure), remedy_(remedy) {}
+  Remedy remedy() const { return remedy_; }
+
+ private:
+  Remedy remedy_;
+};
+
+/// Gets a stored row: a value for each of the plan's columns, then the folded ones. They last only for the call.
+using RowVisitor = std::function<void(std::span<const Value> values, std::string_view address)>;
+
+/// One table's rows, as one plan sees them. It must not outlive the plan or the transaction.
+class TableReader {
+ public:
+  virtual ~TableReader() = default;
+
+  /// Visits the rows in the plan's scope, and perhaps some that are not.
+  virtual void scan(const RowVisitor& visit, std::optional<std::uint64_t> limit) = 0;
+
+  /// Visits each row whose key is that in the cells of one of `keys`, once. No two of `keys` are equal.
+  virtual void look_up(RowStream& keys, const RowVisitor& visit) = 0;
+
+  virtual std::uint64_t count_rows() = 0;
+
+  /// An estimate, which costs less than reading that many rows.
+  virtual bool has_more_rows_than(std::uint64_t rows) = 0;
+
+  /// What `column` would store for each of `texts`, or else the form in which it compares them. May throw a Refusal.
+  enum class Form : std::uint8_t { Stored, Folded };
+  virtual std::vector<std::string> convert(std::size_t column, Form form, std::span<const std::string_view> texts) = 0;
+
+  /// Whether a row of the other table would follow one of `deletes`.
+  virtual bool would_cascade(const Cascade& cascade, RowStream& deletes) = 0;
+};
+
+/// Writes changes (see core/changes.h) in batches. Each call returns the rows that the database says it wrote.
+/// After a Refusal some may be written, so calls belong inside Database::attempt.
+class TableWriter {
+ public:
+  virtual ~TableWriter() = default;
+
+  /// `columns` index the plan's, and ascend. The others get their defaults, or keep their values.
+  virtual std::uint64_t insert(std::span<const std::size_t> columns, RowStream& rows) = 0;
+  virtual std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) = 0;
+  virtual std::uint64_t remove(RowStream& rows) = 0;
+};
+
+/// A database's tables.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  /// An exact name wins over one that differs in case. It may be called outside a transaction.
+  virtual std::optional<Table> describe(const std::string& name) = 0;
+
+  /// The column that `create_table` or `add_column` would make. Refuses a name that the database reserves or would cut.
+  virtual Column foresee(const NewColumn& column) const = 0;
+  virtual void create_table(const std::string& name, std::span<const Column> columns,
+                            std::span<const std::string> key) = 0;
+  virtual void add_column(const Table& table, const Column& column) = 0;
+};
+
+/// One connection, with one transaction at a time. Destroying it rolls back.
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  virtual Catalog& catalog() = 0;
+  virtual std::unique_ptr<TableReader> reader(const Plan& plan) = 0;
+  virtual std::unique_ptr<TableWriter> writer(const Plan& plan) = 0;
+
+  /// Takes the locks first, so that every read sees what the last holder committed.
+  virtual void begin(const TransactionSettings& settings) = 0;
+
+  /// Runs `work`. If that ends in a Refusal, undoes it and returns the refusal.
+  virtual std::optional<Refusal> attempt(const std::function<void()>& work) = 0;
+
+  /// Makes every check that is left for the commit, and returns a token for `outcome_of`. A deferred constraint that
+  /// fails here is a Setback, since the row that broke it is not known.
+  virtual std::string prepare_commit() = 0;
+  /// Throws a Failure with Exit::Unknown if the connection is lost before the answer comes.
+  virtual void commit() = 0;
+  virtual void rollback() = 0;
+
+  /// How the transaction of another connection ended.
+  virtual Outcome outcome_of(const std::string& token) = 0;
+
+  /// Cuts short the call in progress. It is the only member that another thread may call.
+  virtual void abandon() = 0;
+};
+
+std::unique_ptr<Database> connect(const ConnectionSettings& settings);
+
+}  // namespace upsert

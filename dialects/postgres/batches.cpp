@@ -1,0 +1,146 @@
+#include "dialects/postgres/batches.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "dialects/sql.h"
+
+namespace upsert::postgres {
+namespace {
+
+constexpr std::size_t kPendingBytes = 4U << 20U;
+constexpr std::size_t kPendingBatches = 32;
+constexpr std::size_t kArrayLengthOffset = 12;
+
+struct Batch {
+  std::vector<ArrayParameter> arrays;
+  std::string sql;
+  std::uint64_t rows = 0;
+};
+
+class Batcher {
+ public:
+  Batcher(Connection& connection, const Plan& plan, const BatchLayout& layout,
+          const std::function<std::string(const BatchSql&)>& statement, const std::function<void(const Result&)>& take)
+      : connection_(&connection), plan_(&plan), layout_(layout), statement_(&statement), take_(&take) {}
+
+  void add(const Row& row, std::uint64_t batch_rows) {
+    if (!layout_.written.empty()) decode_cells(row.cells, written_);
+    if (layout_.compared > 0) decode_cells(row.*layout_.compared_cells, compared_);
+    nulls_.clear();
+    for (std::size_t i = 0; i < layout_.compared; ++i) nulls_.push_back(compared_[i].has_content() ? 'v' : 'n');
+
+    const auto [entry, is_new] = batches_.try_emplace(nulls_);
+    Batch& batch = entry->second;
+    if (is_new) describe(batch);
+    auto array = batch.arrays.begin();
+    for (const std::size_t column : layout_.written) (array++)->add(written_[column]);
+    std::string_view address = row.address;
+    for (const std::string& part : address_parts()) {
+      (array++)->add(Value::blob(address.substr(0, address_size(part))));
+      address.remove_prefix(address_size(part));
+    }
+    for (std::size_t i = 0; i < layout_.compared; ++i) (array++)->add(compared_[i]);
+
+    pending_bytes_ += (layout_.written.empty() ? 0 : row.cells.size()) + row.address.size() +
+                      (layout_.compared > 0 ? (row.*layout_.compared_cells).size() : 0);
+    if (++batch.rows >= batch_rows || pending_bytes_ > kPendingBytes || batches_.size() > kPendingBatches) flush();
+  }
+
+  void flush() {
+    for (auto& [nulls, batch] : std::exchange(batches_, {})) {
+      std::vector<std::string_view> parameters(batch.arrays.size());
+      std::ranges::transform(batch.arrays, parameters.begin(), &ArrayParameter::finish);
+      (*take_)(connection_->query_binary(batch.sql, parameters));
+    }
+    pending_bytes_ = 0;
+  }
+
+ private:
+  std::span<const std::string> address_parts() const {
+    return layout_.by_address ? plan_->table.address : std::span<const std::string>();
+  }
+
+  /// Sets up the arrays and the statement for rows with the NULLs of the one in hand.
+  void describe(Batch& batch) const {
+    const auto add_array = [&](const Wire& wire) {
+      batch.arrays.emplace_back(wire);
+      return fmt::format("u.c{}", batch.arrays.size());
+    };
+    BatchSql sql{.condition = "true"};
+    for (const std::size_t index : layout_.written) {
+      const Column& column = plan_->columns[index].column;
+      sql.values.push_back(fmt::format("{}::{}", add_array(wire_for(column.type)), column.base_type));
+    }
+    for (const std::string& part : address_parts()) {
+      sql.condition += fmt::format(" AND t.{} = {}", part, add_array(wire_for_address(part)));
+    }
+    for (std::size_t i = 0; i < layout_.compared; ++i) {
+      const Column& column = plan_->columns[i].column;
+      const std::string stored = column.exists ? "t." + quote_name(column.name) : "NULL";
+      const std::string given = add_array(wire_for(column.type));
+      // Outside a true key the type may have no equality, or too loose a one.
+      const bool by_text = wire_for(column.type).name == "text" && (i >= plan_->key_size || plan_->keyless);
+      if (!compared_[i].has_content()) {
+        sql.condition += fmt::format(" AND {} IS NULL", stored);
+      } else if (by_text) {
+        sql.condition += fmt::format(" AND {}::text COLLATE \"C\" = {}", stored, given);
+      } else {
+        sql.condition += fmt::format(" AND {0}::{1} = {2}::{1}", stored, column.base_type, given);
+      }
+    }
+    const std::size_t count = batch.arrays.size();
+    sql.source =
+        fmt::format("unnest({}) AS u({})",
+                    join_pieces(count, ", ", [&](std::size_t i) { return batch.arrays[i].placeholder(i + 1); }),
+                    join_pieces(count, ", ", [](std::size_t i) { return fmt::format("c{}", i + 1); }));
+    batch.sql = (*statement_)(sql);
+  }
+
+  Connection* connection_;
+  const Plan* plan_;
+  BatchLayout layout_;
+  const std::function<std::string(const BatchSql&)>* statement_;
+  const std::function<void(const Result&)>* take_;
+
+  std::map<std::string, Batch> batches_;
+  std::size_t pending_bytes_ = 0;
+  std::string nulls_;
+  std::vector<Value> written_;
+  std::vector<Value> compared_;
+};
+
+}  // namespace
+
+// A ctid that a trigger has moved finds nothing, never a stranger, so it still serves where the key would find too
+// much.
+BatchLayout BatchLayout::for_changes(const Plan& plan, std::span<const std::size_t> written) {
+  if (!plan.table.address.empty() && (plan.addresses_hold || !plan.key_names_one_row())) return {written, true};
+  return {written, false, plan.key_names_one_row() ? plan.key_size : plan.columns.size()};
+}
+
+void run_in_batches(Connection& connection, const Plan& plan, const BatchLayout& layout, std::uint64_t batch_rows,
+                    RowStream& rows, const std::function<std::string(const BatchSql&)>& statement,
+                    const std::function<void(const Result&)>& take) {
+  Batcher batcher(connection, plan, layout, statement, take);
+  while (const Row* row = rows.next()) batcher.add(*row, batch_rows);
+  batcher.flush();
+}
+
+// The header: one dimension, a flag that the server works out again, the elements' type, their number, the first index.
+ArrayParameter::ArrayParameter(const Wire& wire) : wire_(&wire) {
+  for (const std::uint32_t word : {1U, 0U, wire.oid, 0U, 1U}) bytes_.append_big_endian(word);
+}
+
+std::string ArrayParameter::placeholder(std::size_t number) const {
+  return fmt::format("${}::{}[]", number, wire_->name);
+}
+
+std::string_view ArrayParameter::finish() {
+  const std::uint32_t count = boost::endian::native_to_big(count_);
+  std::memcpy(bytes_.data() + kArrayLengthOffset, &count, sizeof count);
+  return bytes_.view();
+}
+
+}  // namespace upsert::postgres

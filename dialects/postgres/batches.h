@@ -1,0 +1,62 @@
+// Sending many rows with one statement, as an array for each column.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/plan.h"
+#include "core/row.h"
+#include "dialects/postgres/connection.h"
+#include "dialects/postgres/wire.h"
+
+namespace upsert::postgres {
+
+/// What a statement needs of each row: values to write, and what finds its stored row in the table called `t`.
+struct BatchLayout {
+  std::span<const std::size_t> written;  ///< Columns of the plan, taken from the row's cells.
+  bool by_address = false;
+  std::size_t compared = 0;  ///< How many of the plan's first columns must be equal.
+  std::string_view Row::* compared_cells = &Row::before;
+
+  /// How a change finds its stored row.
+  static BatchLayout for_changes(const Plan& plan, std::span<const std::size_t> written);
+};
+
+/// The parts from which the caller makes a statement for a batch.
+struct BatchSql {
+  std::string source;               ///< For a FROM list.
+  std::vector<std::string> values;  ///< One for each written column.
+  std::string condition;
+};
+
+/// Runs `statement` for each batch of up to `batch_rows` of `rows`, and hands each result to `take`.
+///
+/// `IS NOT DISTINCT FROM` can use neither an index nor a hash, so rows go in separate batches by which of their
+/// compared values are NULL. Only rows that have none compared keep their order.
+void run_in_batches(Connection& connection, const Plan& plan, const BatchLayout& layout, std::uint64_t batch_rows,
+                    RowStream& rows, const std::function<std::string(const BatchSql&)>& statement,
+                    const std::function<void(const Result&)>& take);
+
+/// A one-dimensional array parameter in binary form.
+class ArrayParameter {
+ public:
+  explicit ArrayParameter(const Wire& wire);
+
+  void add(const Value& value) {
+    append_field(bytes_, *wire_, value);
+    ++count_;
+  }
+
+  /// The SQL for this as parameter number `number`.
+  std::string placeholder(std::size_t number) const;
+  std::string_view finish();
+
+ private:
+  const Wire* wire_;
+  Bytes bytes_;
+  std::uint32_t count_ = 0;
+};
+
+}  // namespace upsert::postgres

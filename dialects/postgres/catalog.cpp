@@ -1,0 +1,206 @@
+#include "dialects/postgres/catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "core/text.h"
+#include "dialects/postgres/types.h"
+#include "dialects/sql.h"
+
+namespace upsert::postgres {
+namespace {
+
+constexpr const char* kFindTable = R"(
+  SELECT format('%I.%I', nspname, relname),
+         CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END,
+         $1 IN (relname::text, nspname || '.' || relname, format('%I.%I', nspname, relname)) AS exact
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
+    AND (lower(relname::text COLLATE "default") = lower($1) AND pg_table_is_visible(c.oid)
+         OR lower($1) = lower((nspname || '.' || relname) COLLATE "default") OR $1 = format('%I.%I', nspname, relname))
+  ORDER BY exact DESC, 1)";
+
+constexpr const char* kTraits = R"(
+  SELECT min(relkind::text) FILTER (WHERE oid = $1::regclass), count(*) > 1, bool_or(relkind IN ('v', 'f')), bool_or(relhasrules),
+         bool_or(relhastriggers AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled <> 'D')),
+         row_security_active($1::regclass)
+  FROM family JOIN pg_class c USING (oid))";
+
+// The recursion peels domains off, and gathers what they add.
+constexpr const char* kColumns = R"(
+  WITH RECURSIVE layers(attnum, type, modifier, not_null, has_default) AS (
+    SELECT attnum, atttypid, atttypmod, attnotnull, atthasdef OR attidentity <> '' FROM pg_attribute
+    WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped
+    UNION ALL
+    SELECT attnum, typbasetype, greatest(modifier, typtypmod), not_null OR typnotnull, has_default OR typdefault IS NOT NULL
+    FROM layers JOIN pg_type t ON t.oid = type WHERE typtype = 'd')
+  SELECT attnum, attname, format_type(atttypid, atttypmod), format_type(type, -1), t.typname,
+         (SELECT typname FROM pg_type WHERE oid = t.typelem AND t.typcategory = 'A'), t.typtype = 'e', modifier, not_null, has_default,
+         attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum
+                                      AND pg_get_expr(adbin, adrelid) LIKE 'nextval(%'),
+         attgenerated <> '' OR $2 AND pg_relation_is_updatable(attrelid, true) <> 0 AND NOT pg_column_is_updatable(attrelid, attnum, true),
+         (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = attcollation)
+  FROM layers JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
+  WHERE attrelid = $1::regclass AND t.typtype <> 'd' ORDER BY attnum)";
+
+constexpr const char* kIndexes = R"(
+  SELECT array_to_string((indkey::int2[])[:indnkeyatts - 1], ' '), indisunique, indisprimary, indisexclusion,
+         indpred IS NULL AND indisvalid AND amname IN ('btree', 'hash')
+  FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
+  WHERE indrelid = $1::regclass ORDER BY indexrelid)";
+
+// One row for each column of each foreign key from or to the table.
+constexpr const char* kForeignKeys = R"(
+  SELECT conrelid = $1::regclass, confrelid = $1::regclass, format('%I.%I', nspname, relname), relname,
+         confdeltype NOT IN ('a', 'r'), confupdtype NOT IN ('a', 'r'), part,
+         (SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = conkey[part]),
+         (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = confkey[part])
+  FROM pg_constraint k CROSS JOIN generate_subscripts(conkey, 1) part
+  JOIN pg_class c ON c.oid = CASE WHEN conrelid = $1::regclass THEN confrelid ELSE conrelid END
+  JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE contype = 'f' AND $1::regclass IN (conrelid, confrelid) ORDER BY k.oid, part)";
+
+void check_name(std::string_view name) {
+  constexpr std::size_t kLongestName = 63;
+  if (name.size() > kLongestName) {
+    throw Failure(Exit::Setup,
+                  fmt::format("PostgreSQL would cut the name {} to {} bytes", in_quotes(name), kLongestName));
+  }
+}
+
+}  // namespace
+
+std::optional<Table> PostgresCatalog::describe(const std::string& name) {
+  const bool own_transaction = !connection_->in_transaction();
+  if (own_transaction) connection_->begin();
+  std::optional<Table> table = find(name);
+  if (table) {
+    const bool uniqueness_holds = read_traits(*table);
+    read_indexes(*table, read_columns(*table), uniqueness_holds);
+    read_foreign_keys(*table);
+  }
+  if (own_transaction) connection_->rollback();
+  return table;
+}
+
+std::optional<Table> PostgresCatalog::find(const std::string& name) {
+  const Result found = connection_->query(kFindTable, {name});
+  if (found.rows() == 0) return std::nullopt;
+  if (found.rows() > 1 && found.boolean(0, 2) == found.boolean(1, 2)) {
+    throw Failure(Exit::Setup,
+                  fmt::format("table {} could be {} or {}", in_quotes(name), found.text(0, 0), found.text(1, 0)),
+                  "give --table the exact name");
+  }
+  return Table{.id = found.text(0, 0), .name = found.text(0, 1)};
+}
+
+bool PostgresCatalog::read_traits(Table& table) {
+  const Result traits = connection_->query(std::string(kWithFamily) + kTraits, {table.id});
+  const std::string kind = traits.text(0, 0);
+  const bool has_children = traits.boolean(0, 1);
+  const bool lacks_addresses = traits.boolean(0, 2);
+  const bool has_rules = traits.boolean(0, 3);
+  table.hides_rows = traits.boolean(0, 5);
+  table.plain = !lacks_addresses && !has_rules && !traits.boolean(0, 4) && !table.hides_rows;
+  if (has_rules || table.hides_rows) table.traits |= kNeedsInsertStatements;
+  if (kind == "f") foreign_tables_.insert(table.id);
+  if (!lacks_addresses && (has_children || kind == "p")) table.address.emplace_back("tableoid");
+  if (!lacks_addresses) table.address.emplace_back("ctid");
+  return kind == "p" || !has_children;
+}
+
+std::vector<std::int64_t> PostgresCatalog::read_columns(Table& table) {
+  const bool may_be_view = table.address.empty();
+  const Result rows = connection_->query(kColumns, {table.id, may_be_view ? "t" : "f"});
+  std::vector<std::int64_t> numbers;
+  for (int i = 0; i < rows.rows(); ++i) {
+    const BaseType base{rows.text(i, 4), rows.text(i, 5), rows.boolean(i, 6), static_cast<int>(rows.integer(i, 7))};
+    const bool odd_collation = rows.boolean(i, 12);
+    numbers.push_back(rows.integer(i, 0));
+    table.columns.push_back({.name = rows.text(i, 1),
+                             .type = column_type_of(base),
+                             .equality = odd_collation ? Equality::Unknown : equality_of(base),
+                             .declared = rows.text(i, 2),
+                             .base_type = rows.text(i, 3),
+                             .not_null = rows.boolean(i, 8),
+                             .has_default = rows.boolean(i, 9),
+                             .is_id = rows.boolean(i, 10),
+                             .generated = rows.boolean(i, 11)});
+  }
+  return numbers;
+}
+
+void PostgresCatalog::read_indexes(Table& table, const std::vector<std::int64_t>& numbers, bool uniqueness_holds) {
+  const Result rows = connection_->query(kIndexes, {table.id});
+  for (int i = 0; i < rows.rows(); ++i) {
+    if (rows.boolean(i, 1) || rows.boolean(i, 3)) ++table.unique_constraints;
+    Index index{.unique = rows.boolean(i, 1) && uniqueness_holds};
+    std::istringstream parts(rows.text(i, 0));
+    for (std::int64_t number = 0; parts >> number;) {
+      const auto found = std::ranges::find(numbers, number);
+      if (found == numbers.end()) {
+        index.unique = false;
+        break;
+      }
+      index.columns.push_back(static_cast<std::size_t>(found - numbers.begin()));
+      index.equalities.push_back(table.columns[index.columns.back()].equality);
+    }
+    if (rows.boolean(i, 2)) table.primary_key = index.columns;
+    if (rows.boolean(i, 4)) table.indexes.push_back(std::move(index));
+  }
+}
+
+void PostgresCatalog::read_foreign_keys(Table& table) {
+  const Result rows = connection_->query(kForeignKeys, {table.id});
+  for (int i = 0; i < rows.rows(); ++i) {
+    const bool is_child = rows.boolean(i, 0);
+    const bool is_parent = rows.boolean(i, 1);
+    const bool passes_deletes_on = rows.boolean(i, 4);
+    const bool first_part = rows.integer(i, 6) == 1;
+    if (is_child) {
+      if (first_part) table.parents.push_back(rows.text(i, 2));
+      if (is_parent && (passes_deletes_on || rows.boolean(i, 5))) table.plain = false;
+    } else if (passes_deletes_on) {
+      if (first_part) table.cascades.push_back({rows.text(i, 2), rows.text(i, 3)});
+      table.cascades.back().columns.push_back(rows.text(i, 7));
+      table.cascades.back().referenced_columns.push_back(rows.text(i, 8));
+    }
+  }
+}
+
+Column PostgresCatalog::foresee(const NewColumn& column) const {
+  constexpr std::array<std::string_view, 6> kSystemColumns{"cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"};
+  check_name(column.name);
+  if (std::ranges::find(kSystemColumns, column.name) != kSystemColumns.end()) {
+    throw Failure(Exit::Setup, fmt::format("PostgreSQL reserves the column name {}", in_quotes(column.name)),
+                  fmt::format("give it another with --rename '{}=NAME'", column.name));
+  }
+  const BaseType base = base_type_for(column.type);
+  return {.name = column.name, .type = column_type_of(base), .declared = base.name, .base_type = base.name};
+}
+
+void PostgresCatalog::create_table(const std::string& name, std::span<const Column> columns,
+                                   std::span<const std::string> key) {
+  const std::size_t dot = name.find('.');
+  const std::string own_name = name.substr(dot + 1);
+  check_name(own_name);
+  const std::string schema = dot == std::string::npos ? "" : quote_name(name.substr(0, dot)) + ".";
+  change_schema(create_table_sql(schema + quote_name(own_name), columns, key));
+}
+
+void PostgresCatalog::add_column(const Table& table, const Column& column) {
+  change_schema(add_column_sql(table, column));
+}
+
+void PostgresCatalog::change_schema(const std::string& sql) {
+  try {
+    connection_->execute(sql);
+  } catch (const Refusal& clash) {  // In the catalogs' own indexes, with a run that makes the same table.
+    throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, clash.problems()));
+  }
+}
+
+}  // namespace upsert::postgres

@@ -1,0 +1,46 @@
+// What PostgreSQL's catalogs say of its tables.
+#pragma once
+
+#include <set>
+
+#include "dialects/dialect.h"
+#include "dialects/postgres/connection.h"
+
+namespace upsert::postgres {
+
+/// A bit of Table::traits: COPY would refuse the table or skip its rules.
+inline constexpr std::uint32_t kNeedsInsertStatements = 1;
+
+/// Starts a query with `family`: the oids of the table $1, and of its partitions and heirs.
+inline constexpr std::string_view kWithFamily =
+    "WITH RECURSIVE family(oid) AS (SELECT $1::regclass::oid "
+    "UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid) ";
+
+class PostgresCatalog final : public Catalog {
+ public:
+  explicit PostgresCatalog(Connection& connection) : connection_(&connection) {}
+
+  std::optional<Table> describe(const std::string& name) override;
+  Column foresee(const NewColumn& column) const override;
+  void create_table(const std::string& name, std::span<const Column> columns,
+                    std::span<const std::string> key) override;
+  void add_column(const Table& table, const Column& column) override;
+
+  /// Whether a table that has been described lies on another server.
+  bool is_foreign(const std::string& table_id) const { return foreign_tables_.contains(table_id); }
+
+ private:
+  std::optional<Table> find(const std::string& name);
+  /// Returns whether its unique indexes hold for all of its rows.
+  bool read_traits(Table& table);
+  /// Returns the columns' numbers.
+  std::vector<std::int64_t> read_columns(Table& table);
+  void read_indexes(Table& table, const std::vector<std::int64_t>& numbers, bool uniqueness_holds);
+  void read_foreign_keys(Table& table);
+  void change_schema(const std::string& sql);
+
+  Connection* connection_;
+  std::set<std::string> foreign_tables_;
+};
+
+}  // namespace upsert::postgres

@@ -1,0 +1,133 @@
+#include "dialects/postgres/connection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "dialects/postgres/errors.h"
+
+namespace upsert::postgres {
+
+std::optional<std::string_view> Result::field(int row, int column) const {
+  if (PQgetisnull(handle(), row, column) != 0) return std::nullopt;
+  return std::string_view(PQgetvalue(handle(), row, column),
+                          static_cast<std::size_t>(PQgetlength(handle(), row, column)));
+}
+
+std::int64_t Result::integer(int row, int column) const {
+  return std::strtoll(PQgetvalue(handle(), row, column), nullptr, 10);
+}
+
+std::uint64_t Result::rows_written() const { return std::strtoull(PQcmdTuples(handle()), nullptr, 10); }
+
+Connection::Connection(const ConnectionSettings& settings) : settings_(settings) {
+  const std::string timeout = fmt::format("{}", std::max(2L, std::lround(settings.wait_seconds)));
+  // What comes before "dbname" is a default, and what comes after it overrides the user's string. The keepalives
+  // notice a vanished server in minutes, where the system's take hours.
+  const std::array<const char*, 7> keywords{"connect_timeout",
+                                            "fallback_application_name",
+                                            "keepalives_idle",
+                                            "keepalives_interval",
+                                            "dbname",
+                                            "client_encoding",
+                                            nullptr};
+  const std::array<const char*, 7> values{timeout.c_str(), "upsert", "60", "10", settings.url.c_str(), "UTF8", nullptr};
+  handle_.reset(PQconnectdbParams(keywords.data(), values.data(), 1));
+  if (is_lost()) {
+    const bool timed_out = std::string_view(PQerrorMessage(handle())).find("timeout expired") != std::string_view::npos;
+    const PGPing answer = timed_out ? PQPING_NO_RESPONSE : PQpingParams(keywords.data(), values.data(), 1);
+    throw_connection_error(handle(), answer == PQPING_NO_RESPONSE || answer == PQPING_REJECT);
+  }
+  PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
+  cancel_.reset(PQgetCancel(handle()));
+}
+
+Result Connection::checked(PGresult* raw) const {
+  Result result(raw);
+  const ExecStatusType status = PQresultStatus(raw);
+  if (status == PGRES_FATAL_ERROR || status == PGRES_BAD_RESPONSE) throw_error(handle(), raw);
+  return result;
+}
+
+Result Connection::execute(const std::string& sql) { return checked(PQexec(handle(), sql.c_str())); }
+
+Result Connection::query(const std::string& sql, std::initializer_list<std::string> parameters) {
+  std::vector<const char*> values(parameters.size());
+  std::ranges::transform(parameters, values.begin(), [](const std::string& text) { return text.c_str(); });
+  return checked(PQexecParams(handle(), sql.c_str(), static_cast<int>(values.size()), nullptr, values.data(), nullptr,
+                              nullptr, 0));
+}
+
+Result Connection::query_binary(const std::string& sql, std::span<const std::string_view> parameters) {
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  for (const std::string_view parameter : parameters) {
+    values.push_back(parameter.data());
+    lengths.push_back(static_cast<int>(parameter.size()));
+  }
+  const std::vector<int> formats(parameters.size(), 1);
+  return checked(PQexecParams(handle(), sql.c_str(), static_cast<int>(values.size()), nullptr, values.data(),
+                              lengths.data(), formats.data(), 1));
+}
+
+void Connection::copy_out(const std::string& sql, const std::function<void(std::string_view)>& take) {
+  execute(sql);
+  char* message = nullptr;
+  for (int size = 0; (size = PQgetCopyData(handle(), &message, 0)) > 0;) {
+    const std::unique_ptr<char, decltype(&PQfreemem)> owner(message, &PQfreemem);
+    take({message, static_cast<std::size_t>(size)});
+  }
+  finish_copy();
+}
+
+Result Connection::copy_in(const std::string& sql, const std::function<std::string_view()>& give) {
+  execute(sql);
+  for (std::string_view data; !(data = give()).empty();) {
+    if (PQputCopyData(handle(), data.data(), static_cast<int>(data.size())) != 1) break;
+  }
+  PQputCopyEnd(handle(), nullptr);
+  return finish_copy();
+}
+
+Result Connection::finish_copy() {
+  PGresult* outcome = PQgetResult(handle());
+  const bool ended = PQresultStatus(outcome) == PGRES_COMMAND_OK || PQresultStatus(outcome) == PGRES_FATAL_ERROR;
+  if (!ended) throw_error(handle(), Result(outcome).handle());
+  while (Result(PQgetResult(handle())).handle() != nullptr) {
+  }
+  return checked(outcome);
+}
+
+void Connection::begin() {
+  std::string sql = fmt::format(
+      "BEGIN ISOLATION LEVEL REPEATABLE READ{}; SET LOCAL lock_timeout = {}; SET LOCAL statement_timeout = 0; "
+      "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL DateStyle = 'ISO, YMD'; "
+      "SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; "
+      "SET LOCAL row_security = on; SET LOCAL array_nulls = on; SET LOCAL jit = off",
+      settings_.intent == Intent::Read ? " READ ONLY" : "",
+      std::clamp(std::lround(settings_.wait_seconds * 1000), 1L, 2'000'000'000L));
+  // Otherwise the server would keep a vanished client's locks until its statement ends.
+  if (PQserverVersion(handle()) >= 14'00'00) sql += "; SET LOCAL client_connection_check_interval = 1000";
+  execute(sql);
+}
+
+void Connection::rollback() {
+  if (in_transaction() && !is_lost()) execute("ROLLBACK");
+}
+
+std::string Connection::quote_literal(std::string_view text) const {
+  const std::unique_ptr<char, decltype(&PQfreemem)> quoted(PQescapeLiteral(handle(), text.data(), text.size()),
+                                                           &PQfreemem);
+  if (!quoted) throw_error(handle(), nullptr);
+  return quoted.get();
+}
+
+void Connection::abandon() {
+  std::array<char, 256> ignored{};
+  PQcancel(cancel_.get(), ignored.data(), ignored.size());
+}
+
+}  // namespace upsert::postgres

@@ -1,0 +1,73 @@
+// A libpq connection, with errors as exceptions. It keeps no state outside a transaction, so it works through a pooler.
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "dialects/settings.h"
+
+namespace upsert::postgres {
+
+class Result {
+ public:
+  explicit Result(PGresult* result) : result_(result, &PQclear) {}
+
+  int rows() const { return PQntuples(handle()); }
+  /// Nothing for NULL.
+  std::optional<std::string_view> field(int row, int column) const;
+  std::string text(int row, int column) const { return std::string(field(row, column).value_or("")); }
+  bool boolean(int row, int column) const { return field(row, column) == "t"; }
+  std::int64_t integer(int row, int column) const;
+  std::uint64_t rows_written() const;
+  PGresult* handle() const { return result_.get(); }
+
+ private:
+  std::unique_ptr<PGresult, decltype(&PQclear)> result_;
+};
+
+class Connection {
+ public:
+  explicit Connection(const ConnectionSettings& settings);
+
+  /// Runs any number of statements, and returns the result of the last.
+  Result execute(const std::string& sql);
+  /// Runs one statement whose parameters and result are text.
+  Result query(const std::string& sql, std::initializer_list<std::string> parameters);
+  /// Runs one statement whose parameters and result are binary.
+  Result query_binary(const std::string& sql, std::span<const std::string_view> parameters);
+
+  /// Runs a COPY TO STDOUT, and hands over each row's message.
+  void copy_out(const std::string& sql, const std::function<void(std::string_view)>& take);
+  /// Runs a COPY FROM STDIN, and sends what `give` returns until that is empty.
+  Result copy_in(const std::string& sql, const std::function<std::string_view()>& give);
+
+  /// Begins a transaction in which no setting of the server, the role or the client sways a value, and waits are
+  /// bounded. It takes no snapshot yet.
+  void begin();
+  void rollback();
+  bool in_transaction() const { return PQtransactionStatus(handle()) != PQTRANS_IDLE; }
+  bool is_lost() const { return PQstatus(handle()) == CONNECTION_BAD; }
+
+  std::string quote_literal(std::string_view text) const;
+
+  /// Any thread may call it.
+  void abandon();
+
+ private:
+  PGconn* handle() const { return handle_.get(); }
+  Result checked(PGresult* raw) const;
+  Result finish_copy();
+
+  ConnectionSettings settings_;
+  std::unique_ptr<PGconn, decltype(&PQfinish)> handle_{nullptr, &PQfinish};
+  std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> cancel_{nullptr, &PQfreeCancel};
+};
+
+}  // namespace upsert::postgres

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "dialects/postgres/catalog.h"
+#include "dialects/postgres/connection_string.h"
+#include "dialects/postgres/reader.h"
+#include "dialects/postgres/writer.h"
+#include "dialects/registry.h"
+
+namespace upsert::postgres {
+namespace {
+
+// Another session's query could hold anything, but autovacuum's says what it is doing.
+constexpr const char* kLockHolders = R"(
+  SELECT string_agg(DISTINCT concat('process ', pid, ' (', CASE WHEN backend_type = 'autovacuum worker' THEN query
+                                    ELSE concat_ws(', ', usename, nullif(application_name, ''), state) END, ')'), ', ')
+  FROM pg_locks LEFT JOIN pg_stat_activity USING (pid)
+  WHERE relation = $1::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+    AND granted AND mode NOT IN ('AccessShareLock', 'RowShareLock') AND ($2 OR mode <> 'RowExclusiveLock'))";
+
+class PostgresDatabase final : public Database {
+ public:
+  explicit PostgresDatabase(const ConnectionSettings& settings)
+      : settings_(settings), connection_(settings), catalog_(connection_) {}
+
+  Catalog& catalog() override { return catalog_; }
+
+  std::unique_ptr<TableReader> reader(const Plan& plan) override {
+    use_zone(plan.timezone);
+    return make_reader(connection_, plan, settings_.batch_rows);
+  }
+
+  std::unique_ptr<TableWriter> writer(const Plan& plan) override {
+    use_zone(plan.timezone);
+    return make_writer(connection_, sequences_, plan, settings_.batch_rows);
+  }
+
+  void begin(const TransactionSettings& settings) override {
+    sequences_.clear();
+    zone_.clear();
+    connection_.begin();
+    // One order for all runs, so that they cannot deadlock. Foreign tables come last: their lock takes the snapshot.
+    std::vector<TableLock> locks = settings.locks;
+    std::ranges::sort(locks, {}, [&](const TableLock& each) {
+      return std::tuple(catalog_.is_foreign(each.table_id), each.table_id, each.lock != Lock::AgainstWriters);
+    });
+    for (const TableLock& each : locks) {
+      if (each.lock != Lock::None) take(each);
+    }
+    if (settings.constraints_at_once) connection_.execute("SET CONSTRAINTS ALL IMMEDIATE");
+  }
+
+  std::optional<Refusal> attempt(const std::function<void()>& work) override {
+    connection_.execute("SAVEPOINT attempt");
+    try {
+      work();
+    } catch (const Refusal& refusal) {
+      connection_.execute("ROLLBACK TO attempt; RELEASE attempt");
+      return refusal;
+    }
+    connection_.execute("RELEASE attempt");
+    return std::nullopt;
+  }
+
+  std::string prepare_commit() override {
+    try {
+      connection_.execute("SET CONSTRAINTS ALL IMMEDIATE");
+    } catch (const Refusal& refusal) {
+      throw Setback(Remedy::CheckConstraintsAtOnce, refusal);
+    }
+    sequences_.prepare(connection_);
+    return connection_.execute("SELECT txid_current()").text(0, 0);
+  }
+
+  void commit() override {
+    sequences_.advance(connection_);
+    try {
+      const Result result = connection_.execute("COMMIT");
+      // The COMMIT of a failed transaction succeeds, under another name.
+      if (std::string_view(PQcmdStatus(result.handle())) != "COMMIT")
+        throw Failure(Exit::Failed, "the server rolled the transaction back");
+    } catch (const Failure& failure) {
+      // A server that is told to stop may say so after it has committed.
+      if (connection_.is_lost() || connection_.in_transaction()) throw Failure(Exit::Unknown, failure.problems());
+      throw;
+    }
+  }
+
+  void rollback() override { connection_.rollback(); }
+
+  Outcome outcome_of(const std::string& token) override {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(settings_.wait_seconds);
+    for (;;) {
+      const std::string status = connection_.query("SELECT txid_status($1::bigint)", {token}).text(0, 0);
+      if (status == "committed") return Outcome::Committed;
+      if (status == "aborted") return Outcome::RolledBack;
+      if (status.empty() || std::chrono::steady_clock::now() > deadline) return Outcome::Unknown;
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  }
+
+  void abandon() override { connection_.abandon(); }
+
+ private:
+  void use_zone(const std::string& zone) {
+    if (std::exchange(zone_, zone) != zone)
+      connection_.execute("SET LOCAL TimeZone = " + connection_.quote_literal(zone));
+  }
+
+  void take(const TableLock& lock) {
+    const bool against_writers = lock.lock == Lock::AgainstWriters;
+    try {
+      if (catalog_.is_foreign(lock.table_id)) {  // It cannot be locked, but loads can still queue for it.
+        connection_.query("SELECT pg_advisory_xact_lock('pg_class'::regclass::oid::int, $1::regclass::oid::int)",
+                          {lock.table_id});
+      } else {
+        connection_.execute(
+            fmt::format("LOCK TABLE {} IN SHARE {} EXCLUSIVE MODE", lock.table_id, against_writers ? "ROW" : "UPDATE"));
+      }
+    } catch (const Failure& failure) {
+      if (failure.exit() != Exit::NotReady || connection_.is_lost()) throw;
+      connection_.rollback();
+      connection_.begin();
+      const std::string holders =
+          connection_.query(kLockHolders, {lock.table_id, against_writers ? "t" : "f"}).text(0, 0);
+      throw Failure(
+          Exit::NotReady,
+          fmt::format("table {} is locked by {}", lock.table_id, holders.empty() ? "another session" : holders),
+          "try again later, or raise --wait");
+    }
+  }
+
+  ConnectionSettings settings_;
+  Connection connection_;
+  PostgresCatalog catalog_;
+  Sequences sequences_;
+  std::string zone_;
+};
+
+}  // namespace
+
+const Dialect kDialect{
+    describe_connection_string,
+    [](const ConnectionSettings& settings) -> std::unique_ptr<Database> {
+      return std::make_unique<PostgresDatabase>(settings);
+    },
+    [] { return fmt::format("libpq {}.{}", PQlibVersion() / 10'000, PQlibVersion() % 10'000); },
+};
+
+}  // namespace upsert::postgres

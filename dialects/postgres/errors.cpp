@@ -1,0 +1,67 @@
+#include "dialects/postgres/errors.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "dialects/dialect.h"
+
+namespace upsert::postgres {
+namespace {
+
+std::string_view error_field(const PGresult* result, int code) {
+  const char* text = PQresultErrorField(result, code);
+  return text == nullptr ? "" : text;
+}
+
+std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
+
+/// Long details, such as all of a failing row, are cut short.
+std::string message_of(const PGresult* result) {
+  constexpr std::size_t kLongestDetail = 200;
+  const std::string_view message = error_field(result, PG_DIAG_MESSAGE_PRIMARY);
+  const std::string_view detail = error_field(result, PG_DIAG_MESSAGE_DETAIL);
+  if (message.size() > 2 * kLongestDetail) return abbreviated(message);
+  if (detail.empty()) return std::string(message);
+  return fmt::format("{}: {}", message, detail.size() > kLongestDetail ? abbreviated(detail) : detail);
+}
+
+}  // namespace
+
+void throw_error(const PGconn* connection, const PGresult* result) {
+  const std::string_view state = error_field(result, PG_DIAG_SQLSTATE);
+  const std::string message = state.empty() ? first_line(PQerrorMessage(connection)) : message_of(result);
+  const auto is = [&](auto... prefixes) { return (... || state.starts_with(prefixes)); };
+  // A trigger's RAISE may choose any code, and row security shares its code with a missing right.
+  const std::string_view raiser = error_field(result, PG_DIAG_SOURCE_FUNCTION);
+
+  if (PQstatus(connection) == CONNECTION_BAD || is("08", "57P")) {
+    throw Failure(Exit::NotReady, "the connection to the database was lost: " + message);
+  }
+  if (is("40001", "40P01", "42P07", "42701", "42710")) {  // The last three: another run has just made it.
+    throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, "another writer got in the way: " + message));
+  }
+  if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message);
+  if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message);
+  // 42601 is also how tsvector and its like refuse a value, and 54000 how an index refuses a long one.
+  if (is("22", "23", "44", "P0", "42601", "54000") || raiser == "exec_stmt_raise" || raiser == "ExecWithCheckOptions") {
+    throw Refusal(Refusal::Cause::Value, message);
+  }
+  if (is("55P03"))
+    throw Failure(Exit::NotReady, "another session holds a lock that the load needs",
+                  "try again later, or raise --wait");
+  if (is("42501")) {
+    throw Failure(Exit::Setup, message,
+                  "a load needs GRANT SELECT, INSERT, UPDATE on the table, and DELETE for --mode sync");
+  }
+  throw Failure(is("42", "3F", "0A", "25006", "54011", "55000") ? Exit::Setup : Exit::Failed, message);
+}
+
+void throw_connection_error(const PGconn* connection, bool server_is_down) {
+  // libpq keeps no SQLSTATE from a failed connection, so a full server is known only by its words.
+  const std::string message = first_line(PQerrorMessage(connection));
+  const auto says = [&](auto... words) { return (... || (message.find(words) != std::string::npos)); };
+  const bool is_full = says("too many", "connection slots", "no more connections");
+  throw Failure(server_is_down || is_full ? Exit::NotReady : Exit::Setup, message);
+}
+
+}  // namespace upsert::postgres

@@ -1,0 +1,73 @@
+#include "dialects/postgres/types.h"
+
+#include <algorithm>
+#include <array>
+
+#include "dialects/postgres/wire.h"
+
+namespace upsert::postgres {
+namespace {
+
+struct KnownType {
+  std::string_view name;
+  Type type;
+  int bits = 64;
+};
+
+constexpr auto kKnownTypes = std::to_array<KnownType>({
+    {"text", Type::Text},
+    {"varchar", Type::Text},
+    {"bpchar", Type::Text},
+    {"citext", Type::Text},
+    {"int2", Type::Integer, 16},
+    {"int4", Type::Integer, 32},
+    {"int8", Type::Integer},
+    {"float4", Type::Real, 32},
+    {"float8", Type::Real},
+    {"numeric", Type::Decimal},
+    {"bool", Type::Boolean},
+    {"date", Type::Date},
+    {"timestamp", Type::Timestamp},
+    {"timestamptz", Type::Instant},
+    {"bytea", Type::Blob},
+    {"uuid", Type::Uuid},
+});
+
+/// The types whose values are equal exactly when the server writes them alike. The same holds for arrays of them.
+constexpr auto kEqualByText = std::to_array<std::string_view>({
+    "bit",       "bool", "bytea",     "char",        "cidr",    "date",     "daterange", "inet", "int2",   "int4",
+    "int4range", "int8", "int8range", "ltree",       "macaddr", "macaddr8", "money",     "name", "oid",    "pg_lsn",
+    "text",      "time", "timestamp", "timestamptz", "timetz",  "tsrange",  "tstzrange", "uuid", "varbit", "varchar",
+});
+
+/// The modifiers of numeric and the character types count the length word of a stored value.
+constexpr int kLengthWord = 4;
+
+}  // namespace
+
+ColumnType column_type_of(const BaseType& base) {
+  const auto* known = std::ranges::find(kKnownTypes, base.name, &KnownType::name);
+  if (known == kKnownTypes.end() || base.is_enum) return {.type = Type::Other};
+  ColumnType type{.type = known->type, .bits = known->bits, .padded = base.name == "bpchar"};
+  if (base.modifier < 0) return type;
+  const int packed = base.modifier - kLengthWord;
+  if (type.type == Type::Decimal) {
+    type.precision = packed >> 16;
+    type.scale = ((packed & 0x7FF) ^ 0x400) - 0x400;  // Eleven bits with a sign.
+  } else {
+    type.precision = type.type == Type::Text ? packed : base.modifier;
+  }
+  return type;
+}
+
+Equality equality_of(const BaseType& base) {
+  if (base.name == "citext") return Equality::FoldedByServer;
+  const std::string& name = base.element.empty() ? base.name : base.element;
+  const bool reproducible = base.is_enum || column_type_of(base).type != Type::Other ||
+                            std::ranges::find(kEqualByText, name) != kEqualByText.end();
+  return reproducible ? Equality::Exact : Equality::Unknown;
+}
+
+BaseType base_type_for(const ColumnType& type) { return {.name = std::string(wire_for(type).name)}; }
+
+}  // namespace upsert::postgres

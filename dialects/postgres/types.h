@@ -1,0 +1,25 @@
+// PostgreSQL's types in core/'s words, and back.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/table.h"
+
+namespace upsert::postgres {
+
+/// A type under all its domains, as pg_type and pg_attribute describe it.
+struct BaseType {
+  std::string name;
+  std::string element;  ///< The name of an array's element type.
+  bool is_enum = false;
+  int modifier = -1;
+};
+
+ColumnType column_type_of(const BaseType& base);
+Equality equality_of(const BaseType& base);
+
+/// The built-in type that holds values of `type`.
+BaseType base_type_for(const ColumnType& type);
+
+}  // namespace upsert::postgres

@@ -1,0 +1,150 @@
+#include "dialects/postgres/writer.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "dialects/postgres/batches.h"
+#include "dialects/postgres/catalog.h"
+#include "dialects/sql.h"
+
+namespace upsert::postgres {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kCopyChunkSize = 64U << 10U;
+constexpr auto kBinaryCopyHeader = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0"sv;
+
+/// Passes rows on, and notes the greatest id among them.
+class IdWatch final : public RowStream {
+ public:
+  IdWatch(RowStream& rows, const Plan& plan, std::span<const std::size_t> columns, Sequences& sequences)
+      : rows_(&rows) {
+    for (const std::size_t column : columns) {
+      if (plan.columns[column].column.is_id)
+        ids_.emplace_back(column, &sequences.greatest_id(plan.table.id, plan.columns[column].name()));
+    }
+  }
+
+  const Row* next() override {
+    const Row* row = rows_->next();
+    if (row == nullptr || ids_.empty()) return row;
+    decode_cells(row->cells, values_);
+    for (const auto& [column, greatest] : ids_) {
+      if (values_[column].kind == Value::Kind::Integer) *greatest = std::max(*greatest, values_[column].number);
+    }
+    return row;
+  }
+
+ private:
+  RowStream* rows_;
+  std::vector<std::pair<std::size_t, std::int64_t*>> ids_;
+  std::vector<Value> values_;
+};
+
+class Writer final : public TableWriter {
+ public:
+  Writer(Connection& connection, Sequences& sequences, const Plan& plan, std::uint64_t batch_rows)
+      : connection_(&connection),
+        sequences_(&sequences),
+        plan_(&plan),
+        // Foreign keys are checked after each statement, so rows that refer to each other should share one.
+        batch_rows_(plan.table.refers_to_itself() ? std::numeric_limits<std::uint64_t>::max() : batch_rows) {}
+
+  std::uint64_t insert(std::span<const std::size_t> columns, RowStream& rows) override {
+    if (columns.empty()) return insert_defaults(rows);
+    IdWatch watched(rows, *plan_, columns, *sequences_);
+    if ((plan_->table.traits & kNeedsInsertStatements) == 0) return copy(columns, watched);
+    return write(BatchLayout{columns}, watched, [&](const BatchSql& batch) {
+      return fmt::format(
+          "INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM {}", plan_->table.id, name_list(*plan_, columns),
+          join_pieces(columns.size(), ", ", [&](std::size_t i) { return batch.values[i]; }), batch.source);
+    });
+  }
+
+  std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
+    IdWatch watched(rows, *plan_, columns, *sequences_);
+    return write(BatchLayout::for_changes(*plan_, columns), watched, [&](const BatchSql& batch) {
+      const auto assignment = [&](std::size_t i) {
+        return fmt::format("{} = {}", quote_name(plan_->columns[columns[i]].name()), batch.values[i]);
+      };
+      return fmt::format("UPDATE {} t SET {} FROM {} WHERE {}", plan_->table.id,
+                         join_pieces(columns.size(), ", ", assignment), batch.source, batch.condition);
+    });
+  }
+
+  std::uint64_t remove(RowStream& rows) override {
+    return write(BatchLayout::for_changes(*plan_, {}), rows, [&](const BatchSql& batch) {
+      return fmt::format("DELETE FROM {} t USING {} WHERE {}", plan_->table.id, batch.source, batch.condition);
+    });
+  }
+
+ private:
+  std::uint64_t write(const BatchLayout& layout, RowStream& rows,
+                      const std::function<std::string(const BatchSql&)>& statement) {
+    std::uint64_t written = 0;
+    run_in_batches(*connection_, *plan_, layout, batch_rows_, rows, statement,
+                   [&](const Result& result) { written += result.rows_written(); });
+    return written;
+  }
+
+  std::uint64_t insert_defaults(RowStream& rows) {
+    std::uint64_t count = 0;
+    while (rows.next() != nullptr) ++count;
+    return connection_
+        ->execute(fmt::format("INSERT INTO {} SELECT FROM generate_series(1, {})", plan_->table.id, count))
+        .rows_written();
+  }
+
+  /// One COPY for all rows. It is binary unless a column's binary form is known only to the server.
+  std::uint64_t copy(std::span<const std::size_t> columns, RowStream& rows) {
+    std::vector<const Wire*> wires;
+    bool binary = true;
+    for (const std::size_t column : columns) {
+      wires.push_back(&wire_for(plan_->columns[column].type()));
+      binary = binary && plan_->columns[column].type().type != Type::Other;
+    }
+    std::string_view header = binary ? kBinaryCopyHeader : "";
+    bool ended = false;
+    const auto next_chunk = [&] {
+      chunk_.clear();
+      chunk_.append(std::exchange(header, ""));
+      while (!ended && chunk_.size() < kCopyChunkSize) {
+        const Row* row = rows.next();
+        ended = row == nullptr;
+        if (!ended) decode_cells(row->cells, values_);
+        if (binary) chunk_.append_big_endian(static_cast<std::int16_t>(ended ? -1 : std::ssize(columns)));
+        for (std::size_t i = 0; !ended && i < columns.size(); ++i) {
+          if (binary) {
+            append_field(chunk_, *wires[i], values_[columns[i]]);
+          } else {
+            append_text_field(chunk_, values_[columns[i]], scratch_);
+            chunk_.push_back(i + 1 < columns.size() ? '\t' : '\n');
+          }
+        }
+      }
+      return chunk_.view();
+    };
+    const std::string sql = fmt::format("COPY {} ({}) FROM STDIN (FORMAT {})", plan_->table.id,
+                                        name_list(*plan_, columns), binary ? "binary" : "text");
+    return connection_->copy_in(sql, next_chunk).rows_written();
+  }
+
+  Connection* connection_;
+  Sequences* sequences_;
+  const Plan* plan_;
+  std::uint64_t batch_rows_;
+  Bytes chunk_;
+  Bytes scratch_;
+  std::vector<Value> values_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableWriter> make_writer(Connection& connection, Sequences& sequences, const Plan& plan,
+                                         std::uint64_t batch_rows) {
+  return std::make_unique<Writer>(connection, sequences, plan, batch_rows);
+}
+
+}  // namespace upsert::postgres

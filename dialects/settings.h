@@ -1,0 +1,60 @@
+// The plain data that steers a connection, for those who ask a worker to hold one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace upsert {
+
+enum class Intent : std::uint8_t {
+  Read,
+  Rehearse,  ///< Write, then roll back.
+  Commit,
+};
+
+struct ConnectionSettings {
+  std::string url;  ///< It may hold a password: show `describe_database(url).name` instead.
+  Intent intent = Intent::Commit;
+  bool create = false;       ///< A missing database file is made, and stays only if a commit fills it.
+  double wait_seconds = 60;  ///< For a lock, or for the server to answer the call.
+  std::uint64_t batch_rows = 10'000;
+  std::uint64_t cache_bytes = 64U << 20U;  ///< What an embedded database may hold while it writes.
+};
+
+enum class Lock : std::uint8_t {
+  None,
+  AgainstLoads,  ///< The application may go on writing. A clash with it is a Setback.
+  AgainstWriters,
+};
+
+struct TableLock {
+  std::string table_id;
+  Lock lock = Lock::None;
+};
+
+struct TransactionSettings {
+  std::vector<TableLock> locks;      ///< A dialect may lock more than this.
+  bool constraints_at_once = false;  ///< Deferred constraints are checked by each `attempt`.
+};
+
+enum class Remedy : std::uint8_t { LockOutWriters, CheckConstraintsAtOnce };
+
+enum class Outcome : std::uint8_t { Committed, RolledBack, Unknown };
+
+struct DatabaseInfo {
+  std::string name;           ///< Safe to show.
+  std::string path;           ///< Of a database that is a file.
+  bool many_writers = false;  ///< Several connections can write at once.
+};
+
+/// Tells what `url` names, without connecting. Throws a Failure if no dialect can read it.
+DatabaseInfo describe_database(const std::string& url);
+
+/// `text` with whatever looks like the password of a URL or a connection string replaced by `***`.
+std::string without_passwords(std::string text);
+
+/// The database libraries in use, each with its version.
+std::vector<std::string> database_libraries();
+
+}  // namespace upsert

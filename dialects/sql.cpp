@@ -1,0 +1,44 @@
+#include "dialects/sql.h"
+
+#include <fmt/core.h>
+
+namespace upsert {
+namespace {
+
+std::string column_definition(const Column& column) {
+  return fmt::format("{} {}", quote_name(column.name), column.declared);
+}
+
+}  // namespace
+
+std::string quote_name(std::string_view name) {
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string name_list(const Plan& plan, std::span<const std::size_t> columns) {
+  return join_pieces(columns.size(), ", ", [&](std::size_t i) { return quote_name(plan.columns[columns[i]].name()); });
+}
+
+std::string create_table_sql(std::string_view table_id, std::span<const Column> columns,
+                             std::span<const std::string> key) {
+  std::string body = join_pieces(columns.size(), ", ", [&](std::size_t i) { return column_definition(columns[i]); });
+  if (!key.empty()) {  // Not a primary key, because part of a key may be NULL.
+    body +=
+        fmt::format(", UNIQUE ({})", join_pieces(key.size(), ", ", [&](std::size_t i) { return quote_name(key[i]); }));
+  }
+  return fmt::format("CREATE TABLE {} ({})", table_id, body);
+}
+
+std::string add_column_sql(const Table& table, const Column& column) {
+  return fmt::format("ALTER TABLE {} ADD COLUMN {}", table.id, column_definition(column));
+}
+
+std::string cascade_condition(const Cascade& cascade) {
+  return join_pieces(cascade.columns.size(), " AND ", [&](std::size_t i) {
+    return fmt::format("t.{} = child.{}", quote_name(cascade.referenced_columns[i]), quote_name(cascade.columns[i]));
+  });
+}
+
+}  // namespace upsert

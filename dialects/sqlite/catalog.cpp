@@ -1,0 +1,205 @@
+#include "dialects/sqlite/catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "dialects/sql.h"
+
+namespace upsert::sqlite {
+namespace {
+
+/// SQLite's rules of affinity come first, since they decide what it does to a value. The name then narrows it down.
+ColumnType type_of_declaration(std::string_view declaration, bool strict) {
+  const std::string name = ascii_lower(declaration);
+  const auto has = [&](auto... words) { return (... || (name.find(words) != std::string::npos)); };
+  const auto starts = [&](auto... words) { return (... || name.starts_with(words)); };
+  const ColumnType numeric_affinity{.type = Type::Untyped, .emulated = true, .prefers_numbers = true};
+  const auto of = [](Type type) { return ColumnType{.type = type, .emulated = true}; };
+
+  if (has("int")) return has("point", "interval") ? numeric_affinity : of(Type::Integer);
+  if (has("char", "clob", "text")) return of(Type::Text);
+  if (name.empty() || (strict && name == "any")) return of(Type::Untyped);
+  if (has("blob", "bytea", "binary")) return of(Type::Blob);
+  if (has("real", "floa", "doub")) return of(Type::Real);
+  if (starts("bool")) return of(Type::Boolean);
+  if (has("datetime", "timestamp")) return of(Type::Timestamp);
+  if (name == "date") return of(Type::Date);
+  if (starts("num", "dec", "money")) return of(Type::Decimal);
+  return numeric_affinity;
+}
+
+std::string_view declaration_of(Type type) {
+  switch (type) {
+    case Type::Integer: return "INTEGER";
+    case Type::Real: return "REAL";
+    case Type::Decimal: return "NUMERIC";
+    case Type::Boolean: return "BOOLEAN";
+    case Type::Date: return "DATE";
+    case Type::Timestamp:
+    case Type::Instant: return "TIMESTAMP";
+    case Type::Blob: return "BLOB";
+    default: return "TEXT";
+  }
+}
+
+Equality equality_of_collation(std::string_view collation) {
+  if (equal_ignoring_ascii_case(collation, "binary")) return Equality::Exact;
+  if (equal_ignoring_ascii_case(collation, "nocase")) return Equality::IgnoringAsciiCase;
+  return equal_ignoring_ascii_case(collation, "rtrim") ? Equality::IgnoringTrailingSpaces : Equality::Unknown;
+}
+
+/// Names ignore case, so one spelling of them stands for all.
+std::string id_of(std::string_view name) { return "main." + quote_name(ascii_lower(name)); }
+
+std::string without_schema(const std::string& name) {
+  constexpr std::string_view kSchema = "main.";
+  return ascii_lower(name).starts_with(kSchema) ? name.substr(kSchema.size()) : name;
+}
+
+/// A user's column may have taken any of the rowid's names.
+std::vector<std::string> free_rowid_name(const Table& table) {
+  for (const char* name : {"rowid", "_rowid_", "oid"}) {
+    const auto takes_name = [&](const Column& column) { return equal_ignoring_ascii_case(column.name, name); };
+    if (std::ranges::none_of(table.columns, takes_name)) return {name};
+  }
+  return {};
+}
+
+}  // namespace
+
+Statement SqliteCatalog::query(const std::string& sql, const std::string& argument) const {
+  Statement statement(*connection_, sql);
+  statement.bind(Value::text(argument));
+  return statement;
+}
+
+std::optional<Table> SqliteCatalog::describe(const std::string& name) {
+  Statement found = query(
+      "SELECT name, type, wr, strict FROM pragma_table_list WHERE schema = 'main' "
+      "AND ?1 COLLATE NOCASE IN (name, 'main.' || name) ORDER BY length(name) DESC",
+      name);
+  if (!found.step()) return std::nullopt;
+  const std::string kind = found.text(1);
+  Table table{.id = id_of(found.text(0)), .name = found.text(0), .plain = kind == "table"};
+  read_columns(table, found.integer(3) != 0);
+  read_collations(table);
+  read_indexes(table);
+  read_foreign_keys(table);
+  read_triggers(table);
+  if (kind != "view" && found.integer(2) == 0) table.address = free_rowid_name(table);
+  return table;
+}
+
+void SqliteCatalog::read_columns(Table& table, bool strict) const {
+  Statement rows = query(
+      "SELECT name, type, \"notnull\", upper(coalesce(dflt_value, 'NULL')) <> 'NULL', hidden, pk "
+      "FROM pragma_table_xinfo(?1) WHERE hidden <> 1",
+      table.name);
+  while (rows.step()) {
+    if (const auto place = static_cast<std::size_t>(rows.integer(5)); place > 0) {
+      table.primary_key.resize(std::max(table.primary_key.size(), place));
+      table.primary_key[place - 1] = table.columns.size();
+    }
+    table.columns.push_back({.name = rows.text(0),
+                             .type = type_of_declaration(rows.text(1), strict),
+                             .declared = rows.text(1),
+                             .not_null = rows.integer(2) != 0,
+                             .has_default = rows.integer(3) != 0,
+                             .generated = rows.integer(4) != 0});
+  }
+}
+
+// A prepared statement knows where each column comes from, even through a view.
+void SqliteCatalog::read_collations(Table& table) const {
+  const Statement all(*connection_, "SELECT * FROM " + table.id);
+  for (int i = 0; Column & column : table.columns) {
+    const char* origin_table = sqlite3_column_table_name(all.handle(), i);
+    const char* origin = sqlite3_column_origin_name(all.handle(), i++);
+    const char* collation = nullptr;
+    if (origin != nullptr && sqlite3_table_column_metadata(connection_->handle(), "main", origin_table, origin, nullptr,
+                                                           &collation, nullptr, nullptr, nullptr) == SQLITE_OK) {
+      column.equality = equality_of_collation(collation);
+    }
+  }
+}
+
+void SqliteCatalog::read_indexes(Table& table) const {
+  bool primary_key_has_index = false;
+  Statement indexes = query("SELECT name, \"unique\", partial, origin FROM pragma_index_list(?1)", table.name);
+  while (indexes.step()) {
+    Index index{.unique = indexes.integer(1) != 0};
+    table.unique_constraints += index.unique ? 1 : 0;
+    primary_key_has_index |= indexes.text(3) == "pk";
+    if (indexes.integer(2) != 0) continue;
+    const std::string name = indexes.text(0);
+    for (Statement parts = query("SELECT cid, coll FROM pragma_index_xinfo(?1) WHERE key", name); parts.step();) {
+      if (parts.integer(0) < 0) {
+        index.unique = false;
+        break;
+      }
+      index.columns.push_back(static_cast<std::size_t>(parts.integer(0)));
+      index.equalities.push_back(equality_of_collation(parts.text(1)));
+    }
+    table.indexes.push_back(std::move(index));
+  }
+  if (table.primary_key.size() == 1 && !primary_key_has_index) {  // Then it is the rowid.
+    Column& id = table.columns[table.primary_key.front()];
+    id.is_id = id.has_default = id.not_null = true;
+    table.indexes.push_back({table.primary_key, {Equality::Exact}, true});
+    ++table.unique_constraints;
+  }
+}
+
+void SqliteCatalog::read_foreign_keys(Table& table) const {
+  for (Statement parents = query("SELECT DISTINCT \"table\" FROM pragma_foreign_key_list(?1)", table.name);
+       parents.step();) {
+    table.parents.push_back(id_of(parents.text(0)));
+  }
+  Statement references = query(
+      "SELECT s.name, f.seq, f.\"from\", f.\"to\", f.on_delete NOT IN ('NO ACTION', 'RESTRICT'), "
+      "f.on_update NOT IN ('NO ACTION', 'RESTRICT') FROM sqlite_schema s, pragma_foreign_key_list(s.name) f "
+      "WHERE s.type = 'table' AND f.\"table\" = ?1 COLLATE NOCASE ORDER BY s.name, f.id, f.seq",
+      table.name);
+  while (references.step()) {
+    const std::string child = references.text(0);
+    const auto part = static_cast<std::size_t>(references.integer(1));
+    const bool passes_deletes_on = references.integer(4) != 0;
+    if (id_of(child) == table.id) {
+      table.plain = table.plain && !passes_deletes_on && references.integer(5) == 0;
+    } else if (passes_deletes_on && (!references.value(3).is_null() || part < table.primary_key.size())) {
+      if (part == 0) table.cascades.push_back({id_of(child), child});
+      table.cascades.back().columns.push_back(references.text(2));
+      table.cascades.back().referenced_columns.push_back(
+          references.value(3).is_null() ? table.columns[table.primary_key[part]].name : references.text(3));
+    }
+  }
+}
+
+void SqliteCatalog::read_triggers(Table& table) const {
+  Statement entries =
+      query("SELECT type, sql LIKE '%on%conflict%' FROM sqlite_schema WHERE tbl_name = ?1 COLLATE NOCASE", table.name);
+  while (entries.step()) {
+    if (entries.text(0) == "trigger") table.plain = false;
+    if (entries.text(0) == "table" && entries.integer(1) != 0) table.traits |= kDeclaresConflictClause;
+  }
+}
+
+Column SqliteCatalog::foresee(const NewColumn& column) const {
+  // Nothing in SQLite but text holds a decimal of more than 15 digits.
+  const bool too_wide = column.type.type == Type::Decimal && column.type.precision > 15;
+  const std::string declared(declaration_of(too_wide ? Type::Text : column.type.type));
+  return {.name = column.name, .type = type_of_declaration(declared, false), .declared = declared};
+}
+
+void SqliteCatalog::create_table(const std::string& name, std::span<const Column> columns,
+                                 std::span<const std::string> key) {
+  connection_->execute(create_table_sql(quote_name(without_schema(name)), columns, key));
+}
+
+void SqliteCatalog::add_column(const Table& table, const Column& column) {
+  connection_->execute(add_column_sql(table, column));
+}
+
+}  // namespace upsert::sqlite

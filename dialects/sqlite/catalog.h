@@ -1,0 +1,33 @@
+// What SQLite's schema says of its tables.
+#pragma once
+
+#include "dialects/dialect.h"
+#include "dialects/sqlite/connection.h"
+
+namespace upsert::sqlite {
+
+/// A bit of Table::traits: a constraint may say ON CONFLICT, which would let a write replace or skip rows.
+inline constexpr std::uint32_t kDeclaresConflictClause = 1;
+
+class SqliteCatalog final : public Catalog {
+ public:
+  explicit SqliteCatalog(Connection& connection) : connection_(&connection) {}
+
+  std::optional<Table> describe(const std::string& name) override;
+  Column foresee(const NewColumn& column) const override;
+  void create_table(const std::string& name, std::span<const Column> columns,
+                    std::span<const std::string> key) override;
+  void add_column(const Table& table, const Column& column) override;
+
+ private:
+  Statement query(const std::string& sql, const std::string& argument) const;
+  void read_columns(Table& table, bool strict) const;
+  void read_collations(Table& table) const;
+  void read_indexes(Table& table) const;
+  void read_foreign_keys(Table& table) const;
+  void read_triggers(Table& table) const;
+
+  Connection* connection_;
+};
+
+}  // namespace upsert::sqlite

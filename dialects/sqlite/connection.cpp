@@ -1,0 +1,136 @@
+#include "dialects/sqlite/connection.h"
+
+#include <fmt/core.h>
+
+#include <system_error>
+#include <thread>
+
+#include "dialects/dialect.h"
+
+namespace upsert::sqlite {
+namespace {
+
+Refusal::Cause cause_of_refusal(int code) {
+  switch (code) {
+    case SQLITE_CONSTRAINT_UNIQUE:
+    case SQLITE_CONSTRAINT_PRIMARYKEY:
+    case SQLITE_CONSTRAINT_ROWID: return Refusal::Cause::Uniqueness;
+    case SQLITE_CONSTRAINT_FOREIGNKEY: return Refusal::Cause::Reference;
+    default: return Refusal::Cause::Value;
+  }
+}
+
+}  // namespace
+
+Connection::Connection(const std::string& path, bool create, double wait_seconds)
+    : path_(path), wait_left_(wait_seconds) {
+  // Counting allocations takes a mutex for each one.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  // A relative name such as ":memory:" or "file:x" must still be a file.
+  const std::string name = path.empty() || path.starts_with('/') ? path : "./" + path;
+  const int flags =
+      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE | (create ? SQLITE_OPEN_CREATE : 0);
+  sqlite3* opened = nullptr;
+  const int code = sqlite3_open_v2(name.c_str(), &opened, flags, nullptr);
+  handle_.reset(opened);
+  if (code != SQLITE_OK) fail(code, Stage::Preparing);
+  sqlite3_busy_handler(
+      opened, [](void* self, int attempts) { return static_cast<Connection*>(self)->wait_for_lock(attempts) ? 1 : 0; },
+      this);
+}
+
+void Connection::execute(const std::string& sql) { Statement(*this, sql).run(); }
+
+void Connection::abandon() {
+  abandoned_ = true;
+  sqlite3_interrupt(handle());
+}
+
+bool Connection::wait_for_lock(int attempts) {
+  gave_up_waiting_ = abandoned_ || wait_left_.count() <= 0;
+  if (gave_up_waiting_) return false;
+  const std::chrono::milliseconds pause(std::min(attempts + 1, 20));
+  std::this_thread::sleep_for(pause);
+  wait_left_ -= pause;
+  return true;
+}
+
+void Connection::fail(int code, Stage stage) const {
+  const std::string message = sqlite3_errmsg(handle());
+  const std::string about_file = fmt::format("database \"{}\": {}", path_, message);
+  switch (code & 0xFF) {
+    case SQLITE_BUSY:
+    case SQLITE_LOCKED:
+      throw Failure(Exit::NotReady, fmt::format("database \"{}\" is locked by another connection", path_),
+                    "try again later, or raise --wait");
+    case SQLITE_ERROR:  // At run time it comes from an expression that cannot take some row's value.
+      if (stage == Stage::Preparing) throw Failure(Exit::Setup, about_file);
+      [[fallthrough]];
+    case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH:
+    case SQLITE_TOOBIG:
+      // RAISE(ROLLBACK) ends the transaction, after which every further statement would commit by itself.
+      throw Refusal(in_transaction() ? cause_of_refusal(code) : Refusal::Cause::Fatal, message);
+    case SQLITE_CANTOPEN:
+    case SQLITE_NOTADB:
+    case SQLITE_PERM: throw Failure(Exit::Setup, about_file);
+    case SQLITE_READONLY:
+      throw Failure(Exit::Setup, about_file, "a load must be able to write the file and its folder");
+    case SQLITE_IOERR:
+      throw Failure(Exit::Failed,
+                    fmt::format("{}: {}", about_file, std::generic_category().message(sqlite3_system_errno(handle()))));
+    default: throw Failure(Exit::Failed, about_file);
+  }
+}
+
+Statement::Statement(Connection& connection, const std::string& sql) : connection_(&connection) {
+  sqlite3_stmt* prepared = nullptr;
+  const int code = sqlite3_prepare_v2(connection.handle(), sql.c_str(), -1, &prepared, nullptr);
+  handle_.reset(prepared);
+  if (code != SQLITE_OK) connection.fail(code, Connection::Stage::Preparing);
+}
+
+Statement& Statement::bind(const Value& value) {
+  const int index = ++bound_;
+  const char* bytes = value.bytes.empty() ? "" : value.bytes.data();  // A null pointer would bind NULL.
+  int code = SQLITE_OK;
+  if (value.kind == Value::Kind::Blob) {
+    code = sqlite3_bind_blob64(handle(), index, bytes, value.bytes.size(), SQLITE_STATIC);
+  } else if (value.has_bytes()) {
+    code = sqlite3_bind_text64(handle(), index, bytes, value.bytes.size(), SQLITE_STATIC, SQLITE_UTF8);
+  } else if (value.kind == Value::Kind::Real) {
+    code = sqlite3_bind_double(handle(), index, value.as_real());
+  } else if (value.has_content()) {
+    code = sqlite3_bind_int64(handle(), index, value.number);
+  } else {
+    code = sqlite3_bind_null(handle(), index);
+  }
+  if (code != SQLITE_OK) {
+    bound_ = 0;
+    connection_->fail(code, Connection::Stage::Running);
+  }
+  return *this;
+}
+
+bool Statement::step() {
+  const int code = sqlite3_step(handle());
+  if (code == SQLITE_ROW) return true;
+  reset();
+  if (code != SQLITE_DONE) connection_->fail(code, Connection::Stage::Running);
+  // When readers keep a full cache from being written out, SQLite goes on without a word and lets the cache grow.
+  if (std::exchange(connection_->gave_up_waiting_, false)) connection_->fail(SQLITE_BUSY, Connection::Stage::Running);
+  return false;
+}
+
+void Statement::reset() {
+  sqlite3_reset(handle());
+  bound_ = 0;
+}
+
+std::uint64_t Statement::run() {
+  while (step()) {
+  }
+  return static_cast<std::uint64_t>(sqlite3_changes64(connection_->handle()));
+}
+
+}  // namespace upsert::sqlite

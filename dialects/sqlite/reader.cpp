@@ -1,0 +1,188 @@
+#include "dialects/sqlite/reader.h"
+
+#include <fmt/core.h>
+
+#include <exception>
+
+#include "dialects/sql.h"
+#include "dialects/sqlite/locator.h"
+
+namespace upsert::sqlite {
+namespace {
+
+bool is_time(const PlanColumn& column) {
+  return column.type().type == Type::Date || column.type().type == Type::Timestamp;
+}
+
+class Reader final : public TableReader {
+ public:
+  Reader(Connection& connection, const Plan& plan)
+      : connection_(&connection), plan_(&plan), values_(plan.columns.size()) {
+    outputs_ = join_pieces(plan.columns.size(), ", ", [&](std::size_t i) {
+      return plan.columns[i].column.exists ? "t." + quote_name(plan.columns[i].name()) : "NULL";
+    });
+    if (has_rowid()) rowid_ = "t." + plan.table.address.front();
+  }
+
+  void scan(const RowVisitor& visit, std::optional<std::uint64_t> limit) override {
+    const auto most_arguments =
+        static_cast<std::size_t>(sqlite3_limit(connection_->handle(), SQLITE_LIMIT_FUNCTION_ARG, -1));
+    visit_ = &visit;
+    if (limit || values_.size() >= most_arguments) {
+      Statement rows = select(scope_condition(), limit ? fmt::format(" LIMIT {}", *limit) : "");
+      bind_scope(rows);
+      visit_rows(rows);
+    } else {
+      scan_through_aggregate();
+    }
+  }
+
+  void look_up(RowStream& keys, const RowVisitor& visit) override {
+    visit_ = &visit;
+    Statement rows =
+        select(fmt::format("{} AND {}", columns_equal_parameters(*plan_, plan_->key_size), scope_condition()));
+    std::vector<Value> key;
+    while (const Row* row = keys.next()) {
+      decode_cells(row->cells, key);
+      for (std::size_t i = 0; i < plan_->key_size; ++i) rows.bind(key[i]);
+      bind_scope(rows);
+      visit_rows(rows);
+    }
+  }
+
+  std::uint64_t count_rows() override {
+    Statement count(*connection_, "SELECT count(*) FROM " + plan_->table.id);
+    count.step();
+    return static_cast<std::uint64_t>(count.integer(0));
+  }
+
+  bool has_more_rows_than(std::uint64_t rows) override {
+    const std::string& table = plan_->table.id;
+    if (has_rowid()) {  // The span of the rowids is had at once, but may be far more than their number.
+      Statement span(*connection_,
+                     fmt::format("SELECT (SELECT max({0}) FROM {1} t) - (SELECT min({0}) FROM {1} t) >= {2}", rowid_,
+                                 table, rows));
+      if (!span.step() || span.integer(0) == 0) return false;
+    }
+    return Statement(*connection_, fmt::format("SELECT 1 FROM {} LIMIT 1 OFFSET {}", table, rows)).step();
+  }
+
+  // SQLite has no type that core/ does not know.
+  std::vector<std::string> convert(std::size_t /*column*/, Form /*form*/,
+                                   std::span<const std::string_view> texts) override {
+    return {texts.begin(), texts.end()};
+  }
+
+  bool would_cascade(const Cascade& cascade, RowStream& deletes) override {
+    const Locator locator(*plan_);
+    Statement children(*connection_,
+                       fmt::format("SELECT 1 FROM {} t CROSS JOIN {} child ON {} WHERE {}", plan_->table.id,
+                                   cascade.table_id, cascade_condition(cascade), locator.condition()));
+    while (const Row* row = deletes.next()) {
+      locator.bind(children, *row);
+      if (children.step()) return true;
+    }
+    return false;
+  }
+
+ private:
+  bool has_rowid() const { return !plan_->table.address.empty(); }
+
+  /// A stored date may be spelt in several ways, and with an offset it may fall on a neighbouring day.
+  std::string scope_condition() const {
+    std::string condition = "1";
+    for (const PlanColumn& column : plan_->columns) {
+      if (!column.scoped) continue;
+      const std::string name = "t." + quote_name(column.name());
+      if (!column.column.exists) {
+        condition += " AND ? IS NULL";
+      } else if (!is_time(column) || !decode_cell(column.constant).has_content()) {
+        condition += fmt::format(" AND {} IS ?", name);
+      } else if (column.type().type == Type::Date) {
+        condition += fmt::format(" AND {0} >= ? AND {0} < ? || '~'", name);
+      } else {
+        condition += fmt::format(" AND {0} >= date(?, '-1 day') AND {0} < date(?, '+2 days')", name);
+      }
+    }
+    return condition;
+  }
+
+  void bind_scope(Statement& statement) const {
+    for (const PlanColumn& column : plan_->columns) {
+      if (!column.scoped) continue;
+      const Value value = decode_cell(column.constant);
+      statement.bind(value);
+      if (column.column.exists && is_time(column) && value.has_content()) statement.bind(value);
+    }
+  }
+
+  /// A table of 2,000 columns leaves no room for the rowid among the outputs, so it goes to a function in the WHERE.
+  Statement select(const std::string& condition, std::string_view ending = {}) {
+    const auto note_rowid = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+      static_cast<Reader*>(sqlite3_user_data(context))->current_rowid_ = sqlite3_value_int64(arguments[0]);
+      sqlite3_result_int(context, 1);
+    };
+    sqlite3_create_function(connection_->handle(), "upsert_rowid", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, note_rowid,
+                            nullptr, nullptr);
+    return {*connection_, fmt::format("SELECT {} FROM {} t WHERE {} AND upsert_rowid({}){}", outputs_, plan_->table.id,
+                                      condition, rowid_, ending)};
+  }
+
+  void visit_rows(Statement& rows) {
+    while (rows.step()) {
+      for (int i = 0; Value & value : values_) value = rows.value(i++);
+      deliver();
+    }
+  }
+
+  /// Handing rows to an aggregate function is much faster than stepping through them.
+  void scan_through_aggregate() {
+    const auto take_row = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+      auto* self = static_cast<Reader*>(sqlite3_user_data(context));
+      try {
+        self->current_rowid_ = sqlite3_value_int64(*arguments++);
+        for (Value& value : self->values_) value = read_value(*arguments++);
+        self->deliver();
+      } catch (...) {  // An exception must not pass through SQLite's frames.
+        self->thrown_ = std::current_exception();
+        sqlite3_result_error(context, "", 0);
+      }
+    };
+    sqlite3_create_function(connection_->handle(), "upsert_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, nullptr,
+                            take_row, [](sqlite3_context*) {});
+    Statement rows(*connection_, fmt::format("SELECT upsert_row({}, {}) FROM {} t WHERE {}", rowid_, outputs_,
+                                             plan_->table.id, scope_condition()));
+    bind_scope(rows);
+    try {
+      rows.run();
+    } catch (const Failure&) {
+      if (thrown_) std::rethrow_exception(thrown_);
+      throw;
+    }
+  }
+
+  void deliver() {
+    address_.clear();
+    if (has_rowid()) append_address(address_, current_rowid_);
+    (*visit_)(values_, address_.view());
+  }
+
+  Connection* connection_;
+  const Plan* plan_;
+  std::string outputs_;
+  std::string rowid_ = "0";
+
+  const RowVisitor* visit_ = nullptr;
+  std::vector<Value> values_;
+  std::int64_t current_rowid_ = 0;
+  Bytes address_;
+  std::exception_ptr thrown_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> make_reader(Connection& connection, const Plan& plan) {
+  return std::make_unique<Reader>(connection, plan);
+}
+
+}  // namespace upsert::sqlite

@@ -1,0 +1,123 @@
+#include "dialects/sqlite/writer.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "dialects/sql.h"
+#include "dialects/sqlite/catalog.h"
+#include "dialects/sqlite/locator.h"
+
+namespace upsert::sqlite {
+namespace {
+
+/// Longer statements gain nothing, and fall out of the processor's cache.
+constexpr std::size_t kValuesPerStatement = 512;
+constexpr std::size_t kBytesPerStatement = 1U << 20U;
+constexpr std::size_t kMostCachedStatements = 64;
+
+/// Naming a policy keeps a column's ON CONFLICT REPLACE from deleting other rows, and FAIL spares the journal that
+/// ABORT keeps for each statement. But it also overrides the policies inside triggers, so there it is named only if
+/// need be.
+std::string_view conflict_policy(const Table& table) {
+  if (table.plain) return "OR FAIL";
+  return (table.traits & kDeclaresConflictClause) != 0 ? "OR ABORT" : "";
+}
+
+class Writer final : public TableWriter {
+ public:
+  Writer(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
+      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows), locator_(plan) {}
+
+  std::uint64_t insert(std::span<const std::size_t> columns, RowStream& rows) override {
+    // With triggers, rows go singly: one that ends the transaction leaves no second chance to find its row.
+    const std::size_t fitting = columns.empty() || !plan_->table.plain ? 1 : kValuesPerStatement / columns.size();
+    const std::size_t batch_rows = std::clamp<std::size_t>(fitting, 1, batch_rows_);
+    if (statements_.size() > kMostCachedStatements) statements_.clear();
+    Statement& single = prepared(insert_sql(columns, 1));
+    Statement* multiple = nullptr;
+    std::uint64_t written = 0;
+    for (std::size_t count = 0; (count = gather(rows, batch_rows)) > 0;) {
+      const bool full = count == batch_rows;
+      if (full && multiple == nullptr) multiple = &prepared(insert_sql(columns, batch_rows));
+      Statement& statement = full ? *multiple : single;
+      const char* cells = batch_.data();
+      for (std::size_t i = 1; i <= count; ++i) {
+        bind_columns(statement, columns, cells);
+        if (!full || i == count) written += statement.run();
+      }
+    }
+    return written;
+  }
+
+  std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
+    const auto assignment = [&](std::size_t i) { return quote_name(plan_->columns[columns[i]].name()) + " = ?"; };
+    return for_each_row(rows, columns,
+                        fmt::format("UPDATE {} {} AS t SET {}", conflict_policy(plan_->table), plan_->table.id,
+                                    join_pieces(columns.size(), ", ", assignment)));
+  }
+
+  std::uint64_t remove(RowStream& rows) override {
+    return for_each_row(rows, {}, fmt::format("DELETE FROM {} AS t", plan_->table.id));
+  }
+
+ private:
+  Statement& prepared(const std::string& sql) { return statements_.try_emplace(sql, *connection_, sql).first->second; }
+
+  std::string insert_sql(std::span<const std::size_t> columns, std::size_t rows) const {
+    const std::string start = fmt::format("INSERT {} INTO {}", conflict_policy(plan_->table), plan_->table.id);
+    if (columns.empty()) return start + " DEFAULT VALUES";
+    const std::string row = fmt::format("({})", join_pieces(columns.size(), ",", [](std::size_t) { return "?"; }));
+    return fmt::format("{} ({}) VALUES {}", start, name_list(*plan_, columns),
+                       join_pieces(rows, ",", [&](std::size_t) -> const std::string& { return row; }));
+  }
+
+  /// Copies the cells of up to `most` rows into `batch_`, where they stay put while they are bound.
+  std::size_t gather(RowStream& rows, std::size_t most) {
+    batch_.clear();
+    std::size_t count = 0;
+    for (const Row* row = nullptr; count < most && batch_.size() < kBytesPerStatement && (row = rows.next()) != nullptr;
+         ++count) {
+      batch_.append(row->cells);
+    }
+    return count;
+  }
+
+  /// Takes one row from `cells`, and binds those of its values that `columns`, which ascend, name.
+  void bind_columns(Statement& statement, std::span<const std::size_t> columns, const char*& cells) const {
+    auto wanted = columns.begin();
+    for (std::size_t i = 0; i < plan_->columns.size(); ++i) {
+      const Value value = take_cell(cells);
+      if (wanted == columns.end() || *wanted != i) continue;
+      statement.bind(value);
+      ++wanted;
+    }
+  }
+
+  std::uint64_t for_each_row(RowStream& rows, std::span<const std::size_t> columns, const std::string& start) {
+    Statement& statement = prepared(fmt::format("{} WHERE {}", start, locator_.condition()));
+    std::uint64_t written = 0;
+    while (const Row* row = rows.next()) {
+      const char* cells = row->cells.data();
+      if (!columns.empty()) bind_columns(statement, columns, cells);
+      locator_.bind(statement, *row);
+      written += statement.run();
+    }
+    return written;
+  }
+
+  Connection* connection_;
+  const Plan* plan_;
+  std::uint64_t batch_rows_;
+  Locator locator_;
+  std::map<std::string, Statement> statements_;
+  Bytes batch_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableWriter> make_writer(Connection& connection, const Plan& plan, std::uint64_t batch_rows) {
+  return std::make_unique<Writer>(connection, plan, batch_rows);
+}
+
+}  // namespace upsert::sqlite
