@@ -1,0 +1,20 @@
+find_package(Threads REQUIRED)
+
+add_library(upsert_workers STATIC
+  batch_writer.cpp
+  budget.cpp
+  change_writer.cpp
+  define.cpp
+  frames.cpp
+  key_index.cpp
+  match.cpp
+  normalise.cpp
+  policy.cpp
+  pool.cpp
+  select.cpp
+  watchdog.cpp
+  worker.cpp
+  write.cpp)
+target_link_libraries(upsert_workers PUBLIC upsert_dialects PRIVATE Threads::Threads)
+# Without pidfd_open, Boost.Process also runs on older kernels and under the system-call filters of containers.
+target_compile_definitions(upsert_workers PRIVATE BOOST_PROCESS_USE_STD_FS BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN)

@@ -1,0 +1,38 @@
+// Collecting the changes that a match decides on, each kind in the order in which it is best written.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/changes.h"
+#include "core/plan.h"
+#include "core/sorter.h"
+#include "workers/workbench.h"
+
+namespace upsert {
+
+class ChangeWriter {
+ public:
+  /// `plan` must outlive the writer.
+  ChangeWriter(const Workbench& bench, const Plan& plan);
+
+  void insert(const Row& record);
+  /// `record` is empty for a soft delete.
+  void update(const Row& record, const Row& stored, std::span<const Value> before, std::span<const Value> after);
+  void remove(const Row& stored);
+
+  Changes finish();
+  const std::vector<std::uint8_t>& updated_columns() const { return updated_columns_; }
+
+ private:
+  const Plan* plan_;
+  std::vector<std::size_t> sometimes_defaulted_;
+  std::vector<std::uint8_t> updated_columns_;
+  Sorter deletes_;
+  Sorter updates_;
+  Sorter inserts_;
+  std::vector<Value> values_;
+  Bytes scratch_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,61 @@
+// Plain data to bytes and back, for frames between two copies of one executable. A struct needs no code of its own:
+// its members are found by Boost.PFR.
+#pragma once
+
+#include <array>
+#include <boost/pfr/core.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "core/row.h"
+
+namespace upsert::codec {
+
+template <typename T, template <typename...> typename Template>
+inline constexpr bool kIs = false;
+template <template <typename...> typename Template, typename... Arguments>
+inline constexpr bool kIs<Template<Arguments...>, Template> = true;
+
+template <typename T>
+concept FixedArray = requires { std::tuple_size<T>::value; };
+
+template <typename T>
+void put(Bytes& out, const T& value) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+    encoding::put_fixed(out.extend(sizeof value), value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    put(out, value.size());
+    out.append(value);
+  } else if constexpr (kIs<T, std::optional>) {
+    put(out, value.has_value());
+    if (value) put(out, *value);
+  } else if constexpr (kIs<T, std::vector> || FixedArray<T>) {
+    put(out, value.size());
+    for (const auto& element : value) put(out, element);
+  } else {
+    boost::pfr::for_each_field(value, [&](const auto& field) { put(out, field); });
+  }
+}
+
+template <typename T>
+void take(const char*& in, T& value) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+    value = encoding::take_fixed<T>(in);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    const auto size = encoding::take_fixed<std::size_t>(in);
+    value.assign(std::exchange(in, in + size), size);
+  } else if constexpr (kIs<T, std::optional>) {
+    if (encoding::take_fixed<bool>(in)) take(in, value.emplace());
+  } else if constexpr (kIs<T, std::vector> || FixedArray<T>) {
+    [[maybe_unused]] const auto size = encoding::take_fixed<std::size_t>(in);
+    if constexpr (!FixedArray<T>) value.resize(size);
+    for (auto& element : value) take(in, element);
+  } else {
+    boost::pfr::for_each_field(value, [&](auto& field) { take(in, field); });
+  }
+}
+
+}  // namespace upsert::codec

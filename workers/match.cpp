@@ -1,0 +1,190 @@
+#include "workers/match.h"
+
+#include <algorithm>
+
+#include "core/key.h"
+#include "core/row_text.h"
+#include "workers/key_index.h"
+#include "workers/policy.h"
+
+namespace upsert {
+namespace {
+
+class Matcher {
+ public:
+  Matcher(const Workbench& bench, const Plan& plan)
+      : bench_(&bench), plan_(&plan), policy_(bench, plan, result_), keys_(plan) {}
+
+  void match(const Runs& records, const Runs& stored, unsigned level = 1) {
+    if (plan_->mode == Mode::Append) {  // With no key, all records are in one partition, and in order already.
+      append_runs(result_.changes.inserts, records);
+      result_.counts.inserts += count_rows(records);
+      return;
+    }
+    if (count_bytes(records) > bench_->budget.partition && level < Partitioner::kLevels) {
+      split_again(records, stored, level);
+      return;
+    }
+    if (records.empty() && plan_->mode != Mode::Sync && !plan_->soft_delete) {
+      result_.live_rows += count_rows(stored);
+      return;
+    }
+    index_.reset(count_rows(records));
+    if (plan_->keyless) {
+      match_whole_rows(records, stored);
+    } else {
+      match_keys(records, stored);
+    }
+  }
+
+  Matched finish() {
+    policy_.finish();
+    return result_;
+  }
+
+ private:
+  RunReader read(const Runs& runs) const { return {bench_->spool, runs}; }
+
+  void split_again(const Runs& records, const Runs& stored, unsigned level) {
+    const auto split = [&](const Runs& runs) {
+      Partitioner partitioner(bench_->spool, level);
+      for (RunReader rows = read(runs); const Row* row = rows.next();) partitioner.add(*row);
+      return partitioner.finish();
+    };
+    const Partitions record_parts = split(records);
+    const Partitions stored_parts = split(stored);
+    for (std::size_t i = 0; i < record_parts.size(); ++i) {
+      // If all stay together, they are repeats of one key, which take no room in the index.
+      const bool inseparable = count_rows(record_parts[i]) == count_rows(records);
+      match(record_parts[i], stored_parts[i], inseparable ? Partitioner::kLevels : level + 1);
+    }
+  }
+
+  /// An entry's tally is how many stored rows have its key.
+  void match_keys(const Runs& records, const Runs& stored) {
+    for (RunReader rows = read(records); const Row* record = rows.next();) {
+      const auto [entry, is_new] = index_.insert(*record);
+      if (is_new) continue;
+      if (const auto winner = policy_.repeated(index_.row(*entry), *record)) index_.replace(*entry, *winner);
+    }
+
+    bool some_are_unnamed = false;
+    for (RunReader rows = read(stored); const Row* row = rows.next();) {
+      result_.live_rows += policy_.is_marked(*row) ? 0 : 1;
+      if (KeyIndex::Entry* entry = index_.find(row->key)) {
+        const Row record = index_.row(*entry);
+        if (++entry->tally == 2 && record.record != 0) note_multiple_match(record);
+        entry->verdict = std::max(entry->verdict, policy_.paired(record, *row));
+      } else {
+        some_are_unnamed = true;
+        policy_.only_in_table(*row);
+      }
+    }
+
+    for (const KeyIndex::Entry& entry : index_.entries()) {
+      if (entry.tally == 0) {
+        policy_.only_in_file(index_.row(entry));
+      } else {
+        policy_.count(entry.verdict);
+      }
+    }
+    if (some_are_unnamed && keys_.has_look_alikes() && plan_->inserts_new_keys()) find_look_alikes(stored);
+  }
+
+  void note_multiple_match(const Row& record) {
+    result_.multiple_matches.add(
+        record.record, [&] { return Finding{record.record, record.line, describe_key(*plan_, record.cells)}; });
+  }
+
+  /// Pairs each new key with a stored key that looks like it and that the file does not name.
+  void find_look_alikes(const Runs& stored) {
+    std::vector<std::pair<std::uint32_t, KeyIndex::Entry*>> new_keys;
+    for (KeyIndex::Entry& entry : index_.entries()) {
+      if (entry.tally == 0 && index_.row(entry).record != 0) new_keys.emplace_back(index_.row(entry).hash, &entry);
+    }
+    if (new_keys.empty()) return;
+    std::ranges::sort(new_keys);
+    for (RunReader rows = read(stored); const Row* row = rows.next();) {
+      for (const auto& [hash, entry] :
+           std::ranges::equal_range(new_keys, row->hash, {}, [](const auto& each) { return each.first; })) {
+        const Row record = index_.row(*entry);
+        if (entry->tally != 0 || index_.find(row->key) != nullptr || likeness(record) != likeness(*row)) continue;
+        entry->tally = 1;
+        result_.look_alikes.add(record.record, [&] {
+          return Finding{record.record, record.line, describe_key(*plan_, record.cells),
+                         describe_key(*plan_, row->cells)};
+        });
+      }
+    }
+  }
+
+  std::string likeness(Row row) {
+    std::vector<Value> values;
+    decode_cells(row.cells, values);
+    for (const std::size_t column : plan_->folded_columns()) values.push_back(values[column]);  // Likeness folds too.
+    keys_.assign(values, row);
+    return std::string(keys_.likeness());
+  }
+
+  /// Equal rows pair off one for one. An entry's tally is how many of its records are still unpaired.
+  void match_whole_rows(const Runs& records, const Runs& stored) {
+    for (RunReader rows = read(records); const Row* record = rows.next();) ++index_.insert(*record).first->tally;
+
+    for (const bool marked : {false, true}) {  // A live twin goes before one that would have to be revived.
+      if (marked && !plan_->soft_delete) break;
+      for (RunReader rows = read(stored); const Row* row = rows.next();) {
+        if (policy_.is_marked(*row) != marked) continue;
+        result_.live_rows += marked ? 0 : 1;
+        KeyIndex::Entry* entry = index_.find(row->key);
+        if (entry != nullptr && entry->tally > 0) {
+          --entry->tally;
+          policy_.count(policy_.paired(index_.row(*entry), *row));
+        } else {
+          policy_.only_in_table(*row);
+        }
+      }
+    }
+
+    if (std::ranges::none_of(index_.entries(), [](const KeyIndex::Entry& entry) { return entry.tally > 0; })) return;
+    for (RunReader rows = read(records); const Row* record = rows.next();) {
+      KeyIndex::Entry& entry = *index_.find(record->key);
+      if (entry.tally == 0) continue;
+      --entry.tally;
+      policy_.only_in_file(*record);
+    }
+  }
+
+  const Workbench* bench_;
+  const Plan* plan_;
+  Matched result_;
+  Policy policy_;
+  KeyEncoder keys_;
+  KeyIndex index_;
+};
+
+}  // namespace
+
+Matched match(const Workbench& bench, const Match& request) {
+  Matcher matcher(bench, request.plan);
+  for (std::size_t i = 0; i < request.records.size(); ++i) {
+    matcher.match(request.records[i], request.stored[i]);
+    if (const std::uint64_t rows = count_rows(request.records[i]); rows > 1000) bench.report_progress(rows);
+  }
+  return matcher.finish();
+}
+
+Matched& Matched::operator+=(const Matched& other) {
+  counts += other.counts;
+  unmatched += other.unmatched;
+  live_rows += other.live_rows;
+  changes += other.changes;
+  updated_columns.resize(std::max(updated_columns.size(), other.updated_columns.size()));
+  for (std::size_t i = 0; i < other.updated_columns.size(); ++i) updated_columns[i] |= other.updated_columns[i];
+  append_runs(bad_rows, other.bad_rows);
+  differing_repeats += other.differing_repeats;
+  multiple_matches += other.multiple_matches;
+  look_alikes += other.look_alikes;
+  return *this;
+}
+
+}  // namespace upsert

@@ -1,0 +1,133 @@
+#include "workers/policy.h"
+
+#include <fmt/core.h>
+
+#include "core/row_text.h"
+
+namespace upsert {
+
+Policy::Policy(const Workbench& bench, const Plan& plan, Matched& result)
+    : plan_(&plan), result_(&result), meaning_(plan.timezone), changes_(bench, plan), bad_rows_(bench.spool) {}
+
+std::optional<Row> Policy::repeated(const Row& earlier, const Row& later) {
+  if (later.record == 0) return std::nullopt;
+  if (earlier.record == 0) return later;
+  if (plan_->duplicates == Duplicates::Error) {
+    ++result_->counts.rejects;
+    bad_rows_.add(later.record, {.message = fmt::format("the key {} is already on line {}",
+                                                        describe_key(*plan_, later.cells), earlier.line),
+                                 .hint = "--duplicates first or --duplicates last would choose between them",
+                                 .line = later.line});
+    return std::nullopt;
+  }
+
+  ++result_->counts.duplicates;
+  decode_cells(earlier.cells, old_);
+  decode_cells(later.cells, new_);
+  bool values_differ = false;
+  for (std::size_t i = plan_->key_size; i < new_.size() && !values_differ; ++i) {
+    values_differ =
+        !old_[i].is_absent() && !new_[i].is_absent() && !meaning_.same(plan_->columns[i].type(), old_[i], new_[i]);
+  }
+  if (values_differ) {
+    result_->differing_repeats.add(later.record, [&] {
+      return Finding{later.record, later.line, describe_key(*plan_, later.cells), std::to_string(earlier.line)};
+    });
+  }
+
+  const std::weak_ordering order = compare_newer(new_, old_);
+  if (std::is_lt(order) || (std::is_eq(order) && plan_->duplicates == Duplicates::First)) return std::nullopt;
+  // As if the records were applied in turn: the first spells the key, and a field that the later one lacks is kept.
+  for (std::size_t i = 0; i < new_.size(); ++i) {
+    if (i < plan_->key_size || new_[i].is_absent()) new_[i] = old_[i];
+  }
+  Row merged = later;
+  merged.cells = encode_cells(merged_, new_);
+  return merged;
+}
+
+std::weak_ordering Policy::compare_newer(std::span<const Value> left, std::span<const Value> right) {
+  if (!plan_->newer) return std::weak_ordering::equivalent;
+  const std::size_t column = *plan_->newer;
+  return meaning_.compare(plan_->columns[column].type(), left[column], right[column]);
+}
+
+bool Policy::differs(std::size_t column, const Value& given, const Value& stored) {
+  if (plan_->soft_delete && plan_->soft_delete->column == column) return is_mark(stored);
+  return !given.is_absent() && !meaning_.same(plan_->columns[column].type(), given, stored);
+}
+
+Verdict Policy::paired(const Row& record, const Row& stored) {
+  if (record.record == 0) return Verdict::None;
+  if (plan_->mode == Mode::Insert) return Verdict::Skipped;
+  if (record.cells == stored.cells) return Verdict::Unchanged;
+  decode_cells(record.cells, new_);
+  decode_cells(stored.cells, old_);
+  if (std::is_lt(compare_newer(new_, old_))) return Verdict::Skipped;
+  bool changed = false;
+  for (std::size_t i = 0; i < new_.size(); ++i) {
+    const Role& role = plan_->columns[i].role;
+    if (role.updated && differs(i, new_[i], old_[i])) {
+      changed = changed || role.compared;
+    } else {
+      new_[i] = old_[i];
+    }
+  }
+  if (!changed) return Verdict::Unchanged;
+  changes_.update(record, stored, old_, new_);
+  return Verdict::Changed;
+}
+
+void Policy::count(Verdict verdict) {
+  Counts& counts = result_->counts;
+  if (verdict == Verdict::Skipped) ++counts.skipped;
+  if (verdict == Verdict::Unchanged) ++counts.unchanged;
+  if (verdict == Verdict::Changed) ++counts.changed;
+}
+
+void Policy::only_in_file(const Row& record) {
+  if (record.record == 0) return;
+  ++result_->unmatched;
+  if (plan_->inserts_new_keys()) {
+    ++result_->counts.inserts;
+    changes_.insert(record);
+  } else {
+    ++result_->counts.skipped;
+  }
+}
+
+void Policy::only_in_table(const Row& stored) {
+  if (plan_->mode != Mode::Sync || is_marked(stored)) return;
+  ++result_->counts.deletes;
+  if (!plan_->soft_delete) {
+    changes_.remove(stored);
+    return;
+  }
+  decode_cells(stored.cells, old_);
+  new_ = old_;
+  for (std::size_t i = 0; i < new_.size(); ++i) {  // It is a real change, so the bookkeeping columns follow.
+    const PlanColumn& column = plan_->columns[i];
+    if (column.role.updated && !column.constant.empty()) new_[i] = decode_cell(column.constant);
+  }
+  new_[plan_->soft_delete->column] = decode_cell(plan_->soft_delete->mark);
+  changes_.update({}, stored, old_, new_);
+}
+
+bool Policy::is_marked(const Row& stored) {
+  if (!plan_->soft_delete) return false;
+  decode_cells(stored.cells, old_);
+  return is_mark(old_[plan_->soft_delete->column]);
+}
+
+bool Policy::is_mark(const Value& value) const {
+  return value.has_content() && plan_->soft_delete &&
+         value != decode_cell(plan_->columns[plan_->soft_delete->column].constant);
+}
+
+void Policy::finish() {
+  result_->changes += changes_.finish();
+  result_->updated_columns = changes_.updated_columns();
+  result_->bad_rows = bad_rows_.finish();
+}
+
+}  // namespace upsert

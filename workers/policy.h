@@ -1,0 +1,50 @@
+// What a load's mode and its columns' roles make of a record and a stored row, once the match has paired them or not.
+#pragma once
+
+#include <vector>
+
+#include "core/bad_rows.h"
+#include "core/meaning.h"
+#include "workers/change_writer.h"
+#include "workers/messages.h"
+
+namespace upsert {
+
+class Policy {
+ public:
+  /// Counts and findings go into `result`. It and `plan` must outlive the policy.
+  Policy(const Workbench& bench, const Plan& plan, Matched& result);
+
+  /// Two records have one key. Returns the row that now stands for it, valid until the next call, or nothing if that is
+  /// still `earlier`.
+  std::optional<Row> repeated(const Row& earlier, const Row& later);
+
+  /// A record may pair with several rows, so counting it is a step of its own.
+  Verdict paired(const Row& record, const Row& stored);
+  void count(Verdict verdict);
+
+  void only_in_file(const Row& record);
+  void only_in_table(const Row& stored);
+
+  /// Whether `stored` carries the mark of a soft delete.
+  bool is_marked(const Row& stored);
+
+  /// Completes the result.
+  void finish();
+
+ private:
+  bool is_mark(const Value& value) const;
+  std::weak_ordering compare_newer(std::span<const Value> left, std::span<const Value> right);
+  bool differs(std::size_t column, const Value& given, const Value& stored);
+
+  const Plan* plan_;
+  Matched* result_;
+  Meaning meaning_;
+  ChangeWriter changes_;
+  BadRowWriter bad_rows_;
+  std::vector<Value> old_;
+  std::vector<Value> new_;
+  Bytes merged_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,209 @@
+#include "workers/pool.h"
+
+// Boost.Process needs these two and does not include them.
+#include <boost/optional.hpp>
+#include <boost/type_traits.hpp>
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/connect_pair.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/process/v2/process.hpp>
+#include <cstring>
+#include <deque>
+#include <filesystem>
+
+#include "core/interrupt.h"
+#include "dialects/dialect.h"
+#include "workers/frames.h"
+
+namespace upsert {
+namespace {
+
+namespace asio = boost::asio;
+namespace process = boost::process::v2;
+using Socket = asio::local::stream_protocol::socket;
+using boost::system::error_code;
+
+/// Long enough for SQLite to roll back a large load. A worker that is killed leaves that to the next connection.
+constexpr std::chrono::seconds kTimeToEnd(60);
+
+/// Gives a child its channel as standard input and output, and lets it inherit the spool.
+struct Inherit {
+  int channel;
+  std::vector<int> spool;
+
+  error_code on_exec_setup(process::posix::default_launcher& launcher, const std::filesystem::path& /*executable*/,
+                           const char* const* /*arguments*/) const {
+    bool done = ::dup2(channel, STDIN_FILENO) >= 0 && ::dup2(channel, STDOUT_FILENO) >= 0;
+    for (const int descriptor : spool) {
+      launcher.fd_whitelist.push_back(descriptor);
+      done = done && ::fcntl(descriptor, F_SETFD, 0) == 0;
+    }
+    return done ? error_code() : error_code(errno, boost::system::system_category());
+  }
+};
+
+std::vector<File> make_spool_files(std::size_t count) {
+  std::vector<File> files;
+  while (files.size() < count) files.push_back(File::temporary());
+  return files;
+}
+
+/// The launcher leaves some descriptors open, and a worker must not keep another's channel from closing.
+void close_on_exec(Socket& socket) { ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC); }
+
+struct Child {
+  Socket channel;
+  process::process process;
+  std::size_t unanswered = 0;
+  std::optional<Response> answer;
+  std::optional<Error> error;
+  bool hung_up = false;
+  FrameLength incoming_length = 0;
+  std::string incoming;
+};
+
+}  // namespace
+
+class Pool::Supervisor {
+ public:
+  Supervisor(std::size_t size, std::uint64_t memory)
+      : budget_(Budget::share(memory, size)), spool_(make_spool_files(size + 1), size, budget_.chunk) {
+    std::vector<int> descriptors;
+    for (const File& file : spool_.files()) descriptors.push_back(file.descriptor());
+    signals_.async_wait(asio::posix::stream_descriptor::wait_read, [](error_code) {});
+    while (children_.size() < size) {
+      start_child(descriptors);
+      send(children_.back(), Setup{descriptors, spool_.files().front().name(), children_.size() - 1, budget_});
+    }
+  }
+
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+
+  // A worker's end of its channel closes when it has ended. Whoever is left after that is killed by ~process.
+  ~Supervisor() {
+    listener_ = nullptr;
+    for (Child& child : children_) ::shutdown(child.channel.native_handle(), SHUT_WR);
+    const auto deadline = std::chrono::steady_clock::now() + kTimeToEnd;
+    for (Child& child : children_) {
+      while (!child.hung_up && io_.run_one_until(deadline) > 0) {
+      }
+      error_code ignored;
+      if (child.hung_up) child.process.wait(ignored);
+    }
+  }
+
+  static void send(Child& child, const Request& request) {
+    const Bytes frame = encode_frame(request);
+    error_code ignored;  // A dead worker is found out by the next wait.
+    asio::write(child.channel, asio::buffer(frame.view()), ignored);
+    ++child.unanswered;
+  }
+
+  Response await(Child& child, Patience patience) {
+    for (;;) {
+      if (patience == Patience::Watchful) check();
+      if (child.unanswered == 0 && child.answer && !child.error) return *std::exchange(child.answer, std::nullopt);
+      check(child);
+      io_.run_one();
+    }
+  }
+
+  void check() {
+    io_.poll();
+    throw_if_interrupted();
+    for (Child& child : children_) check(child);
+  }
+
+ private:
+  friend class Pool;
+
+  void start_child(const std::vector<int>& spool_descriptors) {
+    Socket ours(io_);
+    Socket theirs(io_);
+    asio::local::connect_pair(ours, theirs);
+    close_on_exec(ours);
+    close_on_exec(theirs);
+    process::process started(io_.get_executor(), std::filesystem::read_symlink("/proc/self/exe"), {kWorkerArgument},
+                             Inherit{theirs.native_handle(), spool_descriptors});
+    children_.push_back({std::move(ours), std::move(started)});
+    read_length(children_.back());
+  }
+
+  void read_length(Child& child) {
+    read(child, asio::buffer(&child.incoming_length, sizeof child.incoming_length), &Supervisor::read_body);
+  }
+
+  void read_body(Child& child) {
+    child.incoming.resize(child.incoming_length);
+    read(child, asio::buffer(child.incoming), &Supervisor::take_response);
+  }
+
+  void read(Child& child, asio::mutable_buffer buffer, void (Supervisor::*then)(Child&)) {
+    asio::async_read(child.channel, buffer, [this, &child, then](error_code error, std::size_t) {
+      child.hung_up = error.failed();
+      if (!error) (this->*then)(child);
+    });
+  }
+
+  void take_response(Child& child) {
+    Response response = decode_response(child.incoming);
+    read_length(child);
+    if (const auto* progress = std::get_if<Progress>(&response)) {
+      if (listener_) listener_(progress->rows);
+    } else if (auto* error = std::get_if<Error>(&response)) {
+      if (!child.error) child.error = std::move(*error);
+    } else {
+      --child.unanswered;
+      child.answer = std::move(response);
+    }
+  }
+
+  static void check(Child& child) {
+    if (child.error && child.error->remedy)
+      throw Setback(*child.error->remedy, Failure(child.error->exit, child.error->problems));
+    if (child.error) throw Failure(child.error->exit, child.error->problems);
+    if (!child.hung_up) return;
+    const int pid = child.process.id();
+    error_code ignored;
+    child.process.wait(ignored);
+    const int status = child.process.native_exit_code();
+    if (!WIFSIGNALED(status))
+      throw WorkerDied(Exit::Failed, fmt::format("worker {} ended with status {}", pid, WEXITSTATUS(status)));
+    throw WorkerDied(Exit::Failed, fmt::format("worker {} was killed by SIG{}", pid, ::sigabbrev_np(WTERMSIG(status))),
+                     WTERMSIG(status) == SIGKILL ? "if the system ran out of memory, lower --memory" : "");
+  }
+
+  Budget budget_;
+  Spool spool_;
+  std::function<void(std::uint64_t)> listener_;
+  asio::io_context io_{1};
+  asio::posix::stream_descriptor signals_{io_, ::fcntl(interrupt_descriptor().descriptor(), F_DUPFD_CLOEXEC, 0)};
+  std::deque<Child> children_;
+};
+
+Pool::Pool(std::size_t size, std::uint64_t memory) : supervisor_(std::make_unique<Supervisor>(size, memory)) {}
+Pool::~Pool() = default;
+
+std::size_t Pool::size() const { return supervisor_->children_.size(); }
+int Pool::pid(std::size_t worker) const { return supervisor_->children_[worker].process.id(); }
+const Budget& Pool::budget() const { return supervisor_->budget_; }
+Spool& Pool::spool() { return supervisor_->spool_; }
+void Pool::on_progress(std::function<void(std::uint64_t)> listener) { supervisor_->listener_ = std::move(listener); }
+void Pool::send(std::size_t worker, const Request& request) {
+  Supervisor::send(supervisor_->children_[worker], request);
+}
+void Pool::check() { supervisor_->check(); }
+
+Response Pool::await(std::size_t worker, Patience patience) {
+  return supervisor_->await(supervisor_->children_[worker], patience);
+}
+
+}  // namespace upsert

@@ -1,0 +1,69 @@
+// The worker processes of one run, and the spool that they share with the coordinator.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "core/spool.h"
+#include "workers/messages.h"
+
+namespace upsert {
+
+/// The only argument of an executable that is to call `run_worker`.
+inline constexpr const char* kWorkerArgument = "--worker";
+
+/// Every wait watches all the workers and the signals. It throws as soon as a worker reports a failure or dies, or a
+/// signal asks to stop. After that the pool is good only for destroying.
+class Pool {
+ public:
+  /// Starts `size` copies of the running executable. All together, this process included, stay within `memory`.
+  Pool(std::size_t size, std::uint64_t memory);
+  /// Hangs up, which makes each worker roll back and end, and waits for them all.
+  ~Pool();
+
+  std::size_t size() const;
+  int pid(std::size_t worker) const;
+  const Budget& budget() const;
+  Spool& spool();
+
+  /// `listener` hears of the rows that workers get through.
+  void on_progress(std::function<void(std::uint64_t rows)> listener);
+
+  /// A worker answers its requests in order. The answer to one whose reply is Done need not be waited for.
+  void send(std::size_t worker, const Request& request);
+
+  enum class Patience : std::uint8_t {
+    Watchful,
+    Unshakeable,  ///< Only this worker's own failure or death ends the wait: for a commit, which cannot be called off.
+  };
+
+  /// Waits for the answer to the last request that `worker` was sent.
+  template <typename Asked>
+  typename Asked::Reply receive(std::size_t worker, Patience patience = Patience::Watchful) {
+    return std::get<typename Asked::Reply>(await(worker, patience));
+  }
+
+  template <typename Asked>
+  typename Asked::Reply call(std::size_t worker, Asked request, Patience patience = Patience::Watchful) {
+    send(worker, std::move(request));
+    return receive<Asked>(worker, patience);
+  }
+
+  /// Throws as a wait would, without waiting. Long work in the coordinator calls it now and then.
+  void check();
+
+ private:
+  Response await(std::size_t worker, Patience patience);
+
+  class Supervisor;
+  std::unique_ptr<Supervisor> supervisor_;
+};
+
+/// A worker ended without being told to.
+class WorkerDied : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+}  // namespace upsert

@@ -1,0 +1,65 @@
+// Holding a few rows in memory, to find out which of them a database refuses.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/row.h"
+#include "dialects/dialect.h"
+
+namespace upsert {
+
+class RowBatch {
+ public:
+  /// Replaces the batch with up to `most` rows, or about a megabyte of them. Returns false if there were none.
+  bool refill(RowStream& source, std::size_t most) {
+    constexpr std::size_t kEnoughBytes = 1U << 20U;
+    bytes_.clear();
+    rows_.clear();
+    std::size_t count = 0;
+    for (const Row* row = nullptr; count < most && bytes_.size() < kEnoughBytes && (row = source.next()) != nullptr;
+         ++count) {
+      append_row(bytes_, *row);
+    }
+    for (const char* next = bytes_.data(); rows_.size() < count;) rows_.push_back(take_row(next));
+    return count > 0;
+  }
+
+  std::span<const Row> rows() const { return rows_; }
+
+ private:
+  Bytes bytes_;
+  std::vector<Row> rows_;
+};
+
+class SpanStream final : public RowStream {
+ public:
+  explicit SpanStream(std::span<const Row> rows) : rows_(rows) {}
+  const Row* next() override { return taken_ < rows_.size() ? &rows_[taken_++] : nullptr; }
+
+ private:
+  std::span<const Row> rows_;
+  std::size_t taken_ = 0;
+};
+
+/// Calls `attempt` on `items`, and on each half in turn of whatever it refuses, down to single items, which go to
+/// `refused`. Every other item ends up in exactly one attempt that passed, and their order is kept.
+template <typename Item, typename Attempt, typename Refused>
+void isolate_refusals(std::span<const Item> items, Attempt attempt, Refused refused) {
+  std::vector<std::span<const Item>> pending{items};
+  while (!pending.empty()) {
+    const std::span<const Item> some = pending.back();
+    pending.pop_back();
+    const std::optional<Refusal> refusal = some.empty() ? std::nullopt : attempt(some);
+    if (!refusal) continue;
+    if (some.size() == 1) {
+      refused(some.front(), *refusal);
+    } else {
+      pending.push_back(some.subspan(some.size() / 2));
+      pending.push_back(some.first(some.size() / 2));
+    }
+  }
+}
+
+}  // namespace upsert

@@ -1,0 +1,16 @@
+// Reading the table's side of a load.
+#pragma once
+
+#include "dialects/dialect.h"
+#include "workers/messages.h"
+#include "workers/workbench.h"
+
+namespace upsert {
+
+std::optional<Selected> select(const Workbench& bench, Database& database, const Select& request);
+
+std::vector<std::string> sample(Database& database, const Plan& plan);
+
+std::optional<std::string> find_cascade(const Spool& spool, Database& database, const FindCascade& request);
+
+}  // namespace upsert

@@ -1,0 +1,49 @@
+#include "workers/watchdog.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <chrono>
+
+namespace upsert {
+
+Watchdog::Watchdog(const File& channel, std::function<bool()> abandon)
+    : channel_(channel.descriptor()), abandon_(std::move(abandon)), thread_(&Watchdog::watch, this) {}
+
+Watchdog::~Watchdog() {
+  end_work();
+  ::shutdown(channel_, SHUT_RD);
+  thread_.join();
+}
+
+bool Watchdog::start_work() {
+  const std::scoped_lock lock(mutex_);
+  working_ = !closed_;
+  return working_;
+}
+
+void Watchdog::end_work() {
+  const std::scoped_lock lock(mutex_);
+  working_ = false;
+  work_ended_.notify_one();
+}
+
+void Watchdog::watch() {
+  constexpr unsigned kGraceSeconds = 5;
+  pollfd hang_up{.fd = channel_, .events = POLLRDHUP};
+  while (::poll(&hang_up, 1, -1) <= 0) {
+  }
+  std::unique_lock lock(mutex_);
+  closed_ = true;
+  if (!working_) return;
+  ::alarm(kGraceSeconds);  // Its default action ends the process, even if `abandon_` hangs on a silent network.
+  // Repeated, because one that arrives between two statements is lost.
+  while (working_) {
+    if (!abandon_()) ::_exit(1);
+    work_ended_.wait_for(lock, std::chrono::milliseconds(100));
+  }
+  ::alarm(0);
+}
+
+}  // namespace upsert

@@ -1,0 +1,36 @@
+// Notices that the coordinator has hung up or died, while the worker is too busy to.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "core/file.h"
+
+namespace upsert {
+
+class Watchdog {
+ public:
+  /// If `channel` closes during work, calls `abandon` over and over on another thread until the work ends. The process
+  /// is ended at once if that returns false, and after a few seconds if it is of no avail.
+  Watchdog(const File& channel, std::function<bool()> abandon);
+  ~Watchdog();
+
+  /// Returns false if the channel has closed, and nothing more should be started.
+  bool start_work();
+  void end_work();
+
+ private:
+  void watch();
+
+  int channel_;
+  std::function<bool()> abandon_;
+  std::mutex mutex_;
+  std::condition_variable work_ended_;
+  bool working_ = false;
+  bool closed_ = false;
+  std::thread thread_;
+};
+
+}  // namespace upsert

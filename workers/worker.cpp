@@ -1,0 +1,136 @@
+#include "workers/worker.h"
+
+#include <unistd.h>
+
+#include "workers/define.h"
+#include "workers/frames.h"
+#include "workers/match.h"
+#include "workers/normalise.h"
+#include "workers/select.h"
+#include "workers/watchdog.h"
+#include "workers/write.h"
+
+namespace upsert {
+namespace {
+
+std::optional<Request> receive_request(const File& channel) {
+  FrameLength length = 0;
+  if (channel.read({reinterpret_cast<char*>(&length), sizeof length}) != sizeof length) return std::nullopt;
+  std::string body(length, '\0');
+  if (channel.read(body) != length) return std::nullopt;
+  return decode_request(body);
+}
+
+std::vector<File> inherited_spool(const Setup& setup) {
+  std::vector<File> files;
+  files.reserve(setup.spool_descriptors.size());
+  for (const int descriptor : setup.spool_descriptors) files.emplace_back(descriptor, setup.spool_name);
+  return files;
+}
+
+class Worker {
+ public:
+  Worker(const File& channel, const Setup& setup)
+      : channel_(&channel),
+        spool_(inherited_spool(setup), setup.own_spool, setup.budget.chunk),
+        budget_(setup.budget) {}
+
+  void serve() {
+    respond(Done{});
+    Watchdog watchdog(*channel_, [this] { return abandon(); });
+    while (const std::optional<Request> request = receive_request(*channel_)) {
+      if (!watchdog.start_work()) return;
+      const Response response = answer(*request);
+      watchdog.end_work();
+      respond(response);
+      // Requests may be queued behind the one that failed, and must not run without it.
+      if (std::holds_alternative<Error>(response)) return;
+    }
+  }
+
+ private:
+  void respond(const Response& response) const { channel_->write(encode_frame(response).view()); }
+
+  Response answer(const Request& request) {
+    try {
+      return std::visit([this](const auto& each) { return Response(handle(each)); }, request);
+    } catch (const Setback& setback) {
+      return Error{setback.exit(), setback.problems(), setback.remedy()};
+    } catch (const Failure& failure) {
+      return Error{failure.exit(), failure.problems()};
+    } catch (const std::exception& error) {
+      return Error{Exit::Failed, {{.message = error.what()}}};
+    }
+  }
+
+  /// Runs on the watchdog's thread. Returns whether there is a transaction to wind up.
+  bool abandon() {
+    if (!connected_) return false;
+    spool_.abandon();
+    database_->abandon();
+    return true;
+  }
+
+  Workbench bench() {
+    return {spool_, budget_, [this](std::uint64_t rows) { respond(Progress{rows}); }};
+  }
+
+  static Done handle(const Setup& /*setup*/) { return {}; }
+
+  Done handle(const Connect& request) {
+    database_ = connect(request.settings);
+    read_only_ = request.settings.intent == Intent::Read;
+    connected_ = true;
+    return {};
+  }
+
+  std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
+  Table handle(const Define& request) { return define(database_->catalog(), request, read_only_); }
+  std::vector<std::string> handle(const Sample& request) { return sample(*database_, request.plan); }
+  Split handle(const Normalise& request) { return normalise(bench(), *database_, request); }
+  std::optional<Selected> handle(const Select& request) { return select(bench(), *database_, request); }
+  std::uint64_t handle(const CountRows& request) { return database_->reader(request.plan)->count_rows(); }
+  Matched handle(const Match& request) { return match(bench(), request); }
+  std::optional<std::string> handle(const FindCascade& request) { return find_cascade(spool_, *database_, request); }
+  Written handle(const Write& request) { return write(bench(), *database_, request); }
+  std::string handle(const PrepareCommit& /*request*/) { return database_->prepare_commit(); }
+  Outcome handle(const AskOutcome& request) { return database_->outcome_of(request.token); }
+
+  Done handle(const Begin& request) {
+    database_->begin(request.settings);
+    return {};
+  }
+
+  Done handle(const Commit& /*request*/) {
+    database_->commit();
+    return {};
+  }
+
+  Done handle(const Rollback& /*request*/) {
+    database_->rollback();
+    return {};
+  }
+
+  const File* channel_;
+  Spool spool_;
+  Budget budget_;
+  std::unique_ptr<Database> database_;
+  bool read_only_ = false;
+  std::atomic<bool> connected_ = false;
+};
+
+}  // namespace
+
+int run_worker() {
+  // Standard output is the same socket, and stays open until the process is gone: that is how the coordinator knows.
+  const File channel(STDIN_FILENO, "the channel to the coordinator");
+  try {
+    const std::optional<Request> first = receive_request(channel);
+    if (first) Worker(channel, std::get<Setup>(*first)).serve();
+    return 0;
+  } catch (const Failure&) {  // The channel broke, so there is nobody to tell.
+    return 1;
+  }
+}
+
+}  // namespace upsert

@@ -1,0 +1,182 @@
+// Each kind of change is first tried whole, which is the only cost of a clean load. If that is refused, its rows are
+// sifted in ever smaller batches. A row that clashed with another may pass once the rest are written (a parent that
+// comes later, a unique value that a later update frees), so those are tried again for as long as that helps.
+#include "workers/write.h"
+
+#include <fmt/core.h>
+
+#include "core/bad_rows.h"
+#include "core/row_text.h"
+#include "workers/batch_writer.h"
+#include "workers/row_batch.h"
+
+namespace upsert {
+namespace {
+
+/// Bounds the work on a long chain of rows in the worst order. Only a load that has a truly bad row can need it.
+constexpr int kMostRounds = 100;
+constexpr std::size_t kLargestSift = 4096;
+
+/// One writer's stretch of some sorted changes. Stretches keep writers on different pages.
+class Stretch final : public RowStream {
+ public:
+  Stretch(const Workbench& bench, const Runs& runs, std::size_t share, std::size_t shares)
+      : rows_(bench.spool, runs),
+        meter_(bench),
+        size_(count_rows(runs) * (share + 1) / shares - count_rows(runs) * share / shares) {
+    for (std::uint64_t i = count_rows(runs) * share / shares; i > 0; --i) rows_.next();
+  }
+
+  const Row* next() override {
+    if (taken_ == size_) return nullptr;
+    ++taken_;
+    meter_.tick();
+    return last_ = rows_.next();
+  }
+
+  std::uint64_t size() const { return size_; }
+  const Row* last() const { return last_; }
+
+ private:
+  MergeReader rows_;
+  ProgressMeter meter_;
+  std::uint64_t size_;
+  std::uint64_t taken_ = 0;
+  const Row* last_ = nullptr;
+};
+
+/// Refused rows, ready to be reported.
+class Refused {
+ public:
+  Refused(Spool& spool, const Plan& plan) : plan_(&plan), bad_rows_(spool), counts_(Partitioner::kFanOut) {}
+
+  void add(Operation operation, const Row& row, const Refusal& refusal) {
+    std::string message;
+    if (row.record == 0) {
+      message = fmt::format("the database refuses to delete the row with {}: {}", describe_key(*plan_, row.before),
+                            refusal.what());
+    } else {
+      message = fmt::format("the database refuses the row ({}): {}", describe_row(*plan_, row.cells), refusal.what());
+      Counts& counts = counts_[Partitioner::partition_of(row.hash)];
+      ++(operation == Operation::Insert ? counts.inserts : counts.changed);
+    }
+    bad_rows_.add(row.record, {.message = std::move(message), .line = row.line});
+  }
+
+  void report_to(Written& written) {
+    append_runs(written.bad_rows, bad_rows_.finish());
+    written.refused.resize(counts_.size());
+    for (std::size_t i = 0; i < counts_.size(); ++i) written.refused[i] += counts_[i];
+  }
+
+ private:
+  const Plan* plan_;
+  BadRowWriter bad_rows_;
+  std::vector<Counts> counts_;
+};
+
+class Writing {
+ public:
+  Writing(const Workbench& bench, Database& database, const Write& request)
+      : bench_(&bench),
+        database_(&database),
+        request_(&request),
+        writer_(database, request),
+        refused_(bench.spool, request.plan) {}
+
+  Written run() {
+    Changes pending = request_->changes;
+    for (int round = 0; pending.rows() > 0 && !written_.transaction_ended; ++round) {
+      const std::uint64_t rows_before = pending.rows();
+      Refused for_now(bench_->spool, request_->plan);
+      for (const Operation operation : kOperations) {
+        if (!pending[operation].empty() && !written_.transaction_ended)
+          pending[operation] = write(operation, pending[operation], for_now);
+      }
+      if (pending.rows() == rows_before || round == kMostRounds) {
+        for_now.report_to(written_);
+        break;
+      }
+    }
+    refused_.report_to(written_);
+    return written_;
+  }
+
+ private:
+  Stretch read(const Runs& runs) const { return {*bench_, runs, request_->share, request_->shares}; }
+
+  std::optional<Refusal> attempt(Operation operation, RowStream& rows, std::uint64_t count) {
+    std::uint64_t confirmed = 0;
+    std::optional<Refusal> refusal = database_->attempt([&] { confirmed = writer_.write(operation, rows); });
+    if (!refusal) {
+      written_.sent.at(static_cast<std::size_t>(operation)) += count;
+      written_.confirmed.at(static_cast<std::size_t>(operation)) += confirmed;
+    } else if (refusal->cause() == Refusal::Cause::Uniqueness && operation == Operation::Insert &&
+               request_->others_may_insert) {
+      throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, refusal->problems()));
+    }
+    return refusal;
+  }
+
+  /// Returns the rows to try again.
+  Runs write(Operation operation, const Runs& runs, Refused& for_now) {
+    Stretch rows = read(runs);
+    const std::optional<Refusal> refusal = attempt(operation, rows, rows.size());
+    if (!refusal) {
+      if (request_->share == 0) append_runs(written_.changes[operation], runs);
+      return {};
+    }
+    // Tracing is left to a single writer, which sees all that has been written.
+    if (request_->shares > 1) throw Setback(Remedy::LockOutWriters, *refusal);
+    if (refusal->cause() != Refusal::Cause::Fatal) return sift(operation, runs, for_now);
+    if (rows.last() == nullptr) throw Failure(*refusal);
+    refused_.add(operation, *rows.last(), *refusal);
+    written_.transaction_ended = true;
+    return {};
+  }
+
+  Runs sift(Operation operation, const Runs& runs, Refused& for_now) {
+    RunWriter accepted(bench_->spool);
+    RunWriter again(bench_->spool);
+    const auto attempt_some = [&](std::span<const Row> some) {
+      SpanStream stream(some);
+      std::optional<Refusal> refusal = attempt(operation, stream, some.size());
+      if (refusal && refusal->cause() == Refusal::Cause::Fatal) throw Failure(*refusal);
+      if (!refusal) std::ranges::for_each(some, [&](const Row& row) { accepted.add(row); });
+      return refusal;
+    };
+    std::size_t refusals = 0;
+    const auto set_aside = [&](const Row& row, const Refusal& refusal) {
+      const bool may_pass_later = refusal.cause() != Refusal::Cause::Value;
+      (may_pass_later ? for_now : refused_).add(operation, row, refusal);
+      if (may_pass_later) again.add(row);
+      ++refusals;
+    };
+
+    Stretch rows = read(runs);
+    std::size_t size = kLargestSift / 16;
+    for (RowBatch batch; batch.refill(rows, size);) {
+      refusals = 0;
+      isolate_refusals<Row>(batch.rows(), attempt_some, set_aside);
+      // Batches settle at about the gap between two bad rows.
+      size = std::clamp<std::size_t>(refusals == 0 ? size * 2 : size / (refusals + 1), 1, kLargestSift);
+    }
+    append_runs(written_.changes[operation], accepted.finish());
+    return again.finish();
+  }
+
+  const Workbench* bench_;
+  Database* database_;
+  const Write* request_;
+  BatchWriter writer_;
+  Refused refused_;
+  Written written_;
+};
+
+}  // namespace
+
+Written write(const Workbench& bench, Database& database, const Write& request) {
+  return Writing(bench, database, request).run();
+}
+
+}  // namespace upsert
