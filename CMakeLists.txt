@@ -7,6 +7,8 @@ include(cmake/Compiler.cmake)
 
 # Includes run one way: loader -> workers -> dialects -> core.
 add_subdirectory(core)
+add_subdirectory(dialects)
+add_subdirectory(workers)
 add_subdirectory(loader)
 
 if(UPSERT_TESTS)

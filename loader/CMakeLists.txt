@@ -1,1 +1,51 @@
 add_subdirectory(formats)
+
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(CLI11 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+
+add_library(upsert_loader STATIC
+  coordinator.cpp
+  file_feed.cpp
+  guards.cpp
+  inputs.cpp
+  load.cpp
+  load_order.cpp
+  log_table.cpp
+  merge.cpp
+  output_file.cpp
+  rejects.cpp
+  resources.cpp
+  row_builder.cpp
+  run_files.cpp
+  transaction.cpp
+  cli/command.cpp
+  cli/command_line.cpp
+  cli/load_commands.cpp
+  job/declarations.cpp
+  job/job_file.cpp
+  job/option.cpp
+  job/validation.cpp
+  planning/column_names.cpp
+  planning/column_roles.cpp
+  planning/field_map.cpp
+  planning/file_cursor.cpp
+  planning/key_choice.cpp
+  planning/planner.cpp
+  planning/readings.cpp
+  planning/schema_changes.cpp
+  planning/survey.cpp
+  planning/type_guess.cpp
+  reports/json_report.cpp
+  reports/preview.cpp
+  reports/progress_display.cpp
+  reports/report.cpp
+  reports/text_report.cpp)
+target_link_libraries(upsert_loader
+  PUBLIC upsert_workers upsert_formats Boost::json
+  PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::tomlplusplus)
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS UPSERT_VERSION="${PROJECT_VERSION}")
+
+add_executable(upsert cli/main.cpp)
+target_link_libraries(upsert PRIVATE upsert_loader)

@@ -1,0 +1,43 @@
+#include "loader/cli/command.h"
+
+#include <unistd.h>
+
+#include <boost/json/serialize.hpp>
+
+#include "loader/cli/load_commands.h"
+#include "loader/reports/json_report.h"
+#include "loader/reports/progress_display.h"
+#include "loader/reports/text_report.h"
+
+namespace upsert {
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(make_load_command());
+  commands.push_back(make_diff_command());
+  commands.push_back(make_run_command());
+  return commands;
+}
+
+void default_database(RunOptions& options) {
+  const char* variable = std::getenv("UPSERT_DB");
+  if (options.database.empty() && variable != nullptr) options.database = variable;
+}
+
+Exit run_and_print(const RunOptions& options, const std::function<Report(Observer&)>& work) {
+  const Report report =
+      work(*(options.json || options.quiet ? std::make_unique<Observer>() : std::make_unique<ProgressDisplay>()));
+  print_report(report, options);
+  return report.exit;
+}
+
+void print_report(const Report& report, const RunOptions& options) {
+  if (options.json) {
+    print(STDOUT_FILENO, boost::json::serialize(report_json(report, options.show)) + '\n');
+  } else {
+    print(STDERR_FILENO, remarks_text(report, wants_colour(STDERR_FILENO)));
+    print(STDOUT_FILENO, results_text(report, options.show, wants_colour(STDOUT_FILENO)));
+  }
+}
+
+}  // namespace upsert

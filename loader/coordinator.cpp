@@ -1,0 +1,125 @@
+#include "loader/coordinator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <ranges>
+
+#include "loader/job/validation.h"
+#include "loader/load.h"
+#include "loader/load_order.h"
+#include "loader/log_table.h"
+#include "loader/output_file.h"
+#include "loader/planning/schema_changes.h"
+#include "loader/run_files.h"
+
+namespace upsert {
+namespace {
+
+/// A load's files, which every attempt at the job reads anew.
+struct Files {
+  std::vector<Input> inputs;
+  std::vector<std::string> digests;  ///< Only for a log table.
+};
+
+class JobRun {
+ public:
+  JobRun(Transaction& transaction, const Job& job, std::span<const Files> files, RunFiles& outputs)
+      : transaction_(&transaction), job_(&job), files_(files), outputs_(&outputs) {}
+
+  void run() {
+    const std::vector<Turn> turns = lock_tables();
+    for (const Turn& turn : turns) start(turn).run();
+    for (Load& load : std::views::reverse(loads_)) load.finish();
+    for (std::size_t i = 0; i < turns.size(); ++i) record(loads_[i], turns[i].load);
+    transaction_->finish([this] { outputs_->publish(transaction_->report()); });
+  }
+
+ private:
+  std::vector<Turn> lock_tables() {
+    std::vector<std::optional<Table>> tables;
+    std::vector<TableLock> locks;
+    for (const LoadOptions& load : job_->loads) {
+      const std::optional<Table>& table = tables.emplace_back(transaction_->ask(Describe{load.table}));
+      if (!table && !load.create) throw missing_table(load, transaction_->report());
+      if (table) locks.push_back({table->id, lock_for_load(*table, load, job_->run)});
+    }
+    transaction_->begin(std::move(locks));
+    outputs_->start_afresh();
+    return order_loads(tables);
+  }
+
+  Load& start(const Turn& turn) {
+    Load& load = loads_.emplace_back(*transaction_, job_->loads[turn.load], inputs_to_load(turn.load),
+                                     transaction_->report().loads[turn.load], turn.has_children);
+    for (std::size_t i = 0; i + 1 < loads_.size(); ++i) check_disjoint(loads_[i].merge().plan(), load.merge().plan());
+    return load;
+  }
+
+  /// An append passes over the files that the log holds, so that it is safe to run again.
+  std::span<const Input> inputs_to_load(std::size_t load) {
+    const Files& files = files_[load];
+    if (job_->loads[load].mode != Mode::Append || !job_->run.log_table) return files.inputs;
+    const std::optional<Table> table = transaction_->ask(Describe{job_->loads[load].table});
+    if (!table) return files.inputs;
+    const std::set<std::string> logged = logged_files(*transaction_, *job_->run.log_table, table->name);
+    std::vector<Input>& fresh = unlogged_.emplace_back();
+    for (std::size_t i = 0; i < files.inputs.size(); ++i) {
+      if (logged.contains(files.digests[i])) {
+        transaction_->report().notices.push_back(
+            fmt::format("{}: passed over, because the log table already holds it", files.inputs[i].name()));
+      } else {
+        fresh.emplace_back(files.inputs[i].file().duplicate(files.inputs[i].name()));
+      }
+    }
+    return fresh;
+  }
+
+  void record(const Load& load, std::size_t index) {
+    LoadReport& report = transaction_->report().loads[index];
+    outputs_->record(*transaction_, load.merge(), report);
+    if (const std::optional<std::string>& path = job_->loads[index].rejects)
+      load.write_rejects_to(outputs_->add_rejects(*path));
+    if (job_->run.log_table && job_->run.intent != Intent::Read)
+      log_load(*transaction_, *job_->run.log_table, report, files_[index].digests);
+  }
+
+  Transaction* transaction_;
+  const Job* job_;
+  std::span<const Files> files_;
+  RunFiles* outputs_;
+  std::deque<std::vector<Input>> unlogged_;
+  std::deque<Load> loads_;
+};
+
+void prepare_and_run(const Job& job, Observer& observer, Report& report) {
+  validate(job);
+  std::vector<Files> files;
+  std::vector<std::string> read;
+  std::vector<std::string> rejects;
+  Transaction::Needs needs{.creates = std::ranges::any_of(job.loads, &LoadOptions::create)};
+  for (const LoadOptions& load : job.loads) {
+    Files& own = files.emplace_back(Files{open_inputs(load.files)});
+    LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
+    for (const Input& input : own.inputs) {
+      if (job.run.log_table) own.digests.push_back(sha256_of(input));
+      needs.input_bytes += input.file().size();
+      reported.files.push_back(input.name());
+      read.push_back(input.name());
+    }
+    if (load.rejects) rejects.push_back(*load.rejects);
+  }
+  RunFiles outputs(job.run, read, rejects);
+  Transaction::run(job.run, needs, observer, report,
+                   [&](Transaction& transaction) { JobRun(transaction, job, files, outputs).run(); });
+  outputs.close(report);
+}
+
+}  // namespace
+
+Report run_job(const Job& job, Observer& observer) {
+  return report_of(job.run, [&](Report& report) { prepare_and_run(job, observer, report); });
+}
+
+}  // namespace upsert

@@ -1,0 +1,145 @@
+#include "loader/file_feed.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/bad_rows.h"
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "loader/row_builder.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::uint64_t kRecordsPerPulse = 4096;
+
+/// Sends each record to its partition, or its problems to the bad rows.
+class Splitter {
+ public:
+  Splitter(const Plan& plan, const LoadOptions& options, Spool& spool)
+      : builder_(plan, options), partitioner_(spool), bad_rows_(spool), keeps_placeholders_(plan.mode == Mode::Sync) {}
+
+  void add(std::uint64_t number, const Record& record, const FieldMap& fields) {
+    Row row{.record = number, .line = record.line};
+    const RowBuilder::Result result = builder_.build(record, fields, row);
+    if (result != RowBuilder::Result::Good) {
+      for (Problem problem : builder_.problems()) {
+        problem.line = record.line;
+        bad_rows_.add(number, problem);
+      }
+      ++split_.rejects;
+      split_.unreadable_keys += result == RowBuilder::Result::BadKey ? 1 : 0;
+      if (result == RowBuilder::Result::BadKey || !keeps_placeholders_) return;
+      row.record = 0;
+    }
+    partitioner_.add(row);
+  }
+
+  Split finish(Plan& plan) {
+    for (std::size_t i = 0; i < plan.columns.size(); ++i) plan.columns[i].presence = builder_.presence(i);
+    split_.partitions = partitioner_.finish();
+    split_.bad_rows = bad_rows_.finish();
+    return split_;
+  }
+
+ private:
+  RowBuilder builder_;
+  Partitioner partitioner_;
+  BadRowWriter bad_rows_;
+  bool keeps_placeholders_;
+  Split split_;
+};
+
+/// A spreadsheet's name for the column at `index`: A, B, ..., Z, AA.
+std::string column_letters(std::size_t index) {
+  std::string letters;
+  for (std::size_t rest = index + 1; rest > 0; rest = (rest - 1) / 26)
+    letters.insert(letters.begin(), static_cast<char>('A' + (rest - 1) % 26));
+  return letters;
+}
+
+}  // namespace
+
+FileFeed::FileFeed(const LoadOptions& options, std::span<const Input> inputs, PlannedLoad& planned,
+                   std::vector<std::string>& notices)
+    : options_(&options),
+      inputs_(inputs),
+      file_key_(planned.file_key),
+      first_file_(std::move(planned.first_file)),
+      notices_(&notices) {}
+
+Split FileFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
+  Splitter splitter(plan, *options_, spool);
+  double all_bytes = 1;
+  for (const Input& input : inputs_) all_bytes += static_cast<double>(input.file().size());
+  double bytes_done = 0;
+
+  for (const Input& input : inputs_) {
+    FileCursor cursor =
+        first_file_ ? *std::exchange(first_file_, std::nullopt) : FileCursor(input, *options_, file_key_);
+    const RecordSource& source = cursor.source();
+    const std::vector<Field>& fields = source.fields();
+    ReadFile& file =
+        files_.emplace_back(ReadFile{&input, records_, source.sheet(), FieldMap(plan, *options_, input.name())});
+    const auto bytes = static_cast<double>(input.file().size());
+    file.fields.extend(fields);
+    if (!source.fields_may_grow()) review(file);
+
+    for (; cursor.record() != nullptr; cursor.advance()) {
+      if (file.fields.size() < fields.size()) file.fields.extend(fields);
+      if (!file.fields.unnamed_fields().empty()) pass_over_unnamed(file, *cursor.record());
+      splitter.add(++records_, *cursor.record(), file.fields);
+      if (records_ % kRecordsPerPulse == 0) pulse(records_, (bytes_done + bytes * source.progress()) / all_bytes);
+    }
+
+    if (source.fields_may_grow()) review(file);
+    if (source.may_be_cut()) perhaps_cut_ = &input;
+    input.check_unchanged();
+    bytes_done += bytes;
+  }
+  return splitter.finish(plan);
+}
+
+void FileFeed::review(const ReadFile& file) {
+  for (const std::string& text : file.fields.review(file_key_)) notice(file, text);
+}
+
+// The files of a glob mostly have the same header, and one notice does for all.
+void FileFeed::notice(const ReadFile& file, const std::string& text) {
+  if (noticed_.insert(text).second) notices_->push_back(fmt::format("{}: {}", file.input->name(), text));
+}
+
+void FileFeed::pass_over_unnamed(ReadFile& file, const Record& record) {
+  if (!record.defect.empty()) return;
+  std::erase_if(file.fields.unnamed_fields(), [&](std::size_t field) {
+    const bool has_value = !trim(record.cells[field].text).empty();
+    if (has_value) notice(file, fmt::format("skipped, because it has values but no name: column {}", field + 1));
+    return has_value;
+  });
+}
+
+Problem FileFeed::locate(std::uint64_t record, Problem problem) const {
+  if (record == 0) return problem;
+  const ReadFile& file = *std::prev(std::ranges::lower_bound(files_, record, {}, &ReadFile::records_before));
+  problem.file = file.input->name();
+  if (!file.sheet.empty()) {
+    const std::optional<std::size_t> field =
+        problem.column.empty() ? std::nullopt : file.fields.field_of(problem.column);
+    problem.cell = fmt::format("{}!{}{}", file.sheet, field ? column_letters(*field) : "", problem.line);
+  }
+  return problem;
+}
+
+void FileFeed::revisit(const std::function<void(std::uint64_t, const FileCursor&)>& visit) const {
+  std::uint64_t number = 0;
+  for (const Input& input : inputs_) {
+    for (FileCursor cursor(input, *options_, file_key_); cursor.record() != nullptr; cursor.advance()) {
+      visit(++number, cursor);
+      if (number % kRecordsPerPulse == 0) throw_if_interrupted();
+    }
+    input.check_unchanged();
+  }
+}
+
+}  // namespace upsert

@@ -1,0 +1,59 @@
+// A load's files as the file's side of a merge.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/merge.h"
+#include "loader/planning/field_map.h"
+#include "loader/planning/planner.h"
+
+namespace upsert {
+
+class FileFeed final : public Feed {
+ public:
+  /// It takes the open file out of `planned`. `options`, `inputs` and `notices` must outlive the feed.
+  FileFeed(const LoadOptions& options, std::span<const Input> inputs, PlannedLoad& planned,
+           std::vector<std::string>& notices);
+
+  Split split(Plan& plan, Spool& spool, const Pulse& pulse) override;
+
+  // What follows is known after the split, for as long as its plan lives.
+
+  std::uint64_t records() const { return records_; }
+  /// A file whose last line has no line end, if there is one.
+  const Input* perhaps_cut() const { return perhaps_cut_; }
+
+  /// `problem`, which is about record number `record`, with its file and its cell.
+  Problem locate(std::uint64_t record, Problem problem) const;
+
+  /// Reads the files again, and shows `visit` each record with its number.
+  void revisit(const std::function<void(std::uint64_t number, const FileCursor& cursor)>& visit) const;
+
+ private:
+  struct ReadFile {
+    const Input* input;
+    std::uint64_t records_before;
+    std::string sheet;
+    FieldMap fields;
+  };
+
+  void review(const ReadFile& file);
+  void notice(const ReadFile& file, const std::string& text);
+  void pass_over_unnamed(ReadFile& file, const Record& record);
+
+  const LoadOptions* options_;
+  std::span<const Input> inputs_;
+  std::vector<std::string> file_key_;
+  std::optional<FileCursor> first_file_;
+  std::vector<std::string>* notices_;
+
+  std::vector<ReadFile> files_;
+  std::set<std::string> noticed_;
+  std::uint64_t records_ = 0;
+  const Input* perhaps_cut_ = nullptr;
+};
+
+}  // namespace upsert

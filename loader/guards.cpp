@@ -1,0 +1,105 @@
+#include "loader/guards.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/text.h"
+
+namespace upsert {
+namespace {
+
+template <typename Message>
+void refuse_findings(const Findings& findings, const FileFeed& feed, std::string_view hint, Message message) {
+  if (findings.count == 0) return;
+  std::vector<Problem> problems;
+  for (const Finding& finding : findings.first) {
+    problems.push_back(
+        feed.locate(finding.record, {.message = message(finding), .hint = std::string(hint), .line = finding.line}));
+  }
+  throw ManyProblems(Exit::Guard, std::move(problems), findings.count, feed.records());
+}
+
+std::string share_of(std::uint64_t count, std::uint64_t whole) {
+  return fmt::format("{} of {} ({:.1f}%)", count, counted(whole, "row"),
+                     100.0 * static_cast<double>(count) / static_cast<double>(whole));
+}
+
+void check_keys(const LoadOptions& options, const Matched& matched, const FileFeed& feed) {
+  if (!options.multiple_matches) {
+    refuse_findings(matched.multiple_matches, feed,
+                    "the key may be short of a column; --multiple-matches all would update each row",
+                    [](const Finding& finding) {
+                      return fmt::format("the key {} matches several rows of the table", finding.key);
+                    });
+  }
+  refuse_findings(matched.look_alikes, feed, "if they really are different keys, give --exact-keys",
+                  [](const Finding& finding) {
+                    return fmt::format("the new key {} looks like the stored key {}", finding.key, finding.other);
+                  });
+}
+
+void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& feed) {
+  constexpr std::uint64_t kFewDeletes = 10;
+  const Limit usual{10, true, "10%"};
+  const Matched& matched = merge.matched();
+  const std::uint64_t deletes = matched.counts.deletes;
+  if (feed.records() == 0 && !options.expect_rows) {
+    throw Failure(Exit::Guard,
+                  fmt::format("the file has no records, so the sync would delete all {}", counted(deletes, "row")),
+                  "if that is meant, give --expect-rows 0");
+  }
+  // With no key, a changed row is a delete and an insert, so only the shrinking counts.
+  const bool keyless = merge.plan().keyless;
+  const std::uint64_t lost = deletes - (keyless ? std::min(deletes, matched.counts.inserts) : 0);
+  const Limit limit = options.max_deletes.value_or(usual);
+  if (limit.is_exceeded_by(lost, matched.live_rows) && (options.max_deletes || lost > kFewDeletes)) {
+    throw Failure(Exit::Guard,
+                  fmt::format("the sync would {} {}, which is more than {}", keyless ? "shrink the table by" : "delete",
+                              share_of(lost, matched.live_rows), limit.text),
+                  fmt::format("if the file is whole, give --max-deletes {}", lost));
+  }
+  if (deletes > 0 && feed.perhaps_cut() != nullptr && !options.max_deletes && !options.expect_rows) {
+    throw Failure(
+        Exit::Guard,
+        Problem{fmt::format("the last line has no line end, so the file may be cut, and the sync would delete {}",
+                            counted(deletes, "row")),
+                "if the file is whole, give --expect-rows or --max-deletes", feed.perhaps_cut()->name()});
+  }
+}
+
+}  // namespace
+
+void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed) {
+  const Matched& matched = merge.matched();
+  if (options.expect_rows && *options.expect_rows != feed.records()) {
+    throw Failure(Exit::BadFile, fmt::format("the load has {}, but --expect-rows is {}",
+                                             counted(feed.records(), "record"), *options.expect_rows));
+  }
+  check_keys(options, matched, feed);
+  if (options.mode == Mode::Sync) check_sync(options, merge, feed);
+  const std::uint64_t touched =
+      count_rows(matched.changes.updates) + count_rows(matched.changes.deletes);
+  if (options.max_changes && options.max_changes->is_exceeded_by(touched, matched.live_rows)) {
+    throw Failure(
+        Exit::Guard,
+        fmt::format("the load would change or delete {}, which is more than --max-changes {}",
+                    options.max_changes->is_percent ? share_of(touched, matched.live_rows) : counted(touched, "row"),
+                    options.max_changes->text),
+        "if that is meant, raise --max-changes");
+  }
+}
+
+void check_cascades(Transaction& transaction, const Merge& merge) {
+  const Runs& deletes = merge.matched().changes.deletes;
+  if (deletes.empty() || merge.plan().table.cascades.empty()) return;
+  if (const auto child = transaction.ask(FindCascade{merge.plan(), deletes})) {
+    throw Failure(
+        Exit::Guard,
+        fmt::format("deleting {} of table {} would cascade into table {}", counted(count_rows(deletes), "row"),
+                    in_quotes(merge.plan().table.name), in_quotes(*child)),
+        "if that is meant, give --cascade");
+  }
+}
+
+}  // namespace upsert

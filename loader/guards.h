@@ -1,0 +1,14 @@
+// Refusing a load that is most likely a mistake. Each refusal gives the figures and the flag that lifts it.
+#pragma once
+
+#include "loader/file_feed.h"
+
+namespace upsert {
+
+/// Throws a Failure if what the match found should not be written.
+void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed);
+
+/// Throws a Failure if the merge's deletes, written now, would reach into another table.
+void check_cascades(Transaction& transaction, const Merge& merge);
+
+}  // namespace upsert

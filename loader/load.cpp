@@ -1,0 +1,96 @@
+#include "loader/load.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "loader/guards.h"
+#include "loader/rejects.h"
+
+namespace upsert {
+namespace {
+
+/// Whatever is written before the deletes may move their rows.
+Plan with_deletes_waiting(Plan plan, bool deletes_wait) {
+  plan.addresses_hold = plan.addresses_hold && !deletes_wait;
+  return plan;
+}
+
+}  // namespace
+
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+           bool deletes_wait)
+    : Load(transaction, options, inputs, report, deletes_wait && options.mode == Mode::Sync,
+           plan_load(transaction, options, inputs)) {}
+
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+           bool deletes_wait, PlannedLoad planned)
+    : transaction_(&transaction),
+      options_(&options),
+      report_(&report),
+      deletes_wait_(deletes_wait),
+      feed_(options, inputs, planned, transaction.report().notices),
+      merge_(transaction, with_deletes_waiting(std::move(planned.plan), deletes_wait), report) {
+  report.table = merge_.plan().table.name;
+}
+
+void Load::run() {
+  using enum Operation;
+  merge_.split_and_select(feed_);
+  merge_.match();
+  tell_of_repeats();
+  guard([this] { check_guards(*options_, merge_, feed_); });
+  // A run with bad rows writes all the same, so that it also finds those that the database refuses.
+  if (options_->mode == Mode::Sync && merge_.unreadable_keys() > 0) refuse_bad_rows();
+  if (deletes_wait_) {
+    merge_.write({Update, Insert});
+  } else {
+    guard_cascades();
+    merge_.write({Delete, Update, Insert});
+  }
+  refuse_bad_rows();
+}
+
+void Load::finish() {
+  if (deletes_wait_) {
+    guard_cascades();
+    merge_.write({Operation::Delete});
+    refuse_bad_rows();
+  }
+  merge_.read_back();
+}
+
+// Bad rows come first, because they may be why a guard refuses.
+void Load::guard(const std::function<void()>& check) const {
+  try {
+    check();
+  } catch (const Failure& failure) {
+    if (failure.exit() == Exit::Guard || failure.exit() == Exit::BadFile) refuse_bad_rows();
+    throw;
+  }
+}
+
+void Load::guard_cascades() const {
+  if (!options_->cascade) guard([this] { check_cascades(*transaction_, merge_); });
+}
+
+void Load::refuse_bad_rows() const {
+  check_bad_rows(transaction_->pool().spool(), *options_, merge_, feed_, report_->counts);
+}
+
+void Load::write_rejects_to(const File& file) const {
+  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, file);
+}
+
+void Load::tell_of_repeats() const {
+  constexpr std::size_t kMostTold = 5;
+  const Findings& repeats = merge_.matched().differing_repeats;
+  std::vector<std::string>& notices = transaction_->report().notices;
+  for (const Finding& repeat : std::span(repeats.first).first(std::min(repeats.first.size(), kMostTold))) {
+    notices.push_back(fmt::format("{}:{}: repeats the key {} of line {} with other values",
+                                  feed_.locate(repeat.record, {}).file, repeat.line, repeat.key, repeat.other));
+  }
+  if (repeats.count > kMostTold)
+    notices.push_back(fmt::format("{} more of the repeats have other values", repeats.count - kMostTold));
+}
+
+}  // namespace upsert

@@ -1,0 +1,43 @@
+// One load of a job: files into a table.
+#pragma once
+
+#include <span>
+
+#include "loader/file_feed.h"
+#include "loader/merge.h"
+
+namespace upsert {
+
+class Load {
+ public:
+  /// Plans the load. All arguments must outlive it. With `deletes_wait`, rows stay until `finish`, so that other tables
+  /// can first let go of them.
+  Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+       bool deletes_wait = false);
+
+  /// Splits, selects, matches and writes.
+  void run();
+  /// Writes the deletes that waited, and checks that all has arrived.
+  void finish();
+
+  const Merge& merge() const { return merge_; }
+  void write_rejects_to(const File& file) const;
+
+ private:
+  Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+       bool deletes_wait, PlannedLoad planned);
+
+  void guard(const std::function<void()>& check) const;
+  void guard_cascades() const;
+  void refuse_bad_rows() const;
+  void tell_of_repeats() const;
+
+  Transaction* transaction_;
+  const LoadOptions* options_;
+  LoadReport* report_;
+  bool deletes_wait_;
+  FileFeed feed_;
+  Merge merge_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,211 @@
+#include "loader/merge.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "dialects/dialect.h"
+
+namespace upsert {
+namespace {
+
+/// By then a file's length can be foretold well enough to choose between a scan and look-ups.
+constexpr std::uint64_t kRecordsToForetell = 16'384;
+constexpr std::string_view kInterferenceHint = "a trigger, a rule or row security swallows rows or rewrites their keys";
+
+std::size_t slot(Operation operation) { return static_cast<std::size_t>(operation); }
+
+void count_as_rejects(Counts& counts, const Counts& refused) {
+  counts.inserts -= refused.inserts;
+  counts.changed -= refused.changed;
+  counts.rejects += refused.inserts + refused.changed;
+}
+
+}  // namespace
+
+Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report)
+    : transaction_(&transaction), plan_(std::move(plan)), report_(&report) {}
+
+void Merge::show_progress(std::string_view doing, std::optional<std::uint64_t> total) {
+  transaction_->pool().on_progress([observer = &transaction_->observer(), table = plan_.table.name, doing, total,
+                                    done = std::uint64_t{0}](std::uint64_t rows) mutable {
+    done += rows;
+    observer->progress(table, doing, done,
+                       total ? std::optional(static_cast<double>(done) / static_cast<double>(*total)) : std::nullopt);
+  });
+}
+
+void Merge::split_and_select(Feed& feed) {
+  Pool& pool = transaction_->pool();
+  const bool needs_table = plan_.mode != Mode::Append;
+  const bool needs_server = plan_.needs_server();
+  bool selecting = false;
+  const auto start_select = [&](std::uint64_t expected_records) {
+    if (needs_table && !std::exchange(selecting, true))
+      pool.send(Transaction::kHolder, Select{plan_, expected_records});
+  };
+
+  pool.on_progress(nullptr);
+  if (!plan_.may_look_up) start_select(0);
+  file_ = feed.split(plan_, pool.spool(), [&](std::uint64_t records, double share) {
+    if (records >= kRecordsToForetell)
+      start_select(static_cast<std::uint64_t>(static_cast<double>(records) / std::max(share, 1e-9)));
+    pool.check();
+    transaction_->observer().progress(plan_.table.name, "reading the file", records, share);
+  });
+  show_progress("reading the table", std::nullopt);
+  const std::optional<Selected> scanned = selecting ? pool.receive<Select>(Transaction::kHolder) : std::nullopt;
+
+  bad_rows_ = file_.bad_rows;
+  if (needs_server) {
+    const Runs rows = all_runs(file_.partitions);
+    show_progress("converting values", count_rows(rows));
+    const Split converted = transaction_->ask(Normalise{plan_, rows});
+    file_.partitions = converted.partitions;
+    file_.rejects += converted.rejects;
+    file_.unreadable_keys += converted.unreadable_keys;
+    append_runs(bad_rows_, converted.bad_rows);
+  }
+
+  if (needs_table) {
+    table_ = scanned ? *scanned : select_with_records();
+  } else {
+    table_.partitions.resize(Partitioner::kFanOut);
+    // With no key to match again by, only the table's size can show that the rows arrived.
+    if (!plan_.table.plain) table_.rows = transaction_->ask(CountRows{plan_});
+  }
+  report_->rows_before = table_.rows;
+}
+
+Selected Merge::select_with_records() {
+  const Runs records = all_runs(file_.partitions);
+  show_progress("reading the table", std::nullopt);
+  return transaction_->ask(Select{plan_, count_rows(records), records}).value_or(Selected{});
+}
+
+std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
+  Pool& pool = transaction_->pool();
+  show_progress("matching", count_rows(all_runs(file_.partitions)));
+  for (std::size_t worker = 0; worker < pool.size(); ++worker) {
+    Match request{plan_};
+    for (std::size_t partition = worker; partition < stored.size(); partition += pool.size()) {
+      request.records.push_back(file_.partitions[partition]);
+      request.stored.push_back(stored[partition]);
+    }
+    pool.send(worker, std::move(request));
+  }
+  std::vector<Matched> results;
+  while (results.size() < pool.size()) results.push_back(pool.receive<Match>(results.size()));
+  return results;
+}
+
+void Merge::match() {
+  for (const Matched& result : match_in_all_workers(table_.partitions)) {
+    report_->workers.push_back({transaction_->pool().pid(report_->workers.size()), result.counts});
+    matched_ += result;
+  }
+  append_runs(bad_rows_, matched_.bad_rows);
+  report_->counts = matched_.counts;
+  report_->counts.rejects += file_.rejects;
+}
+
+void Merge::write(std::initializer_list<Operation> operations) {
+  Changes changes;
+  for (const Operation operation : operations) changes[operation] = matched_.changes[operation];
+  if (transaction_->options().intent == Intent::Read) {
+    written_.changes += changes;
+    return;
+  }
+  show_progress("writing", changes.rows());
+  Changes in_file_order;  // Only one writer can keep an order.
+  if (transaction_->writers() > 1 && plan_.inserts_in_file_order)
+    std::swap(in_file_order.inserts, changes.inserts);
+  write_shared(changes, transaction_->writers());
+  write_shared(in_file_order, 1);
+}
+
+void Merge::write_shared(const Changes& changes, std::size_t writers) {
+  if (changes.rows() == 0) return;
+  Pool& pool = transaction_->pool();
+  for (std::size_t writer = 0; writer < writers; ++writer) {
+    pool.send(writer, Write{plan_, changes, matched_.updated_columns, transaction_->shares_table(plan_.table.id),
+                            writer, writers});
+  }
+  for (std::size_t writer = 0; writer < writers; ++writer) {
+    const Written result = pool.receive<Write>(writer);
+    written_.changes += result.changes;
+    written_.transaction_ended |= result.transaction_ended;
+    for (const Operation operation : kOperations) {
+      written_.sent.at(slot(operation)) += result.sent.at(slot(operation));
+      written_.confirmed.at(slot(operation)) += result.confirmed.at(slot(operation));
+    }
+    append_runs(bad_rows_, result.bad_rows);
+    for (std::size_t partition = 0; partition < result.refused.size(); ++partition) {
+      count_as_rejects(report_->counts, result.refused[partition]);
+      count_as_rejects(report_->workers[partition % pool.size()].counts, result.refused[partition]);
+    }
+  }
+}
+
+void Merge::read_back() {
+  const std::uint64_t inserted = count_rows(written_.changes.inserts);
+  if (table_.rows) report_->rows_after = *table_.rows + inserted - count_rows(written_.changes.deletes);
+  if (transaction_->options().intent == Intent::Read || written_.changes.rows() == 0) return;
+  if (plan_.table.plain) {
+    check_confirmed_counts();
+  } else if (plan_.mode != Mode::Append) {
+    match_again();
+  } else if (const std::uint64_t rows = transaction_->ask(CountRows{plan_});
+             rows == report_->rows_after || written_.sent == written_.confirmed) {
+    report_->rows_after = rows;
+  } else {
+    check_confirmed_counts();
+  }
+}
+
+void Merge::check_confirmed_counts() const {
+  for (const Operation operation : kOperations) {
+    const std::uint64_t sent = written_.sent.at(slot(operation));
+    const std::uint64_t confirmed = written_.confirmed.at(slot(operation));
+    if (sent == confirmed) continue;
+    const std::string message = fmt::format("read-back mismatch: table {} took {} of {}", in_quotes(plan_.table.name),
+                                            confirmed, counted(sent, name_of(operation)));
+    // A further writer's snapshot is later than the select's, so the application may have moved a row in between.
+    if (transaction_->writers() > 1) throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, message));
+    throw Failure(Exit::Failed, message, std::string(kInterferenceHint));
+  }
+}
+
+// What the database counts proves nothing here: a trigger may store a row and report none, or report one and store
+// another. So the load is matched once more, and must find nothing left to do but what was refused.
+void Merge::match_again() {
+  const Selected now = select_with_records();
+  Matched again;
+  for (const Matched& result : match_in_all_workers(now.partitions)) again += result;
+  report_->rows_after = now.rows;
+
+  const auto fail = [&](std::uint64_t count, std::string_view what) {
+    throw Failure(
+        Exit::Failed,
+        fmt::format("read-back mismatch in table {}: {} {}", in_quotes(plan_.table.name), counted(count, "row"), what),
+        std::string(kInterferenceHint));
+  };
+  const std::uint64_t still_unmatched = matched_.unmatched - report_->counts.inserts;
+  if (again.unmatched > still_unmatched)
+    fail(again.unmatched - still_unmatched, "of the file cannot be found after the write");
+  if (again.counts.deletes > 0) fail(again.counts.deletes, "that the file lacks would remain");
+  const std::uint64_t twins =
+      again.multiple_matches.count - std::min(again.multiple_matches.count, matched_.multiple_matches.count);
+  if (twins > 0) fail(twins, "would be there twice");
+
+  const std::uint64_t refused_updates = matched_.counts.changed - report_->counts.changed;
+  if (again.counts.changed <= refused_updates) return;
+  const std::uint64_t differing = again.counts.changed - refused_updates;
+  if (written_.confirmed.at(slot(Operation::Update)) < written_.sent.at(slot(Operation::Update)))
+    fail(differing, "did not take the update");
+  transaction_->report().notices.push_back(
+      fmt::format("a trigger on {} gave {} other values than the file's, so each run will write them again; "
+                  "--no-compare COLUMN prevents that",
+                  in_quotes(plan_.table.name), counted(differing, "row")));
+}
+
+}  // namespace upsert

@@ -1,0 +1,66 @@
+// The steps that bring a file's rows and a table together, each carried out by the workers. What the rows are and what
+// may be refused along the way is the caller's business.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+
+#include "loader/transaction.h"
+
+namespace upsert {
+
+/// The file's side of a merge.
+class Feed {
+ public:
+  virtual ~Feed() = default;
+
+  /// Is to be called every few thousand records, with their number and the share of the input that they make up.
+  using Pulse = std::function<void(std::uint64_t records, double share)>;
+
+  /// Spools the rows, and sets the `presence` of the plan's columns. If the plan needs the server, they have no keys
+  /// yet.
+  virtual Split split(Plan& plan, Spool& spool, const Pulse& pulse) = 0;
+};
+
+class Merge {
+ public:
+  /// Counts and sizes go into `report`. It and `transaction` must outlive the merge.
+  Merge(Transaction& transaction, Plan plan, LoadReport& report);
+
+  /// The coordinator splits the file while the connection's worker selects the table.
+  void split_and_select(Feed& feed);
+  void match();
+  /// Writes those kinds of change. A run that only reads takes them as written.
+  void write(std::initializer_list<Operation> operations);
+  /// Throws a Failure unless all that was written has arrived.
+  void read_back();
+
+  const Plan& plan() const { return plan_; }
+  const Matched& matched() const { return matched_; }
+  const Changes& written() const { return written_.changes; }
+
+  /// From all the steps so far.
+  const Runs& bad_rows() const { return bad_rows_; }
+  std::uint64_t unreadable_keys() const { return file_.unreadable_keys; }
+  /// A refusal has ended the transaction, so the run cannot go on whatever the limit on rejects.
+  bool is_doomed() const { return written_.transaction_ended; }
+
+ private:
+  void show_progress(std::string_view doing, std::optional<std::uint64_t> total);
+  Selected select_with_records();
+  std::vector<Matched> match_in_all_workers(const Partitions& stored);
+  void write_shared(const Changes& changes, std::size_t writers);
+  void check_confirmed_counts() const;
+  void match_again();
+
+  Transaction* transaction_;
+  Plan plan_;
+  LoadReport* report_;
+  Split file_;
+  Selected table_;
+  Matched matched_;
+  Written written_;
+  Runs bad_rows_;
+};
+
+}  // namespace upsert

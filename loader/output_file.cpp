@@ -1,0 +1,93 @@
+#include "loader/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <random>
+#include <utility>
+
+#include "core/problem.h"
+
+namespace upsert {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where a link points, so that the link itself stays.
+fs::path resolved(const std::string& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::exists(status) && !fs::is_regular_file(status))
+    throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": it is not a regular file", path));
+  const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error) throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": {}", path, error.message()));
+  return target;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path, mode_t mode) : path_(resolved(path)), file_(create(mode)) {}
+
+OutputFile::OutputFile(OutputFile&& other) noexcept
+    : path_(std::move(other.path_)),
+      temporary_name_(std::exchange(other.temporary_name_, {})),
+      file_(std::move(other.file_)) {}
+
+OutputFile::~OutputFile() {
+  if (!temporary_name_.empty()) ::unlink(temporary_name_.c_str());
+}
+
+fs::path OutputFile::hidden_path() const {
+  return path_.parent_path() / fmt::format(".upsert-{:08x}.tmp", std::random_device()());
+}
+
+File OutputFile::create(mode_t mode) {
+  const std::string name = fmt::format("\"{}\"", path_.string());
+  int descriptor = ::open(path_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  if (descriptor < 0 && errno == EOPNOTSUPP) {  // NFS and some container file systems have no nameless files.
+    temporary_name_ = hidden_path();
+    descriptor = ::open(temporary_name_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  }
+  if (descriptor < 0) throw_errno("write " + name, Exit::Setup);
+  return {descriptor, name};
+}
+
+bool OutputFile::link_to(const fs::path& path) const {
+  const std::string source =
+      temporary_name_.empty() ? fmt::format("/proc/self/fd/{}", file_.descriptor()) : temporary_name_.string();
+  if (::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
+  if (errno != EEXIST) throw_errno("write " + file_.name());
+  return false;
+}
+
+void OutputFile::sync_folder() const {
+  const File folder(::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), file_.name());
+  if (folder.descriptor() >= 0 && ::fsync(folder.descriptor()) != 0 && errno != EINVAL)
+    throw_errno("write " + file_.name());
+}
+
+bool OutputFile::publish_as_new(const fs::path& path) {
+  if (::fsync(file_.descriptor()) != 0) throw_errno("write " + file_.name());
+  if (!link_to(path)) return false;
+  sync_folder();
+  return true;
+}
+
+void OutputFile::replace() {
+  if (::fsync(file_.descriptor()) != 0) throw_errno("write " + file_.name());
+  while (temporary_name_.empty()) {  // Only a file that has a name can take another's place.
+    if (const fs::path hidden = hidden_path(); link_to(hidden)) temporary_name_ = hidden;
+  }
+  if (::rename(temporary_name_.c_str(), path_.c_str()) != 0) throw_errno("write " + file_.name());
+  temporary_name_.clear();
+  sync_folder();
+}
+
+void refuse_to_overwrite(const std::string& output, const std::string& input, std::string_view what) {
+  std::error_code absent;
+  if (fs::equivalent(output, input, absent))
+    throw Failure(Exit::Setup, fmt::format("writing \"{}\" would overwrite {}", output, what));
+}
+
+}  // namespace upsert

@@ -1,0 +1,78 @@
+#include "loader/planning/column_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/problem.h"
+#include "core/text.h"
+
+namespace upsert {
+
+std::string loose_name(std::string_view name) {
+  const std::string folded = fold_unicode(name);
+  std::string loose;
+  for (const char c : trim(folded)) {
+    const bool divides = c == ' ' || c == '-' || c == '_' || c == '\n' || c == '\r' || c == '\t';
+    if (!divides || !loose.ends_with('_')) loose.push_back(divides ? '_' : c);
+  }
+  return loose;
+}
+
+ColumnNames::ColumnNames(const Table& table) : table_(table.name) {
+  for (const Column& column : table.columns) {
+    exact_.emplace(column.name, names_.size());
+    loose_.emplace(loose_name(column.name), names_.size());
+    names_.push_back(column.name);
+  }
+}
+
+std::optional<std::size_t> ColumnNames::find(const std::string& name) const {
+  for (const std::string& spelling : {name, std::string(trim(name))}) {
+    if (const auto exact = exact_.find(spelling); exact != exact_.end()) return exact->second;
+  }
+  const auto [first, end] = loose_.equal_range(loose_name(name));
+  if (first == end) return std::nullopt;
+  if (std::next(first) == end) return first->second;
+  throw Failure(Exit::BadFile,
+                fmt::format("{} could be column {} or {}", in_quotes(name), in_quotes(names_[first->second]),
+                            in_quotes(names_[std::next(first)->second])),
+                "give the exact name, with --rename if it is a file's");
+}
+
+std::size_t ColumnNames::require(const std::string& name, std::string_view flag) const {
+  try {
+    if (const auto column = find(name)) return *column;
+  } catch (const Failure& ambiguity) {
+    throw Failure(Exit::Setup, ambiguity.problems());
+  }
+  throw Failure(Exit::Setup, fmt::format("{}: table {} has no column {}", flag, in_quotes(table_), in_quotes(name)),
+                "its columns are " + list_of_names(names_));
+}
+
+std::optional<std::string> target_name(const LoadOptions& options, const std::string& field,
+                                       std::span<const std::string> fields) {
+  // A flag that names one of two columns such as "v" and "V" exactly leaves the other alone.
+  const auto names_field = [&](const std::string& name) {
+    return name == field || (loose_name(name) == loose_name(field) && std::ranges::find(fields, name) == fields.end());
+  };
+  if (std::ranges::any_of(options.ignored, names_field)) return std::nullopt;
+  const auto rename = std::ranges::find_if(options.renames, names_field, &Assignment::first);
+  return rename == options.renames.end() ? field : rename->second;
+}
+
+std::vector<std::string> names_of(const std::vector<Field>& fields) {
+  std::vector<std::string> names(fields.size());
+  std::ranges::transform(fields, names.begin(), &Field::name);
+  return names;
+}
+
+std::string list_of_names(const std::vector<std::string>& names) {
+  constexpr std::size_t kMostListed = 12;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i)
+    list += (i > 0 ? ", " : "") + in_quotes(names[i]);
+  return names.size() > kMostListed ? fmt::format("{} and {} more", list, names.size() - kMostListed) : list;
+}
+
+}  // namespace upsert

@@ -1,0 +1,45 @@
+// Matching names to columns: exactly, or else ignoring case, outer spaces, and space, `-` or `_` between words.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "core/table.h"
+#include "loader/job/options.h"
+
+namespace upsert {
+
+/// The form that all loose spellings of `name` share.
+std::string loose_name(std::string_view name);
+
+class ColumnNames {
+ public:
+  explicit ColumnNames(const Table& table);
+
+  /// The column's index. Throws a Failure if `name` fits several.
+  std::optional<std::size_t> find(const std::string& name) const;
+  /// Throws a Failure, which names `flag`, if there is none.
+  std::size_t require(const std::string& name, std::string_view flag) const;
+
+ private:
+  std::string table_;
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, std::size_t> exact_;
+  std::unordered_multimap<std::string, std::size_t> loose_;
+};
+
+/// The name under which `field`, one of a file's `fields`, is to be loaded, after --rename; or nothing if --ignore
+/// names it.
+std::optional<std::string> target_name(const LoadOptions& options, const std::string& field,
+                                       std::span<const std::string> fields);
+
+std::vector<std::string> names_of(const std::vector<Field>& fields);
+
+/// `"a", "b" and 3 more`
+std::string list_of_names(const std::vector<std::string>& names);
+
+}  // namespace upsert

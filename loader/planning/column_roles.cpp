@@ -1,0 +1,121 @@
+#include "loader/planning/column_roles.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/calendar.h"
+#include "core/row.h"
+#include "core/text.h"
+#include "loader/planning/column_names.h"
+#include "loader/planning/survey.h"
+
+namespace upsert {
+namespace {
+
+class RoleAssigner {
+ public:
+  RoleAssigner(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
+               const Value& started)
+      : options_(&options), names_(table), started_(started), claims_(table.columns.size()) {
+    for (const Column& column : table.columns) roles_.columns.push_back({column, {.compared = true, .updated = true}});
+    for (const std::size_t column : key) claims_[column].push_back("--key");
+  }
+
+  ColumnRoles assign() {
+    for (const auto& [name, value] : options_->scope) {
+      PlanColumn& column = roles_.columns[claim(name, "--scope", {"--key"})];
+      column.constant = convert(column, {Cell::Kind::Bare, value}, "--scope");
+      column.scoped = true;
+      column.role = {};
+    }
+    for (const auto& [name, value] : options_->sets) {
+      PlanColumn& column = roles_.columns[claim(name, "--set", {"--key"})];
+      column.constant = convert(column, {value.empty() ? Cell::Kind::Bare : Cell::Kind::Quoted, value}, "--set");
+      column.role.compared = false;
+    }
+    for (const std::string& name : options_->stamps) {
+      PlanColumn& column = roles_.columns[claim(name, "--stamp", {})];
+      column.constant = start_for(column, "--stamp");
+      column.role.compared = false;
+    }
+    if (options_->soft_delete) assign_soft_delete(claim(*options_->soft_delete, "--soft-delete", {}));
+    for (const std::string& name : options_->not_compared) {
+      roles_.columns[claim(name, "--no-compare", {"--set", "--stamp", "--no-compare"})].role.compared = false;
+    }
+    if (options_->newer) assign_newer(claim(*options_->newer, "--newer", {"--no-compare"}));
+    for (const std::string& name : options_->insert_only) {
+      roles_.columns[claim(name, "--insert-only", {"--key", "--set", "--stamp", "--no-compare", "--insert-only"})]
+          .role = {};
+    }
+    for (const auto& [name, format] : options_->date_formats) {
+      if (!name.empty()) names_.require(name, "--date-format");
+    }
+    return roles_;
+  }
+
+ private:
+  /// Finds the column that `flag` names, which only the `compatible` flags may have named before.
+  std::size_t claim(const std::string& name, std::string_view flag,
+                    std::initializer_list<std::string_view> compatible) {
+    const std::size_t index = names_.require(name, flag);
+    const Column& column = roles_.columns[index].column;
+    for (const std::string_view earlier : claims_[index]) {
+      if (std::ranges::find(compatible, earlier) != compatible.end()) continue;
+      throw Failure(Exit::Setup, fmt::format("{} and {} contradict each other about column {}", earlier, flag,
+                                             in_quotes(column.name)));
+    }
+    if (column.generated && flag != "--scope")
+      throw Failure(Exit::Setup, fmt::format("{}: column {} is generated", flag, in_quotes(column.name)));
+    claims_[index].push_back(flag);
+    return index;
+  }
+
+  std::string convert(const PlanColumn& column, const Cell& cell, std::string_view flag) const {
+    Converter converter(column.column, spelling_for(*options_, column.name()));
+    Value value;
+    if (converter.convert(cell, value)) return encode_cell(value);
+    const Problem& problem = converter.problem();
+    throw Failure(Exit::Setup, fmt::format("{}: column {}: {}", flag, in_quotes(column.name()), problem.message),
+                  problem.hint);
+  }
+
+  std::string start_for(const PlanColumn& column, std::string_view flag) const {
+    const Value today{Value::Kind::Date, day_of(Zone(options_->timezone).wall_time({started_.number, 0}))};
+    return convert(column, {Cell::Kind::Time, to_text(column.type().type == Type::Date ? today : started_)}, flag);
+  }
+
+  void assign_soft_delete(std::size_t index) {
+    PlanColumn& column = roles_.columns[index];
+    // SQLite's flags are often declared as integers.
+    const bool is_flag = column.type().type == Type::Boolean || column.type().type == Type::Integer;
+    column.constant =
+        is_flag ? convert(column, {Cell::Kind::Number, "0"}, "--soft-delete") : encode_cell(Value::null());
+    roles_.soft_delete = {index, is_flag ? convert(column, {Cell::Kind::Number, "1"}, "--soft-delete")
+                                         : start_for(column, "--soft-delete")};
+  }
+
+  void assign_newer(std::size_t index) {
+    const Column& column = roles_.columns[index].column;
+    if (column.type.type == Type::Other) {
+      throw Failure(Exit::Setup, fmt::format("--newer: values of column {}, of type {}, cannot be put in order",
+                                             in_quotes(column.name), column.declared));
+    }
+    roles_.newer = index;
+  }
+
+  const LoadOptions* options_;
+  ColumnNames names_;
+  Value started_;
+  std::vector<std::vector<std::string_view>> claims_;
+  ColumnRoles roles_;
+};
+
+}  // namespace
+
+ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
+                         const Value& started) {
+  return RoleAssigner(table, options, key, started).assign();
+}
+
+}  // namespace upsert

@@ -1,0 +1,23 @@
+// What the flags make of each column: a constant, a scope, or a lesser part in the comparison.
+#pragma once
+
+#include <vector>
+
+#include "core/plan.h"
+#include "core/value.h"
+#include "loader/job/options.h"
+
+namespace upsert {
+
+struct ColumnRoles {
+  std::vector<PlanColumn> columns;  ///< One for each of the table's, as if the file had them all and there were no key.
+  std::optional<std::size_t> newer;
+  std::optional<SoftDelete> soft_delete;
+};
+
+/// `started` is the run's start. Throws a Failure if a flag names no column, does not suit its column, or contradicts
+/// another.
+ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
+                         const Value& started);
+
+}  // namespace upsert

@@ -1,0 +1,98 @@
+#include "loader/planning/field_map.h"
+
+#include <fmt/core.h>
+
+#include "core/problem.h"
+#include "core/text.h"
+
+namespace upsert {
+
+FieldMap::FieldMap(const Plan& plan, const LoadOptions& options, std::string file)
+    : plan_(&plan),
+      options_(&options),
+      file_(std::move(file)),
+      names_(plan.table),
+      plan_columns_(plan.table.columns.size()),
+      fields_(plan.table.columns.size()) {
+  for (std::size_t i = 0; i < plan.columns.size(); ++i) plan_columns_[names_.require(plan.columns[i].name(), "")] = i;
+}
+
+void FieldMap::refuse(std::string message, std::string hint) const {
+  throw Failure(Exit::BadFile, Problem{std::move(message), std::move(hint), file_});
+}
+
+void FieldMap::extend(const std::vector<Field>& fields) {
+  std::size_t field = field_names_.size();
+  for (field_names_ = names_of(fields); field < fields.size(); ++field) {
+    const std::string& own_name = field_names_[field];
+    const std::optional<std::string> name = target_name(*options_, own_name, field_names_);
+    if (!name) continue;
+    const std::optional<std::size_t> column =
+        *name == own_name ? names_.find(*name) : names_.require(*name, "--rename");
+    if (!column) {
+      trim(*name).empty() ? unnamed_.push_back(field) : unknown_.push_back(*name);
+      continue;
+    }
+    if (const auto earlier = std::exchange(fields_[*column], field)) {
+      refuse(fmt::format("the file's columns {} and {} are both for column {}", in_quotes(field_names_[*earlier]),
+                         in_quotes(own_name), in_quotes(plan_->table.columns[*column].name)),
+             "leave one out with --ignore, or give it another column with --rename");
+    }
+    const std::optional<std::size_t> target = plan_columns_[*column];
+    if (!target) continue;
+    if (const PlanColumn& planned = plan_->columns[*target]; planned.constant.empty() || planned.scoped) {
+      routes_.push_back({field, *target});
+    } else {
+      overridden_.push_back(own_name);
+    }
+  }
+}
+
+std::optional<std::size_t> FieldMap::field_of(const std::string& column) const {
+  const std::optional<std::size_t> index = names_.find(column);
+  return index ? fields_[*index] : std::nullopt;
+}
+
+void FieldMap::require(const std::string& column, std::string_view purpose) const {
+  if (field_of(column)) return;
+  refuse(fmt::format("the file has no column {} for {}; its columns are {}", in_quotes(column), purpose,
+                     list_of_names(field_names_)),
+         fmt::format("if it has another name, give --rename 'NAME={}'; if the file has no header, give --columns",
+                     column));
+}
+
+std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_key) const {
+  if (field_names_.empty()) return {};
+  for (const std::string& column : file_key) require(column, "the key");
+  if (plan_->newer) require(plan_->columns[*plan_->newer].name(), "--newer");
+  if (routes_.empty()) {
+    refuse(fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
+                       in_quotes(plan_->table.name)),
+           "give --rename, or --columns if the file has no header");
+  }
+
+  std::vector<std::string> unfilled;
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    const Column& column = plan_->table.columns[i];
+    const std::optional<std::size_t> planned = plan_columns_[i];
+    const bool by_flag = planned && !plan_->columns[*planned].constant.empty();
+    if (!fields_[i] && !by_flag && !column.has_default && !column.generated) unfilled.push_back(column.name);
+  }
+  if (!unknown_.empty() && !unfilled.empty()) {
+    refuse(fmt::format("the file has {}, which the table lacks, and lacks {}: that looks like a rename",
+                       list_of_names(unknown_), list_of_names(unfilled)),
+           fmt::format("give --rename '{0}={1}', or --ignore '{0}', or --add-columns", unknown_.front(),
+                       unfilled.front()));
+  }
+
+  std::vector<std::string> notices;
+  const auto tell = [&](const std::vector<std::string>& columns, std::string_view what) {
+    if (!columns.empty()) notices.push_back(fmt::format("{}: {}", what, list_of_names(columns)));
+  };
+  tell(unknown_, "skipped, because the table lacks them (--add-columns would add them)");
+  tell(overridden_, "skipped, because a flag fills them");
+  tell(unfilled, "not in the file, so kept on update and NULL on insert");
+  return notices;
+}
+
+}  // namespace upsert

@@ -1,0 +1,51 @@
+// Which of a plan's columns each of one file's fields goes to.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/plan.h"
+#include "loader/planning/column_names.h"
+
+namespace upsert {
+
+class FieldMap {
+ public:
+  /// `plan` and `options` must outlive the map.
+  FieldMap(const Plan& plan, const LoadOptions& options, std::string file);
+
+  /// Takes in the fields that have been added since the last call. Throws a Failure if two go to one column.
+  void extend(const std::vector<Field>& fields);
+  std::size_t size() const { return field_names_.size(); }
+
+  struct Route {
+    std::size_t field = 0;
+    std::size_t column = 0;
+  };
+  const std::vector<Route>& routes() const { return routes_; }
+  /// The caller strikes off those that it has dealt with.
+  std::vector<std::size_t>& unnamed_fields() { return unnamed_; }
+  std::optional<std::size_t> field_of(const std::string& column) const;
+
+  /// Once all fields are known: throws a Failure if the file does not fit the table, or else returns what to tell.
+  std::vector<std::string> review(const std::vector<std::string>& file_key) const;
+
+ private:
+  [[noreturn]] void refuse(std::string message, std::string hint) const;
+  void require(const std::string& column, std::string_view purpose) const;
+
+  const Plan* plan_;
+  const LoadOptions* options_;
+  std::string file_;
+  ColumnNames names_;
+  std::vector<std::optional<std::size_t>> plan_columns_;  ///< For each of the table's columns.
+  std::vector<std::optional<std::size_t>> fields_;        ///< Likewise.
+  std::vector<std::string> field_names_;
+  std::vector<Route> routes_;
+  std::vector<std::size_t> unnamed_;
+  std::vector<std::string> unknown_;
+  std::vector<std::string> overridden_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,35 @@
+#include "loader/planning/file_cursor.h"
+
+#include <algorithm>
+#include <set>
+
+#include "loader/planning/column_names.h"
+
+namespace upsert {
+namespace {
+
+HeaderTest names_key(const LoadOptions& options, const std::vector<std::string>& key) {
+  if (key.empty()) return nullptr;
+  return [&options, key](std::span<const std::string> fields) {
+    std::set<std::string> named;
+    for (const std::string& field : fields) named.insert(loose_name(target_name(options, field, fields).value_or("")));
+    return std::ranges::all_of(key, [&](const std::string& column) { return named.contains(loose_name(column)); });
+  };
+}
+
+}  // namespace
+
+FileCursor::FileCursor(const Input& input, const LoadOptions& options, const std::vector<std::string>& key)
+    : input_(&input),
+      source_(open_source(input.file(), options.layout, names_key(options, key))),
+      record_(source_->next()) {}
+
+std::vector<std::string> key_from_file(const LoadOptions& options, std::vector<std::string> key) {
+  for (const std::vector<Assignment>* flags : {&options.scope, &options.sets}) {
+    for (const Assignment& flag : *flags)
+      std::erase_if(key, [&](const std::string& column) { return loose_name(column) == loose_name(flag.first); });
+  }
+  return key;
+}
+
+}  // namespace upsert

@@ -1,0 +1,36 @@
+// One of a load's files, open at its first record.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "loader/formats/record_source.h"
+#include "loader/inputs.h"
+#include "loader/job/options.h"
+
+namespace upsert {
+
+class FileCursor {
+ public:
+  /// The header is the row that names `key`, the columns that the file must bring. `input` and `options` must outlive
+  /// it.
+  FileCursor(const Input& input, const LoadOptions& options, const std::vector<std::string>& key);
+
+  const Input& input() const { return *input_; }
+  const RecordSource& source() const { return *source_; }
+
+  /// The record in hand, or nullptr at the end.
+  const Record* record() const { return record_; }
+  void advance() { record_ = source_->next(); }
+
+ private:
+  const Input* input_;
+  std::unique_ptr<RecordSource> source_;
+  const Record* record_;
+};
+
+/// Those of `key` that no flag fills in.
+std::vector<std::string> key_from_file(const LoadOptions& options, std::vector<std::string> key);
+
+}  // namespace upsert

@@ -1,0 +1,77 @@
+#include "loader/planning/key_choice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/problem.h"
+#include "core/text.h"
+#include "loader/planning/column_names.h"
+
+namespace upsert {
+namespace {
+
+template <typename Range>
+std::size_t place_in(const Range& range, std::size_t column) {
+  return static_cast<std::size_t>(std::ranges::find(range, column) - range.begin());
+}
+
+template <typename Range>
+bool holds(const Range& range, std::size_t column) {
+  return place_in(range, column) < range.size();
+}
+
+}  // namespace
+
+KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const std::vector<std::size_t>& scoped) {
+  if (columns.empty()) return {};
+  const auto is_known = [&](std::size_t column) { return holds(columns, column) || holds(scoped, column); };
+  std::vector<Equality> equality(table.columns.size());
+  std::ranges::transform(table.columns, equality.begin(), &Column::equality);
+  for (const Index& index : table.indexes) {  // A collation may be declared on the unique index alone.
+    if (!index.unique || !std::ranges::all_of(index.columns, is_known)) continue;
+    for (std::size_t i = 0; i < index.columns.size(); ++i) {
+      if (equality[index.columns[i]] == Equality::Exact) equality[index.columns[i]] = index.equalities[i];
+    }
+  }
+
+  KeyChoice key;
+  const Index* best = nullptr;
+  for (const Index& index : table.indexes) {
+    std::size_t usable = 0;
+    while (usable < index.columns.size() && is_known(index.columns[usable]) &&
+           index.equalities[usable] == equality[index.columns[usable]])
+      ++usable;
+    const std::span prefix = std::span(index.columns).first(usable);
+    const bool unique = index.unique && usable == index.columns.size();
+    const bool covers = std::ranges::all_of(
+        columns, [&](std::size_t column) { return holds(prefix, column) || holds(scoped, column); });
+    if (!key.unique && (unique || (covers && usable > 0))) best = &index;
+    key.unique = key.unique || unique;
+  }
+  key.indexed = best != nullptr;
+  if (best != nullptr)
+    std::ranges::stable_sort(columns, {}, [&](std::size_t column) { return place_in(best->columns, column); });
+  for (const std::size_t column : columns) key.equalities.push_back(equality[column]);
+  key.columns = std::move(columns);
+  return key;
+}
+
+KeyChoice choose_key(const Table& table, const LoadOptions& options) {
+  if (options.mode == Mode::Append) return {};
+  const ColumnNames names(table);
+  std::vector<std::size_t> columns;
+  for (const std::string& name : options.key) {
+    if (const std::size_t column = names.require(name, "--key"); !holds(columns, column)) columns.push_back(column);
+  }
+  if (columns.empty()) columns = table.primary_key;
+  if (columns.empty() && options.mode != Mode::Sync) {
+    throw Failure(Exit::Setup, fmt::format("table {} has no primary key", in_quotes(table.name)),
+                  "name the columns that tell its rows apart with --key");
+  }
+  std::vector<std::size_t> scoped;
+  for (const auto& [name, value] : options.scope) scoped.push_back(names.require(name, "--scope"));
+  return choose_key(table, std::move(columns), scoped);
+}
+
+}  // namespace upsert

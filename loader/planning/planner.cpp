@@ -1,0 +1,212 @@
+#include "loader/planning/planner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "loader/planning/column_names.h"
+#include "loader/planning/column_roles.h"
+#include "loader/planning/key_choice.h"
+#include "loader/planning/readings.h"
+#include "loader/planning/schema_changes.h"
+#include "loader/planning/survey.h"
+
+namespace upsert {
+namespace {
+
+class Planner {
+ public:
+  Planner(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs)
+      : transaction_(&transaction),
+        options_(&options),
+        inputs_(inputs),
+        table_(provide_table(transaction, options, inputs)),
+        names_(table_),
+        key_(choose_key(table_, options)) {}
+
+  PlannedLoad plan() {
+    for (const std::size_t column : key_.columns) result_.file_key.push_back(table_.columns[column].name);
+    result_.file_key = key_from_file(*options_, result_.file_key);
+    if (!inputs_.empty()) result_.first_file.emplace(inputs_.front(), *options_, result_.file_key);
+
+    const bool findable = settle_readings();
+    Plan& plan = result_.plan;
+    plan = {.table = table_,
+            .mode = options_->mode,
+            .duplicates = options_->duplicates.value_or(Duplicates::Last),
+            .keyless = options_->mode == Mode::Sync && key_.columns.empty(),
+            .multiple_matches = options_->multiple_matches,
+            .exact_keys = options_->exact_keys,
+            .timezone = options_->timezone,
+            .addresses_hold = table_.plain};
+    choose_columns(assign_roles(table_, *options_, key_.columns, transaction_->report().started_instant()));
+    const bool needs_all_rows = plan.mode == Mode::Sync || (options_->max_changes && options_->max_changes->is_percent);
+    plan.may_look_up = key_.indexed && findable && !needs_all_rows;
+    plan.inserts_in_file_order = !key_.indexed;
+    check_table();
+    return std::move(result_);
+  }
+
+ private:
+  /// Applies --type and what a sample shows. Returns whether an index can find the keys as they would be written.
+  bool settle_readings() {
+    std::vector<bool> stated(table_.columns.size());
+    for (const auto& [name, type] : options_->types) {
+      const std::size_t column = names_.require(name, "--type");
+      read_as(table_.columns[column], type);
+      stated[column] = true;
+    }
+    Plan sampled{.table = table_};
+    for (const std::size_t column : key_.columns) sampled.columns.push_back({table_.columns[column]});
+    const bool needed = std::ranges::any_of(sampled.columns, needs_sample, &PlanColumn::column);
+    const std::vector<std::string> rows = needed ? transaction_->ask(Sample{sampled}) : std::vector<std::string>();
+
+    bool findable = true;
+    std::vector<Value> values;
+    for (std::size_t i = 0; i < key_.columns.size(); ++i) {
+      Column& column = table_.columns[key_.columns[i]];
+      std::vector<Value> sample;
+      for (const std::string& row : rows) {
+        decode_cells(row, values);
+        sample.push_back(values[i]);
+      }
+      if (rows.empty()) sample.push_back(first_value(key_.columns[i]));
+      if (!stated[key_.columns[i]]) settle_by_sample(column, sample);
+      findable = is_spelt_as_written(column, std::span(sample).first(rows.size())) && findable;
+    }
+    return findable;
+  }
+
+  /// The table's column for each of the first file's fields.
+  std::vector<std::optional<std::size_t>> first_file_columns() const {
+    std::vector<std::optional<std::size_t>> columns;
+    if (!result_.first_file) return columns;
+    const std::vector<std::string> fields = names_of(result_.first_file->source().fields());
+    for (const std::string& field : fields) {
+      const std::optional<std::string> name = target_name(*options_, field, fields);
+      columns.push_back(name ? names_.find(*name) : std::nullopt);
+    }
+    return columns;
+  }
+
+  Value first_value(std::size_t column) const {
+    const Record* record = result_.first_file ? result_.first_file->record() : nullptr;
+    if (record == nullptr || !record->defect.empty()) return {};
+    const auto columns = first_file_columns();
+    const auto field = static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
+    return field < record->cells.size() ? Value::text(trim(record->cells[field].text)) : Value{};
+  }
+
+  /// Which of the table's columns the files may have. Unless one header settles it, that is all of them, except where
+  /// the columns themselves make the key.
+  std::vector<bool> columns_in_files() const {
+    const bool settled = inputs_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
+    std::vector<bool> in_files(table_.columns.size(), !settled && !result_.plan.keyless);
+    std::vector<std::optional<std::size_t>> columns = first_file_columns();
+    if (!settled && result_.plan.keyless) {
+      for (const std::string& name : survey_names(inputs_, *options_)) columns.push_back(names_.find(name));
+    }
+    for (const std::optional<std::size_t> column : columns) {
+      if (column) in_files[*column] = true;
+    }
+    return in_files;
+  }
+
+  void choose_columns(ColumnRoles roles) {
+    Plan& plan = result_.plan;
+    const std::vector<bool> in_files = columns_in_files();
+    std::vector<bool> taken(table_.columns.size());
+    const auto take = [&](std::size_t index) -> PlanColumn& {
+      taken[index] = true;
+      if (roles.newer == index) plan.newer = plan.columns.size();
+      if (roles.soft_delete && roles.soft_delete->column == index)
+        plan.soft_delete = {plan.columns.size(), roles.soft_delete->mark};
+      return plan.columns.emplace_back(roles.columns[index]);
+    };
+    const auto take_as_key = [&](std::size_t index, Equality equality) {
+      PlanColumn& column = take(index);
+      column.column.equality = equality;
+      column.role = {};
+    };
+
+    for (std::size_t i = 0; i < key_.columns.size(); ++i) take_as_key(key_.columns[i], key_.equalities[i]);
+    for (std::size_t i = 0; plan.keyless && i < taken.size(); ++i) {
+      const PlanColumn& column = roles.columns[i];
+      if (in_files[i] && column.role.compared && column.constant.empty() && !column.column.generated)
+        take_as_key(i, Equality::Exact);
+    }
+    plan.key_size = plan.columns.size();
+    // An undo needs a deleted row whole.
+    const bool keeps_whole_rows = plan.mode == Mode::Sync && !roles.soft_delete && transaction_->options().changes;
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      const PlanColumn& column = roles.columns[i];
+      const bool filled = !column.constant.empty() || (!column.column.generated && (in_files[i] || roles.newer == i));
+      if (taken[i] || (!filled && (!keeps_whole_rows || column.column.generated))) continue;
+      if (take(i); !filled) plan.columns.back().presence = Presence::Never;
+    }
+  }
+
+  void check_table() const {
+    const Plan& plan = result_.plan;
+    for (const PlanColumn& column : std::span(plan.columns).first(plan.key_size)) {
+      if (column.column.equality != Equality::Unknown) continue;
+      throw Failure(Exit::Setup, fmt::format("column {} cannot be part of a key: the equality of its type, {}, or of "
+                                             "its collation cannot be reproduced",
+                                             in_quotes(column.name()), column.column.declared));
+    }
+    if (plan.keyless && (options_->newer || options_->duplicates || options_->multiple_matches)) {
+      throw Failure(Exit::Setup, "--newer, --duplicates and --multiple-matches need a --key");
+    }
+    if (plan.columns.empty() || (plan.keyless && plan.key_size == 0)) {
+      if (plan.keyless && result_.first_file && result_.first_file->source().fields().empty()) {
+        throw Failure(Exit::Guard, "a sync with no key needs a file that names its columns");
+      }
+      throw Failure(
+          Exit::BadFile,
+          Problem{fmt::format("the file has none of the columns of table {}", in_quotes(table_.name)),
+                  "give --rename, or --columns if it has no header", inputs_.empty() ? "" : inputs_.front().name()});
+    }
+    if (table_.hides_rows && !key_.unique && plan.mode != Mode::Append && plan.mode != Mode::Update) {
+      throw Failure(Exit::Setup,
+                    fmt::format("row security may hide rows of table {}, and the load would add their twins",
+                                in_quotes(table_.name)),
+                    "add a unique index on the key, or load as a role that sees every row");
+    }
+    const bool independent_rows =
+        key_.unique && table_.unique_constraints == 1 && table_.plain && !table_.refers_to_itself();
+    if (transaction_->options().writers > 1 && !independent_rows) {
+      throw Failure(
+          Exit::Setup, fmt::format("--writers could wait on each other in table {}", in_quotes(table_.name)),
+          "it needs a unique index on the key and no other, no triggers, and no foreign key to the table itself");
+    }
+  }
+
+  Transaction* transaction_;
+  const LoadOptions* options_;
+  std::span<const Input> inputs_;
+  Table table_;
+  ColumnNames names_;
+  KeyChoice key_;
+  PlannedLoad result_;
+};
+
+}  // namespace
+
+Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions& run) {
+  // Only two appends that both consult the log need to take turns.
+  if (load.mode == Mode::Append) return run.log_table ? Lock::AgainstLoads : Lock::None;
+  const ColumnNames names(table);
+  const bool adds_scope = load.add_columns && std::ranges::any_of(load.scope, [&](const Assignment& each) {
+                            return !names.find(each.first);
+                          });
+  const bool adds_key =
+      load.add_columns && std::ranges::any_of(load.key, [&](const std::string& name) { return !names.find(name); });
+  return adds_scope || adds_key ? Lock::AgainstWriters : lock_for(choose_key(table, load));
+}
+
+PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs) {
+  return Planner(transaction, options, inputs).plan();
+}
+
+}  // namespace upsert

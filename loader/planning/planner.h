@@ -1,0 +1,26 @@
+// Turning a load's options, its table and its files' headers into a Plan.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/planning/file_cursor.h"
+#include "loader/transaction.h"
+
+namespace upsert {
+
+struct PlannedLoad {
+  Plan plan;
+  std::vector<std::string> file_key;  ///< The key columns that every file must bring.
+  std::optional<FileCursor> first_file;
+};
+
+/// The lock that the load needs on `table`, as described before the transaction began.
+Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions& run);
+
+/// Makes the table or its missing columns if the options ask for it. The transaction has begun.
+PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs);
+
+}  // namespace upsert

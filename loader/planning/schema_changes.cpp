@@ -1,0 +1,70 @@
+#include "loader/planning/schema_changes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "loader/planning/column_names.h"
+#include "loader/planning/file_cursor.h"
+#include "loader/planning/survey.h"
+
+namespace upsert {
+namespace {
+
+/// Each slice of a scoped table may use the same keys.
+std::vector<std::string> unique_columns(const LoadOptions& options, const std::vector<NewColumn>& columns,
+                                        const Input& input) {
+  std::vector<std::string> wanted;
+  if (!options.key.empty()) std::ranges::transform(options.scope, std::back_inserter(wanted), &Assignment::first);
+  wanted.insert(wanted.end(), options.key.begin(), options.key.end());
+  std::vector<std::string> unique;
+  for (const std::string& name : wanted) {
+    const auto column =
+        std::ranges::find(columns, loose_name(name), [](const NewColumn& each) { return loose_name(each.name); });
+    if (column == columns.end())
+      throw Failure(Exit::BadFile, Problem{.message = fmt::format("the file has no key column {}", in_quotes(name)),
+                                           .file = input.name()});
+    if (std::ranges::find(unique, column->name) == unique.end()) unique.push_back(column->name);
+  }
+  return unique;
+}
+
+}  // namespace
+
+Failure missing_table(const LoadOptions& options, const Report& report) {
+  return {Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(options.table), report.database),
+          "check --table, or give --create to make it"};
+}
+
+Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs) {
+  const std::optional<Table> table = transaction.ask(Describe{options.table});
+  if (table && !options.add_columns) return *table;
+  if (!table && !options.create) throw missing_table(options, transaction.report());
+  if (!table && options.key.empty() && options.mode != Mode::Sync && options.mode != Mode::Append)
+    throw Failure(Exit::Setup, "--create needs --key");
+
+  std::vector<std::string> key = options.key;
+  if (table && key.empty() && options.mode != Mode::Append) {
+    for (const std::size_t column : table->primary_key) key.push_back(table->columns[column].name);
+  }
+  Define request{options.table,
+                 survey_new_columns(inputs, options, key_from_file(options, key), table.value_or(Table{}))};
+  if (request.columns.empty() && table) return *table;
+  if (request.columns.empty() || inputs.empty())
+    throw Failure(Exit::BadFile, "the file names no columns from which to make the table");
+  if (transaction.options().writers > 1)
+    throw Failure(Exit::Setup, "--writers cannot see a table or a column that this run makes", "load once without it");
+  if (!table) request.key = unique_columns(options, request.columns, inputs.front());
+
+  Table changed = transaction.ask(request);
+  std::string made;
+  for (const Column& column : std::span(changed.columns).last(request.columns.size())) {
+    made += fmt::format("{}{} {}", made.empty() ? "" : ", ", in_quotes(column.name), column.declared);
+  }
+  transaction.report().notices.push_back(
+      fmt::format("new {} {}: {}", table ? "columns in table" : "table", in_quotes(changed.name), made));
+  return changed;
+}
+
+}  // namespace upsert

@@ -1,0 +1,17 @@
+// --create and --add-columns: the only ways in which a load changes a schema.
+#pragma once
+
+#include <span>
+
+#include "loader/inputs.h"
+#include "loader/transaction.h"
+
+namespace upsert {
+
+/// The load's table, after making it or adding to it as far as `options` allow.
+Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs);
+
+/// What a load says when its table is missing.
+Failure missing_table(const LoadOptions& options, const Report& report);
+
+}  // namespace upsert

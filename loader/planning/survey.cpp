@@ -1,0 +1,130 @@
+#include "loader/planning/survey.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "loader/planning/column_names.h"
+#include "loader/planning/file_cursor.h"
+#include "loader/planning/type_guess.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::uint64_t kRecordsBetweenChecks = 16'384;
+
+class Survey {
+ public:
+  Survey(const LoadOptions& options, const Table& table) : options_(&options), existing_(table) {}
+
+  void read(const Input& input, const std::vector<std::string>& key) {
+    FileCursor cursor(input, *options_, key);
+    const RecordSource& source = cursor.source();
+    const bool typed = source.fields_may_grow() || !source.sheet().empty();
+    std::vector<Found*> guessed;  // For each field, unless its type is not in question.
+    for (std::uint64_t records = 1;; cursor.advance()) {
+      while (guessed.size() < source.fields().size()) guessed.push_back(meet(source.fields(), guessed.size()));
+      if (cursor.record() == nullptr ||
+          (!source.fields_may_grow() && std::ranges::count(guessed, nullptr) == std::ssize(guessed)))
+        return;
+      for (std::size_t i = 0; i < guessed.size() && cursor.record()->defect.empty(); ++i) {
+        if (guessed[i] != nullptr) guessed[i]->guess.add(cursor.record()->cells[i], typed);
+      }
+      if (++records % kRecordsBetweenChecks == 0) throw_if_interrupted();
+    }
+  }
+
+  void add_flags() {
+    for (const std::vector<Assignment>* flags : {&options_->scope, &options_->sets}) {
+      for (const auto& [name, value] : *flags) {
+        if (Found* column = find_or_add(name)) column->guess.add({Cell::Kind::Bare, value}, false);
+      }
+    }
+    std::vector<std::string> times = options_->stamps;
+    if (options_->soft_delete) times.push_back(*options_->soft_delete);
+    for (const std::string& name : times) {
+      if (Found* column = find_or_add(name); column != nullptr && !column->stated)
+        column->stated = {.type = Type::Instant};
+    }
+  }
+
+  std::vector<NewColumn> columns() const {
+    std::vector<NewColumn> result;
+    for (const Found& each : found_) result.push_back({each.name, each.stated.value_or(each.guess.result())});
+    return result;
+  }
+
+ private:
+  struct Found {
+    std::string name;
+    std::optional<ColumnType> stated;  ///< By --type, or by the format's schema.
+    TypeGuess guess;
+  };
+
+  Found* meet(const std::vector<Field>& fields, std::size_t index) {
+    const std::optional<std::string> name = target_name(*options_, fields[index].name, names_of(fields));
+    Found* column = name && !trim(*name).empty() ? find_or_add(std::string(trim(*name))) : nullptr;
+    if (column != nullptr && !column->stated) column->stated = fields[index].type;
+    return column != nullptr && !column->stated ? column : nullptr;
+  }
+
+  Found* find_or_add(const std::string& name) {
+    if (existing_.find(name)) return nullptr;
+    const std::string loose = loose_name(name);
+    const auto [entry, is_new] = by_name_.try_emplace(loose);
+    if (!is_new) return entry->second;
+    const bool is_key = std::ranges::find(options_->key, loose, loose_name) != options_->key.end();
+    entry->second = &found_.emplace_back(Found{name, std::nullopt, TypeGuess(spelling_for(*options_, name), is_key)});
+    for (const auto& [column, type] : options_->types) {
+      if (loose_name(column) == loose) entry->second->stated = {.type = type};
+    }
+    return entry->second;
+  }
+
+  const LoadOptions* options_;
+  ColumnNames existing_;
+  std::deque<Found> found_;
+  std::unordered_map<std::string, Found*> by_name_;
+};
+
+}  // namespace
+
+std::vector<NewColumn> survey_new_columns(std::span<const Input> inputs, const LoadOptions& options,
+                                          const std::vector<std::string>& key, const Table& table) {
+  Survey survey(options, table);
+  for (const Input& input : inputs) survey.read(input, key);
+  survey.add_flags();
+  return survey.columns();
+}
+
+std::vector<std::string> survey_names(std::span<const Input> inputs, const LoadOptions& options) {
+  std::vector<std::string> names;
+  for (const Input& input : inputs) {
+    FileCursor cursor(input, options, {});
+    for (std::uint64_t records = 1; cursor.source().fields_may_grow() && cursor.record() != nullptr; cursor.advance()) {
+      if (++records % kRecordsBetweenChecks == 0) throw_if_interrupted();
+    }
+    const std::vector<std::string> fields = names_of(cursor.source().fields());
+    for (const std::string& field : fields) {
+      if (const auto name = target_name(options, field, fields)) names.push_back(*name);
+    }
+  }
+  return names;
+}
+
+Spelling spelling_for(const LoadOptions& options, const std::string& column) {
+  Spelling spelling{options.nulls, options.keep_spaces, options.decimal_mark, {}, options.timezone};
+  std::vector<std::string> general;
+  for (const auto& [name, format] : options.date_formats) {
+    if (name.empty()) {
+      general.push_back(format);
+    } else if (loose_name(name) == loose_name(column)) {
+      spelling.date_formats.push_back(format);
+    }
+  }
+  if (spelling.date_formats.empty()) spelling.date_formats = general;
+  return spelling;
+}
+
+}  // namespace upsert

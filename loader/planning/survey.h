@@ -1,0 +1,24 @@
+// Reading a load's files to their ends for their columns and types, where the plan cannot be made from a header alone.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/conversion.h"
+#include "loader/inputs.h"
+#include "loader/job/options.h"
+
+namespace upsert {
+
+/// The columns that `table` lacks and the load would fill: the files' in their order, then the flags'.
+/// `key` is what their headers must name.
+std::vector<NewColumn> survey_new_columns(std::span<const Input> inputs, const LoadOptions& options,
+                                          const std::vector<std::string>& key, const Table& table);
+
+/// The names, after --rename and --ignore, of all columns that the files have.
+std::vector<std::string> survey_names(std::span<const Input> inputs, const LoadOptions& options);
+
+/// How the files spell the values of the column called `column`.
+Spelling spelling_for(const LoadOptions& options, const std::string& column);
+
+}  // namespace upsert

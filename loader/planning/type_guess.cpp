@@ -1,0 +1,99 @@
+#include "loader/planning/type_guess.h"
+
+#include <algorithm>
+
+#include "core/calendar.h"
+#include "core/text.h"
+
+namespace upsert {
+namespace {
+
+/// Whether `digits` says more than its number does, as `00501`, `+49` and the code `1E3` do.
+bool spelling_matters(std::string_view text, std::string_view digits) {
+  if (digits.starts_with('-')) digits.remove_prefix(1);
+  const bool leading_zero = digits.size() > 1 && digits.front() == '0' && is_digit(digits[1]);
+  const bool bare_exponent =
+      digits.find_first_of("eE") != std::string_view::npos && digits.find_first_of(".-+") == std::string_view::npos;
+  return text.starts_with('+') || text == "-0" || text.ends_with('.') || leading_zero || bare_exponent;
+}
+
+}  // namespace
+
+TypeGuess::TypeGuess(const Spelling& spelling, bool is_key)
+    : spelling_(spelling),
+      is_key_(is_key),
+      timestamp_({.type = {.type = Type::Timestamp}}, {.date_formats = spelling.date_formats}) {}
+
+void TypeGuess::add(const Cell& cell, bool typed) {
+  using enum Cell::Kind;
+  if (candidates_ == 0 || cell.kind == Absent || cell.kind == Null || cell.kind == Error) return;
+  const bool is_text = cell.kind == Bare || cell.kind == Quoted;
+  const std::string_view text = cell.kind == Bare && !spelling_.keep_spaces ? trim(cell.text) : cell.text;
+  if (is_text && (text.empty() || std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end())) return;
+  has_values_ = true;
+
+  unsigned fits = 0;
+  if (cell.kind == Binary) {
+    fits = kBlob;
+  } else if (!is_text || (!typed && trim(text) == text)) {
+    if (equal_ignoring_ascii_case(text, "true") || equal_ignoring_ascii_case(text, "false")) fits = kBoolean;
+    if (fits == 0 && (candidates_ & (kInteger | kDecimal | kReal)) != 0) fits = as_number(text, is_text);
+    if (fits == 0 && (candidates_ & kTimestamp) != 0) fits = as_time(cell, text);
+  }
+  if (cell.kind == SheetNumber) fits &= kInteger | kReal;
+  candidates_ &= fits;
+}
+
+unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
+  constexpr int kDigitsOfDouble = 17;
+  std::string_view digits = text;
+  if (is_text) {
+    // Unless a flag says that spaces group thousands, `030 123 456` may well be a telephone number.
+    const bool unstated = spelling_.decimal_mark == DecimalMark::Unstated;
+    if (unstated && text.find_first_not_of("0123456789.,+-eE") != std::string_view::npos) return 0;
+    if (respell_number(text, spelling_.decimal_mark, respelt_) != NumberSpelling::Clear) return 0;
+    digits = respelt_.view();
+    if (spelling_matters(text, digits)) return 0;
+  }
+  const auto number = Decimal::parse(digits);
+  if (!number) return !is_text && parse_double(digits) ? kReal : 0;
+  const auto length = static_cast<int>(std::min<std::int64_t>(number->magnitude() + number->needed_scale(), 1'000'000));
+  most_digits_ = std::max(most_digits_, length);
+  const auto real = parse_double(digits);
+  const bool double_keeps_it =
+      real && length <= kDigitsOfDouble && (length <= 15 || Decimal::parse(to_text(Value::real(*real))) == number);
+  const unsigned if_real =
+      double_keeps_it || (real && !is_text && length <= kDigitsOfDouble && number->needed_scale() > 0) ? kReal : 0;
+  if (digits.find_first_of("eE") != std::string_view::npos) return if_real;
+  if (digits.find('.') == std::string_view::npos) return number->to_integer() ? kInteger | kDecimal | if_real : 0;
+  if (is_key_ && is_text && number->written_scale() > number->needed_scale()) return 0;
+  // More than 15 digits that a double keeps were most likely printed from one.
+  return length > 15 && if_real != 0 ? if_real : kDecimal | if_real;
+}
+
+unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
+  Value value;
+  const bool all_digits = std::ranges::all_of(text, is_digit) && spelling_.date_formats.empty();
+  if (all_digits || !timestamp_.convert(cell, value) || !is_finite_time(value.number)) return 0;
+  const std::size_t point = text.rfind('.');
+  const bool finer_than_micros = text.find(':') < point && point != std::string_view::npos &&
+                                 std::min(text.find_first_not_of("0123456789", point + 1), text.size()) > point + 7;
+  if (finer_than_micros) return 0;
+  const auto time = parse_clock_time(text);
+  has_offsets_ = has_offsets_ || (time && time->offset);
+  return value.number % kMicrosPerDay == 0 && text.find(':') == std::string_view::npos ? kDate | kTimestamp
+                                                                                       : kTimestamp;
+}
+
+ColumnType TypeGuess::result() const {
+  const auto may_be = [this](Candidate candidate) { return has_values_ && (candidates_ & candidate) != 0; };
+  if (may_be(kBoolean)) return {.type = Type::Boolean};
+  if (may_be(kInteger)) return {.type = Type::Integer};
+  if (may_be(kDecimal)) return {.type = Type::Decimal, .precision = most_digits_};
+  if (may_be(kReal)) return {.type = Type::Real};
+  if (may_be(kDate)) return {.type = Type::Date};
+  if (may_be(kTimestamp)) return {.type = has_offsets_ ? Type::Instant : Type::Timestamp};
+  return {.type = may_be(kBlob) ? Type::Blob : Type::Text};
+}
+
+}  // namespace upsert

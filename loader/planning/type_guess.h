@@ -1,0 +1,45 @@
+// Choosing the type of a new column from its values. It gets one only if every value survives in it.
+#pragma once
+
+#include <cstdint>
+
+#include "core/conversion.h"
+
+namespace upsert {
+
+class TypeGuess {
+ public:
+  /// In a key, `1.10` does not survive as a number, since it would become `1.1`.
+  TypeGuess(const Spelling& spelling, bool is_key);
+
+  /// In a format that has types of its own (`typed`), text is text whatever it looks like.
+  void add(const Cell& cell, bool typed);
+
+  /// A Decimal's precision is the most digits that a value had.
+  ColumnType result() const;
+
+ private:
+  enum Candidate : std::uint8_t {
+    kBoolean = 1,
+    kInteger = 2,
+    kDecimal = 4,
+    kReal = 8,
+    kDate = 16,
+    kTimestamp = 32,
+    kBlob = 64
+  };
+
+  unsigned as_number(std::string_view text, bool is_text);
+  unsigned as_time(const Cell& cell, std::string_view text);
+
+  Spelling spelling_;
+  bool is_key_;
+  Converter timestamp_;
+  unsigned candidates_ = ~0U;
+  bool has_values_ = false;
+  bool has_offsets_ = false;
+  int most_digits_ = 0;
+  Bytes respelt_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,88 @@
+#include "loader/rejects.h"
+
+#include <fmt/core.h>
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "core/bad_rows.h"
+#include "core/text.h"
+#include "loader/reports/json_report.h"
+#include "loader/reports/text_report.h"
+
+namespace upsert {
+namespace {
+
+/// Why bad rows cannot be set aside although --rejects is given, or nothing if they can.
+std::optional<std::string> objection(const Spool& spool, const Limit& limit, const Merge& merge, const Counts& counts) {
+  if (merge.is_doomed()) return "this row cannot be set aside, because its refusal ended the transaction";
+  if (merge.plan().mode == Mode::Sync && merge.unreadable_keys() > 0) {
+    return "a sync cannot set aside a record whose key is unreadable, because it would delete that record's row";
+  }
+  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && first->record == 0)
+    return "a delete cannot be set aside";
+  if (!limit.is_exceeded_by(counts.rejects, counts.selects())) return std::nullopt;
+  return fmt::format("{} of {} are bad, which is more than --max-rejects {}", counts.rejects,
+                     counted(counts.selects(), "record"), limit.text);
+}
+
+boost::json::object record_json(const FileCursor& cursor) {
+  const std::vector<Field>& fields = cursor.source().fields();
+  boost::json::object object;
+  for (std::size_t i = 0; const Cell& cell : cursor.record()->cells) {
+    const bool is_named = i < fields.size() && !fields[i].name.empty() && !object.contains(fields[i].name);
+    const std::string name = is_named ? fields[i].name : fmt::format("column {}", i + 1);
+    ++i;
+    if (cell.kind == Cell::Kind::Absent || (!is_named && cell.text.empty())) continue;
+    boost::json::value& value = object[json_text(name)];
+    if (cell.kind == Cell::Kind::Binary) {
+      value = json_text(to_text(Value::blob(cell.text)));
+    } else if (cell.kind != Cell::Kind::Null && cell.kind != Cell::Kind::Error) {
+      value = json_text(cell.text);
+    }
+  }
+  return object;
+}
+
+}  // namespace
+
+void check_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge, const FileFeed& feed,
+                    const Counts& counts) {
+  if (merge.bad_rows().empty()) return;
+  const std::optional<std::string> why =
+      options.max_rejects ? objection(spool, *options.max_rejects, merge, counts) : "";
+  if (!why) return;
+  std::vector<Problem> first;
+  for (BadRowReader rows(spool, merge.bad_rows()); first.size() < ManyProblems::kListed;) {
+    const std::optional<BadRow> row = rows.next();
+    if (!row) break;
+    first.push_back(feed.locate(row->record, row->problem));
+  }
+  if (std::string& hint = first.back().hint; !why->empty()) hint += (hint.empty() ? "" : "; ") + *why;
+  throw ManyProblems(Exit::BadFile, std::move(first), count_rows(merge.bad_rows()), feed.records());
+}
+
+void write_rejects(const Spool& spool, const Runs& bad_rows, const FileFeed& feed, const File& file) {
+  constexpr std::size_t kWriteSize = 64U << 10U;
+  if (bad_rows.empty()) return;
+  BadRowReader rows(spool, bad_rows);
+  std::optional<BadRow> next = rows.next();
+  std::string lines;
+  feed.revisit([&](std::uint64_t number, const FileCursor& cursor) {
+    if (!next || next->record != number) return;
+    std::string message;
+    for (; next && next->record == number; next = rows.next()) {
+      message += (message.empty() ? "" : "; ") +
+                 problem_line({.message = next->problem.message, .column = next->problem.column});
+    }
+    lines += boost::json::serialize(boost::json::object{{"file", json_text(cursor.input().name())},
+                                                        {"line", cursor.record()->line},
+                                                        {"message", json_text(message)},
+                                                        {"record", record_json(cursor)}});
+    lines += '\n';
+    if (lines.size() > kWriteSize) file.write(std::exchange(lines, {}));
+  });
+  file.write(lines);
+}
+
+}  // namespace upsert

@@ -1,0 +1,15 @@
+// What becomes of a load's bad rows: they fail the run, or within a limit they are set aside in a file.
+#pragma once
+
+#include "loader/file_feed.h"
+
+namespace upsert {
+
+/// Throws ManyProblems unless the merge's bad rows so far may be set aside.
+void check_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge, const FileFeed& feed,
+                    const Counts& counts);
+
+/// Writes one JSON object for each bad record, in file order, with the record as its file has it.
+void write_rejects(const Spool& spool, const Runs& bad_rows, const FileFeed& feed, const File& file);
+
+}  // namespace upsert

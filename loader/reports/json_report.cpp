@@ -1,0 +1,104 @@
+#include "loader/reports/json_report.h"
+
+#include <boost/json/array.hpp>
+#include <boost/json/value.hpp>
+#include <cmath>
+
+#include "core/text.h"
+
+namespace upsert {
+namespace {
+
+namespace json = boost::json;
+
+/// Decimals are strings, since most readers of JSON would turn a number into a double.
+json::value value_json(const Value& value) {
+  if (!value.has_content()) return nullptr;
+  if (value.kind == Value::Kind::Integer) return value.number;
+  if (value.kind == Value::Kind::Boolean) return value.number != 0;
+  if (value.kind == Value::Kind::Real && std::isfinite(value.as_real())) return value.as_real();
+  return json_text(to_text(value));
+}
+
+json::object side_json(const std::vector<ColumnChange>& values, Value ColumnChange::* side) {
+  json::object object;
+  for (const ColumnChange& each : values) object[json_text(each.column)] = value_json(each.*side);
+  return object;
+}
+
+json::value or_null(const std::optional<std::uint64_t>& number) {
+  return number ? json::value(*number) : json::value();
+}
+json::value or_null(const std::string& text) { return text.empty() ? json::value() : json::value(json_text(text)); }
+
+json::array texts_json(const std::vector<std::string>& texts) {
+  json::array array;
+  for (const std::string& text : texts) array.emplace_back(json_text(text));
+  return array;
+}
+
+void add_preview_json(json::object& load, const Preview& preview, std::size_t show) {
+  json::array changes;
+  for (const Preview::Change* change : preview.first(show)) {
+    const std::vector<ColumnChange> values = preview.values_of(*change);
+    json::object row{{"op", name_of(change->operation)},
+                     {"key", side_json(preview.key_of(*change), &ColumnChange::after)},
+                     {"before", nullptr},
+                     {"after", nullptr}};
+    if (change->operation != Operation::Insert) row["before"] = side_json(values, &ColumnChange::before);
+    if (change->operation != Operation::Delete) row["after"] = side_json(values, &ColumnChange::after);
+    changes.emplace_back(std::move(row));
+  }
+  load["preview"] = std::move(changes);
+  json::object& columns = load["changed_columns"].emplace_object();
+  for (const auto& [name, count] : preview.changed_columns) columns[json_text(name)] = count;
+}
+
+json::object load_json(const LoadReport& load) {
+  json::object object{{"table", json_text(load.table)}, {"files", texts_json(load.files)}};
+  for (const auto& [name, count] : named_counts(load.counts)) object[name] = count;
+  object["rows_before"] = or_null(load.rows_before);
+  object["rows_after"] = or_null(load.rows_after);
+  json::array& workers = object["workers"].emplace_array();
+  for (const auto& [pid, counts] : load.workers) {
+    workers.emplace_back(json::object{
+        {"pid", pid}, {"selects", counts.selects()}, {"inserts", counts.inserts}, {"updates", counts.updates()}});
+  }
+  return object;
+}
+
+json::object problem_json(const Problem& problem) {
+  json::object object{{"file", or_null(problem.file)},
+                      {"line", problem.line > 0 ? json::value(problem.line) : json::value()},
+                      {"column", or_null(problem.column)},
+                      {"message", json_text(problem.message)},
+                      {"hint", or_null(problem.hint)}};
+  if (!problem.cell.empty()) object["cell"] = json_text(problem.cell);
+  return object;
+}
+
+}  // namespace
+
+json::string json_text(std::string_view text) {
+  return is_utf8(text) ? json::string(text) : json::string(printable(text));
+}
+
+json::object report_json(const Report& report, std::size_t show) {
+  json::array loads;
+  for (const LoadReport& load : report.loads) {
+    json::object object = load_json(load);
+    if (load.preview && report.status != Status::Committed) add_preview_json(object, *load.preview, show);
+    loads.emplace_back(std::move(object));
+  }
+  json::array problems;
+  for (const Problem& problem : report.problems) problems.emplace_back(problem_json(problem));
+  json::object object{{"status", name_of(report.status)},      {"exit", static_cast<int>(report.exit)},
+                      {"started", report.started_text()},      {"seconds", std::round(report.seconds * 1000) / 1000},
+                      {"database", or_null(report.database)},  {"loads", std::move(loads)},
+                      {"notices", texts_json(report.notices)}, {"problems", std::move(problems)},
+                      {"problem_count", report.problem_count}};
+  if (report.changes_file) object["changes"] = json_text(*report.changes_file);
+  return object;
+}
+
+}  // namespace upsert

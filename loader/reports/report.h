@@ -1,0 +1,108 @@
+// Everything that a run has to say, as data. The terminal, JSON and HTML are renderings of it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/changes.h"
+#include "core/counts.h"
+#include "core/plan.h"
+#include "core/problem.h"
+
+namespace upsert {
+
+struct ColumnChange {
+  std::string column;
+  Value before;  ///< Absent in an insert.
+  Value after;   ///< Absent in a delete.
+};
+
+/// The first changes of each kind, and how often each column changed in all of them.
+struct Preview {
+  struct Change {
+    Operation operation = Operation::Insert;  ///< A soft delete is a Delete.
+    std::string before;                       ///< Encoded cells.
+    std::string after;
+  };
+
+  std::vector<PlanColumn> columns;
+  std::size_t key_size = 0;     ///< 0 if rows have no key.
+  std::vector<Change> changes;  ///< Updates, then inserts, in file order; then deletes.
+  std::vector<std::pair<std::string, std::uint64_t>> changed_columns;
+
+  /// These refer to the bytes of `change`. A key's values are in `after`.
+  std::vector<ColumnChange> key_of(const Change& change) const;
+  /// Outside the key: all values of an insert or a delete, and those that an update alters.
+  std::vector<ColumnChange> values_of(const Change& change) const;
+  /// Up to `most` changes of each kind.
+  std::vector<const Change*> first(std::size_t most) const;
+};
+
+struct WorkerReport {
+  int pid = 0;
+  Counts counts;
+};
+
+struct LoadReport {
+  std::string table;
+  std::vector<std::string> files;
+  Counts counts;
+  std::optional<std::uint64_t> rows_before;  ///< In the load's scope. Unknown if only some keys were looked up.
+  std::optional<std::uint64_t> rows_after;
+  std::vector<WorkerReport> workers;
+  std::optional<Preview> preview;
+};
+
+enum class Status : std::uint8_t { Committed, DryRun, Diff, Failed, Unknown };
+
+struct Report {
+  using Clock = std::chrono::system_clock;
+
+  Status status = Status::Failed;
+  Exit exit = Exit::Ok;
+  Clock::time_point started = Clock::now();
+  double seconds = 0;
+  std::string database;
+  std::vector<LoadReport> loads;
+  std::optional<std::string> changes_file;
+  std::vector<std::string> notices;
+  std::vector<Problem> problems;                 ///< The first few.
+  std::uint64_t problem_count = 0;               ///< All of them.
+  std::optional<std::uint64_t> records_checked;  ///< Set if the problems are bad rows.
+
+  /// Records the exception that is being handled as the run's end. No password gets in.
+  void fail_with_current_exception();
+  void stop_clock();
+
+  /// `2026-05-02T02:00:03Z`
+  std::string started_text() const;
+  /// The start as a Value of kind Instant.
+  Value started_instant() const;
+};
+
+std::string_view name_of(Status status);
+std::string_view name_of(Operation operation);
+
+/// The counts under their public names, in their usual order.
+std::vector<std::pair<std::string_view, std::uint64_t>> named_counts(const Counts& counts);
+
+/// More problems than a report lists, out of `records` that were checked.
+class ManyProblems : public Failure {
+ public:
+  static constexpr std::size_t kListed = 20;
+
+  ManyProblems(Exit exit, std::vector<Problem> first, std::uint64_t count, std::uint64_t records)
+      : Failure(exit, std::move(first)), count_(count), records_(records) {}
+
+  std::uint64_t count() const { return count_; }
+  std::uint64_t records() const { return records_; }
+
+ private:
+  std::uint64_t count_;
+  std::uint64_t records_;
+};
+
+}  // namespace upsert

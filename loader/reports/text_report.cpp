@@ -1,0 +1,142 @@
+#include "loader/reports/text_report.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+
+namespace upsert {
+namespace {
+
+enum class Colour : std::uint8_t { Bold = 1, Red = 31, Green = 32, Yellow = 33 };
+
+/// Adds whole lines, each made safe before it is coloured.
+class Lines {
+ public:
+  explicit Lines(bool colour) : colour_(colour) {}
+
+  void add(std::string_view line, std::optional<Colour> colour = std::nullopt) {
+    text_ += colour_ && colour ? fmt::format("\x1b[{}m{}\x1b[0m\n", static_cast<int>(*colour), printable(line))
+                               : printable(line) + '\n';
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  bool colour_;
+  std::string text_;
+};
+
+/// Text is quoted only where it could be taken for something else.
+std::string shown(const Value& value) {
+  if (value.is_null()) return "NULL";
+  const std::string text = to_text(value);
+  const bool unclear = text.empty() || text == "NULL" || trim(text) != text;
+  return unclear ? in_quotes(text) : abbreviated(text);
+}
+
+void add_change(Lines& lines, const Preview& preview, const Preview::Change& change) {
+  const bool updates = change.operation == Operation::Update;
+  const bool inserts = change.operation == Operation::Insert;
+  std::string line = "-";
+  Colour colour = Colour::Red;
+  if (updates || inserts) {
+    line = updates ? "~" : "+";
+    colour = updates ? Colour::Yellow : Colour::Green;
+  }
+  for (const ColumnChange& part : preview.key_of(change)) line += " " + shown(part.after);
+  std::string_view separator = preview.key_size > 0 ? "   " : " ";
+  for (const ColumnChange& value : preview.values_of(change)) {
+    line += fmt::format("{}{} {}", std::exchange(separator, ", "), value.column,
+                        shown(inserts ? value.after : value.before));
+    if (updates) line += " -> " + shown(value.after);
+  }
+  lines.add(line, colour);
+}
+
+void add_preview(Lines& lines, const Preview& preview, std::size_t show) {
+  for (const Preview::Change* change : preview.first(show)) add_change(lines, preview, *change);
+  std::string columns;
+  for (const auto& [name, count] : preview.changed_columns)
+    columns += fmt::format("{}{} {}", columns.empty() ? "" : ", ", name, count);
+  if (!columns.empty()) lines.add("changed columns: " + columns);
+}
+
+/// `: 7 -> 12 rows`, with the tables' names if there are several.
+std::string sizes_text(const Report& report) {
+  std::string text;
+  for (const LoadReport& load : report.loads) {
+    if (!load.rows_before || !load.rows_after) continue;
+    text += fmt::format("{}{}{} -> {}", text.empty() ? ": " : ", ", report.loads.size() > 1 ? load.table + " " : "",
+                        *load.rows_before, counted(*load.rows_after, "row"));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string summary_line(const LoadReport& load) {
+  const Counts& counts = load.counts;
+  std::string line = fmt::format("{} selects:{} inserts:{} updates:{} (changed:{} unchanged:{})", load.table,
+                                 counts.selects(), counts.inserts, counts.updates(), counts.changed, counts.unchanged);
+  constexpr std::size_t kAlwaysShown = 5;
+  const auto named = named_counts(counts);
+  for (const auto& [name, count] : std::span(named).subspan(kAlwaysShown)) {
+    if (count > 0) line += fmt::format(" {}:{}", name, count);
+  }
+  return line;
+}
+
+std::string outcome_line(const Report& report) {
+  const std::string time_and_sizes = fmt::format("in {:.2f} s{}", report.seconds, sizes_text(report));
+  switch (report.status) {
+    case Status::Committed: return "committed " + time_and_sizes;
+    case Status::DryRun: return fmt::format("dry run {}; rolled back, nothing was changed", time_and_sizes);
+    case Status::Diff: return fmt::format("diff {}; nothing was changed", time_and_sizes);
+    case Status::Unknown: return "unknown: the database may or may not have been changed";
+    case Status::Failed: break;
+  }
+  if (!report.records_checked) return "failed: nothing was changed";
+  return fmt::format("failed: {} in {}; nothing was changed", counted(report.problem_count, "problem"),
+                     counted(*report.records_checked, "record"));
+}
+
+std::string problem_line(const Problem& problem) {
+  std::string line = problem.file;
+  if (!problem.cell.empty()) {
+    line += ":" + problem.cell;
+  } else if (problem.line > 0) {
+    line += fmt::format(":{}", problem.line);
+  }
+  if (!line.empty()) line += ": ";
+  if (!problem.column.empty()) line += fmt::format("column {}: ", in_quotes(problem.column));
+  return line + problem.message;
+}
+
+std::string results_text(const Report& report, std::size_t show, bool colour) {
+  if (report.exit != Exit::Ok) return {};
+  Lines lines(colour);
+  for (const LoadReport& load : report.loads) {
+    if (load.preview && report.status != Status::Committed) add_preview(lines, *load.preview, show);
+    lines.add(summary_line(load), Colour::Bold);
+  }
+  if (report.changes_file) lines.add("changes recorded in " + *report.changes_file);
+  lines.add(outcome_line(report), report.status == Status::Committed ? Colour::Green : Colour::Yellow);
+  return lines.text();
+}
+
+std::string remarks_text(const Report& report, bool colour) {
+  Lines lines(colour);
+  for (const std::string& notice : report.notices) lines.add("notice: " + notice, Colour::Yellow);
+  std::string_view last_hint;
+  for (const Problem& problem : report.problems) {
+    lines.add(problem_line(problem));
+    if (!problem.hint.empty() && std::exchange(last_hint, problem.hint) != problem.hint)
+      lines.add("  hint: " + problem.hint);
+  }
+  if (report.problem_count > report.problems.size())
+    lines.add(fmt::format("and {} more", report.problem_count - report.problems.size()));
+  if (report.exit != Exit::Ok) lines.add(outcome_line(report), Colour::Red);
+  return lines.text();
+}
+
+}  // namespace upsert

@@ -1,0 +1,151 @@
+#include "loader/transaction.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "dialects/dialect.h"
+
+namespace upsert {
+
+Report report_of(const RunOptions& options, const std::function<void(Report&)>& work) {
+  Report report;
+  try {
+    if (options.database.empty()) throw Failure(Exit::Setup, "no database is named", "give --db, or set UPSERT_DB");
+    report.database = describe_database(options.database).name;
+    work(report);
+  } catch (const std::exception&) {
+    report.fail_with_current_exception();
+  }
+  report.stop_clock();
+  return report;
+}
+
+void Transaction::run(const RunOptions& options, const Needs& needs, Observer& observer, Report& report,
+                      const std::function<void(Transaction&)>& body) {
+  const Report fresh = report;
+  for (Precautions precautions;;) {
+    try {
+      Transaction transaction(options, needs, precautions, observer, report);
+      body(transaction);
+    } catch (const Setback& setback) {
+      bool& taken =
+          setback.remedy() == Remedy::LockOutWriters ? precautions.lock_out_writers : precautions.constraints_at_once;
+      if (!std::exchange(taken, true)) {
+        report = fresh;
+        continue;
+      }
+      report.fail_with_current_exception();
+    } catch (const std::exception&) {
+      report.fail_with_current_exception();
+    }
+    report.stop_clock();
+    return;
+  }
+}
+
+Transaction::Transaction(const RunOptions& options, const Needs& needs, Precautions precautions, Observer& observer,
+                         Report& report)
+    : options_(&options),
+      precautions_(precautions),
+      observer_(&observer),
+      report_(&report),
+      resources_(Resources::choose(options, needs.input_bytes)) {
+  if (options.writers > 1 && !describe_database(options.database).many_writers)
+    throw Failure(Exit::Setup, "--writers needs PostgreSQL: SQLite has one writer at a time");
+  if (options.intent != Intent::Read && !precautions.lock_out_writers) writers_ = options.writers;
+
+  pool_.emplace(resources_.workers, resources_.memory);
+  connection_ = {.url = options.database,
+                 .intent = options.intent,
+                 .create = needs.creates,
+                 .wait_seconds = options.wait_seconds,
+                 .batch_rows = options.batch_size,
+                 .cache_bytes = pool_->budget().cache};
+  for (std::size_t writer = 0; writer < writers_; ++writer) pool_->send(writer, Connect{connection_});
+}
+
+Table Transaction::describe_existing(const std::string& name) {
+  std::optional<Table> table = ask(Describe{name});
+  if (!table) throw Failure(Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database));
+  return *std::move(table);
+}
+
+void Transaction::begin(std::vector<TableLock> locks) {
+  if (options_->intent == Intent::Read) locks.clear();
+  for (TableLock& each : locks) {
+    if (precautions_.lock_out_writers && each.lock == Lock::AgainstLoads) each.lock = Lock::AgainstWriters;
+  }
+  locks_ = locks;
+  ask(Begin{{std::move(locks), precautions_.constraints_at_once}});
+  for (std::size_t writer = 1; writer < writers_; ++writer)
+    pool_->send(writer, Begin{{{}, precautions_.constraints_at_once}});
+}
+
+bool Transaction::shares_table(const std::string& table_id) const {
+  const auto is_weak = [&](const TableLock& each) {
+    return each.table_id == table_id && each.lock == Lock::AgainstLoads;
+  };
+  return describe_database(options_->database).many_writers && std::ranges::any_of(locks_, is_weak);
+}
+
+void Transaction::finish(const std::function<void()>& before_commit) {
+  std::vector<std::string> tokens;
+  if (options_->intent != Intent::Read) {
+    while (tokens.size() < writers_) tokens.push_back(pool_->call(tokens.size(), PrepareCommit{}));
+  }
+  if (before_commit) before_commit();
+  if (options_->intent != Intent::Commit) {
+    for (std::size_t writer = writers_; writer-- > 0;) pool_->call(writer, Rollback{});
+    report_->status = options_->intent == Intent::Read ? Status::Diff : Status::DryRun;
+    return;
+  }
+
+  pool_->check();                                       // The last moment at which a signal can stop the run.
+  for (std::size_t writer = writers_; writer-- > 0;) {  // The holder's lock must outlast the others' commits.
+    try {
+      commit(writer, tokens[writer]);
+    } catch (const Failure& failure) {
+      if (writer == writers_ - 1) throw;
+      throw Failure(Exit::Unknown,
+                    fmt::format("only {} of {} writers are known to have committed: {}", writers_ - 1 - writer,
+                                writers_, failure.what()),
+                    "run the load again to complete it");
+    }
+  }
+  report_->status = Status::Committed;
+}
+
+void Transaction::commit(std::size_t writer, const std::string& token) {
+  try {
+    pool_->call(writer, Commit{}, Pool::Patience::Unshakeable);
+  } catch (const Failure& failure) {
+    const bool worker_died = dynamic_cast<const WorkerDied*>(&failure) != nullptr;
+    if (!worker_died && failure.exit() != Exit::Unknown) throw;
+    switch (ask_outcome(token)) {
+      case Outcome::Committed:
+        report_->notices.push_back(
+            fmt::format("the commit's answer was lost ({}), but the database confirms it", failure.what()));
+        return;
+      case Outcome::RolledBack: throw Failure(worker_died ? Exit::Failed : Exit::NotReady, failure.problems());
+      case Outcome::Unknown:
+        throw Failure(
+            Exit::Unknown, fmt::format("the commit's outcome is unknown: {}", failure.what()),
+            "run the load again, which writes only what is missing; an append is safe to repeat only with --log-table");
+    }
+  }
+}
+
+Outcome Transaction::ask_outcome(const std::string& token) const {
+  if (token.empty()) return Outcome::Unknown;
+  try {
+    Pool fresh(1, resources_.memory);
+    fresh.send(kHolder, Connect{connection_});
+    return fresh.call(kHolder, AskOutcome{token}, Pool::Patience::Unshakeable);
+  } catch (const std::exception&) {
+    return Outcome::Unknown;
+  }
+}
+
+}  // namespace upsert
