@@ -4,6 +4,7 @@ project(upsert VERSION 0.1.0 DESCRIPTION "Merge a flat file into a SQLite or Pos
 option(UPSERT_TESTS "Build the tests" OFF)
 
 include(cmake/Compiler.cmake)
+include(cmake/Embed.cmake)
 
 # Includes run one way: loader -> workers -> dialects -> core.
 add_subdirectory(core)

@@ -37,6 +37,9 @@ add_library(upsert_loader STATIC
   planning/schema_changes.cpp
   planning/survey.cpp
   planning/type_guess.cpp
+  reports/html_changes.cpp
+  reports/html_page.cpp
+  reports/html_report.cpp
   reports/json_report.cpp
   reports/preview.cpp
   reports/progress_display.cpp
@@ -45,6 +48,7 @@ add_library(upsert_loader STATIC
 target_link_libraries(upsert_loader
   PUBLIC upsert_workers upsert_formats Boost::json
   PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::tomlplusplus)
+upsert_embed(upsert_loader loader/reports/html_page.h kReportStyle reports/report.css kReportScript reports/report.js)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS UPSERT_VERSION="${PROJECT_VERSION}")
 
 add_executable(upsert cli/main.cpp)

@@ -1,0 +1,16 @@
+# upsert_embed(TARGET HEADER [CONSTANT FILE]...)
+#
+# Builds text files into TARGET. HEADER declares each CONSTANT as an `extern const std::string_view`.
+function(upsert_embed target header)
+  set(definitions "")
+  while(ARGN)
+    list(POP_FRONT ARGN constant file)
+    file(READ ${file} text)
+    string(APPEND definitions "const std::string_view upsert::${constant} = R\"embedded(${text})embedded\";\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endwhile()
+  cmake_path(GET header STEM stem)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${stem}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "#include \"@header@\"\n@definitions@" @ONLY)
+  target_sources(${target} PRIVATE ${source})
+endfunction()

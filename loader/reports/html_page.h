@@ -1,0 +1,26 @@
+// The frame of every page that upsert makes: one file, which can fetch nothing and run no code but its own.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace upsert {
+
+extern const std::string_view kReportStyle;   ///< report.css
+extern const std::string_view kReportScript;  ///< report.js
+
+struct HtmlPage {
+  std::string title;  ///< Plain text.
+  std::string body;   ///< Markup.
+  /// These follow the report's own, which every page has.
+  std::string_view style;
+  std::string_view script;
+  bool calls_its_server = false;
+};
+
+std::string html_page(const HtmlPage& page);
+
+/// Any bytes as the text of an element or a quoted attribute. Control characters are spelt out, as on a terminal.
+std::string html_text(std::string_view text);
+
+}  // namespace upsert

@@ -1,0 +1,80 @@
+#include "loader/reports/html_report.h"
+
+#include <fmt/format.h>
+
+#include "loader/reports/html_changes.h"
+#include "loader/reports/html_page.h"
+#include "loader/reports/text_report.h"
+
+namespace upsert {
+namespace {
+
+std::string tables_of(const Report& report) {
+  std::string tables;
+  for (const LoadReport& load : report.loads) tables.append(tables.empty() ? "" : ", ").append(load.table);
+  return tables.empty() ? "upsert" : tables;
+}
+
+std::string heading_html(const Report& report) {
+  return fmt::format(R"(<header><h1>{0} <span class="status {1}">{1}</span></h1><p class="outcome">{2}</p>)"
+                     R"(<p class="aside">{3}{4}<time>{5}</time></p></header>)",
+                     html_text(tables_of(report)), name_of(report.status), html_text(outcome_line(report)),
+                     html_text(report.database), report.database.empty() ? "" : " · ", report.started_text());
+}
+
+std::string problems_html(const Report& report) {
+  if (report.problems.empty()) return {};
+  std::string html = R"(<section class="problems"><h2>Problems</h2><ul>)";
+  std::string_view last_hint;
+  for (const Problem& problem : report.problems) {
+    html += "<li>" + html_text(problem_line(problem));
+    if (!problem.hint.empty() && std::exchange(last_hint, problem.hint) != problem.hint)
+      html += fmt::format(R"(<p class="aside">{}</p>)", html_text(problem.hint));
+    html += "</li>\n";
+  }
+  if (report.problem_count > report.problems.size())
+    html += fmt::format("<li>and {} more</li>", with_commas(report.problem_count - report.problems.size()));
+  return html + "</ul></section>\n";
+}
+
+std::string notices_html(const Report& report) {
+  if (report.notices.empty()) return {};
+  std::string html = R"(<section class="notices"><h2>Notices</h2><ul>)";
+  for (const std::string& notice : report.notices) html += fmt::format("<li>{}</li>\n", html_text(notice));
+  return html + "</ul></section>\n";
+}
+
+std::string counts_html(const Counts& counts) {
+  std::string html = R"(<dl class="counts">)";
+  for (const auto& [name, count] : named_counts(counts)) {
+    const bool is_rare = name == "duplicates" || name == "skipped" || name == "rejects";
+    if (name == "updates" || (is_rare && count == 0)) continue;
+    html += fmt::format(R"(<div class="{}"><dt>{}</dt><dd>{}</dd></div>)", count > 0 ? name : "none",
+                        name == "selects" ? "records read" : name, with_commas(count));
+  }
+  return html + "</dl>\n";
+}
+
+std::string load_html(const LoadReport& load) {
+  const std::string files = fmt::to_string(fmt::join(load.files, ", "));
+  std::string html = fmt::format(R"(<section class="load"><h2><span class="source">{} →</span> {}</h2>{})",
+                                 html_text(files), html_text(load.table), counts_html(load.counts));
+  if (load.preview) html += changes_html(*load.preview, load.counts, kReportedChanges);
+  return html + "</section>\n";
+}
+
+}  // namespace
+
+std::string html_report(const Report& report) {
+  std::string body =
+      R"(<article class="report">)" + heading_html(report) + problems_html(report) + notices_html(report);
+  if (report.exit == Exit::Ok) {  // A failed run's counts are of work that was cut short.
+    for (const LoadReport& load : report.loads) body += load_html(load);
+  }
+  if (report.changes_file)
+    body += fmt::format(R"(<p class="aside">Every change is recorded in {}</p>)", html_text(*report.changes_file));
+  return html_page({.title = fmt::format("{}: {}", tables_of(report), name_of(report.status)),
+                    .body = fmt::format("<main>{}</article></main>", body)});
+}
+
+}  // namespace upsert
