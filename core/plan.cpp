@@ -16,7 +16,8 @@ bool Plan::needs_server() const {
   const auto only_server_knows = [](const PlanColumn& column) {
     return column.type().type == Type::Other && column.presence != Presence::Never;
   };
-  return std::ranges::any_of(columns, only_server_knows) || !folded_columns().empty();
+  const bool has_stored_forms = mode == Mode::Replay;
+  return (!has_stored_forms && std::ranges::any_of(columns, only_server_knows)) || !folded_columns().empty();
 }
 
 // Behind a view there may be defaults that it does not show.

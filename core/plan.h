@@ -10,7 +10,14 @@
 
 namespace upsert {
 
-enum class Mode : std::uint8_t { Upsert, Insert, Update, Sync, Append };
+enum class Mode : std::uint8_t {
+  Upsert,
+  Insert,
+  Update,
+  Sync,
+  Append,
+  Replay,  ///< Each record is a recorded change: see workers/replay.h.
+};
 enum class Duplicates : std::uint8_t { Last, First, Error };
 
 /// How many of a load's records have a value for a column.

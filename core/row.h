@@ -20,6 +20,7 @@ struct Row {
   std::uint32_t hash = 0;    ///< Chooses the partition.
   std::uint64_t record = 0;  ///< The record's number in the load, from 1. 0 if no record is behind this row.
   std::uint64_t line = 0;
+  std::uint64_t copies = 0;  ///< In a change to a table with no key: how many equal rows it leaves alone.
   std::string_view key;      ///< Compares and sorts as bytes: see core/key.h. In a change, the order of writing.
   std::string_view address;  ///< Where the table keeps the row, in the dialect's own form.
   std::string_view cells;    ///< Empty in a delete.
@@ -123,7 +124,7 @@ inline void decode_cells(std::string_view cells, std::vector<Value>& values) {
 }
 
 inline std::size_t encoded_size_at_most(const Row& row) {
-  return sizeof row.hash + 6 * encoding::kLongestVarint + row.key.size() + row.address.size() + row.cells.size() +
+  return sizeof row.hash + 7 * encoding::kLongestVarint + row.key.size() + row.address.size() + row.cells.size() +
          row.before.size();
 }
 
@@ -133,6 +134,7 @@ inline char* put_row(char* out, const Row& row) {
   out = encoding::put_fixed(out, row.hash);
   out = encoding::put_varint(out, row.record);
   out = encoding::put_varint(out, row.line);
+  out = encoding::put_varint(out, row.copies);
   out = encoding::put_bytes(out, row.address);
   out = encoding::put_bytes(out, row.cells);
   return encoding::put_bytes(out, row.before);
@@ -150,6 +152,7 @@ inline Row take_row(const char*& in) {
   row.hash = encoding::take_fixed<std::uint32_t>(in);
   row.record = encoding::take_varint(in);
   row.line = encoding::take_varint(in);
+  row.copies = encoding::take_varint(in);
   row.address = encoding::take_bytes(in);
   row.cells = encoding::take_bytes(in);
   row.before = encoding::take_bytes(in);

@@ -2,6 +2,7 @@ add_subdirectory(formats)
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(CLI11 REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 
@@ -20,9 +21,16 @@ add_library(upsert_loader STATIC
   row_builder.cpp
   run_files.cpp
   transaction.cpp
+  changes/changes_reader.cpp
+  changes/changes_writer.cpp
+  changes/header.cpp
+  changes/replay.cpp
+  changes/replay_feed.cpp
+  changes/replay_plan.cpp
   cli/command.cpp
   cli/command_line.cpp
   cli/load_commands.cpp
+  cli/replay_commands.cpp
   job/declarations.cpp
   job/job_file.cpp
   job/option.cpp
@@ -47,7 +55,7 @@ add_library(upsert_loader STATIC
   reports/text_report.cpp)
 target_link_libraries(upsert_loader
   PUBLIC upsert_workers upsert_formats Boost::json
-  PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::tomlplusplus)
+  PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::tomlplusplus simdjson::simdjson)
 upsert_embed(upsert_loader loader/reports/html_page.h kReportStyle reports/report.css kReportScript reports/report.js)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS UPSERT_VERSION="${PROJECT_VERSION}")
 

@@ -33,7 +33,7 @@ class JobRun {
     for (const Turn& turn : turns) start(turn).run();
     for (Load& load : std::views::reverse(loads_)) load.finish();
     for (std::size_t i = 0; i < turns.size(); ++i) record(loads_[i], turns[i].load);
-    transaction_->finish([this] { outputs_->publish(transaction_->report()); });
+    transaction_->finish([this] { outputs_->publish(*transaction_); });
   }
 
  private:
@@ -78,7 +78,8 @@ class JobRun {
 
   void record(const Load& load, std::size_t index) {
     LoadReport& report = transaction_->report().loads[index];
-    outputs_->record(*transaction_, load.merge(), report);
+    outputs_->preview(*transaction_, load.merge(), report);
+    outputs_->record({&load.merge(), &load.made(), job_->loads[index].cascade, report.files, files_[index].digests});
     if (const std::optional<std::string>& path = job_->loads[index].rejects)
       load.write_rejects_to(outputs_->add_rejects(*path));
     if (job_->run.log_table && job_->run.intent != Intent::Read)
@@ -93,7 +94,7 @@ class JobRun {
   std::deque<Load> loads_;
 };
 
-void prepare_and_run(const Job& job, Observer& observer, Report& report) {
+void prepare_and_run(const Job& job, Observer& observer, Report& report, RunFiles& outputs) {
   validate(job);
   std::vector<Files> files;
   std::vector<std::string> read;
@@ -110,16 +111,16 @@ void prepare_and_run(const Job& job, Observer& observer, Report& report) {
     }
     if (load.rejects) rejects.push_back(*load.rejects);
   }
-  RunFiles outputs(job.run, read, rejects);
+  outputs.check_paths(read, rejects);
   Transaction::run(job.run, needs, observer, report,
                    [&](Transaction& transaction) { JobRun(transaction, job, files, outputs).run(); });
-  outputs.close(report);
 }
 
 }  // namespace
 
 Report run_job(const Job& job, Observer& observer) {
-  return report_of(job.run, [&](Report& report) { prepare_and_run(job, observer, report); });
+  RunFiles outputs(job.run);
+  return outputs.close(report_of(job.run, [&](Report& report) { prepare_and_run(job, observer, report, outputs); }));
 }
 
 }  // namespace upsert

@@ -12,8 +12,6 @@
 namespace upsert {
 namespace {
 
-constexpr std::uint64_t kRecordsPerPulse = 4096;
-
 /// Sends each record to its partition, or its problems to the bad rows.
 class Splitter {
  public:
@@ -37,7 +35,7 @@ class Splitter {
   }
 
   Split finish(Plan& plan) {
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) plan.columns[i].presence = builder_.presence(i);
+    builder_.presence().report_to(plan);
     split_.partitions = partitioner_.finish();
     split_.bad_rows = bad_rows_.finish();
     return split_;

@@ -19,15 +19,11 @@ class FileFeed final : public Feed {
            std::vector<std::string>& notices);
 
   Split split(Plan& plan, Spool& spool, const Pulse& pulse) override;
+  std::uint64_t records() const override { return records_; }
+  Problem locate(std::uint64_t record, Problem problem) const override;
 
-  // What follows is known after the split, for as long as its plan lives.
-
-  std::uint64_t records() const { return records_; }
-  /// A file whose last line has no line end, if there is one.
+  /// After the split: a file whose last line has no line end, if there is one.
   const Input* perhaps_cut() const { return perhaps_cut_; }
-
-  /// `problem`, which is about record number `record`, with its file and its cell.
-  Problem locate(std::uint64_t record, Problem problem) const;
 
   /// Reads the files again, and shows `visit` each record with its number.
   void revisit(const std::function<void(std::uint64_t number, const FileCursor& cursor)>& visit) const;

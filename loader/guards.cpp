@@ -9,17 +9,6 @@
 namespace upsert {
 namespace {
 
-template <typename Message>
-void refuse_findings(const Findings& findings, const FileFeed& feed, std::string_view hint, Message message) {
-  if (findings.count == 0) return;
-  std::vector<Problem> problems;
-  for (const Finding& finding : findings.first) {
-    problems.push_back(
-        feed.locate(finding.record, {.message = message(finding), .hint = std::string(hint), .line = finding.line}));
-  }
-  throw ManyProblems(Exit::Guard, std::move(problems), findings.count, feed.records());
-}
-
 std::string share_of(std::uint64_t count, std::uint64_t whole) {
   return fmt::format("{} of {} ({:.1f}%)", count, counted(whole, "row"),
                      100.0 * static_cast<double>(count) / static_cast<double>(whole));
@@ -27,16 +16,19 @@ std::string share_of(std::uint64_t count, std::uint64_t whole) {
 
 void check_keys(const LoadOptions& options, const Matched& matched, const FileFeed& feed) {
   if (!options.multiple_matches) {
-    refuse_findings(matched.multiple_matches, feed,
-                    "the key may be short of a column; --multiple-matches all would update each row",
-                    [](const Finding& finding) {
-                      return fmt::format("the key {} matches several rows of the table", finding.key);
-                    });
+    refuse_findings(matched.multiple_matches, feed.records(), [&](const Finding& finding) {
+      return feed.locate(finding.record,
+                         {.message = fmt::format("the key {} matches several rows of the table", finding.key),
+                          .hint = "the key may be short of a column; --multiple-matches all would update each row",
+                          .line = finding.line});
+    });
   }
-  refuse_findings(matched.look_alikes, feed, "if they really are different keys, give --exact-keys",
-                  [](const Finding& finding) {
-                    return fmt::format("the new key {} looks like the stored key {}", finding.key, finding.other);
-                  });
+  refuse_findings(matched.look_alikes, feed.records(), [&](const Finding& finding) {
+    return feed.locate(finding.record, {.message = fmt::format("the new key {} looks like the stored key {}",
+                                                               finding.key, finding.other),
+                                        .hint = "if they really are different keys, give --exact-keys",
+                                        .line = finding.line});
+  });
 }
 
 void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& feed) {
@@ -70,6 +62,14 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
 
 }  // namespace
 
+void refuse_findings(const Findings& findings, std::uint64_t records,
+                     const std::function<Problem(const Finding&)>& problem_of) {
+  if (findings.count == 0) return;
+  std::vector<Problem> problems(findings.first.size());
+  std::ranges::transform(findings.first, problems.begin(), problem_of);
+  throw ManyProblems(Exit::Guard, std::move(problems), findings.count, records);
+}
+
 void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed) {
   const Matched& matched = merge.matched();
   if (options.expect_rows && *options.expect_rows != feed.records()) {
@@ -78,8 +78,7 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   }
   check_keys(options, matched, feed);
   if (options.mode == Mode::Sync) check_sync(options, merge, feed);
-  const std::uint64_t touched =
-      count_rows(matched.changes.updates) + count_rows(matched.changes.deletes);
+  const std::uint64_t touched = count_rows(matched.changes.updates) + count_rows(matched.changes.deletes);
   if (options.max_changes && options.max_changes->is_exceeded_by(touched, matched.live_rows)) {
     throw Failure(
         Exit::Guard,

@@ -8,6 +8,10 @@ namespace upsert {
 /// Throws a Failure if what the match found should not be written.
 void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed);
 
+/// Throws a guard's refusal if there are `findings` among `records` records, with `problem_of` each.
+void refuse_findings(const Findings& findings, std::uint64_t records,
+                     const std::function<Problem(const Finding&)>& problem_of);
+
 /// Throws a Failure if the merge's deletes, written now, would reach into another table.
 void check_cascades(Transaction& transaction, const Merge& merge);
 

@@ -28,6 +28,7 @@ Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const
       options_(&options),
       report_(&report),
       deletes_wait_(deletes_wait),
+      made_(planned.made),
       feed_(options, inputs, planned, transaction.report().notices),
       merge_(transaction, with_deletes_waiting(std::move(planned.plan), deletes_wait), report) {
   report.table = merge_.plan().table.name;

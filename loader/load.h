@@ -21,6 +21,7 @@ class Load {
   void finish();
 
   const Merge& merge() const { return merge_; }
+  const SchemaChange& made() const { return made_; }
   void write_rejects_to(const File& file) const;
 
  private:
@@ -36,6 +37,7 @@ class Load {
   const LoadOptions* options_;
   LoadReport* report_;
   bool deletes_wait_;
+  SchemaChange made_;
   FileFeed feed_;
   Merge merge_;
 };

@@ -46,6 +46,11 @@ std::vector<Turn> order_loads(std::span<const std::optional<Table>> tables) {
   return turns;
 }
 
+bool has_later_children(std::span<const std::optional<Table>> tables, std::size_t index) {
+  return std::ranges::any_of(tables.subspan(index),
+                             [&](const std::optional<Table>& table) { return refers_to(table, tables[index]); });
+}
+
 void check_disjoint(const Plan& earlier, const Plan& later) {
   if (earlier.table.id != later.table.id) return;
   for (const PlanColumn& one : earlier.columns) {

@@ -18,6 +18,9 @@ struct Turn {
 /// empty.
 std::vector<Turn> order_loads(std::span<const std::optional<Table>> tables);
 
+/// Whether one of the tables after `index` refers to that one.
+bool has_later_children(std::span<const std::optional<Table>> tables, std::size_t index);
+
 /// Throws a Failure if two loads could reach the same row.
 void check_disjoint(const Plan& earlier, const Plan& later);
 

@@ -70,7 +70,6 @@ void Merge::split_and_select(Feed& feed) {
     table_ = scanned ? *scanned : select_with_records();
   } else {
     table_.partitions.resize(Partitioner::kFanOut);
-    // With no key to match again by, only the table's size can show that the rows arrived.
     if (!plan_.table.plain) table_.rows = transaction_->ask(CountRows{plan_});
   }
   report_->rows_before = table_.rows;
@@ -117,8 +116,7 @@ void Merge::write(std::initializer_list<Operation> operations) {
   }
   show_progress("writing", changes.rows());
   Changes in_file_order;  // Only one writer can keep an order.
-  if (transaction_->writers() > 1 && plan_.inserts_in_file_order)
-    std::swap(in_file_order.inserts, changes.inserts);
+  if (transaction_->writers() > 1 && plan_.inserts_in_file_order) std::swap(in_file_order.inserts, changes.inserts);
   write_shared(changes, transaction_->writers());
   write_shared(in_file_order, 1);
 }
@@ -152,13 +150,12 @@ void Merge::read_back() {
   if (transaction_->options().intent == Intent::Read || written_.changes.rows() == 0) return;
   if (plan_.table.plain) {
     check_confirmed_counts();
-  } else if (plan_.mode != Mode::Append) {
-    match_again();
-  } else if (const std::uint64_t rows = transaction_->ask(CountRows{plan_});
-             rows == report_->rows_after || written_.sent == written_.confirmed) {
-    report_->rows_after = rows;
+  } else if (plan_.mode == Mode::Append || (plan_.mode == Mode::Replay && plan_.keyless)) {
+    // With no key to match again by, either the database's counts or the table's size must agree.
+    const auto rows = plan_.mode == Mode::Append ? transaction_->ask(CountRows{plan_}) : select_with_records().rows;
+    if (std::exchange(report_->rows_after, rows) != rows) check_confirmed_counts();
   } else {
-    check_confirmed_counts();
+    match_again();
   }
 }
 
@@ -189,10 +186,11 @@ void Merge::match_again() {
         fmt::format("read-back mismatch in table {}: {} {}", in_quotes(plan_.table.name), counted(count, "row"), what),
         std::string(kInterferenceHint));
   };
-  const std::uint64_t still_unmatched = matched_.unmatched - report_->counts.inserts;
+  const std::uint64_t replayed_deletes = plan_.mode == Mode::Replay ? count_rows(written_.changes.deletes) : 0;
+  const std::uint64_t still_unmatched = matched_.unmatched - report_->counts.inserts + replayed_deletes;
   if (again.unmatched > still_unmatched)
     fail(again.unmatched - still_unmatched, "of the file cannot be found after the write");
-  if (again.counts.deletes > 0) fail(again.counts.deletes, "that the file lacks would remain");
+  if (again.counts.deletes > 0) fail(again.counts.deletes, "would remain after being deleted");
   const std::uint64_t twins =
       again.multiple_matches.count - std::min(again.multiple_matches.count, matched_.multiple_matches.count);
   if (twins > 0) fail(twins, "would be there twice");

@@ -14,12 +14,19 @@ class Feed {
  public:
   virtual ~Feed() = default;
 
-  /// Is to be called every few thousand records, with their number and the share of the input that they make up.
+  static constexpr std::uint64_t kRecordsPerPulse = 4096;
+  /// Is to be called every `kRecordsPerPulse` records, with their number and the share of the input that they make up.
   using Pulse = std::function<void(std::uint64_t records, double share)>;
 
   /// Spools the rows, and sets the `presence` of the plan's columns. If the plan needs the server, they have no keys
   /// yet.
   virtual Split split(Plan& plan, Spool& spool, const Pulse& pulse) = 0;
+
+  // These are known after the split, for as long as its plan lives.
+
+  virtual std::uint64_t records() const = 0;
+  /// `problem`, which is about record number `record`, with its file and its cell.
+  virtual Problem locate(std::uint64_t record, Problem problem) const = 0;
 };
 
 class Merge {

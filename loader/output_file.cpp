@@ -86,7 +86,9 @@ void OutputFile::replace() {
 
 void refuse_to_overwrite(const std::string& output, const std::string& input, std::string_view what) {
   std::error_code absent;
-  if (fs::equivalent(output, input, absent))
+  const bool same_path = !input.empty() && fs::weakly_canonical(fs::absolute(output), absent) ==
+                                               fs::weakly_canonical(fs::absolute(input), absent);
+  if (same_path || fs::equivalent(output, input, absent))
     throw Failure(Exit::Setup, fmt::format("writing \"{}\" would overwrite {}", output, what));
 }
 

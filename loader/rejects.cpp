@@ -14,7 +14,8 @@ namespace upsert {
 namespace {
 
 /// Why bad rows cannot be set aside although --rejects is given, or nothing if they can.
-std::optional<std::string> objection(const Spool& spool, const Limit& limit, const Merge& merge, const Counts& counts) {
+std::optional<std::string> find_objection(const Spool& spool, const Limit& limit, const Merge& merge,
+                                          const Counts& counts) {
   if (merge.is_doomed()) return "this row cannot be set aside, because its refusal ended the transaction";
   if (merge.plan().mode == Mode::Sync && merge.unreadable_keys() > 0) {
     return "a sync cannot set aside a record whose key is unreadable, because it would delete that record's row";
@@ -50,16 +51,19 @@ void check_bad_rows(const Spool& spool, const LoadOptions& options, const Merge&
                     const Counts& counts) {
   if (merge.bad_rows().empty()) return;
   const std::optional<std::string> why =
-      options.max_rejects ? objection(spool, *options.max_rejects, merge, counts) : "";
-  if (!why) return;
+      options.max_rejects ? find_objection(spool, *options.max_rejects, merge, counts) : "";
+  if (why) throw_bad_rows(spool, merge.bad_rows(), feed, *why);
+}
+
+void throw_bad_rows(const Spool& spool, const Runs& bad_rows, const Feed& feed, const std::string& objection) {
   std::vector<Problem> first;
-  for (BadRowReader rows(spool, merge.bad_rows()); first.size() < ManyProblems::kListed;) {
+  for (BadRowReader rows(spool, bad_rows); first.size() < ManyProblems::kListed;) {
     const std::optional<BadRow> row = rows.next();
     if (!row) break;
     first.push_back(feed.locate(row->record, row->problem));
   }
-  if (std::string& hint = first.back().hint; !why->empty()) hint += (hint.empty() ? "" : "; ") + *why;
-  throw ManyProblems(Exit::BadFile, std::move(first), count_rows(merge.bad_rows()), feed.records());
+  if (std::string& hint = first.back().hint; !objection.empty()) hint += (hint.empty() ? "" : "; ") + objection;
+  throw ManyProblems(Exit::BadFile, std::move(first), count_rows(bad_rows), feed.records());
 }
 
 void write_rejects(const Spool& spool, const Runs& bad_rows, const FileFeed& feed, const File& file) {

@@ -5,6 +5,11 @@
 
 namespace upsert {
 
+/// Throws ManyProblems with the first of `bad_rows`, of which there is at least one. `objection` is why none is set
+/// aside.
+[[noreturn]] void throw_bad_rows(const Spool& spool, const Runs& bad_rows, const Feed& feed,
+                                 const std::string& objection = {});
+
 /// Throws ManyProblems unless the merge's bad rows so far may be set aside.
 void check_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge, const FileFeed& feed,
                     const Counts& counts);

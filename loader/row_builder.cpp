@@ -14,7 +14,7 @@ RowBuilder::RowBuilder(const Plan& plan, const LoadOptions& options)
       assigns_keys_(!plan.needs_server()),
       keys_(plan),
       meaning_(plan.timezone),
-      absences_(plan.columns.size()) {
+      presence_(plan.columns.size()) {
   for (const PlanColumn& column : plan.columns) {
     const bool is_key = converters_.size() < plan.key_size;
     converters_.emplace_back(column.column, spelling_for(options, column.name()));
@@ -44,8 +44,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldMap& field
   row.cells = encode_cells(cells_, values_);
   row.before = key_was_trimmed_ && plan_->may_look_up ? untrimmed_key(record, fields) : std::string_view();
   if (!problems_.empty()) return Result::BadValue;
-  ++good_rows_;
-  for (std::size_t i = plan_->key_size; i < values_.size(); ++i) absences_[i] += values_[i].is_absent() ? 1 : 0;
+  presence_.add(values_);
   return Result::Good;
 }
 
@@ -128,11 +127,6 @@ std::string_view RowBuilder::untrimmed_key(const Record& record, const FieldMap&
     if (column < key.size() && is_bare_text) key[column] = Value::text(record.cells[field].text);
   }
   return encode_cells(untrimmed_, key);
-}
-
-Presence RowBuilder::presence(std::size_t column) const {
-  if (plan_->columns[column].column.generated || absences_[column] == good_rows_) return Presence::Never;
-  return absences_[column] == 0 ? Presence::Always : Presence::Sometimes;
 }
 
 }  // namespace upsert

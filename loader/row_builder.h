@@ -8,6 +8,7 @@
 #include "core/conversion.h"
 #include "core/key.h"
 #include "loader/planning/field_map.h"
+#include "loader/presence_tally.h"
 
 namespace upsert {
 
@@ -26,8 +27,8 @@ class RowBuilder {
   Result build(const Record& record, const FieldMap& fields, Row& row);
   const std::vector<Problem>& problems() const { return problems_; }
 
-  /// How many of the good rows so far had a value for `column`.
-  Presence presence(std::size_t column) const;
+  /// Of the good rows so far.
+  const PresenceTally& presence() const { return presence_; }
 
  private:
   bool convert(const Record& record, const FieldMap::Route& route);
@@ -51,8 +52,7 @@ class RowBuilder {
   Bytes cells_;
   Bytes untrimmed_;
 
-  std::uint64_t good_rows_ = 0;
-  std::vector<std::uint64_t> absences_;
+  PresenceTally presence_;
   std::map<std::string, std::int64_t> keys_in_repeated_hours_;
 };
 

@@ -4,33 +4,46 @@
 #include <deque>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "loader/merge.h"
+#include "loader/changes/changes_writer.h"
 #include "loader/output_file.h"
 
 namespace upsert {
 
 class RunFiles {
  public:
+  /// `options` must outlive it.
+  explicit RunFiles(const RunOptions& options) : options_(&options) {}
+
   /// Checks, before any work is done, that each file can be made and is none of those that the run `reads`.
-  RunFiles(const RunOptions& options, std::span<const std::string> reads, std::span<const std::string> rejects);
+  void check_paths(std::span<const std::string> reads, std::span<const std::string> rejects);
 
   /// Forgets what an earlier attempt at the run has recorded.
   void start_afresh();
 
-  /// Takes note of what a finished merge has written, and gives `report` its preview if one is wanted.
-  void record(Transaction& transaction, const Merge& merge, LoadReport& report);
+  /// Gives `report` a preview of what a finished merge has written, if one is wanted.
+  void preview(Transaction& transaction, const Merge& merge, LoadReport& report) const;
+  /// Adds a finished load to the changes file. What it points to must live until `publish`.
+  void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
   const File& add_rejects(const std::string& path);
 
   /// Puts what has been recorded on disk. It comes before the commit, so that no commit is without its records.
-  void publish(Report& report);
+  void publish(Transaction& transaction);
 
-  /// After the run has ended. Whatever goes wrong here is only a notice, since the run's outcome stands.
-  void close(Report& report);
+  /// After the run has ended: takes back the changes file of one that failed, and writes the HTML report.
+  /// Whatever goes wrong here is only a notice, since the run's outcome stands.
+  Report close(Report report);
 
  private:
+  std::string new_changes_path(const Report& report, int attempt) const;
+  void withdraw_changes();
+
   const RunOptions* options_;
+  bool paths_are_sound_ = false;
   std::deque<OutputFile> rejects_;
+  std::vector<RecordedLoad> recorded_;
+  std::string published_changes_;
 };
 
 }  // namespace upsert

@@ -9,8 +9,10 @@ add_library(upsert_workers STATIC
   key_index.cpp
   match.cpp
   normalise.cpp
+  partition_pairs.cpp
   policy.cpp
   pool.cpp
+  replay.cpp
   select.cpp
   watchdog.cpp
   worker.cpp

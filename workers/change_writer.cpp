@@ -6,6 +6,7 @@ namespace {
 /// By address, which visits each page once.
 Row change_of(const Row& stored) {
   return {.hash = stored.hash,
+          .copies = stored.copies,
           .key = stored.address.empty() ? stored.key : stored.address,
           .address = stored.address,
           .before = stored.cells};

@@ -12,7 +12,7 @@ struct Finding {
   std::uint64_t record = 0;
   std::uint64_t line = 0;
   std::string key;    ///< As core/row_text.h shows it.
-  std::string other;  ///< The row that it was found with, if any: a line, or a stored key.
+  std::string other;  ///< What it was found with, if anything: a line, a stored key, or other values.
 };
 
 /// A count, and the first few in file order, which are the same however the work was shared out.

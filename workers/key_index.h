@@ -18,7 +18,8 @@ class KeyIndex {
     std::uint32_t capacity = 0;
     std::uint32_t hash = 0;
     // For the caller's use.
-    std::uint64_t tally : 56 = 0;
+    std::uint64_t tally = 0;
+    std::uint32_t paired = 0;
     Verdict verdict = Verdict::None;
   };
 

@@ -5,7 +5,9 @@
 #include "core/key.h"
 #include "core/row_text.h"
 #include "workers/key_index.h"
+#include "workers/partition_pairs.h"
 #include "workers/policy.h"
+#include "workers/replay.h"
 
 namespace upsert {
 namespace {
@@ -15,16 +17,7 @@ class Matcher {
   Matcher(const Workbench& bench, const Plan& plan)
       : bench_(&bench), plan_(&plan), policy_(bench, plan, result_), keys_(plan) {}
 
-  void match(const Runs& records, const Runs& stored, unsigned level = 1) {
-    if (plan_->mode == Mode::Append) {  // With no key, all records are in one partition, and in order already.
-      append_runs(result_.changes.inserts, records);
-      result_.counts.inserts += count_rows(records);
-      return;
-    }
-    if (count_bytes(records) > bench_->budget.partition && level < Partitioner::kLevels) {
-      split_again(records, stored, level);
-      return;
-    }
+  void match(const Runs& records, const Runs& stored) {
     if (records.empty() && plan_->mode != Mode::Sync && !plan_->soft_delete) {
       result_.live_rows += count_rows(stored);
       return;
@@ -45,22 +38,6 @@ class Matcher {
  private:
   RunReader read(const Runs& runs) const { return {bench_->spool, runs}; }
 
-  void split_again(const Runs& records, const Runs& stored, unsigned level) {
-    const auto split = [&](const Runs& runs) {
-      Partitioner partitioner(bench_->spool, level);
-      for (RunReader rows = read(runs); const Row* row = rows.next();) partitioner.add(*row);
-      return partitioner.finish();
-    };
-    const Partitions record_parts = split(records);
-    const Partitions stored_parts = split(stored);
-    for (std::size_t i = 0; i < record_parts.size(); ++i) {
-      // If all stay together, they are repeats of one key, which take no room in the index.
-      const bool inseparable = count_rows(record_parts[i]) == count_rows(records);
-      match(record_parts[i], stored_parts[i], inseparable ? Partitioner::kLevels : level + 1);
-    }
-  }
-
-  /// An entry's tally is how many stored rows have its key.
   void match_keys(const Runs& records, const Runs& stored) {
     for (RunReader rows = read(records); const Row* record = rows.next();) {
       const auto [entry, is_new] = index_.insert(*record);
@@ -73,7 +50,7 @@ class Matcher {
       result_.live_rows += policy_.is_marked(*row) ? 0 : 1;
       if (KeyIndex::Entry* entry = index_.find(row->key)) {
         const Row record = index_.row(*entry);
-        if (++entry->tally == 2 && record.record != 0) note_multiple_match(record);
+        if (++entry->paired == 2 && record.record != 0) note_multiple_match(record);
         entry->verdict = std::max(entry->verdict, policy_.paired(record, *row));
       } else {
         some_are_unnamed = true;
@@ -82,7 +59,7 @@ class Matcher {
     }
 
     for (const KeyIndex::Entry& entry : index_.entries()) {
-      if (entry.tally == 0) {
+      if (entry.paired == 0) {
         policy_.only_in_file(index_.row(entry));
       } else {
         policy_.count(entry.verdict);
@@ -100,7 +77,7 @@ class Matcher {
   void find_look_alikes(const Runs& stored) {
     std::vector<std::pair<std::uint32_t, KeyIndex::Entry*>> new_keys;
     for (KeyIndex::Entry& entry : index_.entries()) {
-      if (entry.tally == 0 && index_.row(entry).record != 0) new_keys.emplace_back(index_.row(entry).hash, &entry);
+      if (entry.paired == 0 && index_.row(entry).record != 0) new_keys.emplace_back(index_.row(entry).hash, &entry);
     }
     if (new_keys.empty()) return;
     std::ranges::sort(new_keys);
@@ -108,8 +85,8 @@ class Matcher {
       for (const auto& [hash, entry] :
            std::ranges::equal_range(new_keys, row->hash, {}, [](const auto& each) { return each.first; })) {
         const Row record = index_.row(*entry);
-        if (entry->tally != 0 || index_.find(row->key) != nullptr || likeness(record) != likeness(*row)) continue;
-        entry->tally = 1;
+        if (entry->paired != 0 || index_.find(row->key) != nullptr || likeness(record) != likeness(*row)) continue;
+        entry->paired = 1;
         result_.look_alikes.add(record.record, [&] {
           return Finding{record.record, record.line, describe_key(*plan_, record.cells),
                          describe_key(*plan_, row->cells)};
@@ -138,9 +115,10 @@ class Matcher {
         KeyIndex::Entry* entry = index_.find(row->key);
         if (entry != nullptr && entry->tally > 0) {
           --entry->tally;
+          ++entry->paired;
           policy_.count(policy_.paired(index_.row(*entry), *row));
         } else {
-          policy_.only_in_table(*row);
+          policy_.only_in_table(with_copies(*row, entry));
         }
       }
     }
@@ -150,8 +128,13 @@ class Matcher {
       KeyIndex::Entry& entry = *index_.find(record->key);
       if (entry.tally == 0) continue;
       --entry.tally;
-      policy_.only_in_file(*record);
+      policy_.only_in_file(with_copies(*record, &entry));
     }
+  }
+
+  static Row with_copies(Row row, const KeyIndex::Entry* entry) {
+    row.copies = entry == nullptr ? 0 : entry->paired;
+    return row;
   }
 
   const Workbench* bench_;
@@ -165,11 +148,13 @@ class Matcher {
 }  // namespace
 
 Matched match(const Workbench& bench, const Match& request) {
-  Matcher matcher(bench, request.plan);
-  for (std::size_t i = 0; i < request.records.size(); ++i) {
-    matcher.match(request.records[i], request.stored[i]);
-    if (const std::uint64_t rows = count_rows(request.records[i]); rows > 1000) bench.report_progress(rows);
+  if (request.plan.mode == Mode::Replay) return match_replay(bench, request);
+  if (request.plan.mode == Mode::Append) {  // With no key, all records are in one partition, and in order already.
+    const Runs records = all_runs(request.records);
+    return {.counts = {.inserts = count_rows(records)}, .changes = {.inserts = records}};
   }
+  Matcher matcher(bench, request.plan);
+  for_each_pair(bench, request, [&](const Runs& records, const Runs& stored) { matcher.match(records, stored); });
   return matcher.finish();
 }
 
@@ -184,6 +169,7 @@ Matched& Matched::operator+=(const Matched& other) {
   differing_repeats += other.differing_repeats;
   multiple_matches += other.multiple_matches;
   look_alikes += other.look_alikes;
+  conflicts += other.conflicts;
   return *this;
 }
 

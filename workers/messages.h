@@ -117,6 +117,7 @@ struct Matched {
   Findings differing_repeats;
   Findings multiple_matches;
   Findings look_alikes;
+  Findings conflicts;
 
   Matched& operator+=(const Matched& other);
 };

@@ -2,9 +2,8 @@
 
 #include <unistd.h>
 
-#include <boost/json/serialize.hpp>
-
 #include "loader/cli/load_commands.h"
+#include "loader/cli/replay_commands.h"
 #include "loader/reports/json_report.h"
 #include "loader/reports/progress_display.h"
 #include "loader/reports/text_report.h"
@@ -16,6 +15,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_load_command());
   commands.push_back(make_diff_command());
   commands.push_back(make_run_command());
+  commands.push_back(make_apply_command());
+  commands.push_back(make_undo_command());
   return commands;
 }
 
@@ -33,7 +34,7 @@ Exit run_and_print(const RunOptions& options, const std::function<Report(Observe
 
 void print_report(const Report& report, const RunOptions& options) {
   if (options.json) {
-    print(STDOUT_FILENO, boost::json::serialize(report_json(report, options.show)) + '\n');
+    print(STDOUT_FILENO, serialise(report_json(report, options.show)) + '\n');
   } else {
     print(STDERR_FILENO, remarks_text(report, wants_colour(STDERR_FILENO)));
     print(STDOUT_FILENO, results_text(report, options.show, wants_colour(STDOUT_FILENO)));

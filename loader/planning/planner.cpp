@@ -21,7 +21,7 @@ class Planner {
       : transaction_(&transaction),
         options_(&options),
         inputs_(inputs),
-        table_(provide_table(transaction, options, inputs)),
+        table_(provide_table(transaction, options, inputs, result_.made)),
         names_(table_),
         key_(choose_key(table_, options)) {}
 
@@ -185,10 +185,10 @@ class Planner {
   Transaction* transaction_;
   const LoadOptions* options_;
   std::span<const Input> inputs_;
+  PlannedLoad result_;
   Table table_;
   ColumnNames names_;
   KeyChoice key_;
-  PlannedLoad result_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loader/planning/file_cursor.h"
+#include "loader/planning/schema_changes.h"
 #include "loader/transaction.h"
 
 namespace upsert {
@@ -15,6 +16,7 @@ struct PlannedLoad {
   Plan plan;
   std::vector<std::string> file_key;  ///< The key columns that every file must bring.
   std::optional<FileCursor> first_file;
+  SchemaChange made;
 };
 
 /// The lock that the load needs on `table`, as described before the transaction began.

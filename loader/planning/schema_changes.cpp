@@ -37,7 +37,8 @@ Failure missing_table(const LoadOptions& options, const Report& report) {
           "check --table, or give --create to make it"};
 }
 
-Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs) {
+Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs,
+                    SchemaChange& made) {
   const std::optional<Table> table = transaction.ask(Describe{options.table});
   if (table && !options.add_columns) return *table;
   if (!table && !options.create) throw missing_table(options, transaction.report());
@@ -57,13 +58,18 @@ Table provide_table(Transaction& transaction, const LoadOptions& options, std::s
     throw Failure(Exit::Setup, "--writers cannot see a table or a column that this run makes", "load once without it");
   if (!table) request.key = unique_columns(options, request.columns, inputs.front());
 
-  Table changed = transaction.ask(request);
+  made = {!table, request};
+  return change_schema(transaction, made);
+}
+
+Table change_schema(Transaction& transaction, const SchemaChange& change) {
+  Table changed = transaction.ask(change.definition);
   std::string made;
-  for (const Column& column : std::span(changed.columns).last(request.columns.size())) {
+  for (const Column& column : std::span(changed.columns).last(change.definition.columns.size())) {
     made += fmt::format("{}{} {}", made.empty() ? "" : ", ", in_quotes(column.name), column.declared);
   }
   transaction.report().notices.push_back(
-      fmt::format("new {} {}: {}", table ? "columns in table" : "table", in_quotes(changed.name), made));
+      fmt::format("new {} {}: {}", change.new_table ? "table" : "columns in table", in_quotes(changed.name), made));
   return changed;
 }
 

@@ -8,8 +8,18 @@
 
 namespace upsert {
 
+/// What a load has made.
+struct SchemaChange {
+  bool new_table = false;
+  Define definition;  ///< With no columns if it made nothing.
+};
+
 /// The load's table, after making it or adding to it as far as `options` allow.
-Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs);
+Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs,
+                    SchemaChange& made);
+
+/// Carries `change` out, and says so in a notice.
+Table change_schema(Transaction& transaction, const SchemaChange& change);
 
 /// What a load says when its table is missing.
 Failure missing_table(const LoadOptions& options, const Report& report);

@@ -1,0 +1,24 @@
+// Writing what a run has changed, or would change, as a changes file.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/merge.h"
+#include "loader/planning/schema_changes.h"
+
+namespace upsert {
+
+struct RecordedLoad {
+  const Merge* merge = nullptr;
+  const SchemaChange* made = nullptr;
+  bool cascade = false;
+  std::vector<std::string> files;
+  std::vector<std::string> digests;  ///< Empty unless the run keeps a log.
+};
+
+/// `loads` are in the order in which they ran.
+void write_changes(const File& file, Transaction& transaction, std::span<const RecordedLoad> loads);
+
+}  // namespace upsert

@@ -1,0 +1,196 @@
+#include "loader/changes/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <ranges>
+
+#include "core/text.h"
+#include "loader/changes/replay_plan.h"
+#include "loader/guards.h"
+#include "loader/load_order.h"
+#include "loader/log_table.h"
+#include "loader/planning/column_names.h"
+#include "loader/rejects.h"
+#include "loader/run_files.h"
+
+namespace upsert {
+namespace {
+
+using enum Operation;
+
+/// One section on its way through the steps of a merge.
+class SectionReplay {
+ public:
+  SectionReplay(Transaction& transaction, const Replay& replay, ChangesReader& reader, const Section& section,
+                Plan plan, LoadReport& report)
+      : transaction_(&transaction),
+        replay_(&replay),
+        section_(&section),
+        feed_(reader, section, replay.direction, replay.file),
+        merge_(transaction, std::move(plan), report) {}
+
+  void match() {
+    merge_.split_and_select(feed_);
+    merge_.match();
+    tell_what_stays();
+    const Findings& conflicts = merge_.matched().conflicts;
+    if (!replay_->skip_conflicts) {
+      refuse_findings(conflicts, feed_.records(), [&](const Finding& conflict) {
+        return feed_.locate(conflict.record, {.message = describe(conflict),
+                                              .hint = "--skip-conflicts would leave such rows and do the rest",
+                                              .line = conflict.line});
+      });
+    }
+    for (const Finding& conflict : conflicts.first)
+      transaction_->report().notices.push_back("skipped: " + describe(conflict));
+  }
+
+  void write(std::initializer_list<Operation> operations) {
+    const bool may_cascade = replay_->cascade || (section_->cascade && replay_->direction == Direction::Apply);
+    if (!may_cascade && std::ranges::count(operations, Delete) > 0) check_cascades(*transaction_, merge_);
+    merge_.write(operations);
+    if (!merge_.bad_rows().empty()) throw_bad_rows(transaction_->pool().spool(), merge_.bad_rows(), feed_);
+  }
+
+  Merge& merge() { return merge_; }
+
+ private:
+  std::string describe(const Finding& conflict) const {
+    return fmt::format("table {} has changed since, at {}: {}", in_quotes(section_->table), conflict.key,
+                       conflict.other);
+  }
+
+  void tell_what_stays() {
+    if (replay_->direction != Direction::Undo) return;
+    const std::string table = in_quotes(section_->table);
+    std::vector<std::string>& notices = transaction_->report().notices;
+    if (section_->changes > 0 && (!merge_.plan().table.plain || (section_->cascade && feed_.recorded_deletes()))) {
+      notices.push_back(
+          fmt::format("what a trigger or a cascade of table {} did to other rows is beyond an undo", table));
+    }
+    if (!section_->made.definition.columns.empty()) {
+      notices.push_back(fmt::format("{} {}, which the load made, will stay",
+                                    section_->made.new_table ? "table" : "the new columns of table", table));
+    }
+  }
+
+  Transaction* transaction_;
+  const Replay* replay_;
+  const Section* section_;
+  ReplayFeed feed_;
+  Merge merge_;
+};
+
+class ReplayRun {
+ public:
+  ReplayRun(Transaction& transaction, const Replay& replay, const Input& input, RunFiles& outputs)
+      : transaction_(&transaction), replay_(&replay), input_(&input), reader_(input.file()), outputs_(&outputs) {}
+
+  // A job's parent keeps its rows until its children have let go of them. An undo mirrors that order, so the parent
+  // gets its rows back first, and is otherwise restored last.
+  void run() {
+    const bool undoes = replay_->direction == Direction::Undo;
+    const std::vector<std::optional<Table>> tables = lock_tables();
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      SectionReplay& section = start(i, has_later_children(tables, i));
+      section.match();
+      if (!has_later_children(tables, i)) {
+        section.write({Delete, Update, Insert});
+      } else {
+        undoes ? section.write({Insert}) : section.write({Update, Insert});
+      }
+    }
+    reader_.expect_end();
+    input_->check_unchanged();
+    for (std::size_t i = tables.size(); i-- > 0;) {
+      if (has_later_children(tables, i)) undoes ? sections_[i].write({Delete, Update}) : sections_[i].write({Delete});
+      sections_[i].merge().read_back();
+    }
+    for (std::size_t i = 0; i < tables.size(); ++i) record(i);
+    transaction_->finish();
+  }
+
+ private:
+  bool makes_schema(const Section& section) const {
+    return replay_->direction == Direction::Apply && !section.made.definition.columns.empty();
+  }
+
+  std::vector<std::optional<Table>> lock_tables() {
+    std::vector<std::optional<Table>> tables;
+    std::vector<TableLock> locks;
+    for (const Section& section : reader_.sections()) {
+      const bool may_be_missing = makes_schema(section) && section.made.new_table;
+      tables.push_back(may_be_missing ? transaction_->ask(Describe{section.table})
+                                      : transaction_->describe_existing(section.table));
+      if (const std::optional<Table>& table = tables.back())
+        locks.push_back({table->id, lock_for_replay(*table, section)});
+      transaction_->report().loads.push_back({section.table, {replay_->file}});
+    }
+    transaction_->begin(std::move(locks));
+    return tables;
+  }
+
+  /// Makes what the previewed load would have made, unless it is there by now.
+  Table provide_table(const Section& section) {
+    if (!makes_schema(section)) return transaction_->describe_existing(section.table);
+    const std::optional<Table> table = transaction_->ask(Describe{section.table});
+    SchemaChange missing{!table, section.made.definition};
+    if (!table) return change_schema(*transaction_, missing);
+    const ColumnNames names(*table);
+    std::erase_if(missing.definition.columns,
+                  [&](const NewColumn& column) { return names.find(column.name).has_value(); });
+    return missing.definition.columns.empty() ? *table : change_schema(*transaction_, missing);
+  }
+
+  SectionReplay& start(std::size_t index, bool writes_twice) {
+    const Section& section = reader_.sections()[index];
+    Plan plan = plan_replay(provide_table(section), section);
+    plan.addresses_hold = plan.addresses_hold && !writes_twice;
+    return sections_.emplace_back(*transaction_, *replay_, reader_, section, std::move(plan),
+                                  transaction_->report().loads[index]);
+  }
+
+  void record(std::size_t index) {
+    LoadReport& report = transaction_->report().loads[index];
+    outputs_->preview(*transaction_, sections_[index].merge(), report);
+    if (!replay_->run.log_table) return;
+    const Section& section = reader_.sections()[index];
+    LoadReport logged = report;
+    logged.files = section.files;
+    log_load(*transaction_, *replay_->run.log_table, logged, section.digests);
+  }
+
+  Transaction* transaction_;
+  const Replay* replay_;
+  const Input* input_;
+  ChangesReader reader_;
+  RunFiles* outputs_;
+  std::deque<SectionReplay> sections_;
+};
+
+void open_and_replay(const Replay& replay, Observer& observer, Report& report, RunFiles& outputs) {
+  const std::vector<Input> inputs = open_inputs({replay.file});
+  if (inputs.size() > 1)
+    throw Failure(Exit::Setup, fmt::format("\"{}\" matches several files", replay.file), "name one at a time");
+  const Input& input = inputs.front();
+  outputs.check_paths({&input.name(), 1}, {});
+  const auto makes_table = [&](const Section& section) {
+    return section.made.new_table && replay.direction == Direction::Apply;
+  };
+  const Transaction::Needs needs{input.file().size(),
+                                 std::ranges::any_of(ChangesReader(input.file()).sections(), makes_table)};
+  Transaction::run(replay.run, needs, observer, report,
+                   [&](Transaction& transaction) { ReplayRun(transaction, replay, input, outputs).run(); });
+}
+
+}  // namespace
+
+Report run_replay(const Replay& replay, Observer& observer) {
+  RunFiles outputs(replay.run);
+  return outputs.close(
+      report_of(replay.run, [&](Report& report) { open_and_replay(replay, observer, report, outputs); }));
+}
+
+}  // namespace upsert

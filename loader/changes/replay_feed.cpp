@@ -1,0 +1,51 @@
+#include "loader/changes/replay_feed.h"
+
+#include <algorithm>
+
+#include "core/key.h"
+#include "loader/presence_tally.h"
+#include "workers/replay.h"
+
+namespace upsert {
+
+Split ReplayFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
+  const bool assigns_keys = !plan.needs_server();
+  KeyEncoder keys(plan);
+  Partitioner partitioner(spool);
+  PresenceTally inserted(plan.columns.size());
+  Bytes before;
+  Bytes after;
+  reader_->use_plan(plan);
+
+  for (std::uint64_t number = 1; number <= section_->changes; ++number) {
+    RecordedChange& change = reader_->next();
+    recorded_deletes_ |= change.operation == Operation::Delete;
+    if (direction_ == Direction::Undo) std::swap(change.before, change.after);
+    const std::span<const Value> known = change.before.empty() ? change.after : change.before;
+    if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent))
+      reader_->refuse("the line lacks part of its key");
+    if (change.before == change.after) reader_->refuse("the line changes nothing");
+
+    Row row{.record = number,
+            .line = reader_->line(),
+            .copies = section_->identity == Identity::None ? kAnyCopies : change.copies};
+    if (change.operation == Operation::Delete && direction_ == Direction::Apply) row.address = kReplayedSoftDelete;
+    if (change.after.empty()) row.address = kReplayedDelete;
+    row.before = encode_cells(before, change.before);
+    row.cells = change.after.empty() ? row.before : encode_cells(after, change.after);
+    if (assigns_keys) keys.assign(known, row);
+    if (change.before.empty()) inserted.add(change.after);
+    partitioner.add(row);
+    if (number % kRecordsPerPulse == 0)
+      pulse(number, static_cast<double>(number) / static_cast<double>(section_->changes));
+  }
+  inserted.report_to(plan);
+  return {partitioner.finish()};
+}
+
+Problem ReplayFeed::locate(std::uint64_t /*record*/, Problem problem) const {
+  problem.file = file_;
+  return problem;
+}
+
+}  // namespace upsert

@@ -1,0 +1,33 @@
+// One section of a changes file as the file's side of a merge.
+#pragma once
+
+#include "loader/changes/changes_reader.h"
+#include "loader/merge.h"
+
+namespace upsert {
+
+/// An undo is an apply in which `before` and `after` have changed places.
+enum class Direction : std::uint8_t { Apply, Undo };
+
+class ReplayFeed final : public Feed {
+ public:
+  /// `reader` is to be at the start of `section` when the split comes. Both must outlive the feed.
+  ReplayFeed(ChangesReader& reader, const Section& section, Direction direction, std::string file)
+      : reader_(&reader), section_(&section), direction_(direction), file_(std::move(file)) {}
+
+  Split split(Plan& plan, Spool& spool, const Pulse& pulse) override;
+  std::uint64_t records() const override { return section_->changes; }
+  Problem locate(std::uint64_t record, Problem problem) const override;
+
+  /// After the split: whether the section has a delete.
+  bool recorded_deletes() const { return recorded_deletes_; }
+
+ private:
+  ChangesReader* reader_;
+  const Section* section_;
+  Direction direction_;
+  std::string file_;
+  bool recorded_deletes_ = false;
+};
+
+}  // namespace upsert

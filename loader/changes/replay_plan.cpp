@@ -1,0 +1,91 @@
+#include "loader/changes/replay_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/conversion.h"
+#include "core/row.h"
+#include "core/text.h"
+#include "loader/planning/column_names.h"
+#include "loader/planning/key_choice.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::string_view kNamer = "the changes file";
+
+std::vector<std::size_t> columns_named(const ColumnNames& names, const std::vector<std::string>& wanted) {
+  std::vector<std::size_t> columns(wanted.size());
+  std::ranges::transform(wanted, columns.begin(), [&](const std::string& name) { return names.require(name, kNamer); });
+  return columns;
+}
+
+/// Where no key names one row, the values that every change has take its place.
+KeyChoice replay_key(const Table& table, const ColumnNames& names, const Section& section) {
+  std::vector<std::size_t> key = columns_named(names, section.key);
+  if (section.identity == Identity::Key) {
+    std::vector<std::size_t> scoped;
+    for (const auto& [name, value] : section.scope) scoped.push_back(names.require(name, kNamer));
+    return choose_key(table, std::move(key), scoped);
+  }
+  if (section.identity != Identity::Values)
+    std::ranges::copy(columns_named(names, section.always), std::back_inserter(key));
+  return {.columns = key, .equalities = std::vector(key.size(), Equality::Exact)};
+}
+
+std::string scope_constant(const Column& column, const std::optional<std::string>& text) {
+  Converter converter(column, {});
+  Value value;
+  if (converter.convert({text ? Cell::Kind::Quoted : Cell::Kind::Null, text ? *text : std::string_view()}, value))
+    return encode_cell(value);
+  throw Failure(Exit::BadFile,
+                fmt::format("the scope of column {}: {}", in_quotes(column.name), converter.problem().message));
+}
+
+}  // namespace
+
+Plan plan_replay(const Table& table, const Section& section) {
+  const ColumnNames names(table);
+  const KeyChoice key = replay_key(table, names, section);
+  Plan plan{.table = table,
+            .key_size = key.columns.size(),
+            .mode = Mode::Replay,
+            .keyless = section.identity != Identity::Key,
+            .exact_keys = true,
+            .timezone = section.timezone,
+            .may_look_up = key.indexed,
+            .inserts_in_file_order = !key.indexed,
+            .addresses_hold = table.plain};
+
+  std::vector<std::size_t> columns = key.columns;
+  const auto add = [&](std::size_t column) {
+    if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
+  };
+  std::ranges::for_each(columns_named(names, section.columns), add);
+  for (std::size_t i = 0; plan.keyless && i < table.columns.size(); ++i) {
+    if (table.columns[i].is_id) add(i);  // It tells the youngest of equal rows.
+  }
+
+  for (const std::size_t index : columns) {
+    const std::size_t place = plan.columns.size();
+    PlanColumn& column = plan.columns.emplace_back(PlanColumn{table.columns[index]});
+    if (place < plan.key_size) column.column.equality = key.equalities[place];
+    column.role.compared = column.role.updated = place >= plan.key_size || plan.keyless;
+    if (place < plan.key_size && column.type().type == Type::Untyped) plan.may_look_up = false;
+    for (const auto& [name, value] : section.scope) {
+      if (names.find(name) != index) continue;
+      column.scoped = true;
+      column.constant = scope_constant(column.column, value);
+    }
+  }
+  if (plan.columns.empty()) throw Failure(Exit::BadFile, "the changes file names no columns");
+  return plan;
+}
+
+Lock lock_for_replay(const Table& table, const Section& section) {
+  if (!section.made.definition.columns.empty()) return Lock::AgainstWriters;
+  return lock_for(replay_key(table, ColumnNames(table), section));
+}
+
+}  // namespace upsert
