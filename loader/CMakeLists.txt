@@ -29,8 +29,14 @@ add_library(upsert_loader STATIC
   changes/replay_plan.cpp
   cli/command.cpp
   cli/command_line.cpp
+  cli/export_command.cpp
   cli/load_commands.cpp
   cli/replay_commands.cpp
+  export/export.cpp
+  export/hive.cpp
+  export/partitioned_folder.cpp
+  export/single_file.cpp
+  export/staging_folder.cpp
   job/declarations.cpp
   job/job_file.cpp
   job/option.cpp

@@ -61,16 +61,10 @@ bool OutputFile::link_to(const fs::path& path) const {
   return false;
 }
 
-void OutputFile::sync_folder() const {
-  const File folder(::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), file_.name());
-  if (folder.descriptor() >= 0 && ::fsync(folder.descriptor()) != 0 && errno != EINVAL)
-    throw_errno("write " + file_.name());
-}
-
 bool OutputFile::publish_as_new(const fs::path& path) {
   if (::fsync(file_.descriptor()) != 0) throw_errno("write " + file_.name());
   if (!link_to(path)) return false;
-  sync_folder();
+  sync_folder(path_.parent_path());
   return true;
 }
 
@@ -81,7 +75,13 @@ void OutputFile::replace() {
   }
   if (::rename(temporary_name_.c_str(), path_.c_str()) != 0) throw_errno("write " + file_.name());
   temporary_name_.clear();
-  sync_folder();
+  sync_folder(path_.parent_path());
+}
+
+void sync_folder(const fs::path& folder) {
+  const File opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), fmt::format("\"{}\"", folder.string()));
+  if (opened.descriptor() >= 0 && ::fsync(opened.descriptor()) != 0 && errno != EINVAL)
+    throw_errno("write " + opened.name());
 }
 
 void refuse_to_overwrite(const std::string& output, const std::string& input, std::string_view what) {

@@ -33,12 +33,14 @@ class OutputFile {
   File create(mode_t mode);
   std::filesystem::path hidden_path() const;
   bool link_to(const std::filesystem::path& path) const;
-  void sync_folder() const;
 
   std::filesystem::path path_;
   std::filesystem::path temporary_name_;  ///< Only while it needs one.
   File file_;
 };
+
+/// Puts the names in `folder` on disk, as far as its permissions and its file system allow.
+void sync_folder(const std::filesystem::path& folder);
 
 /// Throws a Failure if `output` is the same file as `input`, which `what` describes.
 void refuse_to_overwrite(const std::string& output, const std::string& input, std::string_view what);

@@ -1,8 +1,8 @@
 // What the coordinator asks of a worker, and what it hears back.
 //
 // A worker takes one request at a time and answers each with its `Reply` or with an Error, perhaps after some Progress.
-// Rows never travel in a message: they lie in the spool, and a message says where. The first request is always Setup.
-// Any worker may be asked to Match; all other requests need a worker that has been told to Connect.
+// A load's rows never travel in a message: they lie in the spool, and a message says where. The first request is always
+// Setup. Any worker may be asked to Match; all other requests need a worker that has been told to Connect.
 #pragma once
 
 #include <array>
@@ -28,6 +28,12 @@ struct Done {};
 /// Rows that have been dealt with since the last such message.
 struct Progress {
   std::uint64_t rows = 0;
+};
+
+/// The next rows of a Scan.
+struct Lot {
+  std::uint64_t rows = 0;
+  std::string cells;  ///< Of one row after another.
 };
 
 struct Error {
@@ -102,6 +108,13 @@ struct Select {
   std::optional<Runs> records;
 };
 
+/// Sends the rows in the plan's scope as Lots, and then replies. They bypass the spool, since they are read only once,
+/// so the worker goes no faster than the coordinator takes them.
+struct Scan {
+  using Reply = Done;
+  Plan plan;
+};
+
 struct CountRows {
   using Reply = std::uint64_t;
   Plan plan;
@@ -173,10 +186,10 @@ struct AskOutcome {
   std::string token;
 };
 
-using Request = std::variant<Setup, Connect, Describe, Begin, Define, Sample, Normalise, Select, CountRows, Match,
+using Request = std::variant<Setup, Connect, Describe, Begin, Define, Sample, Normalise, Select, Scan, CountRows, Match,
                              FindCascade, Write, PrepareCommit, Commit, Rollback, AskOutcome>;
 
-using Response = std::variant<Progress, Error, Done, std::optional<Table>, Table, std::vector<std::string>, Split,
+using Response = std::variant<Progress, Lot, Error, Done, std::optional<Table>, Table, std::vector<std::string>, Split,
                               std::optional<Selected>, Matched, std::optional<std::string>, Written, std::string,
                               std::uint64_t, Outcome>;
 

@@ -90,6 +90,7 @@ class Pool::Supervisor {
   // A worker's end of its channel closes when it has ended. Whoever is left after that is killed by ~process.
   ~Supervisor() {
     listener_ = nullptr;
+    take_lot_ = nullptr;
     for (Child& child : children_) ::shutdown(child.channel.native_handle(), SHUT_WR);
     const auto deadline = std::chrono::steady_clock::now() + kTimeToEnd;
     for (Child& child : children_) {
@@ -158,6 +159,8 @@ class Pool::Supervisor {
     read_length(child);
     if (const auto* progress = std::get_if<Progress>(&response)) {
       if (listener_) listener_(progress->rows);
+    } else if (const auto* lot = std::get_if<Lot>(&response)) {
+      if (take_lot_) take_lot_(*lot);
     } else if (auto* error = std::get_if<Error>(&response)) {
       if (!child.error) child.error = std::move(*error);
     } else {
@@ -184,6 +187,7 @@ class Pool::Supervisor {
   Budget budget_;
   Spool spool_;
   std::function<void(std::uint64_t)> listener_;
+  std::function<void(const Lot&)> take_lot_;
   asio::io_context io_{1};
   asio::posix::stream_descriptor signals_{io_, ::fcntl(interrupt_descriptor().descriptor(), F_DUPFD_CLOEXEC, 0)};
   std::deque<Child> children_;
@@ -201,6 +205,14 @@ void Pool::send(std::size_t worker, const Request& request) {
   Supervisor::send(supervisor_->children_[worker], request);
 }
 void Pool::check() { supervisor_->check(); }
+
+void Pool::stream(std::size_t worker, Scan request, std::function<void(const Lot&)> take) {
+  supervisor_->take_lot_ = [take = std::move(take)](const Lot& lot) {
+    throw_if_interrupted();  // While lots keep coming, the wait itself has no turn.
+    take(lot);
+  };
+  call(worker, std::move(request));
+}
 
 Response Pool::await(std::size_t worker, Patience patience) {
   return supervisor_->await(supervisor_->children_[worker], patience);

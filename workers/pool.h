@@ -50,6 +50,9 @@ class Pool {
     return receive<Asked>(worker, patience);
   }
 
+  /// As `call`, with `take` given each lot as it arrives. What that throws ends the wait.
+  void stream(std::size_t worker, Scan request, std::function<void(const Lot&)> take);
+
   /// Throws as a wait would, without waiting. Long work in the coordinator calls it now and then.
   void check();
 

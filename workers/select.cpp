@@ -1,5 +1,7 @@
 #include "workers/select.h"
 
+#include <algorithm>
+
 #include "core/key.h"
 #include "core/sorter.h"
 
@@ -11,6 +13,8 @@ constexpr std::uint64_t kScannedPerLookUp = 8;
 /// A smaller table is scanned in a few milliseconds, and a scan sees every look-alike.
 constexpr std::uint64_t kSmallTable = 50'000;
 constexpr std::uint64_t kSampleRows = 100;
+/// A few lots fit in the channel's buffer, so that both of its ends stay busy.
+constexpr std::size_t kLotBytes = 48 * 1024;
 
 bool prefers_look_up(TableReader& reader, const Plan& plan, std::uint64_t records) {
   return plan.may_look_up && reader.has_more_rows_than(std::max(kSmallTable, records * kScannedPerLookUp));
@@ -53,22 +57,37 @@ class DistinctKeys final : public RowStream {
   std::string last_key_;
 };
 
+/// The part of a scope that SQL can only narrow down: dates and times in SQLite, which have many spellings.
+class ScopedTimes {
+ public:
+  explicit ScopedTimes(const Plan& plan) : plan_(&plan), meaning_(plan.timezone) {
+    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
+      const ColumnType& type = plan.columns[i].type();
+      if (plan.columns[i].scoped && type.emulated && (type.type == Type::Date || type.type == Type::Timestamp))
+        columns_.push_back(i);
+    }
+  }
+
+  bool admit(std::span<const Value> values) {
+    return std::ranges::all_of(columns_, [&](std::size_t i) {
+      return meaning_.same(plan_->columns[i].type(), values[i], decode_cell(plan_->columns[i].constant));
+    });
+  }
+
+ private:
+  const Plan* plan_;
+  Meaning meaning_;
+  std::vector<std::size_t> columns_;
+};
+
 /// Spools the stored rows that it is shown.
 class StoredRows {
  public:
   StoredRows(const Workbench& bench, const Plan& plan)
-      : plan_(&plan), keys_(plan), meaning_(plan.timezone), partitioner_(bench.spool), meter_(bench) {
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      const ColumnType& type = plan.columns[i].type();
-      if (plan.columns[i].scoped && type.emulated && (type.type == Type::Date || type.type == Type::Timestamp))
-        scoped_times_.push_back(i);
-    }
-  }
+      : plan_(&plan), keys_(plan), scoped_times_(plan), partitioner_(bench.spool), meter_(bench) {}
 
   void add(std::span<const Value> values, std::string_view address) {
-    for (const std::size_t i : scoped_times_) {  // SQL can only narrow these down, since they have many spellings.
-      if (!meaning_.same(plan_->columns[i].type(), values[i], decode_cell(plan_->columns[i].constant))) return;
-    }
+    if (!scoped_times_.admit(values)) return;
     Row row{.address = address, .cells = encode_cells(cells_, values.first(plan_->columns.size()))};
     keys_.assign(values, row);
     partitioner_.add(row);
@@ -80,10 +99,9 @@ class StoredRows {
  private:
   const Plan* plan_;
   KeyEncoder keys_;
-  Meaning meaning_;
+  ScopedTimes scoped_times_;
   Partitioner partitioner_;
   ProgressMeter meter_;
-  std::vector<std::size_t> scoped_times_;
   Bytes cells_;
 };
 
@@ -106,6 +124,24 @@ std::optional<Selected> select(const Workbench& bench, Database& database, const
   Selected all{rows.finish()};
   all.rows = count_rows(all_runs(all.partitions));
   return all;
+}
+
+void scan(Database& database, const Plan& plan, const std::function<void(Lot)>& send) {
+  ScopedTimes scoped_times(plan);
+  std::uint64_t rows = 0;
+  Bytes cells;
+  const auto send_lot = [&] {
+    send({std::exchange(rows, 0), std::string(cells.view())});
+    cells.clear();
+  };
+  const RowVisitor add = [&](std::span<const Value> values, std::string_view) {
+    if (!scoped_times.admit(values)) return;
+    for (const Value& value : values) append_cell(cells, value);
+    ++rows;
+    if (cells.size() >= kLotBytes) send_lot();
+  };
+  database.reader(plan)->scan(add, std::nullopt);
+  if (rows > 0) send_lot();
 }
 
 std::vector<std::string> sample(Database& database, const Plan& plan) {

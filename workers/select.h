@@ -9,6 +9,8 @@ namespace upsert {
 
 std::optional<Selected> select(const Workbench& bench, Database& database, const Select& request);
 
+void scan(Database& database, const Plan& plan, const std::function<void(Lot)>& send);
+
 std::vector<std::string> sample(Database& database, const Plan& plan);
 
 std::optional<std::string> find_cascade(const Spool& spool, Database& database, const FindCascade& request);

@@ -101,6 +101,11 @@ class Worker {
     return {};
   }
 
+  Done handle(const Scan& request) {
+    scan(*database_, request.plan, [this](Lot lot) { respond(std::move(lot)); });
+    return {};
+  }
+
   Done handle(const Commit& /*request*/) {
     database_->commit();
     return {};

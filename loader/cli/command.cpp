@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "loader/cli/export_command.h"
 #include "loader/cli/load_commands.h"
 #include "loader/cli/replay_commands.h"
 #include "loader/reports/json_report.h"
@@ -17,6 +18,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_run_command());
   commands.push_back(make_apply_command());
   commands.push_back(make_undo_command());
+  commands.push_back(make_export_command());
   return commands;
 }
 

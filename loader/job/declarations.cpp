@@ -174,6 +174,18 @@ OptionGroups declare_load_options(LoadOptions& load) {
           declare_layout(load.layout), declare_values(load), declare_guards(load)};
 }
 
+OptionGroup declare_export_options(ExportOptions& options) {
+  return {"Table and destination",
+          {{"table", "TABLE", "The table or view to read. It may be SCHEMA.TABLE.", store(options.table)},
+           {"to", "PATH", "The file to write, or the folder for partitions.", store(options.to), kPath},
+           {"format", "FORMAT",
+            "csv, tsv, xlsx, jsonl, json or parquet; for partitions also the likes of csv.gz. Default: by the name.",
+            store(options.format)},
+           {"scope", "COLUMN=VALUE", "Export only the rows that hold this value.", collect(options.scope), kRepeats},
+           {"partition-by", "COLUMN", "Write a COLUMN=VALUE folder for each value, and leave other folders alone.",
+            store(options.partition_by)}}};
+}
+
 OptionGroup declare_common_options(RunOptions& run) {
   return {"Database and output",
           {{"db", "DATABASE", "A SQLite path, a postgresql:// URL or a libpq string. Default: $UPSERT_DB.",

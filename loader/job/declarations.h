@@ -6,6 +6,7 @@
 namespace upsert {
 
 OptionGroups declare_load_options(LoadOptions& load);
+OptionGroup declare_export_options(ExportOptions& options);
 
 /// How to reach the database and how to report: for every command.
 OptionGroup declare_common_options(RunOptions& run);

@@ -68,6 +68,15 @@ struct LoadOptions {
   bool cascade = false;
 };
 
+/// A table into a file, or into a folder of partitions.
+struct ExportOptions {
+  std::string table;
+  std::string to;
+  std::optional<std::string> format;
+  std::vector<Assignment> scope;
+  std::optional<std::string> partition_by;
+};
+
 /// What holds for a whole transaction.
 struct RunOptions {
   std::string database;

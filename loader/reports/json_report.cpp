@@ -67,6 +67,13 @@ json::object load_json(const LoadReport& load) {
   return object;
 }
 
+json::object export_json(const ExportReport& exported) {
+  return {{"table", json_text(exported.table)},
+          {"to", json_text(exported.to)},
+          {"rows", exported.rows},
+          {"partitions", or_null(exported.partitions)}};
+}
+
 json::object problem_json(const Problem& problem) {
   json::object object{{"file", or_null(problem.file)},
                       {"line", problem.line > 0 ? json::value(problem.line) : json::value()},
@@ -111,6 +118,7 @@ json::object report_json(const Report& report, std::size_t show) {
                       {"database", or_null(report.database)},  {"loads", std::move(loads)},
                       {"notices", texts_json(report.notices)}, {"problems", std::move(problems)},
                       {"problem_count", report.problem_count}};
+  if (report.exported) object["export"] = export_json(*report.exported);
   if (report.changes_file) object["changes"] = json_text(*report.changes_file);
   return object;
 }

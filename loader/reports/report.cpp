@@ -78,7 +78,7 @@ std::string Report::started_text() const {
 }
 
 std::string_view name_of(Status status) {
-  constexpr std::array<std::string_view, 5> kNames{"committed", "dry-run", "diff", "failed", "unknown"};
+  constexpr std::array<std::string_view, 6> kNames{"committed", "dry-run", "diff", "exported", "failed", "unknown"};
   return kNames.at(static_cast<std::size_t>(status));
 }
 

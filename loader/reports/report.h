@@ -56,7 +56,14 @@ struct LoadReport {
   std::optional<Preview> preview;
 };
 
-enum class Status : std::uint8_t { Committed, DryRun, Diff, Failed, Unknown };
+struct ExportReport {
+  std::string table;
+  std::string to;
+  std::uint64_t rows = 0;
+  std::optional<std::uint64_t> partitions;
+};
+
+enum class Status : std::uint8_t { Committed, DryRun, Diff, Exported, Failed, Unknown };
 
 struct Report {
   using Clock = std::chrono::system_clock;
@@ -67,6 +74,7 @@ struct Report {
   double seconds = 0;
   std::string database;
   std::vector<LoadReport> loads;
+  std::optional<ExportReport> exported;
   std::optional<std::string> changes_file;
   std::vector<std::string> notices;
   std::vector<Problem> problems;                 ///< The first few.

@@ -72,6 +72,11 @@ std::string sizes_text(const Report& report) {
   return text;
 }
 
+std::string export_line(const ExportReport& exported, double seconds) {
+  return fmt::format("exported in {:.2f} s: {} of {} to {}{}", seconds, counted(exported.rows, "row"), exported.table,
+                     exported.to, exported.partitions ? ", in " + counted(*exported.partitions, "partition") : "");
+}
+
 }  // namespace
 
 std::string summary_line(const LoadReport& load) {
@@ -92,6 +97,7 @@ std::string outcome_line(const Report& report) {
     case Status::Committed: return "committed " + time_and_sizes;
     case Status::DryRun: return fmt::format("dry run {}; rolled back, nothing was changed", time_and_sizes);
     case Status::Diff: return fmt::format("diff {}; nothing was changed", time_and_sizes);
+    case Status::Exported: return export_line(report.exported.value(), report.seconds);
     case Status::Unknown: return "unknown: the database may or may not have been changed";
     case Status::Failed: break;
   }
@@ -120,7 +126,8 @@ std::string results_text(const Report& report, std::size_t show, bool colour) {
     lines.add(summary_line(load), Colour::Bold);
   }
   if (report.changes_file) lines.add("changes recorded in " + *report.changes_file);
-  lines.add(outcome_line(report), report.status == Status::Committed ? Colour::Green : Colour::Yellow);
+  const bool is_preview = report.status == Status::DryRun || report.status == Status::Diff;
+  lines.add(outcome_line(report), is_preview ? Colour::Yellow : Colour::Green);
   return lines.text();
 }
 

@@ -1,0 +1,72 @@
+#include "loader/export/export.h"
+
+#include <fmt/core.h>
+
+#include "core/row.h"
+#include "core/text.h"
+#include "loader/export/destination.h"
+#include "loader/planning/column_roles.h"
+
+namespace upsert {
+namespace {
+
+void validate_export(const ExportOptions& options) {
+  if (options.table.empty()) throw Failure(Exit::Setup, "an export needs --table");
+  if (options.to.empty()) throw Failure(Exit::Setup, "an export needs --to");
+  if (options.to == "-") throw Failure(Exit::Setup, "--to names a file: standard output cannot appear whole");
+  if (options.partition_by && !options.format) throw Failure(Exit::Setup, "--partition-by needs --format");
+}
+
+/// All the table's columns, with a scope that means what it does in a load.
+Plan plan_export(Table table, const ExportOptions& options) {
+  if (table.columns.size() <= (options.partition_by ? 1U : 0U))
+    throw Failure(Exit::Setup, fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
+  std::vector<PlanColumn> columns = assign_roles(table, {.scope = options.scope}, {}, {}).columns;
+  table.address.clear();  // No row is to be found again.
+  return {.table = std::move(table), .columns = std::move(columns)};
+}
+
+/// The worker reads on while the rows that it has sent are written here.
+std::uint64_t copy_rows(Transaction& transaction, const Plan& plan, Destination& destination) {
+  std::uint64_t rows = 0;
+  std::vector<Value> row(plan.columns.size());
+  transaction.pool().stream(Transaction::kHolder, Scan{plan}, [&](const Lot& lot) {
+    const char* cells = lot.cells.data();
+    for (std::uint64_t i = 0; i < lot.rows; ++i) {
+      for (Value& value : row) value = take_cell(cells);
+      destination.write(row);
+    }
+    rows += lot.rows;
+    transaction.observer().progress(plan.table.name, "reading the table", rows, std::nullopt);
+  });
+  return rows;
+}
+
+void export_table(Transaction& transaction, const ExportOptions& options) {
+  Report& report = transaction.report();
+  const Plan plan = plan_export(transaction.describe_existing(options.table), options);
+  if (plan.table.hides_rows)
+    report.notices.push_back(fmt::format("row security may hide rows of table {}", in_quotes(plan.table.name)));
+  const auto open = options.partition_by ? open_partitioned_folder : open_single_file;
+  const std::unique_ptr<Destination> destination = open(options, plan, transaction);
+
+  transaction.begin({});
+  ExportReport exported{plan.table.name, options.to, copy_rows(transaction, plan, *destination)};
+  transaction.finish();  // The snapshot need not outlast the reading.
+
+  destination->publish(exported);
+  report.exported = std::move(exported);
+  report.status = Status::Exported;
+}
+
+}  // namespace
+
+Report run_export(const ExportOptions& options, RunOptions run, Observer& observer) {
+  run.intent = Intent::Read;
+  return report_of(run, [&](Report& report) {
+    validate_export(options);
+    Transaction::run(run, {}, observer, report, [&](Transaction& transaction) { export_table(transaction, options); });
+  });
+}
+
+}  // namespace upsert

@@ -1,0 +1,13 @@
+// Writing one snapshot of a table to a file, or to a folder of partitions.
+#pragma once
+
+#include "loader/job/options.h"
+#include "loader/observer.h"
+#include "loader/reports/report.h"
+
+namespace upsert {
+
+/// Only reads the database, whatever the intent of `run`. Every failure is in the report, and none is thrown.
+Report run_export(const ExportOptions& options, RunOptions run, Observer& observer);
+
+}  // namespace upsert

@@ -1,0 +1,135 @@
+// Rows are sorted by partition on their way in, so that one file is open at a time however many there are.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/interrupt.h"
+#include "core/sorter.h"
+#include "core/text.h"
+#include "loader/export/destination.h"
+#include "loader/export/hive.h"
+#include "loader/export/staging_folder.h"
+#include "loader/formats/registry.h"
+#include "loader/output_file.h"
+#include "loader/planning/column_names.h"
+
+namespace upsert {
+namespace {
+
+/// `format` may go on to name a compression, as `csv.gz` does.
+std::string partition_file_name(const std::string& format) {
+  const FileType type = find_file_type(format, format.substr(0, format.find('.')));
+  std::string ending(type.format->name);
+  if (type.compression != nullptr) ending += fmt::format(".{}", type.compression->ending);
+  if (ending != ascii_lower(format)) throw Failure(Exit::Setup, "unknown format " + in_quotes(format));
+  return "part-0." + ending;
+}
+
+/// A row's sort key is its partition's name, a NUL, and its number, which keeps the table's order in each partition.
+std::string_view partition_of(const Row& row) { return row.key.substr(0, row.key.find('\0')); }
+
+class PartitionedFolder final : public Destination {
+ public:
+  PartitionedFolder(const ExportOptions& options, const Plan& plan, Transaction& transaction)
+      : transaction_(&transaction),
+        plan_(&plan),
+        root_(options.to),
+        column_(ColumnNames(plan.table).require(options.partition_by.value(), "--partition-by")),
+        file_name_(partition_file_name(options.format.value())),
+        fields_(exported_fields(plan)),
+        staging_(root_),
+        sorter_(transaction.pool().spool(), transaction.pool().budget().sorter) {
+    fields_.erase(fields_.begin() + static_cast<std::ptrdiff_t>(column_));  // The folder's name holds it.
+  }
+
+  void write(std::span<const Value> row) override {
+    key_.clear();
+    append_partition_name(key_, plan_->columns[column_].column, row[column_]);
+    key_.push_back('\0');
+    key_.append_big_endian(rows_taken_++);
+    encode_cells(cells_, row.first(column_));
+    for (const Value& value : row.subspan(column_ + 1)) append_cell(cells_, value);
+    sorter_.add({.key = key_.view(), .cells = cells_.view()});
+  }
+
+  void publish(ExportReport& report) override {
+    MergeReader sorted(transaction_->pool().spool(), sorter_.finish());
+    const Row* row = sorted.next();
+    if (row == nullptr) empty_the_scoped_partition(sorted);
+    while (row != nullptr) row = stage(std::string(partition_of(*row)), row, sorted);
+    throw_if_interrupted();
+    staging_.publish(file_name_);
+    report.partitions = partitions_;
+  }
+
+ private:
+  /// A scope that names a partition exports it even when it has lost all its rows, or the old ones would stay.
+  void empty_the_scoped_partition(RowStream& no_rows) {
+    const PlanColumn& column = plan_->columns[column_];
+    if (!column.scoped) return;
+    Bytes name;
+    append_partition_name(name, column.column, decode_cell(column.constant));
+    std::error_code absent;
+    if (std::filesystem::exists(root_ / name.view(), absent)) stage(std::string(name.view()), nullptr, no_rows);
+  }
+
+  /// Writes `row` and those after it that belong to `partition`. Returns the first that does not.
+  const Row* stage(const std::string& partition, const Row* row, RowStream& rest) {
+    check_replaceable(root_ / partition);
+    OutputFile output(staging_.path_for(partition), OutputFile::kByUmask);
+    const std::unique_ptr<RecordSink> sink = open_sink(output.file(), file_name_, std::nullopt, fields_);
+    std::vector<Value> values;
+    for (; row != nullptr && partition_of(*row) == partition; row = rest.next()) {
+      decode_cells(row->cells, values);
+      sink->write(values);
+      if (++rows_staged_ % kRowsBetweenChecks == 0) check_in();
+    }
+    sink->finish();
+    output.replace();
+    ++partitions_;
+    check_in();
+    return row;
+  }
+
+  void check_replaceable(const std::filesystem::path& folder) const {
+    namespace fs = std::filesystem;
+    std::error_code absent;
+    if (!fs::exists(folder, absent)) return;
+    if (!fs::is_directory(folder))
+      throw Failure(Exit::Setup, fmt::format("cannot replace \"{}\": it is not a folder", folder.string()));
+    const std::string database = describe_database(transaction_->options().database).path;
+    for (fs::path above = fs::canonical(database, absent); above.has_relative_path(); above = above.parent_path())
+      refuse_to_overwrite(folder, above, "the database");
+  }
+
+  void check_in() const {
+    throw_if_interrupted();
+    const double share = static_cast<double>(rows_staged_) / static_cast<double>(std::max(rows_taken_, 1UL));
+    transaction_->observer().progress(plan_->table.name, "writing partitions", rows_staged_, share);
+  }
+
+  static constexpr std::uint64_t kRowsBetweenChecks = 16'384;
+
+  Transaction* transaction_;
+  const Plan* plan_;
+  std::filesystem::path root_;
+  std::size_t column_;
+  std::string file_name_;
+  std::vector<Field> fields_;
+  StagingFolder staging_;
+  Sorter sorter_;
+  Bytes key_;
+  Bytes cells_;
+  std::uint64_t rows_taken_ = 0;
+  std::uint64_t rows_staged_ = 0;
+  std::uint64_t partitions_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> open_partitioned_folder(const ExportOptions& options, const Plan& plan,
+                                                     Transaction& transaction) {
+  return std::make_unique<PartitionedFolder>(options, plan, transaction);
+}
+
+}  // namespace upsert

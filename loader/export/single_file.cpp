@@ -1,0 +1,36 @@
+#include "core/interrupt.h"
+#include "loader/export/destination.h"
+#include "loader/formats/record_sink.h"
+#include "loader/output_file.h"
+
+namespace upsert {
+namespace {
+
+class SingleFile final : public Destination {
+ public:
+  SingleFile(const ExportOptions& options, const Plan& plan)
+      : output_(options.to, OutputFile::kByUmask),
+        sink_(open_sink(output_.file(), options.to, options.format, exported_fields(plan))) {}
+
+  void write(std::span<const Value> row) override { sink_->write(row); }
+
+  void publish(ExportReport& /*report*/) override {
+    sink_->finish();
+    throw_if_interrupted();
+    output_.replace();
+  }
+
+ private:
+  OutputFile output_;
+  std::unique_ptr<RecordSink> sink_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> open_single_file(const ExportOptions& options, const Plan& plan,
+                                              Transaction& transaction) {
+  refuse_to_overwrite(options.to, describe_database(transaction.options().database).path, "the database");
+  return std::make_unique<SingleFile>(options, plan);
+}
+
+}  // namespace upsert

@@ -1,0 +1,99 @@
+#include "loader/export/staging_folder.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/problem.h"
+#include "loader/output_file.h"
+
+namespace upsert {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kStagingPrefix = ".upsert-staging-";
+
+File open_folder(const fs::path& path) {
+  return {::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path.string()};
+}
+
+/// Where the file system has no locks, nothing is known to be abandoned, and so nothing goes.
+void remove_abandoned_stagings(const fs::path& root) {
+  for (const fs::path& entry : fs::directory_iterator(root)) {
+    if (!entry.filename().string().starts_with(kStagingPrefix)) continue;
+    std::error_code ignored;
+    if (const File folder = open_folder(entry); ::flock(folder.descriptor(), LOCK_EX | LOCK_NB) == 0)
+      fs::remove_all(entry, ignored);
+  }
+}
+
+bool holds_nothing_but(const fs::path& folder, const std::string& file_name) {
+  return std::ranges::all_of(fs::directory_iterator(folder), [&](const fs::directory_entry& entry) {
+    return entry.path().filename() == file_name && !entry.is_directory();
+  });
+}
+
+}  // namespace
+
+StagingFolder::StagingFolder(fs::path root) : root_(std::move(root)), lock_(claim()) {}
+
+StagingFolder::~StagingFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+File StagingFolder::claim() {
+  std::error_code ignored;  // It shows again below.
+  fs::create_directories(root_, ignored);
+  // While the root is locked, no other export can take a folder that is not yet locked for an abandoned one.
+  const File root = open_folder(root_);
+  ::flock(root.descriptor(), LOCK_EX);
+  std::string path = root_ / fmt::format("{}XXXXXX", kStagingPrefix);
+  if (::mkdtemp(path.data()) == nullptr) throw_errno(fmt::format("write in \"{}\"", root_.string()), Exit::Setup);
+  path_ = path;
+  // Some readers list every folder before they pass over the hidden ones.
+  fs::permissions(path_, fs::status(root_).permissions(), ignored);
+  File lock = open_folder(path_);
+  if (::flock(lock.descriptor(), LOCK_EX) == 0) remove_abandoned_stagings(root_);
+  return lock;
+}
+
+void StagingFolder::publish(const std::string& file_name) const {
+  for (const fs::path& waiting : fs::directory_iterator(path_)) {
+    try {
+      replace(waiting.filename(), file_name);
+    } catch (const fs::filesystem_error& error) {
+      throw Failure(
+          Exit::Failed,
+          fmt::format("cannot replace \"{}\": {}", (root_ / waiting.filename()).string(), error.code().message()),
+          "each partition is whole, but some may be new and others old until an export succeeds");
+    }
+  }
+  sync_folder(root_);
+}
+
+void StagingFolder::replace(const fs::path& partition, const std::string& file_name) const {
+  const fs::path folder = root_ / partition;
+  fs::create_directory(folder);
+  if (holds_nothing_but(folder, file_name)) {
+    fs::rename(path_ / partition, folder / file_name);
+    sync_folder(folder);
+    return;
+  }
+  // Files of other names must go in the same step. That takes an exchange of folders, which NFS, for one, lacks.
+  const fs::path spare = path_ / "spare";
+  fs::create_directory(spare, folder);
+  fs::rename(path_ / partition, spare / file_name);
+  sync_folder(spare);
+  if (::renameat2(AT_FDCWD, spare.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0)
+    throw fs::filesystem_error("exchange", {errno, std::system_category()});
+  sync_folder(root_);
+  fs::remove_all(spare);
+}
+
+}  // namespace upsert
