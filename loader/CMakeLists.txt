@@ -58,11 +58,23 @@ add_library(upsert_loader STATIC
   reports/preview.cpp
   reports/progress_display.cpp
   reports/report.cpp
-  reports/text_report.cpp)
+  reports/text_report.cpp
+  service/child_run.cpp
+  service/history.cpp
+  service/http.cpp
+  service/http_server.cpp
+  service/metrics.cpp
+  service/routes.cpp
+  service/run_queue.cpp
+  service/run_result.cpp
+  service/serve_command.cpp
+  service/served_job.cpp)
 target_link_libraries(upsert_loader
   PUBLIC upsert_workers upsert_formats Boost::json
   PRIVATE CLI11::CLI11 OpenSSL::Crypto PkgConfig::tomlplusplus simdjson::simdjson)
 upsert_embed(upsert_loader loader/reports/html_page.h kReportStyle reports/report.css kReportScript reports/report.js)
+upsert_embed(upsert_loader loader/service/page.h
+  kPageBody service/page.html kPageStyle service/page.css kPageScript service/page.js)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS UPSERT_VERSION="${PROJECT_VERSION}")
 
 add_executable(upsert cli/main.cpp)

@@ -101,13 +101,13 @@ void prepare_and_run(const Job& job, Observer& observer, Report& report, RunFile
   std::vector<std::string> rejects;
   Transaction::Needs needs{.creates = std::ranges::any_of(job.loads, &LoadOptions::create)};
   for (const LoadOptions& load : job.loads) {
-    Files& own = files.emplace_back(Files{open_inputs(load.files)});
+    Files& own = files.emplace_back(Files{open_inputs(load.files, job.run.open_input)});
     LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
     for (const Input& input : own.inputs) {
       if (job.run.log_table) own.digests.push_back(sha256_of(input));
       needs.input_bytes += input.file().size();
       reported.files.push_back(input.name());
-      read.push_back(input.name());
+      if (job.run.open_input == nullptr) read.push_back(input.name());
     }
     if (load.rejects) rejects.push_back(*load.rejects);
   }

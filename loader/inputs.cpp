@@ -74,10 +74,14 @@ void Input::check_unchanged() const {
                 Problem{"the file changed while it was being read", "try again once it has arrived whole", name()});
 }
 
-std::vector<Input> open_inputs(const std::vector<std::string>& names) {
+std::vector<Input> open_inputs(const std::vector<std::string>& names, const File* open) {
   std::vector<Input> inputs;
   for (const std::string& name : names) {
-    for (const std::string& path : expand(name)) inputs.emplace_back(open_input(path));
+    if (open != nullptr && name == open->name()) {
+      inputs.emplace_back(open->duplicate(name));
+    } else {
+      for (const std::string& path : expand(name)) inputs.emplace_back(open_input(path));
+    }
   }
   return inputs;
 }

@@ -34,7 +34,7 @@ class Input {
 };
 
 /// Opens each of `names`: a path, a glob (in name order) or `-`. A pipe is read to its end into the spool first, so
-/// that no lock is held while its writer takes its time.
-std::vector<Input> open_inputs(const std::vector<std::string>& names);
+/// that no lock is held while its writer takes its time. A name that is that of the `open` file stands for it.
+std::vector<Input> open_inputs(const std::vector<std::string>& names, const File* open = nullptr);
 
 }  // namespace upsert

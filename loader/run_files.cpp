@@ -69,11 +69,22 @@ const File& RunFiles::add_rejects(const std::string& path) {
   return rejects_.emplace_back(path, OutputFile::kOwnerOnly).file();
 }
 
+void RunFiles::write_changes_to(const File& file, Transaction& transaction) const {
+  if (carried_out_ == nullptr) {
+    write_changes(file, transaction, recorded_);
+    return;
+  }
+  std::vector<char> buffer(std::size_t{256} << 10U);
+  for (std::uint64_t offset = 0, count = 0; (count = carried_out_->read_at(offset, buffer)) > 0; offset += count)
+    file.write({buffer.data(), count});
+}
+
 void RunFiles::publish(Transaction& transaction) {
   Report& report = transaction.report();
+  if (options_->open_changes != nullptr) write_changes_to(*options_->open_changes, transaction);
   if (options_->changes) {
     OutputFile output(new_changes_path(report, 1), OutputFile::kOwnerOnly);
-    write_changes(output.file(), transaction, recorded_);
+    write_changes_to(output.file(), transaction);
     int attempt = 1;
     for (; !output.publish_as_new(new_changes_path(report, attempt)); ++attempt) {
       if (!is_folder(*options_->changes)) throw changes_file_exists(*options_->changes);

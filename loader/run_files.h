@@ -26,6 +26,8 @@ class RunFiles {
   void preview(Transaction& transaction, const Merge& merge, LoadReport& report) const;
   /// Adds a finished load to the changes file. What it points to must live until `publish`.
   void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
+  /// Makes the changes file a copy of the one that the run carries out, which must live until `publish`.
+  void record_as(const File& changes) { carried_out_ = &changes; }
   const File& add_rejects(const std::string& path);
 
   /// Puts what has been recorded on disk. It comes before the commit, so that no commit is without its records.
@@ -37,12 +39,14 @@ class RunFiles {
 
  private:
   std::string new_changes_path(const Report& report, int attempt) const;
+  void write_changes_to(const File& file, Transaction& transaction) const;
   void withdraw_changes();
 
   const RunOptions* options_;
   bool paths_are_sound_ = false;
   std::deque<OutputFile> rejects_;
   std::vector<RecordedLoad> recorded_;
+  const File* carried_out_ = nullptr;
   std::string published_changes_;
 };
 

@@ -6,13 +6,14 @@
 
 #include "core/text.h"
 #include "dialects/dialect.h"
+#include "loader/job/validation.h"
 
 namespace upsert {
 
 Report report_of(const RunOptions& options, const std::function<void(Report&)>& work) {
   Report report;
   try {
-    if (options.database.empty()) throw Failure(Exit::Setup, "no database is named", "give --db, or set UPSERT_DB");
+    require_database(options);
     report.database = describe_database(options.database).name;
     work(report);
   } catch (const std::exception&) {

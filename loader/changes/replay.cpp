@@ -109,7 +109,8 @@ class ReplayRun {
       sections_[i].merge().read_back();
     }
     for (std::size_t i = 0; i < tables.size(); ++i) record(i);
-    transaction_->finish();
+    outputs_->record_as(input_->file());
+    transaction_->finish([this] { outputs_->publish(*transaction_); });
   }
 
  private:
@@ -129,6 +130,7 @@ class ReplayRun {
       transaction_->report().loads.push_back({section.table, {replay_->file}});
     }
     transaction_->begin(std::move(locks));
+    outputs_->start_afresh();
     return tables;
   }
 
@@ -144,8 +146,20 @@ class ReplayRun {
     return missing.definition.columns.empty() ? *table : change_schema(*transaction_, missing);
   }
 
+  /// No row can show that an append has been done since its preview, but the log can.
+  void refuse_to_append_again(const Section& section) {
+    if (section.identity != Identity::None || section.changes == 0 || !replay_->run.log_table) return;
+    const std::set<std::string> logged = logged_files(*transaction_, *replay_->run.log_table, section.table);
+    if (section.digests.empty() ||
+        !std::ranges::all_of(section.digests, [&](const std::string& digest) { return logged.contains(digest); }))
+      return;
+    throw Failure(Exit::Guard,
+                  fmt::format("the log table shows that {} has got these files since", in_quotes(section.table)));
+  }
+
   SectionReplay& start(std::size_t index, bool writes_twice) {
     const Section& section = reader_.sections()[index];
+    refuse_to_append_again(section);
     Plan plan = plan_replay(provide_table(section), section);
     plan.addresses_hold = plan.addresses_hold && !writes_twice;
     return sections_.emplace_back(*transaction_, *replay_, reader_, section, std::move(plan),
@@ -171,7 +185,7 @@ class ReplayRun {
 };
 
 void open_and_replay(const Replay& replay, Observer& observer, Report& report, RunFiles& outputs) {
-  const std::vector<Input> inputs = open_inputs({replay.file});
+  const std::vector<Input> inputs = open_inputs({replay.file}, replay.run.open_input);
   if (inputs.size() > 1)
     throw Failure(Exit::Setup, fmt::format("\"{}\" matches several files", replay.file), "name one at a time");
   const Input& input = inputs.front();

@@ -8,6 +8,7 @@
 #include "loader/reports/json_report.h"
 #include "loader/reports/progress_display.h"
 #include "loader/reports/text_report.h"
+#include "loader/service/serve_command.h"
 
 namespace upsert {
 
@@ -19,6 +20,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_apply_command());
   commands.push_back(make_undo_command());
   commands.push_back(make_export_command());
+  commands.push_back(make_serve_command());
   return commands;
 }
 

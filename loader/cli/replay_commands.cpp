@@ -38,11 +38,6 @@ class ReplayCommand final : public Command {
   }
 
  private:
-  static OptionGroup without(OptionGroup group, std::string_view name) {
-    std::erase_if(group.options, [&](const Option& option) { return option.name == name; });
-    return group;
-  }
-
   Replay replay_;
 };
 

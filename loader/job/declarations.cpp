@@ -237,4 +237,9 @@ OptionGroups declare_run_options(RunOptions& run) {
           declare_tuning_options(run)};
 }
 
+OptionGroup without(OptionGroup group, std::string_view name) {
+  std::erase_if(group.options, [&](const Option& option) { return option.name == name; });
+  return group;
+}
+
 }  // namespace upsert

@@ -21,4 +21,7 @@ OptionGroup declare_job_options(std::vector<Assignment>& variables);
 /// The first four, as `load` and a job file offer them.
 OptionGroups declare_run_options(RunOptions& run);
 
+/// For a command to which one option of a group means nothing.
+OptionGroup without(OptionGroup group, std::string_view name);
+
 }  // namespace upsert

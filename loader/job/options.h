@@ -86,6 +86,10 @@ struct RunOptions {
   std::optional<std::string> changes;
   std::optional<std::string> report;
 
+  /// For files that have no path, as the service's have none. They must outlive the run.
+  const File* open_input = nullptr;    ///< It is read where the run names it by its `name()`.
+  const File* open_changes = nullptr;  ///< It is empty, and gets the changes.
+
   std::optional<std::size_t> workers;
   std::size_t writers = 1;
   std::uint64_t batch_size = 10'000;

@@ -20,9 +20,7 @@ void need(bool lacks_other, std::string_view one, std::string_view other) {
 }
 
 void validate_load(const LoadOptions& load) {
-  constexpr std::array<std::string_view, 5> kModes{"--mode upsert", "--mode insert", "--mode update", "--mode sync",
-                                                   "--mode append"};
-  const std::string_view mode = kModes.at(static_cast<std::size_t>(load.mode));
+  const std::string mode = fmt::format("--mode {}", name_of(load.mode));
   const bool appends = load.mode == Mode::Append;
   const bool never_updates = appends || load.mode == Mode::Insert;
 
@@ -42,6 +40,15 @@ void validate_load(const LoadOptions& load) {
 }
 
 }  // namespace
+
+std::string_view name_of(Mode mode) {
+  constexpr std::array<std::string_view, 5> kNames{"upsert", "insert", "update", "sync", "append"};
+  return kNames.at(static_cast<std::size_t>(mode));
+}
+
+void require_database(const RunOptions& run) {
+  if (run.database.empty()) throw Failure(Exit::Setup, "no database is named", "give --db, or set UPSERT_DB");
+}
 
 void validate(const Job& job) {
   std::ptrdiff_t pipes = 0;

@@ -8,4 +8,10 @@ namespace upsert {
 /// Throws a Failure with Exit::Setup that names both sides of a contradiction.
 void validate(const Job& job);
 
+/// The same if no database is named.
+void require_database(const RunOptions& run);
+
+/// As --mode spells it.
+std::string_view name_of(Mode mode);
+
 }  // namespace upsert

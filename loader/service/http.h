@@ -1,0 +1,81 @@
+// HTTP as plain data, so that only http_server.cpp has to compile Beast and Asio.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace upsert {
+
+using HttpFields = std::vector<std::pair<std::string, std::string>>;
+
+enum class HttpStatus : std::uint16_t {
+  Ok = 200,
+  BadRequest = 400,
+  Unauthorized = 401,
+  NotFound = 404,
+  MethodNotAllowed = 405,
+  Conflict = 409,
+  TooLarge = 413,
+  Unprocessable = 422,
+  HeadTooLarge = 431,
+  Failed = 500,
+  Unavailable = 503,
+};
+
+/// The head of a request.
+struct HttpRequest {
+  std::string method;
+  std::vector<std::string> path;  ///< Its decoded parts: none for `/`.
+  HttpFields query;
+  std::string authorization;
+
+  /// Throws an HttpError if `target` is not a well-escaped `/path?query`.
+  static HttpRequest parse(std::string method, std::string_view target, std::string authorization);
+};
+
+struct HttpResponse {
+  HttpStatus status = HttpStatus::Ok;
+  std::string body;
+  std::string_view content_type = "application/json";
+  HttpFields fields;
+};
+
+/// Refuses a request. The client gets `{"error": message}`.
+class HttpError : public std::runtime_error {
+ public:
+  HttpError(HttpStatus status, const std::string& message, HttpFields fields = {})
+      : std::runtime_error(message), status_(status), fields_(std::move(fields)) {}
+
+  HttpResponse response() const;
+
+ private:
+  HttpStatus status_;
+  HttpFields fields_;
+};
+
+/// The answer that the exception being handled calls for.
+HttpResponse response_to_current_exception();
+
+using HttpReply = std::function<void(HttpResponse)>;
+
+/// A request that has been let in. If its body is cut, it is destroyed without `finish`.
+class HttpTask {
+ public:
+  virtual ~HttpTask() = default;
+
+  virtual void take(std::string_view piece_of_body) = 0;
+  /// The body is whole. Unless this throws, `reply` must be called once, at once or later.
+  virtual void finish(HttpReply reply) = 0;
+};
+
+/// What becomes of a request, going by its head. If that is a response, its body is not read.
+using HttpRouting = std::variant<HttpResponse, std::unique_ptr<HttpTask>>;
+
+}  // namespace upsert
