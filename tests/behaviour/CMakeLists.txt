@@ -5,6 +5,4 @@ upsert_add_tests(behaviour_tests SOURCES ${sources} LIBRARIES upsert_test_suppor
 target_compile_definitions(behaviour_tests PRIVATE PGBOUNCER="${PGBOUNCER}")
 # These files use no templates of their own, so nearly all their time goes to GoogleTest's, which a unit pays once.
 set_target_properties(behaviour_tests PROPERTIES UNITY_BUILD ON)
-if(TARGET upsert)
 add_dependencies(behaviour_tests upsert)
-endif()

@@ -1,0 +1,2 @@
+upsert_add_tests(bench_tests SOURCES bench_test.cpp LIBRARIES upsert_test_support)
+add_dependencies(bench_tests upsert)

@@ -1,0 +1,46 @@
+// The benchmark at a toy size. It fails by itself when upsert and a baseline leave different tables.
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "tests/support/scratch.h"
+#include "tests/support/upsert.h"
+
+namespace upsert::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Benchmark : public testing::Test {
+ protected:
+  std::string measure(const std::string& line) const {
+    // PostgreSQL's user has to reach its own folder inside.
+    std::filesystem::permissions(work.path(), std::filesystem::perms::others_exec, std::filesystem::perm_options::add);
+    Arguments command = words("python3 -B -m bench " + line + " --runs 1");
+    command.insert(command.end(), {"--upsert", upsert_executable(), "--work", work.path()});
+    return run_program(command, {.folder = source_path("")});
+  }
+
+  Scratch work;
+};
+
+TEST_F(Benchmark, RacesOnBothDatabases) {
+  const std::string table = measure("race --rows 600 --workload churn append --floor --svg " + work.path("chart.svg"));
+  EXPECT_THAT(table, HasSubstr("| SQLite | trades | churn |"));
+  EXPECT_THAT(table, HasSubstr("| PostgreSQL | trades | append |"));
+  EXPECT_THAT(work.read("chart.svg"), HasSubstr("PostgreSQL"));
+}
+
+TEST_F(Benchmark, AgreesWithTheBaselineOnEveryShapeAndFormat) {
+  EXPECT_THAT(measure("race --rows 600 --engine sqlite --workload nightly --no-memory --format jsonl json csv.gz "
+                      "--shape orders wide long-text no-index sorted stamped"),
+              HasSubstr("| SQLite | stamped | nightly | `upsert .csv.gz` |"));
+}
+
+TEST_F(Benchmark, ChecksTheCountsOfItsLargeLoads) {
+  EXPECT_THAT(measure("look-up --engine sqlite --rows 40000"), HasSubstr("| SQLite | 1,000 | 40,000 |"));
+  EXPECT_THAT(measure("big-file --engine sqlite --gb 0.002"), HasSubstr("| 40,400 | 40,000 |"));
+}
+
+}  // namespace
+}  // namespace upsert::test
