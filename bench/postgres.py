@@ -91,7 +91,7 @@ def server(folder: Path) -> Iterator[Postgres]:
 
     def control(*words: str) -> None:
         command = [str(programs / "pg_ctl"), "--silent", "--pgdata=data", *words]
-        subprocess.run(command, cwd=folder, user=user, check=True)
+        subprocess.run(command, cwd=folder, user=user, group=user, extra_groups=[] if user else None, check=True)
 
     if not (folder / "data").exists():
         control("initdb", "-o", "--auth=trust --username=postgres --encoding=UTF8 --locale=C.UTF-8 --no-sync")

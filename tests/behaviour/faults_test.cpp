@@ -100,12 +100,13 @@ TEST_P(Faults, AFullSpoolIsNamed) {
 
 TEST_P(Faults, AFullDatabaseDiskIsNoBadRow) {
   if (db.is_postgres()) {
-    add_trigger("before insert", "if new.k = 1500 then raise disk_full; end if");
+    add_trigger("before insert", "if new.k = 1500 then copy (select 1) to '/dev/full'; end if");
   } else {
     db.execute("create table ballast(b); insert into ballast values (zeroblob(8000000))");
     launch.file_size_limit = std::filesystem::file_size(db.url());
   }
-  expect_failure(run(line + " --rejects bad.jsonl --max-rejects 100%"), {.exit = 1, .mentions = {"disk"}});
+  expect_failure(run(line + " --rejects bad.jsonl --max-rejects 100%"),
+                 {.exit = 1, .mentions = {by_engine("disk", "No space")}});
   expect_rows("select v, count(*) from t group by v", {"old|1000"});
 }
 

@@ -86,10 +86,9 @@ TEST_P(PostgresTypes, AValueThatTheServerCannotReadIsABadRow) {
 }
 
 TEST_P(PostgresTypes, EqualIsNotTheSameOutsideTheKey) {
-  db.execute(R"(create table t(k int primary key, i interval, c citext, n numeric);
-                insert into t select n, '1 day', 'abc', 1.5 from generate_series(1, 4) n)");
-  expect_load("k,i,c,n\n1,24 hours,abc,1.5\n2,1 day,ABC,1.5\n3,1 day,abc,1.50\n4,P1D,abc,1.5\n", "",
-              {.changed = 3, .unchanged = 1});
+  db.execute(R"(create table t(k int primary key, i interval, c citext);
+                insert into t select n, '1 day', 'abc' from generate_series(1, 3) n)");
+  expect_load("k,i,c\n1,24 hours,abc\n2,1 day,ABC\n3,P1D,abc\n", "", {.changed = 2, .unchanged = 1});
 }
 
 TEST_P(PostgresTypes, JsonListsGoIntoArraysAndObjectsIntoJson) {

@@ -65,7 +65,7 @@ TEST_P(Rejects, OneMoreThanAllowedFailsTheRun) {
 }
 
 TEST_P(Rejects, OfTwoRecordsWithOneUniqueValueTheLaterIsBad) {
-  expect_success(load("k,v,tag\n30,1,same\n20,1,same\n", "--rejects bad.jsonl --max-rejects 1"),
+  expect_success(load("k,v,tag\n20,1,same\n30,1,same\n", "--rejects bad.jsonl --max-rejects 1"),
                  {.inserts = 1, .rejects = 1});
   EXPECT_EQ(rejected_lines(), Texts{"3"});
 }

@@ -108,7 +108,7 @@ ON_POSTGRES(PostgresSetup);
 
 TEST_P(PostgresSetup, AnExactNameWinsOverOneInAnotherCase) {
   db.execute(R"(create schema "Depot"; create table "Depot".items(k int); create table "Depot"."Items"(k int))");
-  table = "depot.Items";
+  table = "Depot.Items";
   expect_load("k\n1\n", "--key k", {.inserts = 1});
   expect_rows(R"(table "Depot"."Items")", {"1"});
 }

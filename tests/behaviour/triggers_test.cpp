@@ -78,6 +78,13 @@ TEST_P(Triggers, MakeAViewWritable) {
   expect_table({"a|1|0", "b|9|0", "d|4|0"});
 }
 
+TEST_P(Triggers, WritingByKeyStaysInsideTheScope) {
+  db.execute("insert into t select k, v, 1 from t");
+  add_trigger("after update", "insert into audit values (new.k)");
+  expect_load("k,v\na,1\nb,9\n", "--key k --scope edits=1 --mode sync", {.changed = 1, .unchanged = 1, .deletes = 1});
+  expect_table({"a|1|0", "b|2|0", "c|3|0", "a|1|1", "b|9|1"});
+}
+
 TEST_P(Triggers, WritingByKeyFindsNullsAndDeletesOnlyTheSurplusOfRepeats) {
   db.execute("delete from t; insert into t(k, v) values ('a', null), ('b', 1), ('b', 1), ('b', 1)");
   add_trigger("after delete", "insert into audit values (old.k)");

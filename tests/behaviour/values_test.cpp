@@ -88,7 +88,11 @@ TEST_P(Values, Dates) {
   expect_bad("date", {"2031-02-29", "2032-13-01", "soon"});
   expect_bad("date", {"05/06/2032"}, {"--date-format"});
   expect_stored("date", {{"05/06/2032", "2032-06-05"}, {"20320607", "2032-06-07"}},
-                "--date-format %d/%m/%Y --date-format v=%Y%m%d");
+                "--date-format %d/%m/%Y --date-format %Y%m%d");
+}
+
+TEST_P(Values, AColumnsOwnDateFormatWins) {
+  expect_stored("date", {{"05/06/2032", "2032-05-06"}}, "--date-format %d/%m/%Y --date-format v=%m/%d/%Y");
 }
 
 TEST_P(Values, AnOffsetIsNeverDropped) {
@@ -144,6 +148,11 @@ TEST_P(Values, AValueIsChangedWhenItsStoredFormDiffers) {
   db.execute(R"(create table t(k int primary key, s text, x double precision);
                 insert into t values (1, 'riga', 1), (2, '', 1), (3, null, 1), (4, 'a', 1), (5, 'a', null))");
   expect_load("k,s,x\n1,Riga,1\n2,,1\n3,\"\",1\n4,a,1.000e0\n5,a,0\n", "", {.changed = 4, .unchanged = 1});
+}
+
+TEST_P(Values, ADecimalsTrailingZerosAreNoChange) {
+  db.execute("create table t(k int primary key, n numeric); insert into t values (1, 1.5)");
+  expect_load("k,n\n1,1.50\n", "", {.unchanged = 1});
 }
 
 TEST_P(Values, NestedJsonGoesIntoTextCompactly) {

@@ -17,8 +17,9 @@ class Writers : public LoadTest {
 ON_POSTGRES(Writers);
 
 TEST_P(Writers, ShareTheWorkAndGiveTheSameResult) {
+  db.execute("alter table t add writer int, alter writer set default pg_backend_pid()");
   expect_run(loading(contents, "--writers 3 --mode sync"), {.inserts = 3000, .changed = 2900, .deletes = 100});
-  expect_rows("select count(*), min(k), min(v), count(distinct xmin::text) from t", {"5900|101|1|3"});
+  expect_rows("select count(*), min(k), min(v), count(distinct writer) from t", {"5900|101|1|3"});
 }
 
 TEST_P(Writers, OneBadRowOrGuardStopsThemAll) {

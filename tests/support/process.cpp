@@ -53,6 +53,12 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   return pointers;
 }
 
+std::array<int, 2> open_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("create a pipe");
+  return ends;
+}
+
 File open_terminal() {
   const int master = ::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
   if (master < 0 || ::unlockpt(master) != 0) throw_errno("open a terminal");
@@ -94,9 +100,9 @@ Process::Process(Arguments command, const Launch& launch)
   const passwd* user = launch.as_server ? server_user() : nullptr;
   const char* terminal = on_terminal_ ? ::ptsname(out_.descriptor()) : nullptr;
 
-  std::array<int, 2> pipe{};
-  if (::pipe2(pipe.data(), O_CLOEXEC) != 0) throw_errno("create a pipe");
+  const std::array<int, 2> pipe = open_pipe();
   input_.emplace(pipe[1], "the child's input");
+  const std::array<int, 2> until_exec = open_pipe();
   pid_ = ::fork();
   if (pid_ == 0) {
     ::dup2(pipe[0], STDIN_FILENO);
@@ -106,7 +112,12 @@ Process::Process(Arguments command, const Launch& launch)
     ::_exit(kCannotStart);
   }
   ::close(pipe[0]);
+  ::close(until_exec[1]);
+  const File exec_done(until_exec[0], "a pipe");
   if (pid_ < 0) throw_errno("start " + command.front());
+  // Until its exec closes this pipe, the child is a copy of the test, with the test's memory and process group.
+  std::array<char, 1> nothing{};
+  exec_done.read(nothing);
 
   write(launch.input);
   if (!launch.keep_input_open) close_input();

@@ -10,6 +10,8 @@ testing::ScopedTrace trace(const Where& where, const std::string& what = "called
   return {where.file_name(), static_cast<int>(where.line()), what};
 }
 
+std::string one_to_a_line(const Rows& rows) { return fmt::format("{}", fmt::join(rows, "\n  ")); }
+
 }  // namespace
 
 std::string for_numbers(int first, int last, std::string_view pattern) {
@@ -112,10 +114,16 @@ void LoadTest::expect_refused_run(const std::string& line, const Refusal& refusa
 
 void LoadTest::expect_rows(const std::string& query, Rows rows, Where where) {
   const auto scope = trace(where, query);
-  Rows found = db.rows(query);
-  std::ranges::sort(found);
-  std::ranges::sort(rows);
-  EXPECT_EQ(found, rows);
+  Rows unexpected;
+  for (const std::string& row : db.rows(query)) {
+    if (const auto expected = std::ranges::find(rows, row); expected != rows.end()) {
+      rows.erase(expected);
+    } else {
+      unexpected.push_back(row);
+    }
+  }
+  EXPECT_TRUE(rows.empty() && unexpected.empty())
+      << fmt::format("missing: {:.2000}\nunexpected: {:.2000}", one_to_a_line(rows), one_to_a_line(unexpected));
 }
 
 void LoadTest::expect_table(Rows rows, Where where) { expect_rows("select * from t", std::move(rows), where); }
