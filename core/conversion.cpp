@@ -150,8 +150,8 @@ bool Converter::to_uuid(Value& value) {
   if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
   stored_.clear();
   std::size_t digits = 0;
-  for (const char c : text) {
-    if (c == '-' && digits % 4 == 0 && digits % 32 != 0) continue;
+  for (char previous = 0; const char c : text) {
+    if (std::exchange(previous, c) != '-' && c == '-' && digits % 4 == 0 && digits % 32 != 0) continue;
     const char lower = ascii_lower(c);
     if (!is_digit(lower) && (lower < 'a' || lower > 'f')) return refuse("is not a UUID");
     if (digits == 8 || digits == 12 || digits == 16 || digits == 20) stored_.push_back('-');

@@ -25,6 +25,9 @@ class Decimal {
   std::int64_t written_scale() const { return std::max<std::int64_t>(size() - point_, 0); }
   std::int64_t needed_scale() const { return is_zero() ? 0 : std::max<std::int64_t>(last_ - point_, 0); }
 
+  /// The digits that are not outer zeros: 3 for 6.020e23.
+  std::int64_t significant_digits() const { return last_ - first_; }
+
   /// The digit that stands for 10 to the power of `place`.
   int digit(std::int64_t place) const { return digit_at(point_ - 1 - place); }
 

@@ -84,16 +84,17 @@ void KeyEncoder::assign(std::span<const Value> values, Row& row) {
   std::size_t next_folded = plan_->columns.size();
   for (std::size_t i = 0; i < plan_->key_size; ++i) {
     const PlanColumn& column = plan_->columns[i];
-    const Value& value = values[column.column.equality == Equality::FoldedByServer ? next_folded++ : i];
+    const Value value = meaning_.canonical(
+        column.type(), values[column.column.equality == Equality::FoldedByServer ? next_folded++ : i]);
     const std::size_t start = key_.size();
-    append_key_part(key_, meaning_.canonical(column.type(), value), column.column.equality);
+    append_key_part(key_, value, column.column.equality);
     if (!has_look_alikes_) continue;
     if (!may_look_alike(column)) {
       likeness_.append(key_.view().substr(start));
     } else if (value.has_bytes() || value.is_null()) {
       append_text_likeness(likeness_, value.bytes);
     } else {
-      append_text_likeness(likeness_, to_text(meaning_.canonical(column.type(), value)));
+      append_text_likeness(likeness_, to_text(value));
     }
   }
   row.key = key_.view();

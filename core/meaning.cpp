@@ -25,6 +25,10 @@ Value canonical_decimal(std::string_view digits) {
   return Value::decimal(digits);
 }
 
+bool is_plain_decimal(std::string_view text) {
+  return text.find_first_of("eE") == std::string_view::npos && Decimal::parse(text).has_value();
+}
+
 bool is_number(const Value& value) {
   return value.kind == Value::Kind::Integer || value.kind == Value::Kind::Real || value.kind == Value::Kind::Decimal;
 }
@@ -50,10 +54,10 @@ Value Meaning::canonical(const ColumnType& type, const Value& value, Bytes& scra
     case Value::Kind::Decimal: return canonical_decimal(value.bytes);
     case Value::Kind::Text:
       if (type.type == Type::Date || type.type == Type::Timestamp) return canonical_time(type.type, value, scratch);
-      if (type.type == Type::Untyped) {
+      if (type.type == Type::Untyped || type.type == Type::Integer || type.type == Type::Real) {
         if (const auto number = number_spelt_exactly(value.bytes)) return canonical(type, *number, scratch);
       }
-      if (type.type == Type::Decimal && Decimal::parse(value.bytes)) return canonical_decimal(value.bytes);
+      if (type.type == Type::Decimal && is_plain_decimal(value.bytes)) return canonical_decimal(value.bytes);
       return value;
     default: return value;
   }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/calendar.h"
+#include "core/number_spelling.h"
 #include "core/problem.h"
 #include "core/text.h"
 
@@ -130,10 +132,15 @@ class TimeScanner {
 
   std::int64_t scan_fraction() {
     const std::size_t digits = digits_ahead();
-    std::int64_t tenths_of_micros = number(1, 7);
-    for (std::size_t i = digits; i < 7; ++i) tenths_of_micros *= 10;
-    rest_.remove_prefix(digits_ahead());
-    return (tenths_of_micros + 5) / 10;
+    if (digits > 6) {  // PostgreSQL rounds by way of a double, and a key must come out as it would have stored it.
+      std::array<char, 32> fraction{'.'};
+      const std::size_t length = 1 + rest_.copy(&fraction[1], std::min(digits, fraction.size() - 1));
+      rest_.remove_prefix(digits);
+      return std::llrint(parse_double({fraction.data(), length}).value_or(0) * kMicrosPerSecond);
+    }
+    std::int64_t micros = number(1, 6);
+    for (std::size_t i = digits; i < 6; ++i) micros *= 10;
+    return micros;
   }
 
   std::optional<std::int64_t> scan_offset() {
@@ -169,6 +176,13 @@ std::optional<ClockTime> parse_clock_time(std::string_view text, const std::stri
   std::string pattern = format;
   if (const std::size_t at = pattern.find("%S.%f"); at != std::string::npos) pattern.replace(at, 5, "%E*S");
   if (const std::size_t at = pattern.find("%z"); at != std::string::npos) pattern.replace(at, 2, "%Ez");
+  // It would pass over any zone's name, and stop at a NUL. Names such as CST mean several zones, so only UTC is read.
+  const std::size_t zone_name = pattern.find("%Z");
+  const bool has_offset = pattern.find("%Ez") != std::string::npos || pattern.find("%s") != std::string::npos;
+  if (zone_name != std::string::npos && !has_offset) {
+    pattern.replace(zone_name, 2, text.find("GMT") == std::string_view::npos ? "UTC" : "GMT");
+  }
+  if (text.find('\0') != std::string_view::npos) return std::nullopt;
   cctz::time_point<cctz::seconds> seconds;
   if (!cctz::parse(pattern, std::string(text), cctz::utc_time_zone(), &seconds)) return std::nullopt;
   // `%Y` would take the `24` of `03/04/24` for a year of the first century.
@@ -176,7 +190,7 @@ std::optional<ClockTime> parse_clock_time(std::string_view text, const std::stri
   if (year < 1000 || year > 9999) return std::nullopt;
   SystemTime parsed;
   cctz::parse(pattern, std::string(text), cctz::utc_time_zone(), &parsed);
-  const bool is_instant = pattern.find("%Ez") != std::string::npos || pattern.find("%s") != std::string::npos;
+  const bool is_instant = has_offset || zone_name != std::string::npos;
   return ClockTime{(parsed - kEpochInUtc).count(), is_instant ? std::optional<std::int64_t>(0) : std::nullopt};
 }
 
@@ -191,7 +205,10 @@ bool is_iso_date(std::string_view text) {
 }
 
 Zone::Zone(const std::string& name) : name_(name), is_utc_(name == "UTC") {
-  if (!is_utc_ && (name.starts_with('/') || name == "localtime" || !cctz::load_time_zone(name, &zone_))) {
+  // cctz also takes paths, and names such as `libc:localtime` whose meaning depends on the machine.
+  const bool is_portable =
+      !name.starts_with('/') && name != "localtime" && name.find_first_of(":.") == std::string::npos;
+  if (!is_utc_ && (!is_portable || !cctz::load_time_zone(name, &zone_))) {
     throw Failure(Exit::Setup, fmt::format("there is no time zone {}", in_quotes(name)),
                   "give --timezone a name such as Europe/Berlin");
   }

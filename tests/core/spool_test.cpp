@@ -1,0 +1,140 @@
+// Rows on disk: runs, partitions, sorting and bad rows, with chunks and memory so small that every path is taken.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <random>
+
+#include "core/bad_rows.h"
+#include "core/partitioner.h"
+
+namespace upsert {
+namespace {
+
+using Keys = std::vector<std::string>;
+
+class Spooling : public testing::Test {
+ protected:
+  static constexpr std::size_t kChunkSize = 256;
+
+  static std::vector<File> two_files() {
+    std::vector<File> files;
+    files.push_back(File::temporary());
+    files.push_back(File::temporary());
+    return files;
+  }
+
+  /// The same files, as the process that writes the second one has them.
+  Spool other_process() const {
+    std::vector<File> files;
+    for (const File& file : spool.files()) files.push_back(file.duplicate("a copy"));
+    return {std::move(files), 1, kChunkSize};
+  }
+
+  /// Many are equal, share long beginnings or end in zeros, and a few are larger than a chunk.
+  Keys random_keys(std::size_t count) {
+    Keys keys(count);
+    for (std::string& key : keys) {
+      key.assign(random_() % 50 == 0 ? 2 * kChunkSize : random_() % 3 * 7, 'k');
+      for (auto more = random_() % 5; more > 0; --more) key += "\0\1\xff"[random_() % 3];
+    }
+    return keys;
+  }
+
+  static Keys keys_in(RowStream&& rows) {
+    Keys keys;
+    while (const Row* row = rows.next()) keys.emplace_back(row->key);
+    return keys;
+  }
+
+  Spool spool{two_files(), 0, kChunkSize};
+
+ private:
+  std::mt19937 random_{5};
+};
+
+TEST_F(Spooling, KeepsEveryPartOfARow) {
+  const std::vector values{Value{},           Value::null(),   Value::integer(INT64_MIN),
+                           Value::real(-0.5), Value::text(""), Value::blob({"\0", 1})};
+  Bytes cells;
+  RunWriter writer(spool);
+  writer.add({UINT32_MAX, UINT64_MAX, 128, "key", "address", encode_cells(cells, values), "before"});
+  RunReader reader(spool, writer.finish());
+  const Row* row = reader.next();
+  ASSERT_NE(row, nullptr);
+  EXPECT_THAT(*row, testing::FieldsAre(UINT32_MAX, UINT64_MAX, 128, "key", "address", cells.view(), "before"));
+  std::vector<Value> decoded;
+  decode_cells(row->cells, decoded);
+  EXPECT_TRUE(decoded == values);
+  EXPECT_EQ(reader.next(), nullptr);
+  EXPECT_EQ(reader.next(), nullptr);
+  EXPECT_TRUE(writer.finish().empty());
+}
+
+TEST_F(Spooling, ReadsTheRunsOfInterleavedWritersAndOtherProcesses) {
+  Spool other = other_process();
+  std::array writers{RunWriter(spool), RunWriter(spool), RunWriter(other)};
+  const Keys keys = random_keys(900);
+  for (std::size_t i = 0; i < keys.size(); ++i) writers.at(i % 3).add({.key = keys[i % 3 * 300 + i / 3]});
+  Runs runs;
+  for (RunWriter& writer : writers) append_runs(runs, writer.finish());
+  EXPECT_EQ(keys_in(RunReader(spool, runs)), keys);
+  EXPECT_EQ(count_rows(runs), keys.size());
+  EXPECT_EQ(count_bytes(runs), spool.files()[0].size() + spool.files()[1].size());
+}
+
+TEST_F(Spooling, FailsOnAFileThatWasCutOrARunThatWasAbandoned) {
+  const Runs unwritten{{.first = {0, 100}, .rows = 1}};
+  EXPECT_THAT([&] { RunReader(spool, unwritten).next(); },
+              testing::ThrowsMessage<Failure>(testing::HasSubstr("cut short")));
+  RunWriter writer(spool);
+  writer.add({});
+  spool.abandon();
+  EXPECT_THROW(writer.finish(), Failure);
+}
+
+TEST_F(Spooling, PartitionsInOrderAndByOtherBitsAtEachLevel) {
+  for (const unsigned level : {0U, 1U}) {
+    Partitioner partitioner(spool, level);
+    partitioner.add({.hash = 1, .key = "first"});
+    partitioner.add({.hash = 1 + Partitioner::kFanOut, .key = "second"});
+    partitioner.add({.hash = 1, .key = "third"});
+    const Keys together = keys_in(RunReader(spool, partitioner.finish()[Partitioner::partition_of(1, level)]));
+    EXPECT_EQ(together, level == 0 ? (Keys{"first", "second", "third"}) : (Keys{"first", "third"}));
+  }
+}
+
+TEST_F(Spooling, SortsInAnyMemory) {
+  for (const std::size_t memory : {1U, 2000U, 1U << 20U}) {
+    Sorter sorter(spool, memory);
+    for (const std::size_t count : {0U, 1U, 49U, 3000U}) {
+      Keys keys = random_keys(count);
+      for (const std::string& key : keys) sorter.add({.key = key});
+      const Runs runs = sorter.finish();
+      std::ranges::sort(keys);
+      EXPECT_LE(runs.size(), 48);
+      EXPECT_TRUE(keys_in(MergeReader(spool, runs)) == keys) << count << " keys in " << memory << " bytes";
+    }
+  }
+}
+
+TEST_F(Spooling, GivesBadRowsBackInFileOrder) {
+  Spool other = other_process();
+  BadRowWriter ours(spool);
+  BadRowWriter theirs(other);
+  ours.add(256, {.message = "z comes first", .hint = "a hint", .line = 300, .column = "a column"});
+  ours.add(256, {.message = "a comes second"});
+  ours.add(1, {.message = "early"});
+  theirs.add(2, {.message = "between"});
+  Runs runs = ours.finish();
+  append_runs(runs, theirs.finish());
+
+  BadRowReader reader(spool, runs);
+  EXPECT_EQ(reader.next().value().problem.message, "early");
+  EXPECT_EQ(reader.next().value().record, 2);
+  EXPECT_THAT(reader.next().value().problem, testing::FieldsAre("z comes first", "a hint", "", 300, "a column", ""));
+  EXPECT_EQ(reader.next().value().problem.message, "a comes second");
+  EXPECT_FALSE(reader.next());
+}
+
+}  // namespace
+}  // namespace upsert
