@@ -1,6 +1,7 @@
 #include "loader/planning/type_guess.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/calendar.h"
 #include "core/text.h"
@@ -59,12 +60,15 @@ unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
   if (!number) return !is_text && parse_double(digits) ? kReal : 0;
   const auto length = static_cast<int>(std::min<std::int64_t>(number->magnitude() + number->needed_scale(), 1'000'000));
   most_digits_ = std::max(most_digits_, length);
+  const bool has_exponent = digits.find_first_of("eE") != std::string_view::npos;
   const auto real = parse_double(digits);
-  const bool double_keeps_it =
-      real && length <= kDigitsOfDouble && (length <= 15 || Decimal::parse(to_text(Value::real(*real))) == number);
-  const unsigned if_real =
-      double_keeps_it || (real && !is_text && length <= kDigitsOfDouble && number->needed_scale() > 0) ? kReal : 0;
-  if (digits.find_first_of("eE") != std::string_view::npos) return if_real;
+  const bool is_short = real && (has_exponent ? number->significant_digits() : length) <= kDigitsOfDouble;
+  // A typed format may print more of a double than it takes to tell it apart.
+  const bool is_typed_real = !is_text && (has_exponent || number->needed_scale() > 0);
+  const bool double_keeps_it = is_short && (is_typed_real || (length <= 15 && std::isnormal(*real)) ||
+                                            Decimal::parse(to_text(Value::real(*real))) == number);
+  const unsigned if_real = double_keeps_it ? kReal : 0;
+  if (has_exponent) return if_real;
   if (digits.find('.') == std::string_view::npos) return number->to_integer() ? kInteger | kDecimal | if_real : 0;
   if (is_key_ && is_text && number->written_scale() > number->needed_scale()) return 0;
   // More than 15 digits that a double keeps were most likely printed from one.
@@ -75,14 +79,18 @@ unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
   Value value;
   const bool all_digits = std::ranges::all_of(text, is_digit) && spelling_.date_formats.empty();
   if (all_digits || !timestamp_.convert(cell, value) || !is_finite_time(value.number)) return 0;
-  const std::size_t point = text.rfind('.');
+  const std::size_t point = text.find_last_of(".,");
   const bool finer_than_micros = text.find(':') < point && point != std::string_view::npos &&
                                  std::min(text.find_first_not_of("0123456789", point + 1), text.size()) > point + 7;
   if (finer_than_micros) return 0;
-  const auto time = parse_clock_time(text);
-  has_offsets_ = has_offsets_ || (time && time->offset);
-  return value.number % kMicrosPerDay == 0 && text.find(':') == std::string_view::npos ? kDate | kTimestamp
-                                                                                       : kTimestamp;
+  const auto has_offset = [](const std::optional<ClockTime>& time) { return time && time->offset; };
+  has_offsets_ = has_offsets_ || has_offset(parse_clock_time(text)) ||
+                 std::ranges::any_of(spelling_.date_formats, [&](const std::string& format) {
+                   return has_offset(parse_clock_time(text, format));
+                 });
+  return value.number % kMicrosPerDay == 0 && !has_offsets_ && text.find(':') == std::string_view::npos
+             ? kDate | kTimestamp
+             : kTimestamp;
 }
 
 ColumnType TypeGuess::result() const {
