@@ -18,7 +18,9 @@ add_library(upsert_dialects STATIC
   sqlite/catalog.cpp
   sqlite/connection.cpp
   sqlite/database.cpp
+  sqlite/key_search.cpp
   sqlite/locator.cpp
   sqlite/reader.cpp
+  sqlite/time_ranges.cpp
   sqlite/writer.cpp)
 target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE SQLite::SQLite3 PkgConfig::libpq)

@@ -52,10 +52,10 @@ class TableReader {
  public:
   virtual ~TableReader() = default;
 
-  /// Visits the rows in the plan's scope, and perhaps some that are not.
+  /// Visits the rows in the plan's scope.
   virtual void scan(const RowVisitor& visit, std::optional<std::uint64_t> limit) = 0;
 
-  /// Visits each row whose key is that in the cells of one of `keys`, once. No two of `keys` are equal.
+  /// Visits, once, each row in the scope whose key is that in the cells of one of `keys`. No two of them are equal.
   virtual void look_up(RowStream& keys, const RowVisitor& visit) = 0;
 
   virtual std::uint64_t count_rows() = 0;

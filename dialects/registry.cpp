@@ -30,10 +30,11 @@ void mask_url_passwords(std::string& text) {
 
 void mask_keyword_passwords(std::string& text) {
   constexpr std::string_view kKeyword = "password";
+  constexpr std::string_view kBlanks = " \t\r\n";
   for (std::size_t found = text.find(kKeyword); found != std::string::npos; found = text.find(kKeyword, found + 1)) {
-    const std::size_t equals = text.find_first_not_of(' ', found + kKeyword.size());
+    const std::size_t equals = text.find_first_not_of(kBlanks, found + kKeyword.size());
     if (equals == std::string::npos || text[equals] != '=') continue;
-    const std::size_t start = std::min(text.find_first_not_of(' ', equals + 1), text.size());
+    const std::size_t start = std::min(text.find_first_not_of(kBlanks, equals + 1), text.size());
     const bool quoted = start < text.size() && text[start] == '\'';
     std::size_t end = quoted ? start + 1 : start;
     while (end < text.size() && text[end] != (quoted ? '\'' : ' ')) end += text[end] == '\\' ? 2 : 1;

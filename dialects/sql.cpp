@@ -17,6 +17,8 @@ std::string quote_name(std::string_view name) {
   return quoted + '"';
 }
 
+std::string stored_value(const Column& column) { return column.exists ? "t." + quote_name(column.name) : "NULL"; }
+
 std::string name_list(const Plan& plan, std::span<const std::size_t> columns) {
   return join_pieces(columns.size(), ", ", [&](std::size_t i) { return quote_name(plan.columns[columns[i]].name()); });
 }

@@ -22,6 +22,9 @@ std::string join_pieces(std::size_t count, std::string_view separator, Piece pie
   return joined;
 }
 
+/// `column` of the table called `t`, or NULL if it is only pretended to be there.
+std::string stored_value(const Column& column);
+
 /// The quoted names of some of a plan's columns, with commas.
 std::string name_list(const Plan& plan, std::span<const std::size_t> columns);
 

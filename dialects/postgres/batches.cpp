@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "dialects/postgres/types.h"
 #include "dialects/sql.h"
 
 namespace upsert::postgres {
@@ -78,7 +79,7 @@ class Batcher {
     }
     for (std::size_t i = 0; i < layout_.compared; ++i) {
       const Column& column = plan_->columns[i].column;
-      const std::string stored = column.exists ? "t." + quote_name(column.name) : "NULL";
+      const std::string stored = stored_value(column);
       const std::string given = add_array(wire_for(column.type));
       // Outside a true key the type may have no equality, or too loose a one.
       const bool by_text = wire_for(column.type).name == "text" && (i >= plan_->key_size || plan_->keyless);
@@ -87,7 +88,7 @@ class Batcher {
       } else if (by_text) {
         sql.condition += fmt::format(" AND {}::text COLLATE \"C\" = {}", stored, given);
       } else {
-        sql.condition += fmt::format(" AND {0}::{1} = {2}::{1}", stored, column.base_type, given);
+        sql.condition += " AND " + column_equals(column, given);
       }
     }
     const std::size_t count = batch.arrays.size();
@@ -116,7 +117,11 @@ class Batcher {
 // A ctid that a trigger has moved finds nothing, never a stranger, so it still serves where the key would find too
 // much.
 BatchLayout BatchLayout::for_changes(const Plan& plan, std::span<const std::size_t> written) {
-  if (!plan.table.address.empty() && (plan.addresses_hold || !plan.key_names_one_row())) return {written, true};
+  if (!plan.table.address.empty() && (plan.addresses_hold || !plan.key_names_one_row())) {
+    // The server tries a ctid on every partition, unless the key tells it which one.
+    const bool has_partitions = plan.table.address.size() > 1;
+    return {written, true, has_partitions && !plan.keyless ? plan.key_size : 0};
+  }
   return {written, false, plan.key_names_one_row() ? plan.key_size : plan.columns.size()};
 }
 

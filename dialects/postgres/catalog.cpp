@@ -46,13 +46,16 @@ constexpr const char* kColumns = R"(
   FROM layers JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
   WHERE attrelid = $1::regclass AND t.typtype <> 'd' ORDER BY attnum)";
 
+// An index under another collation than its column's cannot find that column's values.
 constexpr const char* kIndexes = R"(
   SELECT array_to_string((indkey::int2[])[:indnkeyatts - 1], ' '), indisunique, indisprimary, indisexclusion,
-         indpred IS NULL AND indisvalid AND amname IN ('btree', 'hash')
+         indpred IS NULL AND indisvalid AND amname IN ('btree', 'hash') AND NOT EXISTS (
+           SELECT FROM generate_series(0, indnkeyatts - 1) part JOIN pg_attribute ON attnum = indkey[part]
+           WHERE attrelid = indrelid AND attcollation <> indcollation[part])
   FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
   WHERE indrelid = $1::regclass ORDER BY indexrelid)";
 
-// One row for each column of each foreign key from or to the table.
+// One row for each column of each foreign key from or to the table, without the copies that partitions get.
 constexpr const char* kForeignKeys = R"(
   SELECT conrelid = $1::regclass, confrelid = $1::regclass, format('%I.%I', nspname, relname), relname,
          confdeltype NOT IN ('a', 'r'), confupdtype NOT IN ('a', 'r'), part,
@@ -61,7 +64,9 @@ constexpr const char* kForeignKeys = R"(
   FROM pg_constraint k CROSS JOIN generate_subscripts(conkey, 1) part
   JOIN pg_class c ON c.oid = CASE WHEN conrelid = $1::regclass THEN confrelid ELSE conrelid END
   JOIN pg_namespace n ON n.oid = relnamespace
-  WHERE contype = 'f' AND $1::regclass IN (conrelid, confrelid) ORDER BY k.oid, part)";
+  WHERE contype = 'f' AND $1::regclass IN (conrelid, confrelid)
+    AND NOT EXISTS (SELECT FROM pg_constraint p WHERE p.oid = k.conparentid AND $1::regclass IN (p.conrelid, p.confrelid))
+  ORDER BY k.oid, part)";
 
 void check_name(std::string_view name) {
   constexpr std::size_t kLongestName = 63;
@@ -74,15 +79,25 @@ void check_name(std::string_view name) {
 }  // namespace
 
 std::optional<Table> PostgresCatalog::describe(const std::string& name) {
-  const bool own_transaction = !connection_->in_transaction();
-  if (own_transaction) connection_->begin();
+  if (connection_->in_transaction()) return read(name);
+  connection_->begin();
+  try {
+    std::optional<Table> table = read(name);
+    connection_->rollback();
+    return table;
+  } catch (const Failure&) {
+    connection_->rollback();
+    throw;
+  }
+}
+
+std::optional<Table> PostgresCatalog::read(const std::string& name) {
   std::optional<Table> table = find(name);
   if (table) {
     const bool uniqueness_holds = read_traits(*table);
     read_indexes(*table, read_columns(*table), uniqueness_holds);
     read_foreign_keys(*table);
   }
-  if (own_transaction) connection_->rollback();
   return table;
 }
 

@@ -30,6 +30,7 @@ class PostgresCatalog final : public Catalog {
   bool is_foreign(const std::string& table_id) const { return foreign_tables_.contains(table_id); }
 
  private:
+  std::optional<Table> read(const std::string& name);
   std::optional<Table> find(const std::string& name);
   /// Returns whether its unique indexes hold for all of its rows.
   bool read_traits(Table& table);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <vector>
 
+#include "dialects/dialect.h"
 #include "dialects/postgres/errors.h"
 
 namespace upsert::postgres {
@@ -106,12 +107,18 @@ void Connection::begin() {
       "BEGIN ISOLATION LEVEL REPEATABLE READ{}; SET LOCAL lock_timeout = {}; SET LOCAL statement_timeout = 0; "
       "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL DateStyle = 'ISO, YMD'; "
       "SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; "
-      "SET LOCAL row_security = on; SET LOCAL array_nulls = on; SET LOCAL jit = off",
+      "SET LOCAL row_security = on; SET LOCAL array_nulls = on; SET LOCAL quote_all_identifiers = off; SET LOCAL jit = "
+      "off",
       settings_.intent == Intent::Read ? " READ ONLY" : "",
       std::clamp(std::lround(settings_.wait_seconds * 1000), 1L, 2'000'000'000L));
-  // Otherwise the server would keep a vanished client's locks until its statement ends.
-  if (PQserverVersion(handle()) >= 14'00'00) sql += "; SET LOCAL client_connection_check_interval = 1000";
+  if (PQserverVersion(handle()) >= 17'00'00) sql += "; SET LOCAL transaction_timeout = 0";
   execute(sql);
+  if (PQserverVersion(handle()) < 14'00'00) return;
+  try {  // Otherwise the server would keep a vanished client's locks until its statement ends.
+    execute("SAVEPOINT setting; SET LOCAL client_connection_check_interval = 1000; RELEASE setting");
+  } catch (const Refusal&) {  // A server on Windows cannot check.
+    execute("ROLLBACK TO setting; RELEASE setting");
+  }
 }
 
 void Connection::rollback() {

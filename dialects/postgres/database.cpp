@@ -40,7 +40,6 @@ class PostgresDatabase final : public Database {
 
   void begin(const TransactionSettings& settings) override {
     sequences_.clear();
-    zone_.clear();
     connection_.begin();
     // One order for all runs, so that they cannot deadlock. Foreign tables come last: their lock takes the snapshot.
     std::vector<TableLock> locks = settings.locks;
@@ -105,9 +104,9 @@ class PostgresDatabase final : public Database {
   void abandon() override { connection_.abandon(); }
 
  private:
+  /// Every time, because an attempt that is undone takes its settings along.
   void use_zone(const std::string& zone) {
-    if (std::exchange(zone_, zone) != zone)
-      connection_.execute("SET LOCAL TimeZone = " + connection_.quote_literal(zone));
+    connection_.execute("SET LOCAL TimeZone = " + connection_.quote_literal(zone));
   }
 
   void take(const TableLock& lock) {
@@ -137,7 +136,6 @@ class PostgresDatabase final : public Database {
   Connection connection_;
   PostgresCatalog catalog_;
   Sequences sequences_;
-  std::string zone_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/catalog.h"
+#include "dialects/postgres/types.h"
 #include "dialects/sql.h"
 
 namespace upsert::postgres {
@@ -42,12 +43,11 @@ class Reader final : public TableReader {
     for (const std::string& part : plan.table.address) outputs.push_back("t." + part);
     for (const PlanColumn& column : plan.columns) {
       wires_.push_back(&wire_for(column.type()));
-      outputs.push_back(column.column.exists ? fmt::format("t.{}::{}", quote_name(column.name()), wires_.back()->name)
-                                             : "NULL");
+      outputs.push_back(fmt::format("{}::{}", stored_value(column.column), wires_.back()->name));
     }
     for (const std::size_t column : plan.folded_columns()) {
       wires_.push_back(wires_[column]);
-      outputs.push_back(folded("t." + quote_name(plan.columns[column].name())));
+      outputs.push_back(folded(stored_value(plan.columns[column].column)));
     }
     outputs_ = join_pieces(outputs.size(), ", ", [&](std::size_t i) { return outputs[i]; });
     values_.resize(wires_.size());
@@ -124,12 +124,11 @@ class Reader final : public TableReader {
   std::string scope_condition() const {
     std::string condition = "true";
     for (const PlanColumn& column : plan_->columns) {
-      if (!column.scoped || !column.column.exists) continue;
+      if (!column.scoped) continue;
       const Value value = decode_cell(column.constant);
-      const std::string name = fmt::format("t.{}::{}", quote_name(column.name()), column.column.base_type);
-      condition += value.is_null() ? fmt::format(" AND {} IS NULL", name)
-                                   : fmt::format(" AND {} = {}::{}", name, connection_->quote_literal(to_text(value)),
-                                                 column.column.base_type);
+      condition += " AND ";
+      condition += value.is_null() ? stored_value(column.column) + " IS NULL"
+                                   : column_equals(column.column, connection_->quote_literal(to_text(value)));
     }
     return condition;
   }

@@ -1,9 +1,12 @@
 #include "dialects/postgres/types.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
 #include "dialects/postgres/wire.h"
+#include "dialects/sql.h"
 
 namespace upsert::postgres {
 namespace {
@@ -66,6 +69,14 @@ Equality equality_of(const BaseType& base) {
   const bool reproducible = base.is_enum || column_type_of(base).type != Type::Other ||
                             std::ranges::find(kEqualByText, name) != kEqualByText.end();
   return reproducible ? Equality::Exact : Equality::Unknown;
+}
+
+std::string column_equals(const Column& column, std::string_view given) {
+  const std::string& type = column.base_type;
+  // An extension that is off the search path hides its operators, and citext would then compare as plain text.
+  const bool is_hidden = type.ends_with(".citext") || type.ends_with(".ltree");
+  const std::string equals = is_hidden ? fmt::format("OPERATOR({}.=)", type.substr(0, type.rfind('.'))) : "=";
+  return fmt::format("{0}::{1} {2} {3}::{1}", stored_value(column), type, equals, given);
 }
 
 BaseType base_type_for(const ColumnType& type) { return {.name = std::string(wire_for(type).name)}; }

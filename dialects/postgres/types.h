@@ -19,6 +19,9 @@ struct BaseType {
 ColumnType column_type_of(const BaseType& base);
 Equality equality_of(const BaseType& base);
 
+/// The condition that `column` of the table called `t` equals the expression `given`, in a form that its index serves.
+std::string column_equals(const Column& column, std::string_view given);
+
 /// The built-in type that holds values of `type`.
 BaseType base_type_for(const ColumnType& type);
 

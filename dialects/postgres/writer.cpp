@@ -16,6 +16,13 @@ using namespace std::string_view_literals;
 constexpr std::size_t kCopyChunkSize = 64U << 10U;
 constexpr auto kBinaryCopyHeader = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0"sv;
 
+// Left alone, the planner prices each ctid as a random read from disk, and would rather hash the whole table for every
+// batch. The checks of foreign keys still get their indexes.
+constexpr const char* kFavourAddresses =
+    "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL random_page_cost = 0";
+constexpr const char* kPlanAsUsual =
+    "SET LOCAL enable_hashjoin = DEFAULT; SET LOCAL enable_mergejoin = DEFAULT; SET LOCAL random_page_cost = DEFAULT";
+
 /// Passes rows on, and notes the greatest id among them.
 class IdWatch final : public RowStream {
  public:
@@ -83,9 +90,13 @@ class Writer final : public TableWriter {
  private:
   std::uint64_t write(const BatchLayout& layout, RowStream& rows,
                       const std::function<std::string(const BatchSql&)>& statement) {
+    // A trigger's queries would be steered too.
+    const bool steered = layout.by_address && plan_->table.plain;
+    if (steered) connection_->execute(kFavourAddresses);
     std::uint64_t written = 0;
     run_in_batches(*connection_, *plan_, layout, batch_rows_, rows, statement,
                    [&](const Result& result) { written += result.rows_written(); });
+    if (steered) connection_->execute(kPlanAsUsual);
     return written;
   }
 

@@ -87,6 +87,7 @@ Statement::Statement(Connection& connection, const std::string& sql) : connectio
   sqlite3_stmt* prepared = nullptr;
   const int code = sqlite3_prepare_v2(connection.handle(), sql.c_str(), -1, &prepared, nullptr);
   handle_.reset(prepared);
+  connection.gave_up_waiting_ = false;
   if (code != SQLITE_OK) connection.fail(code, Connection::Stage::Preparing);
 }
 
@@ -116,9 +117,10 @@ bool Statement::step() {
   const int code = sqlite3_step(handle());
   if (code == SQLITE_ROW) return true;
   reset();
+  const bool gave_up = std::exchange(connection_->gave_up_waiting_, false);
   if (code != SQLITE_DONE) connection_->fail(code, Connection::Stage::Running);
   // When readers keep a full cache from being written out, SQLite goes on without a word and lets the cache grow.
-  if (std::exchange(connection_->gave_up_waiting_, false)) connection_->fail(SQLITE_BUSY, Connection::Stage::Running);
+  if (gave_up && connection_->in_transaction()) connection_->fail(SQLITE_BUSY, Connection::Stage::Running);
   return false;
 }
 

@@ -13,8 +13,10 @@ namespace upsert::sqlite {
 /// A rowid as an address, which sorts as the table does.
 void append_address(Bytes& out, std::int64_t rowid);
 
-/// The condition that the plan's first `count` columns of `t` equal as many parameters, NULL being equal to NULL.
-std::string columns_equal_parameters(const Plan& plan, std::size_t count);
+std::string_view collation_of(Equality equality);
+
+/// The condition that `columns` of `t` equal as many parameters, NULL being equal to NULL.
+std::string columns_equal_parameters(std::span<const Column> columns);
 
 /// Finds the row behind a change, in the table called `t`.
 class Locator {

@@ -5,23 +5,22 @@
 #include <exception>
 
 #include "dialects/sql.h"
+#include "dialects/sqlite/key_search.h"
 #include "dialects/sqlite/locator.h"
 
 namespace upsert::sqlite {
 namespace {
 
-bool is_time(const PlanColumn& column) {
-  return column.type().type == Type::Date || column.type().type == Type::Timestamp;
-}
-
 class Reader final : public TableReader {
  public:
   Reader(Connection& connection, const Plan& plan)
-      : connection_(&connection), plan_(&plan), values_(plan.columns.size()) {
-    outputs_ = join_pieces(plan.columns.size(), ", ", [&](std::size_t i) {
-      return plan.columns[i].column.exists ? "t." + quote_name(plan.columns[i].name()) : "NULL";
-    });
+      : connection_(&connection), plan_(&plan), meaning_(plan.timezone), values_(plan.columns.size()) {
+    outputs_ =
+        join_pieces(plan.columns.size(), ", ", [&](std::size_t i) { return stored_value(plan.columns[i].column); });
     if (has_rowid()) rowid_ = "t." + plan.table.address.front();
+    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
+      if (plan.columns[i].scoped) confine_to_constant(i);
+    }
   }
 
   void scan(const RowVisitor& visit, std::optional<std::uint64_t> limit) override {
@@ -29,9 +28,9 @@ class Reader final : public TableReader {
         static_cast<std::size_t>(sqlite3_limit(connection_->handle(), SQLITE_LIMIT_FUNCTION_ARG, -1));
     visit_ = &visit;
     if (limit || values_.size() >= most_arguments) {
-      Statement rows = select(scope_condition(), limit ? fmt::format(" LIMIT {}", *limit) : "");
+      Statement rows = select(scope_condition_);
       bind_scope(rows);
-      visit_rows(rows);
+      visit_rows(rows, limit.value_or(UINT64_MAX));
     } else {
       scan_through_aggregate();
     }
@@ -39,15 +38,13 @@ class Reader final : public TableReader {
 
   void look_up(RowStream& keys, const RowVisitor& visit) override {
     visit_ = &visit;
-    Statement rows =
-        select(fmt::format("{} AND {}", columns_equal_parameters(*plan_, plan_->key_size), scope_condition()));
-    std::vector<Value> key;
-    while (const Row* row = keys.next()) {
-      decode_cells(row->cells, key);
-      for (std::size_t i = 0; i < plan_->key_size; ++i) rows.bind(key[i]);
-      bind_scope(rows);
-      visit_rows(rows);
-    }
+    KeySearch search(*connection_, *plan_);
+    Statement rows = select(search.condition());
+    const KeySearch::Probe probe = [&](std::span<const Value> parameters) {
+      for (const Value& parameter : parameters) rows.bind(parameter);
+      return visit_rows(rows, UINT64_MAX) > 0;
+    };
+    while (const Row* key = keys.next()) search.find(key->cells, probe);
   }
 
   std::uint64_t count_rows() override {
@@ -88,51 +85,45 @@ class Reader final : public TableReader {
  private:
   bool has_rowid() const { return !plan_->table.address.empty(); }
 
-  /// A stored date may be spelt in several ways, and with an offset it may fall on a neighbouring day.
-  std::string scope_condition() const {
-    std::string condition = "1";
-    for (const PlanColumn& column : plan_->columns) {
-      if (!column.scoped) continue;
-      const std::string name = "t." + quote_name(column.name());
-      if (!column.column.exists) {
-        condition += " AND ? IS NULL";
-      } else if (!is_time(column) || !decode_cell(column.constant).has_content()) {
-        condition += fmt::format(" AND {} IS ?", name);
-      } else if (column.type().type == Type::Date) {
-        condition += fmt::format(" AND {0} >= ? AND {0} < ? || '~'", name);
-      } else {
-        condition += fmt::format(" AND {0} >= date(?, '-1 day') AND {0} < date(?, '+2 days')", name);
-      }
+  void confine_to_constant(std::size_t index) {
+    const Column& column = plan_->columns[index].column;
+    const Value value = decode_cell(plan_->columns[index].constant);
+    if (const auto days = holds_times(column) ? days_around(column.type.type, value) : std::nullopt) {
+      scope_condition_ += fmt::format(" AND t.{0} > ? AND t.{0} < ?", quote_name(column.name));
+      scope_cells_ += encode_cell(Value::text(days->after)) + encode_cell(Value::text(days->before));
+      scoped_times_.push_back(index);
+    } else {
+      scope_condition_ += " AND " + columns_equal_parameters({&column, 1});
+      scope_cells_ += encode_cell(value);
     }
-    return condition;
   }
 
   void bind_scope(Statement& statement) const {
-    for (const PlanColumn& column : plan_->columns) {
-      if (!column.scoped) continue;
-      const Value value = decode_cell(column.constant);
-      statement.bind(value);
-      if (column.column.exists && is_time(column) && value.has_content()) statement.bind(value);
-    }
+    std::vector<Value> parameters;
+    decode_cells(scope_cells_, parameters);
+    for (const Value& parameter : parameters) statement.bind(parameter);
   }
 
   /// A table of 2,000 columns leaves no room for the rowid among the outputs, so it goes to a function in the WHERE.
-  Statement select(const std::string& condition, std::string_view ending = {}) {
+  Statement select(const std::string& condition) {
     const auto note_rowid = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
       static_cast<Reader*>(sqlite3_user_data(context))->current_rowid_ = sqlite3_value_int64(arguments[0]);
       sqlite3_result_int(context, 1);
     };
     sqlite3_create_function(connection_->handle(), "upsert_rowid", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, note_rowid,
                             nullptr, nullptr);
-    return {*connection_, fmt::format("SELECT {} FROM {} t WHERE {} AND upsert_rowid({}){}", outputs_, plan_->table.id,
-                                      condition, rowid_, ending)};
+    return {*connection_, fmt::format("SELECT {} FROM {} t WHERE {} AND upsert_rowid({})", outputs_, plan_->table.id,
+                                      condition, rowid_)};
   }
 
-  void visit_rows(Statement& rows) {
-    while (rows.step()) {
+  /// Returns how many it visited.
+  std::uint64_t visit_rows(Statement& rows, std::uint64_t most) {
+    std::uint64_t visited = 0;
+    while (visited < most && rows.step()) {
       for (int i = 0; Value & value : values_) value = rows.value(i++);
-      deliver();
+      visited += deliver() ? 1 : 0;
     }
+    return visited;
   }
 
   /// Handing rows to an aggregate function is much faster than stepping through them.
@@ -151,26 +142,36 @@ class Reader final : public TableReader {
     sqlite3_create_function(connection_->handle(), "upsert_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, nullptr,
                             take_row, [](sqlite3_context*) {});
     Statement rows(*connection_, fmt::format("SELECT upsert_row({}, {}) FROM {} t WHERE {}", rowid_, outputs_,
-                                             plan_->table.id, scope_condition()));
+                                             plan_->table.id, scope_condition_));
     bind_scope(rows);
     try {
       rows.run();
     } catch (const Failure&) {
-      if (thrown_) std::rethrow_exception(thrown_);
+      if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
       throw;
     }
   }
 
-  void deliver() {
+  /// Visits the row in hand, and returns true, unless it is only near the scope.
+  bool deliver() {
+    for (const std::size_t i : scoped_times_) {
+      const PlanColumn& column = plan_->columns[i];
+      if (!meaning_.same(column.type(), values_[i], decode_cell(column.constant))) return false;
+    }
     address_.clear();
     if (has_rowid()) append_address(address_, current_rowid_);
     (*visit_)(values_, address_.view());
+    return true;
   }
 
   Connection* connection_;
   const Plan* plan_;
   std::string outputs_;
   std::string rowid_ = "0";
+  std::string scope_condition_ = "1";
+  std::string scope_cells_;  ///< That condition's parameters.
+  std::vector<std::size_t> scoped_times_;
+  Meaning meaning_;
 
   const RowVisitor* visit_ = nullptr;
   std::vector<Value> values_;

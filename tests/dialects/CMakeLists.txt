@@ -1,0 +1,13 @@
+find_package(SQLite3 REQUIRED)
+
+upsert_add_tests(dialect_tests
+  SOURCES
+    catalog_test.cpp
+    dialect_test.cpp
+    effort_test.cpp
+    particulars_test.cpp
+    rows_test.cpp
+    transaction_test.cpp
+    url_test.cpp
+    wire_test.cpp
+  LIBRARIES upsert_dialects upsert_test_support SQLite::SQLite3)

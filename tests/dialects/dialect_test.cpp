@@ -1,0 +1,139 @@
+#include "tests/dialects/dialect_test.h"
+
+#include <algorithm>
+#include <numeric>
+#include <sstream>
+
+#include "core/conversion.h"
+
+namespace upsert::test {
+namespace {
+
+std::string spelt(std::span<const Value> values) {
+  std::string row;
+  for (const Value& value : values) row += "|" + (value.is_null() ? "~" : to_text(value));
+  return row.substr(1);
+}
+
+std::string converted_cell(const Column& column, const std::string& text) {
+  Converter converter(column, {});
+  Value value;
+  if (!converter.convert({text == "~" ? Cell::Kind::Null : Cell::Kind::Quoted, text}, value)) {
+    throw std::runtime_error(converter.problem().message);
+  }
+  return encode_cell(value);
+}
+
+std::vector<std::size_t> numbers_between(std::size_t first, std::size_t end) {
+  std::vector<std::size_t> numbers(end - first);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+Rows sorted(Rows rows) {
+  std::ranges::sort(rows);
+  return rows;
+}
+
+}  // namespace
+
+void RowList::add(std::string_view cells, std::string_view address, std::string_view before) {
+  rows_.push_back({.address = bytes_.emplace_back(address),
+                   .cells = bytes_.emplace_back(cells),
+                   .before = bytes_.emplace_back(before)});
+}
+
+Exit exit_of(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Failure& failure) {
+    return failure.exit();
+  }
+  return Exit::Ok;
+}
+
+std::unique_ptr<Database> DialectTest::open(ConnectionSettings settings) const {
+  settings.url = db.url();
+  return connect(settings);
+}
+
+void DialectTest::make_plan(std::size_t key_size) {
+  plan = {.table = describe(), .key_size = key_size};
+  plan.addresses_hold = plan.table.plain;
+  for (const Column& column : plan.table.columns) plan.columns.push_back({column});
+}
+
+void DialectTest::set_scope(std::size_t column, const std::string& value) {
+  plan.columns[column].scoped = true;
+  plan.columns[column].constant = converted_cell(plan.columns[column].column, value);
+}
+
+void DialectTest::start(const std::string& sql, std::size_t key_size, const TransactionSettings& settings) {
+  db.execute(sql);
+  make_plan(key_size);
+  database->begin(settings);
+}
+
+Rows DialectTest::commit() {
+  database->prepare_commit();
+  database->commit();
+  return sorted(db.rows("select * from t"));
+}
+
+Rows DialectTest::scan(std::optional<std::uint64_t> limit) {
+  Rows rows;
+  database->reader(plan)->scan([&](auto values, auto) { rows.push_back(spelt(values)); }, limit);
+  return sorted(rows);
+}
+
+Rows DialectTest::look_up(const Rows& keys) {
+  RowList sought;
+  for (const std::string& key : keys) sought.add(cells_of(key));
+  Rows rows;
+  database->reader(plan)->look_up(sought, [&](auto values, auto) { rows.push_back(spelt(values)); });
+  return sorted(rows);
+}
+
+std::string DialectTest::cells_of(const std::string& row) const {
+  std::string cells;
+  std::istringstream rest(row + "|");
+  std::size_t column = 0;
+  for (std::string text; getline(rest, text, '|');) cells += converted_cell(plan.columns.at(column++).column, text);
+  return cells;
+}
+
+RowList DialectTest::changes(const std::string& prefix, const Edit& edit) {
+  RowList rows;
+  Bytes before;
+  const auto add = [&](std::span<const Value> values, std::string_view address) {
+    const std::span own = values.first(plan.columns.size());
+    const std::string row = spelt(own);
+    if (row.starts_with(prefix)) rows.add(edit ? cells_of(edit(row)) : "", address, encode_cells(before, own));
+  };
+  database->reader(plan)->scan(add, std::nullopt);
+  return rows;
+}
+
+std::uint64_t DialectTest::insert(const Rows& rows) {
+  const auto given = static_cast<std::size_t>(std::ranges::count(rows.front(), '|') + 1);
+  RowList inserts;
+  for (const std::string& row : rows) {
+    std::string cells = cells_of(row);
+    for (std::size_t i = given; i < plan.columns.size(); ++i) cells += encode_cell({});
+    inserts.add(cells);
+  }
+  return database->writer(plan)->insert(numbers_between(0, given), inserts);
+}
+
+std::uint64_t DialectTest::update(RowList rows) {
+  return database->writer(plan)->update(numbers_between(plan.key_size, plan.columns.size()), rows);
+}
+
+std::uint64_t DialectTest::remove(RowList rows) { return database->writer(plan)->remove(rows); }
+
+std::optional<Refusal::Cause> DialectTest::refusal_of(const std::function<void()>& work) {
+  const std::optional<Refusal> refusal = database->attempt(work);
+  return refusal ? std::optional(refusal->cause()) : std::nullopt;
+}
+
+}  // namespace upsert::test

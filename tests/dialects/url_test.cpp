@@ -1,0 +1,48 @@
+#include "tests/dialects/dialect_test.h"
+
+namespace upsert::test {
+namespace {
+
+using Spellings = std::vector<std::pair<std::string, std::string>>;
+
+TEST(DatabaseUrl, IsShownWithoutItsPassword) {
+  const Spellings names{
+      {"shop.db", "shop.db"},
+      {"day=2021-03-04/shop.db", "day=2021-03-04/shop.db"},
+      {"sqlite:///shop.db", "shop.db"},
+      {"sqlite:////data/shop.db", "/data/shop.db"},
+      {"postgres://ann:secret@db:6432/shop", "postgresql://ann@db:6432/shop"},
+      {"postgresql:///shop?password=secret&host=/run/db", "postgresql:///shop?host=/run/db"},
+      {"host=db dbname=shop password='se cret'", "postgresql://db/shop"},
+  };
+  for (const auto& [url, name] : names) EXPECT_EQ(describe_database(url).name, name);
+}
+
+TEST(DatabaseUrl, IsRefusedWithoutBeingRepeated) {
+  for (const char* url :
+       {"", "mysql://ann:secret@db/shop", "postgres://ann:secret%zz@db/shop", "postgres://ann:a@secret@db/shop",
+        "postgres://ann:secret/a@db/shop", "host=db password='secret"}) {
+    EXPECT_THAT([&] { describe_database(url); },
+                testing::ThrowsMessage<Failure>(testing::Not(testing::HasSubstr("secret"))))
+        << url;
+  }
+}
+
+TEST(WithoutPasswords, MasksThemAndKeepsTheRest) {
+  const Spellings masked{
+      {"postgres://ann:secret@db/shop", "postgres://ann:***@db/shop"},
+      {"postgres://ann:s@c:r/t@db/shop", "postgres://ann:***@db/shop"},
+      {"a://u:one@h and b://v:two@i", "a://u:***@h and b://v:***@i"},
+      {"postgres://ann@db:5432/shop", "postgres://ann@db:5432/shop"},
+      {"postgres://db/shop?password=secret", "postgres://db/shop?password=***"},
+      {"host=db password = secret user=ann", "host=db password = *** user=ann"},
+      {"password\t=\tsecret", "password\t=\t***"},
+      {R"(password='it\'s secret' sslpassword=a\ b)", "password=*** sslpassword=***"},
+      {"password='open", "password=***"},
+      {"wrong password for ann", "wrong password for ann"},
+  };
+  for (const auto& [text, expected] : masked) EXPECT_EQ(without_passwords(text), expected);
+}
+
+}  // namespace
+}  // namespace upsert::test
