@@ -57,11 +57,11 @@ TEST_F(Spooling, KeepsEveryPartOfARow) {
                            Value::real(-0.5), Value::text(""), Value::blob({"\0", 1})};
   Bytes cells;
   RunWriter writer(spool);
-  writer.add({UINT32_MAX, UINT64_MAX, 128, "key", "address", encode_cells(cells, values), "before"});
+  writer.add({UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", encode_cells(cells, values), "before"});
   RunReader reader(spool, writer.finish());
   const Row* row = reader.next();
   ASSERT_NE(row, nullptr);
-  EXPECT_THAT(*row, testing::FieldsAre(UINT32_MAX, UINT64_MAX, 128, "key", "address", cells.view(), "before"));
+  EXPECT_THAT(*row, testing::FieldsAre(UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", cells.view(), "before"));
   std::vector<Value> decoded;
   decode_cells(row->cells, decoded);
   EXPECT_TRUE(decoded == values);
