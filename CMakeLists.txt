@@ -11,6 +11,7 @@ add_subdirectory(core)
 add_subdirectory(dialects)
 add_subdirectory(workers)
 add_subdirectory(loader)
+add_subdirectory(packaging)
 
 if(UPSERT_TESTS)
   enable_testing()

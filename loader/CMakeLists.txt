@@ -32,6 +32,7 @@ add_library(upsert_loader STATIC
   cli/export_command.cpp
   cli/load_commands.cpp
   cli/replay_commands.cpp
+  cli/version.cpp
   export/export.cpp
   export/hive.cpp
   export/partitioned_folder.cpp
@@ -75,7 +76,12 @@ target_link_libraries(upsert_loader
 upsert_embed(upsert_loader loader/reports/html_page.h kReportStyle reports/report.css kReportScript reports/report.js)
 upsert_embed(upsert_loader loader/service/page.h
   kPageBody service/page.html kPageStyle service/page.css kPageScript service/page.js)
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS UPSERT_VERSION="${PROJECT_VERSION}")
+
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+configure_file(cli/build_info.h.in ${PROJECT_BINARY_DIR}/generated/loader/cli/build_info.h @ONLY)
+set_source_files_properties(cli/version.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(upsert cli/main.cpp)
 target_link_libraries(upsert PRIVATE upsert_loader)

@@ -6,13 +6,10 @@
 #include <deque>
 
 #include "loader/cli/command.h"
+#include "loader/cli/version.h"
 
 namespace upsert {
 namespace {
-
-std::string version_text() {
-  return fmt::format("upsert {} ({})", UPSERT_VERSION, fmt::join(database_libraries(), ", "));
-}
 
 /// One command's part of the parser, and what the command line gave it.
 class Subcommand {
@@ -61,7 +58,7 @@ class Subcommand {
 };
 
 Exit parse_and_run(const std::vector<std::string>& arguments) {
-  CLI::App program("Merge a flat file into a SQLite or PostgreSQL table by key.", "upsert");
+  CLI::App program(std::string(program_summary()) + '.', "upsert");
   program.set_version_flag("--version", version_text, "Print the version and those of its libraries");
   program.require_subcommand(1);
   program.get_formatter()->column_width(34);

@@ -20,6 +20,15 @@ target_link_libraries(upsert_arrow INTERFACE ${PARQUET_LIBRARY} ${ARROW_LIBRARY}
 find_package(Threads REQUIRED)
 add_executable(upsert-parquet main.cpp read.cpp speller.cpp write.cpp ../protocol.cpp ../../json/json_text.cpp)
 target_link_libraries(upsert-parquet PRIVATE upsert_core upsert_arrow Threads::Threads)
-# A path that CMake must rewrite on installing is padded with an empty entry, which searches the working folder.
-set_target_properties(upsert-parquet PROPERTIES INSTALL_RPATH ${arrow_folder} BUILD_WITH_INSTALL_RPATH ON)
-install(TARGETS upsert-parquet DESTINATION libexec/upsert)
+install(TARGETS upsert-parquet RUNTIME_DEPENDENCY_SET arrow DESTINATION libexec/upsert COMPONENT parquet)
+if(arrow_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  return()
+endif()
+
+# An Arrow that is not the system's may lie in a clone that will be deleted, so the helper looks only in a folder beside
+# itself: a link in the build, and a copy of the libraries that it needs once it is installed.
+file(CREATE_LINK ${arrow_folder} ${PROJECT_BINARY_DIR}/arrow SYMBOLIC)
+set_target_properties(upsert-parquet PROPERTIES INSTALL_RPATH $ORIGIN/arrow BUILD_WITH_INSTALL_RPATH ON)
+install(RUNTIME_DEPENDENCY_SET arrow DESTINATION libexec/upsert/arrow COMPONENT parquet
+  POST_EXCLUDE_REGEXES "^(/usr)?/lib")
+set(CPACK_DEBIAN_PARQUET_PACKAGE_SHLIBDEPS OFF CACHE INTERNAL "It brings its libraries, or shares those of upsert")

@@ -1,0 +1,7 @@
+upsert_add_tests(export_tests SOURCES files_test.cpp partitions_test.cpp LIBRARIES upsert_test_support)
+set_target_properties(export_tests PROPERTIES UNITY_BUILD ON)
+add_dependencies(export_tests upsert)
+if(TARGET upsert-parquet)
+  add_dependencies(export_tests upsert-parquet)
+  target_compile_definitions(export_tests PRIVATE UPSERT_HAS_PARQUET)
+endif()

@@ -1,0 +1,62 @@
+// What the build generates and installs.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "tests/support/scratch.h"
+#include "tests/support/upsert.h"
+
+namespace upsert::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// What bash offers for the last word of `line`.
+std::string completions(const std::string& line) {
+  Arguments command{"/bin/bash", "-c",
+                    "source '" UPSERT_BUILD R"(/packaging/upsert.bash'; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); )"
+                    R"(_upsert upsert "${@: -1}" "${@: -2:1}"; printf %s "${COMPREPLY[*]}")",
+                    "bash"};
+  std::ranges::copy(words(line), std::back_inserter(command));
+  return run_program(command);
+}
+
+TEST(Reference, IsCurrent) {
+  EXPECT_EQ(read_file(source_path("docs/reference.md")), read_file(UPSERT_BUILD "/packaging/reference.md"))
+      << "run: scripts/build release reference";
+}
+
+TEST(Completion, OffersCommandsFlagsAndChoices) {
+  EXPECT_EQ(completions("upsert ex"), "export");
+  EXPECT_EQ(completions("upsert export --part"), "--partition-by");
+  EXPECT_EQ(completions("upsert load --part"), "");
+  EXPECT_EQ(completions("upsert load in.csv --mode up"), "upsert update");
+  EXPECT_EQ(completions("upsert load in"), "");
+}
+
+TEST(Version, NamesTheLibraries) {
+  const std::string version = run_upsert({"--version"}).out;
+  EXPECT_THAT(version,
+              testing::MatchesRegex(R"(upsert [0-9.]+ \(.*SQLite 3.*\)\sbuilt with (\S+ [0-9.]+,?\s)+Parquet.*)"));
+}
+
+TEST(Install, WorksWhereverItIsMoved) {
+  const Scratch folder;
+  run_program({CMAKE, "--install", UPSERT_BUILD, "--prefix", folder.path("first")});
+  std::filesystem::rename(folder.path("first"), folder.path("moved"));
+  EXPECT_FALSE(folder.read("moved/share/man/man1/upsert.1.gz").empty());
+  EXPECT_THAT(folder.read("moved/share/bash-completion/completions/upsert"), HasSubstr("--dry-run"));
+
+  const auto run = [&](const std::string& line) {
+    return run_program(words(fmt::format("'{}' {} --db t.db --table t", folder.path("moved/bin/upsert"), line)),
+                       {.folder = folder.path()});
+  };
+  folder.write("in.csv", "k,v\n1,a\n");
+  EXPECT_THAT(run("load in.csv --create --key k"), HasSubstr("inserts:1"));
+#ifdef UPSERT_HAS_PARQUET
+  run("export --to out.parquet");
+  EXPECT_THAT(run("load out.parquet --key k"), HasSubstr("unchanged:1"));
+#endif
+}
+
+}  // namespace
+}  // namespace upsert::test
