@@ -54,10 +54,12 @@ class PostgresDatabase final : public Database {
 
   std::optional<Refusal> attempt(const std::function<void()>& work) override {
     connection_.execute("SAVEPOINT attempt");
+    const Sequences before = sequences_;
     try {
       work();
     } catch (const Refusal& refusal) {
       connection_.execute("ROLLBACK TO attempt; RELEASE attempt");
+      sequences_ = before;
       return refusal;
     }
     connection_.execute("RELEASE attempt");

@@ -13,7 +13,7 @@ namespace upsert::postgres {
 /// setval survives a rollback, so it waits for the commit, while the check of its rights also serves a dry run.
 class Sequences {
  public:
-  /// Where to keep the greatest id that has been written to a column. The reference lasts until `clear`.
+  /// Where to keep the greatest id that has been written to a column. The reference lasts for one write.
   std::int64_t& greatest_id(const std::string& table_id, const std::string& column);
 
   /// Finds the sequences that lag behind. Throws a Failure if this role cannot tell, or cannot move them.

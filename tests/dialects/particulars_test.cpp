@@ -124,14 +124,15 @@ TEST_P(OnPostgres, TextThatNeedsEscapesSurvivesATextCopy) {
   EXPECT_EQ(commit(), (Rows{"\\.\n\t\\N\r|10:00:00|\\x5c", "~|~|~"}));
 }
 
-TEST_P(OnPostgres, ASequenceMovesOnlyWithTheCommit) {
-  start("create table t(id int generated always as identity)");
+TEST_P(OnPostgres, ASequenceMovesOnlyPastCommittedIds) {
+  start("create table t(id int generated always as identity check (id < 50))");
   insert({"40"});
   database->prepare_commit();
   database->rollback();
   EXPECT_EQ(db.value("select nextval('t_id_seq')"), "1");
   database->begin({});
   insert({"30"});
+  EXPECT_EQ(refusal_of([&] { insert({"50"}); }), Refusal::Cause::Value);
   commit();
   EXPECT_EQ(db.value("select nextval('t_id_seq')"), "31");
 }
