@@ -83,7 +83,8 @@ Value Meaning::canonical_time(Type type, const Value& value, Bytes& scratch) con
 std::weak_ordering Meaning::compare(const ColumnType& type, const Value& left, const Value& right) {
   const Value a = canonical(type, left, first_);
   const Value b = canonical(type, right, second_);
-  if (!a.has_content() || !b.has_content()) return a.has_content() <=> b.has_content();
+  if (!a.has_content()) return b.has_content() ? std::weak_ordering::less : std::weak_ordering::equivalent;
+  if (!b.has_content()) return std::weak_ordering::greater;
   if (is_number(a) && is_number(b)) return compare_numbers(a, b);
   if (a.kind != b.kind) return a.kind <=> b.kind;
   return a.has_bytes() ? a.bytes <=> b.bytes : a.number <=> b.number;

@@ -31,7 +31,7 @@ bool respell_with(std::string_view text, char point, Bytes& out) {
   } else if (text.starts_with('+')) {
     text.remove_prefix(1);
   }
-  if (text.empty() || !(is_digit(text.front()) || text.front() == point)) return false;
+  if (text.empty() || (!is_digit(text.front()) && text.front() != point)) return false;
   const bool leading_zero = text.front() == '0';
   bool grouped = false;
   for (;;) {

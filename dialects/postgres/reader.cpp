@@ -39,8 +39,8 @@ class Reader final : public TableReader {
  public:
   Reader(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
       : connection_(&connection), plan_(&plan), batch_rows_(batch_rows) {
-    std::vector<std::string> outputs;
-    for (const std::string& part : plan.table.address) outputs.push_back("t." + part);
+    std::vector<std::string> outputs = plan.table.address;
+    for (std::string& part : outputs) part.insert(0, "t.");
     for (const PlanColumn& column : plan.columns) {
       wires_.push_back(&wire_for(column.type()));
       outputs.push_back(fmt::format("{}::{}", stored_value(column.column), wires_.back()->name));

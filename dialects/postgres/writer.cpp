@@ -15,6 +15,7 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t kCopyChunkSize = 64U << 10U;
 constexpr auto kBinaryCopyHeader = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0"sv;
+constexpr auto kBinaryCopyTrailer = "\377\377"sv;
 
 // Left alone, the planner prices each ctid as a random read from disk, and would rather hash the whole table for every
 // batch. The checks of foreign keys still get their indexes.
@@ -124,15 +125,12 @@ class Writer final : public TableWriter {
       while (!ended && chunk_.size() < kCopyChunkSize) {
         const Row* row = rows.next();
         ended = row == nullptr;
-        if (!ended) decode_cells(row->cells, values_);
-        if (binary) chunk_.append_big_endian(static_cast<std::int16_t>(ended ? -1 : std::ssize(columns)));
-        for (std::size_t i = 0; !ended && i < columns.size(); ++i) {
-          if (binary) {
-            append_field(chunk_, *wires[i], values_[columns[i]]);
-          } else {
-            append_text_field(chunk_, values_[columns[i]], scratch_);
-            chunk_.push_back(i + 1 < columns.size() ? '\t' : '\n');
-          }
+        if (ended) {
+          chunk_.append(binary ? kBinaryCopyTrailer : "");
+        } else if (binary) {
+          append_binary_row(*row, columns, wires);
+        } else {
+          append_text_row(*row, columns);
         }
       }
       return chunk_.view();
@@ -140,6 +138,20 @@ class Writer final : public TableWriter {
     const std::string sql = fmt::format("COPY {} ({}) FROM STDIN (FORMAT {})", plan_->table.id,
                                         name_list(*plan_, columns), binary ? "binary" : "text");
     return connection_->copy_in(sql, next_chunk).rows_written();
+  }
+
+  void append_binary_row(const Row& row, std::span<const std::size_t> columns, std::span<const Wire* const> wires) {
+    decode_cells(row.cells, values_);
+    chunk_.append_big_endian(static_cast<std::int16_t>(columns.size()));
+    for (std::size_t i = 0; i < columns.size(); ++i) append_field(chunk_, *wires[i], values_[columns[i]]);
+  }
+
+  void append_text_row(const Row& row, std::span<const std::size_t> columns) {
+    decode_cells(row.cells, values_);
+    for (const std::size_t column : columns) {
+      append_text_field(chunk_, values_[column], scratch_);
+      chunk_.push_back(column == columns.back() ? '\n' : '\t');
+    }
   }
 
   Connection* connection_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/row.h"
 #include "dialects/sql.h"
@@ -52,7 +53,9 @@ std::vector<KeySearch::Source> KeySearch::sources_in_index_order(const Plan& pla
     }
     if (leading.size() > longest.size()) longest = std::move(leading);
   }
-  std::ranges::stable_sort(sources, {}, [&](const Source& each) { return std::ranges::find(longest, name_of(each)); });
+  std::ranges::sort(sources, {}, [&](const Source& each) {
+    return std::tuple(std::ranges::find(longest, name_of(each)), each.is_scope, each.column);
+  });
   return sources;
 }
 

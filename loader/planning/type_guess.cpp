@@ -26,22 +26,22 @@ TypeGuess::TypeGuess(const Spelling& spelling, bool is_key)
       timestamp_({.type = {.type = Type::Timestamp}}, {.date_formats = spelling.date_formats}) {}
 
 void TypeGuess::add(const Cell& cell, bool typed) {
-  using enum Cell::Kind;
-  if (candidates_ == 0 || cell.kind == Absent || cell.kind == Null || cell.kind == Error) return;
-  const bool is_text = cell.kind == Bare || cell.kind == Quoted;
-  const std::string_view text = cell.kind == Bare && !spelling_.keep_spaces ? trim(cell.text) : cell.text;
+  using Kind = Cell::Kind;
+  if (candidates_ == 0 || cell.kind == Kind::Absent || cell.kind == Kind::Null || cell.kind == Kind::Error) return;
+  const bool is_text = cell.kind == Kind::Bare || cell.kind == Kind::Quoted;
+  const std::string_view text = cell.kind == Kind::Bare && !spelling_.keep_spaces ? trim(cell.text) : cell.text;
   if (is_text && (text.empty() || std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end())) return;
   has_values_ = true;
 
   unsigned fits = 0;
-  if (cell.kind == Binary) {
-    fits = kBlob;
+  if (cell.kind == Kind::Binary) {
+    fits = Blob;
   } else if (!is_text || (!typed && trim(text) == text)) {
-    if (equal_ignoring_ascii_case(text, "true") || equal_ignoring_ascii_case(text, "false")) fits = kBoolean;
-    if (fits == 0 && (candidates_ & (kInteger | kDecimal | kReal)) != 0) fits = as_number(text, is_text);
-    if (fits == 0 && (candidates_ & kTimestamp) != 0) fits = as_time(cell, text);
+    if (equal_ignoring_ascii_case(text, "true") || equal_ignoring_ascii_case(text, "false")) fits = Boolean;
+    if (fits == 0 && (candidates_ & (Integer | Decimal | Real)) != 0) fits = as_number(text, is_text);
+    if (fits == 0 && (candidates_ & Timestamp) != 0) fits = as_time(cell, text);
   }
-  if (cell.kind == SheetNumber) fits &= kInteger | kReal;
+  if (cell.kind == Kind::SheetNumber) fits &= Integer | Real;
   candidates_ &= fits;
 }
 
@@ -57,7 +57,7 @@ unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
     if (spelling_matters(text, digits)) return 0;
   }
   const auto number = Decimal::parse(digits);
-  if (!number) return !is_text && parse_double(digits) ? kReal : 0;
+  if (!number) return !is_text && parse_double(digits) ? Real : 0;
   const auto length = static_cast<int>(std::min<std::int64_t>(number->magnitude() + number->needed_scale(), 1'000'000));
   most_digits_ = std::max(most_digits_, length);
   const bool has_exponent = digits.find_first_of("eE") != std::string_view::npos;
@@ -67,12 +67,12 @@ unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
   const bool is_typed_real = !is_text && (has_exponent || number->needed_scale() > 0);
   const bool double_keeps_it = is_short && (is_typed_real || (length <= 15 && std::isnormal(*real)) ||
                                             Decimal::parse(to_text(Value::real(*real))) == number);
-  const unsigned if_real = double_keeps_it ? kReal : 0;
+  const unsigned if_real = double_keeps_it ? Real : 0;
   if (has_exponent) return if_real;
-  if (digits.find('.') == std::string_view::npos) return number->to_integer() ? kInteger | kDecimal | if_real : 0;
+  if (digits.find('.') == std::string_view::npos) return number->to_integer() ? Integer | Decimal | if_real : 0;
   if (is_key_ && is_text && number->written_scale() > number->needed_scale()) return 0;
   // More than 15 digits that a double keeps were most likely printed from one.
-  return length > 15 && if_real != 0 ? if_real : kDecimal | if_real;
+  return length > 15 && if_real != 0 ? if_real : Decimal | if_real;
 }
 
 unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
@@ -89,19 +89,19 @@ unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
                    return has_offset(parse_clock_time(text, format));
                  });
   return value.number % kMicrosPerDay == 0 && !has_offsets_ && text.find(':') == std::string_view::npos
-             ? kDate | kTimestamp
-             : kTimestamp;
+             ? Date | Timestamp
+             : Timestamp;
 }
 
 ColumnType TypeGuess::result() const {
   const auto may_be = [this](Candidate candidate) { return has_values_ && (candidates_ & candidate) != 0; };
-  if (may_be(kBoolean)) return {.type = Type::Boolean};
-  if (may_be(kInteger)) return {.type = Type::Integer};
-  if (may_be(kDecimal)) return {.type = Type::Decimal, .precision = most_digits_};
-  if (may_be(kReal)) return {.type = Type::Real};
-  if (may_be(kDate)) return {.type = Type::Date};
-  if (may_be(kTimestamp)) return {.type = has_offsets_ ? Type::Instant : Type::Timestamp};
-  return {.type = may_be(kBlob) ? Type::Blob : Type::Text};
+  if (may_be(Boolean)) return {.type = Type::Boolean};
+  if (may_be(Integer)) return {.type = Type::Integer};
+  if (may_be(Decimal)) return {.type = Type::Decimal, .precision = most_digits_};
+  if (may_be(Real)) return {.type = Type::Real};
+  if (may_be(Date)) return {.type = Type::Date};
+  if (may_be(Timestamp)) return {.type = has_offsets_ ? Type::Instant : Type::Timestamp};
+  return {.type = may_be(Blob) ? Type::Blob : Type::Text};
 }
 
 }  // namespace upsert

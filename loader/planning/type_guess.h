@@ -20,15 +20,16 @@ class TypeGuess {
 
  private:
   enum Candidate : std::uint8_t {
-    kBoolean = 1,
-    kInteger = 2,
-    kDecimal = 4,
-    kReal = 8,
-    kDate = 16,
-    kTimestamp = 32,
-    kBlob = 64
+    Boolean = 1,
+    Integer = 2,
+    Decimal = 4,
+    Real = 8,
+    Date = 16,
+    Timestamp = 32,
+    Blob = 64
   };
 
+  // These return the candidates that would hold the value.
   unsigned as_number(std::string_view text, bool is_text);
   unsigned as_time(const Cell& cell, std::string_view text);
 

@@ -141,7 +141,8 @@ TEST_P(AnyWriter, StoresWhatIsThenReadBack) {
   Rows expected;
   for (const std::string& row : rows) expected.push_back(cells_of(row));
   Rows stored;
-  for (RowList all = changes(""); const Row* row = all.next();) stored.emplace_back(row->before);
+  RowList all = changes("");
+  while (const Row* row = all.next()) stored.emplace_back(row->before);
   EXPECT_EQ(stored, expected);
 }
 
@@ -157,7 +158,7 @@ TEST_P(AnyWriter, InsertsInOrderAndLeavesDefaults) {
 
 TEST_P(AnyWriter, UpdatesOnlyTheColumnsNamed) {
   start("create table t(a int, b text, c text); insert into t values (1, 'b', 'c'), (2, 'b', 'c')");
-  RowList updates = changes("1", [](auto) { return "9|ignored|~"; });
+  RowList updates = changes("1", [](const auto&) { return "9|ignored|~"; });
   EXPECT_EQ(database->writer(plan)->update(std::vector<std::size_t>{2}, updates), 1);
   EXPECT_EQ(commit(), (Rows{"1|b|~", "2|b|c"}));
 }

@@ -55,7 +55,7 @@ TEST_P(AnyTransaction, UndoesARefusedAttemptAndNamesTheCause) {
   for (const auto& bad : bad_rows) {
     EXPECT_EQ(refusal_of([&] { insert({"2|2|2|~", bad.first}); }), bad.second) << bad.first;
   }
-  EXPECT_EQ(refusal_of([&] { update(changes("", [](auto) { return "1|0|1|~"; })); }), Cause::Value);
+  EXPECT_EQ(refusal_of([&] { update(changes("", [](const auto&) { return "1|0|1|~"; })); }), Cause::Value);
   EXPECT_EQ(refusal_of([&] { insert({"2|2|2|~"}); }), std::nullopt);
   EXPECT_EQ(commit(), (Rows{"1|1|1|~", "2|2|2|~"}));
 }
