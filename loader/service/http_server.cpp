@@ -1,6 +1,7 @@
 #include "loader/service/http_server.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <boost/asio/co_spawn.hpp>
@@ -271,10 +272,14 @@ void HttpServer::stop() {
 
 void HttpServer::when_readable(const File& file, std::function<void()> then) {
   const auto watch = std::make_shared<asio::posix::stream_descriptor>(loop_->io_, file.descriptor());
-  watch->async_wait(asio::posix::stream_descriptor::wait_read, [watch, then = std::move(then)](error_code) {
-    watch->release();  // The descriptor stays its File's.
-    then();
-  });
+  watch->async_wait(asio::posix::stream_descriptor::wait_read,
+                    [this, &file, watch, then = std::move(then)](error_code) {
+                      watch->release();  // The descriptor stays its File's.
+                      // A socket that was closed while a fork still held it stays in epoll, and its events can wake
+                      // this wait.
+                      pollfd ready{.fd = file.descriptor(), .events = POLLIN};
+                      ::poll(&ready, 1, 0) > 0 ? then() : when_readable(file, then);
+                    });
 }
 
 }  // namespace upsert

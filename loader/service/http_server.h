@@ -39,7 +39,7 @@ class HttpServer {
   /// Takes no more connections, and closes those that are owed no answer.
   void stop();
 
-  /// Has `run` call `then`, once, when `file` can be read.
+  /// Has `run` call `then`, once, when `file` can be read. It must stay open until then.
   void when_readable(const File& file, std::function<void()> then);
 
  private:

@@ -13,7 +13,7 @@ function call(method, path, body = null, onProgress = null) {
     const request = new XMLHttpRequest();
     request.open(method, path);
     request.setRequestHeader("Authorization", `Bearer ${sessionStorage.getItem("token")}`);
-    request.responseType = path.endsWith("/report") ? "document" : "json";
+    request.responseType = path.endsWith("/report") ? "text" : "json";
     request.upload.onprogress = onProgress;
     request.onerror = () => reject(new Error("the service did not answer; its recent runs tell what became of this"));
     request.onload = () => {
@@ -106,7 +106,7 @@ async function showRun(run) {
   const [page, runs] = await Promise.all([call("GET", `runs/${run.id}/report`), listRuns()]);
   const isApplied = runs.some((other) => other.applies === run.id && other.status === "committed");
   shownRun = run;
-  element("result").replaceChildren(page.querySelector("article"));
+  element("result").replaceChildren(make("template", { innerHTML: page }).content.querySelector("article"));
   element("result").hidden = false;
   element("decision").hidden = run.status !== "dry-run" || isApplied;
   element("result").focus();
