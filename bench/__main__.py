@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
-from bench import chart, inputs, postgres, race, scale, tables
+from bench import chart, crowd, inputs, postgres, race, scale, tables
 from bench.engine import Engine
 from bench.setting import Setting
 from bench.shapes import SHAPES
@@ -31,7 +31,7 @@ def _engines(options: argparse.Namespace) -> Generator[Engine, None, None]:
 def _race(setting: Setting, engines: Iterator[Engine], options: argparse.Namespace) -> str:
     rivals = [] if options.alone else [race.SQL, race.DUCKDB]
     rivals += [race.FLOOR] if options.floor else []
-    field = race.Field(options.variant, options.format, rivals, options.duckdb, not options.no_memory)
+    field = race.Field(options.variant, options.format, rivals, options.duckdb, not options.no_memory, options.served)
     results = [
         race.Race(setting, engine, SHAPES[shape], WORKLOADS[workload], options.rows).run(field)
         for engine in engines
@@ -56,11 +56,20 @@ def _look_up(setting: Setting, engines: Iterator[Engine], options: argparse.Name
 def _big_file(setting: Setting, engines: Iterator[Engine], options: argparse.Namespace) -> str:
     table_gb = options.gb if options.table_gb is None else options.table_gb
     rows = (
-        scale.big_file(setting, engine, SHAPES[shape], options.gb, table_gb, options.memory)
+        scale.big_file(setting, engine, SHAPES[shape], options.gb, table_gb, options.memory, options.served)
         for engine in engines
         for shape in options.shape
     )
     return tables.markdown(["Database", "File, GB", "Records", "Table rows", "`--memory`", "Peak MiB", "Seconds"], rows)
+
+
+def _crowd(setting: Setting, engines: Iterator[Engine], options: argparse.Namespace) -> str:
+    rows = (
+        crowd.crowd(setting, engine, SHAPES[shape], options.clients, options.files)
+        for engine in engines
+        for shape in options.shape
+    )
+    return tables.markdown(crowd.HEADER, rows)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -86,6 +95,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--alone", action="store_true", help="leave out the baselines")
     sub.add_argument("--variant", action="append", default=[], help="add a run with flags: --variant='--workers 1'")
     sub.add_argument("--format", nargs="+", choices=inputs.FORMATS, default=[], help="add runs from these formats")
+    sub.add_argument("--served", action="store_true", help="add a run that posts the file to upsert serve")
     sub.add_argument("--no-memory", action="store_true", help="leave out the further run that measures memory")
     sub.add_argument("--svg", type=Path, help="write a chart")
 
@@ -97,6 +107,11 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--gb", type=float, default=2, help="the file's size")
     sub.add_argument("--table-gb", type=float, help="the table's size as CSV, if not the file's")
     sub.add_argument("--memory", default="512M", help="upsert's --memory")
+    sub.add_argument("--served", action="store_true", help="post the file to upsert serve")
+
+    sub = command("crowd", _crowd, "many clients that post small, overlapping files to upsert serve")
+    sub.add_argument("--clients", type=int, default=32, help="clients at once")
+    sub.add_argument("--files", type=int, default=2000, help="files in all")
     return parser
 
 

@@ -35,8 +35,11 @@ def _session_pss_mib(leader: int) -> float:
     return kib / 1024
 
 
-def run(command: Command, watch_memory: bool = False) -> Run:
-    """Ends the benchmark if the command fails. Watching takes some of a core, so it spoils the time."""
+def run(command: Command, watch_memory: bool = False, session: int | None = None) -> Run:
+    """Ends the benchmark if the command fails. Watching takes some of a core, so it spoils the time.
+
+    The memory is that of the command's own processes, or of those in `session`.
+    """
     samples = [0.0]
     pipe = subprocess.PIPE
     started = time.perf_counter()
@@ -45,7 +48,7 @@ def run(command: Command, watch_memory: bool = False) -> Run:
 
         def watch() -> None:
             while child.returncode is None:
-                samples.append(_session_pss_mib(child.pid))
+                samples.append(_session_pss_mib(session or child.pid))
                 time.sleep(0.01)
 
         if watch_memory:

@@ -1,12 +1,13 @@
 """One workload on one table: upsert and its rivals take turns, each from the same checkpointed copy."""
 
+import contextlib
 import json
 import shlex
 import statistics
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench import duck, inputs, workloads
+from bench import duck, inputs, service, workloads
 from bench.engine import Engine
 from bench.processes import Command, run, seconds_of
 from bench.setting import Setting, progress
@@ -26,6 +27,7 @@ class Field:
     rivals: list[str]
     duckdb_python: Path | None
     watch_memory: bool
+    served: bool  # the same load is also posted to `upsert serve`
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Race:
         self._name = f"{engine.name} {shape.name} {workload.name} {rows}"
         self._template = f"{shape.name}-{0 if workload.into_empty_table else rows}"
         self._fingerprint = ""
+        self._keyed = None if workload.appends else shape
 
         self._file = setting.work / f"{shape.name}-{workload.name}-{rows}.csv"
         if not self._file.exists():
@@ -62,11 +65,15 @@ class Race:
     def run(self, entrants: Field) -> Result:
         loads = self._loads(entrants)
         contenders = {name: Contender({"": [load]}) for name, load in loads.items()} | self._rivals(entrants)
-        times = {name: [self._first_round(name, contender)] for name, contender in contenders.items()}
-        for _ in range(self._setting.runs - 1):
-            for name, contender in contenders.items():
-                (way,) = contender.ways
-                times[name].append(self._time(name, contender, way))
+        with contextlib.ExitStack() as stack:
+            if entrants.served:
+                server = stack.enter_context(service.serving(self._setting, self._engine.url(_DATABASE), self._keyed))
+                contenders[f"{UPSERT} serve"] = Contender({"": [server.post(self._file)]})
+            times = {name: [self._first_round(name, contender)] for name, contender in contenders.items()}
+            for _ in range(self._setting.runs - 1):
+                for name, contender in contenders.items():
+                    (way,) = contender.ways
+                    times[name].append(self._time(name, contender, way))
 
         peaks = {}
         for name, load in loads.items() if entrants.watch_memory else ():
@@ -78,8 +85,7 @@ class Race:
 
     def _loads(self, entrants: Field) -> dict[str, Command]:
         def load(file: Path, flags: str = "") -> Command:
-            keyed = None if self._workload.appends else self._shape
-            return self._setting.load(file, self._engine.url(_DATABASE), keyed, shlex.split(flags))
+            return self._setting.load(file, self._engine.url(_DATABASE), self._keyed, shlex.split(flags))
 
         loads = {UPSERT: load(self._file)}
         for flags in entrants.variants:

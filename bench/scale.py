@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bench import inputs, workloads
+from bench import inputs, service, workloads
 from bench.engine import Engine
 from bench.processes import Run, run
 from bench.setting import Setting, progress
@@ -63,7 +63,9 @@ def look_up(setting: Setting, engine: Engine, shape: Shape, sizes: Sequence[int]
         yield [engine.name, f"{records:,}", f"{count * _BATCH_ROWS:,}", f"{statistics.median(times[database]):.3f}"]
 
 
-def big_file(setting: Setting, engine: Engine, shape: Shape, file_gb: float, table_gb: float, memory: str) -> list[str]:
+def big_file(
+    setting: Setting, engine: Engine, shape: Shape, file_gb: float, table_gb: float, memory: str, served: bool
+) -> list[str]:
     """The nightly workload as one large file, into a table that holds the first `table_gb` of it, counted as CSV."""
     nightly = workloads.WORKLOADS["nightly"]
     lines = list(workloads.file_lines(shape, nightly, _BATCH_ROWS))
@@ -74,7 +76,8 @@ def big_file(setting: Setting, engine: Engine, shape: Shape, file_gb: float, tab
 
     engine.drop("big")
     _ensure_table(setting, engine, "big", shape, stored)
-    done = run(setting.load(file, engine.url("big"), _batched(shape), ["--memory", memory]), watch_memory=True)
+    load = (file, engine.url("big"), _batched(shape), ["--memory", memory])
+    done = service.post_watched(setting, *load) if served else run(setting.load(*load), watch_memory=True)
     engine.drop("big")
     known = min(batches, stored) * _BATCH_ROWS
     _check_counts(done, inserts=batches * len(lines) - known, changed=round(known * nightly.changed))

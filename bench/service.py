@@ -1,0 +1,49 @@
+"""`upsert serve` on a free port of loopback, with curl as its client."""
+
+import contextlib
+import json
+import os
+import secrets
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.processes import Command, Run, run
+from bench.setting import Setting
+from bench.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Service:
+    pid: int
+    address: str  # host:port
+    token: str
+
+    def post(self, file: Path) -> Command:
+        flags = ["--silent", "--fail-with-body", "--noproxy", "*", "--oauth2-bearer", self.token, "--request", "POST"]
+        return Command(["curl", *flags, "--upload-file", str(file), f"http://{self.address}/loads/t?file={file.name}"])
+
+
+@contextlib.contextmanager
+def serving(setting: Setting, url: str, shape: Shape | None, flags: Sequence[str] = ()) -> Iterator[Service]:
+    """Offers the load that `Setting.load` would run. The service leads a session, which its loads share."""
+    job = setting.work / "served.toml"
+    job.write_text("[[load]]\ntable = 't'\n" + (f"key = {json.dumps(shape.key)}" if shape else "mode = 'append'"))
+    token = secrets.token_hex()
+    words = [str(setting.upsert), "serve", str(job), "--db", url, "--listen", "127.0.0.1:0", "--quiet", *flags]
+    environment = os.environ | {"UPSERT_TOKEN": token}
+    with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True) as child:
+        try:
+            greeting = child.stdout.readline() if child.stdout else ""
+            if not greeting:
+                raise SystemExit("upsert serve did not start")
+            yield Service(child.pid, greeting.strip().partition("//")[2], token)
+        finally:
+            child.terminate()
+
+
+def post_watched(setting: Setting, file: Path, url: str, shape: Shape, flags: Sequence[str]) -> Run:
+    """The memory is that of the service and its load together."""
+    with serving(setting, url, shape, flags) as service:
+        return run(service.post(file), watch_memory=True, session=service.pid)
