@@ -4,6 +4,16 @@
 
 namespace upsert {
 
+// The order shows in the ids that the table gives out, and in which of two rows a second unique index refuses.
+bool Plan::inserts_in_file_order() const {
+  const auto is_given_out = [this](const Column& id) {
+    if (!id.is_id) return false;
+    const auto planned = std::ranges::find(columns, id.name, &PlanColumn::name);
+    return planned == columns.end() || planned->presence != Presence::Always;
+  };
+  return !key_is_indexed || table.unique_constraints > 1 || std::ranges::any_of(table.columns, is_given_out);
+}
+
 std::vector<std::size_t> Plan::folded_columns() const {
   std::vector<std::size_t> folded;
   for (std::size_t i = 0; i < key_size; ++i) {

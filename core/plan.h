@@ -61,11 +61,14 @@ struct Plan {
   std::string timezone = "UTC";
 
   bool may_look_up = false;  ///< An index finds each key, and the load needs no other rows.
-  bool inserts_in_file_order = true;
+  bool key_is_indexed = false;
   bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
 
   bool inserts_new_keys() const { return mode != Mode::Update; }
   bool key_names_one_row() const { return !keyless && !multiple_matches; }
+
+  /// Otherwise they go in key order, which an index takes about twice as fast.
+  bool inserts_in_file_order() const;
 
   /// The key columns that the server folds. A row's values are followed by one folded value for each.
   std::vector<std::size_t> folded_columns() const;

@@ -75,7 +75,12 @@ void Load::guard_cascades() const {
 }
 
 void Load::refuse_bad_rows() const {
-  check_bad_rows(transaction_->pool().spool(), *options_, merge_, feed_, report_->counts);
+  const Spool& spool = transaction_->pool().spool();
+  const std::optional<std::string> objection = object_to_bad_rows(spool, *options_, merge_, report_->counts);
+  if (!objection) return;
+  // So that the rows which a deferred constraint refuses are listed too.
+  if (merge_.written().rows() > 0 && !merge_.is_doomed()) transaction_->check_deferred();
+  throw_bad_rows(spool, merge_.bad_rows(), feed_, *objection);
 }
 
 void Load::write_rejects_to(const File& file) const {

@@ -116,7 +116,7 @@ void Merge::write(std::initializer_list<Operation> operations) {
   }
   show_progress("writing", changes.rows());
   Changes in_file_order;  // Only one writer can keep an order.
-  if (transaction_->writers() > 1 && plan_.inserts_in_file_order) std::swap(in_file_order.inserts, changes.inserts);
+  if (transaction_->writers() > 1 && plan_.inserts_in_file_order()) std::swap(in_file_order.inserts, changes.inserts);
   write_shared(changes, transaction_->writers());
   write_shared(in_file_order, 1);
 }

@@ -47,12 +47,10 @@ boost::json::object record_json(const FileCursor& cursor) {
 
 }  // namespace
 
-void check_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge, const FileFeed& feed,
-                    const Counts& counts) {
-  if (merge.bad_rows().empty()) return;
-  const std::optional<std::string> why =
-      options.max_rejects ? find_objection(spool, *options.max_rejects, merge, counts) : "";
-  if (why) throw_bad_rows(spool, merge.bad_rows(), feed, *why);
+std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge,
+                                              const Counts& counts) {
+  if (merge.bad_rows().empty()) return std::nullopt;
+  return options.max_rejects ? find_objection(spool, *options.max_rejects, merge, counts) : "";
 }
 
 void throw_bad_rows(const Spool& spool, const Runs& bad_rows, const Feed& feed, const std::string& objection) {

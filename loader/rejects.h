@@ -10,9 +10,10 @@ namespace upsert {
 [[noreturn]] void throw_bad_rows(const Spool& spool, const Runs& bad_rows, const Feed& feed,
                                  const std::string& objection = {});
 
-/// Throws ManyProblems unless the merge's bad rows so far may be set aside.
-void check_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge, const FileFeed& feed,
-                    const Counts& counts);
+/// Nothing if the merge's bad rows so far may be set aside. Otherwise why not, which is empty if that was not asked
+/// for.
+std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge,
+                                              const Counts& counts);
 
 /// Writes one JSON object for each bad record, in file order, with the record as its file has it.
 void write_rejects(const Spool& spool, const Runs& bad_rows, const FileFeed& feed, const File& file);

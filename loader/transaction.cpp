@@ -91,11 +91,14 @@ bool Transaction::shares_table(const std::string& table_id) const {
   return describe_database(options_->database).many_writers && std::ranges::any_of(locks_, is_weak);
 }
 
+void Transaction::check_deferred() {
+  tokens_.clear();
+  if (options_->intent == Intent::Read) return;
+  while (tokens_.size() < writers_) tokens_.push_back(pool_->call(tokens_.size(), PrepareCommit{}));
+}
+
 void Transaction::finish(const std::function<void()>& before_commit) {
-  std::vector<std::string> tokens;
-  if (options_->intent != Intent::Read) {
-    while (tokens.size() < writers_) tokens.push_back(pool_->call(tokens.size(), PrepareCommit{}));
-  }
+  check_deferred();
   if (before_commit) before_commit();
   if (options_->intent != Intent::Commit) {
     for (std::size_t writer = writers_; writer-- > 0;) pool_->call(writer, Rollback{});
@@ -106,7 +109,7 @@ void Transaction::finish(const std::function<void()>& before_commit) {
   pool_->check();                                       // The last moment at which a signal can stop the run.
   for (std::size_t writer = writers_; writer-- > 0;) {  // The holder's lock must outlast the others' commits.
     try {
-      commit(writer, tokens[writer]);
+      commit(writer, tokens_[writer]);
     } catch (const Failure& failure) {
       if (writer == writers_ - 1) throw;
       throw Failure(Exit::Unknown,

@@ -51,6 +51,9 @@ class Transaction {
   /// How many workers write, from `kHolder` on.
   std::size_t writers() const { return writers_; }
 
+  /// Makes the checks that would otherwise wait for the commit.
+  void check_deferred();
+
   /// Makes the last checks, calls `before_commit`, then commits or rolls back, and sets the report's status.
   void finish(const std::function<void()>& before_commit = {});
 
@@ -75,6 +78,7 @@ class Transaction {
   ConnectionSettings connection_;
   std::size_t writers_ = 1;
   std::vector<TableLock> locks_;
+  std::vector<std::string> tokens_;  ///< For each writer, by which its commit's outcome can be asked for.
 };
 
 /// Starts a report, has `work` fill it in, and records whatever that throws as the run's end.

@@ -15,7 +15,7 @@ Row change_of(const Row& stored) {
 }  // namespace
 
 ChangeWriter::ChangeWriter(const Workbench& bench, const Plan& plan)
-    : plan_(&plan),
+    : in_file_order_(plan.inserts_in_file_order()),
       sometimes_defaulted_(plan.sometimes_defaulted_columns()),
       updated_columns_(plan.columns.size()),
       deletes_(bench.spool, bench.budget.sorter),
@@ -26,7 +26,7 @@ void ChangeWriter::insert(const Row& record) {
   Row change = record;
   change.before = {};
   scratch_.clear();
-  if (plan_->inserts_in_file_order) {
+  if (in_file_order_) {
     scratch_.append_big_endian(record.record);
   } else if (!sometimes_defaulted_.empty()) {  // Rows that leave out the same columns can share a statement.
     decode_cells(record.cells, values_);

@@ -13,7 +13,6 @@ namespace upsert {
 
 class ChangeWriter {
  public:
-  /// `plan` must outlive the writer.
   ChangeWriter(const Workbench& bench, const Plan& plan);
 
   void insert(const Row& record);
@@ -25,7 +24,7 @@ class ChangeWriter {
   const std::vector<std::uint8_t>& updated_columns() const { return updated_columns_; }
 
  private:
-  const Plan* plan_;
+  bool in_file_order_;
   std::vector<std::size_t> sometimes_defaulted_;
   std::vector<std::uint8_t> updated_columns_;
   Sorter deletes_;

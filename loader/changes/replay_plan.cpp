@@ -55,7 +55,7 @@ Plan plan_replay(const Table& table, const Section& section) {
             .exact_keys = true,
             .timezone = section.timezone,
             .may_look_up = key.indexed,
-            .inserts_in_file_order = !key.indexed,
+            .key_is_indexed = key.indexed,
             .addresses_hold = table.plain};
 
   std::vector<std::size_t> columns = key.columns;

@@ -43,7 +43,7 @@ class Planner {
     choose_columns(assign_roles(table_, *options_, key_.columns, transaction_->report().started_instant()));
     const bool needs_all_rows = plan.mode == Mode::Sync || (options_->max_changes && options_->max_changes->is_percent);
     plan.may_look_up = key_.indexed && findable && !needs_all_rows;
-    plan.inserts_in_file_order = !key_.indexed;
+    plan.key_is_indexed = key_.indexed;
     check_table();
     return std::move(result_);
   }
