@@ -65,7 +65,8 @@ struct Plan {
   bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
 
   bool inserts_new_keys() const { return mode != Mode::Update; }
-  bool key_names_one_row() const { return !keyless && !multiple_matches; }
+  /// A soft delete also writes to rows that the file does not name, and those may well be twins.
+  bool key_names_one_row() const { return !keyless && !multiple_matches && !soft_delete; }
 
   /// Otherwise they go in key order, which an index takes about twice as fast.
   bool inserts_in_file_order() const;

@@ -22,8 +22,9 @@ struct Column {
   std::string name;
   ColumnType type;
   Equality equality = Equality::Exact;
-  std::string declared;   ///< The type in the dialect's own words.
-  std::string base_type;  ///< The same without domains and lengths, where the dialect tells them apart.
+  std::string odd_collation;  ///< Its name, if that is why the equality is unknown.
+  std::string declared;       ///< The type in the dialect's own words.
+  std::string base_type;      ///< The same without domains and lengths, where the dialect tells them apart.
   bool not_null = false;
   bool has_default = false;  ///< Leaving it out of an insert may give something other than NULL.
   bool is_id = false;        ///< The default counts upwards.

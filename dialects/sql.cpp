@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 namespace upsert {
 namespace {
 
@@ -17,7 +19,23 @@ std::string quote_name(std::string_view name) {
   return quoted + '"';
 }
 
-std::string stored_value(const Column& column) { return column.exists ? "t." + quote_name(column.name) : "NULL"; }
+std::string stored_value(const Column& column, std::string_view qualifier) {
+  return column.exists ? std::string(qualifier) + quote_name(column.name) : "NULL";
+}
+
+std::vector<std::size_t> key_columns(const Plan& plan) {
+  std::vector<std::size_t> columns(plan.key_size);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+std::vector<std::size_t> identifying_columns(const Plan& plan) {
+  std::vector<std::size_t> columns = key_columns(plan);
+  for (std::size_t i = plan.key_size; i < plan.columns.size(); ++i) {
+    if (plan.columns[i].scoped || !plan.key_names_one_row()) columns.push_back(i);
+  }
+  return columns;
+}
 
 std::string name_list(const Plan& plan, std::span<const std::size_t> columns) {
   return join_pieces(columns.size(), ", ", [&](std::size_t i) { return quote_name(plan.columns[columns[i]].name()); });

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/plan.h"
 
@@ -22,8 +23,13 @@ std::string join_pieces(std::size_t count, std::string_view separator, Piece pie
   return joined;
 }
 
-/// `column` of the table called `t`, or NULL if it is only pretended to be there.
-std::string stored_value(const Column& column);
+/// `column` after `qualifier`, or NULL if it is only pretended to be there.
+std::string stored_value(const Column& column, std::string_view qualifier = "t.");
+
+/// The indexes of the plan's key columns.
+std::vector<std::size_t> key_columns(const Plan& plan);
+/// The columns whose stored values tell a row from all others in the table, those outside the scope included.
+std::vector<std::size_t> identifying_columns(const Plan& plan);
 
 /// The quoted names of some of a plan's columns, with commas.
 std::string name_list(const Plan& plan, std::span<const std::size_t> columns);

@@ -11,7 +11,6 @@
 #include "loader/load_order.h"
 #include "loader/log_table.h"
 #include "loader/output_file.h"
-#include "loader/planning/schema_changes.h"
 #include "loader/run_files.h"
 
 namespace upsert {
@@ -29,6 +28,7 @@ class JobRun {
       : transaction_(&transaction), job_(&job), files_(files), outputs_(&outputs) {}
 
   void run() {
+    outputs_->start_afresh();
     const std::vector<Turn> turns = lock_tables();
     for (const Turn& turn : turns) start(turn).run();
     for (Load& load : std::views::reverse(loads_)) load.finish();
@@ -38,21 +38,21 @@ class JobRun {
 
  private:
   std::vector<Turn> lock_tables() {
-    std::vector<std::optional<Table>> tables;
-    std::vector<TableLock> locks;
+    std::vector<Transaction::Wanted> wanted;
     for (const LoadOptions& load : job_->loads) {
-      const std::optional<Table>& table = tables.emplace_back(transaction_->ask(Describe{load.table}));
-      if (!table && !load.create) throw missing_table(load, transaction_->report());
-      if (table) locks.push_back({table->id, lock_for_load(*table, load, job_->run)});
+      wanted.push_back(
+          {load.table, load.create, [&](const Table& table) { return lock_for_load(table, load, job_->run); }});
     }
-    transaction_->begin(std::move(locks));
-    outputs_->start_afresh();
-    return order_loads(tables);
+    return order_loads(transaction_->lock_and_begin(wanted));
   }
 
   Load& start(const Turn& turn) {
-    Load& load = loads_.emplace_back(*transaction_, job_->loads[turn.load], inputs_to_load(turn.load),
-                                     transaction_->report().loads[turn.load], turn.has_children);
+    const std::span<const Input> inputs = inputs_to_load(turn.load);
+    LoadOptions& options = options_.emplace_back(job_->loads[turn.load]);
+    if (inputs.size() < files_[turn.load].inputs.size())
+      options.expect_rows.reset();  // It counts the logged files too.
+    Load& load =
+        loads_.emplace_back(*transaction_, options, inputs, transaction_->report().loads[turn.load], turn.has_children);
     for (std::size_t i = 0; i + 1 < loads_.size(); ++i) check_disjoint(loads_[i].merge().plan(), load.merge().plan());
     return load;
   }
@@ -91,6 +91,7 @@ class JobRun {
   std::span<const Files> files_;
   RunFiles* outputs_;
   std::deque<std::vector<Input>> unlogged_;
+  std::deque<LoadOptions> options_;
   std::deque<Load> loads_;
 };
 

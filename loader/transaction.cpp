@@ -69,8 +69,28 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, Precauti
 
 Table Transaction::describe_existing(const std::string& name) {
   std::optional<Table> table = ask(Describe{name});
-  if (!table) throw Failure(Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database));
+  if (!table)
+    throw Failure(Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database),
+                  "check its name; a load makes it if given --create");
   return *std::move(table);
+}
+
+std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<Wanted>& wanted) {
+  std::vector<std::optional<Table>> tables;
+  std::vector<TableLock> locks;
+  for (const Wanted& each : wanted) {
+    const std::optional<Table>& table =
+        tables.emplace_back(each.may_be_missing ? ask(Describe{each.name}) : describe_existing(each.name));
+    if (table) locks.push_back({table->id, each.lock(*table)});
+  }
+  begin(std::move(locks));
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (tables[i] || !ask(Describe{wanted[i].name})) continue;
+    // It is not among the locks.
+    throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, fmt::format("another run has just made table {}",
+                                                                              in_quotes(wanted[i].name))));
+  }
+  return tables;
 }
 
 void Transaction::begin(std::vector<TableLock> locks) {

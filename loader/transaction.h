@@ -44,6 +44,14 @@ class Transaction {
   /// Throws a Failure if there is no such table.
   Table describe_existing(const std::string& name);
 
+  struct Wanted {
+    std::string name;
+    bool may_be_missing = false;
+    std::function<Lock(const Table&)> lock;
+  };
+  /// Begins with a lock on each of the tables, and returns them as they were just before. Throws a Failure if one is
+  /// missing that may not be.
+  std::vector<std::optional<Table>> lock_and_begin(const std::vector<Wanted>& wanted);
   void begin(std::vector<TableLock> locks);
   /// Whether the application may be writing to this table meanwhile.
   bool shares_table(const std::string& table_id) const;

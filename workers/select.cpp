@@ -57,37 +57,13 @@ class DistinctKeys final : public RowStream {
   std::string last_key_;
 };
 
-/// The part of a scope that SQL can only narrow down: dates and times in SQLite, which have many spellings.
-class ScopedTimes {
- public:
-  explicit ScopedTimes(const Plan& plan) : plan_(&plan), meaning_(plan.timezone) {
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      const ColumnType& type = plan.columns[i].type();
-      if (plan.columns[i].scoped && type.emulated && (type.type == Type::Date || type.type == Type::Timestamp))
-        columns_.push_back(i);
-    }
-  }
-
-  bool admit(std::span<const Value> values) {
-    return std::ranges::all_of(columns_, [&](std::size_t i) {
-      return meaning_.same(plan_->columns[i].type(), values[i], decode_cell(plan_->columns[i].constant));
-    });
-  }
-
- private:
-  const Plan* plan_;
-  Meaning meaning_;
-  std::vector<std::size_t> columns_;
-};
-
 /// Spools the stored rows that it is shown.
 class StoredRows {
  public:
   StoredRows(const Workbench& bench, const Plan& plan)
-      : plan_(&plan), keys_(plan), scoped_times_(plan), partitioner_(bench.spool), meter_(bench) {}
+      : plan_(&plan), keys_(plan), partitioner_(bench.spool), meter_(bench) {}
 
   void add(std::span<const Value> values, std::string_view address) {
-    if (!scoped_times_.admit(values)) return;
     Row row{.address = address, .cells = encode_cells(cells_, values.first(plan_->columns.size()))};
     keys_.assign(values, row);
     partitioner_.add(row);
@@ -99,7 +75,6 @@ class StoredRows {
  private:
   const Plan* plan_;
   KeyEncoder keys_;
-  ScopedTimes scoped_times_;
   Partitioner partitioner_;
   ProgressMeter meter_;
   Bytes cells_;
@@ -127,7 +102,6 @@ std::optional<Selected> select(const Workbench& bench, Database& database, const
 }
 
 void scan(Database& database, const Plan& plan, const std::function<void(Lot)>& send) {
-  ScopedTimes scoped_times(plan);
   std::uint64_t rows = 0;
   Bytes cells;
   const auto send_lot = [&] {
@@ -135,7 +109,6 @@ void scan(Database& database, const Plan& plan, const std::function<void(Lot)>& 
     cells.clear();
   };
   const RowVisitor add = [&](std::span<const Value> values, std::string_view) {
-    if (!scoped_times.admit(values)) return;
     for (const Value& value : values) append_cell(cells, value);
     ++rows;
     if (cells.size() >= kLotBytes) send_lot();

@@ -22,15 +22,15 @@ struct Batch {
 
 class Batcher {
  public:
-  Batcher(Connection& connection, const Plan& plan, const BatchLayout& layout,
+  Batcher(Connection& connection, const Plan& plan, BatchLayout layout,
           const std::function<std::string(const BatchSql&)>& statement, const std::function<void(const Result&)>& take)
-      : connection_(&connection), plan_(&plan), layout_(layout), statement_(&statement), take_(&take) {}
+      : connection_(&connection), plan_(&plan), layout_(std::move(layout)), statement_(&statement), take_(&take) {}
 
   void add(const Row& row, std::uint64_t batch_rows) {
     if (!layout_.written.empty()) decode_cells(row.cells, written_);
-    if (layout_.compared > 0) decode_cells(row.*layout_.compared_cells, compared_);
+    if (!layout_.compared.empty()) decode_cells(row.*layout_.compared_cells, compared_);
     nulls_.clear();
-    for (std::size_t i = 0; i < layout_.compared; ++i) nulls_.push_back(compared_[i].has_content() ? 'v' : 'n');
+    for (const std::size_t i : layout_.compared) nulls_.push_back(compared_[i].has_content() ? 'v' : 'n');
 
     const auto [entry, is_new] = batches_.try_emplace(nulls_);
     Batch& batch = entry->second;
@@ -42,10 +42,10 @@ class Batcher {
       (array++)->add(Value::blob(address.substr(0, address_size(part))));
       address.remove_prefix(address_size(part));
     }
-    for (std::size_t i = 0; i < layout_.compared; ++i) (array++)->add(compared_[i]);
+    for (const std::size_t i : layout_.compared) (array++)->add(compared_[i]);
 
     pending_bytes_ += (layout_.written.empty() ? 0 : row.cells.size()) + row.address.size() +
-                      (layout_.compared > 0 ? (row.*layout_.compared_cells).size() : 0);
+                      (!layout_.compared.empty() ? (row.*layout_.compared_cells).size() : 0);
     if (++batch.rows >= batch_rows || pending_bytes_ > kPendingBytes || batches_.size() > kPendingBatches) flush();
   }
 
@@ -77,12 +77,13 @@ class Batcher {
     for (const std::string& part : address_parts()) {
       sql.condition += fmt::format(" AND t.{} = {}", part, add_array(wire_for_address(part)));
     }
-    for (std::size_t i = 0; i < layout_.compared; ++i) {
+    for (const std::size_t i : layout_.compared) {
       const Column& column = plan_->columns[i].column;
       const std::string stored = stored_value(column);
       const std::string given = add_array(wire_for(column.type));
-      // Outside a true key the type may have no equality, or too loose a one.
-      const bool by_text = wire_for(column.type).name == "text" && (i >= plan_->key_size || plan_->keyless);
+      // Outside a true key or a scope the type may have no equality, or too loose a one.
+      const bool by_text =
+          wire_for(column.type).name == "text" && !plan_->columns[i].scoped && (i >= plan_->key_size || plan_->keyless);
       if (!compared_[i].has_content()) {
         sql.condition += fmt::format(" AND {} IS NULL", stored);
       } else if (by_text) {
@@ -120,9 +121,9 @@ BatchLayout BatchLayout::for_changes(const Plan& plan, std::span<const std::size
   if (!plan.table.address.empty() && (plan.addresses_hold || !plan.key_names_one_row())) {
     // The server tries a ctid on every partition, unless the key tells it which one.
     const bool has_partitions = plan.table.address.size() > 1;
-    return {written, true, has_partitions && !plan.keyless ? plan.key_size : 0};
+    return {written, true, has_partitions && !plan.keyless ? key_columns(plan) : std::vector<std::size_t>()};
   }
-  return {written, false, plan.key_names_one_row() ? plan.key_size : plan.columns.size()};
+  return {written, false, identifying_columns(plan)};
 }
 
 void run_in_batches(Connection& connection, const Plan& plan, const BatchLayout& layout, std::uint64_t batch_rows,

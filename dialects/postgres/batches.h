@@ -17,7 +17,7 @@ namespace upsert::postgres {
 struct BatchLayout {
   std::span<const std::size_t> written;  ///< Columns of the plan, taken from the row's cells.
   bool by_address = false;
-  std::size_t compared = 0;  ///< How many of the plan's first columns must be equal.
+  std::vector<std::size_t> compared;  ///< Columns of the plan that must be equal.
   std::string_view Row::* compared_cells = &Row::before;
 
   /// How a change finds its stored row.

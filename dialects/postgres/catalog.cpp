@@ -42,7 +42,7 @@ constexpr const char* kColumns = R"(
          attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum
                                       AND pg_get_expr(adbin, adrelid) LIKE 'nextval(%'),
          attgenerated <> '' OR $2 AND pg_relation_is_updatable(attrelid, true) <> 0 AND NOT pg_column_is_updatable(attrelid, attnum, true),
-         (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = attcollation)
+         (SELECT collname FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic)
   FROM layers JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
   WHERE attrelid = $1::regclass AND t.typtype <> 'd' ORDER BY attnum)";
 
@@ -133,11 +133,12 @@ std::vector<std::int64_t> PostgresCatalog::read_columns(Table& table) {
   std::vector<std::int64_t> numbers;
   for (int i = 0; i < rows.rows(); ++i) {
     const BaseType base{rows.text(i, 4), rows.text(i, 5), rows.boolean(i, 6), static_cast<int>(rows.integer(i, 7))};
-    const bool odd_collation = rows.boolean(i, 12);
+    const std::string odd_collation = rows.text(i, 12);
     numbers.push_back(rows.integer(i, 0));
     table.columns.push_back({.name = rows.text(i, 1),
                              .type = column_type_of(base),
-                             .equality = odd_collation ? Equality::Unknown : equality_of(base),
+                             .equality = odd_collation.empty() ? equality_of(base) : Equality::Unknown,
+                             .odd_collation = odd_collation,
                              .declared = rows.text(i, 2),
                              .base_type = rows.text(i, 3),
                              .not_null = rows.boolean(i, 8),

@@ -78,7 +78,7 @@ class Reader final : public TableReader {
       return fmt::format("SELECT found.* FROM {}, LATERAL (SELECT {} FROM {} t WHERE {} AND {} OFFSET 0) found",
                          batch.source, outputs_, plan_->table.id, batch.condition, scope);
     };
-    const BatchLayout layout{.compared = plan_->key_size, .compared_cells = &Row::cells};
+    const BatchLayout layout{.compared = key_columns(*plan_), .compared_cells = &Row::cells};
     run_in_batches(*connection_, *plan_, layout, std::min(batch_rows_, kMostKeysAtOnce), keys, statement,
                    [&](const Result& rows) {
                      for (int row = 0; row < rows.rows(); ++row) {

@@ -121,6 +121,7 @@ void SqliteCatalog::read_collations(Table& table) const {
     if (origin != nullptr && sqlite3_table_column_metadata(connection_->handle(), "main", origin_table, origin, nullptr,
                                                            &collation, nullptr, nullptr, nullptr) == SQLITE_OK) {
       column.equality = equality_of_collation(collation);
+      if (column.equality == Equality::Unknown) column.odd_collation = collation;
     }
   }
 }

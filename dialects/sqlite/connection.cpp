@@ -113,6 +113,14 @@ Statement& Statement::bind(const Value& value) {
   return *this;
 }
 
+void Statement::bind_some(const char* cells, std::span<const std::size_t> columns) {
+  for (std::size_t taken = 0; const std::size_t column : columns) {
+    for (; taken < column; ++taken) take_cell(cells);
+    bind(take_cell(cells));
+    ++taken;
+  }
+}
+
 bool Statement::step() {
   const int code = sqlite3_step(handle());
   if (code == SQLITE_ROW) return true;

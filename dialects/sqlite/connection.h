@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -64,6 +65,9 @@ class Statement {
 
   /// Binds the next parameter. The value's bytes must live until the statement has run.
   Statement& bind(const Value& value);
+
+  /// Binds those of a row's encoded `cells` whose indexes, which ascend, are `columns`.
+  void bind_some(const char* cells, std::span<const std::size_t> columns);
 
   /// Moves to the next row. After the last, or an error, the statement is ready to be bound again.
   bool step();

@@ -15,20 +15,21 @@ void append_address(Bytes& out, std::int64_t rowid);
 
 std::string_view collation_of(Equality equality);
 
-/// The condition that `columns` of `t` equal as many parameters, NULL being equal to NULL.
-std::string columns_equal_parameters(std::span<const Column> columns);
+/// The condition that `columns` equal as many parameters, NULL being equal to NULL.
+std::string columns_equal_parameters(std::span<const Column> columns, std::string_view qualifier = "t.");
 
-/// Finds the row behind a change, in the table called `t`.
+/// Finds the row behind a change.
 class Locator {
  public:
-  explicit Locator(const Plan& plan);
+  /// `qualifier` goes before the names of columns.
+  Locator(const Plan& plan, std::string_view qualifier);
 
   const std::string& condition() const { return condition_; }
   void bind(Statement& statement, const Row& change) const;
 
  private:
   bool by_rowid_;
-  std::size_t columns_;
+  std::vector<std::size_t> columns_;
   std::string condition_;
 };
 

@@ -71,7 +71,7 @@ class Reader final : public TableReader {
   }
 
   bool would_cascade(const Cascade& cascade, RowStream& deletes) override {
-    const Locator locator(*plan_);
+    const Locator locator(*plan_, "t.");
     Statement children(*connection_,
                        fmt::format("SELECT 1 FROM {} t CROSS JOIN {} child ON {} WHERE {}", plan_->table.id,
                                    cascade.table_id, cascade_condition(cascade), locator.condition()));

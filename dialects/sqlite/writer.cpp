@@ -27,7 +27,7 @@ std::string_view conflict_policy(const Table& table) {
 class Writer final : public TableWriter {
  public:
   Writer(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
-      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows), locator_(plan) {}
+      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows), locator_(plan, "") {}
 
   std::uint64_t insert(std::span<const std::size_t> columns, RowStream& rows) override {
     // With triggers, rows go singly: one that ends the transaction leaves no second chance to find its row.
@@ -43,7 +43,7 @@ class Writer final : public TableWriter {
       Statement& statement = full ? *multiple : single;
       const char* cells = batch_.data();
       for (std::size_t i = 1; i <= count; ++i) {
-        bind_columns(statement, columns, cells);
+        statement.bind_some(encoding::take_bytes(cells).data(), columns);
         if (!full || i == count) written += statement.run();
       }
     }
@@ -53,12 +53,12 @@ class Writer final : public TableWriter {
   std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
     const auto assignment = [&](std::size_t i) { return quote_name(plan_->columns[columns[i]].name()) + " = ?"; };
     return for_each_row(rows, columns,
-                        fmt::format("UPDATE {} {} AS t SET {}", conflict_policy(plan_->table), plan_->table.id,
+                        fmt::format("UPDATE {} {} SET {}", conflict_policy(plan_->table), plan_->table.id,
                                     join_pieces(columns.size(), ", ", assignment)));
   }
 
   std::uint64_t remove(RowStream& rows) override {
-    return for_each_row(rows, {}, fmt::format("DELETE FROM {} AS t", plan_->table.id));
+    return for_each_row(rows, {}, fmt::format("DELETE FROM {}", plan_->table.id));
   }
 
  private:
@@ -78,28 +78,16 @@ class Writer final : public TableWriter {
     std::size_t count = 0;
     for (const Row* row = nullptr; count < most && batch_.size() < kBytesPerStatement && (row = rows.next()) != nullptr;
          ++count) {
-      batch_.append(row->cells);
+      batch_.advance_to(encoding::put_bytes(batch_.room(encoding::kLongestVarint + row->cells.size()), row->cells));
     }
     return count;
-  }
-
-  /// Takes one row from `cells`, and binds those of its values that `columns`, which ascend, name.
-  void bind_columns(Statement& statement, std::span<const std::size_t> columns, const char*& cells) const {
-    auto wanted = columns.begin();
-    for (std::size_t i = 0; i < plan_->columns.size(); ++i) {
-      const Value value = take_cell(cells);
-      if (wanted == columns.end() || *wanted != i) continue;
-      statement.bind(value);
-      ++wanted;
-    }
   }
 
   std::uint64_t for_each_row(RowStream& rows, std::span<const std::size_t> columns, const std::string& start) {
     Statement& statement = prepared(fmt::format("{} WHERE {}", start, locator_.condition()));
     std::uint64_t written = 0;
     while (const Row* row = rows.next()) {
-      const char* cells = row->cells.data();
-      if (!columns.empty()) bind_columns(statement, columns, cells);
+      statement.bind_some(row->cells.data(), columns);
       locator_.bind(statement, *row);
       written += statement.run();
     }
@@ -109,7 +97,7 @@ class Writer final : public TableWriter {
   Connection* connection_;
   const Plan* plan_;
   std::uint64_t batch_rows_;
-  Locator locator_;
+  Locator locator_;  ///< Its names are bare, because SQLite forgets the alias of a view that is written to.
   std::map<std::string, Statement> statements_;
   Bytes batch_;
 };

@@ -92,6 +92,7 @@ class ReplayRun {
   // gets its rows back first, and is otherwise restored last.
   void run() {
     const bool undoes = replay_->direction == Direction::Undo;
+    outputs_->start_afresh();
     const std::vector<std::optional<Table>> tables = lock_tables();
     for (std::size_t i = 0; i < tables.size(); ++i) {
       SectionReplay& section = start(i, has_later_children(tables, i));
@@ -119,19 +120,13 @@ class ReplayRun {
   }
 
   std::vector<std::optional<Table>> lock_tables() {
-    std::vector<std::optional<Table>> tables;
-    std::vector<TableLock> locks;
+    std::vector<Transaction::Wanted> wanted;
     for (const Section& section : reader_.sections()) {
-      const bool may_be_missing = makes_schema(section) && section.made.new_table;
-      tables.push_back(may_be_missing ? transaction_->ask(Describe{section.table})
-                                      : transaction_->describe_existing(section.table));
-      if (const std::optional<Table>& table = tables.back())
-        locks.push_back({table->id, lock_for_replay(*table, section)});
+      wanted.push_back({section.table, makes_schema(section) && section.made.new_table,
+                        [&](const Table& table) { return lock_for_replay(table, section); }});
       transaction_->report().loads.push_back({section.table, {replay_->file}});
     }
-    transaction_->begin(std::move(locks));
-    outputs_->start_afresh();
-    return tables;
+    return transaction_->lock_and_begin(wanted);
   }
 
   /// Makes what the previewed load would have made, unless it is there by now.

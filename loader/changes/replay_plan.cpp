@@ -52,6 +52,7 @@ Plan plan_replay(const Table& table, const Section& section) {
             .key_size = key.columns.size(),
             .mode = Mode::Replay,
             .keyless = section.identity != Identity::Key,
+            .multiple_matches = !key.unique,
             .exact_keys = true,
             .timezone = section.timezone,
             .may_look_up = key.indexed,

@@ -151,9 +151,12 @@ class Planner {
     const Plan& plan = result_.plan;
     for (const PlanColumn& column : std::span(plan.columns).first(plan.key_size)) {
       if (column.column.equality != Equality::Unknown) continue;
-      throw Failure(Exit::Setup, fmt::format("column {} cannot be part of a key: the equality of its type, {}, or of "
-                                             "its collation cannot be reproduced",
-                                             in_quotes(column.name()), column.column.declared));
+      const std::string& collation = column.column.odd_collation;
+      throw Failure(
+          Exit::Setup,
+          fmt::format("column {} cannot be part of a key, because only the database can tell equal values of {} {}",
+                      in_quotes(column.name()), collation.empty() ? "type" : "collation",
+                      collation.empty() ? column.column.declared : collation));
     }
     if (plan.keyless && (options_->newer || options_->duplicates || options_->multiple_matches)) {
       throw Failure(Exit::Setup, "--newer, --duplicates and --multiple-matches need a --key");

@@ -32,16 +32,11 @@ std::vector<std::string> unique_columns(const LoadOptions& options, const std::v
 
 }  // namespace
 
-Failure missing_table(const LoadOptions& options, const Report& report) {
-  return {Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(options.table), report.database),
-          "check --table, or give --create to make it"};
-}
-
 Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs,
                     SchemaChange& made) {
-  const std::optional<Table> table = transaction.ask(Describe{options.table});
+  const std::optional<Table> table =
+      options.create ? transaction.ask(Describe{options.table}) : transaction.describe_existing(options.table);
   if (table && !options.add_columns) return *table;
-  if (!table && !options.create) throw missing_table(options, transaction.report());
   if (!table && options.key.empty() && options.mode != Mode::Sync && options.mode != Mode::Append)
     throw Failure(Exit::Setup, "--create needs --key");
 

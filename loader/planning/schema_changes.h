@@ -21,7 +21,4 @@ Table provide_table(Transaction& transaction, const LoadOptions& options, std::s
 /// Carries `change` out, and says so in a notice.
 Table change_schema(Transaction& transaction, const SchemaChange& change);
 
-/// What a load says when its table is missing.
-Failure missing_table(const LoadOptions& options, const Report& report);
-
 }  // namespace upsert
