@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/meaning.h"
 #include "loader/reports/html_page.h"
@@ -55,11 +56,11 @@ std::string row_html(const Preview& preview, const Preview::Change& change) {
 
 std::string bars_html(const Preview& preview, std::uint64_t changed_rows) {
   if (preview.changed_columns.empty()) return {};
-  auto columns = preview.changed_columns;
-  std::ranges::stable_sort(columns, std::greater(), &decltype(columns)::value_type::second);
-  const std::uint64_t whole = std::max(changed_rows, columns.front().second);
+  std::multimap<std::uint64_t, std::string_view, std::greater<>> columns;
+  for (const auto& [name, count] : preview.changed_columns) columns.emplace(count, name);
+  const std::uint64_t whole = std::max(changed_rows, columns.begin()->first);
   std::string html = R"(<h3>Changed columns</h3><dl class="bars">)";
-  for (const auto& [name, count] : columns) {
+  for (const auto& [count, name] : columns) {
     html += fmt::format(R"(<dt>{}</dt><dd><progress value="{}" max="{}" aria-hidden="true"></progress></dd>)"
                         "<dd>{} <small>of {}</small></dd>\n",
                         html_text(name), count, whole, with_commas(count), with_commas(whole));

@@ -18,6 +18,7 @@
 #include <boost/beast/http/read.hpp>
 #include <list>
 #include <optional>
+#include <tuple>
 
 #include "core/problem.h"
 
@@ -61,7 +62,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   HttpConnection(tcp::socket socket, const HttpSettings& settings, const HttpServer::Router& router)
       : socket_(std::move(socket)), timer_(socket_.get_executor()), settings_(&settings), router_(&router) {
-    socket_.set_option(tcp::no_delay(true), error_);
+    std::ignore = socket_.set_option(tcp::no_delay(true), error_);
   }
 
   awaitable<void> converse() {
@@ -77,7 +78,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   void close() {
     error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     timer_.cancel();
   }
 
@@ -170,7 +171,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   /// Closing with bytes unread resets the connection, and a client that is still sending would lose its answer.
   awaitable<void> linger() {
-    socket_.shutdown(tcp::socket::shutdown_send, error_);
+    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, error_);
     renew_deadline();
     buffer_.clear();
     while (!error_ && !stopping_) co_await socket_.async_read_some(buffer_.prepare(kPieceOfBody), storing(error_));

@@ -42,5 +42,11 @@ TEST_F(Benchmark, ChecksTheCountsOfItsLargeLoads) {
   EXPECT_THAT(measure("big-file --engine sqlite --gb 0.002"), HasSubstr("| 40,400 | 40,000 |"));
 }
 
+TEST_F(Benchmark, MeasuresTheService) {
+  EXPECT_THAT(measure("race --rows 600 --engine sqlite --workload nightly --alone --no-memory --served"),
+              HasSubstr("| `upsert serve` |"));
+  EXPECT_THAT(measure("crowd --engine sqlite --clients 4 --files 12"), HasSubstr("| SQLite | 4 | 12 | 12 |"));
+}
+
 }  // namespace
 }  // namespace upsert::test

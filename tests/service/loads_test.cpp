@@ -25,7 +25,7 @@ TEST_P(ServedLoads, CommitAndAreRemembered) {
 }
 
 TEST_P(ServedLoads, TakeOnlyTheFormatFromTheName) {
-  const std::string decoy = folder.write("décoy 1.jsonl", R"({"k": 9, "v": "from the disk"})");
+  folder.write("décoy 1.jsonl", R"({"k": 9, "v": "from the disk"})");
   serve("", "[[load]]\nname = 'my load'\nfile = 'décoy 1.jsonl'\ntable = 't'\nkey = ['k']\n");
   const Answer answer = post("/loads/my%20load?file=" + folder.path() + "/d%C3%A9coy+1.jsonl", R"({"k": 3, "v": "c"})");
   EXPECT_EQ(answer.report().at("/loads/0/files/0"), "décoy 1.jsonl");
