@@ -150,6 +150,26 @@ std::string spelt(const ModelRow& row, std::string_view separator, std::string (
 
 class Property : public LoadTest {
  protected:
+  /// Builds the table, runs the model, and returns the file's contents with the model's counts.
+  std::pair<std::string, Counts> set_up(Scenario& scenario) {
+    ModelRow defaults{{"w", "preset"}, {"gone", "0"}};
+    for (const std::string& column : words("a b part v rev sent owner source touched")) defaults[column] = "~";
+    build_table(scenario);
+    file = scenario.is_json ? "in.jsonl" : "in.csv";
+    return {scenario.is_json ? as_json_lines(scenario.records) : as_csv(scenario.records),
+            apply_model(scenario.load, scenario.records, defaults, scenario.table)};
+  }
+
+  void expect_the_models_rows(const Scenario& scenario) {
+    Rows rows;
+    for (const ModelRow& row : scenario.table)
+      rows.push_back(spelt(row, "|", [](const std::string& value) { return value; }));
+    expect_rows(
+        fmt::format("select {}, cast(touched > '2020-01-01' as int), cast(gone as int) from t", kPropertyColumns),
+        rows);
+  }
+
+ private:
   void build_table(Scenario& scenario) {
     std::string sql(kPropertyTable);
     for (const ModelRow& row : scenario.table) {
@@ -168,28 +188,38 @@ class Property : public LoadTest {
 ON_BOTH_ENGINES(Property);
 
 TEST_P(Property, CountsAndRowsAreTheModels) {
-  ModelRow defaults{{"w", "preset"}, {"gone", "0"}};
-  for (const std::string& column : words("a b part v rev sent owner source touched")) defaults[column] = "~";
-  const std::string query =
-      fmt::format("select {}, cast(touched > '2020-01-01' as int), cast(gone as int) from t", kPropertyColumns);
-
-  for (unsigned seed = 1; seed <= 150 && !HasFailure(); ++seed) {
+  for (unsigned seed = 1; seed <= 120 && !HasFailure(); ++seed) {
     Scenario scenario(seed);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, scenario.flags));
-    build_table(scenario);
-    file = scenario.is_json ? "in.jsonl" : "in.csv";
-    const std::string contents = scenario.is_json ? as_json_lines(scenario.records) : as_csv(scenario.records);
-
-    const Counts counts = apply_model(scenario.load, scenario.records, defaults, scenario.table);
+    const auto [contents, counts] = set_up(scenario);
     if (scenario.load.mode != "append" && scenario.one_in(5)) {
       expect_load(contents, scenario.flags, counts);
     } else {
       expect_success(load(contents, scenario.flags), counts);
     }
-    Rows rows;
-    for (const ModelRow& row : scenario.table)
-      rows.push_back(spelt(row, "|", [](const std::string& value) { return value; }));
-    expect_rows(query, rows);
+    expect_the_models_rows(scenario);
+  }
+}
+
+TEST_P(Property, AnApplyIsTheLoadAndAnUndoTakesItBack) {
+  for (unsigned seed = 1001; seed <= 1060 && !HasFailure(); ++seed) {
+    Scenario scenario(seed);
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, scenario.flags));
+    const auto [contents, counts] = set_up(scenario);
+    const Rows before = db.snapshot();
+    const std::string changes = fmt::format("{}.jsonl", seed);
+    const bool previews = !scenario.one_in(3);
+    expect_success(
+        load(contents, fmt::format("{} --changes {} {}", scenario.flags, changes, previews ? "--dry-run" : "")),
+        counts);
+    if (previews) {
+      const Outcome applied = run("apply " + changes);
+      EXPECT_EQ(applied.exit, 0) << applied;
+    }
+    expect_the_models_rows(scenario);
+    const Outcome undone = run("undo --workers 2 " + changes);
+    EXPECT_EQ(undone.exit, 0) << undone;
+    EXPECT_EQ(db.snapshot(), before);
   }
 }
 

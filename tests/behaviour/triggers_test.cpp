@@ -93,5 +93,15 @@ TEST_P(Triggers, WritingByKeyFindsNullsAndDeletesOnlyTheSurplusOfRepeats) {
   expect_table({"a|~|5", "b|1|0"});
 }
 
+TEST_P(Triggers, ASoftDeleteLeavesTwinsTheirOwnValues) {
+  db.execute(
+      "drop table t; create table t(k int, v text, gone boolean); insert into t values (1, 'a', null), (2, 'x', null), "
+      "(2, 'y', "
+      "null)");
+  add_trigger("after update", by_engine("select 1", "null"));
+  expect_load("k,v\n1,b\n", "--key k --mode sync --soft-delete gone", {.changed = 1, .deletes = 2});
+  expect_rows("select k, v, cast(gone as int) from t", {"1|b|~", "2|x|1", "2|y|1"});
+}
+
 }  // namespace
 }  // namespace upsert::test
