@@ -21,7 +21,7 @@ std::string bytes_that_shape(const CsvSyntax& syntax) {
 }  // namespace
 
 CsvScanner::CsvScanner(TextWindow window, CsvSyntax syntax)
-    : window_(std::move(window)), syntax_(syntax), finder_(bytes_that_shape(syntax)), cells_(kMaxColumns + 1) {
+    : window_(std::move(window)), syntax_(syntax), finder_(bytes_that_shape(syntax)), cells_(kMaxColumns + 2) {
   finder_.mark(window_.text());
 }
 
@@ -48,14 +48,13 @@ bool CsvScanner::scan_row() {
   ByteFinder::Cursor marks = finder_.from(position_);
   for (std::size_t start = position_;; start = end + 1) {
     end = marks.next();
-    Cell cell{Cell::Kind::Bare, {text.data() + start, end - start}};
+    Cell& cell = cells[count];  // Built in place: copying one that was just written would stall the processor.
+    cell = {Cell::Kind::Bare, {text.data() + start, end - start}};
     if (end < text.size() && !ends_cell(text[end])) {
       end = scan_cell_with_marks(start, end, cell);
       if (end < text.size()) marks = finder_.from(end + 1);
     }
-    if (count < kMaxColumns || (count == kMaxColumns && has_value(cell))) [[likely]] {
-      cells[count++] = cell;
-    }
+    if (count < kMaxColumns || (count == kMaxColumns && has_value(cell))) ++count;
     if (end == text.size() || text[end] != delimiter) break;
   }
 
