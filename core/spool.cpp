@@ -1,5 +1,8 @@
 #include "core/spool.h"
 
+#include <fcntl.h>
+
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -24,6 +27,15 @@ void append_runs(Runs& runs, const Runs& more) { runs.insert(runs.end(), more.be
 Spool::Spool(std::vector<File> files, std::size_t own, std::size_t chunk_size)
     : files_(std::move(files)), own_(own), chunk_size_(chunk_size) {}
 
+void Spool::discard(const Runs& runs) const {
+  if (runs.empty()) return;
+  const std::uint64_t start = std::ranges::min(runs, {}, [](const Run& run) { return run.first.offset; }).first.offset;
+  const std::uint64_t end = std::ranges::max(runs, {}, &Run::end).end;
+  // It only gives space back early, so a file system that cannot do it is no failure.
+  ::fallocate(files_[runs.front().file].descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              static_cast<off_t>(start), static_cast<off_t>(end - start));
+}
+
 const File& Spool::file(std::size_t index) const {
   if (abandoned_) throw Failure(Exit::Failed, "the run was abandoned");
   return files_[index];
@@ -43,9 +55,13 @@ void RunWriter::start_chunk() {
 
 void RunWriter::flush() {
   const File& file = spool_->file(spool_->own_);
-  const Extent extent{spool_->end_, chunk_.size()};
+  // The page cache takes whole, aligned chunks much faster, so one that is nearly full is padded to that.
+  const std::size_t unit = spool_->chunk_size_;
+  const bool pads = chunk_.size() < unit && chunk_.size() > unit / 8 * 7;
+  const Extent extent{pads ? (spool_->end_ + unit - 1) / unit * unit : spool_->end_, chunk_.size()};
+  if (pads) std::fill_n(chunk_.extend(unit - extent.size), unit - extent.size, 0);
   file.write_at(extent.offset, chunk_.view());
-  spool_->end_ += extent.size;
+  run_.end = spool_->end_ = extent.offset + chunk_.size();
   if (run_.bytes == 0) {
     run_.file = spool_->own_;
     run_.first = extent;

@@ -23,6 +23,7 @@ struct Run {
   Extent first;
   std::uint64_t rows = 0;
   std::uint64_t bytes = 0;
+  std::uint64_t end = 0;  ///< Of its last chunk.
 };
 
 using Runs = std::vector<Run>;
@@ -37,6 +38,9 @@ class Spool {
   Spool(std::vector<File> files, std::size_t own, std::size_t chunk_size);
 
   const std::vector<File>& files() const { return files_; }
+
+  /// Frees the stretch of one file over which `runs` are spread. Nothing else that lies there may be read again either.
+  void discard(const Runs& runs) const;
 
   /// Makes every later read and write throw, which ends any long loop. Any thread may call it.
   void abandon() { abandoned_ = true; }

@@ -201,7 +201,10 @@ bool is_iso_date(std::string_view text) {
     if (!is_digit(text[i])) return false;
     digits = digits * 10 + (text[i] - '0');
   }
-  return digits >= 10'000 && day_number(digits / 10'000, digits / 100 % 100, digits % 100).has_value();
+  const int month = digits / 100 % 100;
+  const int day = digits % 100;
+  const bool is_in_any_year = month >= 1 && month <= 12 && day >= 1 && day <= 28;
+  return digits >= 10'000 && (is_in_any_year || day_number(digits / 10'000, month, day).has_value());
 }
 
 Zone::Zone(const std::string& name) : name_(name), is_utc_(name == "UTC") {

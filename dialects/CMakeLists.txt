@@ -18,6 +18,7 @@ add_library(upsert_dialects STATIC
   sqlite/catalog.cpp
   sqlite/connection.cpp
   sqlite/database.cpp
+  sqlite/journal_buffer.cpp
   sqlite/key_search.cpp
   sqlite/locator.cpp
   sqlite/reader.cpp

@@ -128,6 +128,7 @@ void Merge::write_shared(const Changes& changes, std::size_t writers) {
     pool.send(writer, Write{plan_, changes, matched_.updated_columns, transaction_->shares_table(plan_.table.id),
                             writer, writers});
   }
+  discard_partitions();
   for (std::size_t writer = 0; writer < writers; ++writer) {
     const Written result = pool.receive<Write>(writer);
     written_.changes += result.changes;
@@ -142,6 +143,15 @@ void Merge::write_shared(const Changes& changes, std::size_t writers) {
       count_as_rejects(report_->workers[partition % pool.size()].counts, result.refused[partition]);
     }
   }
+}
+
+// Freeing them takes a while, which costs nothing as long as the workers write.
+void Merge::discard_partitions() {
+  const Spool& spool = transaction_->pool().spool();
+  spool.discard(all_runs(std::exchange(table_.partitions, {})));
+  // An append's records are its changes, a read-back may match them again, and bad rows lie among them.
+  if (plan_.mode != Mode::Append && plan_.table.plain && bad_rows_.empty())
+    spool.discard(all_runs(std::exchange(file_.partitions, {})));
 }
 
 void Merge::read_back() {

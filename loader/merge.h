@@ -57,6 +57,7 @@ class Merge {
   Selected select_with_records();
   std::vector<Matched> match_in_all_workers(const Partitions& stored);
   void write_shared(const Changes& changes, std::size_t writers);
+  void discard_partitions();
   void check_confirmed_counts() const;
   void match_again();
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "core/partitioner.h"
 #include "core/problem.h"
@@ -34,7 +35,7 @@ Budget Budget::share(std::uint64_t memory, std::size_t workers) {
   const std::uint64_t each = half / workers;
   // A worker's quarters: the buffers for splitting again, a partition, its index, and three sorters.
   // The upper limits are where more memory stops paying for its page faults and cache misses.
-  return {.chunk = std::clamp<std::uint64_t>(each / 4 / Partitioner::kFanOut, 4096, 65'536),
+  return {.chunk = std::bit_floor(std::clamp<std::uint64_t>(each / 4 / Partitioner::kFanOut, 4096, 65'536)),
           .partition = std::min(each / 4, 256 * kMiB),
           .sorter = std::min(each / 12, 16 * kMiB),
           .cache = half * 9 / 10};

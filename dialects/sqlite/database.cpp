@@ -62,6 +62,7 @@ class SqliteDatabase final : public Database {
         connection_(file_.path(), file_.is_new(), settings.wait_seconds),
         catalog_(connection_) {
     connection_.execute("PRAGMA foreign_keys = ON");
+    connection_.execute("PRAGMA synchronous = FULL");  // Whatever default this build of SQLite has.
     // Not a read-only open, which could not roll back the journal that a killed writer left.
     if (settings.intent == Intent::Read) connection_.execute("PRAGMA query_only = ON");
   }
