@@ -31,6 +31,8 @@ struct ColumnType {
   int scale = 0;                 ///< Of a Decimal that has a precision.
   bool padded = false;           ///< Text whose trailing spaces are not part of the value.
   bool prefers_numbers = false;  ///< An Untyped column that turns any text that looks like a number into one.
+  bool is_amount = false;        ///< An Other type that is a number, and whose server would skip a decimal comma.
+  bool drops_offsets = false;    ///< An Other type with times in it, whose server would ignore their offsets.
   bool as_text = false;          ///< A text column whose values are read as `type`, such as a key that holds dates.
 };
 

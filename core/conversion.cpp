@@ -30,6 +30,16 @@ std::string_view shown_digits(std::string_view text, Bytes& out) {
   return digits.ends_with('.') ? digits.substr(0, digits.size() - 1) : digits;
 }
 
+/// Whether a time of day in `text` is followed by `Z` or a sign.
+bool has_offset(std::string_view text) {
+  for (std::size_t colon = text.find(':'); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
+    const std::size_t after = text.find_first_not_of("0123456789. ", colon + 1);
+    if (after != std::string_view::npos && std::string_view("Zz+-").find(text[after]) != std::string_view::npos)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Converter::Converter(const Column& column, Spelling spelling)
@@ -78,8 +88,8 @@ bool Converter::convert(const Cell& cell, Value& value) {
 
 bool Converter::convert_content(Value& value) {
   switch (type_.type) {
-    case Type::Text:
-    case Type::Other: return to_text(value);
+    case Type::Text: return to_text(value);
+    case Type::Other: return to_other(value);
     case Type::Integer: return to_integer(value);
     case Type::Real: return to_real(value);
     case Type::Decimal: return to_decimal(value);
@@ -104,6 +114,17 @@ bool Converter::to_text(Value& value) {
     return refuse(fmt::format("is too long for {}", declared_));
   }
   value = Value::text(text);
+  return true;
+}
+
+bool Converter::to_other(Value& value) {
+  if (type_.drops_offsets && has_offset(cell_.text))
+    return refuse(fmt::format("has an offset, which {} would drop", declared_));
+  // With a currency sign it is in the server's own spelling.
+  if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos)
+    return to_text(value);
+  if (!to_decimal(value)) return false;
+  value.kind = Value::Kind::Text;
   return true;
 }
 

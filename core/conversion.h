@@ -41,6 +41,7 @@ class Converter {
  private:
   bool convert_content(Value& value);
   bool to_text(Value& value);
+  bool to_other(Value& value);
   bool to_untyped(Value& value);
   bool to_boolean(Value& value);
   bool to_blob(Value& value);

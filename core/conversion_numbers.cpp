@@ -16,6 +16,12 @@ constexpr std::int64_t kMostFractionDigits = 16'383;
 constexpr std::string_view kMarkHint =
     "give --decimal-point if commas group its thousands, or --decimal-comma if a comma is its decimal mark";
 
+std::string stated_mark(DecimalMark mark) {
+  if (mark == DecimalMark::Unstated) return {};
+  return mark == DecimalMark::Comma ? "under --decimal-comma, numbers look like 1.234,5"
+                                    : "under --decimal-point, numbers look like 1,234.5";
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t integer = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), integer);
@@ -54,7 +60,8 @@ std::optional<Decimal> Converter::read_number() {
     case NumberSpelling::Ambiguous: refuse("is an ambiguous number", std::string(kMarkHint)); break;
     case NumberSpelling::Invalid: {
       const bool is_word = std::ranges::none_of(cell_.text, is_digit);
-      refuse("is not a number", is_word ? "if it stands for no value, name it with --null" : "");
+      refuse("is not a number",
+             is_word ? "if it stands for no value, name it with --null" : stated_mark(spelling_.decimal_mark));
       break;
     }
   }

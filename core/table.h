@@ -61,6 +61,7 @@ struct Table {
   std::vector<std::string> address;
   /// Writes do what they say and nothing else: no trigger, rule, view, row security or cascade onto itself.
   bool plain = true;
+  bool cascades_to_itself = false;
   bool hides_rows = false;  ///< Row security applies to this role.
   /// What only the dialect that described the table needs to know of it.
   std::uint32_t traits = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/text.h"
+
 namespace upsert {
 namespace {
 
@@ -31,7 +33,7 @@ void mask_url_passwords(std::string& text) {
 void mask_keyword_passwords(std::string& text) {
   constexpr std::string_view kKeyword = "password";
   constexpr std::string_view kBlanks = " \t\r\n";
-  for (std::size_t found = text.find(kKeyword); found != std::string::npos; found = text.find(kKeyword, found + 1)) {
+  for (std::size_t found = 0; (found = ascii_lower(text).find(kKeyword, found)) != std::string::npos; ++found) {
     const std::size_t equals = text.find_first_not_of(kBlanks, found + kKeyword.size());
     if (equals == std::string::npos || text[equals] != '=') continue;
     const std::size_t start = std::min(text.find_first_not_of(kBlanks, equals + 1), text.size());

@@ -19,7 +19,7 @@ namespace {
 /// A load's files, which every attempt at the job reads anew.
 struct Files {
   std::vector<Input> inputs;
-  std::vector<std::string> digests;  ///< Only for a log table.
+  std::vector<std::string> digests;  ///< Only where a log table may want them, now or at an apply.
 };
 
 class JobRun {
@@ -31,7 +31,8 @@ class JobRun {
     outputs_->start_afresh();
     const std::vector<Turn> turns = lock_tables();
     for (const Turn& turn : turns) start(turn).run();
-    for (Load& load : std::views::reverse(loads_)) load.finish();
+    for (Load& load : std::views::reverse(loads_)) load.write_waiting_deletes();
+    for (Load& load : loads_) load.merge().read_back();
     for (std::size_t i = 0; i < turns.size(); ++i) record(loads_[i], turns[i].load);
     transaction_->finish([this] { outputs_->publish(*transaction_); });
   }
@@ -54,6 +55,9 @@ class JobRun {
     Load& load =
         loads_.emplace_back(*transaction_, options, inputs, transaction_->report().loads[turn.load], turn.has_children);
     for (std::size_t i = 0; i + 1 < loads_.size(); ++i) check_disjoint(loads_[i].merge().plan(), load.merge().plan());
+    const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &job_->loads[turn.load]; };
+    if (!load.merge().plan().table.parents.empty() && std::ranges::any_of(job_->loads, cascades))
+      load.merge().expect_interference();
     return load;
   }
 
@@ -80,7 +84,8 @@ class JobRun {
     LoadReport& report = transaction_->report().loads[index];
     outputs_->preview(*transaction_, load.merge(), report);
     outputs_->record({&load.merge(), &load.made(), job_->loads[index].cascade, report.files, files_[index].digests});
-    if (const std::optional<std::string>& path = job_->loads[index].rejects)
+    // A retry that passes all its files over must not wipe out the first run's rejects.
+    if (const std::optional<std::string>& path = job_->loads[index].rejects; path && load.read_files())
       load.write_rejects_to(outputs_->add_rejects(*path));
     if (job_->run.log_table && job_->run.intent != Intent::Read)
       log_load(*transaction_, *job_->run.log_table, report, files_[index].digests);
@@ -105,7 +110,8 @@ void prepare_and_run(const Job& job, Observer& observer, Report& report, RunFile
     Files& own = files.emplace_back(Files{open_inputs(load.files, job.run.open_input)});
     LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
     for (const Input& input : own.inputs) {
-      if (job.run.log_table) own.digests.push_back(sha256_of(input));
+      if (job.run.log_table || (load.mode == Mode::Append && (job.run.changes || job.run.open_changes)))
+        own.digests.push_back(sha256_of(input));
       needs.input_bytes += input.file().size();
       reported.files.push_back(input.name());
       if (job.run.open_input == nullptr) read.push_back(input.name());

@@ -49,6 +49,17 @@ class Splitter {
   Split split_;
 };
 
+constexpr std::string_view kRepeatedHeader =
+    "the header is here again; if files were joined, give them to the load one by one";
+
+bool repeats_header(const Record& record, const std::vector<Field>& fields) {
+  // Loosely, because the first name may still have its byte-order mark.
+  return record.cells.size() == fields.size() && trim(record.cells.back().text) == trim(fields.back().name) &&
+         std::ranges::equal(record.cells, fields, [](const Cell& cell, const Field& field) {
+           return loose_name(cell.text) == loose_name(field.name);
+         });
+}
+
 /// A spreadsheet's name for the column at `index`: A, B, ..., Z, AA.
 std::string column_letters(std::size_t index) {
   std::string letters;
@@ -81,13 +92,19 @@ Split FileFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
     ReadFile& file =
         files_.emplace_back(ReadFile{&input, records_, source.sheet(), FieldMap(plan, *options_, input.name())});
     const auto bytes = static_cast<double>(input.file().size());
+    // In a file of one column, the header's text could well be a value.
+    const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
     file.fields.extend(fields);
     if (!source.fields_may_grow()) review(file);
 
     for (; cursor.record() != nullptr; cursor.advance()) {
       if (file.fields.size() < fields.size()) file.fields.extend(fields);
       if (!file.fields.unnamed_fields().empty()) pass_over_unnamed(file, *cursor.record());
-      splitter.add(++records_, *cursor.record(), file.fields);
+      const Record& record = *cursor.record();
+      splitter.add(
+          ++records_,
+          has_header && repeats_header(record, fields) ? Record{record.line, record.cells, kRepeatedHeader} : record,
+          file.fields);
       if (records_ % kRecordsPerPulse == 0) pulse(records_, (bytes_done + bytes * source.progress()) / all_bytes);
     }
 

@@ -22,6 +22,7 @@ class FileFeed final : public Feed {
   std::uint64_t records() const override { return records_; }
   Problem locate(std::uint64_t record, Problem problem) const override;
 
+  bool has_inputs() const { return !inputs_.empty(); }
   /// After the split: a file whose last line has no line end, if there is one.
   const Input* perhaps_cut() const { return perhaps_cut_; }
 

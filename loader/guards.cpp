@@ -90,7 +90,7 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
 }
 
 void check_cascades(Transaction& transaction, const Merge& merge) {
-  const Runs& deletes = merge.matched().changes.deletes;
+  const Runs& deletes = merge.unwritten().deletes;
   if (deletes.empty() || merge.plan().table.cascades.empty()) return;
   if (const auto child = transaction.ask(FindCascade{merge.plan(), deletes})) {
     throw Failure(

@@ -19,18 +19,18 @@ Plan with_deletes_waiting(Plan plan, bool deletes_wait) {
 
 Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
            bool deletes_wait)
-    : Load(transaction, options, inputs, report, deletes_wait && options.mode == Mode::Sync,
-           plan_load(transaction, options, inputs)) {}
+    : Load(transaction, options, inputs, report, deletes_wait, plan_load(transaction, options, inputs)) {}
 
 Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
            bool deletes_wait, PlannedLoad planned)
     : transaction_(&transaction),
       options_(&options),
       report_(&report),
-      deletes_wait_(deletes_wait),
+      // A row that cascades to others of its table must stay until they have been given their new parents.
+      deletes_wait_(options.mode == Mode::Sync && (deletes_wait || planned.plan.table.cascades_to_itself)),
       made_(planned.made),
       feed_(options, inputs, planned, transaction.report().notices),
-      merge_(transaction, with_deletes_waiting(std::move(planned.plan), deletes_wait), report) {
+      merge_(transaction, with_deletes_waiting(std::move(planned.plan), deletes_wait_), report) {
   report.table = merge_.plan().table.name;
 }
 
@@ -51,13 +51,11 @@ void Load::run() {
   refuse_bad_rows();
 }
 
-void Load::finish() {
-  if (deletes_wait_) {
-    guard_cascades();
-    merge_.write({Operation::Delete});
-    refuse_bad_rows();
-  }
-  merge_.read_back();
+void Load::write_waiting_deletes() {
+  if (!deletes_wait_) return;
+  guard_cascades();
+  merge_.write({Operation::Delete});
+  refuse_bad_rows();
 }
 
 // Bad rows come first, because they may be why a guard refuses.

@@ -10,18 +10,19 @@ namespace upsert {
 
 class Load {
  public:
-  /// Plans the load. All arguments must outlive it. With `deletes_wait`, rows stay until `finish`, so that other tables
-  /// can first let go of them.
+  /// Plans the load. All arguments must outlive it. With `deletes_wait`, rows stay until `write_waiting_deletes`, so
+  /// that other tables can first let go of them.
   Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
        bool deletes_wait = false);
 
   /// Splits, selects, matches and writes.
   void run();
-  /// Writes the deletes that waited, and checks that all has arrived.
-  void finish();
+  void write_waiting_deletes();
 
+  Merge& merge() { return merge_; }
   const Merge& merge() const { return merge_; }
   const SchemaChange& made() const { return made_; }
+  bool read_files() const { return feed_.has_inputs(); }
   void write_rejects_to(const File& file) const;
 
  private:

@@ -72,7 +72,7 @@ void log_load(Transaction& transaction, const std::string& log_table, const Load
   LoadReport unreported;
   Load append(transaction, options, {&input, 1}, unreported);
   append.run();
-  append.finish();
+  append.merge().read_back();
   transaction.report().notices = notices;
 }
 

@@ -10,20 +10,28 @@ namespace {
 
 /// By then a file's length can be foretold well enough to choose between a scan and look-ups.
 constexpr std::uint64_t kRecordsToForetell = 16'384;
-constexpr std::string_view kInterferenceHint = "a trigger, a rule or row security swallows rows or rewrites their keys";
+constexpr std::string_view kInterferenceHint =
+    "a trigger, a rule, a cascade, a generated column or row security drops rows or gives them other keys";
 
 std::size_t slot(Operation operation) { return static_cast<std::size_t>(operation); }
 
+/// As part of a key or a scope, it may come out otherwise than the file says.
+bool is_generated(const PlanColumn& column) { return column.column.generated; }
+
 void count_as_rejects(Counts& counts, const Counts& refused) {
   counts.inserts -= refused.inserts;
-  counts.changed -= refused.changed;
-  counts.rejects += refused.inserts + refused.changed;
+  const std::uint64_t changed = std::min(counts.changed, refused.changed);  // One record may be refused for many rows.
+  counts.changed -= changed;
+  counts.rejects += refused.inserts + changed;
 }
 
 }  // namespace
 
 Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report)
-    : transaction_(&transaction), plan_(std::move(plan)), report_(&report) {}
+    : transaction_(&transaction),
+      plan_(std::move(plan)),
+      report_(&report),
+      counts_suffice_(plan_.table.plain && std::ranges::none_of(plan_.columns, is_generated)) {}
 
 void Merge::show_progress(std::string_view doing, std::optional<std::uint64_t> total) {
   transaction_->pool().on_progress([observer = &transaction_->observer(), table = plan_.table.name, doing, total,
@@ -70,7 +78,7 @@ void Merge::split_and_select(Feed& feed) {
     table_ = scanned ? *scanned : select_with_records();
   } else {
     table_.partitions.resize(Partitioner::kFanOut);
-    if (!plan_.table.plain) table_.rows = transaction_->ask(CountRows{plan_});
+    if (!counts_suffice_) table_.rows = transaction_->ask(CountRows{plan_});
   }
   report_->rows_before = table_.rows;
 }
@@ -103,13 +111,14 @@ void Merge::match() {
     matched_ += result;
   }
   append_runs(bad_rows_, matched_.bad_rows);
+  unwritten_ = matched_.changes;
   report_->counts = matched_.counts;
   report_->counts.rejects += file_.rejects;
 }
 
 void Merge::write(std::initializer_list<Operation> operations) {
   Changes changes;
-  for (const Operation operation : operations) changes[operation] = matched_.changes[operation];
+  for (const Operation operation : operations) changes[operation] = std::exchange(unwritten_[operation], {});
   if (transaction_->options().intent == Intent::Read) {
     written_.changes += changes;
     return;
@@ -150,15 +159,15 @@ void Merge::discard_partitions() {
   const Spool& spool = transaction_->pool().spool();
   spool.discard(all_runs(std::exchange(table_.partitions, {})));
   // An append's records are its changes, a read-back may match them again, and bad rows lie among them.
-  if (plan_.mode != Mode::Append && plan_.table.plain && bad_rows_.empty())
+  if (plan_.mode != Mode::Append && counts_suffice_ && bad_rows_.empty())
     spool.discard(all_runs(std::exchange(file_.partitions, {})));
 }
 
 void Merge::read_back() {
   const std::uint64_t inserted = count_rows(written_.changes.inserts);
   if (table_.rows) report_->rows_after = *table_.rows + inserted - count_rows(written_.changes.deletes);
-  if (transaction_->options().intent == Intent::Read || written_.changes.rows() == 0) return;
-  if (plan_.table.plain) {
+  if (transaction_->options().intent == Intent::Read || (written_.changes.rows() == 0 && !interfered_with_)) return;
+  if (counts_suffice_) {
     check_confirmed_counts();
   } else if (plan_.mode == Mode::Append || (plan_.mode == Mode::Replay && plan_.keyless)) {
     // With no key to match again by, either the database's counts or the table's size must agree.
@@ -210,10 +219,10 @@ void Merge::match_again() {
   const std::uint64_t differing = again.counts.changed - refused_updates;
   if (written_.confirmed.at(slot(Operation::Update)) < written_.sent.at(slot(Operation::Update)))
     fail(differing, "did not take the update");
-  transaction_->report().notices.push_back(
-      fmt::format("a trigger on {} gave {} other values than the file's, so each run will write them again; "
-                  "--no-compare COLUMN prevents that",
-                  in_quotes(plan_.table.name), counted(differing, "row")));
+  transaction_->report().notices.push_back(fmt::format(
+      "a trigger or a foreign key of {} gave {} other values than the file's, so each run will write them again; "
+      "--no-compare COLUMN prevents that",
+      in_quotes(plan_.table.name), counted(differing, "row")));
 }
 
 }  // namespace upsert

@@ -34,21 +34,29 @@ class Merge {
   /// Counts and sizes go into `report`. It and `transaction` must outlive the merge.
   Merge(Transaction& transaction, Plan plan, LoadReport& report);
 
+  /// Says, before anything is written, that other writes of the run may reach into this table.
+  void expect_interference() {
+    counts_suffice_ = false;
+    interfered_with_ = true;
+  }
+
   /// The coordinator splits the file while the connection's worker selects the table.
   void split_and_select(Feed& feed);
   void match();
-  /// Writes those kinds of change. A run that only reads takes them as written.
+  /// Writes those kinds of change, unless it has done so before. A run that only reads takes them as written.
   void write(std::initializer_list<Operation> operations);
   /// Throws a Failure unless all that was written has arrived.
   void read_back();
 
   const Plan& plan() const { return plan_; }
   const Matched& matched() const { return matched_; }
+  const Changes& unwritten() const { return unwritten_; }
   const Changes& written() const { return written_.changes; }
 
   /// From all the steps so far.
   const Runs& bad_rows() const { return bad_rows_; }
   std::uint64_t unreadable_keys() const { return file_.unreadable_keys; }
+  bool updates_were_refused() const { return report_->counts.changed < matched_.counts.changed; }
   /// A refusal has ended the transaction, so the run cannot go on whatever the limit on rejects.
   bool is_doomed() const { return written_.transaction_ended; }
 
@@ -64,9 +72,12 @@ class Merge {
   Transaction* transaction_;
   Plan plan_;
   LoadReport* report_;
+  bool counts_suffice_;  ///< The database's counts of the writes prove what the table holds.
+  bool interfered_with_ = false;
   Split file_;
   Selected table_;
   Matched matched_;
+  Changes unwritten_;
   Written written_;
   Runs bad_rows_;
 };

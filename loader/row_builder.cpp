@@ -38,8 +38,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldMap& field
     values_[route.column] = {};
     key_is_sound = key_is_sound && route.column >= plan_->key_size;
   }
-  // With no key, nothing tells which of several equal rows a bad record stands for.
-  if (!key_is_sound || (plan_->keyless && !problems_.empty()) || !check_key()) return Result::BadKey;
+  if (!key_is_sound || !check_key()) return Result::BadKey;
 
   if (assigns_keys_) keys_.assign(values_, row);
   row.cells = encode_cells(cells_, values_);

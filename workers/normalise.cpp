@@ -93,7 +93,7 @@ class Normaliser {
       value = Value::text(answer.text);
       if (!answer.refused) continue;
       bad = true;
-      bad_key = bad_key || plan_->keyless || forms.column() < plan_->key_size;
+      bad_key = bad_key || forms.column() < plan_->key_size;
       if (row.record != 0)
         bad_rows_.add(row.record,
                       {.message = answer.text, .line = row.line, .column = plan_->columns[forms.column()].name()});

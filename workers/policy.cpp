@@ -120,7 +120,7 @@ bool Policy::is_marked(const Row& stored) {
 }
 
 bool Policy::is_mark(const Value& value) const {
-  return value.has_content() && plan_->soft_delete &&
+  return value.has_content() && value != Value::text("") && plan_->soft_delete &&
          value != decode_cell(plan_->columns[plan_->soft_delete->column].constant);
 }
 

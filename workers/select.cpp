@@ -41,7 +41,8 @@ class DistinctKeys final : public RowStream {
     const bool can_key_untrimmed = plan.folded_columns().empty();
     std::vector<Value> values;
     Bytes cells;
-    for (RunReader reader(bench.spool, records); const Row* record = reader.next();) {
+    RunReader reader(bench.spool, records);
+    while (const Row* record = reader.next()) {
       decode_cells(record->cells, values);
       sorter.add({.key = record->key, .cells = encode_cells(cells, std::span(values).first(plan.key_size))});
       if (record->before.empty() || !can_key_untrimmed) continue;

@@ -90,10 +90,13 @@ class Writing {
       const std::uint64_t rows_before = pending.rows();
       Refused for_now(bench_->spool, request_->plan);
       for (const Operation operation : kOperations) {
-        if (!pending[operation].empty() && !written_.transaction_ended)
-          pending[operation] = write(operation, pending[operation], for_now);
+        const Runs runs = std::exchange(pending[operation], {});
+        // The first round's runs are one sorted whole. Later, each holds the rows that were refused for one cause.
+        for (std::size_t i = 0; i < runs.size() && !written_.transaction_ended; i += round == 0 ? runs.size() : 1) {
+          append_runs(pending[operation], write(operation, round == 0 ? runs : Runs{runs[i]}, for_now));
+        }
       }
-      if (pending.rows() == rows_before || round == kMostRounds) {
+      if ((round > 0 && pending.rows() == rows_before) || round == kMostRounds) {
         for_now.report_to(written_);
         break;
       }
@@ -137,7 +140,9 @@ class Writing {
 
   Runs sift(Operation operation, const Runs& runs, Refused& for_now) {
     RunWriter accepted(bench_->spool);
-    RunWriter again(bench_->spool);
+    // Kept apart, so that rows which pass only together, as in a swap, get a try without the others.
+    RunWriter clashing(bench_->spool);
+    RunWriter dangling(bench_->spool);
     const auto attempt_some = [&](std::span<const Row> some) {
       SpanStream stream(some);
       std::optional<Refusal> refusal = attempt(operation, stream, some.size());
@@ -149,7 +154,7 @@ class Writing {
     const auto set_aside = [&](const Row& row, const Refusal& refusal) {
       const bool may_pass_later = refusal.cause() != Refusal::Cause::Value;
       (may_pass_later ? for_now : refused_).add(operation, row, refusal);
-      if (may_pass_later) again.add(row);
+      if (may_pass_later) (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
       ++refusals;
     };
 
@@ -162,7 +167,9 @@ class Writing {
       size = std::clamp<std::size_t>(refusals == 0 ? size * 2 : size / (refusals + 1), 1, kLargestSift);
     }
     append_runs(written_.changes[operation], accepted.finish());
-    return again.finish();
+    Runs again = clashing.finish();
+    append_runs(again, dangling.finish());
+    return again;
   }
 
   const Workbench* bench_;

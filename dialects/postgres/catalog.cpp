@@ -178,6 +178,7 @@ void PostgresCatalog::read_foreign_keys(Table& table) {
     const bool first_part = rows.integer(i, 6) == 1;
     if (is_child) {
       if (first_part) table.parents.push_back(rows.text(i, 2));
+      table.cascades_to_itself |= is_parent && passes_deletes_on;
       if (is_parent && (passes_deletes_on || rows.boolean(i, 5))) table.plain = false;
     } else if (passes_deletes_on) {
       if (first_part) table.cascades.push_back({rows.text(i, 2), rows.text(i, 3)});

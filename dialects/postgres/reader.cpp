@@ -29,6 +29,8 @@ std::string folded(std::string_view text) { return fmt::format("lower({}::text C
 /// that json_to_record calls refuse it. It also turns a JSON list into an array.
 std::string stored_form(const Column& column) {
   if (column.base_type == "json" || column.base_type == "jsonb") return fmt::format("v::{}::text", column.base_type);
+  // Plain digits go through numeric, so that lc_monetary has no say in what their point means.
+  if (column.type.is_amount) return "CASE WHEN v ~ '^-?[0-9.]+$' THEN v::numeric::money ELSE v::money END::text";
   const bool is_array = column.base_type.ends_with("[]");
   const std::string_view json = is_array ? "CASE WHEN v ~ '^[[](?![-0-9]+:)' THEN v::json ELSE to_json(v) END" : "v";
   return fmt::format("(SELECT r.v::text FROM json_to_record(json_build_object('v', {})) AS r(v {}))", json,

@@ -50,7 +50,12 @@ constexpr int kLengthWord = 4;
 
 ColumnType column_type_of(const BaseType& base) {
   const auto* known = std::ranges::find(kKnownTypes, base.name, &KnownType::name);
-  if (known == kKnownTypes.end() || base.is_enum) return {.type = Type::Other};
+  if (known == kKnownTypes.end() || base.is_enum) {
+    const std::string& name = base.element.empty() ? base.name : base.element;
+    return {.type = Type::Other,
+            .is_amount = base.name == "money",
+            .drops_offsets = name == "time" || name == "timestamp" || name == "tsrange" || name == "tsmultirange"};
+  }
   ColumnType type{.type = known->type, .bits = known->bits, .padded = base.name == "bpchar"};
   if (base.modifier < 0) return type;
   const int packed = base.modifier - kLengthWord;

@@ -168,6 +168,7 @@ void SqliteCatalog::read_foreign_keys(Table& table) const {
     const auto part = static_cast<std::size_t>(references.integer(1));
     const bool passes_deletes_on = references.integer(4) != 0;
     if (id_of(child) == table.id) {
+      table.cascades_to_itself |= passes_deletes_on;
       table.plain = table.plain && !passes_deletes_on && references.integer(5) == 0;
     } else if (passes_deletes_on && (!references.value(3).is_null() || part < table.primary_key.size())) {
       if (part == 0) table.cascades.push_back({id_of(child), child});

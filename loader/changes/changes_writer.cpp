@@ -85,7 +85,11 @@ Section section_of(const RecordedLoad& load) {
   for (const PlanColumn& column : plan.columns) {
     const bool is_key = section.key.size() < plan.key_size;
     (is_key ? section.key : section.columns).push_back(column.name());
-    if (!is_key && column.presence == Presence::Always) section.always.push_back(column.name());
+    if (!plan.table.plain && column.role.updated && !column.role.compared) {
+      section.unsure.push_back(column.name());
+    } else if (!is_key && column.presence == Presence::Always) {
+      section.always.push_back(column.name());
+    }
     if (const Value value = decode_cell(column.constant); column.scoped) {
       section.scope.emplace_back(column.name(), value.is_null() ? std::nullopt : std::optional(to_text(value)));
     }

@@ -15,7 +15,7 @@ struct RecordedLoad {
   const SchemaChange* made = nullptr;
   bool cascade = false;
   std::vector<std::string> files;
-  std::vector<std::string> digests;  ///< Empty unless the run keeps a log.
+  std::vector<std::string> digests;
 };
 
 /// `loads` are in the order in which they ran.

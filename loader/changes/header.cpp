@@ -73,6 +73,7 @@ json::object section_json(const Section& section) {
                       {"cascade", section.cascade},
                       {"files", std::move(files)},
                       {"sha256", json::value_from(section.digests)}};
+  if (!section.unsure.empty()) object["unsure"] = json::value_from(section.unsure);
   if (!section.made.definition.columns.empty()) object["made"] = made_json(section.made);
   return object;
 }
@@ -96,6 +97,8 @@ Section section_from(const json::value& entry) {
     section.scope.emplace_back(
         part.key(), part.value().is_null() ? std::nullopt : std::optional<std::string>(part.value().as_string()));
   }
+  if (const json::value* unsure = entry.as_object().if_contains("unsure"))
+    section.unsure = json::value_to<Names>(*unsure);
   if (const json::value* made = entry.as_object().if_contains("made")) section.made = made_from(*made, section.table);
   return section;
 }

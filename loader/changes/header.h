@@ -31,6 +31,7 @@ struct Section {
   std::vector<std::string> key;
   std::vector<std::string> columns;  ///< All others that its lines may name.
   std::vector<std::string> always;   ///< Those of `columns` that every line names.
+  std::vector<std::string> unsure;   ///< Those whose `after` a trigger may well have overwritten.
   std::vector<std::pair<std::string, std::optional<std::string>>> scope;
   std::string timezone;
   bool cascade = false;

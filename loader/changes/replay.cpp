@@ -95,20 +95,21 @@ class ReplayRun {
     outputs_->start_afresh();
     const std::vector<std::optional<Table>> tables = lock_tables();
     for (std::size_t i = 0; i < tables.size(); ++i) {
-      SectionReplay& section = start(i, has_later_children(tables, i));
+      const bool has_children = has_later_children(tables, i);
+      SectionReplay& section = start(i, has_children);
       section.match();
-      if (!has_later_children(tables, i)) {
-        section.write({Delete, Update, Insert});
+      if (has_children && undoes) {
+        section.write({Insert});
+      } else if (has_children || section.merge().plan().table.cascades_to_itself) {
+        section.write({Update, Insert});
       } else {
-        undoes ? section.write({Insert}) : section.write({Update, Insert});
+        section.write({Delete, Update, Insert});
       }
     }
     reader_.expect_end();
     input_->check_unchanged();
-    for (std::size_t i = tables.size(); i-- > 0;) {
-      if (has_later_children(tables, i)) undoes ? sections_[i].write({Delete, Update}) : sections_[i].write({Delete});
-      sections_[i].merge().read_back();
-    }
+    for (SectionReplay& section : std::views::reverse(sections_)) section.write({Delete, Update});
+    for (SectionReplay& section : sections_) section.merge().read_back();
     for (std::size_t i = 0; i < tables.size(); ++i) record(i);
     outputs_->record_as(input_->file());
     transaction_->finish([this] { outputs_->publish(*transaction_); });
@@ -157,8 +158,12 @@ class ReplayRun {
     refuse_to_append_again(section);
     Plan plan = plan_replay(provide_table(section), section);
     plan.addresses_hold = plan.addresses_hold && !writes_twice;
-    return sections_.emplace_back(*transaction_, *replay_, reader_, section, std::move(plan),
-                                  transaction_->report().loads[index]);
+    const bool may_be_cascaded_into = index > 0 && !plan.table.parents.empty() &&
+                                      (replay_->cascade || std::ranges::any_of(reader_.sections(), &Section::cascade));
+    SectionReplay& started = sections_.emplace_back(*transaction_, *replay_, reader_, section, std::move(plan),
+                                                    transaction_->report().loads[index]);
+    if (may_be_cascaded_into) started.merge().expect_interference();
+    return started;
   }
 
   void record(std::size_t index) {

@@ -16,11 +16,16 @@ Split ReplayFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
   Bytes before;
   Bytes after;
   reader_->use_plan(plan);
+  std::vector<std::size_t> unchecked;
+  for (std::size_t i = plan.key_size; i < plan.columns.size() && direction_ == Direction::Undo; ++i) {
+    if (std::ranges::find(section_->unsure, plan.columns[i].name()) != section_->unsure.end()) unchecked.push_back(i);
+  }
 
   for (std::uint64_t number = 1; number <= section_->changes; ++number) {
     RecordedChange& change = reader_->next();
     recorded_deletes_ |= change.operation == Operation::Delete;
     if (direction_ == Direction::Undo) std::swap(change.before, change.after);
+    for (std::size_t i = 0; i < unchecked.size() && !change.before.empty(); ++i) change.before[unchecked[i]] = {};
     const std::span<const Value> known = change.before.empty() ? change.after : change.before;
     if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent))
       reader_->refuse("the line lacks part of its key");

@@ -70,7 +70,9 @@ Exit parse_and_run(const std::vector<std::string>& arguments) {
     program.exit(request);
     return Exit::Ok;
   } catch (const CLI::ParseError& error) {
-    throw Failure(Exit::Setup, error.what(), "see upsert --help, or upsert COMMAND --help");
+    const bool is_unknown = program.get_subcommands().empty() && !arguments.empty();
+    throw Failure(Exit::Setup, is_unknown ? fmt::format("there is no command \"{}\"", arguments.front()) : error.what(),
+                  "see upsert --help, or upsert COMMAND --help");
   }
   return std::ranges::find_if(subcommands, &Subcommand::was_named)->run();
 }

@@ -97,7 +97,7 @@ class JobReader {
     const Option* option = find_option(options, std::string(key.str()));
     if (option == nullptr)
       fail(key.source(), fmt::format("there is no key {} {}", in_quotes(key.str()), where),
-           "keys are the flags' names: see upsert load --help");
+           "the flags of upsert run go at the top, and the other flags of upsert load in a [[load]]");
     try {
       for (const std::string& text : texts_of(*option, node))
         option->apply(option->form == Option::Form::Path ? (folder_ / text).string() : text);

@@ -13,6 +13,9 @@
 
 namespace upsert {
 
+inline constexpr std::string_view kNoColumnsHint =
+    "give --rename; or, if the header is elsewhere, --sheet or --skip-rows; or, if there is none, --columns";
+
 /// The form that all loose spellings of `name` share.
 std::string loose_name(std::string_view name);
 

@@ -57,7 +57,8 @@ void FieldMap::require(const std::string& column, std::string_view purpose) cons
   if (field_of(column)) return;
   refuse(fmt::format("the file has no column {} for {}; its columns are {}", in_quotes(column), purpose,
                      list_of_names(field_names_)),
-         fmt::format("if it has another name, give --rename 'NAME={}'; if the file has no header, give --columns",
+         fmt::format("if it has another name, give --rename 'NAME={}'; if the header is elsewhere, --sheet or "
+                     "--skip-rows; if there is none, --columns",
                      column));
 }
 
@@ -68,7 +69,7 @@ std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_k
   if (routes_.empty()) {
     refuse(fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
                        in_quotes(plan_->table.name)),
-           "give --rename, or --columns if the file has no header");
+           std::string(kNoColumnsHint));
   }
 
   std::vector<std::string> unfilled;

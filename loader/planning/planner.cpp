@@ -165,10 +165,9 @@ class Planner {
       if (plan.keyless && result_.first_file && result_.first_file->source().fields().empty()) {
         throw Failure(Exit::Guard, "a sync with no key needs a file that names its columns");
       }
-      throw Failure(
-          Exit::BadFile,
-          Problem{fmt::format("the file has none of the columns of table {}", in_quotes(table_.name)),
-                  "give --rename, or --columns if it has no header", inputs_.empty() ? "" : inputs_.front().name()});
+      throw Failure(Exit::BadFile,
+                    Problem{fmt::format("the file has none of the columns of table {}", in_quotes(table_.name)),
+                            std::string(kNoColumnsHint), inputs_.empty() ? "" : inputs_.front().name()});
     }
     if (table_.hides_rows && !key_.unique && plan.mode != Mode::Append && plan.mode != Mode::Update) {
       throw Failure(Exit::Setup,

@@ -63,7 +63,8 @@ class JsonSource final : public RecordSource {
   bool read(const JsonFramer::Frame& frame) {
     cells_.assign(fields_.size(), {});
     if (frame.text.front() != '{') {
-      defect_ = fmt::format("the record is not a JSON object: {}", abbreviated(frame.text));
+      defect_ = fmt::format("the record is not a JSON object: {}{}", abbreviated(frame.text),
+                            frame.text.starts_with('[') ? "; if the file is one array, give --format json" : "");
       return false;
     }
     try {
