@@ -89,6 +89,13 @@ def _order(number: int, revision: int) -> str:
     return f"{number},{noise % 99991},{noise % 50 + revision},{amount:.2f},{noise % 997 / 100:.2f},{placed},{shipped}\n"
 
 
+def _reading(number: int, revision: int) -> str:
+    noise, minute = _noise(number), number // 500
+    at = f"{_day(minute // 1440)} {minute // 60 % 24:02}:{minute % 60:02}:00"
+    values = f"{noise % 900 + revision},{noise % 9973 / 100},{'true' if noise % 7 else 'false'}"
+    return f"dev-{number % 500:04},{at},{_WORDS[noise % 2000]}é,{values},{noise % 100}\n"
+
+
 _TRADES = Shape(
     "trades",
     {
@@ -117,6 +124,21 @@ _ORDERS = Shape(
     ("id",),
     _order,
 )
+_READINGS = Shape(
+    "readings",
+    {
+        "device": "text",
+        "taken": "timestamp",
+        "site": "text",
+        "qty": "integer",
+        "level": "numeric(6, 2)",
+        "healthy": "boolean",
+        "battery": "smallint",
+    },
+    ("device", "taken"),
+    _reading,
+    stamped=True,
+)
 _MEASURE_TYPES = {f"m{number}": ("integer", "double precision", "text")[number % 3] for number in range(93)}
 
 SHAPES = {
@@ -124,6 +146,7 @@ SHAPES = {
     for shape in (
         _TRADES,
         _ORDERS,
+        _READINGS,
         replace(_TRADES, name="wide", types=_TRADES.types | _MEASURE_TYPES, line=_wide_trade),
         replace(_TRADES, name="long-text", line=_long_trade),
         replace(_TRADES, name="no-index", indexed=False),

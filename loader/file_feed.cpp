@@ -4,50 +4,12 @@
 
 #include <algorithm>
 
-#include "core/bad_rows.h"
 #include "core/interrupt.h"
 #include "core/text.h"
-#include "loader/row_builder.h"
+#include "loader/splitter.h"
 
 namespace upsert {
 namespace {
-
-/// Sends each record to its partition, or its problems to the bad rows.
-class Splitter {
- public:
-  Splitter(const Plan& plan, const LoadOptions& options, Spool& spool)
-      : builder_(plan, options), partitioner_(spool), bad_rows_(spool), keeps_placeholders_(plan.mode == Mode::Sync) {}
-
-  void add(std::uint64_t number, const Record& record, const FieldMap& fields) {
-    Row row{.record = number, .line = record.line};
-    const RowBuilder::Result result = builder_.build(record, fields, row);
-    if (result != RowBuilder::Result::Good) {
-      for (Problem problem : builder_.problems()) {
-        problem.line = record.line;
-        bad_rows_.add(number, problem);
-      }
-      ++split_.rejects;
-      split_.unreadable_keys += result == RowBuilder::Result::BadKey ? 1 : 0;
-      if (result == RowBuilder::Result::BadKey || !keeps_placeholders_) return;
-      row.record = 0;
-    }
-    partitioner_.add(row);
-  }
-
-  Split finish(Plan& plan) {
-    builder_.presence().report_to(plan);
-    split_.partitions = partitioner_.finish();
-    split_.bad_rows = bad_rows_.finish();
-    return split_;
-  }
-
- private:
-  RowBuilder builder_;
-  Partitioner partitioner_;
-  BadRowWriter bad_rows_;
-  bool keeps_placeholders_;
-  Split split_;
-};
 
 constexpr std::string_view kRepeatedHeader =
     "the header is here again; if files were joined, give them to the load one by one";
@@ -87,33 +49,40 @@ Split FileFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
   for (const Input& input : inputs_) {
     FileCursor cursor =
         first_file_ ? *std::exchange(first_file_, std::nullopt) : FileCursor(input, *options_, file_key_);
-    const RecordSource& source = cursor.source();
-    const std::vector<Field>& fields = source.fields();
-    ReadFile& file =
-        files_.emplace_back(ReadFile{&input, records_, source.sheet(), FieldMap(plan, *options_, input.name())});
     const auto bytes = static_cast<double>(input.file().size());
-    // In a file of one column, the header's text could well be a value.
-    const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
-    file.fields.extend(fields);
-    if (!source.fields_may_grow()) review(file);
-
-    for (; cursor.record() != nullptr; cursor.advance()) {
-      if (file.fields.size() < fields.size()) file.fields.extend(fields);
-      if (!file.fields.unnamed_fields().empty()) pass_over_unnamed(file, *cursor.record());
-      const Record& record = *cursor.record();
-      splitter.add(
-          ++records_,
-          has_header && repeats_header(record, fields) ? Record{record.line, record.cells, kRepeatedHeader} : record,
-          file.fields);
-      if (records_ % kRecordsPerPulse == 0) pulse(records_, (bytes_done + bytes * source.progress()) / all_bytes);
-    }
-
-    if (source.fields_may_grow()) review(file);
-    if (source.may_be_cut()) perhaps_cut_ = &input;
-    input.check_unchanged();
+    read(cursor, plan, splitter,
+         [&] { pulse(records_, (bytes_done + bytes * cursor.source().progress()) / all_bytes); });
     bytes_done += bytes;
   }
   return splitter.finish(plan);
+}
+
+void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& pulse) {
+  const Input& input = cursor.input();
+  const RecordSource& source = cursor.source();
+  const std::vector<Field>& fields = source.fields();
+  ReadFile& file =
+      files_.emplace_back(ReadFile{&input, records_, source.sheet(), FieldMap(plan, *options_, input.name())});
+  // In a file of one column, the header's text could well be a value.
+  const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
+  file.fields.extend(fields);
+  if (!source.fields_may_grow()) review(file);
+
+  for (; cursor.record() != nullptr; cursor.advance()) {
+    const Record& record = *cursor.record();
+    if (file.fields.size() < fields.size()) file.fields.extend(fields);
+    if (!file.fields.unnamed_fields().empty()) pass_over_unnamed(file, record);
+    if (has_header && repeats_header(record, fields)) {
+      splitter.add(++records_, {record.line, record.cells, kRepeatedHeader}, file.fields);
+    } else {
+      splitter.add(++records_, record, file.fields);
+    }
+    if (records_ % kRecordsPerPulse == 0) pulse();
+  }
+
+  if (source.fields_may_grow()) review(file);
+  if (source.may_be_cut()) perhaps_cut_ = &input;
+  input.check_unchanged();
 }
 
 void FileFeed::review(const ReadFile& file) {

@@ -12,6 +12,8 @@
 
 namespace upsert {
 
+class Splitter;
+
 class FileFeed final : public Feed {
  public:
   /// It takes the open file out of `planned`. `options`, `inputs` and `notices` must outlive the feed.
@@ -37,6 +39,7 @@ class FileFeed final : public Feed {
     FieldMap fields;
   };
 
+  void read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& pulse);
   void review(const ReadFile& file);
   void notice(const ReadFile& file, const std::string& text);
   void pass_over_unnamed(ReadFile& file, const Record& record);

@@ -21,6 +21,7 @@ void for_each_pair(const Workbench& bench, const Match& request,
                    const std::function<void(const Runs&, const Runs&)>& match) {
   constexpr std::uint64_t kWorthReporting = 1000;
   std::vector<Pair> pending;
+  pending.reserve(request.records.size());
   for (std::size_t i = 0; i < request.records.size(); ++i) pending.push_back({request.records[i], request.stored[i]});
   while (!pending.empty()) {
     const Pair pair = std::move(pending.back());

@@ -58,7 +58,7 @@ std::vector<File> make_spool_files(std::size_t count) {
 /// The launcher leaves some descriptors open, and a worker must not keep another's channel from closing.
 void close_on_exec(Socket& socket) { ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC); }
 
-struct Child {
+struct Child {  // NOLINT(bugprone-exception-escape): ~process ignores its errors.
   Socket channel;
   process::process process;
   std::size_t unanswered = 0;
@@ -88,7 +88,7 @@ class Pool::Supervisor {
   Supervisor& operator=(const Supervisor&) = delete;
 
   // A worker's end of its channel closes when it has ended. Whoever is left after that is killed by ~process.
-  ~Supervisor() {
+  ~Supervisor() {  // NOLINT(bugprone-exception-escape): only if memory runs out.
     listener_ = nullptr;
     take_lot_ = nullptr;
     for (Child& child : children_) ::shutdown(child.channel.native_handle(), SHUT_WR);

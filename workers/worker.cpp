@@ -31,12 +31,10 @@ std::vector<File> inherited_spool(const Setup& setup) {
 class Worker {
  public:
   Worker(const File& channel, const Setup& setup)
-      : channel_(&channel),
-        spool_(inherited_spool(setup), setup.own_spool, setup.budget.chunk),
-        budget_(setup.budget) {}
+      : channel_(&channel), spool_(inherited_spool(setup), setup.own_spool, setup.budget.chunk) {}
 
-  void serve() {
-    respond(Done{});
+  void serve(const Setup& setup) {
+    respond(handle(setup));
     Watchdog watchdog(*channel_, [this] { return abandon(); });
     while (const std::optional<Request> request = receive_request(*channel_)) {
       if (!watchdog.start_work()) return;
@@ -75,7 +73,10 @@ class Worker {
     return {spool_, budget_, [this](std::uint64_t rows) { respond(Progress{rows}); }};
   }
 
-  static Done handle(const Setup& /*setup*/) { return {}; }
+  Done handle(const Setup& setup) {
+    budget_ = setup.budget;
+    return {};
+  }
 
   Done handle(const Connect& request) {
     database_ = connect(request.settings);
@@ -131,7 +132,7 @@ int run_worker() {
   const File channel(STDIN_FILENO, "the channel to the coordinator");
   try {
     const std::optional<Request> first = receive_request(channel);
-    if (first) Worker(channel, std::get<Setup>(*first)).serve();
+    if (const Setup* setup = first ? std::get_if<Setup>(&*first) : nullptr) Worker(channel, *setup).serve(*setup);
     return 0;
   } catch (const Failure&) {  // The channel broke, so there is nobody to tell.
     return 1;

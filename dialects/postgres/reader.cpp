@@ -141,7 +141,8 @@ class Reader final : public TableReader {
     for (std::size_t i = 0; i < plan_->table.address.size(); ++i) address_.append(next_field().value_or(""));
     for (std::size_t i = 0; i < values_.size(); ++i) {
       const std::optional<std::string_view> field = next_field();
-      values_[i] = field ? wires_[i]->decode(*field, scratch_[i]) : Value::null();
+      // Built in place: copying a value that was just written would stall the processor.
+      new (&values_[i]) Value(field ? wires_[i]->decode(*field, scratch_[i]) : Value::null());
     }
     visit(values_, address_.view());
   }

@@ -29,7 +29,7 @@ class PaddedLines {
         start_ += end == std::string_view::npos ? rest.size() : end + 1;
         return rest.empty() ? std::nullopt : std::optional(rest.substr(0, end));
       }
-      std::copy(rest.begin(), rest.end(), buffer_.data());
+      if (start_ > 0) std::ranges::copy(rest, buffer_.data());
       buffer_.truncate(rest.size());
       start_ = 0;
       const std::size_t wanted = std::max(kReadSize, rest.size());

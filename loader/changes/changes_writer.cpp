@@ -114,9 +114,9 @@ class LineWriter {
   void append(Operation operation, const Row& row) {
     decode_cells(row.before, before_);
     decode_cells(row.cells, after_);
-    out_->append("{\"op\":\"");
+    out_->append(R"({"op":")");
     out_->append(name_of(row.record == 0 ? Operation::Delete : operation));
-    out_->append("\",\"table\":");
+    out_->append(R"(","table":)");
     out_->append(table_);
     out_->append(",\"key\":{");
     for (std::size_t i = 0; i < plan_->key_size; ++i) append_member(i, (before_.empty() ? after_ : before_)[i]);

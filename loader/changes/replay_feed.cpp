@@ -8,6 +8,30 @@
 
 namespace upsert {
 
+namespace {
+
+std::vector<std::size_t> unsure_columns(const Plan& plan, const Section& section) {
+  std::vector<std::size_t> columns;
+  for (std::size_t i = plan.key_size; i < plan.columns.size(); ++i) {
+    if (std::ranges::find(section.unsure, plan.columns[i].name()) != section.unsure.end()) columns.push_back(i);
+  }
+  return columns;
+}
+
+}  // namespace
+
+const RecordedChange& ReplayFeed::next_change(const Plan& plan, std::span<const std::size_t> unchecked) {
+  RecordedChange& change = reader_->next();
+  recorded_deletes_ |= change.operation == Operation::Delete;
+  if (change.before == change.after) reader_->refuse("the line changes nothing");
+  if (direction_ == Direction::Undo) std::swap(change.before, change.after);
+  const std::span<const Value> known = change.before.empty() ? change.after : change.before;
+  if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent))
+    reader_->refuse("the line lacks part of its key");
+  for (std::size_t i = 0; i < unchecked.size() && !change.before.empty(); ++i) change.before[unchecked[i]] = {};
+  return change;
+}
+
 Split ReplayFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
   const bool assigns_keys = !plan.needs_server();
   KeyEncoder keys(plan);
@@ -16,21 +40,11 @@ Split ReplayFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
   Bytes before;
   Bytes after;
   reader_->use_plan(plan);
-  std::vector<std::size_t> unchecked;
-  for (std::size_t i = plan.key_size; i < plan.columns.size() && direction_ == Direction::Undo; ++i) {
-    if (std::ranges::find(section_->unsure, plan.columns[i].name()) != section_->unsure.end()) unchecked.push_back(i);
-  }
+  const std::vector<std::size_t> unchecked =
+      direction_ == Direction::Undo ? unsure_columns(plan, *section_) : std::vector<std::size_t>();
 
   for (std::uint64_t number = 1; number <= section_->changes; ++number) {
-    RecordedChange& change = reader_->next();
-    recorded_deletes_ |= change.operation == Operation::Delete;
-    if (direction_ == Direction::Undo) std::swap(change.before, change.after);
-    for (std::size_t i = 0; i < unchecked.size() && !change.before.empty(); ++i) change.before[unchecked[i]] = {};
-    const std::span<const Value> known = change.before.empty() ? change.after : change.before;
-    if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent))
-      reader_->refuse("the line lacks part of its key");
-    if (change.before == change.after) reader_->refuse("the line changes nothing");
-
+    const RecordedChange& change = next_change(plan, unchecked);
     Row row{.record = number,
             .line = reader_->line(),
             .copies = section_->identity == Identity::None ? kAnyCopies : change.copies};
@@ -38,7 +52,7 @@ Split ReplayFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
     if (change.after.empty()) row.address = kReplayedDelete;
     row.before = encode_cells(before, change.before);
     row.cells = change.after.empty() ? row.before : encode_cells(after, change.after);
-    if (assigns_keys) keys.assign(known, row);
+    if (assigns_keys) keys.assign(change.before.empty() ? change.after : change.before, row);
     if (change.before.empty()) inserted.add(change.after);
     partitioner.add(row);
     if (number % kRecordsPerPulse == 0)

@@ -23,6 +23,9 @@ class ReplayFeed final : public Feed {
   bool recorded_deletes() const { return recorded_deletes_; }
 
  private:
+  /// The next line, turned to face this feed's way.
+  const RecordedChange& next_change(const Plan& plan, std::span<const std::size_t> unchecked);
+
   ChangesReader* reader_;
   const Section* section_;
   Direction direction_;

@@ -12,7 +12,7 @@
 namespace upsert {
 
 /// It lasts only while the reader is being opened; `file` lasts as long as the reader.
-struct Input {
+struct ReaderInput {
   const File& file;
   const Layout& layout;
   const HeaderTest& is_header;

@@ -16,7 +16,7 @@ namespace upsert {
 struct Format {
   std::string_view name;  ///< Also the ending of a file's name.
   bool is_text;           ///< Only text can be compressed: the other formats are not read from front to back.
-  std::unique_ptr<RecordSource> (*read)(const Input&);
+  std::unique_ptr<RecordSource> (*read)(const ReaderInput&);
   std::unique_ptr<RecordSink> (*write)(Output);
 };
 

@@ -19,7 +19,7 @@ class RoleAssigner {
                const Value& started)
       : options_(&options), names_(table), started_(started), claims_(table.columns.size()) {
     for (const Column& column : table.columns) roles_.columns.push_back({column, {.compared = true, .updated = true}});
-    for (const std::size_t column : key) claims_[column].push_back("--key");
+    for (const std::size_t column : key) claims_[column].emplace_back("--key");
   }
 
   ColumnRoles assign() {

@@ -51,7 +51,8 @@ KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const
   }
   key.indexed = best != nullptr;
   if (best != nullptr)
-    std::ranges::stable_sort(columns, {}, [&](std::size_t column) { return place_in(best->columns, column); });
+    std::ranges::sort(columns, {},
+                      [&](std::size_t column) { return std::pair(place_in(best->columns, column), column); });
   for (const std::size_t column : columns) key.equalities.push_back(equality[column]);
   key.columns = std::move(columns);
   return key;

@@ -18,6 +18,17 @@ bool spelling_matters(std::string_view text, std::string_view digits) {
   return text.starts_with('+') || text == "-0" || text.ends_with('.') || leading_zero || bare_exponent;
 }
 
+/// `length` is how many digits `number` has in full.
+bool double_keeps(std::string_view digits, const Decimal& number, int length, bool is_text) {
+  constexpr int kDigitsOfDouble = 17;
+  const bool has_exponent = digits.find_first_of("eE") != std::string_view::npos;
+  const auto real = parse_double(digits);
+  if (!real || (has_exponent ? number.significant_digits() : length) > kDigitsOfDouble) return false;
+  // A typed format may print more of a double than it takes to tell it apart.
+  if (!is_text && (has_exponent || number.needed_scale() > 0)) return true;
+  return (length <= 15 && std::isnormal(*real)) || Decimal::parse(to_text(Value::real(*real))) == number;
+}
+
 }  // namespace
 
 TypeGuess::TypeGuess(const Spelling& spelling, bool is_key)
@@ -46,7 +57,6 @@ void TypeGuess::add(const Cell& cell, bool typed) {
 }
 
 unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
-  constexpr int kDigitsOfDouble = 17;
   std::string_view digits = text;
   if (is_text) {
     // Unless a flag says that spaces group thousands, `030 123 456` may well be a telephone number.
@@ -61,13 +71,7 @@ unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
   const auto length = static_cast<int>(std::min<std::int64_t>(number->magnitude() + number->needed_scale(), 1'000'000));
   most_digits_ = std::max(most_digits_, length);
   const bool has_exponent = digits.find_first_of("eE") != std::string_view::npos;
-  const auto real = parse_double(digits);
-  const bool is_short = real && (has_exponent ? number->significant_digits() : length) <= kDigitsOfDouble;
-  // A typed format may print more of a double than it takes to tell it apart.
-  const bool is_typed_real = !is_text && (has_exponent || number->needed_scale() > 0);
-  const bool double_keeps_it = is_short && (is_typed_real || (length <= 15 && std::isnormal(*real)) ||
-                                            Decimal::parse(to_text(Value::real(*real))) == number);
-  const unsigned if_real = double_keeps_it ? Real : 0;
+  const unsigned if_real = double_keeps(digits, *number, length, is_text) ? Real : 0;
   if (has_exponent) return if_real;
   if (digits.find('.') == std::string_view::npos) return number->to_integer() ? Integer | Decimal | if_real : 0;
   if (is_key_ && is_text && number->written_scale() > number->needed_scale()) return 0;

@@ -29,41 +29,59 @@ class FirstChanges {
   std::multimap<std::string, Preview::Change> kept_;
 };
 
+class PreviewMaker {
+ public:
+  PreviewMaker(const Plan& plan, std::size_t most)
+      : plan_(&plan),
+        updates_(Operation::Update, most),
+        inserts_(Operation::Insert, most),
+        deletes_(Operation::Delete, most),
+        changed_(plan.columns.size()) {}
+
+  void add(const Row& change) {
+    decode_cells(change.before, before_);
+    order_.clear();
+    if (change.record == 0) {  // With no place in the file, deletes go by their key.
+      for (std::size_t i = 0; i < plan_->key_size; ++i) append_key_part(order_, before_[i], Equality::Exact);
+      deletes_.offer(order_.view(), change);
+      return;
+    }
+    order_.append_big_endian(change.record);
+    (before_.empty() ? inserts_ : updates_).offer(order_.view(), change);
+    if (!before_.empty()) decode_cells(change.cells, after_);
+    for (std::size_t i = 0; i < before_.size(); ++i)
+      changed_[i] += plan_->columns[i].role.compared && before_[i] != after_[i] ? 1 : 0;
+  }
+
+  Preview finish() {
+    Preview preview{.columns = plan_->columns, .key_size = plan_->keyless ? 0 : plan_->key_size};
+    for (FirstChanges* kind : {&updates_, &inserts_, &deletes_}) kind->move_to(preview);
+    for (std::size_t i = 0; i < changed_.size(); ++i) {
+      if (changed_[i] > 0) preview.changed_columns.emplace_back(plan_->columns[i].name(), changed_[i]);
+    }
+    return preview;
+  }
+
+ private:
+  const Plan* plan_;
+  FirstChanges updates_;
+  FirstChanges inserts_;
+  FirstChanges deletes_;
+  std::vector<std::uint64_t> changed_;
+  std::vector<Value> before_;
+  std::vector<Value> after_;
+  Bytes order_;
+};
+
 }  // namespace
 
 Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most) {
-  FirstChanges updates(Operation::Update, most);
-  FirstChanges inserts(Operation::Insert, most);
-  FirstChanges deletes(Operation::Delete, most);
-  std::vector<std::uint64_t> changed(plan.columns.size());
-  std::vector<Value> before;
-  std::vector<Value> after;
-  Bytes order;
+  PreviewMaker maker(plan, most);
   for (const Operation operation : kOperations) {
     throw_if_interrupted();
-    for (RunReader rows(spool, changes[operation]); const Row* row = rows.next();) {
-      decode_cells(row->before, before);
-      order.clear();
-      if (operation == Operation::Delete || row->record == 0) {  // With no place in the file, they go by their key.
-        for (std::size_t i = 0; i < plan.key_size; ++i) append_key_part(order, before[i], Equality::Exact);
-        deletes.offer(order.view(), *row);
-        continue;
-      }
-      order.append_big_endian(row->record);
-      (operation == Operation::Update ? updates : inserts).offer(order.view(), *row);
-      if (operation == Operation::Insert) continue;
-      decode_cells(row->cells, after);
-      for (std::size_t i = 0; i < changed.size(); ++i)
-        changed[i] += plan.columns[i].role.compared && before[i] != after[i] ? 1 : 0;
-    }
+    for (RunReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);
   }
-
-  Preview preview{.columns = plan.columns, .key_size = plan.keyless ? 0 : plan.key_size};
-  for (FirstChanges* kind : {&updates, &inserts, &deletes}) kind->move_to(preview);
-  for (std::size_t i = 0; i < changed.size(); ++i) {
-    if (changed[i] > 0) preview.changed_columns.emplace_back(plan.columns[i].name(), changed[i]);
-  }
-  return preview;
+  return maker.finish();
 }
 
 }  // namespace upsert

@@ -25,18 +25,17 @@ void read_address(const std::string& text, HttpSettings& http) {
 }
 
 OptionGroup declare_service_options(HttpSettings& http, QueueSettings& queue) {
-  using Text = const std::string&;
   return {"Service",
           {{"listen", "HOST:PORT", "Where to take requests. Port 0 is any free one. Default: 127.0.0.1:8080.",
-            [&](Text text) { read_address(text, http); }},
+            [&](const std::string& text) { read_address(text, http); }},
            {"max-upload", "SIZE", "The largest file that a request may bring. Default: 4G.",
-            [&](Text text) { http.max_body = read_size(text); }},
+            [&](const std::string& text) { http.max_body = read_size(text); }},
            {"queue", "N", "How many requests may be uploading, waiting or running at once. Default: 32.",
-            [&](Text text) { queue.places = read_count(text, 1, HttpServer::kMostConnections / 2); }},
+            [&](const std::string& text) { queue.places = read_count(text, 1, HttpServer::kMostConnections / 2); }},
            {"max-previews", "SIZE", "The room in $TMPDIR for dry runs that wait to be applied. Default: 4G.",
-            [&](Text text) { queue.preview_bytes = read_size(text); }},
+            [&](const std::string& text) { queue.preview_bytes = read_size(text); }},
            {"timeout", "SECONDS", "How long a client may idle, or take over 64 KiB of its file. Default: 30.",
-            [&](Text text) { http.timeout = std::chrono::duration<double>(read_seconds(text)); }}}};
+            [&](const std::string& text) { http.timeout = std::chrono::duration<double>(read_seconds(text)); }}}};
 }
 
 /// Only a token that was made here is ever shown: nobody could know it otherwise.

@@ -61,10 +61,9 @@ TEST(Gzip, ReadsAMemberWhereverAReadEndsInIt) {
   second.insert(10, "\x02\0xyin.csv\0"s);
   for (std::size_t inside = 0; inside <= second.size(); ++inside) {
     std::string whole = first;
-whole.resize(kRead - inside);  // Zeros may pad a member.
-whole += second + compressed("gz", "2\n");
-    EXPECT_EQ(read_all("in.csv.gz", whole), (Lines{"k", "2: 1", "3: 2"}))
-        << inside;
+    whole.resize(kRead - inside);  // Zeros may pad a member.
+    whole += second + compressed("gz", "2\n");
+    EXPECT_EQ(read_all("in.csv.gz", whole), (Lines{"k", "2: 1", "3: 2"})) << inside;
   }
 }
 

@@ -7,7 +7,9 @@ namespace {
 using namespace std::string_view_literals;
 
 Lines csv(std::string_view text, const Layout& layout = {}) { return read_all("in.csv", text, layout); }
-Lines keyed_csv(std::string_view text, const Layout& layout = {}) { return read_all("in.csv", text, layout, naming("k")); }
+Lines keyed_csv(std::string_view text, const Layout& layout = {}) {
+  return read_all("in.csv", text, layout, naming("k"));
+}
 
 TEST(Csv, TellsQuotedCellsFromBareOnes) {
   EXPECT_EQ(csv("a,b,c\n x ,\"\",\n\"1,2\",\"say \"\"hi\"\"\",\"\"\"\"\n"),

@@ -16,7 +16,8 @@ const Table kMixedRows{{Value::text("=a,\"b\""), Value::real(0.5), Value::intege
 TEST(Export, WritesCsv) {
   EXPECT_EQ(exported("out.csv", kMixedFields, kMixedRows),
             "text,real,flag,day\n\"=a,\"\"b\"\"\",0.5,true,2024-02-29\n\"\",NaN,,soon\n");
-  EXPECT_EQ(exported("out.tsv", {{"a;b"}, {"c"}}, {{Value::text("1,2"), Value::text(" x")}}), "\"a;b\"\tc\n1,2\t\" x\"\n");
+  EXPECT_EQ(exported("out.tsv", {{"a;b"}, {"c"}}, {{Value::text("1,2"), Value::text(" x")}}),
+            "\"a;b\"\tc\n1,2\t\" x\"\n");
 }
 
 TEST(Export, WritesJson) {
@@ -28,8 +29,9 @@ TEST(Export, WritesJson) {
 }
 
 TEST(Export, WritesAWorkbookWithTypedCells) {
-  EXPECT_EQ(read_all("out.xlsx", exported("out.xlsx", kMixedFields, kMixedRows)),
-            (Lines{"text|real|flag|day", "2: =a,\"b\"|sheet(0.5)|boolean(true)|time(2024-02-29)", "3: \"\"|NaN||soon"}));
+  EXPECT_EQ(
+      read_all("out.xlsx", exported("out.xlsx", kMixedFields, kMixedRows)),
+      (Lines{"text|real|flag|day", "2: =a,\"b\"|sheet(0.5)|boolean(true)|time(2024-02-29)", "3: \"\"|NaN||soon"}));
 }
 
 TEST(Export, GivesASheetAsTextWhatItWouldChange) {

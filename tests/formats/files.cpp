@@ -29,7 +29,8 @@ std::string zipped(const std::map<std::string, std::string>& members) {
   const Scratch folder;
   zip_t* archive = zip_open(folder.path("a.zip").c_str(), ZIP_CREATE, nullptr);
   for (const auto& [name, bytes] : members) {
-    const zip_int64_t index = zip_file_add(archive, name.c_str(), zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
+    const zip_int64_t index =
+        zip_file_add(archive, name.c_str(), zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
     zip_set_file_compression(archive, static_cast<zip_uint64_t>(index), ZIP_CM_DEFLATE, 1);
   }
   EXPECT_EQ(zip_close(archive), 0);
@@ -48,7 +49,8 @@ HeaderTest naming(std::string key) {
 }
 
 std::string shown(const Cell& cell) {
-  constexpr std::array kNames{"absent", "null", "", "", "number", "sheet", "boolean", "time", "json", "binary", "error"};
+  constexpr std::array kNames{"absent",  "null", "",     "",       "number", "sheet",
+                              "boolean", "time", "json", "binary", "error"};
   const char* name = kNames.at(static_cast<std::size_t>(cell.kind));
   if (cell.kind == Cell::Kind::Bare) return std::string(cell.text);
   if (cell.kind == Cell::Kind::Quoted) return fmt::format("\"{}\"", cell.text);

@@ -22,10 +22,28 @@ TEST(Json, GrowsItsFieldsAndTellsAbsentFromNull) {
 }
 
 TEST(Json, MarksABadLineAndReadsOn) {
-  for (const char* line : {R"({"k":1,"k":2})", "[1]", "7", R"({"k":01})", R"({"k":1.})", R"({"k":tru})", R"({"k":})",
-                           R"({"k":1,})", R"({"k":1} x)", R"({"k":1}{"k":2})", R"({"k":"a)", R"({"k":1 2})",
-                           R"({"k":[1,]})", R"({"k":[1})", R"({"k":{"a"}})", R"({"k":"\ud800"})", R"({"k":"a":1})",
-                           R"({"k":1}})", R"({"k":[[1]})", R"({"k":{"a":1})", R"({"k":"\udc00"})", "{"}) {
+  for (const char* line : {R"({"k":1,"k":2})",
+                           "[1]",
+                           "7",
+                           R"({"k":01})",
+                           R"({"k":1.})",
+                           R"({"k":tru})",
+                           R"({"k":})",
+                           R"({"k":1,})",
+                           R"({"k":1} x)",
+                           R"({"k":1}{"k":2})",
+                           R"({"k":"a)",
+                           R"({"k":1 2})",
+                           R"({"k":[1,]})",
+                           R"({"k":[1})",
+                           R"({"k":{"a"}})",
+                           R"({"k":"\ud800"})",
+                           R"({"k":"a":1})",
+                           R"({"k":1}})",
+                           R"({"k":[[1]})",
+                           R"({"k":{"a":1})",
+                           R"({"k":"\udc00"})",
+                           "{"}) {
     EXPECT_THAT(read_all("in.jsonl", fmt::format("{}\n{{\"k\":9}}\n", line)),
                 testing::ElementsAre("k", testing::StartsWith("1! "), "2: number(9)"))
         << line;

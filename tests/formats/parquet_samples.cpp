@@ -30,8 +30,9 @@ int main(int count, char** arguments) {
   add("struct", arrow::struct_({{"day", arrow::date32()}, {"tags", arrow::large_list(arrow::utf8())}}),
       R"([{"day": 1, "tags": ["\""]}, {}])");
   add("nothing", arrow::null(), "[null, null]");
-  add_array("uuid", arrow::ExtensionType::WrapArray(arrow::extension::uuid(),
-                                                    array_of(arrow::fixed_size_binary(16), R"(["0123456789abcdef", null])")));
+  add_array("uuid",
+            arrow::ExtensionType::WrapArray(arrow::extension::uuid(),
+                                            array_of(arrow::fixed_size_binary(16), R"(["0123456789abcdef", null])")));
 
   const auto table = arrow::Table::Make(arrow::schema(fields), columns);
   const auto file = arrow::io::FileOutputStream::Open(arguments[1]).ValueOrDie();

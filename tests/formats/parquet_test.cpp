@@ -40,7 +40,8 @@ TEST(Parquet, ReadsTheTypesOfOtherWriters) {
                    R"(2: null|time(1970-01-01 00:00:00+00:00)|null|null|null|json([])|null|)"
                    R"(json({"day":null,"tags":null})|null|null)"}));
   using enum Type;
-  EXPECT_EQ(types_in(folder.read("a")), (std::vector{Decimal, Instant, Text, Text, Text, Text, Text, Text, Text, Uuid}));
+  EXPECT_EQ(types_in(folder.read("a")),
+            (std::vector{Decimal, Instant, Text, Text, Text, Text, Text, Text, Text, Uuid}));
 }
 
 TEST(Parquet, TypesAColumnUnlessAValueDoesNotFit) {
@@ -52,7 +53,8 @@ TEST(Parquet, TypesAColumnUnlessAValueDoesNotFit) {
   Table rows{{Value::integer(1), Value::text("2024-01-31"), Value::integer(0), Value::integer(2), Value::integer(3)}};
   EXPECT_EQ(types_in(exported("out.parquet", fields, rows)), (std::vector{Integer, Date, Boolean, Real, Integer}));
 
-  rows.push_back({Value::text("n/a"), Value::text("soon"), Value::integer(2), Value::integer(1LL << 60), Value::real(0.5)});
+  rows.push_back(
+      {Value::text("n/a"), Value::text("soon"), Value::integer(2), Value::integer(1LL << 60), Value::real(0.5)});
   EXPECT_EQ(read_all("out.parquet", exported("out.parquet", fields, rows)),
             (Lines{"0|1|2|3|4", R"(1: "1"|"2024-01-31"|"false"|"2"|number(3))",
                    R"(2: "n/a"|"soon"|"2"|"1152921504606846976"|number(0.5))"}));

@@ -15,9 +15,9 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::array kAwkwardPieces{
-    "a"sv,  "007"sv, " "sv,  "\t"sv,     ","sv,      ";"sv,          R"(")"sv,     R"(\)"sv,      "\n"sv,     "\r"sv,
-    "\0"sv, "\x1B"sv, "é"sv, "\u00A0"sv, "\uFEFF"sv, "\U0001F600"sv, "\uFFFF"sv, "_x0041_"sv, "_x0041"sv, "<r>"sv,
-    "</r>"sv, "&"sv, "="sv,  "null"sv,   "}"sv,      "]"sv};
+    "a"sv,      "007"sv, " "sv,    "\t"sv, ","sv,      ";"sv,      R"(")"sv,       R"(\)"sv,   "\n"sv,
+    "\r"sv,     "\0"sv,  "\x1B"sv, "é"sv,  "\u00A0"sv, "\uFEFF"sv, "\U0001F600"sv, "\uFFFF"sv, "_x0041_"sv,
+    "_x0041"sv, "<r>"sv, "</r>"sv, "&"sv,  "="sv,      "null"sv,   "}"sv,          "]"sv};
 
 /// Makes values as their columns store them, and owns their bytes.
 class RandomValues {
@@ -48,15 +48,18 @@ class RandomValues {
   }
 
   Value real(int bits) {
-    double number = below(2) == 0 ? std::bit_cast<double>(random_()) : static_cast<double>(below(2'000'000) - 999) / 100;
+    double number =
+        below(2) == 0 ? std::bit_cast<double>(random_()) : static_cast<double>(below(2'000'000) - 999) / 100;
     if (std::isnan(number) || below(20) == 0) number = -HUGE_VAL;
     return Value::real(bits == 32 && std::isfinite(number) ? static_cast<float>(std::fmod(number, 1e30)) : number);
   }
 
   Value decimal(const ColumnType& type) {
-    if (type.emulated) return below(2) == 0 ? Value::integer(below(1000)) : Value::real(static_cast<double>(below(1000)) + 0.25);
+    if (type.emulated)
+      return below(2) == 0 ? Value::integer(below(1000)) : Value::real(static_cast<double>(below(1000)) + 0.25);
     std::string digits = fmt::format("{}{}.", below(2) == 0 ? "-" : "", 1 + (random_() >> (1 + below(63))));
-    for (std::int64_t left = type.precision ? type.scale : 1 + below(20); left > 0; --left) digits += std::to_string(below(10));
+    for (std::int64_t left = type.precision ? type.scale : 1 + below(20); left > 0; --left)
+      digits += std::to_string(below(10));
     return Value::decimal(keep(digits));
   }
 
@@ -74,7 +77,9 @@ class RandomValues {
     return pieces;
   }
 
-  std::int64_t below(std::int64_t bound) { return static_cast<std::int64_t>(random_() % static_cast<std::uint64_t>(bound)); }
+  std::int64_t below(std::int64_t bound) {
+    return static_cast<std::int64_t>(random_() % static_cast<std::uint64_t>(bound));
+  }
   std::string_view keep(std::string bytes) { return kept_.emplace_back(std::move(bytes)); }
 
   std::mt19937_64 random_;

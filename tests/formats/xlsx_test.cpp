@@ -22,10 +22,10 @@ std::string sheet_of(std::string_view rows) {
 /// Its styles are 1: a date, 2: a time of day, 3: a duration, 4: money.
 Parts workbook_of(std::string_view rows) {
   return {{"_rels/.rels", "<Relationships>" + link_to("w", "officeDocument", "/book/main.xml") + "</Relationships>"},
-          {"book/_rels/main.xml.rels",
-           "<Relationships>" + link_to("a", "worksheet", "../book/a.xml") + link_to("b", "worksheet", "/book/B.xml") +
-               link_to("c", "chartsheet", "c.xml") + link_to("s", "styles", "styles.xml") +
-               link_to("t", "sharedStrings", "strings.xml") + "</Relationships>"},
+          {"book/_rels/main.xml.rels", "<Relationships>" + link_to("a", "worksheet", "../book/a.xml") +
+                                           link_to("b", "worksheet", "/book/B.xml") +
+                                           link_to("c", "chartsheet", "c.xml") + link_to("s", "styles", "styles.xml") +
+                                           link_to("t", "sharedStrings", "strings.xml") + "</Relationships>"},
           {"book/main.xml", R"(<workbook><sheets><sheet name="Data" r:id="a"/></sheets></workbook>)"},
           {"book/styles.xml",
            R"(<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.00 [$CHF]"/></numFmts>

@@ -1,4 +1,5 @@
-// A workbook's cells, shared strings and number formats. The zip is left out, since its checksums would stop the search.
+// A workbook's cells, shared strings and number formats. The zip is left out, since its checksums would stop the
+// search.
 #include "loader/formats/xlsx/sheet.h"
 
 #include <fmt/core.h>

@@ -39,7 +39,7 @@ std::optional<char> announced_delimiter(TextWindow window) {
   return line.back();
 }
 
-std::unique_ptr<RecordSource> read_delimited(const Input& input, char preferred) {
+std::unique_ptr<RecordSource> read_delimited(const ReaderInput& input, char preferred) {
   std::string delimiters(kUsualDelimiters);
   std::swap(delimiters.front(), delimiters[delimiters.find(preferred)]);
   CsvSyntax syntax = quoting_of(input.layout);
@@ -62,7 +62,7 @@ std::unique_ptr<RecordSource> read_delimited(const Input& input, char preferred)
 
 }  // namespace
 
-std::unique_ptr<RecordSource> read_csv(const Input& input) { return read_delimited(input, ','); }
-std::unique_ptr<RecordSource> read_tsv(const Input& input) { return read_delimited(input, '\t'); }
+std::unique_ptr<RecordSource> read_csv(const ReaderInput& input) { return read_delimited(input, ','); }
+std::unique_ptr<RecordSource> read_tsv(const ReaderInput& input) { return read_delimited(input, '\t'); }
 
 }  // namespace upsert

@@ -34,7 +34,7 @@ Cell unquoted_cell(std::string_view token) {
 
 class JsonSource final : public RecordSource {
  public:
-  JsonSource(const Input& input, JsonFramer::Style style) : file_(input.file), framer_(input.text(), style) {}
+  JsonSource(const ReaderInput& input, JsonFramer::Style style) : file_(input.file), framer_(input.text(), style) {}
 
   const Record* next() override {
     while (const std::optional<JsonFramer::Frame> frame = framer_.next()) {
@@ -176,11 +176,11 @@ class JsonSource final : public RecordSource {
 
 }  // namespace
 
-std::unique_ptr<RecordSource> read_json_lines(const Input& input) {
+std::unique_ptr<RecordSource> read_json_lines(const ReaderInput& input) {
   return std::make_unique<JsonSource>(input, JsonFramer::Style::Lines);
 }
 
-std::unique_ptr<RecordSource> read_json(const Input& input) {
+std::unique_ptr<RecordSource> read_json(const ReaderInput& input) {
   return std::make_unique<JsonSource>(input, JsonFramer::Style::Document);
 }
 

@@ -9,7 +9,7 @@
 
 namespace upsert {
 
-std::unique_ptr<RecordSource> read_parquet(const Input& input);
+std::unique_ptr<RecordSource> read_parquet(const ReaderInput& input);
 
 /// A column takes the Parquet type that matches its own, or is text if that type cannot hold every one of its values.
 /// The rows are spooled until that is known.

@@ -55,6 +55,8 @@ class ParquetSource final : public RecordSource {
 
 }  // namespace
 
-std::unique_ptr<RecordSource> read_parquet(const Input& input) { return std::make_unique<ParquetSource>(input.file); }
+std::unique_ptr<RecordSource> read_parquet(const ReaderInput& input) {
+  return std::make_unique<ParquetSource>(input.file);
+}
 
 }  // namespace upsert

@@ -148,7 +148,7 @@ std::string read_workbook(const Package& package, const std::optional<std::strin
 
 }  // namespace
 
-std::unique_ptr<RecordSource> read_xlsx(const Input& input) {
+std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
   if (starts_with_bytes(input.file, "\xD0\xCF\x11\xE0")) {
     refuse(input.file, 0, "the workbook is protected by a password, or is an old .xls", "save it as a plain .xlsx");
   }
