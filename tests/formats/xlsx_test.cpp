@@ -135,6 +135,9 @@ TEST(Xlsx, RefusesDamage) {
   EXPECT_THAT(refusal_of_rows(header + header), says("exit 3", "out of order"));
   EXPECT_THAT(refusal_of_rows("<row><c r='B1'/><c r='A1'/></row>"), says("exit 3", "out of order"));
   EXPECT_THAT(refusal_of_rows("<row><c t='s'><v>0</v></c></row>"), says("exit 3", "shared string"));
+  for (const char* rows : {"<row><c><v>1<row/></v></c></row>", "<row><c><c/></c></row>", "<c><v>1</v></c>"}) {
+    EXPECT_THAT(refusal_of_rows(rows), says("exit 3", "nested"));
+  }
   EXPECT_THAT(refusal_of("in.xlsx", "k,v\n1,2\n"), says("exit 3", "zip"));
   EXPECT_THAT(refusal_of("in.xlsx", "\xD0\xCF\x11\xE0 and so on"), says("exit 3", "password"));
   EXPECT_THAT(refusal_of("in.xlsx", zipped({{"a.csv", "k\n"}})), says("exit 3", "lacks"));

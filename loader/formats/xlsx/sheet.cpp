@@ -45,6 +45,8 @@ std::string_view without_xml_spaces(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpaces) + 1);
 }
 
+constexpr const char* kWronglyNested = "its rows and cells are wrongly nested";
+
 class SheetReader final : public RowReader, private XmlParser {
  public:
   SheetReader(const File& file, std::unique_ptr<ByteSource> xml, std::shared_ptr<const SheetContext> context)
@@ -97,6 +99,8 @@ class SheetReader final : public RowReader, private XmlParser {
     } else if (name == "v") {
       cell_.in_result = !cell_.has_inline_text;
       cell_.has_result = true;
+    } else if (name == "sheetData") {
+      refuse_damage(kWronglyNested);
     } else if (name == "row") {
       start_row(attributes["r"]);
     } else if (name == "f") {
@@ -121,8 +125,10 @@ class SheetReader final : public RowReader, private XmlParser {
     if (name == "v" || name == "f") {
       cell_.in_result = cell_.in_formula = false;
     } else if (name == "c") {
+      --depth_;
       end_cell();
     } else if (name == "row") {
+      --depth_;
       pause();
     } else {
       in_data_ = name != "sheetData";
@@ -132,13 +138,20 @@ class SheetReader final : public RowReader, private XmlParser {
 
   std::uint64_t current_row() const override { return row_.line; }
 
+  /// Rows lie directly in the data, and cells directly in rows.
+  void enter(int depth) {
+    if (depth_++ != depth) refuse_damage(kWronglyNested);
+  }
+
   void start_row(std::string_view number) {
+    enter(0);
     const std::uint64_t row = number.empty() ? row_.line + 1 : parse_number<std::uint32_t>(number).value_or(0);
     if (row <= row_.line) refuse_damage("its rows are out of order");
     row_.line = row;
   }
 
   void start_cell(XmlAttributes attributes) {
+    enter(1);
     const std::string_view reference = attributes["r"];
     const std::size_t column = reference.empty() ? column_ + 1 : column_of(reference);
     if (column <= column_) refuse_damage("its cells are out of order");
@@ -221,6 +234,7 @@ class SheetReader final : public RowReader, private XmlParser {
   const File& file_;
   std::shared_ptr<const SheetContext> context_;
   bool in_data_ = false;
+  int depth_ = 0;
 
   std::size_t column_ = 0;
   OpenCell cell_;
