@@ -26,7 +26,7 @@ constexpr const char* kFindTable = R"(
 constexpr const char* kTraits = R"(
   SELECT min(relkind::text) FILTER (WHERE oid = $1::regclass), count(*) > 1, bool_or(relkind IN ('v', 'f')), bool_or(relhasrules),
          bool_or(relhastriggers AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled <> 'D')),
-         row_security_active($1::regclass)
+         row_security_active($1::regclass), bool_or(relkind = 'f')
   FROM family JOIN pg_class c USING (oid))";
 
 // The recursion peels domains off, and gathers what they add.
@@ -121,6 +121,7 @@ bool PostgresCatalog::read_traits(Table& table) {
   table.hides_rows = traits.boolean(0, 5);
   table.plain = !lacks_addresses && !has_rules && !traits.boolean(0, 4) && !table.hides_rows;
   if (has_rules || table.hides_rows) table.traits |= kNeedsInsertStatements;
+  if (traits.boolean(0, 6)) table.traits |= kHasForeignParts;
   if (kind == "f") foreign_tables_.insert(table.id);
   if (!lacks_addresses && (has_children || kind == "p")) table.address.emplace_back("tableoid");
   if (!lacks_addresses) table.address.emplace_back("ctid");

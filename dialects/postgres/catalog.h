@@ -10,6 +10,8 @@ namespace upsert::postgres {
 
 /// A bit of Table::traits: COPY would refuse the table or skip its rules.
 inline constexpr std::uint32_t kNeedsInsertStatements = 1;
+/// Another: it lies, at least in part, on other servers, each of which commits on its own.
+inline constexpr std::uint32_t kHasForeignParts = 2;
 
 /// Starts a query with `family`: the oids of the table $1, and of its partitions and heirs.
 inline constexpr std::string_view kWithFamily =

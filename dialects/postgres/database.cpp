@@ -35,11 +35,13 @@ class PostgresDatabase final : public Database {
 
   std::unique_ptr<TableWriter> writer(const Plan& plan) override {
     use_zone(plan.timezone);
+    wrote_abroad_ |= (plan.table.traits & kHasForeignParts) != 0;
     return make_writer(connection_, sequences_, plan, settings_.batch_rows);
   }
 
   void begin(const TransactionSettings& settings) override {
     sequences_.clear();
+    wrote_abroad_ = false;
     connection_.begin();
     // One order for all runs, so that they cannot deadlock. Foreign tables come last: their lock takes the snapshot.
     std::vector<TableLock> locks = settings.locks;
@@ -73,7 +75,8 @@ class PostgresDatabase final : public Database {
       throw Setback(Remedy::CheckConstraintsAtOnce, refusal);
     }
     sequences_.prepare(connection_);
-    return connection_.execute("SELECT txid_current()").text(0, 0);
+    // This server's outcome says nothing of the others', so then there is nothing to ask it by.
+    return wrote_abroad_ ? "" : connection_.execute("SELECT txid_current()").text(0, 0);
   }
 
   void commit() override {
@@ -85,7 +88,8 @@ class PostgresDatabase final : public Database {
         throw Failure(Exit::Failed, "the server rolled the transaction back");
     } catch (const Failure& failure) {
       // A server that is told to stop may say so after it has committed.
-      if (connection_.is_lost() || connection_.in_transaction()) throw Failure(Exit::Unknown, failure.problems());
+      if (wrote_abroad_ || connection_.is_lost() || connection_.in_transaction())
+        throw Failure(Exit::Unknown, failure.problems());
       throw;
     }
   }
@@ -138,6 +142,7 @@ class PostgresDatabase final : public Database {
   Connection connection_;
   PostgresCatalog catalog_;
   Sequences sequences_;
+  bool wrote_abroad_ = false;
 };
 
 }  // namespace

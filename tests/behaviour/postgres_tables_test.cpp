@@ -106,6 +106,11 @@ TEST_P(PostgresTables, ShardsOnOtherServersCommitOrRollBackWithTheLoad) {
   }
   expect_every_write();
   expect_refusal("k,v\n5,fine\n105,bad\n", "--key k", {.exit = 3, .lines = {3}});
+  const auto last_shard = open_postgres(postgres_url(shards.back().socket_folder(), "postgres"));
+  last_shard->execute(
+      "update part set v = k; alter table part add constraint late unique (v) deferrable initially deferred");
+  expect_failure(load("k,v\n6,fine\n106,twin\n107,twin\n", "--key k"), {.exit = 6, .mentions = {"late"}});
+  last_shard->execute("alter table part drop constraint late");
   table = "t1";
   expect_load("k,v\n101,direct\n105,direct\n", "--key k", {.inserts = 1, .changed = 1});
 }
