@@ -34,8 +34,9 @@ std::string_view shown_digits(std::string_view text, Bytes& out) {
 bool has_offset(std::string_view text) {
   for (std::size_t colon = text.find(':'); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
     const std::size_t after = text.find_first_not_of("0123456789. ", colon + 1);
-    if (after != std::string_view::npos && std::string_view("Zz+-").find(text[after]) != std::string_view::npos)
+    if (after != std::string_view::npos && std::string_view("Zz+-").find(text[after]) != std::string_view::npos) {
       return true;
+    }
   }
   return false;
 }
@@ -118,11 +119,13 @@ bool Converter::to_text(Value& value) {
 }
 
 bool Converter::to_other(Value& value) {
-  if (type_.drops_offsets && has_offset(cell_.text))
+  if (type_.drops_offsets && has_offset(cell_.text)) {
     return refuse(fmt::format("has an offset, which {} would drop", declared_));
+  }
   // With a currency sign it is in the server's own spelling.
-  if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos)
+  if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos) {
     return to_text(value);
+  }
   if (!to_decimal(value)) return false;
   value.kind = Value::Kind::Text;
   return true;

@@ -65,8 +65,9 @@ std::optional<ClockTime> Converter::read_time() {
   std::string hint = std::ranges::none_of(cell_.text, is_digit)
                          ? "if this row is a total at the end, give --skip-footer"
                          : "if it is one, give its spelling, such as --date-format '%d/%m/%Y' or '%m/%d/%y'";
-  if (type_.as_text)
+  if (type_.as_text) {
     hint += fmt::format("; if the column holds other text too, give --type '{}=text'", problem_.column);
+  }
   const bool could_be_either = parse_clock_time(cell_.text.substr(0, cell_.text.find(' ')), "%d/%m/%Y") ||
                                parse_clock_time(cell_.text.substr(0, cell_.text.find(' ')), "%m/%d/%Y");
   if (could_be_either && spelling_.date_formats.empty()) {

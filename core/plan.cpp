@@ -34,8 +34,9 @@ bool Plan::needs_server() const {
 std::vector<std::size_t> Plan::sometimes_defaulted_columns() const {
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].presence == Presence::Sometimes && (columns[i].column.has_default || !table.plain))
+    if (columns[i].presence == Presence::Sometimes && (columns[i].column.has_default || !table.plain)) {
       found.push_back(i);
+    }
   }
   return found;
 }

@@ -67,8 +67,9 @@ void Sorter::spill() {
   sort();
   RunWriter writer(*spool_);
   for (std::size_t i = 0; i < entries_.size(); ++i) {
-    if (i + kPrefetchDistance < entries_.size())
+    if (i + kPrefetchDistance < entries_.size()) {
       __builtin_prefetch(rows_.data() + entries_[i + kPrefetchDistance].offset);
+    }
     writer.add(row_at(rows_.data() + entries_[i].offset));
   }
   append_runs(runs_, writer.finish());

@@ -68,8 +68,9 @@ class TimeScanner {
   int number(std::size_t fewest, std::size_t most) {
     int value = 0;
     std::size_t count = 0;
-    for (; count < most && count < rest_.size() && is_digit(rest_[count]); ++count)
+    for (; count < most && count < rest_.size() && is_digit(rest_[count]); ++count) {
       value = value * 10 + (rest_[count] - '0');
+    }
     rest_.remove_prefix(count);
     require(count >= fewest);
     return value;

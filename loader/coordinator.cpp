@@ -50,14 +50,16 @@ class JobRun {
   Load& start(const Turn& turn) {
     const std::span<const Input> inputs = inputs_to_load(turn.load);
     LoadOptions& options = options_.emplace_back(job_->loads[turn.load]);
-    if (inputs.size() < files_[turn.load].inputs.size())
+    if (inputs.size() < files_[turn.load].inputs.size()) {
       options.expect_rows.reset();  // It counts the logged files too.
+    }
     Load& load =
         loads_.emplace_back(*transaction_, options, inputs, transaction_->report().loads[turn.load], turn.has_children);
     for (std::size_t i = 0; i + 1 < loads_.size(); ++i) check_disjoint(loads_[i].merge().plan(), load.merge().plan());
     const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &job_->loads[turn.load]; };
-    if (!load.merge().plan().table.parents.empty() && std::ranges::any_of(job_->loads, cascades))
+    if (!load.merge().plan().table.parents.empty() && std::ranges::any_of(job_->loads, cascades)) {
       load.merge().expect_interference();
+    }
     return load;
   }
 
@@ -85,10 +87,12 @@ class JobRun {
     outputs_->preview(*transaction_, load.merge(), report);
     outputs_->record({&load.merge(), &load.made(), job_->loads[index].cascade, report.files, files_[index].digests});
     // A retry that passes all its files over must not wipe out the first run's rejects.
-    if (const std::optional<std::string>& path = job_->loads[index].rejects; path && load.read_files())
+    if (const std::optional<std::string>& path = job_->loads[index].rejects; path && load.read_files()) {
       load.write_rejects_to(outputs_->add_rejects(*path));
-    if (job_->run.log_table && job_->run.intent != Intent::Read)
+    }
+    if (job_->run.log_table && job_->run.intent != Intent::Read) {
       log_load(*transaction_, *job_->run.log_table, report, files_[index].digests);
+    }
   }
 
   Transaction* transaction_;
@@ -110,8 +114,9 @@ void prepare_and_run(const Job& job, Observer& observer, Report& report, RunFile
     Files& own = files.emplace_back(Files{open_inputs(load.files, job.run.open_input)});
     LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
     for (const Input& input : own.inputs) {
-      if (job.run.log_table || (load.mode == Mode::Append && (job.run.changes || job.run.open_changes != nullptr)))
+      if (job.run.log_table || (load.mode == Mode::Append && (job.run.changes || job.run.open_changes != nullptr))) {
         own.digests.push_back(sha256_of(input));
+      }
       needs.input_bytes += input.file().size();
       reported.files.push_back(input.name());
       if (job.run.open_input == nullptr) read.push_back(input.name());

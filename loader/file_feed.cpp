@@ -25,8 +25,9 @@ bool repeats_header(const Record& record, const std::vector<Field>& fields) {
 /// A spreadsheet's name for the column at `index`: A, B, ..., Z, AA.
 std::string column_letters(std::size_t index) {
   std::string letters;
-  for (std::size_t rest = index + 1; rest > 0; rest = (rest - 1) / 26)
+  for (std::size_t rest = index + 1; rest > 0; rest = (rest - 1) / 26) {
     letters.insert(letters.begin(), static_cast<char>('A' + (rest - 1) % 26));
+  }
   return letters;
 }
 

@@ -93,8 +93,9 @@ void Load::tell_of_repeats() const {
     notices.push_back(fmt::format("{}:{}: repeats the key {} of line {} with other values",
                                   feed_.locate(repeat.record, {}).file, repeat.line, repeat.key, repeat.other));
   }
-  if (repeats.count > kMostTold)
+  if (repeats.count > kMostTold) {
     notices.push_back(fmt::format("{} more of the repeats have other values", repeats.count - kMostTold));
+  }
 }
 
 }  // namespace upsert

@@ -56,8 +56,9 @@ void check_disjoint(const Plan& earlier, const Plan& later) {
   for (const PlanColumn& one : earlier.columns) {
     for (const PlanColumn& other : later.columns) {
       if (one.scoped && other.scoped && one.name() == other.name() &&
-          scope_key(earlier, one) != scope_key(later, other))
+          scope_key(earlier, one) != scope_key(later, other)) {
         return;
+      }
     }
   }
   throw Failure(Exit::Setup, fmt::format("the job loads table {} twice", in_quotes(later.table.name)),

@@ -25,8 +25,9 @@ std::string sha256_of(const Input& input) {
     throw_if_interrupted();
   }
   std::array<unsigned char, 32> digest{};
-  if (!sound || EVP_DigestFinal_ex(hash.get(), digest.data(), nullptr) != 1)
+  if (!sound || EVP_DigestFinal_ex(hash.get(), digest.data(), nullptr) != 1) {
     throw Failure(Exit::Failed, "OpenSSL cannot compute SHA-256");
+  }
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 

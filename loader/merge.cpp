@@ -48,15 +48,17 @@ void Merge::split_and_select(Feed& feed) {
   const bool needs_server = plan_.needs_server();
   bool selecting = false;
   const auto start_select = [&](std::uint64_t expected_records) {
-    if (needs_table && !std::exchange(selecting, true))
+    if (needs_table && !std::exchange(selecting, true)) {
       pool.send(Transaction::kHolder, Select{plan_, expected_records});
+    }
   };
 
   pool.on_progress(nullptr);
   if (!plan_.may_look_up) start_select(0);
   file_ = feed.split(plan_, pool.spool(), [&](std::uint64_t records, double share) {
-    if (records >= kRecordsToForetell)
+    if (records >= kRecordsToForetell) {
       start_select(static_cast<std::uint64_t>(static_cast<double>(records) / std::max(share, 1e-9)));
+    }
     pool.check();
     transaction_->observer().progress(plan_.table.name, "reading the file", records, share);
   });
@@ -159,8 +161,9 @@ void Merge::discard_partitions() {
   const Spool& spool = transaction_->pool().spool();
   spool.discard(all_runs(std::exchange(table_.partitions, {})));
   // An append's records are its changes, a read-back may match them again, and bad rows lie among them.
-  if (plan_.mode != Mode::Append && counts_suffice_ && bad_rows_.empty())
+  if (plan_.mode != Mode::Append && counts_suffice_ && bad_rows_.empty()) {
     spool.discard(all_runs(std::exchange(file_.partitions, {})));
+  }
 }
 
 void Merge::read_back() {
@@ -207,8 +210,9 @@ void Merge::match_again() {
   };
   const std::uint64_t replayed_deletes = plan_.mode == Mode::Replay ? count_rows(written_.changes.deletes) : 0;
   const std::uint64_t still_unmatched = matched_.unmatched - report_->counts.inserts + replayed_deletes;
-  if (again.unmatched > still_unmatched)
+  if (again.unmatched > still_unmatched) {
     fail(again.unmatched - still_unmatched, "of the file cannot be found after the write");
+  }
   if (again.counts.deletes > 0) fail(again.counts.deletes, "would remain after being deleted");
   const std::uint64_t twins =
       again.multiple_matches.count - std::min(again.multiple_matches.count, matched_.multiple_matches.count);
@@ -217,8 +221,9 @@ void Merge::match_again() {
   const std::uint64_t refused_updates = matched_.counts.changed - report_->counts.changed;
   if (again.counts.changed <= refused_updates) return;
   const std::uint64_t differing = again.counts.changed - refused_updates;
-  if (written_.confirmed.at(slot(Operation::Update)) < written_.sent.at(slot(Operation::Update)))
+  if (written_.confirmed.at(slot(Operation::Update)) < written_.sent.at(slot(Operation::Update))) {
     fail(differing, "did not take the update");
+  }
   transaction_->report().notices.push_back(fmt::format(
       "a trigger or a foreign key of {} gave {} other values than the file's, so each run will write them again; "
       "--no-compare COLUMN prevents that",

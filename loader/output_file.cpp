@@ -18,8 +18,9 @@ namespace fs = std::filesystem;
 fs::path resolved(const std::string& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
-  if (fs::exists(status) && !fs::is_regular_file(status))
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
     throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": it is not a regular file", path));
+  }
   const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": {}", path, error.message()));
   return target;
@@ -80,16 +81,18 @@ void OutputFile::replace() {
 
 void sync_folder(const fs::path& folder) {
   const File opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), fmt::format("\"{}\"", folder.string()));
-  if (opened.descriptor() >= 0 && ::fsync(opened.descriptor()) != 0 && errno != EINVAL)
+  if (opened.descriptor() >= 0 && ::fsync(opened.descriptor()) != 0 && errno != EINVAL) {
     throw_errno("write " + opened.name());
+  }
 }
 
 void refuse_to_overwrite(const std::string& output, const std::string& input, std::string_view what) {
   std::error_code absent;
   const bool same_path = !input.empty() && fs::weakly_canonical(fs::absolute(output), absent) ==
                                                fs::weakly_canonical(fs::absolute(input), absent);
-  if (same_path || fs::equivalent(output, input, absent))
+  if (same_path || fs::equivalent(output, input, absent)) {
     throw Failure(Exit::Setup, fmt::format("writing \"{}\" would overwrite {}", output, what));
+  }
 }
 
 }  // namespace upsert

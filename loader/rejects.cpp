@@ -20,13 +20,15 @@ std::optional<std::string> find_objection(const Spool& spool, const Limit& limit
   if (merge.plan().mode == Mode::Sync && merge.unreadable_keys() > 0) {
     return "a sync cannot set aside a record whose key is unreadable, because it would delete that record's row";
   }
-  if (merge.plan().keyless)
+  if (merge.plan().keyless) {
     return "a sync with no key cannot set a record aside, because it would delete that record's row";
+  }
   if (merge.updates_were_refused() && merge.matched().multiple_matches.count > 0) {
     return "a record that may match several rows cannot be set aside, because some of them may have taken it";
   }
-  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && first->record == 0)
+  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && first->record == 0) {
     return "a delete cannot be set aside";
+  }
   if (!limit.is_exceeded_by(counts.rejects, counts.selects())) return std::nullopt;
   return fmt::format("{} of {} are bad, which is more than --max-rejects {}", counts.rejects,
                      counted(counts.selects(), "record"), limit.text);

@@ -34,8 +34,9 @@ void read_group(const fs::path& folder, CgroupLimits& limits) {
   for (const char* name : {"cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"}) {
     std::ranges::copy(numbers_in(folder / name), std::back_inserter(quota_and_period));
   }
-  if (quota_and_period.size() == 2)
+  if (quota_and_period.size() == 2) {
     tighten(limits.cores, (quota_and_period[0] + quota_and_period[1] - 1) / quota_and_period[1]);
+  }
   for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
     for (const std::uint64_t bytes : numbers_in(folder / name)) tighten(limits.memory, bytes);
   }

@@ -28,8 +28,9 @@ void RunFiles::check_paths(std::span<const std::string> reads, std::span<const s
   if (options_->changes) {
     const std::string& path = *options_->changes;
     std::error_code absent;
-    if (!is_folder(path) && std::filesystem::exists(std::filesystem::symlink_status(path, absent)))
+    if (!is_folder(path) && std::filesystem::exists(std::filesystem::symlink_status(path, absent))) {
       throw changes_file_exists(path);
+    }
     written.push_back(new_changes_path({}, 1));
   }
   std::vector<std::string> taken(reads.begin(), reads.end());
@@ -75,8 +76,9 @@ void RunFiles::write_changes_to(const File& file, Transaction& transaction) cons
     return;
   }
   std::vector<char> buffer(std::size_t{256} << 10U);
-  for (std::uint64_t offset = 0, count = 0; (count = carried_out_->read_at(offset, buffer)) > 0; offset += count)
+  for (std::uint64_t offset = 0, count = 0; (count = carried_out_->read_at(offset, buffer)) > 0; offset += count) {
     file.write({buffer.data(), count});
+  }
 }
 
 void RunFiles::publish(Transaction& transaction) {

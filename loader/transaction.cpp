@@ -53,8 +53,9 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, Precauti
       observer_(&observer),
       report_(&report),
       resources_(Resources::choose(options, needs.input_bytes)) {
-  if (options.writers > 1 && !describe_database(options.database).many_writers)
+  if (options.writers > 1 && !describe_database(options.database).many_writers) {
     throw Failure(Exit::Setup, "--writers needs PostgreSQL: SQLite has one writer at a time");
+  }
   if (options.intent != Intent::Read && !precautions.lock_out_writers) writers_ = options.writers;
 
   pool_.emplace(resources_.workers, resources_.memory);
@@ -69,9 +70,10 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, Precauti
 
 Table Transaction::describe_existing(const std::string& name) {
   std::optional<Table> table = ask(Describe{name});
-  if (!table)
+  if (!table) {
     throw Failure(Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database),
                   "check its name; a load makes it if given --create");
+  }
   return *std::move(table);
 }
 
@@ -100,8 +102,9 @@ void Transaction::begin(std::vector<TableLock> locks) {
   }
   locks_ = locks;
   ask(Begin{{std::move(locks), precautions_.constraints_at_once}});
-  for (std::size_t writer = 1; writer < writers_; ++writer)
+  for (std::size_t writer = 1; writer < writers_; ++writer) {
     pool_->send(writer, Begin{{{}, precautions_.constraints_at_once}});
+  }
 }
 
 bool Transaction::shares_table(const std::string& table_id) const {

@@ -27,9 +27,10 @@ Table define(Catalog& catalog, const Define& request, bool pretend) {
     catalog.create_table(request.name, columns, request.key);
   }
   table = catalog.describe(request.name);
-  if (!table)
+  if (!table) {
     throw Failure(Exit::Setup,
                   fmt::format("table {} cannot be found under the name that made it", in_quotes(request.name)));
+  }
   return *table;
 }
 

@@ -94,9 +94,10 @@ class Normaliser {
       if (!answer.refused) continue;
       bad = true;
       bad_key = bad_key || forms.column() < plan_->key_size;
-      if (row.record != 0)
+      if (row.record != 0) {
         bad_rows_.add(row.record,
                       {.message = answer.text, .line = row.line, .column = plan_->columns[forms.column()].name()});
+      }
     }
     if (bad) {
       split_.rejects += std::exchange(row.record, 0) != 0 ? 1 : 0;

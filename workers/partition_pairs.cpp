@@ -35,8 +35,9 @@ void match_in_pieces(const Workbench& bench, const Runs& records, const Runs& st
 }  // namespace
 
 void for_each_pair(const Workbench& bench, const Match& request, const MatchPair& match) {
-  for (std::size_t i = 0; i < request.records.size(); ++i)
+  for (std::size_t i = 0; i < request.records.size(); ++i) {
     match_in_pieces(bench, request.records[i], request.stored[i], 1, match);
+  }
 }
 
 }  // namespace upsert

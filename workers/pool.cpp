@@ -170,16 +170,18 @@ class Pool::Supervisor {
   }
 
   static void check(Child& child) {
-    if (child.error && child.error->remedy)
+    if (child.error && child.error->remedy) {
       throw Setback(*child.error->remedy, Failure(child.error->exit, child.error->problems));
+    }
     if (child.error) throw Failure(child.error->exit, child.error->problems);
     if (!child.hung_up) return;
     const int pid = child.process.id();
     error_code ignored;
     child.process.wait(ignored);
     const int status = child.process.native_exit_code();
-    if (!WIFSIGNALED(status))
+    if (!WIFSIGNALED(status)) {
       throw WorkerDied(Exit::Failed, fmt::format("worker {} ended with status {}", pid, WEXITSTATUS(status)));
+    }
     throw WorkerDied(Exit::Failed, fmt::format("worker {} was killed by SIG{}", pid, ::sigabbrev_np(WTERMSIG(status))),
                      WTERMSIG(status) == SIGKILL ? "if the system ran out of memory, lower --memory" : "");
   }

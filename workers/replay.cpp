@@ -76,9 +76,10 @@ class ReplayMatcher {
       if (index_.find(row->key) == nullptr) continue;
       decode_cells(row->cells, found_);
       age.clear();
-      if (id != plan_->columns.end())
+      if (id != plan_->columns.end()) {
         append_key_part(age, Value::integer(~found_[static_cast<std::size_t>(id - plan_->columns.begin())].number),
                         Equality::Exact);
+      }
       age.append_big_endian(~++position);
       sorter.add(
           {.hash = row->hash, .key = age.view(), .address = row->address, .cells = row->cells, .before = row->key});

@@ -45,8 +45,9 @@ bool password_spilled(Keywords& parts) {
 
 std::optional<DatabaseInfo> describe_connection_string(const std::string& url) {
   const bool is_url = url.starts_with("postgresql://") || url.starts_with("postgres://");
-  if (!is_url && !starts_with_keyword(url) && ascii_lower(url).find("password=") == std::string::npos)
+  if (!is_url && !starts_with_keyword(url) && ascii_lower(url).find("password=") == std::string::npos) {
     return std::nullopt;
+  }
   auto parts = parse_keywords(url.c_str());
   if (!parts || (is_url && password_spilled(*parts))) {
     throw Failure(

@@ -84,12 +84,14 @@ class PostgresDatabase final : public Database {
     try {
       const Result result = connection_.execute("COMMIT");
       // The COMMIT of a failed transaction succeeds, under another name.
-      if (std::string_view(PQcmdStatus(result.handle())) != "COMMIT")
+      if (std::string_view(PQcmdStatus(result.handle())) != "COMMIT") {
         throw Failure(Exit::Failed, "the server rolled the transaction back");
+      }
     } catch (const Failure& failure) {
       // A server that is told to stop may say so after it has committed.
-      if (wrote_abroad_ || connection_.is_lost() || connection_.in_transaction())
+      if (wrote_abroad_ || connection_.is_lost() || connection_.in_transaction()) {
         throw Failure(Exit::Unknown, failure.problems());
+      }
       throw;
     }
   }

@@ -46,9 +46,10 @@ void throw_error(const PGconn* connection, const PGresult* result) {
   if (is("22", "23", "44", "P0", "42601", "54000") || raiser == "exec_stmt_raise" || raiser == "ExecWithCheckOptions") {
     throw Refusal(Refusal::Cause::Value, message);
   }
-  if (is("55P03"))
+  if (is("55P03")) {
     throw Failure(Exit::NotReady, "another session holds a lock that the load needs",
                   "try again later, or raise --wait");
+  }
   if (is("42501")) {
     throw Failure(Exit::Setup, message,
                   "a load needs GRANT SELECT, INSERT, UPDATE on the table, and DELETE for --mode sync");

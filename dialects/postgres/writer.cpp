@@ -30,8 +30,9 @@ class IdWatch final : public RowStream {
   IdWatch(RowStream& rows, const Plan& plan, std::span<const std::size_t> columns, Sequences& sequences)
       : rows_(&rows) {
     for (const std::size_t column : columns) {
-      if (plan.columns[column].column.is_id)
+      if (plan.columns[column].column.is_id) {
         ids_.emplace_back(column, &sequences.greatest_id(plan.table.id, plan.columns[column].name()));
+      }
     }
   }
 

@@ -36,8 +36,9 @@ std::string columns_equal_parameters(std::span<const Column> columns, std::strin
 
 Locator::Locator(const Plan& plan, std::string_view qualifier)
     : by_rowid_(!plan.table.address.empty()), columns_(columns_to_check(plan)) {
-  if (by_rowid_)
+  if (by_rowid_) {
     condition_ = fmt::format("{}{} = ?{}", qualifier, plan.table.address.front(), columns_.empty() ? "" : " AND ");
+  }
   std::vector<Column> checked;
   for (const std::size_t i : columns_) {
     checked.push_back(plan.columns[i].column);

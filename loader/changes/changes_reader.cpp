@@ -93,8 +93,9 @@ class ValueReader {
     const std::string_view text = object.begin().value();
     if (const auto real = tag == "real" ? parse_double(text) : std::nullopt) return Value::real(*real);
     bytes_.clear();
-    if ((tag != "bytes" && tag != "text") || !text.starts_with("\\x") || !append_unhexed(bytes_, text.substr(2)))
+    if ((tag != "bytes" && tag != "text") || !text.starts_with("\\x") || !append_unhexed(bytes_, text.substr(2))) {
       return std::nullopt;
+    }
     return tag == "bytes" ? Value::blob(bytes_.view()) : Value::text(bytes_.view());
   }
 
@@ -109,8 +110,9 @@ class ValueReader {
 class ChangesReader::Parser {
  public:
   explicit Parser(const File& file) : file_(&file), lines_(file) {
-    if (!starts_with_bytes(file, kChangesSignature))
+    if (!starts_with_bytes(file, kChangesSignature)) {
       refuse("this is not a changes file", "give a file that --changes wrote");
+    }
     try {
       sections_ = parse_header(lines_.next().value_or(""));
     } catch (const Failure& failure) {
@@ -171,8 +173,9 @@ class ChangesReader::Parser {
         const std::size_t column =
             likely < readers.size() && plan_->columns[likely].name() == name ? likely : find_column(name);
         const std::optional<Value> value = readers[column].read(element);
-        if (!value)
+        if (!value) {
           refuse(fmt::format("{} does not suit column {}", abbreviated(simdjson::minify(element)), in_quotes(name)));
+        }
         values[column] = *value;
         likely = column + 1;
       }

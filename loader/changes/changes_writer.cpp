@@ -66,8 +66,9 @@ std::vector<std::string> left_null(const Plan& plan) {
   for (const PlanColumn& column : plan.columns) planned.insert(column.name());
   std::vector<std::string> names;
   for (const Column& column : plan.table.columns) {
-    if (plan.table.plain && !column.has_default && !column.generated && !planned.contains(column.name))
+    if (plan.table.plain && !column.has_default && !column.generated && !planned.contains(column.name)) {
       names.push_back(column.name);
+    }
   }
   return names;
 }
@@ -142,8 +143,10 @@ class LineWriter {
       const PlanColumn& column = plan_->columns[i];
       const bool is_known =
           !values[i].is_absent() || (plan_->table.plain && !column.column.has_default && !column.column.generated);
-      if (is_known && (operation != Operation::Update || column.presence != Presence::Never || before_[i] != after_[i]))
+      if (is_known &&
+          (operation != Operation::Update || column.presence != Presence::Never || before_[i] != after_[i])) {
         append_member(i, values[i]);
+      }
     }
     if (operation == Operation::Insert) out_->append(nulls_);
     close_object();

@@ -50,8 +50,9 @@ SchemaChange made_from(const json::value& made, const std::string& table) {
     if (type == kTypeNames.end()) throw std::invalid_argument("a new column has an unknown type");
     NewColumn column{std::string(entry.at("name").as_string()),
                      {.type = type->first, .bits = entry.at("bits").to_number<int>()}};
-    if (const json::value* digits = entry.as_object().if_contains("digits"))
+    if (const json::value* digits = entry.as_object().if_contains("digits")) {
       column.type.precision = digits->to_number<int>();
+    }
     change.definition.columns.push_back(std::move(column));
   }
   return change;
@@ -91,14 +92,16 @@ Section section_from(const json::value& entry) {
                   .files = json::value_to<Names>(entry.at("files")),
                   .digests = json::value_to<Names>(entry.at("sha256")),
                   .changes = entry.at("changes").to_number<std::uint64_t>()};
-  if (section.key.empty() != (section.identity == Identity::None))
+  if (section.key.empty() != (section.identity == Identity::None)) {
     throw std::invalid_argument("the key does not fit the identity");
+  }
   for (const auto& part : entry.at("scope").as_object()) {
     section.scope.emplace_back(
         part.key(), part.value().is_null() ? std::nullopt : std::optional<std::string>(part.value().as_string()));
   }
-  if (const json::value* unsure = entry.as_object().if_contains("unsure"))
+  if (const json::value* unsure = entry.as_object().if_contains("unsure")) {
     section.unsure = json::value_to<Names>(*unsure);
+  }
   if (const json::value* made = entry.as_object().if_contains("made")) section.made = made_from(*made, section.table);
   return section;
 }
@@ -122,8 +125,9 @@ std::vector<Section> parse_header(std::string_view line) {
   try {
     const json::value header = json::parse(line);
     version = header.at("version").as_int64();
-    if (version == kChangesVersion)
+    if (version == kChangesVersion) {
       std::ranges::transform(header.at("loads").as_array(), std::back_inserter(sections), section_from);
+    }
   } catch (const std::exception&) {
     throw Failure(Exit::BadFile, "the first line is cut or damaged");
   }

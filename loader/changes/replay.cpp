@@ -43,8 +43,9 @@ class SectionReplay {
                                               .line = conflict.line});
       });
     }
-    for (const Finding& conflict : conflicts.first)
+    for (const Finding& conflict : conflicts.first) {
       transaction_->report().notices.push_back("skipped: " + describe(conflict));
+    }
   }
 
   void write(std::initializer_list<Operation> operations) {
@@ -147,8 +148,9 @@ class ReplayRun {
     if (section.identity != Identity::None || section.changes == 0 || !replay_->run.log_table) return;
     const std::set<std::string> logged = logged_files(*transaction_, *replay_->run.log_table, section.table);
     if (section.digests.empty() ||
-        !std::ranges::all_of(section.digests, [&](const std::string& digest) { return logged.contains(digest); }))
+        !std::ranges::all_of(section.digests, [&](const std::string& digest) { return logged.contains(digest); })) {
       return;
+    }
     throw Failure(Exit::Guard,
                   fmt::format("the log table shows that {} has got these files since", in_quotes(section.table)));
   }
@@ -186,8 +188,9 @@ class ReplayRun {
 
 void open_and_replay(const Replay& replay, Observer& observer, Report& report, RunFiles& outputs) {
   const std::vector<Input> inputs = open_inputs({replay.file}, replay.run.open_input);
-  if (inputs.size() > 1)
+  if (inputs.size() > 1) {
     throw Failure(Exit::Setup, fmt::format("\"{}\" matches several files", replay.file), "name one at a time");
+  }
   const Input& input = inputs.front();
   outputs.check_paths({&input.name(), 1}, {});
   const auto makes_table = [&](const Section& section) {

@@ -26,8 +26,9 @@ const RecordedChange& ReplayFeed::next_change(const Plan& plan, std::span<const 
   if (change.before == change.after) reader_->refuse("the line changes nothing");
   if (direction_ == Direction::Undo) std::swap(change.before, change.after);
   const std::span<const Value> known = change.before.empty() ? change.after : change.before;
-  if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent))
+  if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent)) {
     reader_->refuse("the line lacks part of its key");
+  }
   for (std::size_t i = 0; i < unchecked.size() && !change.before.empty(); ++i) change.before[unchecked[i]] = {};
   return change;
 }
@@ -55,8 +56,9 @@ Split ReplayFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
     if (assigns_keys) keys.assign(change.before.empty() ? change.after : change.before, row);
     if (change.before.empty()) inserted.add(change.after);
     partitioner.add(row);
-    if (number % kRecordsPerPulse == 0)
+    if (number % kRecordsPerPulse == 0) {
       pulse(number, static_cast<double>(number) / static_cast<double>(section_->changes));
+    }
   }
   inserted.report_to(plan);
   return {partitioner.finish()};

@@ -29,16 +29,18 @@ KeyChoice replay_key(const Table& table, const ColumnNames& names, const Section
     for (const auto& [name, value] : section.scope) scoped.push_back(names.require(name, kNamer));
     return choose_key(table, std::move(key), scoped);
   }
-  if (section.identity != Identity::Values)
+  if (section.identity != Identity::Values) {
     std::ranges::copy(columns_named(names, section.always), std::back_inserter(key));
+  }
   return {.columns = key, .equalities = std::vector(key.size(), Equality::Exact)};
 }
 
 std::string scope_constant(const Column& column, const std::optional<std::string>& text) {
   Converter converter(column, {});
   Value value;
-  if (converter.convert({text ? Cell::Kind::Quoted : Cell::Kind::Null, text ? *text : std::string_view()}, value))
+  if (converter.convert({text ? Cell::Kind::Quoted : Cell::Kind::Null, text ? *text : std::string_view()}, value)) {
     return encode_cell(value);
+  }
   throw Failure(Exit::BadFile,
                 fmt::format("the scope of column {}: {}", in_quotes(column.name), converter.problem().message));
 }

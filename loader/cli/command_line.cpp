@@ -26,8 +26,9 @@ class Subcommand {
           ->allow_extra_args(info.several_operands);
     }
     for (const OptionGroup& group : groups_) {
-      for (const Option& option : group.options)
+      for (const Option& option : group.options) {
         flags_.emplace_back(&option, add_flag(option)->group(std::string(group.title)));
+      }
     }
   }
 

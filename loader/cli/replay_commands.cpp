@@ -11,8 +11,9 @@ class ReplayCommand final : public Command {
   explicit ReplayCommand(Direction direction) : replay_{.direction = direction} {}
 
   CommandInfo info() const override {
-    if (replay_.direction == Direction::Undo)
+    if (replay_.direction == Direction::Undo) {
       return {"undo", "Take a load or an apply back", "CHANGES", "The file that its --changes wrote."};
+    }
     return {"apply", "Carry out exactly what a preview showed", "CHANGES",
             "The file that the preview's --changes wrote."};
   }

@@ -19,8 +19,9 @@ void validate_export(const ExportOptions& options) {
 
 /// All the table's columns, with a scope that means what it does in a load.
 Plan plan_export(Table table, const ExportOptions& options) {
-  if (table.columns.size() <= (options.partition_by ? 1U : 0U))
+  if (table.columns.size() <= (options.partition_by ? 1U : 0U)) {
     throw Failure(Exit::Setup, fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
+  }
   std::vector<PlanColumn> columns = assign_roles(table, {.scope = options.scope}, {}, {}).columns;
   table.address.clear();  // No row is to be found again.
   return {.table = std::move(table), .columns = std::move(columns)};
@@ -45,8 +46,9 @@ std::uint64_t copy_rows(Transaction& transaction, const Plan& plan, Destination&
 void export_table(Transaction& transaction, const ExportOptions& options) {
   Report& report = transaction.report();
   const Plan plan = plan_export(transaction.describe_existing(options.table), options);
-  if (plan.table.hides_rows)
+  if (plan.table.hides_rows) {
     report.notices.push_back(fmt::format("row security may hide rows of table {}", in_quotes(plan.table.name)));
+  }
   const auto open = options.partition_by ? open_partitioned_folder : open_single_file;
   const std::unique_ptr<Destination> destination = open(options, plan, transaction);
 

@@ -95,11 +95,13 @@ class PartitionedFolder final : public Destination {
     namespace fs = std::filesystem;
     std::error_code absent;
     if (!fs::exists(folder, absent)) return;
-    if (!fs::is_directory(folder))
+    if (!fs::is_directory(folder)) {
       throw Failure(Exit::Setup, fmt::format("cannot replace \"{}\": it is not a folder", folder.string()));
+    }
     const std::string database = describe_database(transaction_->options().database).path;
-    for (fs::path above = fs::canonical(database, absent); above.has_relative_path(); above = above.parent_path())
+    for (fs::path above = fs::canonical(database, absent); above.has_relative_path(); above = above.parent_path()) {
       refuse_to_overwrite(folder, above, "the database");
+    }
   }
 
   void check_in() const {

@@ -27,8 +27,9 @@ void remove_abandoned_stagings(const fs::path& root) {
   for (const fs::path& entry : fs::directory_iterator(root)) {
     if (!entry.filename().string().starts_with(kStagingPrefix)) continue;
     std::error_code ignored;
-    if (const File folder = open_folder(entry); ::flock(folder.descriptor(), LOCK_EX | LOCK_NB) == 0)
+    if (const File folder = open_folder(entry); ::flock(folder.descriptor(), LOCK_EX | LOCK_NB) == 0) {
       fs::remove_all(entry, ignored);
+    }
   }
 }
 
@@ -90,8 +91,9 @@ void StagingFolder::replace(const fs::path& partition, const std::string& file_n
   fs::create_directory(spare, folder);
   fs::rename(path_ / partition, spare / file_name);
   sync_folder(spare);
-  if (::renameat2(AT_FDCWD, spare.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0)
+  if (::renameat2(AT_FDCWD, spare.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0) {
     throw fs::filesystem_error("exchange", {errno, std::system_category()});
+  }
   sync_folder(root_);
   fs::remove_all(spare);
 }

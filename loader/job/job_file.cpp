@@ -56,8 +56,9 @@ class JobReader {
     std::set<std::string> names;
     for (const toml::node& node : *loads) {
       const LoadOptions& load = job.loads.emplace_back(read_load(*node.as_table()));
-      if (!load.name.empty() && !names.insert(load.name).second)
+      if (!load.name.empty() && !names.insert(load.name).second) {
         fail(node.source(), fmt::format("two loads are named {}", in_quotes(load.name)));
+      }
     }
     return job;
   }
@@ -95,12 +96,14 @@ class JobReader {
 
   void set(const OptionGroups& options, const toml::key& key, const toml::node& node, std::string_view where) const {
     const Option* option = find_option(options, std::string(key.str()));
-    if (option == nullptr)
+    if (option == nullptr) {
       fail(key.source(), fmt::format("there is no key {} {}", in_quotes(key.str()), where),
            "the flags of upsert run go at the top, and the other flags of upsert load in a [[load]]");
+    }
     try {
-      for (const std::string& text : texts_of(*option, node))
+      for (const std::string& text : texts_of(*option, node)) {
         option->apply(option->form == Option::Form::Path ? (folder_ / text).string() : text);
+      }
     } catch (const Failure& failure) {
       fail(key.source(), failure.what(), failure.problems().front().hint);
     }
@@ -121,8 +124,9 @@ class JobReader {
     if (const toml::array* list = node.as_array()) {
       for (const toml::node& element : *list) texts.push_back(text_of(element));
     } else {
-      for (const auto& [name, value] : *node.as_table())
+      for (const auto& [name, value] : *node.as_table()) {
         texts.push_back(fmt::format("{}={}", name.str(), text_of(value)));
+      }
     }
     return texts;
   }

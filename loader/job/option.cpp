@@ -59,8 +59,9 @@ std::uint64_t read_size(const std::string& text) {
 Limit read_limit(const std::string& text) {
   const bool is_percent = text.ends_with('%');
   const auto amount = read_amount(std::string_view(text).substr(0, text.size() - (is_percent ? 1 : 0)));
-  if (!amount || (!is_percent && *amount != std::floor(*amount)))
+  if (!amount || (!is_percent && *amount != std::floor(*amount))) {
     throw_expected("a number of rows, or a share such as 5%");
+  }
   return {*amount, is_percent, text};
 }
 

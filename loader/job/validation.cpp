@@ -57,8 +57,9 @@ void validate(const Job& job) {
     validate_load(load);
     pipes += std::ranges::count(load.files, "-");
     forbid(job.run.writers > 1 && load.mode == Mode::Append, "--writers", "--mode append");
-    if (load.rejects && !rejects.insert(*load.rejects).second)
+    if (load.rejects && !rejects.insert(*load.rejects).second) {
       throw Failure(Exit::Setup, "two loads name the same --rejects file");
+    }
   }
   if (pipes > 1) throw Failure(Exit::Setup, "standard input can be read only once");
   forbid(job.run.writers > 1 && job.loads.size() > 1, "--writers", "a job of several loads");

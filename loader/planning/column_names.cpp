@@ -70,8 +70,9 @@ std::vector<std::string> names_of(const std::vector<Field>& fields) {
 std::string list_of_names(const std::vector<std::string>& names) {
   constexpr std::size_t kMostListed = 12;
   std::string list;
-  for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i)
+  for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i) {
     list += (i > 0 ? ", " : "") + in_quotes(names[i]);
+  }
   return names.size() > kMostListed ? fmt::format("{} and {} more", list, names.size() - kMostListed) : list;
 }
 

@@ -65,8 +65,9 @@ class RoleAssigner {
       throw Failure(Exit::Setup, fmt::format("{} and {} contradict each other about column {}", earlier, flag,
                                              in_quotes(column.name)));
     }
-    if (column.generated && flag != "--scope")
+    if (column.generated && flag != "--scope") {
       throw Failure(Exit::Setup, fmt::format("{}: column {} is generated", flag, in_quotes(column.name)));
+    }
     claims_[index].push_back(flag);
     return index;
   }

@@ -26,8 +26,9 @@ FileCursor::FileCursor(const Input& input, const LoadOptions& options, const std
 
 std::vector<std::string> key_from_file(const LoadOptions& options, std::vector<std::string> key) {
   for (const std::vector<Assignment>* flags : {&options.scope, &options.sets}) {
-    for (const Assignment& flag : *flags)
+    for (const Assignment& flag : *flags) {
       std::erase_if(key, [&](const std::string& column) { return loose_name(column) == loose_name(flag.first); });
+    }
   }
   return key;
 }

@@ -40,8 +40,9 @@ KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const
   for (const Index& index : table.indexes) {
     std::size_t usable = 0;
     while (usable < index.columns.size() && is_known(index.columns[usable]) &&
-           index.equalities[usable] == equality[index.columns[usable]])
+           index.equalities[usable] == equality[index.columns[usable]]) {
       ++usable;
+    }
     const std::span prefix = std::span(index.columns).first(usable);
     const bool unique = index.unique && usable == index.columns.size();
     const bool covers = std::ranges::all_of(
@@ -50,9 +51,10 @@ KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const
     key.unique = key.unique || unique;
   }
   key.indexed = best != nullptr;
-  if (best != nullptr)
+  if (best != nullptr) {
     std::ranges::sort(columns, {},
                       [&](std::size_t column) { return std::pair(place_in(best->columns, column), column); });
+  }
   for (const std::size_t column : columns) key.equalities.push_back(equality[column]);
   key.columns = std::move(columns);
   return key;

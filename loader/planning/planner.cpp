@@ -120,8 +120,9 @@ class Planner {
     const auto take = [&](std::size_t index) -> PlanColumn& {
       taken[index] = true;
       if (roles.newer == index) plan.newer = plan.columns.size();
-      if (roles.soft_delete && roles.soft_delete->column == index)
+      if (roles.soft_delete && roles.soft_delete->column == index) {
         plan.soft_delete = {plan.columns.size(), roles.soft_delete->mark};
+      }
       return plan.columns.emplace_back(roles.columns[index]);
     };
     const auto take_as_key = [&](std::size_t index, Equality equality) {
@@ -133,8 +134,9 @@ class Planner {
     for (std::size_t i = 0; i < key_.columns.size(); ++i) take_as_key(key_.columns[i], key_.equalities[i]);
     for (std::size_t i = 0; plan.keyless && i < taken.size(); ++i) {
       const PlanColumn& column = roles.columns[i];
-      if (in_files[i] && column.role.compared && column.constant.empty() && !column.column.generated)
+      if (in_files[i] && column.role.compared && column.constant.empty() && !column.column.generated) {
         take_as_key(i, Equality::Exact);
+      }
     }
     plan.key_size = plan.columns.size();
     // An undo needs a deleted row whole.

@@ -22,9 +22,10 @@ std::vector<std::string> unique_columns(const LoadOptions& options, const std::v
   for (const std::string& name : wanted) {
     const auto column =
         std::ranges::find(columns, loose_name(name), [](const NewColumn& each) { return loose_name(each.name); });
-    if (column == columns.end())
+    if (column == columns.end()) {
       throw Failure(Exit::BadFile, Problem{.message = fmt::format("the file has no key column {}", in_quotes(name)),
                                            .file = input.name()});
+    }
     if (std::ranges::find(unique, column->name) == unique.end()) unique.push_back(column->name);
   }
   return unique;
@@ -37,8 +38,9 @@ Table provide_table(Transaction& transaction, const LoadOptions& options, std::s
   const std::optional<Table> table =
       options.create ? transaction.ask(Describe{options.table}) : transaction.describe_existing(options.table);
   if (table && !options.add_columns) return *table;
-  if (!table && options.key.empty() && options.mode != Mode::Sync && options.mode != Mode::Append)
+  if (!table && options.key.empty() && options.mode != Mode::Sync && options.mode != Mode::Append) {
     throw Failure(Exit::Setup, "--create needs --key");
+  }
 
   std::vector<std::string> key = options.key;
   if (table && key.empty() && options.mode != Mode::Append) {
@@ -47,10 +49,12 @@ Table provide_table(Transaction& transaction, const LoadOptions& options, std::s
   Define request{options.table,
                  survey_new_columns(inputs, options, key_from_file(options, key), table.value_or(Table{}))};
   if (request.columns.empty() && table) return *table;
-  if (request.columns.empty() || inputs.empty())
+  if (request.columns.empty() || inputs.empty()) {
     throw Failure(Exit::BadFile, "the file names no columns from which to make the table");
-  if (transaction.options().writers > 1)
+  }
+  if (transaction.options().writers > 1) {
     throw Failure(Exit::Setup, "--writers cannot see a table or a column that this run makes", "load once without it");
+  }
   if (!table) request.key = unique_columns(options, request.columns, inputs.front());
 
   made = {!table, request};

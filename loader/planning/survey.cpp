@@ -26,8 +26,9 @@ class Survey {
     for (std::uint64_t records = 1;; cursor.advance()) {
       while (guessed.size() < source.fields().size()) guessed.push_back(meet(source.fields(), guessed.size()));
       if (cursor.record() == nullptr ||
-          (!source.fields_may_grow() && std::ranges::count(guessed, nullptr) == std::ssize(guessed)))
+          (!source.fields_may_grow() && std::ranges::count(guessed, nullptr) == std::ssize(guessed))) {
         return;
+      }
       for (std::size_t i = 0; i < guessed.size() && cursor.record()->defect.empty(); ++i) {
         if (guessed[i] != nullptr) guessed[i]->guess.add(cursor.record()->cells[i], typed);
       }
@@ -44,8 +45,9 @@ class Survey {
     std::vector<std::string> times = options_->stamps;
     if (options_->soft_delete) times.push_back(*options_->soft_delete);
     for (const std::string& name : times) {
-      if (Found* column = find_or_add(name); column != nullptr && !column->stated)
+      if (Found* column = find_or_add(name); column != nullptr && !column->stated) {
         column->stated = {.type = Type::Instant};
+      }
     }
   }
 

@@ -28,12 +28,14 @@ std::string problems_html(const Report& report) {
   std::string_view last_hint;
   for (const Problem& problem : report.problems) {
     html += "<li>" + html_text(problem_line(problem));
-    if (!problem.hint.empty() && std::exchange(last_hint, problem.hint) != problem.hint)
+    if (!problem.hint.empty() && std::exchange(last_hint, problem.hint) != problem.hint) {
       html += fmt::format(R"(<p class="aside">{}</p>)", html_text(problem.hint));
+    }
     html += "</li>\n";
   }
-  if (report.problem_count > report.problems.size())
+  if (report.problem_count > report.problems.size()) {
     html += fmt::format("<li>and {} more</li>", with_commas(report.problem_count - report.problems.size()));
+  }
   return html + "</ul></section>\n";
 }
 
@@ -71,8 +73,9 @@ std::string html_report(const Report& report) {
   if (report.exit == Exit::Ok) {  // A failed run's counts are of work that was cut short.
     for (const LoadReport& load : report.loads) body += load_html(load);
   }
-  if (report.changes_file)
+  if (report.changes_file) {
     body += fmt::format(R"(<p class="aside">Every change is recorded in {}</p>)", html_text(*report.changes_file));
+  }
   return html_page({.title = fmt::format("{}: {}", tables_of(report), name_of(report.status)),
                     .body = fmt::format("<main>{}</article></main>", body)});
 }

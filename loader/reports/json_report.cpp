@@ -94,8 +94,9 @@ std::string serialise(const json::value& value) {
   if (value.is_array()) {
     for (const json::value& element : value.get_array()) members += ',' + serialise(element);
   } else {
-    for (const auto& field : value.get_object())
+    for (const auto& field : value.get_object()) {
       members += ',' + json::serialize(field.key()) + ':' + serialise(field.value());
+    }
   }
   return (value.is_array() ? '[' : '{') + members.erase(0, 1) + (value.is_array() ? ']' : '}');
 }

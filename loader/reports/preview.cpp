@@ -49,8 +49,9 @@ class PreviewMaker {
     order_.append_big_endian(change.record);
     (before_.empty() ? inserts_ : updates_).offer(order_.view(), change);
     if (!before_.empty()) decode_cells(change.cells, after_);
-    for (std::size_t i = 0; i < before_.size(); ++i)
+    for (std::size_t i = 0; i < before_.size(); ++i) {
       changed_[i] += plan_->columns[i].role.compared && before_[i] != after_[i] ? 1 : 0;
+    }
   }
 
   Preview finish() {

@@ -12,8 +12,9 @@ std::vector<ColumnChange> Preview::key_of(const Change& change) const {
   std::vector<Value> values;
   decode_cells(change.before.empty() ? change.after : change.before, values);
   std::vector<ColumnChange> key;
-  for (std::size_t i = 0; i < key_size; ++i)
+  for (std::size_t i = 0; i < key_size; ++i) {
     key.push_back({columns[i].name(), {}, presentable(columns[i].type(), values[i])});
+  }
   return key;
 }
 
@@ -27,8 +28,9 @@ std::vector<ColumnChange> Preview::values_of(const Change& change) const {
   std::vector<ColumnChange> values;
   for (std::size_t i = key_size; i < columns.size(); ++i) {
     const ColumnType& type = columns[i].type();
-    if (before[i] != after[i])
+    if (before[i] != after[i]) {
       values.push_back({columns[i].name(), presentable(type, before[i]), presentable(type, after[i])});
+    }
   }
   return values;
 }

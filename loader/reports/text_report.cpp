@@ -56,8 +56,9 @@ void add_change(Lines& lines, const Preview& preview, const Preview::Change& cha
 void add_preview(Lines& lines, const Preview& preview, std::size_t show) {
   for (const Preview::Change* change : preview.first(show)) add_change(lines, preview, *change);
   std::string columns;
-  for (const auto& [name, count] : preview.changed_columns)
+  for (const auto& [name, count] : preview.changed_columns) {
     columns += fmt::format("{}{} {}", columns.empty() ? "" : ", ", name, count);
+  }
   if (!columns.empty()) lines.add("changed columns: " + columns);
 }
 
@@ -137,11 +138,13 @@ std::string remarks_text(const Report& report, bool colour) {
   std::string_view last_hint;
   for (const Problem& problem : report.problems) {
     lines.add(problem_line(problem));
-    if (!problem.hint.empty() && std::exchange(last_hint, problem.hint) != problem.hint)
+    if (!problem.hint.empty() && std::exchange(last_hint, problem.hint) != problem.hint) {
       lines.add("  hint: " + problem.hint);
+    }
   }
-  if (report.problem_count > report.problems.size())
+  if (report.problem_count > report.problems.size()) {
     lines.add(fmt::format("and {} more", report.problem_count - report.problems.size()));
+  }
   if (report.exit != Exit::Ok) lines.add(outcome_line(report), Colour::Red);
   return lines.text();
 }

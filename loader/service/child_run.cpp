@@ -19,8 +19,9 @@ namespace {
 /// A child that kept the clients' sockets open would keep them from seeing their connections end.
 void close_all_but(const std::vector<int>& kept) {
   std::vector<int> open;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
     open.push_back(std::stoi(entry.path().filename()));
+  }
   for (const int descriptor : open) {
     if (descriptor > STDERR_FILENO && std::ranges::count(kept, descriptor) == 0) ::close(descriptor);
   }

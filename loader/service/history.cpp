@@ -38,8 +38,9 @@ std::string History::reports_json() const {
 }
 
 void History::add_preview(KeptPreview preview) {
-  if (preview.size() <= most_preview_bytes_)
+  if (preview.size() <= most_preview_bytes_) {
     keep_newest(previews_, std::move(preview), kMostPreviews, most_preview_bytes_);
+  }
 }
 
 const History::KeptPreview* History::find_preview(std::string_view id) const { return find_by_id(previews_, id); }

@@ -35,8 +35,9 @@ std::string percent_decoded(std::string_view text, char plus) {
 HttpRequest HttpRequest::parse(std::string method, std::string_view target, std::string authorization) {
   if (!target.starts_with('/')) throw HttpError(HttpStatus::BadRequest, "the address does not start with /");
   HttpRequest request{.method = std::move(method), .authorization = std::move(authorization)};
-  for (std::string_view path = take_until(target, '?').substr(1); !path.empty();)
+  for (std::string_view path = take_until(target, '?').substr(1); !path.empty();) {
     request.path.push_back(percent_decoded(take_until(path, '/'), '+'));
+  }
   while (!target.empty()) {
     std::string_view value = take_until(target, '&');
     const std::string_view name = take_until(value, '=');

@@ -133,8 +133,9 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   awaitable<void> receive_body(RequestParser& parser) {
     check_size(parser.content_length().value_or(0));
-    if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue"))
+    if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) {
       co_await send("HTTP/1.1 100 Continue\r\n\r\n");
+    }
     buffer_.reserve(kPieceOfBody);  // Beast reads only as much at once as there is room for.
     std::vector<char> piece(kPieceOfBody);
     http::buffer_body::value_type& room = parser.get().body();
@@ -240,8 +241,9 @@ class HttpServer::Loop {
 
   void close_idlest() {
     const auto idlest = std::ranges::min_element(connections_, {}, &HttpConnection::idle_since);
-    if (idlest != connections_.end() && (*idlest)->idle_since() != HttpConnection::Clock::time_point::max())
+    if (idlest != connections_.end() && (*idlest)->idle_since() != HttpConnection::Clock::time_point::max()) {
       (*idlest)->close();
+    }
   }
 
   HttpSettings settings_;

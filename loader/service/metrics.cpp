@@ -43,8 +43,9 @@ void Metrics::count_run(const std::string& load, const RunResult::Figures& figur
   ++own.runs[figures.status];
   ++own.all_runs;
   own.seconds += figures.seconds;
-  for (std::size_t i = 0; i < kSecondsBuckets.size(); ++i)
+  for (std::size_t i = 0; i < kSecondsBuckets.size(); ++i) {
     own.runs_within.at(i) += figures.seconds <= kSecondsBuckets.at(i) ? 1 : 0;
+  }
   if (figures.status != Status::Committed) return;
   own.committed += figures.counts;
   own.last_success = std::time(nullptr);
@@ -57,14 +58,16 @@ std::string Metrics::text(std::size_t queue_length) const {
   MetricFamily successes("last_success_timestamp_seconds", "gauge", "When a load last committed, or 0 if it has not.");
   for (const auto& [name, own] : loads_) {
     const std::string load = load_label(name);
-    for (const auto& [status, count] : own.runs)
+    for (const auto& [status, count] : own.runs) {
       runs.add(fmt::format(R"({},status="{}")", load, name_of(status)), count);
+    }
     for (const auto& [outcome, count] : named_counts(own.committed)) {
       const bool is_sum_of_others = outcome == "selects" || outcome == "updates";
       if (!is_sum_of_others) rows.add(fmt::format(R"({},outcome="{}")", load, outcome), count);
     }
-    for (std::size_t i = 0; i < kSecondsBuckets.size(); ++i)
+    for (std::size_t i = 0; i < kSecondsBuckets.size(); ++i) {
       durations.add(fmt::format(R"({},le="{}")", load, kSecondsBuckets.at(i)), own.runs_within.at(i), "_bucket");
+    }
     durations.add(load + R"(,le="+Inf")", own.all_runs, "_bucket");
     durations.add(load, own.seconds, "_sum");
     durations.add(load, own.all_runs, "_count");

@@ -59,8 +59,9 @@ HttpRouting Routes::route(const HttpRequest& request) const {
   if (asks_for(request, "POST", {"loads", "*"})) return post_load(request);
   if (asks_for(request, "GET", {"runs"})) return HttpResponse{Ok, queue_->history().reports_json()};
   if (asks_for(request, "GET", {"runs", "*"})) return HttpResponse{Ok, report(request.path[1]).json};
-  if (asks_for(request, "GET", {"runs", "*", "report"}))
+  if (asks_for(request, "GET", {"runs", "*", "report"})) {
     return HttpResponse{Ok, report(request.path[1]).html, kHtmlType};
+  }
   if (asks_for(request, "POST", {"runs", "*", "apply"})) {
     if (!request.query.empty()) throw unknown_parameter(request.query.front().first, request.query.front().second);
     return queue_->admit_apply(request.path[1]);
@@ -73,15 +74,17 @@ void Routes::authorise(const HttpRequest& request) const {
   const std::string_view given = request.authorization;
   if (given.size() == kScheme.size() + token_.size() &&
       equal_ignoring_ascii_case(given.substr(0, kScheme.size()), kScheme) &&
-      CRYPTO_memcmp(given.data() + kScheme.size(), token_.data(), token_.size()) == 0)
+      CRYPTO_memcmp(given.data() + kScheme.size(), token_.data(), token_.size()) == 0) {
     return;
+  }
   throw HttpError(HttpStatus::Unauthorized, "the token is missing or wrong", {{"WWW-Authenticate", "Bearer"}});
 }
 
 HttpRouting Routes::post_load(const HttpRequest& request) const {
   const auto load = std::ranges::find(job_->loads(), request.path[1], &LoadOptions::name);
-  if (load == job_->loads().end())
+  if (load == job_->loads().end()) {
     throw HttpError(HttpStatus::NotFound, "there is no load " + in_quotes(request.path[1]));
+  }
   std::optional<std::string> file;
   std::optional<bool> dry_run;
   for (const auto& [name, value] : request.query) {

@@ -73,8 +73,9 @@ std::unique_ptr<HttpTask> RunQueue::admit_apply(const std::string& preview_id) {
 }
 
 void RunQueue::stop() {
-  for (; runs_.size() > 1; runs_.pop_back())
+  for (; runs_.size() > 1; runs_.pop_back()) {
     runs_.back().reply(HttpError(HttpStatus::Unavailable, "the service is stopping", retry_soon()).response());
+  }
   if (child_) child_->stop();
 }
 
@@ -156,8 +157,9 @@ void RunQueue::conclude(Run run, RunResult result) {
   run.reply(response_for(result));
   metrics_.count_run(run.label.load, result.figures);
   if (status == Status::Committed || status == Status::Unknown) history_.drop_preview(run.label.applies);
-  if (status == Status::DryRun && run.preview)
+  if (status == Status::DryRun && run.preview) {
     history_.add_preview({run.label.id, run.label.load, *std::move(run.preview)});
+  }
   history_.add_report({run.label.id, std::move(result.json), std::move(result.html)});
 }
 

@@ -24,8 +24,9 @@ ServedJob::ServedJob(Job job) : job_(std::move(job)) {
     load.files = {"-"};
     validate({job_.run, {load}});
     if (load.name.empty()) load.name = load.table;
-    if (!names.insert(load.name).second)
+    if (!names.insert(load.name).second) {
       throw Failure(Exit::Setup, fmt::format("two loads go by {}", in_quotes(load.name)), "give each a name");
+    }
   }
 }
 

@@ -33,8 +33,9 @@ std::string bash_completion(const Topics& topics) {
     std::string flags;
     for (const Flag& flag : topic.flags()) {
       flags += "--" + flag.name + ' ';
-      if (!flag.choices.empty())
+      if (!flag.choices.empty()) {
         cases += fmt::format("    '{} --{} '*) words='{}' ;;\n", topic.name, flag.name, choices_of(flag));
+      }
     }
     cases += fmt::format("    '{} '*' -'*) words='{}--help' ;;\n", topic.name, flags);
   }

@@ -15,8 +15,9 @@ Flag describe(const Option& option) {
   if (option.form == Option::Form::Repeats) flag.help += " It may be repeated.";
   if (!option.alias.empty()) flag.help += fmt::format(" Also --{}.", option.alias);
   // A value in capitals stands for something else.
-  if (!flag.value.empty() && flag.value.front() >= 'a' && flag.value.front() <= 'z')
+  if (!flag.value.empty() && flag.value.front() >= 'a' && flag.value.front() <= 'z') {
     boost::split(flag.choices, flag.value, [](char each) { return each == '|'; });
+  }
   return flag;
 }
 

@@ -52,8 +52,9 @@ class Markdown final : public Markup {
 
   std::string terms(std::string_view kind, std::span<const Entry> entries) const override {
     std::string text = fmt::format("\n| {} | Meaning |\n| --- | --- |\n", kind);
-    for (const auto& [term, meaning] : entries)
+    for (const auto& [term, meaning] : entries) {
       text += fmt::format("| `{}` | {} |\n", boost::replace_all_copy(term, "|", "\\|"), escaped(meaning));
+    }
     return text;
   }
 
@@ -104,8 +105,9 @@ std::string topic_text(const Topic& topic, const Markup& markup) {
     for (const Flag& flag : section.flags) entries.emplace_back(flag.usage(), flag.help);
     own += markup.subheading(section.title) + markup.terms("Option", entries);
   }
-  for (const auto& [command, titles] : shared)
+  for (const auto& [command, titles] : shared) {
     text += markup.paragraph(fmt::format("It takes these options of upsert {}: {}.", command, fmt::join(titles, ", ")));
+  }
   return text + own;
 }
 

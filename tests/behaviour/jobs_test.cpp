@@ -69,8 +69,9 @@ class JobFile : public LoadTest {
   /// The line that runs a job of these loads, each of in.csv into t by k, with further settings.
   std::string job(const Texts& loads) const {
     std::string text;
-    for (const std::string& settings : loads)
+    for (const std::string& settings : loads) {
       text += "[[load]]\nfile = 'in.csv'\ntable = 't'\nkey = ['k']\n" + settings + "\n";
+    }
     folder.write("job.toml", text);
     return "run job.toml --json";
   }

@@ -143,8 +143,9 @@ std::string as_json_lines(const ModelRows& records) {
 /// The values of `row` in the table's order, each passed through `spell`.
 std::string spelt(const ModelRow& row, std::string_view separator, std::string (*spell)(const std::string&)) {
   Texts values;
-  for (const std::string& column : words("a b part v w rev sent owner source touched gone"))
+  for (const std::string& column : words("a b part v w rev sent owner source touched gone")) {
     values.push_back(spell(row.at(column)));
+  }
   return fmt::format("{}", fmt::join(values, separator));
 }
 
@@ -162,8 +163,9 @@ class Property : public LoadTest {
 
   void expect_the_models_rows(const Scenario& scenario) {
     Rows rows;
-    for (const ModelRow& row : scenario.table)
+    for (const ModelRow& row : scenario.table) {
       rows.push_back(spelt(row, "|", [](const std::string& value) { return value; }));
+    }
     expect_rows(
         fmt::format("select {}, cast(touched > '2020-01-01' as int), cast(gone as int) from t", kPropertyColumns),
         rows);

@@ -36,8 +36,9 @@ class Effort : public DialectTest {
     EXPECT_EQ(look_up(touched).size(), kRowsTouched);
     RowList updates;
     RowList deletes;
-    for (bool odd = false; const auto& [address, cells] : stored)
+    for (bool odd = false; const auto& [address, cells] : stored) {
       ((odd = !odd) ? updates : deletes).add(cells, address, cells);
+    }
     EXPECT_EQ(update(std::move(updates)) + remove(std::move(deletes)), kRowsTouched);
   }
 

@@ -128,8 +128,9 @@ TEST_P(ServerAgrees, OnDates) {
 }
 
 TEST_P(ServerAgrees, OnTimestamps) {
-  for (const char* type : {"timestamp", "timestamp(0)", "timestamp(3)"})
+  for (const char* type : {"timestamp", "timestamp(0)", "timestamp(3)"}) {
     expect_agreement(type, [&] { return timestamp(); });
+  }
   expect_agreement("timestamptz(2)",
                    [&] { return timestamp() + one_of({"", "Z", "+05:30", "-0800", "+15", "-00:00:01", "+16"}); });
 }

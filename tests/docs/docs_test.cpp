@@ -36,8 +36,9 @@ Transcript transcript_of(const fs::path& page) {
       inside = line == "```console";
     } else if (inside) {
       transcript.shown += line + '\n';
-      if (line.starts_with("$ "))
+      if (line.starts_with("$ ")) {
         transcript.script += fmt::format("cat <<'LINE'\n{}\nLINE\n{}\n", line, line.substr(2));
+      }
     }
   }
   return transcript;

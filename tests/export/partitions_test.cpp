@@ -35,8 +35,9 @@ TEST_P(ExportedPartitions, AreNamedAsHiveNamesThem) {
 
 TEST_P(ExportedPartitions, ReplaceOnlyTheirOwnFoldersAndAllOfThose) {
   db.execute("create table t(p int, k int); insert into t values (1, 10), (2, 20)");
-  for (const char* name : {"p=1/part-0.csv", "p=2/part-7.json", "p=2/deep/x", "p=3/part-0.csv", "notes"})
+  for (const char* name : {"p=1/part-0.csv", "p=2/part-7.json", "p=2/deep/x", "p=3/part-0.csv", "notes"}) {
     folder.write(std::string("out/") + name, "old");
+  }
   exported(by_p);
   EXPECT_EQ(tree(), (Tree{{"out/p=1/part-0.csv", "k\n10\n"},
                           {"out/p=2/part-0.csv", "k\n20\n"},
@@ -60,9 +61,10 @@ TEST_P(ExportedPartitions, KeepTheTablesOrderInLittleMemory) {
   constexpr int kPartitions = 50;
   db.execute(fmt::format("create table t as select n, n % {} as p from ({}) c", kPartitions, counting_to(kRows)));
   Tree expected;
-  for (int n = 1; n <= kRows; ++n)
+  for (int n = 1; n <= kRows; ++n) {
     expected.try_emplace(fmt::format("out/p={}/part-0.csv", n % kPartitions), "n\n").first->second +=
         fmt::format("{}\n", n);
+  }
   exported(by_p + " --memory 42M");
   EXPECT_TRUE(tree() == expected);
 }

@@ -55,11 +55,13 @@ class RandomValues {
   }
 
   Value decimal(const ColumnType& type) {
-    if (type.emulated)
+    if (type.emulated) {
       return below(2) == 0 ? Value::integer(below(1000)) : Value::real(static_cast<double>(below(1000)) + 0.25);
+    }
     std::string digits = fmt::format("{}{}.", below(2) == 0 ? "-" : "", 1 + (random_() >> (1 + below(63))));
-    for (std::int64_t left = type.precision ? type.scale : 1 + below(20); left > 0; --left)
+    for (std::int64_t left = type.precision ? type.scale : 1 + below(20); left > 0; --left) {
       digits += std::to_string(below(10));
+    }
     return Value::decimal(keep(digits));
   }
 

@@ -77,15 +77,17 @@ void Browser::await_text(std::string_view selector, std::string_view text) {
 void Browser::type(std::string_view text) { call("Input.insertText", {{"text", text}}); }
 
 void Browser::press(std::string_view key, int code, std::string_view text) {
-  for (const char* event : {"keyDown", "keyUp"})
+  for (const char* event : {"keyDown", "keyUp"}) {
     call("Input.dispatchKeyEvent", {{"type", event}, {"key", key}, {"windowsVirtualKeyCode", code}, {"text", text}});
+  }
 }
 
 void Browser::drop_file(const std::string& path) {
   const boost::json::object data{
       {"items", boost::json::array()}, {"files", boost::json::array(1, path.c_str())}, {"dragOperationsMask", 1}};
-  for (const char* event : {"dragEnter", "dragOver", "drop"})
+  for (const char* event : {"dragEnter", "dragOver", "drop"}) {
     call("Input.dispatchDragEvent", {{"type", event}, {"x", 300}, {"y", 200}, {"data", data}});
+  }
 }
 
 void Browser::emulate_phone_in_the_dark() {

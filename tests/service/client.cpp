@@ -11,8 +11,9 @@ Client::Client(int port) : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC,
   const timeval far_too_long{.tv_sec = 90};
   ::setsockopt(socket_.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &far_too_long, sizeof far_too_long);
   const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
-  if (::connect(socket_.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+  if (::connect(socket_.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     throw_errno("connect to the service");
+  }
 }
 
 Answer Client::receive() const {
@@ -22,8 +23,9 @@ Answer Client::receive() const {
   }
   answer.status = std::stoi(answer.head.substr(answer.head.find(' ')));
   constexpr std::string_view kLength = "Content-Length:";
-  if (const std::size_t field = answer.head.find(kLength); field != std::string::npos)
+  if (const std::size_t field = answer.head.find(kLength); field != std::string::npos) {
     answer.body.resize(std::stoul(answer.head.substr(field + kLength.size())));
+  }
   answer.body.resize(socket_.read(answer.body));
   return answer;
 }

@@ -26,8 +26,9 @@ TEST_P(Http, NeedsTheTokenBeforeAnyBody) {
   serve();
   for (const std::string& wrong : {std::string(), token + "x", std::string(token.size(), 'x')}) {
     token = wrong;
-    for (const char* target : {"/loads", "/runs", "/runs/1", "/runs/1/report", "/metrics", "/elsewhere"})
+    for (const char* target : {"/loads", "/runs", "/runs/1", "/runs/1/report", "/metrics", "/elsewhere"}) {
       expect_answer(get(target), 401, {"WWW-Authenticate: Bearer"});
+    }
     expect_answer(exchange(head("POST /loads/t", "Content-Length: 99999999999\r\nExpect: 100-continue\r\n")), 401);
     expect_answer(apply("1"), 401);
   }
@@ -48,8 +49,9 @@ TEST_P(Http, MakesATokenIfNoneIsSet) {
 TEST_P(Http, RefusesWhatItDoesNotUnderstand) {
   serve();
   for (const char* query : {"dryrun=true", "dry_run=1", "dry_run", "dry_run=true&dry_run=false", "table=u",
-                            "file=", "file=%zz.csv", "file=a%2"})
+                            "file=", "file=%zz.csv", "file=a%2"}) {
     expect_answer(post(std::string("/loads/t?") + query, "k,v\n3,c\n"), 400, {"error"});
+  }
   expect_answer(post("/runs/" + preview("k,v\n3,c\n") + "/apply?dry_run=true"), 400);
   expect_answer(post("/loads/u?file=in.csv", "k,v\n3,c\n"), 404);
   expect_answer(get("/runs/1"), 404);
@@ -118,8 +120,10 @@ TEST_P(Http, SaysSoWhenTheSpoolIsFull) {
 TEST_P(Http, HangsUpOnIdleAndSlowClients) {
   serve("--timeout 0.2");
   std::vector<Client> clients;
-  for (const std::string& start : Texts{"", "GET /hea", head("POST /loads/t", "Content-Length: 12\r\n") + "k,v\n3,c\n"})
+  for (const std::string& start :
+       Texts{"", "GET /hea", head("POST /loads/t", "Content-Length: 12\r\n") + "k,v\n3,c\n"}) {
     clients.emplace_back(port).send(start);
+  }
   for (const Client& client : clients) expect_answer(client.receive(), 0);
   expect_table({"1|a", "2|b"});
 }

@@ -80,8 +80,9 @@ TEST_P(Page, PreviewsADroppedWorkbookAndCommitsItByKeyboard) {
   EXPECT_EQ(browser.texts("tr.update ins"), "200|10|300|20|400|30");
   EXPECT_EQ(db.value("select count(*) from stocks"), "7");
 
-  for (int tabs = 0; tabs < 10 && browser.evaluate("document.activeElement.id") != "commit"; ++tabs)
+  for (int tabs = 0; tabs < 10 && browser.evaluate("document.activeElement.id") != "commit"; ++tabs) {
     browser.press_tab();
+  }
   browser.press_enter();
   browser.await_text("h1 .status", "committed");
   EXPECT_EQ(db.value("select count(*) from stocks"), "12");

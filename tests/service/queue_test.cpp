@@ -88,8 +88,9 @@ TEST_P(Queue, MakesNoTwinsOfOverlappingFiles) {
   serve();
   const std::ptrdiff_t at_rest = descriptors();
   std::vector<Client> clients;
-  for (int first = 1; first <= 120; first += 5)
+  for (int first = 1; first <= 120; first += 5) {
     clients.push_back(begin_post("/loads/t", "k,v\n" + for_numbers(first, first + 19, "{0},v{0}\n")));
+  }
   std::int64_t inserts = 0;
   for (const Client& client : clients) inserts += client.receive().report().counts().inserts;
   EXPECT_EQ(inserts, 133);

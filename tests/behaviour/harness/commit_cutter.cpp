@@ -23,8 +23,9 @@ File socket_in(const std::string& folder, decltype(&::connect) attach) {
   sockaddr_un address{.sun_family = AF_UNIX};
   path.copy(address.sun_path, sizeof address.sun_path - 1);
   File socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), path);
-  if (attach(socket.descriptor(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0)
+  if (attach(socket.descriptor(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
     throw_errno("use " + path);
+  }
   return socket;
 }
 
@@ -53,8 +54,9 @@ void CommitCutter::serve(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     std::vector<pollfd> watched{{.fd = listener_.descriptor(), .events = POLLIN}};
     for (const Link& link : links_) {
-      for (const File* end : {&link.client, &link.server})
+      for (const File* end : {&link.client, &link.server}) {
         watched.push_back({.fd = end->descriptor(), .events = POLLIN});
+      }
     }
     if (::poll(watched.data(), watched.size(), 10) <= 0) continue;
 

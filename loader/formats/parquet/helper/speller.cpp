@@ -90,8 +90,9 @@ Speller decimal_speller(const arrow::Array& array) {
 
 /// Nanoseconds round to the nearest microsecond. Gives nothing for a count so large that no database takes it.
 std::optional<std::int64_t> to_micros(std::int64_t count, arrow::TimeUnit::type unit) {
-  if (unit == arrow::TimeUnit::NANO)
+  if (unit == arrow::TimeUnit::NANO) {
     return count / 1000 + (count % 1000 >= 500 ? 1 : 0) - (count % 1000 < -500 ? 1 : 0);
+  }
   std::int64_t factor = 1;
   if (unit != arrow::TimeUnit::MICRO) factor = unit == arrow::TimeUnit::MILLI ? 1000 : kMicrosPerSecond;
   if (count > kEndOfTime / factor || count < kStartOfTime / 2 / factor) return std::nullopt;
