@@ -40,6 +40,8 @@ class Soak : public LoadTest {
  protected:
   /// The two versions differ by deletes, updates and inserts alike.
   Soak() {
+    // LeakSanitizer starts a process as the program ends, and waits for ever if that is taken for a worker and killed.
+    launch.environment["ASAN_OPTIONS"] = "detect_leaks=0";
     db.execute("create table t(k int primary key, v int)");
     folder.write("0.csv", "k,v\n" + for_numbers(1, 8000, "{0},0\n"));
     folder.write("1.csv", "k,v\n" + for_numbers(2001, 10'000, "{0},1\n"));
