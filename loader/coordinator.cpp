@@ -40,6 +40,7 @@ class JobRun {
  private:
   std::vector<Turn> lock_tables() {
     std::vector<Transaction::Wanted> wanted;
+    wanted.reserve(job_->loads.size());
     for (const LoadOptions& load : job_->loads) {
       wanted.push_back(
           {load.table, load.create, [&](const Table& table) { return lock_for_load(table, load, job_->run); }});

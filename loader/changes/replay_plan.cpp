@@ -26,6 +26,7 @@ KeyChoice replay_key(const Table& table, const ColumnNames& names, const Section
   std::vector<std::size_t> key = columns_named(names, section.key);
   if (section.identity == Identity::Key) {
     std::vector<std::size_t> scoped;
+    scoped.reserve(section.scope.size());
     for (const auto& [name, value] : section.scope) scoped.push_back(names.require(name, kNamer));
     return choose_key(table, std::move(key), scoped);
   }

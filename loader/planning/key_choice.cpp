@@ -73,6 +73,7 @@ KeyChoice choose_key(const Table& table, const LoadOptions& options) {
                   "name the columns that tell its rows apart with --key");
   }
   std::vector<std::size_t> scoped;
+  scoped.reserve(options.scope.size());
   for (const auto& [name, value] : options.scope) scoped.push_back(names.require(name, "--scope"));
   return choose_key(table, std::move(columns), scoped);
 }

@@ -53,6 +53,7 @@ class Survey {
 
   std::vector<NewColumn> columns() const {
     std::vector<NewColumn> result;
+    result.reserve(found_.size());
     for (const Found& each : found_) result.push_back({each.name, each.stated.value_or(each.guess.result())});
     return result;
   }

@@ -12,6 +12,7 @@ std::vector<ColumnChange> Preview::key_of(const Change& change) const {
   std::vector<Value> values;
   decode_cells(change.before.empty() ? change.after : change.before, values);
   std::vector<ColumnChange> key;
+  key.reserve(key_size);
   for (std::size_t i = 0; i < key_size; ++i) {
     key.push_back({columns[i].name(), {}, presentable(columns[i].type(), values[i])});
   }
