@@ -53,6 +53,10 @@ class Engine(abc.ABC):
     def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
         """A script that works out the changes, and one that does what no loader can avoid: read, then write."""
 
+    def settling(self, shape: Shape) -> str:
+        """What gives imported values the form in which the database is meant to store them."""
+        return ""
+
     def ensure_table(self, database: str, shape: Shape, contents: Callable[[], Path] | None) -> None:
         """Makes `database` unless it is there. The file that `contents` returns is used up."""
         if self.exists(database):
@@ -60,7 +64,7 @@ class Engine(abc.ABC):
         file = contents() if contents else None
         steps = [f"create table t({shape.definition});"]
         if file:
-            steps.append(self.importing(file, "t"))
+            steps += [self.importing(file, "t"), self.settling(shape)]
         if shape.stamped:
             steps.append("alter table t add touched timestamp;")
         if shape.indexed:

@@ -46,6 +46,10 @@ class Sqlite(Engine):
     def importing(self, file: Path, table: str) -> str:
         return f".import --csv --skip 1 '{file}' {table}"
 
+    def settling(self, shape: Shape) -> str:
+        booleans = (name for name, kind in shape.types.items() if kind == "boolean")
+        return "\n".join(f"update t set {name} = {name} = 'true';" for name in booleans)
+
     def dumping(self, shape: Shape, file: Path) -> str:
         return f".mode csv\n.headers on\n.output '{file}'\nselect {shape.columns} from t;"
 
@@ -62,9 +66,9 @@ class Sqlite(Engine):
         return {name: f"{staging}\n{write} commit;" for name, write in writes.items()}
 
     def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
-        self.drop("staged")
         attach = f"{_TUNING} attach '{self.url('staged')}' as staged;"
-        prepare = f"""{attach} create table staged.s({shape.definition});\n{self.importing(file, "s")}
+        afresh = " ".join(f"drop table if exists staged.{table};" for table in ("s", "changed", "fresh"))
+        prepare = f"""{attach} {afresh} create table staged.s({shape.definition});\n{self.importing(file, "s")}
             create table staged.changed as {changed_rows(shape, "rowid")};
             create table staged.fresh as {new_rows(shape)} order by {", ".join(f"s.{name}" for name in shape.key)};"""
         source = "t not indexed" if reads_table else f"s cross join t on {same_key(shape)}"
