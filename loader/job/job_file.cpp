@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "core/value.h"
 #include "loader/job/declarations.h"
+#include "loader/output_file.h"
 
 namespace upsert {
 namespace {
@@ -102,7 +103,10 @@ class JobReader {
     }
     try {
       for (const std::string& text : texts_of(*option, node)) {
-        option->apply(option->form == Option::Form::Path ? (folder_ / text).string() : text);
+        const bool is_output = option->form == Option::Form::Path;
+        const std::string value = is_output ? (folder_ / text).string() : text;
+        if (is_output) refuse_to_overwrite(value, path_, "the job file");
+        option->apply(value);
       }
     } catch (const Failure& failure) {
       fail(key.source(), failure.what(), failure.problems().front().hint);

@@ -35,6 +35,15 @@ TEST_P(SideEffects, AJobsCascadeMayNotTakeRowsThatItsFileNames) {
   EXPECT_EQ(outcome.report().number("/loads/1/rows_after"), 1);
 }
 
+TEST_P(SideEffects, AJobDoesNotWriteOverItself) {
+  db.execute("create table t(k int primary key)");
+  const std::string job = "report = 'job.toml'\n[[load]]\nfile = 't.csv'\ntable = 't'\n";
+  folder.write("t.csv", "k\n1\n");
+  folder.write("job.toml", job);
+  expect_refused_run("run job.toml --json", {2, {1}, {"overwrite the job file"}});
+  EXPECT_EQ(folder.read("job.toml"), job);
+}
+
 TEST_P(SideEffects, AGeneratedKeyMustComeOutAsTheFileSays) {
   db.execute("create table t(a text, k text generated always as (lower(a)) stored)");
   expect_refusal("a,k\nY,zz\n", "--key k", {1, {}, {"read-back"}});
