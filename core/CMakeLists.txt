@@ -14,6 +14,7 @@ add_library(upsert_core STATIC
   file.cpp
   interrupt.cpp
   key.cpp
+  key_order.cpp
   meaning.cpp
   number_spelling.cpp
   plan.cpp

@@ -10,57 +10,17 @@
 namespace upsert {
 namespace {
 
-constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
-
-/// No part of a key, or of its likeness once that is folded, is longer.
-std::size_t part_size_at_most(std::string_view bytes) { return 2 * bytes.size() + 1 + sizeof(std::uint64_t); }
-
-/// Bytes end at a zero, so 0 and 1 are written as two bytes that keep their order.
-template <bool LowerCase = false>
-char* put_terminated(char* out, std::string_view bytes) {
-  for (const char byte : bytes) {
-    if (byte == 0 || byte == 1) [[unlikely]] {
-      *out++ = 1;
-      *out++ = static_cast<char>(byte + 1);
-    } else {
-      *out++ = LowerCase ? ascii_lower(byte) : byte;
-    }
-  }
-  *out++ = 0;
-  return out;
-}
-
-template <typename Integer>
-char* put_big_endian(char* out, Integer number) {
-  return encoding::put_fixed(out, boost::endian::native_to_big(number));
-}
-
-char* put_part(char* out, const Value& canonical, Equality equality) {
-  using enum Value::Kind;
-  const Value::Kind kind = canonical.kind;
-  const auto bits = static_cast<std::uint64_t>(canonical.number);
-  const std::string_view bytes(canonical.bytes.data(), canonical.bytes.size());
-  *out++ = static_cast<char>(kind);
-  switch (kind) {
-    case Absent:
-    case Null: return out;
-    case Real: return put_big_endian(out, (bits & kSignBit) != 0 ? ~bits : bits ^ kSignBit);
-    case Decimal:  // The count of whole digits comes first, so that positive decimals sort by size.
-      out = put_big_endian(out, static_cast<std::uint16_t>(std::min(bytes.find('.'), bytes.size())));
-      return put_terminated(out, bytes);
-    case Blob: return put_terminated(out, bytes);
-    case Text:
-      if (equality == Equality::IgnoringAsciiCase) return put_terminated<true>(out, bytes);
-      return put_terminated(out, equality == Equality::IgnoringTrailingSpaces ? without_trailing_spaces(bytes) : bytes);
-    default: return put_big_endian(out, bits ^ kSignBit);
-  }
+[[gnu::always_inline]] inline void append_lower_case(Bytes& out, std::string_view text) {
+  char* end = put_cell(out.room(encoded_size_at_most(Value::text(text))), Value::text(text));
+  std::ranges::transform(text, end - text.size(), [](char c) { return ascii_lower(c); });
+  out.advance_to(end);
 }
 
 void append_folded_likeness(Bytes& out, std::string_view text) {
   text = trim(text);
   if (text.ends_with('.')) text = trim(text.substr(0, text.size() - 1));
   while (text.size() > 1 && text.front() == '0') text.remove_prefix(1);
-  out.advance_to(put_terminated<true>(out.room(part_size_at_most(text)), text));
+  append_lower_case(out, text);
 }
 
 void append_text_likeness(Bytes& out, std::string_view text) {
@@ -80,7 +40,14 @@ bool may_look_alike(const PlanColumn& column) {
 std::uint64_t hash_bytes(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 void append_key_part(Bytes& out, const Value& canonical, Equality equality) {
-  out.advance_to(put_part(out.room(part_size_at_most(canonical.bytes)), canonical, equality));
+  const bool is_text = canonical.kind == Value::Kind::Text;
+  if (is_text && equality == Equality::IgnoringAsciiCase) {
+    append_lower_case(out, canonical.bytes);
+  } else if (is_text && equality == Equality::IgnoringTrailingSpaces) {
+    append_cell(out, Value::text(without_trailing_spaces(canonical.bytes)));
+  } else {
+    append_cell(out, canonical);
+  }
 }
 
 KeyEncoder::KeyEncoder(const Plan& plan) : plan_(&plan), meaning_(plan.timezone) {

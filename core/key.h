@@ -1,4 +1,5 @@
-// A row's key as bytes: equal exactly when the table's columns say so, and ordered much as an index would be.
+// A row's key as bytes that are equal exactly when the table's columns say so. They are the cells of its canonical
+// values, and so most often just the first of the row's own cells, which costs the spool nothing.
 #pragma once
 
 #include <cstdint>

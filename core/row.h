@@ -22,7 +22,7 @@ struct Row {
   std::uint64_t record = 0;  ///< The record's number in the load, from 1. 0 if no record is behind this row.
   std::uint64_t line = 0;
   std::uint64_t copies = 0;  ///< In a change to a table with no key: how many equal rows it leaves alone.
-  std::string_view key;      ///< Compares and sorts as bytes: see core/key.h. In a change, the order of writing.
+  std::string_view key;      ///< Compares as bytes: see core/key.h. In a change, the order of writing.
   std::string_view address;  ///< Where the table keeps the row, in the dialect's own form.
   std::string_view cells;    ///< Empty in a delete.
   std::string_view before;   ///< In a change, the stored cells. In a record, its key's cells untrimmed, if they differ.
@@ -168,15 +168,19 @@ inline std::size_t encoded_size_at_most(const Row& row) {
          row.before.size();
 }
 
-/// The key comes first, so that sorting can reach it without reading on.
+/// The key comes first, so that sorting can reach it without reading on. Cells that begin with it start there too.
 inline char* put_row(char* out, const Row& row) {
-  out = encoding::put_bytes(out, row.key);
+  const bool cells_hold_key = row.cells.starts_with(row.key);
+  const std::string_view key_apart = cells_hold_key ? std::string_view() : row.key;
+  out = encoding::put_varint(out, row.key.size() << 1U | (cells_hold_key ? 1U : 0U));
+  out = encoding::put_varint(out, row.cells.size());
+  out = std::copy_n(key_apart.data(), key_apart.size(), out);
+  out = std::copy_n(row.cells.data(), row.cells.size(), out);
   out = encoding::put_fixed(out, row.hash);
   out = encoding::put_varint(out, row.record);
   out = encoding::put_varint(out, row.line);
   out = encoding::put_varint(out, row.copies);
   out = encoding::put_bytes(out, row.address);
-  out = encoding::put_bytes(out, row.cells);
   return encoding::put_bytes(out, row.before);
 }
 
@@ -184,16 +188,28 @@ inline void append_row(Bytes& out, const Row& row) {
   out.advance_to(put_row(out.room(encoded_size_at_most(row)), row));
 }
 
-inline std::string_view key_of_row(const char* in) { return encoding::take_bytes(in); }
+inline const char* read_key_and_cells(const char* in, std::string_view& key, std::string_view& cells) {
+  const std::size_t head = encoding::take_varint(in);
+  const std::size_t cells_size = encoding::take_varint(in);
+  key = {in, head >> 1U};
+  cells = {(head & 1U) != 0 ? in : in + key.size(), cells_size};
+  return cells.data() + cells_size;
+}
+
+inline std::string_view key_of_row(const char* in) {
+  std::string_view key;
+  std::string_view cells;
+  read_key_and_cells(in, key, cells);
+  return key;
+}
 
 [[gnu::always_inline]] inline const char* read_row(const char* in, Row& row) {
-  row.key = encoding::take_bytes(in);
+  in = read_key_and_cells(in, row.key, row.cells);
   row.hash = encoding::take_fixed<std::uint32_t>(in);
   row.record = encoding::take_varint(in);
   row.line = encoding::take_varint(in);
   row.copies = encoding::take_varint(in);
   row.address = encoding::take_bytes(in);
-  row.cells = encoding::take_bytes(in);
   row.before = encoding::take_bytes(in);
   return in;
 }

@@ -100,6 +100,15 @@ class RunReader final : public RowStream {
     return &row_;
   }
 
+  /// Fills as much of `rows` as one chunk can, and returns that part, which is empty only at the end. All are valid
+  /// until the next call.
+  std::span<const Row> next_few(std::span<Row> rows) {
+    if (position_ == end_ && !read_chunk()) return {};
+    std::size_t count = 0;
+    while (count < rows.size() && position_ != end_) position_ = read_row(position_, rows[count++]);
+    return rows.first(count);
+  }
+
  private:
   bool read_chunk();
 

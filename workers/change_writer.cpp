@@ -1,18 +1,8 @@
 #include "workers/change_writer.h"
 
+#include "core/key_order.h"
+
 namespace upsert {
-namespace {
-
-/// By address, which visits each page once.
-Row change_of(const Row& stored) {
-  return {.hash = stored.hash,
-          .copies = stored.copies,
-          .key = stored.address.empty() ? stored.key : stored.address,
-          .address = stored.address,
-          .before = stored.cells};
-}
-
-}  // namespace
 
 ChangeWriter::ChangeWriter(const Workbench& bench, const Plan& plan)
     : in_file_order_(plan.inserts_in_file_order()),
@@ -23,18 +13,29 @@ ChangeWriter::ChangeWriter(const Workbench& bench, const Plan& plan)
       inserts_(bench.spool, bench.budget.sorter) {}
 
 void ChangeWriter::insert(const Row& record) {
-  Row change = record;
-  change.before = {};
-  scratch_.clear();
+  order_.clear();
   if (in_file_order_) {
-    scratch_.append_big_endian(record.record);
-  } else if (!sometimes_defaulted_.empty()) {  // Rows that leave out the same columns can share a statement.
-    decode_cells(record.cells, values_);
-    for (const std::size_t column : sometimes_defaulted_) scratch_.push_back(values_[column].is_absent() ? 1 : 0);
-    scratch_.append(record.key);
+    order_.append_big_endian(record.record);
+  } else {
+    // Rows that leave out the same columns can share a statement.
+    if (!sometimes_defaulted_.empty()) decode_cells(record.cells, values_);
+    for (const std::size_t column : sometimes_defaulted_) order_.push_back(values_[column].is_absent() ? 1 : 0);
+    append_key_order(order_, record.key);
   }
-  if (!scratch_.empty()) change.key = scratch_.view();
+  Row change = record;
+  change.key = order_.view();
+  change.before = {};
   inserts_.add(change);
+}
+
+Row ChangeWriter::change_of(const Row& stored) {
+  order_.clear();
+  if (stored.address.empty()) append_key_order(order_, stored.key);
+  return {.hash = stored.hash,
+          .copies = stored.copies,
+          .key = stored.address.empty() ? order_.view() : stored.address,
+          .address = stored.address,
+          .before = stored.cells};
 }
 
 void ChangeWriter::update(const Row& record, const Row& stored, std::span<const Value> before,
@@ -45,7 +46,7 @@ void ChangeWriter::update(const Row& record, const Row& stored, std::span<const 
   Row change = change_of(stored);
   change.record = record.record;
   change.line = record.line;
-  change.cells = encode_cells(scratch_, after);
+  change.cells = encode_cells(cells_, after);
   updates_.add(change);
 }
 

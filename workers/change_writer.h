@@ -24,6 +24,9 @@ class ChangeWriter {
   const std::vector<std::uint8_t>& updated_columns() const { return updated_columns_; }
 
  private:
+  /// In the order of addresses, which visits each page once, or else of keys. It is valid until the next call.
+  Row change_of(const Row& stored);
+
   bool in_file_order_;
   std::vector<std::size_t> sometimes_defaulted_;
   std::vector<std::uint8_t> updated_columns_;
@@ -31,7 +34,8 @@ class ChangeWriter {
   Sorter updates_;
   Sorter inserts_;
   std::vector<Value> values_;
-  Bytes scratch_;
+  Bytes order_;
+  Bytes cells_;
 };
 
 }  // namespace upsert

@@ -7,13 +7,12 @@
 namespace upsert {
 namespace {
 
-/// The upper half, because all rows of a partition may share bits of the lower.
-std::uint32_t slot_hash(std::string_view key) { return static_cast<std::uint32_t>(hash_bytes(key) >> 32U); }
+std::size_t slots_for(std::size_t rows) { return std::bit_ceil(2 * rows + 2); }
 
 }  // namespace
 
 std::uint64_t KeyIndex::bytes_for(const Runs& rows) {
-  return count_bytes(rows) + count_rows(rows) * (sizeof(Entry) + 4 * sizeof(std::uint32_t));
+  return count_bytes(rows) + count_rows(rows) * (sizeof(Entry) + 4 * sizeof(Slot));
 }
 
 // All room is made at once, since growing would hold the old and the new together.
@@ -23,43 +22,69 @@ void KeyIndex::reset(const Runs& rows) {
   rows_.room(fits ? count_bytes(rows) + encoded_size_at_most(Row{}) : 0);
   entries_.clear();
   entries_.reserve(fits ? count_rows(rows) : 0);
-  resize_slots(fits ? count_rows(rows) : 0);
+  slots_.assign(slots_for(fits ? count_rows(rows) : 0), {});
 }
 
-void KeyIndex::resize_slots(std::size_t rows) {
-  slots_.assign(std::bit_ceil(2 * rows + 2), 0);
+void KeyIndex::grow_slots() {
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_for(entries_.size())));
   const std::size_t mask = slots_.size() - 1;
-  for (std::uint32_t number = 0; const Entry& entry : entries_) {
-    std::size_t slot = entry.hash & mask;
-    while (slots_[slot] != 0) slot = (slot + 1) & mask;
-    slots_[slot] = ++number;
+  for (const Slot& slot : old) {
+    if (slot.entry == 0) continue;
+    std::size_t place = slot.hash & mask;
+    while (slots_[place].entry != 0) place = (place + 1) & mask;
+    slots_[place] = slot;
   }
 }
 
-std::uint32_t& KeyIndex::slot_for(std::string_view key, std::uint32_t hash) {
+// The upper half, because all rows of a partition may share bits of the lower.
+std::uint32_t KeyIndex::slot_hash(std::string_view key) { return static_cast<std::uint32_t>(hash_bytes(key) >> 32U); }
+
+// A slot leads to an entry, and that to a row. Each step is asked for all of the group before the next needs it.
+KeyIndex::Hashes KeyIndex::hash_and_prefetch(std::span<const Row> group) const {
+  constexpr std::size_t kCacheLine = 64;
   const std::size_t mask = slots_.size() - 1;
-  for (std::size_t slot = hash & mask;; slot = (slot + 1) & mask) {
-    if (slots_[slot] == 0) return slots_[slot];
-    const Entry& entry = entries_[slots_[slot] - 1];
-    if (entry.hash == hash && key_of_row(rows_.data() + entry.offset) == key) return slots_[slot];
+  Hashes hashes{};
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    hashes.at(i) = slot_hash(group[i].key);
+    __builtin_prefetch(&slots_[hashes.at(i) & mask]);
+  }
+  std::array<const Entry*, kGroupSize> likely{};
+  std::size_t count = 0;
+  for (const std::uint32_t hash : std::span(hashes).first(group.size())) {
+    std::size_t place = hash & mask;
+    while (slots_[place].entry != 0 && slots_[place].hash != hash) place = (place + 1) & mask;
+    if (slots_[place].entry != 0) __builtin_prefetch(likely.at(count++) = &entries_[slots_[place].entry - 1]);
+  }
+  for (const Entry* entry : std::span(likely).first(count)) {
+    __builtin_prefetch(rows_.view().data() + entry->offset);
+    __builtin_prefetch(rows_.view().data() + entry->offset + std::min<std::size_t>(entry->capacity, kCacheLine));
+  }
+  return hashes;
+}
+
+KeyIndex::Slot& KeyIndex::slot_for(std::string_view key, std::uint32_t hash) {
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t place = hash & mask;; place = (place + 1) & mask) {
+    Slot& slot = slots_[place];
+    if (slot.entry == 0) return slot;
+    if (slot.hash == hash && key_of_row(rows_.data() + entries_[slot.entry - 1].offset) == key) return slot;
   }
 }
 
-std::pair<KeyIndex::Entry*, bool> KeyIndex::insert(const Row& row) {
-  if (2 * entries_.size() >= slots_.size()) resize_slots(entries_.size());
-  const std::uint32_t hash = slot_hash(row.key);
-  std::uint32_t& slot = slot_for(row.key, hash);
-  if (slot != 0) return {&entries_[slot - 1], false};
+std::pair<KeyIndex::Entry*, bool> KeyIndex::insert(const Row& row, std::uint32_t hash) {
+  if (2 * entries_.size() >= slots_.size()) grow_slots();
+  Slot& slot = slot_for(row.key, hash);
+  if (slot.entry != 0) return {&entries_[slot.entry - 1], false};
   const std::size_t offset = rows_.size();
   append_row(rows_, row);
-  entries_.push_back({offset, static_cast<std::uint32_t>(rows_.size() - offset), hash});
-  slot = static_cast<std::uint32_t>(entries_.size());
+  entries_.push_back({offset, static_cast<std::uint32_t>(rows_.size() - offset)});
+  slot = {hash, static_cast<std::uint32_t>(entries_.size())};
   return {&entries_.back(), true};
 }
 
-KeyIndex::Entry* KeyIndex::find(std::string_view key) {
-  const std::uint32_t slot = slot_for(key, slot_hash(key));
-  return slot == 0 ? nullptr : &entries_[slot - 1];
+KeyIndex::Entry* KeyIndex::find(std::string_view key, std::uint32_t hash) {
+  const std::uint32_t entry = slot_for(key, hash).entry;
+  return entry == 0 ? nullptr : &entries_[entry - 1];
 }
 
 // A place that is outgrown doubles, so a key that repeats without end wastes no more than its longest row.

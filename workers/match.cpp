@@ -39,24 +39,23 @@ class Matcher {
   RunReader read(const Runs& runs) const { return {bench_->spool, runs}; }
 
   void match_keys(const Runs& records, const Runs& stored) {
-    for (RunReader rows = read(records); const Row* record = rows.next();) {
-      const auto [entry, is_new] = index_.insert(*record);
-      if (is_new) continue;
-      if (const auto winner = policy_.repeated(index_.row(*entry), *record)) index_.replace(*entry, *winner);
-    }
+    index_.insert_each(read(records), [&](const Row& record, KeyIndex::Entry& entry, bool is_new) {
+      if (is_new) return;
+      if (const auto winner = policy_.repeated(index_.row(entry), record)) index_.replace(entry, *winner);
+    });
 
     bool some_are_unnamed = false;
-    for (RunReader rows = read(stored); const Row* row = rows.next();) {
-      result_.live_rows += policy_.is_marked(*row) ? 0 : 1;
-      if (KeyIndex::Entry* entry = index_.find(row->key)) {
+    index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
+      result_.live_rows += policy_.is_marked(row) ? 0 : 1;
+      if (entry != nullptr) {
         const Row record = index_.row(*entry);
         if (++entry->paired == 2 && record.record != 0) note_multiple_match(record);
-        entry->verdict = std::max(entry->verdict, policy_.paired(record, *row));
+        entry->verdict = std::max(entry->verdict, policy_.paired(record, row));
       } else {
         some_are_unnamed = true;
-        policy_.only_in_table(*row);
+        policy_.only_in_table(row);
       }
-    }
+    });
 
     for (const KeyIndex::Entry& entry : index_.entries()) {
       if (entry.paired == 0) {
@@ -105,31 +104,29 @@ class Matcher {
 
   /// Equal rows pair off one for one. An entry's tally is how many of its records are still unpaired.
   void match_whole_rows(const Runs& records, const Runs& stored) {
-    for (RunReader rows = read(records); const Row* record = rows.next();) ++index_.insert(*record).first->tally;
+    index_.insert_each(read(records), [](const Row&, KeyIndex::Entry& entry, bool) { ++entry.tally; });
 
     for (const bool marked : {false, true}) {  // A live twin goes before one that would have to be revived.
       if (marked && !plan_->soft_delete) break;
-      for (RunReader rows = read(stored); const Row* row = rows.next();) {
-        if (policy_.is_marked(*row) != marked) continue;
+      index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
+        if (policy_.is_marked(row) != marked) return;
         result_.live_rows += marked ? 0 : 1;
-        KeyIndex::Entry* entry = index_.find(row->key);
         if (entry != nullptr && entry->tally > 0) {
           --entry->tally;
           ++entry->paired;
-          policy_.count(policy_.paired(index_.row(*entry), *row));
+          policy_.count(policy_.paired(index_.row(*entry), row));
         } else {
-          policy_.only_in_table(with_copies(*row, entry));
+          policy_.only_in_table(with_copies(row, entry));
         }
-      }
+      });
     }
 
     if (std::ranges::none_of(index_.entries(), [](const KeyIndex::Entry& entry) { return entry.tally > 0; })) return;
-    for (RunReader rows = read(records); const Row* record = rows.next();) {
-      KeyIndex::Entry& entry = *index_.find(record->key);
-      if (entry.tally == 0) continue;
-      --entry.tally;
-      policy_.only_in_file(with_copies(*record, &entry));
-    }
+    index_.find_each(read(records), [&](const Row& record, KeyIndex::Entry* entry) {
+      if (entry->tally == 0) return;
+      --entry->tally;
+      policy_.only_in_file(with_copies(record, entry));
+    });
   }
 
   static Row with_copies(Row row, const KeyIndex::Entry* entry) {

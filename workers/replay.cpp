@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "core/key.h"
+#include "core/key_order.h"
+#include "core/meaning.h"
 #include "core/row_text.h"
 #include "core/text.h"
 #include "workers/change_writer.h"
@@ -77,8 +78,7 @@ class ReplayMatcher {
       decode_cells(row->cells, found_);
       age.clear();
       if (id != plan_->columns.end()) {
-        append_key_part(age, Value::integer(~found_[static_cast<std::size_t>(id - plan_->columns.begin())].number),
-                        Equality::Exact);
+        append_order(age, Value::integer(~found_[static_cast<std::size_t>(id - plan_->columns.begin())].number));
       }
       age.append_big_endian(~++position);
       sorter.add(

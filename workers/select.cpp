@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/key.h"
+#include "core/key_order.h"
 #include "core/sorter.h"
 
 namespace upsert {
@@ -41,15 +42,21 @@ class DistinctKeys final : public RowStream {
     const bool can_key_untrimmed = plan.folded_columns().empty();
     std::vector<Value> values;
     Bytes cells;
+    Bytes order;
+    const auto add = [&](const Row& row) {
+      order.clear();
+      append_key_order(order, row.key);
+      sorter.add({.key = order.view(), .cells = row.cells});
+    };
     RunReader reader(bench.spool, records);
     while (const Row* record = reader.next()) {
       decode_cells(record->cells, values);
-      sorter.add({.key = record->key, .cells = encode_cells(cells, std::span(values).first(plan.key_size))});
+      add({.key = record->key, .cells = encode_cells(cells, std::span(values).first(plan.key_size))});
       if (record->before.empty() || !can_key_untrimmed) continue;
       Row untrimmed{.cells = record->before};
       decode_cells(untrimmed.cells, values);
       keys.assign(values, untrimmed);
-      sorter.add(untrimmed);
+      add(untrimmed);
     }
     return sorter.finish();
   }

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/interrupt.h"
-#include "core/key.h"
+#include "core/key_order.h"
 
 namespace upsert {
 namespace {
@@ -42,7 +42,7 @@ class PreviewMaker {
     decode_cells(change.before, before_);
     order_.clear();
     if (change.record == 0) {  // With no place in the file, deletes go by their key.
-      for (std::size_t i = 0; i < plan_->key_size; ++i) append_key_part(order_, before_[i], Equality::Exact);
+      for (std::size_t i = 0; i < plan_->key_size; ++i) append_order(order_, before_[i]);
       deletes_.offer(order_.view(), change);
       return;
     }

@@ -7,6 +7,8 @@
 #include <functional>
 #include <random>
 
+#include "core/key_order.h"
+
 namespace upsert {
 namespace {
 
@@ -144,6 +146,23 @@ TEST(Key, HasNoLookAlikesWithoutTextOrWhenToldSo) {
   EXPECT_FALSE(KeyEncoder({.columns = {{{.type = {Type::Integer}}}, {}}, .key_size = 1}).has_look_alikes());
 }
 
+TEST(Key, OfPlainValuesTakesNoRoomBesideTheirCells) {
+  const Values values{text("Oslo"), Value::integer(-300), Value::real(0.5)};
+  Bytes cells;
+  encode_cells(cells, values);
+  const auto spooled_size = [&](std::string_view key) {
+    Bytes spooled;
+    append_row(spooled, {.key = key, .cells = cells.view()});
+    const Row row = row_at(spooled.data());
+    EXPECT_EQ(row.key, key);
+    EXPECT_EQ(row.cells, cells.view());
+    return spooled.size();
+  };
+  EXPECT_EQ(spooled_size(encode_key({}, values, 2).key), spooled_size(""));
+  const std::string folded = encode_key({.equality = Equality::IgnoringAsciiCase}, values, 2).key;
+  EXPECT_EQ(spooled_size(folded), spooled_size("") + folded.size());
+}
+
 TEST(Key, OrdersAsItsPartsDo) {
   std::mt19937 random(4);
   const auto random_text = [&] {
@@ -155,7 +174,10 @@ TEST(Key, OrdersAsItsPartsDo) {
     return std::tuple{random_text(), random_text(), static_cast<std::int64_t>(random() % 5) - 2};
   };
   const auto key_of = [](const auto& parts) {
-    return encode_key({}, {text(get<0>(parts)), text(get<1>(parts)), Value::integer(get<2>(parts))}, 3).key;
+    Bytes order;
+    append_key_order(order,
+                     encode_key({}, {text(get<0>(parts)), text(get<1>(parts)), Value::integer(get<2>(parts))}, 3).key);
+    return std::string(order.view());
   };
   for (int i = 0; i < 5000; ++i) {
     const auto left = random_parts();
