@@ -61,7 +61,8 @@ def _big_file(setting: Setting, engines: Iterator[Engine], options: argparse.Nam
         for shape in options.shape
         for row in scale.big_files(setting, engine, SHAPES[shape], sizes, options.memory, options.served)
     )
-    return tables.markdown(["Database", "File, GB", "Records", "Table rows", "`--memory`", "Peak MiB", "Seconds"], rows)
+    load = ["Database", "Shape", "File, GB", "Records", "Table rows", "`--memory`"]
+    return tables.markdown([*load, "Peak MiB", "Seconds from the disk", "With both cached"], rows)
 
 
 def _crowd(setting: Setting, engines: Iterator[Engine], options: argparse.Namespace) -> str:

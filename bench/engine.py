@@ -36,6 +36,10 @@ class Engine(abc.ABC):
         """Replaces `database`, and leaves no write pending for the next run to pay for."""
 
     @abc.abstractmethod
+    def files(self, database: str) -> list[Path]:
+        """Those that hold the table and its index."""
+
+    @abc.abstractmethod
     def importing(self, file: Path, table: str) -> str: ...
 
     @abc.abstractmethod

@@ -44,6 +44,11 @@ class Postgres(Engine):
         self.drop(database)
         self.execute("postgres", f'create database "{database}" template "{template}" strategy file_copy; checkpoint;')
 
+    def files(self, database: str) -> list[Path]:
+        query = "select pg_relation_filepath(oid) from pg_class where relname in ('t', 't_key')"
+        first_segments = self.execute(database, query).splitlines()
+        return [file for first in first_segments for file in (self._folder / "data").glob(f"{first}*")]
+
     def importing(self, file: Path, table: str) -> str:
         return f"\\copy {table} from '{file}' (format csv, header)"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench import inputs, service, workloads
+from bench import inputs, page_cache, service, workloads
 from bench.engine import Engine
 from bench.processes import Command, Run, run
 from bench.setting import Setting, progress
@@ -78,7 +78,8 @@ class _BigLoad:
     records: int
     table_rows: int
     known: int  # records whose key the table has
-    seconds: list[float] = field(default_factory=list)
+    from_disk: list[float] = field(default_factory=list)
+    cached: list[float] = field(default_factory=list)
 
 
 def _big_load(setting: Setting, engine: Engine, shape: Shape, file_gb: float, table_gb: float) -> _BigLoad:
@@ -96,24 +97,29 @@ def big_files(
 ) -> Iterator[list[str]]:
     """The nightly workload for each size in GB of a file, and of the part of it that the table holds.
 
-    The sizes take turns. One further run of each gives its memory, and with no other runs, its time too.
+    The sizes take turns, first with the file and the table on the disk alone, and then with both in the page cache. One
+    further run of each gives its memory, and with no other runs, its time from the disk too.
     """
 
-    def run_once(big: _BigLoad, watched: bool) -> Run:
+    def run_once(big: _BigLoad, cached: bool, watched: bool = False) -> Run:
         engine.copy(big.template, "run")
+        (page_cache.fill if cached else page_cache.evict)([big.file, *engine.files("run")])
         load = (big.file, engine.url("run"), _batched(shape), ["--memory", memory])
         done = service.post_watched(setting, *load) if served else run(setting.load(*load), watch_memory=watched)
         _check_counts(done, inserts=big.records - big.known, changed=round(big.known * _NIGHTLY.changed))
-        progress(f"{engine.name} {big.file.name}: {done.seconds:.2f} s")
+        progress(f"{engine.name} {big.file.name}, {'cached' if cached else 'from the disk'}: {done.seconds:.2f} s")
         return done
 
     loads = [_big_load(setting, engine, shape, *size) for size in sizes]
     for _ in range(setting.runs):
         for big in loads:
-            big.seconds.append(run_once(big, watched=False).seconds)
+            big.from_disk.append(run_once(big, cached=False).seconds)
+        for big in loads:
+            big.cached.append(run_once(big, cached=True).seconds)
     for big in loads:
-        watched = run_once(big, watched=True)
+        watched = run_once(big, cached=False, watched=True)
         amounts = [f"{big.file.stat().st_size / 1e9:.2f}", f"{big.records:,}", f"{big.table_rows:,}"]
-        seconds = statistics.median(big.seconds or [watched.seconds])
-        yield [engine.name, *amounts, memory, f"{watched.peak_mib:.0f}", f"{seconds:.2f}"]
+        times = (big.from_disk or [watched.seconds], big.cached)
+        medians = (f"{statistics.median(seconds):.2f}" if seconds else "" for seconds in times)
+        yield [engine.name, shape.name, *amounts, memory, f"{watched.peak_mib:.0f}", *medians]
     engine.drop("run")

@@ -43,6 +43,9 @@ class Sqlite(Engine):
         with shutil.copyfile(self._path(template), self._path(database)).open() as copied:
             os.fsync(copied)
 
+    def files(self, database: str) -> list[Path]:
+        return [self._path(database)]
+
     def importing(self, file: Path, table: str) -> str:
         return f".import --csv --skip 1 '{file}' {table}"
 
