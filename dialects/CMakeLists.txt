@@ -10,6 +10,7 @@ add_library(upsert_dialects STATIC
   postgres/connection.cpp
   postgres/connection_string.cpp
   postgres/database.cpp
+  postgres/defaults.cpp
   postgres/errors.cpp
   postgres/forms.cpp
   postgres/jsonb.cpp
@@ -25,6 +26,7 @@ add_library(upsert_dialects STATIC
   sqlite/journal_buffer.cpp
   sqlite/key_search.cpp
   sqlite/locator.cpp
+  sqlite/orphans.cpp
   sqlite/reader.cpp
   sqlite/time_ranges.cpp
   sqlite/writer.cpp)

@@ -7,6 +7,7 @@
 #include "core/decimal.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/catalog.h"
+#include "dialects/postgres/defaults.h"
 #include "dialects/postgres/values_list.h"
 #include "dialects/shapes.h"
 #include "dialects/sql.h"
@@ -74,13 +75,15 @@ class Writer final : public TableWriter {
   std::uint64_t insert(RowStream& rows) override {
     const std::vector<std::size_t> columns = given_columns(*plan_);
     IdWatch watched(rows, *plan_, columns, *sequences_);
+    if (!defaults_) defaults_.emplace(*connection_, *plan_);
+    const Plan& plan = defaults_->plan();
+    SteadyDefaults::Filled filled(*defaults_, watched);
     // In file order, the shape may change with every row, and a statement for each would be far too slow. But a
     // list is limited in length, where rows that refer to each other need statements that are not.
-    if (plan_->inserts_in_file_order() && !plan_->table.refers_to_itself() &&
-        !plan_->sometimes_defaulted_columns().empty()) {
-      return insert_as_values_lists(*connection_, *plan_, batch_rows_, watched);
+    if (plan.inserts_in_file_order() && !plan.table.refers_to_itself() && !plan.sometimes_defaulted_columns().empty()) {
+      return insert_as_values_lists(*connection_, plan, batch_rows_, filled);
     }
-    return insert_by_shape(*plan_, watched, std::bind_front(&Writer::insert_alike, this));
+    return insert_by_shape(plan, filled, std::bind_front(&Writer::insert_alike, this));
   }
 
   std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
@@ -180,6 +183,7 @@ class Writer final : public TableWriter {
   Sequences* sequences_;
   const Plan* plan_;
   std::uint64_t batch_rows_;
+  std::optional<SteadyDefaults> defaults_;
   Bytes chunk_;
   Bytes scratch_;
   std::vector<Value> values_;

@@ -5,6 +5,7 @@
 
 #include "dialects/registry.h"
 #include "dialects/sqlite/catalog.h"
+#include "dialects/sqlite/orphans.h"
 #include "dialects/sqlite/reader.h"
 #include "dialects/sqlite/writer.h"
 
@@ -74,8 +75,8 @@ class SqliteDatabase final : public Database {
   std::unique_ptr<TableWriter> writer(const Plan& plan) override {
     // Only now: a scan is faster through a small cache, whose pages it uses over and over.
     connection_.execute(fmt::format("PRAGMA cache_size = -{}", settings_.cache_bytes / 1024));
-    // So that a child may come in an earlier statement than its parent. Only there, because SQLite merely counts
-    // deferred orphans, and an old one that is mended then cancels a new one.
+    orphans_.watch(plan.table);
+    // So that a child may come in an earlier statement than its parent. Only there, since it weakens the check.
     if (plan.table.refers_to_itself() || (plan.table.traits & kShowsSelfReferences) != 0) {
       connection_.execute("PRAGMA defer_foreign_keys = ON");
     }
@@ -83,7 +84,7 @@ class SqliteDatabase final : public Database {
   }
 
   void begin(const TransactionSettings& settings) override {
-    constraints_at_once_ = settings.constraints_at_once;
+    orphans_ = OrphanWatch(connection_, settings.constraints_at_once);
     connection_.execute(settings_.intent == Intent::Read ? "BEGIN" : "BEGIN IMMEDIATE");
   }
 
@@ -92,10 +93,11 @@ class SqliteDatabase final : public Database {
     connection_.execute("SAVEPOINT attempt");
     try {
       work();
-      if (constraints_at_once_ && breaks_foreign_key()) throw foreign_key_refusal();
+      orphans_.check_attempt();
     } catch (const Refusal& refusal) {
       if (refusal.cause() == Refusal::Cause::Fatal) return refusal;
       connection_.execute("ROLLBACK TO attempt");
+      orphans_.forget_attempt();
       refused = refusal;
     }
     connection_.execute("RELEASE attempt");
@@ -103,7 +105,7 @@ class SqliteDatabase final : public Database {
   }
 
   std::string prepare_commit() override {
-    if (breaks_foreign_key()) throw Setback(Remedy::CheckConstraintsAtOnce, foreign_key_refusal());
+    orphans_.check_commit();
     return {};
   }
 
@@ -119,21 +121,11 @@ class SqliteDatabase final : public Database {
   void abandon() override { connection_.abandon(); }
 
  private:
-  static Refusal foreign_key_refusal() { return {Refusal::Cause::Reference, "FOREIGN KEY constraint failed"}; }
-
-  /// Unlike PRAGMA foreign_key_check, this knows only of this transaction's orphans.
-  bool breaks_foreign_key() const {
-    int unresolved = 0;
-    int most = 0;
-    sqlite3_db_status(connection_.handle(), SQLITE_DBSTATUS_DEFERRED_FKS, &unresolved, &most, 0);
-    return unresolved != 0;
-  }
-
   ConnectionSettings settings_;
   DatabaseFile file_;
   Connection connection_;
   SqliteCatalog catalog_;
-  bool constraints_at_once_ = false;
+  OrphanWatch orphans_{connection_, false};
 };
 
 }  // namespace

@@ -40,6 +40,21 @@ TEST_P(ForeignKeys, AndAfterARecordThatLacksAField) {
   expect_success(load(contents, "--key k"), {.inserts = 8001});
 }
 
+TEST_P(ForeignKeys, AndWhenEveryOtherRecordLeavesAColumnToItsDefault) {
+  file = "in.jsonl";
+  std::string contents;
+  for (int k = 1; k <= 300; ++k) {
+    contents += fmt::format("{{\"k\": {}, \"next\": {}{}}}\n", k, k % 300 + 1, k % 2 == 0 ? ", \"note\": \"x\"" : "");
+  }
+  for (const std::string second_index : {"", ", code int unique"}) {
+    db.execute(
+        "drop table if exists t; create table t(k int primary key, next int references t, note text default 'd'" +
+        second_index + ")");
+    expect_success(load(contents, ""), {.inserts = 300});
+    expect_rows("select note, count(*), min(k) from t group by note order by note", {"d|150|1", "x|150|2"});
+  }
+}
+
 TEST_P(ForeignKeys, AnUpdateMayReferToANewRow) {
   db.execute("create table t(k int primary key, boss int references t); insert into t values (1, null)");
   expect_load("k,boss\n1,2\n2,\n", "", {.inserts = 1, .changed = 1});
@@ -94,6 +109,46 @@ TEST_P(SqliteForeignKeys, MendingAnOldOrphanDoesNotExcuseANewOne) {
   expect_refusal("k,p\n1,999\n2,1\n", "", {.exit = 3, .lines = {2}});
   table = "p";
   expect_refusal("id\n404\n", "--mode sync", {.exit = 3});
+}
+
+TEST_P(SqliteForeignKeys, NorDoesItWhereTheCheckIsDeferred) {
+  db.execute("create table p(k int primary key); insert into p values (1)");
+  for (const std::string parent : {"t", "p deferrable initially deferred"}) {
+    for (const std::string storage : {"", "without rowid"}) {
+      db.execute(fmt::format(R"(drop table if exists t; create table t(k int primary key, boss int references {}) {};
+                                insert into t values (1, 1), (2, 404))",
+                             parent, storage));
+      expect_refusal("k,boss\n1,999\n2,1\n", "", {.exit = 3, .lines = {2}});
+      expect_load("k,boss\n2,1\n", "", {.changed = 1});
+    }
+  }
+}
+
+TEST_P(SqliteForeignKeys, NorDoesBringingAnOldOrphansParent) {
+  db.execute("create table p(k int primary key)");
+  for (const std::string parent : {"t", "p"}) {
+    db.execute(fmt::format(R"(drop table if exists t; create table t(k int primary key, boss int references {});
+                              drop table if exists uses;
+                              create table uses(k int references t); insert into uses values (404))",
+                           parent));
+    expect_refusal("k,boss\n1,999\n404,\n", "--batch-size 2", {.exit = 3, .lines = {2}});
+  }
+}
+
+TEST_P(SqliteForeignKeys, NorDoesAMendingThroughAView) {
+  db.execute(R"(create table base(k int primary key, boss int references base); create view t as select * from base;
+                insert into base values (7, 404))");
+  add_trigger("instead of insert", "insert into base values (new.k, new.boss)");
+  expect_refusal("k,boss\n1,999\n404,\n", "--key k", {.exit = 3, .lines = {2}});
+}
+
+TEST_P(SqliteForeignKeys, ACycleIsRefusedOnlyBesideOldOrphansThatCouldHideAFault) {
+  db.execute(R"(create table t(k int primary key, spouse int references t);
+                create table p(k int primary key); create table unrelated(k int references p);
+                insert into unrelated values (404))");
+  expect_load("k,spouse\n1,2\n2,1\n", "", {.inserts = 2});
+  db.execute("insert into t values (9, 404)");
+  expect_refusal("k,spouse\n3,4\n4,3\n", "", {.exit = 3, .lines = {2, 3}, .mentions = {"foreign_key_check"}});
 }
 
 using PostgresForeignKeys = LoadTest;

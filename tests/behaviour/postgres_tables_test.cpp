@@ -126,6 +126,51 @@ TEST_P(PostgresTables, SequencesPassTheIdsOfNumericsAndOfOnePartition) {
   EXPECT_EQ(db.value("insert into whole(v) values (1) returning k"), "81");
 }
 
+TEST_P(PostgresTables, AMissingFieldGetsJustWhatTheServerWouldGiveIt) {
+  db.execute("create domain grade as text default 'c'; create type mood as enum ('up', 'down')");
+  file = "in.jsonl";
+  for (const std::string column : {"int default 1.5",
+                                   "text default E'it''s\\t\\\\N'",
+                                   "char(4) default 'ab'",
+                                   "numeric(6, 2) default 1.005",
+                                   "numeric default 1.50",
+                                   "real default 0.1",
+                                   "bool default true",
+                                   "date default 'infinity'",
+                                   "bytea default 'a'",
+                                   "uuid default md5('')::uuid",
+                                   "jsonb default '{\"b\":1, \"a\":[]}'",
+                                   "int[] default array[1, 2]",
+                                   "bit(3) default B'101'",
+                                   "inet default '10.0.0.1'",
+                                   "mood default 'down'",
+                                   "grade",
+                                   "grade default 'a'",
+                                   "text default nullif('a', 'a')",
+                                   "text default current_user",
+                                   "text default current_schema()"}) {
+    SCOPED_TRACE(column);
+    db.execute("drop table if exists t; create table t(k int primary key, v " + column + "); insert into t values (0)");
+    expect_success(load("{\"k\": 1}\n{\"k\": 2, \"v\": null}\n", ""), {.inserts = 2});
+    expect_rows("select k from t where v::text is not distinct from (select v::text from t where k = 0) and k < 2",
+                {"0", "1"});
+    expect_rows("select k from t where k = 2 and v is null", {"2"});
+  }
+}
+
+TEST_P(PostgresTables, DefaultsThatVaryOrMayFailAreLeftToTheServer) {
+  db.execute(R"(create table t(k int primary key, seen timestamptz default now(), started timestamptz default now(),
+                               token uuid default gen_random_uuid(), tenant text default current_setting('app.tenant'));
+                insert into t(k, tenant) values (0, 'a'))");
+  file = "in.jsonl";
+  const std::string contents = R"({"k": 0, "seen": null, "token": null}
+{"k": 1, "tenant": "b"}
+{"k": 2, "tenant": "b"}
+)";
+  expect_success(load(contents, ""), {.inserts = 2, .changed = 1});
+  expect_rows("select count(distinct token) from t where seen = started", {"2"});
+}
+
 TEST_P(PostgresTables, ATriggersSyntaxErrorIsNoBadRow) {
   db.execute("create table t(k int primary key)");
   add_trigger("before insert", "execute 'selct 1'");

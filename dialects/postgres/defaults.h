@@ -1,0 +1,41 @@
+// Filling in the defaults that are the same for every row, so that records which lack different fields can still share
+// one COPY. That is faster, and lets them refer to each other in any order.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/plan.h"
+#include "core/row.h"
+#include "dialects/postgres/connection.h"
+
+namespace upsert::postgres {
+
+class SteadyDefaults {
+ public:
+  /// Asks the server for those that only some of the plan's inserts take.
+  SteadyDefaults(Connection& connection, const Plan& plan);
+
+  /// The plan as it is for rows that have been filled.
+  const Plan& plan() const { return plan_; }
+
+  class Filled final : public RowStream {
+   public:
+    Filled(const SteadyDefaults& defaults, RowStream& rows) : defaults_(&defaults), rows_(&rows) {}
+    const Row* next() override;
+
+   private:
+    const SteadyDefaults* defaults_;
+    RowStream* rows_;
+    std::vector<Value> values_;
+    Bytes cells_;
+    Row row_;
+  };
+
+ private:
+  Plan plan_;
+  std::vector<std::pair<std::size_t, std::string>> cells_;  ///< A column, and its default as one encoded cell.
+};
+
+}  // namespace upsert::postgres
