@@ -2,32 +2,46 @@
 
 #include <fmt/core.h>
 
+#include "dialects/dialect.h"
 #include "dialects/postgres/wire.h"
 
 namespace upsert::postgres {
 namespace {
 
-// A default's tree names each function that it calls. Most that are merely stable may fail, as current_setting does,
-// and that must not befall a load in which no insert takes the default.
+// A default's tree names each function that it calls. One that is merely stable may depend on the session.
 constexpr const char* kSteadyDefault = R"(
   SELECT pg_get_expr(adbin, adrelid) FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
-  WHERE attrelid = $1::regclass AND attname = $2 AND NOT EXISTS (
+  WHERE attrelid = $1::regclass AND attname = $2 AND has_column_privilege(attrelid, attnum, 'INSERT') AND NOT EXISTS (
     SELECT FROM regexp_matches(adbin::text, 'funcid ([0-9]+)', 'g') called JOIN pg_proc p ON p.oid = called[1]::oid
     WHERE pronamespace <> 'pg_catalog'::regnamespace
        OR provolatile <> 'i' AND proname NOT IN ('now', 'date', 'timestamp', 'timestamptz')))";
 
-/// One encoded cell, or nothing if the default must be left to the server.
-std::optional<std::string> steady_default(Connection& connection, const Table& table, const Column& column) {
-  if (table.address.empty() || column.is_id) return std::nullopt;  // Behind a view, other defaults may apply.
-  if (!column.has_default) return encode_cell(Value::null());
-  const Result expression = connection.query(kSteadyDefault, {table.id, column.name});
-  if (expression.rows() == 0) return std::nullopt;
+/// The value of `expression` as one encoded cell of `column`.
+std::string evaluate(Connection& connection, const Column& column, const std::string& expression) {
   const Wire& wire = wire_for(column.type);
-  const Result result = connection.query_binary(
-      fmt::format("SELECT ({})::{}::{}", expression.text(0, 0), column.base_type, wire.name), {});
+  const std::string sql = fmt::format("SELECT ({})::{}", expression, column.base_type);
+  // A cast to text is not always the type's own text form.
+  const Result result = wire.name == "text" ? connection.query(sql, {})
+                                            : connection.query_binary(fmt::format("{}::{}", sql, wire.name), {});
   const std::optional<std::string_view> field = result.field(0, 0);
   Bytes scratch;
   return encode_cell(field ? wire.decode(*field, scratch) : Value::null());
+}
+
+/// Nothing if the default must be left to the server.
+std::optional<std::string> steady_default(Connection& connection, const Table& table, const Column& column) {
+  if (table.address.empty()) return std::nullopt;  // Behind a view, other defaults may apply.
+  const Result expression = connection.query(kSteadyDefault, {table.id, column.name});
+  if (expression.rows() == 0) return std::nullopt;
+  std::optional<std::string> cell;
+  connection.defer("SAVEPOINT steady");
+  try {
+    cell = evaluate(connection, column, expression.text(0, 0));
+  } catch (const Refusal&) {  // That is the fault only of the rows that take it.
+    connection.defer("ROLLBACK TO steady");
+  }
+  connection.defer("RELEASE steady");
+  return cell;
 }
 
 }  // namespace

@@ -185,7 +185,6 @@ void SqliteCatalog::read_foreign_keys(Table& table) const {
     const std::string child = references.text(0);
     const auto part = static_cast<std::size_t>(references.integer(1));
     const bool passes_deletes_on = references.integer(4) != 0;
-    table.traits |= kIsReferredTo;
     if (id_of(child) == table.id) {
       table.cascades_to_itself |= passes_deletes_on;
       table.plain = table.plain && !passes_deletes_on && references.integer(5) == 0;

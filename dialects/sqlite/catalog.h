@@ -12,8 +12,6 @@ namespace upsert::sqlite {
 inline constexpr std::uint32_t kDeclaresConflictClause = 1;
 /// Another: it is a view of a table that refers to itself.
 inline constexpr std::uint32_t kShowsSelfReferences = 2;
-/// Another: some table's foreign key refers to it.
-inline constexpr std::uint32_t kIsReferredTo = 4;
 
 class SqliteCatalog final : public Catalog {
  public:

@@ -50,13 +50,6 @@ Connection::~Connection() {
 
 void Connection::execute(const std::string& sql) { Statement(*this, sql).run(); }
 
-bool Connection::counts_orphans() const {
-  int unresolved = 0;
-  int most = 0;
-  sqlite3_db_status(handle(), SQLITE_DBSTATUS_DEFERRED_FKS, &unresolved, &most, 0);
-  return unresolved != 0;
-}
-
 void Connection::abandon() {
   abandoned_ = true;
   sqlite3_interrupt(handle());
@@ -157,7 +150,6 @@ void Statement::reset() {
 std::uint64_t Statement::run() {
   while (step()) {
   }
-  connection_->has_counted_orphans_ |= connection_->counts_orphans();
   return static_cast<std::uint64_t>(sqlite3_changes64(connection_->handle()));
 }
 

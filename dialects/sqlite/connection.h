@@ -9,7 +9,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "core/value.h"
 
@@ -30,11 +29,6 @@ class Connection {
   /// Runs one statement that has no parameters.
   void execute(const std::string& sql);
 
-  /// Whether SQLite's count of deferred orphans is off zero: see dialects/sqlite/orphans.h.
-  bool counts_orphans() const;
-  /// Whether it has been so after any write since the last call.
-  bool take_has_counted_orphans() { return std::exchange(has_counted_orphans_, false); }
-
   /// Any thread may call it.
   void abandon();
 
@@ -50,7 +44,6 @@ class Connection {
   std::chrono::duration<double> wait_left_;
   bool gave_up_waiting_ = false;
   bool disk_failed_ = false;
-  bool has_counted_orphans_ = false;
   std::atomic<bool> abandoned_ = false;
 };
 

@@ -76,15 +76,12 @@ class SqliteDatabase final : public Database {
     // Only now: a scan is faster through a small cache, whose pages it uses over and over.
     connection_.execute(fmt::format("PRAGMA cache_size = -{}", settings_.cache_bytes / 1024));
     orphans_.watch(plan.table);
-    // So that a child may come in an earlier statement than its parent. Only there, since it weakens the check.
-    if (plan.table.refers_to_itself() || (plan.table.traits & kShowsSelfReferences) != 0) {
-      connection_.execute("PRAGMA defer_foreign_keys = ON");
-    }
     return make_writer(connection_, plan, settings_.batch_rows);
   }
 
   void begin(const TransactionSettings& settings) override {
-    orphans_ = OrphanWatch(connection_, settings.constraints_at_once);
+    constraints_at_once_ = settings.constraints_at_once;
+    orphans_ = OrphanWatch(connection_);
     connection_.execute(settings_.intent == Intent::Read ? "BEGIN" : "BEGIN IMMEDIATE");
   }
 
@@ -93,11 +90,10 @@ class SqliteDatabase final : public Database {
     connection_.execute("SAVEPOINT attempt");
     try {
       work();
-      orphans_.check_attempt();
+      if (constraints_at_once_ && orphans_.finds_new_orphans()) throw foreign_key_refusal();
     } catch (const Refusal& refusal) {
       if (refusal.cause() == Refusal::Cause::Fatal) return refusal;
       connection_.execute("ROLLBACK TO attempt");
-      orphans_.forget_attempt();
       refused = refusal;
     }
     connection_.execute("RELEASE attempt");
@@ -105,7 +101,7 @@ class SqliteDatabase final : public Database {
   }
 
   std::string prepare_commit() override {
-    orphans_.check_commit();
+    if (orphans_.finds_new_orphans()) throw Setback(Remedy::CheckConstraintsAtOnce, foreign_key_refusal());
     return {};
   }
 
@@ -121,11 +117,14 @@ class SqliteDatabase final : public Database {
   void abandon() override { connection_.abandon(); }
 
  private:
+  static Refusal foreign_key_refusal() { return {Refusal::Cause::Reference, "FOREIGN KEY constraint failed"}; }
+
   ConnectionSettings settings_;
   DatabaseFile file_;
   Connection connection_;
   SqliteCatalog catalog_;
-  OrphanWatch orphans_{connection_, false};
+  OrphanWatch orphans_{connection_};
+  bool constraints_at_once_ = false;
 };
 
 }  // namespace

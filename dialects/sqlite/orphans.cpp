@@ -1,53 +1,132 @@
 #include "dialects/sqlite/orphans.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "dialects/dialect.h"
+#include <algorithm>
+#include <vector>
+
+#include "core/text.h"
+#include "dialects/sql.h"
+#include "dialects/sqlite/catalog.h"
 
 namespace upsert::sqlite {
 namespace {
 
-// Tables that have nothing to do with this one are not scanned.
-constexpr const char* kFindOrphan = R"(
-  WITH related AS MATERIALIZED (
-    SELECT DISTINCT s.name FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
-    WHERE s.type = 'table' AND ?1 COLLATE NOCASE IN ('', s.name, f."table"))
-  SELECT 1 FROM related, pragma_foreign_key_check(related.name) orphan
-  WHERE ?1 COLLATE NOCASE IN ('', related.name, orphan.parent))";
+using Names = std::vector<std::string>;
 
-Refusal refusal(bool beside_old_orphans) {
-  std::string message = "FOREIGN KEY constraint failed";
-  if (beside_old_orphans) message += ", and cannot be deferred while PRAGMA foreign_key_check finds older orphans";
-  return {Refusal::Cause::Reference, std::move(message)};
+struct ForeignKey {
+  std::string name;  ///< Made up, and unlike any that a user would choose.
+  std::string child;
+  std::string parent;
+  bool may_be_deferred = false;
+  Names columns;
+  Names referenced;  ///< Empty in place of a column that is not there.
+};
+
+// No pragma tells which keys are deferred, so this errs towards finding them.
+constexpr const char* kForeignKeys = R"(
+  SELECT f.seq, printf('upsert: key %d of %s', f.id, s.name), s.name, f."table", s.sql LIKE '%deferred%', f."from",
+         (SELECT c.name FROM pragma_table_xinfo(f."table") c
+          WHERE iif(f."to" IS NULL, c.pk = f.seq + 1, c.name = f."to" COLLATE NOCASE))
+  FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
+  WHERE s.type = 'table' AND ?1 COLLATE NOCASE IN ('', s.name, f."table")
+    AND f."table" COLLATE NOCASE IN (SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0)
+  ORDER BY s.name, f.id, f.seq)";
+
+/// Those that a write to `table` may break. A malformed one is left out: SQLite refuses every write that it bears on.
+std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table) {
+  const bool writes_stay_in_it = table.plain && table.cascades.empty();
+  std::vector<ForeignKey> keys;
+  Statement rows(connection, kForeignKeys);
+  for (rows.bind(Value::text(writes_stay_in_it ? table.name : std::string_view())); rows.step();) {
+    if (rows.integer(0) == 0) keys.push_back({rows.text(1), rows.text(2), rows.text(3), rows.integer(4) != 0});
+    keys.back().columns.push_back(rows.text(5));
+    keys.back().referenced.push_back(rows.text(6));
+  }
+  std::erase_if(keys, [](const ForeignKey& key) { return std::ranges::count(key.referenced, "") > 0; });
+  return keys;
+}
+
+/// Such as `new."a", new."b"`.
+std::string listed(const Names& columns, std::string_view qualifier) {
+  return join_pieces(columns.size(), ", ",
+                     [&](std::size_t i) { return fmt::format("{}{}", qualifier, quote_name(columns[i])); });
+}
+
+/// The condition that the child called `row` is an orphan. The plus leaves the affinity to the parent's column.
+std::string is_orphan(const ForeignKey& key, std::string_view row) {
+  const auto is_given = [&](std::size_t i) { return fmt::format("{}.{} NOTNULL", row, quote_name(key.columns[i])); };
+  const auto matches = [&](std::size_t i) {
+    return fmt::format("p.{} = +{}.{}", quote_name(key.referenced[i]), row, quote_name(key.columns[i]));
+  };
+  return fmt::format("{} AND NOT EXISTS (SELECT 1 FROM main.{} p WHERE {})",
+                     join_pieces(key.columns.size(), " AND ", is_given), quote_name(key.parent),
+                     join_pieces(key.columns.size(), " AND ", matches));
+}
+
+void note_suspects(Connection& connection, const ForeignKey& key) {
+  const std::string suspects = quote_name(key.name);
+  const auto note = [&](std::string_view why, const std::string& event, const std::string& table,
+                        const std::string& condition, const std::string& values) {
+    connection.execute(fmt::format(
+        "CREATE TEMP TRIGGER IF NOT EXISTS {} AFTER {} ON main.{} WHEN {} BEGIN INSERT INTO {} VALUES ({}); END",
+        quote_name(fmt::format("{}, {}", key.name, why)), event, quote_name(table), condition, suspects, values));
+  };
+  const auto changes = [](const Names& columns) {
+    return fmt::format("({}) IS NOT ({})", listed(columns, "new."), listed(columns, "old."));
+  };
+  connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {} FROM main.{} LIMIT 0", suspects,
+                                 listed(key.columns, ""), quote_name(key.child)));
+  const std::string wanted = listed(key.columns, "new.");
+  note("child added", "INSERT", key.child, is_orphan(key, "new"), wanted);
+  note("child changed", "UPDATE OF " + listed(key.columns, ""), key.child,
+       changes(key.columns) + " AND " + is_orphan(key, "new"), wanted);
+  const std::string lost = listed(key.referenced, "old.");
+  note("parent deleted", "DELETE", key.parent, "1", lost);
+  note("parent changed", "UPDATE OF " + listed(key.referenced, ""), key.parent, changes(key.referenced), lost);
+}
+
+/// A suspect whose parent has come is cleared by one look-up. Only the rest are sought among the children.
+std::string find_orphan_sql(const ForeignKey& key) {
+  return fmt::format(
+      "WITH missing AS MATERIALIZED (SELECT * FROM temp.{} s WHERE {}) "
+      "SELECT 1 FROM (SELECT 1 FROM missing LIMIT 1) CROSS JOIN main.{} c WHERE ({}) IN missing AND {} LIMIT 1",
+      quote_name(key.name), is_orphan(key, "s"), quote_name(key.child), listed(key.columns, "c."), is_orphan(key, "c"));
 }
 
 }  // namespace
 
 void OrphanWatch::watch(const Table& table) {
-  const bool writes_stay_in_it = table.plain && table.cascades.empty();
-  const auto [name, is_new] = tables_.insert(writes_stay_in_it ? table.name : "");
-  if (at_once_ && is_new && !has_old_orphans_) has_old_orphans_ = finds_orphans(*name);
-}
-
-void OrphanWatch::check_attempt() {
-  const bool has_risen = connection_->take_has_counted_orphans();
-  if (!at_once_) {
-    is_in_doubt_ |= has_risen;
-  } else if (connection_->counts_orphans() || (has_risen && has_old_orphans_)) {
-    throw refusal(has_old_orphans_);
+  if (table.refers_to_itself() || (table.traits & kShowsSelfReferences) != 0) {
+    connection_->execute("PRAGMA defer_foreign_keys = ON");
+    defers_all_ = true;
+  }
+  const std::vector<ForeignKey> keys = keys_within_reach(*connection_, table);
+  // Undeferred, the count still lasts for a statement, which may insert both an orphan and an old orphan's parent.
+  const bool is_child_and_parent = !table.parents.empty() && std::ranges::any_of(keys, [&](const ForeignKey& key) {
+    return equal_ignoring_ascii_case(key.parent, table.name);
+  });
+  for (const ForeignKey& key : keys) {
+    if (suspects_.contains(key.name) || !(defers_all_ || is_child_and_parent || key.may_be_deferred)) continue;
+    note_suspects(*connection_, key);
+    suspects_.emplace(key.name, Suspects{{*connection_, find_orphan_sql(key)},
+                                         {*connection_, "DELETE FROM temp." + quote_name(key.name)}});
   }
 }
 
-void OrphanWatch::check_commit() {
-  const auto has_orphans = [this](const std::string& table) { return finds_orphans(table); };
-  if (connection_->counts_orphans() || (is_in_doubt_ && std::ranges::any_of(tables_, has_orphans))) {
-    throw Setback(Remedy::CheckConstraintsAtOnce, refusal(false));
+bool OrphanWatch::finds_new_orphans() {
+  int is_unresolved = 0;
+  int most = 0;
+  sqlite3_db_status(connection_->handle(), SQLITE_DBSTATUS_DEFERRED_FKS, &is_unresolved, &most, 0);
+  if (is_unresolved != 0) return true;
+  for (auto& [name, suspects] : suspects_) {
+    if (suspects.find_orphan.step()) {
+      suspects.find_orphan.reset();
+      return true;
+    }
+    suspects.forget.run();
   }
-  is_in_doubt_ = false;
-}
-
-bool OrphanWatch::finds_orphans(const std::string& table) const {
-  return Statement(*connection_, kFindOrphan).bind(Value::text(table)).step();
+  return false;
 }
 
 }  // namespace upsert::sqlite

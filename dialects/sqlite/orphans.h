@@ -1,11 +1,11 @@
 // Whether a transaction leaves rows without their parents.
 //
-// SQLite only keeps a count: up for each orphan that is made, and, unless it is at zero, down for each that is mended.
-// So an orphan from before the transaction can cancel a new one. A count that has risen and fallen again is therefore
-// believed only if the tables hold no orphans at all. If they do, each row must find its parent as it is written.
+// SQLite only keeps a count, up for each orphan that is made and down for each that is mended, so an orphan from before
+// the transaction can cancel a new one. Wherever that count outlasts a row, temporary triggers therefore note the
+// references that are left dangling, and those are looked at again. The work grows with the writes, not the tables.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 
 #include "core/table.h"
@@ -13,29 +13,27 @@
 
 namespace upsert::sqlite {
 
+/// Serves one transaction.
 class OrphanWatch {
  public:
-  /// Serves one transaction. `at_once` is TransactionSettings::constraints_at_once.
-  OrphanWatch(Connection& connection, bool at_once) : connection_(&connection), at_once_(at_once) {}
+  explicit OrphanWatch(Connection& connection) : connection_(&connection) {}
 
-  /// Call it before writing to `table`.
+  /// Call it before writing to `table`, outside any savepoint. If that refers to itself, a child may from now on come
+  /// in an earlier statement than its parent.
   void watch(const Table& table);
 
-  /// Throws a Refusal if the work of an attempt must be undone.
-  void check_attempt();
-  /// Call it once that work has been undone, whatever refused it.
-  void forget_attempt() { connection_->take_has_counted_orphans(); }
-  /// Throws a Setback if the transaction may not commit.
-  void check_commit();
+  /// Orphans from before the transaction do not count.
+  bool finds_new_orphans();
 
  private:
-  bool finds_orphans(const std::string& table) const;
+  struct Suspects {
+    Statement find_orphan;
+    Statement forget;
+  };
 
   Connection* connection_;
-  bool at_once_;
-  bool has_old_orphans_ = false;  ///< Only a transaction that checks at once looks for them beforehand.
-  bool is_in_doubt_ = false;      ///< The count has risen in an attempt that was kept.
-  std::set<std::string> tables_;  ///< An empty name stands for all.
+  bool defers_all_ = false;
+  std::map<std::string, Suspects> suspects_;  ///< By the name of their temporary table: one for each foreign key.
 };
 
 }  // namespace upsert::sqlite

@@ -25,12 +25,6 @@ std::string_view conflict_policy(const Table& table) {
   return (table.traits & kDeclaresConflictClause) != 0 ? "OR ABORT" : "";
 }
 
-/// A trigger that ends the transaction leaves no second chance to find its row. And within one statement, a row that is
-/// an old orphan's parent would cancel out one that is a new orphan: see dialects/sqlite/orphans.h.
-bool takes_rows_singly(const Table& table) {
-  return !table.plain || (!table.parents.empty() && (table.traits & kIsReferredTo) != 0);
-}
-
 class Writer final : public TableWriter {
  public:
   Writer(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
@@ -55,8 +49,8 @@ class Writer final : public TableWriter {
   Statement& prepared(const std::string& sql) { return statements_.try_emplace(sql, *connection_, sql).first->second; }
 
   std::uint64_t insert_alike(std::span<const std::size_t> columns, RowStream& rows) {
-    const std::size_t fitting =
-        columns.empty() || takes_rows_singly(plan_->table) ? 1 : kValuesPerStatement / columns.size();
+    // With triggers, rows go singly: one that ends the transaction leaves no second chance to find its row.
+    const std::size_t fitting = columns.empty() || !plan_->table.plain ? 1 : kValuesPerStatement / columns.size();
     const std::size_t batch_rows = std::clamp<std::size_t>(fitting, 1, batch_rows_);
     if (statements_.size() > kMostCachedStatements) statements_.clear();
     Statement& single = prepared(insert_sql(columns, 1));

@@ -142,13 +142,35 @@ TEST_P(SqliteForeignKeys, NorDoesAMendingThroughAView) {
   expect_refusal("k,boss\n1,999\n404,\n", "--key k", {.exit = 3, .lines = {2}});
 }
 
-TEST_P(SqliteForeignKeys, ACycleIsRefusedOnlyBesideOldOrphansThatCouldHideAFault) {
-  db.execute(R"(create table t(k int primary key, spouse int references t);
-                create table p(k int primary key); create table unrelated(k int references p);
-                insert into unrelated values (404))");
-  expect_load("k,spouse\n1,2\n2,1\n", "", {.inserts = 2});
-  db.execute("insert into t values (9, 404)");
-  expect_refusal("k,spouse\n3,4\n4,3\n", "", {.exit = 3, .lines = {2, 3}, .mentions = {"foreign_key_check"}});
+TEST_P(SqliteForeignKeys, NorDoesOneRowThatIsBothAnOrphanAndALostParent) {
+  db.execute("create table t(k int primary key, boss int references t); insert into t values (7, 404)");
+  expect_refusal("k,boss\n404,999\n", "", {.exit = 3, .lines = {2}});
+}
+
+TEST_P(SqliteForeignKeys, NorDoesItExcuseDeletingAParent) {
+  db.execute(R"(create table t(a text, b int, boss_a text, boss_b int, primary key (a, b),
+                               foreign key (boss_a, boss_b) references t);
+                insert into t values ('x', 1, null, null), ('x', 2, 'x', 1), ('x', 3, 'y', 1))");
+  expect_refusal("a,b\nx,2\n", "--mode sync", {.exit = 3, .mentions = {"refuses to delete"}});
+}
+
+TEST_P(SqliteForeignKeys, ACycleLoadsAndGoesBesideOldOrphansAndMalformedKeys) {
+  db.execute(R"(create table t(k int primary key, next int references t on delete set null);
+                create table bare(x); create view seen as select 1 as x;
+                create table odd(a references bare(x), b references bare(y), c references seen(x), d references gone);
+                insert into t values (0, -404))");
+  std::string contents = "k,next\n";
+  for (int k = 1; k <= 300; ++k) contents += fmt::format("{},{}\n", k, k % 300 + 1);
+  expect_load(contents, "", {.inserts = 300});
+  expect_load("k\n0\n", "--mode sync --max-deletes 300", {.unchanged = 1, .deletes = 300});
+}
+
+TEST_P(SqliteForeignKeys, AParentIsFoundByItsOwnCollationAndAffinity) {
+  db.execute("create table t(k text collate nocase primary key, boss int references t)");
+  db.execute("create table named(k text collate nocase primary key, boss text references named)");
+  expect_load("k,boss\n1,2\n2,\n", "", {.inserts = 2});
+  table = "named";
+  expect_load("k,boss\na,B\nb,A\n", "", {.inserts = 2});
 }
 
 using PostgresForeignKeys = LoadTest;

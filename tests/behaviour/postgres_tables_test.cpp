@@ -132,6 +132,7 @@ TEST_P(PostgresTables, AMissingFieldGetsJustWhatTheServerWouldGiveIt) {
   for (const std::string column : {"int default 1.5",
                                    "text default E'it''s\\t\\\\N'",
                                    "char(4) default 'ab'",
+                                   "bpchar default 'a  '",
                                    "numeric(6, 2) default 1.005",
                                    "numeric default 1.50",
                                    "real default 0.1",
@@ -152,8 +153,8 @@ TEST_P(PostgresTables, AMissingFieldGetsJustWhatTheServerWouldGiveIt) {
     SCOPED_TRACE(column);
     db.execute("drop table if exists t; create table t(k int primary key, v " + column + "); insert into t values (0)");
     expect_success(load("{\"k\": 1}\n{\"k\": 2, \"v\": null}\n", ""), {.inserts = 2});
-    expect_rows("select k from t where v::text is not distinct from (select v::text from t where k = 0) and k < 2",
-                {"0", "1"});
+    const std::string stored = "select format('%L', v) from t where k = ";
+    EXPECT_EQ(db.value(stored + "1"), db.value(stored + "0"));
     expect_rows("select k from t where k = 2 and v is null", {"2"});
   }
 }
@@ -169,6 +170,20 @@ TEST_P(PostgresTables, DefaultsThatVaryOrMayFailAreLeftToTheServer) {
 )";
   expect_success(load(contents, ""), {.inserts = 2, .changed = 1});
   expect_rows("select count(distinct token) from t where seen = started", {"2"});
+}
+
+TEST_P(PostgresTables, ADefaultThatFailsIsTheFaultOnlyOfRowsThatTakeIt) {
+  db.execute("create table t(k int primary key, v smallint default 99999)");
+  file = "in.jsonl";
+  expect_refusal("{\"k\": 1, \"v\": 1}\n{\"k\": 2}\n", "", {.exit = 3, .lines = {2}, .mentions = {"out of range"}});
+}
+
+TEST_P(PostgresTables, ATriggerMayFillAMissingFieldThatItsDomainRequires) {
+  db.execute("create domain given as text not null; create table t(k int primary key, v given)");
+  add_trigger("before insert", "new.v = coalesce(new.v, 'auto')");
+  file = "in.jsonl";
+  expect_success(load("{\"k\": 1}\n{\"k\": 2, \"v\": \"x\"}\n", ""), {.inserts = 2});
+  expect_rows("select * from t", {"1|auto", "2|x"});
 }
 
 TEST_P(PostgresTables, ATriggersSyntaxErrorIsNoBadRow) {

@@ -38,6 +38,13 @@ TEST_P(Rights, SelectInsertAndUpdateAreEnough) {
   expect_refusal("k,v,u\n1,z,\n", "--mode sync", {.exit = 2});
 }
 
+TEST_P(Rights, AColumnThatNoInsertHasNeedsNoRightToInsert) {
+  db.execute("alter table t alter v set default 'd'");
+  grant("select, insert (k), update");
+  file = "in.jsonl";
+  expect_success(load("{\"k\": 1, \"v\": \"z\"}\n{\"k\": 3}\n"), {.inserts = 1, .changed = 1});
+}
+
 TEST_P(Rights, DiffOnlyReads) {
   grant("select");
   db.execute(fmt::format("alter role {} set default_transaction_read_only = on", kGuardedRole));
