@@ -44,7 +44,7 @@ TEST_P(ForeignKeys, AndWhenEveryOtherRecordLeavesAColumnToItsDefault) {
   file = "in.jsonl";
   std::string contents;
   for (int k = 1; k <= 300; ++k) {
-    contents += fmt::format("{{\"k\": {}, \"next\": {}{}}}\n", k, k % 300 + 1, k % 2 == 0 ? ", \"note\": \"x\"" : "");
+    contents += fmt::format("{{\"k\": {}, \"next\": {}{}}}\n", k, k % 300 + 1, k % 2 == 0 ? R"(, "note": "x")" : "");
   }
   for (const std::string second_index : {"", ", code int unique"}) {
     db.execute(

@@ -130,7 +130,7 @@ TEST_P(PostgresTables, AMissingFieldGetsJustWhatTheServerWouldGiveIt) {
   db.execute("create domain grade as text default 'c'; create type mood as enum ('up', 'down')");
   file = "in.jsonl";
   for (const std::string column : {"int default 1.5",
-                                   "text default E'it''s\\t\\\\N'",
+                                   R"(text default E'it''s\t\\N')",
                                    "char(4) default 'ab'",
                                    "bpchar default 'a  '",
                                    "numeric(6, 2) default 1.005",
@@ -140,7 +140,7 @@ TEST_P(PostgresTables, AMissingFieldGetsJustWhatTheServerWouldGiveIt) {
                                    "date default 'infinity'",
                                    "bytea default 'a'",
                                    "uuid default md5('')::uuid",
-                                   "jsonb default '{\"b\":1, \"a\":[]}'",
+                                   R"(jsonb default '{"b":1, "a":[]}')",
                                    "int[] default array[1, 2]",
                                    "bit(3) default B'101'",
                                    "inet default '10.0.0.1'",
