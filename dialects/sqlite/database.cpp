@@ -94,6 +94,7 @@ class SqliteDatabase final : public Database {
     } catch (const Refusal& refusal) {
       if (refusal.cause() == Refusal::Cause::Fatal) return refusal;
       connection_.execute("ROLLBACK TO attempt");
+      orphans_.forget_undone();
       refused = refusal;
     }
     connection_.execute("RELEASE attempt");

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
+#include "core/problem.h"
 #include "core/text.h"
 #include "dialects/sql.h"
 #include "dialects/sqlite/catalog.h"
@@ -33,7 +35,7 @@ constexpr const char* kForeignKeys = R"(
     AND f."table" COLLATE NOCASE IN (SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0)
   ORDER BY s.name, f.id, f.seq)";
 
-/// Those that a write to `table` may break. A malformed one is left out: SQLite refuses every write that it bears on.
+/// Those that a write to `table` may break.
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table) {
   const bool writes_stay_in_it = table.plain && table.cascades.empty();
   std::vector<ForeignKey> keys;
@@ -43,7 +45,6 @@ std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& t
     keys.back().columns.push_back(rows.text(5));
     keys.back().referenced.push_back(rows.text(6));
   }
-  std::erase_if(keys, [](const ForeignKey& key) { return std::ranges::count(key.referenced, "") > 0; });
   return keys;
 }
 
@@ -75,8 +76,6 @@ void note_suspects(Connection& connection, const ForeignKey& key) {
   const auto changes = [](const Names& columns) {
     return fmt::format("({}) IS NOT ({})", listed(columns, "new."), listed(columns, "old."));
   };
-  connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {} FROM main.{} LIMIT 0", suspects,
-                                 listed(key.columns, ""), quote_name(key.child)));
   const std::string wanted = listed(key.columns, "new.");
   note("child added", "INSERT", key.child, is_orphan(key, "new"), wanted);
   note("child changed", "UPDATE OF " + listed(key.columns, ""), key.child,
@@ -94,6 +93,19 @@ std::string find_orphan_sql(const ForeignKey& key) {
       quote_name(key.name), is_orphan(key, "s"), quote_name(key.child), listed(key.columns, "c."), is_orphan(key, "c"));
 }
 
+/// Makes the table of suspects, and the statement that searches it. Nothing if the key is malformed, or needs one of an
+/// application's own functions or collations: SQLite then refuses every write that it bears on.
+std::optional<Statement> prepare_search(Connection& connection, const ForeignKey& key) {
+  try {
+    connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {} FROM main.{} LIMIT 0",
+                                   quote_name(key.name), listed(key.columns, ""), quote_name(key.child)));
+    return Statement(connection, find_orphan_sql(key));
+  } catch (const Failure& failure) {
+    if (failure.exit() != Exit::Setup) throw;
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 void OrphanWatch::watch(const Table& table) {
@@ -108,10 +120,19 @@ void OrphanWatch::watch(const Table& table) {
   });
   for (const ForeignKey& key : keys) {
     if (suspects_.contains(key.name) || !(defers_all_ || is_child_and_parent || key.may_be_deferred)) continue;
-    note_suspects(*connection_, key);
-    suspects_.emplace(key.name, Suspects{{*connection_, find_orphan_sql(key)},
-                                         {*connection_, "DELETE FROM temp." + quote_name(key.name)}});
+    if (std::optional<Statement> search = prepare_search(*connection_, key)) {
+      note_suspects(*connection_, key);
+      suspects_.emplace(key.name,
+                        Suspects{*std::move(search), {*connection_, "DELETE FROM temp." + quote_name(key.name)}});
+    }
   }
+}
+
+void OrphanWatch::forget_undone() {
+  std::erase_if(suspects_, [this](const auto& entry) {
+    return sqlite3_table_column_metadata(connection_->handle(), "temp", entry.first.c_str(), nullptr, nullptr, nullptr,
+                                         nullptr, nullptr, nullptr) == SQLITE_ERROR;
+  });
 }
 
 bool OrphanWatch::finds_new_orphans() {

@@ -18,9 +18,11 @@ class OrphanWatch {
  public:
   explicit OrphanWatch(Connection& connection) : connection_(&connection) {}
 
-  /// Call it before writing to `table`, outside any savepoint. If that refers to itself, a child may from now on come
-  /// in an earlier statement than its parent.
+  /// Call it before writing to `table`. If that refers to itself, a child may from now on come in an earlier statement
+  /// than its parent.
   void watch(const Table& table);
+  /// Call it after rolling back to a savepoint, which ends the watches that began since.
+  void forget_undone();
 
   /// Orphans from before the transaction do not count.
   bool finds_new_orphans();

@@ -165,6 +165,15 @@ TEST_P(SqliteForeignKeys, ACycleLoadsAndGoesBesideOldOrphansAndMalformedKeys) {
   expect_load("k\n0\n", "--mode sync --max-deletes 300", {.unchanged = 1, .deletes = 300});
 }
 
+TEST_P(SqliteForeignKeys, KeysElsewhereMayNeedTheApplicationsOwnFunctions) {
+  db.execute(R"(create table t(k int primary key, boss int references t on delete cascade);
+                create table p(name text collate rtrim primary key); create table named(name text references p);
+                create table computed(a text, b text as (upper(a)) references p);
+                pragma writable_schema = on;
+                update sqlite_schema set sql = replace(replace(sql, 'rtrim', 'theirs'), 'upper', 'theirs'))");
+  expect_success(load("k,boss\n1,2\n2,\n"), {.inserts = 2});
+}
+
 TEST_P(SqliteForeignKeys, AParentIsFoundByItsOwnCollationAndAffinity) {
   db.execute("create table t(k text collate nocase primary key, boss int references t)");
   db.execute("create table named(k text collate nocase primary key, boss text references named)");
