@@ -15,6 +15,7 @@ add_library(upsert_core STATIC
   interrupt.cpp
   key.cpp
   key_order.cpp
+  look_alikes.cpp
   meaning.cpp
   number_spelling.cpp
   plan.cpp
@@ -22,6 +23,7 @@ add_library(upsert_core STATIC
   row_text.cpp
   sorter.cpp
   spool.cpp
+  stored_form.cpp
   table.cpp
   text.cpp
   time_spelling.cpp

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/stored_form.h"
+
 namespace upsert {
 
 enum class Type : std::uint8_t {
@@ -16,9 +18,10 @@ enum class Type : std::uint8_t {
   Timestamp,  ///< A wall-clock time, with no zone.
   Instant,
   Blob,
-  Uuid,     ///< Stored as lower-case Text.
-  Untyped,  ///< A SQLite column that takes numbers and text alike.
-  Other,    ///< Only the server knows the stored form, which travels as Text.
+  Uuid,       ///< Stored as lower-case Text.
+  Untyped,    ///< A SQLite column that takes numbers and text alike.
+  Other,      ///< Only the server knows the stored form, which travels as Text.
+  TimeOfDay,  ///< SQLite's. To PostgreSQL's `time`, the server gives the stored form.
 };
 
 struct ColumnType {
@@ -34,6 +37,18 @@ struct ColumnType {
   bool is_amount = false;        ///< An Other type that is a number, and whose server would skip a decimal comma.
   bool drops_offsets = false;    ///< An Other type with times in it, whose server would ignore their offsets.
   bool as_text = false;          ///< A text column whose values are read as `type`, such as a key that holds dates.
+  bool is_json = false;
+  /// A text key that seems to hold dates. If it holds nothing else, other spellings of dates are read into it too.
+  bool may_hold_dates = false;
+
+  // How the column spells values that it has no type for.
+  TimeForm time_form;
+  BooleanForm boolean_form;
+  std::optional<UuidForm> uuid_form;  ///< Also set for a text column that holds UUIDs.
+
+  /// Whether the column keeps values of its `type` as text or as plain numbers.
+  bool lacks_own_type() const { return emulated || as_text; }
+  bool holds_dates() const { return type == Type::Date || type == Type::Timestamp; }
 };
 
 }  // namespace upsert

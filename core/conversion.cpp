@@ -8,12 +8,10 @@
 
 #include "core/plain_number.h"
 #include "core/text.h"
+#include "core/time_spelling.h"
 
 namespace upsert {
 namespace {
-
-constexpr std::array<std::string_view, 5> kTruths{"true", "t", "yes", "y", "1"};
-constexpr std::array<std::string_view, 5> kFalsehoods{"false", "f", "no", "n", "0"};
 
 /// The 15 digits that a spreadsheet shows of its double, in full. A whole number written in plain digits keeps them
 /// all.
@@ -47,29 +45,54 @@ bool has_offset(std::string_view text) {
 
 }  // namespace
 
-Converter::Converter(const Column& column, Spelling spelling)
+Converter::Converter(const Column& column, Spelling spelling, ColumnOracle oracle)
     : type_(column.type),
-      declared_(column.declared),
-      not_null_(column.not_null),
+      column_(column),
+      oracle_(std::move(oracle)),
       spelling_(std::move(spelling)),
       zone_(spelling_.timezone),
-      problem_{.column = column.name} {}
+      problem_{.column = column.name} {
+  if (type_.type == Type::Date && !type_.time_form.date_alone) type_.time_form.date_alone = true;
+}
 
 bool Converter::convert(const Cell& cell, Value& value) {
+  repeated_instant_.reset();
+  may_be_literal_ = false;
+  if (type_.may_hold_dates && cell.kind > Cell::Kind::Null &&
+      !(is_iso_date(cell.text) && spelling_.date_formats.empty())) {
+    settle_dates();
+  }
+  if (convert_cell(cell, value)) return true;
+  may_be_literal_ = type_.lacks_own_type() && cell.kind != Cell::Kind::Error;  // Such a column can hold anything.
+  return false;
+}
+
+// An ISO date reads the same either way, so the cells before this one need not be read again.
+void Converter::settle_dates() {
+  type_.may_hold_dates = false;
+  if (ask(ColumnQuestion::HoldsOnlyDates))
+    type_ = {.type = Type::Date, .as_text = true, .time_form = {.date_alone = true}};
+}
+
+[[gnu::always_inline]] inline bool Converter::convert_cell(const Cell& cell, Value& value) {
   using enum Cell::Kind;
   const bool holds_text = type_.type == Type::Text || type_.type == Type::Untyped;
   std::string_view text(cell.text.data(), cell.text.size());
-  repeated_instant_.reset();
+
   const bool is_loose = cell.kind == Bare || (cell.kind == Quoted && !holds_text);
   if (is_loose) {
     const bool keeps_spaces = cell.kind == Quoted ? type_.type == Type::Other : holds_text && spelling_.keep_spaces;
     if (!keeps_spaces) text = trim(text);
-    if (stands_for_null(text)) {
-      value = text.empty() && not_null_ && type_.type == Type::Text ? Value::text("") : Value::null();
-      return true;
+    if (text.size() != cell.text.size()) [[unlikely]] {
+      may_be_literal_ =
+          type_.padded ? text != without_trailing_spaces(cell.text) : holds_text || type_.type == Type::Other;
     }
+    if (stands_for_null(text)) return take_empty(cell, text, value);
   }
+
   cell_ = {cell.kind, text};
+  if (text.starts_with('\\') && take_bytes(value)) [[unlikely]]
+    return true;
   switch (cell.kind) {
     case Absent: value = {}; return true;
     case Null: value = Value::null(); return true;
@@ -78,6 +101,7 @@ bool Converter::convert(const Cell& cell, Value& value) {
       problem_.hint.clear();
       return false;
     case Binary:
+      if (take_bytes(value)) return true;
       if (type_.type != Type::Blob && type_.type != Type::Untyped && !is_utf8(text)) return refuse("is not UTF-8");
       break;
     case SheetNumber:
@@ -88,6 +112,29 @@ bool Converter::convert(const Cell& cell, Value& value) {
   if (!convert_content(value)) return false;
   if (type_.as_text && value.kind != Value::Kind::Text) value = rendered(value);
   return true;
+}
+
+bool Converter::take_empty(const Cell& cell, std::string_view text, Value& value) {
+  value = Value::null();
+  if (!text.empty()) return true;
+  if (column_.not_null && type_.type == Type::Text) value = Value::text("");
+  if (cell.kind != Cell::Kind::Quoted || std::ranges::count(spelling_.nulls, "") > 0) return true;
+  if (type_.type == Type::Blob) value = Value::blob("");
+  // The server will tell whether its type has an empty value. It would take an empty amount for zero.
+  if (type_.type == Type::Other && !type_.is_amount) value = Value::text("");
+  may_be_literal_ = type_.lacks_own_type();
+  return true;
+}
+
+// Any SQLite column may hold blobs, whatever its declared type.
+bool Converter::take_bytes(Value& value) {
+  if (!type_.emulated || type_.type == Type::Blob || cell_.kind == Cell::Kind::Error) return false;
+  const bool is_raw = cell_.kind == Cell::Kind::Binary;
+  stored_.clear();
+  if (!is_raw && (!cell_.text.starts_with("\\x") || !append_unhexed(stored_, cell_.text.substr(2)))) return false;
+  if (!takes_bytes_) takes_bytes_ = ask(ColumnQuestion::TakesBytes);
+  value = Value::blob(is_raw ? cell_.text : stored_.view());
+  return *takes_bytes_;
 }
 
 inline bool Converter::stands_for_null(std::string_view text) const {
@@ -128,6 +175,7 @@ inline bool Converter::stands_for_null(std::string_view text) const {
     case Type::Date:
     case Type::Timestamp:
     case Type::Instant: return to_time(value);
+    case Type::TimeOfDay: return to_time_of_day(value);
     case Type::Blob: return to_blob(value);
     case Type::Uuid: return to_uuid(value);
     case Type::Untyped: return to_untyped(value);
@@ -143,15 +191,25 @@ bool Converter::to_text(Value& value) {
   }
   if (type_.precision && std::ssize(text) > *type_.precision &&
       std::cmp_greater(count_characters(text), *type_.precision)) {
-    return refuse(fmt::format("is too long for {}", declared_));
+    return refuse(fmt::format("is too long for {}", column_.declared));
   }
   value = Value::text(text);
+  if (type_.uuid_form) [[unlikely]]
+    respell_uuid(value);
   return true;
+}
+
+// The column is only text, so a value that already has the column's shape keeps its letter case.
+void Converter::respell_uuid(Value& value) {
+  const std::optional<UuidForm> given = UuidForm::read(value, respelt_);
+  if (!given || given->dashes == type_.uuid_form->dashes) return;
+  value = type_.uuid_form->spell(respelt_.view(), stored_);
+  may_be_literal_ = true;
 }
 
 bool Converter::to_other(Value& value) {
   if (type_.drops_offsets && has_offset(cell_.text)) {
-    return refuse(fmt::format("has an offset, which {} would drop", declared_));
+    return refuse(fmt::format("has an offset, which {} would drop", column_.declared));
   }
   // With a currency sign it is in the server's own spelling.
   if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos) {
@@ -172,18 +230,16 @@ bool Converter::to_untyped(Value& value) {
   } else if (cell_.kind != Cell::Kind::Quoted) {
     const auto number = number_spelt_exactly(cell_.text);
     value = number.value_or(Value::text(cell_.text));
+    may_be_literal_ |= !number && Decimal::parse(cell_.text).has_value();  // `7.0` may be a stored double.
     return true;
   }
   return to_text(value);
 }
 
 bool Converter::to_boolean(Value& value) {
-  const auto spells = [this](std::string_view word) { return equal_ignoring_ascii_case(cell_.text, word); };
-  const bool truth = std::ranges::any_of(kTruths, spells);
-  if (!truth && std::ranges::none_of(kFalsehoods, spells)) {
-    return refuse("is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
-  }
-  value = type_.emulated ? Value::integer(truth ? 1 : 0) : Value::boolean(truth);
+  const std::optional<bool> truth = parse_boolean(cell_.text);
+  if (!truth) return refuse("is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
+  value = type_.emulated ? type_.boolean_form.spell(*truth) : Value::boolean(*truth);
   return true;
 }
 
@@ -214,9 +270,15 @@ bool Converter::to_uuid(Value& value) {
   }
   respelt_.clear();
   if (!text.empty() || !append_unhexed(respelt_, {digits.data(), kDigits})) return refuse("is not a UUID");
-  stored_.clear();
-  append_uuid(stored_, respelt_.view());
-  value = Value::text(stored_.view());
+  if (type_.emulated) {
+    const std::optional<UuidForm> given = UuidForm::read(Value::text(cell_.text), stored_);
+    may_be_literal_ = !given;
+    if (!type_.uuid_form) type_.uuid_form = {.dashes = !given || given->dashes};
+  }
+  value = type_.uuid_form.value_or(UuidForm{}).spell(respelt_.view(), stored_);
+  // Without its dashes, SQLite would take one that has no letters for a number, and round it.
+  if (value.kind == Value::Kind::Text && Decimal::parse(value.bytes))
+    value = UuidForm{}.spell(respelt_.view(), stored_);
   return true;
 }
 

@@ -76,7 +76,7 @@ bool Converter::to_integer(Value& value) {
     integer = number->to_integer();
   }
   if (!integer || !fits(*integer)) {
-    return refuse(fmt::format("is out of range for {}", declared_));
+    return refuse(fmt::format("is out of range for {}", column_.declared));
   }
   value = Value::integer(*integer);
   return true;
@@ -93,7 +93,7 @@ bool Converter::to_real(Value& value) {
     if (!read_number()) return false;
     respell_number(cell_.text, has_plain_digits() ? DecimalMark::Point : DecimalMark::Comma, respelt_);
     real = parse(respelt_.view());
-    if (!real) return refuse(fmt::format("is out of range for {}", declared_));
+    if (!real) return refuse(fmt::format("is out of range for {}", column_.declared));
   }
   if (type_.emulated && std::isnan(*real)) {
     return refuse("is not a number that SQLite can store", "if it stands for no value, name it with --null");
@@ -108,7 +108,7 @@ bool Converter::to_decimal(Value& value) {
     const auto special = parse_special(cell_.text);
     if (!special) return false;
     if (type_.emulated) return to_real(value);
-    if (type_.precision && std::isinf(*special)) return refuse(fmt::format("is out of range for {}", declared_));
+    if (type_.precision && std::isinf(*special)) return refuse(fmt::format("is out of range for {}", column_.declared));
     value = Value::decimal(rendered(Value::real(*special)).bytes);
     if (type_.as_text) value.kind = Value::Kind::Text;
     return true;
@@ -124,7 +124,7 @@ bool Converter::to_decimal(Value& value) {
     value = Value::decimal(stored_.view());
     if (number->needed_scale() <= scale || is_narrow(Decimal::parse(value.bytes).value_or(*number))) return true;
   }
-  return refuse(fmt::format("is out of range for {}", declared_));
+  return refuse(fmt::format("is out of range for {}", column_.declared));
 }
 
 bool Converter::to_sqlite_number(const Decimal& number, Value& value) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/look_alikes.h"
 #include "core/text.h"
 
 namespace upsert {
@@ -16,26 +17,18 @@ namespace {
   out.advance_to(end);
 }
 
-void append_folded_likeness(Bytes& out, std::string_view text) {
-  text = trim(text);
-  if (text.ends_with('.')) text = trim(text.substr(0, text.size() - 1));
-  while (text.size() > 1 && text.front() == '0') text.remove_prefix(1);
-  append_lower_case(out, text);
-}
-
-void append_text_likeness(Bytes& out, std::string_view text) {
-  if (std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; })) {
-    append_folded_likeness(out, fold_unicode(text));
-  } else {
-    append_folded_likeness(out, text);
-  }
-}
-
-bool may_look_alike(const PlanColumn& column) {
-  return column.type().type == Type::Text || column.type().type == Type::Untyped;
-}
-
 }  // namespace
+
+bool may_look_alike(const ColumnType& type) {
+  return type.type == Type::Text || type.type == Type::Untyped || (type.type == Type::Uuid && type.emulated);
+}
+
+std::string key_part(Meaning& meaning, const Column& column, const Value& value) {
+  const Equality equality = column.equality == Equality::FoldedByServer ? Equality::IgnoringAsciiCase : column.equality;
+  Bytes key;
+  append_key_part(key, meaning.canonical(column.type, value), equality);
+  return std::string(key.view());
+}
 
 std::uint64_t hash_bytes(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
@@ -52,18 +45,21 @@ void append_key_part(Bytes& out, const Value& canonical, Equality equality) {
 
 KeyEncoder::KeyEncoder(const Plan& plan) : plan_(&plan), meaning_(plan.timezone) {
   const auto key = std::span(plan.columns).first(plan.key_size);
-  has_look_alikes_ = !plan.exact_keys && !plan.keyless && std::ranges::any_of(key, may_look_alike);
+  has_look_alikes_ = !plan.exact_keys && !plan.keyless && std::ranges::any_of(key, may_look_alike, &PlanColumn::type);
 }
 
 inline void KeyEncoder::append(const PlanColumn& column, const Value& canonical) {
   append_key_part(key_, canonical, column.column.equality);
-  if (!has_look_alikes_) return;
-  if (!may_look_alike(column)) {
-    append_key_part(likeness_, canonical, column.column.equality);
+  // Also where look-alikes are allowed, a cell must meet the stored value that it is when taken literally.
+  const bool folds_letters =
+      has_look_alikes_ || column.column.equality == Equality::IgnoringAsciiCase || column.type().type == Type::Uuid;
+  if (!may_look_alike(column.type())) {
+    const bool is_empty = canonical.kind == Value::Kind::Text && canonical.bytes.empty();
+    append_key_part(likeness_, is_empty ? Value::null() : canonical, column.column.equality);
   } else if (canonical.has_bytes() || canonical.is_null()) {
-    append_text_likeness(likeness_, canonical.bytes);
+    append_likeness(likeness_, canonical.bytes, folds_letters);
   } else {
-    append_text_likeness(likeness_, to_text(canonical));
+    append_likeness(likeness_, to_text(canonical), folds_letters);
   }
 }
 
@@ -81,7 +77,7 @@ void KeyEncoder::assign(std::span<const Value> values, Row& row) {
     }
   }
   row.key = key_.view();
-  row.hash = static_cast<std::uint32_t>(hash_bytes(has_look_alikes_ ? likeness_.view() : row.key));
+  row.hash = static_cast<std::uint32_t>(hash_bytes(likeness_.view()));
 }
 
 }  // namespace upsert

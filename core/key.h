@@ -22,11 +22,11 @@ class KeyEncoder {
   /// The key lives until the next call. Keys that look alike get the same hash, so they meet in one partition.
   void assign(std::span<const Value> values, Row& row);
 
-  /// Whether some keys may look alike without being equal.
+  /// Whether the plan refuses look-alikes, and its keys can have any.
   bool has_look_alikes() const { return has_look_alikes_; }
 
-  /// Bytes that are equal for keys that differ only in letter case, outer spaces, a final period, leading zeros,
-  /// Unicode form, or '' for NULL: those of the last key assigned.
+  /// For the last key assigned: bytes that are equal for keys that look alike (see core/look_alikes.h), or that differ
+  /// only in '' for NULL.
   std::string_view likeness() const { return likeness_.view(); }
 
  private:
@@ -38,6 +38,13 @@ class KeyEncoder {
   Bytes key_;
   Bytes likeness_;
 };
+
+/// Whether different values of such a column can look alike.
+bool may_look_alike(const ColumnType& type);
+
+/// Bytes that are equal for values that `column` takes for one key. The server is not asked, so of its folding only
+/// that of ASCII letters is applied.
+std::string key_part(Meaning& meaning, const Column& column, const Value& value);
 
 /// Appends one column's part of a key.
 void append_key_part(Bytes& out, const Value& canonical, Equality equality);

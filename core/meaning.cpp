@@ -7,6 +7,7 @@
 #include "core/calendar.h"
 #include "core/conversion.h"
 #include "core/decimal.h"
+#include "core/text.h"
 
 namespace upsert {
 namespace {
@@ -27,6 +28,13 @@ Value canonical_decimal(std::string_view digits) {
 
 bool is_plain_decimal(std::string_view text) {
   return text.find_first_of("eE") == std::string_view::npos && Decimal::parse(text).has_value();
+}
+
+std::optional<Value> canonical_uuid(const Value& value, Bytes& scratch) {
+  if (!UuidForm::read(value, scratch)) return std::nullopt;
+  std::array<char, 16> bytes{};
+  scratch.view().copy(bytes.data(), bytes.size());
+  return UuidForm{}.spell({bytes.data(), bytes.size()}, scratch);
 }
 
 bool is_number(const Value& value) {
@@ -50,26 +58,64 @@ std::weak_ordering compare_numbers(const Value& left, const Value& right) {
 
 Value Meaning::canonical(const ColumnType& type, const Value& value, Bytes& scratch) const {
   if (has_one_form(type, value)) return value;
+  if (const auto uuid = type.type == Type::Uuid ? canonical_uuid(value, scratch) : std::nullopt) return *uuid;
   switch (value.kind) {
     case Value::Kind::Real: return canonical_real(value);
     case Value::Kind::Decimal: return canonical_decimal(value.bytes);
-    case Value::Kind::Text:
-      if (type.type == Type::Date || type.type == Type::Timestamp) return canonical_time(type.type, value, scratch);
-      if (type.type == Type::Untyped || type.type == Type::Integer || type.type == Type::Real) {
-        if (const auto number = number_spelt_exactly(value.bytes)) return canonical(type, *number, scratch);
-      }
-      if (type.type == Type::Decimal && is_plain_decimal(value.bytes)) return canonical_decimal(value.bytes);
-      return value;
+    case Value::Kind::Integer: return canonical_time(type, value, scratch);
+    case Value::Kind::Text: return canonical_text(type, value, scratch);
+    case Value::Kind::Blob:  // A file spells a blob and the text of its hexadecimal digits alike.
+      scratch.clear();
+      append_text(scratch, value);
+      return Value::text(scratch.view());
     default: return value;
   }
 }
 
-Value Meaning::canonical_time(Type type, const Value& value, Bytes& scratch) const {
-  const auto time = parse_clock_time(value.bytes);
-  if (!time) return value;
-  const std::int64_t micros = zone_.wall_time(*time);
+Value Meaning::canonical_text(const ColumnType& type, const Value& value, Bytes& scratch) const {
   scratch.clear();
-  if (type == Type::Date && micros % kMicrosPerDay == 0) {
+  switch (type.type) {
+    case Type::Date:
+    case Type::Timestamp: return canonical_time(type, value, scratch);
+    case Type::TimeOfDay: {
+      const std::optional<std::int64_t> micros = parse_time_of_day(value.bytes);
+      return micros ? TimeForm{}.spell_time_of_day(*micros, scratch) : value;
+    }
+    case Type::Boolean: {
+      const std::optional<bool> truth = parse_boolean(value.bytes);
+      return truth ? Value::integer(*truth ? 1 : 0) : value;
+    }
+    case Type::Untyped:
+    case Type::Integer:
+    case Type::Real: {
+      const std::optional<Value> number = number_spelt_exactly(value.bytes);
+      return number ? canonical(type, *number, scratch) : value;
+    }
+    case Type::Decimal: return is_plain_decimal(value.bytes) ? canonical_decimal(value.bytes) : value;
+    case Type::Blob:
+      return value.bytes.starts_with("\\x") && append_unhexed(scratch, value.bytes.substr(2))
+                 ? Value::blob(scratch.view())
+                 : value;
+    default: return value;
+  }
+}
+
+std::optional<std::int64_t> Meaning::micros_of(const ColumnType& type, const Value& value) const {
+  if (value.kind == Value::Kind::Integer) return type.time_form.micros_of_count(value.number);
+  const auto time = value.kind == Value::Kind::Text ? parse_clock_time(value.bytes) : std::nullopt;
+  if (!time) return std::nullopt;
+  if (!type.time_form.holds_instants()) return zone_.wall_time(*time);
+  if (time->offset) return time->micros - *time->offset;
+  const Zone::Lookup found = zone_.look_up(time->micros);
+  return found.occurs == Zone::Occurs::Once ? std::optional(found.instant) : std::nullopt;
+}
+
+Value Meaning::canonical_time(const ColumnType& type, const Value& value, Bytes& scratch) const {
+  const std::optional<std::int64_t> time = micros_of(type, value);
+  if (!time) return value;
+  const std::int64_t micros = *time;
+  scratch.clear();
+  if (type.type == Type::Date && micros % kMicrosPerDay == 0) {
     append_date(scratch, day_of(micros));
   } else {
     append_timestamp(scratch, micros);
@@ -85,6 +131,22 @@ std::weak_ordering Meaning::compare(const ColumnType& type, const Value& left, c
   if (is_number(a) && is_number(b)) return compare_numbers(a, b);
   if (a.kind != b.kind) return a.kind <=> b.kind;
   return a.has_bytes() ? a.bytes <=> b.bytes : a.number <=> b.number;
+}
+
+bool is_rounding_of(const Value& given, const Value& stored) {
+  if (stored.kind != Value::Kind::Real || (given.kind != Value::Kind::Real && given.kind != Value::Kind::Integer)) {
+    return false;
+  }
+  const double number = given.kind == Value::Kind::Real ? given.as_real() : static_cast<double>(given.number);
+  // SQLite's last digit is not always the nearest one, so a little more than half a unit of it is allowed.
+  const double last_digit = std::pow(10.0, std::floor(std::log10(std::abs(stored.as_real()))) - 14);
+  const auto fits_15_digits = [](double real) {
+    std::array<char, 32> digits{};
+    char* end = std::to_chars(digits.begin(), digits.end(), real, std::chars_format::general, 15).ptr;
+    return parse_double({digits.data(), end}) == real;
+  };
+  return std::abs(number - stored.as_real()) < 0.75 * last_digit && fits_15_digits(number) &&
+         !fits_15_digits(stored.as_real());
 }
 
 Value presentable(const ColumnType& type, const Value& value) {

@@ -18,9 +18,13 @@ class Meaning {
 
   /// Whether `value` is plainly its own canonical form. If not, it may still be.
   static bool has_one_form(const ColumnType& type, const Value& value) {
-    if (value.kind != Value::Kind::Text) return value.kind != Value::Kind::Real && value.kind != Value::Kind::Decimal;
+    using enum Value::Kind;
+    if (value.kind == Integer) return !type.time_form.counts_from_1970();
+    if (value.kind == Blob) return type.type == Type::Blob;
+    if (value.kind != Text) return value.kind != Real && value.kind != Decimal;
     const std::string_view text = value.bytes;
-    if (type.type != Type::Date && type.type != Type::Timestamp) return type.type == Type::Text;
+    if (!type.holds_dates()) return type.type == Type::Text || (type.type == Type::Uuid && !type.emulated);
+    if (type.time_form.holds_instants()) return false;
     const bool has_usual_length = type.type == Type::Date ? text.size() == kIsoDateLength
                                                           : text.size() == 19 && text[10] == ' ' && text[16] == ':';
     return has_usual_length && text[4] == '-' && text[7] == '-';
@@ -33,17 +37,24 @@ class Meaning {
     return left == right || canonical(type, left, first_) == canonical(type, right, second_);
   }
 
+  /// The time in a stored value of a column that `holds_dates` without a type for them: see TimeForm::holds_instants.
+  std::optional<std::int64_t> micros_of(const ColumnType& type, const Value& value) const;
+
   /// NULL is least. Text goes by its bytes.
   std::weak_ordering compare(const ColumnType& type, const Value& left, const Value& right);
 
  private:
   Value canonical(const ColumnType& type, const Value& value, Bytes& scratch) const;
-  Value canonical_time(Type type, const Value& value, Bytes& scratch) const;
+  Value canonical_text(const ColumnType& type, const Value& value, Bytes& scratch) const;
+  Value canonical_time(const ColumnType& type, const Value& value, Bytes& scratch) const;
 
   Zone zone_;
   Bytes first_;
   Bytes second_;
 };
+
+/// Whether `given` is what remains of the double `stored` in 15 digits, which is how SQLite prints one.
+bool is_rounding_of(const Value& given, const Value& stored);
 
 /// `value` for people and files: a four-byte real as the digits that it stands for, and not as the double that holds
 /// it.

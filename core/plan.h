@@ -36,6 +36,7 @@ struct PlanColumn {
   std::string constant;  ///< One encoded cell for the records that have none of their own, or empty.
   bool scoped = false;   ///< Only rows that hold `constant` belong to the load.
   Presence presence = Presence::Always;
+  std::optional<std::int64_t> above;  ///< Only rows whose value here is greater are read.
 
   const ColumnType& type() const { return column.type; }
   const std::string& name() const { return column.name; }
@@ -44,6 +45,21 @@ struct PlanColumn {
 struct SoftDelete {
   std::size_t column = 0;  ///< Its constant is the value of a live row.
   std::string mark;        ///< One encoded cell.
+};
+
+/// The last cell of a file whose last line has no line end.
+struct CutCell {
+  std::uint64_t record = 0;
+  std::size_t column = 0;
+  std::string text;
+};
+
+/// What the split has learnt of the files, and the match needs to know.
+struct FileTraits {
+  bool has_literals = false;     ///< See core/literals.h.
+  bool may_round_reals = false;  ///< They are delimited text, in which SQLite's shell gives a double only 15 digits.
+  bool may_hide_blank_rows = false;  ///< A stored row with no values would have been passed over as a blank line.
+  std::vector<CutCell> cut_cells;    ///< In file order.
 };
 
 /// Every row of a load, from the file or the table, has one cell for each of `columns`, the key's first.
@@ -63,8 +79,10 @@ struct Plan {
 
   bool may_look_up = false;  ///< An index finds each key, and the load needs no other rows.
   bool key_is_indexed = false;
+  bool key_is_unique = false;  ///< By an index.
   bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
   FanOut fan_out;
+  FileTraits files;
 
   bool inserts_new_keys() const { return mode != Mode::Update; }
   /// A soft delete also writes to rows that the file does not name, and those may well be twins.

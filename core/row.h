@@ -25,7 +25,7 @@ struct Row {
   std::string_view key;      ///< Compares as bytes: see core/key.h. In a change, the order of writing.
   std::string_view address;  ///< Where the table keeps the row, in the dialect's own form.
   std::string_view cells;    ///< Empty in a delete.
-  std::string_view before;   ///< In a change, the stored cells. In a record, its key's cells untrimmed, if they differ.
+  std::string_view before;   ///< In a change, the stored cells. In a record, its literals: see core/literals.h.
 };
 
 class RowStream {

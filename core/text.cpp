@@ -71,6 +71,22 @@ std::string fold_unicode(std::string_view text) {
   return length < 0 ? std::string(text) : std::string(folded, folded + length);
 }
 
+std::string in_case(std::string_view text, LetterCase wanted) {
+  std::string cased;
+  for (bool starts_word = true; !text.empty();) {
+    utf8proc_int32_t character = 0;
+    const utf8proc_ssize_t length = decode(text, character);
+    if (length < 0) return cased.append(text);
+    text.remove_prefix(static_cast<std::size_t>(length));
+    const bool is_capital = wanted == LetterCase::Upper || (wanted == LetterCase::Capitalised && starts_word);
+    starts_word = character == ' ' || character == '-';
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    const utf8proc_int32_t changed = is_capital ? utf8proc_toupper(character) : utf8proc_tolower(character);
+    cased.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(changed, bytes.data()));
+  }
+  return cased;
+}
+
 void append_hex(Bytes& out, std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   char* next = out.extend(bytes.size() * 2);

@@ -1,6 +1,7 @@
 // Small jobs on UTF-8 text. None depends on the locale.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,7 @@ namespace upsert {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+inline char ascii_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c; }
 std::string ascii_lower(std::string_view text);
 bool equal_ignoring_ascii_case(std::string_view left, std::string_view right);
 
@@ -42,6 +44,10 @@ std::size_t count_characters(std::string_view text);
 
 /// `text` in Unicode's form NFKC with its case folded. Bytes that are not UTF-8 come back as they are.
 std::string fold_unicode(std::string_view text);
+
+enum class LetterCase : std::uint8_t { Lower, Upper, Capitalised };
+/// `text` with its letters, of any script, in that case. Capitalised, each word starts with a capital.
+std::string in_case(std::string_view text, LetterCase wanted);
 
 void append_hex(Bytes& out, std::string_view bytes);
 /// Appends the bytes that `hex` spells, or returns false.

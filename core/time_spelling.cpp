@@ -46,6 +46,12 @@ class TimeScanner {
     return time;
   }
 
+  std::optional<std::int64_t> scan_clock() {
+    take_word("2000-01-01 ");
+    const std::int64_t micros = scan_time_of_day();
+    return valid_ && rest_.empty() ? std::optional(micros) : std::nullopt;
+  }
+
  private:
   void require(bool condition) { valid_ = valid_ && condition; }
 
@@ -199,6 +205,8 @@ std::optional<ClockTime> parse_clock_time(std::string_view text, const std::stri
   const bool is_instant = has_offset || zone_name != std::string::npos;
   return ClockTime{(parsed - kEpochInUtc).count(), is_instant ? std::optional<std::int64_t>(0) : std::nullopt};
 }
+
+std::optional<std::int64_t> parse_time_of_day(std::string_view text) { return TimeScanner(text).scan_clock(); }
 
 bool is_iso_date(std::string_view text) {
   if (text.size() != kIsoDateLength || text[4] != '-' || text[7] != '-') return false;

@@ -23,6 +23,10 @@ std::optional<ClockTime> parse_clock_time(std::string_view text);
 /// Reads `text` by a strftime `format`.
 std::optional<ClockTime> parse_clock_time(std::string_view text, const std::string& format);
 
+/// Reads a time of day that has no offset, such as `9:30` or `4:16:05.5 PM`, as microseconds since midnight. The date
+/// 2000-01-01 may stand before it, as Rails stores one.
+std::optional<std::int64_t> parse_time_of_day(std::string_view text);
+
 // Most files spell their times in one of two ways, which these read several times as fast.
 
 inline constexpr std::size_t kIsoDateLength = 10;
@@ -39,6 +43,7 @@ class Zone {
   explicit Zone(const std::string& name);
 
   const std::string& name() const { return name_; }
+  bool is_utc() const { return is_utc_; }
 
   /// What this zone's clocks show at `time`. One that has no offset is theirs already.
   std::int64_t wall_time(const ClockTime& time) const;

@@ -23,11 +23,12 @@ add_library(upsert_dialects STATIC
   sqlite/catalog.cpp
   sqlite/connection.cpp
   sqlite/database.cpp
+  sqlite/declarations.cpp
   sqlite/journal_buffer.cpp
   sqlite/key_search.cpp
   sqlite/locator.cpp
   sqlite/orphans.cpp
   sqlite/reader.cpp
-  sqlite/time_ranges.cpp
+  sqlite/spellings.cpp
   sqlite/writer.cpp)
 target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE SQLite::SQLite3 PkgConfig::libpq)

@@ -53,10 +53,13 @@ class TableReader {
   virtual ~TableReader() = default;
 
   /// Visits the rows in the plan's scope.
-  virtual void scan(const RowVisitor& visit, std::optional<std::uint64_t> limit) = 0;
+  virtual void scan(const RowVisitor& visit) = 0;
 
-  /// Visits, once, each row in the scope whose key is that in the cells of one of `keys`. No two of them are equal.
+  /// For each of `keys`, visits the rows in the scope whose key equals the one in its cells, however that is spelt.
   virtual void look_up(RowStream& keys, const RowVisitor& visit) = 0;
+
+  /// The encoded cells of some of the values in one of the plan's columns, from the whole table.
+  virtual std::string sample(std::size_t column, Sought sought) = 0;
 
   virtual std::uint64_t count_rows() = 0;
 

@@ -38,6 +38,14 @@ struct TransactionSettings {
   bool constraints_at_once = false;  ///< Deferred constraints are checked by each `attempt`.
 };
 
+/// Which of a column's stored values a sample is to hold. None is NULL.
+enum class Sought : std::uint8_t {
+  Some,      ///< A hundred or two, old and new ones if the database can tell.
+  Blob,      ///< One that is a blob, if there is any.
+  NotADate,  ///< One that does not have the shape of `2006-01-05`, if there is any.
+  Greatest,
+};
+
 enum class Remedy : std::uint8_t { LockOutWriters, CheckConstraintsAtOnce };
 
 enum class Outcome : std::uint8_t { Committed, RolledBack, Unknown };

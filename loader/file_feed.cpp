@@ -22,6 +22,13 @@ bool repeats_header(const Record& record, const std::vector<Field>& fields) {
          });
 }
 
+void note_cut_cell(Plan& plan, std::uint64_t number, const Record& record, const FieldMap& fields) {
+  for (const auto& [field, column] : fields.routes()) {
+    if (field == record.cut_cell)
+      plan.files.cut_cells.push_back({number, column, std::string(trim(record.cells[field].text))});
+  }
+}
+
 /// A spreadsheet's name for the column at `index`: A, B, ..., Z, AA.
 std::string column_letters(std::size_t index) {
   std::string letters;
@@ -38,11 +45,12 @@ FileFeed::FileFeed(const LoadOptions& options, std::span<const Input> inputs, Pl
     : options_(&options),
       inputs_(inputs),
       file_key_(planned.file_key),
+      oracle_(planned.oracle),
       first_file_(std::move(planned.first_file)),
       notices_(&notices) {}
 
 Split FileFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
-  Splitter splitter(plan, *options_, spool);
+  Splitter splitter(plan, *options_, oracle_, spool);
   double all_bytes = 1;
   for (const Input& input : inputs_) all_bytes += static_cast<double>(input.file().size());
   double bytes_done = 0;
@@ -58,12 +66,12 @@ Split FileFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
   return splitter.finish(plan);
 }
 
-void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& pulse) {
+void FileFeed::read(FileCursor& cursor, Plan& plan, Splitter& splitter, const std::function<void()>& pulse) {
   const Input& input = cursor.input();
   const RecordSource& source = cursor.source();
   const std::vector<Field>& fields = source.fields();
-  ReadFile& file =
-      files_.emplace_back(ReadFile{&input, records_, source.sheet(), FieldMap(plan, *options_, input.name())});
+  ReadFile& file = files_.emplace_back(
+      ReadFile{&input, records_, source.sheet(), FieldMap(plan, *options_, input.name(), source.fields_may_grow())});
   // In a file of one column, the header's text could well be a value.
   const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
   file.fields.extend(fields);
@@ -78,11 +86,14 @@ void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter, co
     } else {
       splitter.add(++records_, record, file.fields);
     }
+    if (record.cut_cell && !options_->whole) note_cut_cell(plan, records_, record, file.fields);
     if (records_ % kRecordsPerPulse == 0) pulse();
   }
 
   if (source.fields_may_grow()) review(file);
-  if (source.may_be_cut()) perhaps_cut_ = &input;
+  if (source.may_be_cut() && !options_->whole) perhaps_cut_ = &input;
+  plan.files.may_round_reals |= source.is_delimited();
+  plan.files.may_hide_blank_rows |= source.may_have_blank_rows();
   input.check_unchanged();
 }
 

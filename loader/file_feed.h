@@ -39,7 +39,7 @@ class FileFeed final : public Feed {
     FieldMap fields;
   };
 
-  void read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& pulse);
+  void read(FileCursor& cursor, Plan& plan, Splitter& splitter, const std::function<void()>& pulse);
   void review(const ReadFile& file);
   void notice(const ReadFile& file, const std::string& text);
   void pass_over_unnamed(ReadFile& file, const Record& record);
@@ -47,6 +47,7 @@ class FileFeed final : public Feed {
   const LoadOptions* options_;
   std::span<const Input> inputs_;
   std::vector<std::string> file_key_;
+  ColumnOracle oracle_;
   std::optional<FileCursor> first_file_;
   std::vector<std::string>* notices_;
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/meaning.h"
 #include "core/text.h"
 
 namespace upsert {
@@ -12,6 +13,57 @@ namespace {
 std::string share_of(std::uint64_t count, std::uint64_t whole) {
   return fmt::format("{} of {} ({:.1f}%)", count, counted(whole, "row"),
                      100.0 * static_cast<double>(count) / static_cast<double>(whole));
+}
+
+std::string hint_for_look_alike(const LoadOptions& options, const Finding& finding) {
+  std::string_view mend = "spell it in the file as it is stored";
+  if (finding.difference == "outer spaces" && options.keep_spaces)
+    mend = "leave out --keep-spaces, or spell it as it is stored";
+  if (finding.difference == "leading zeros") mend = "have the file's column saved as text, so that it keeps its zeros";
+  if (finding.difference == "empty text for NULL") mend = "write \"\" for empty text, and nothing for NULL";
+  return fmt::format("if it is the same key, {}; if they really are different keys, give --exact-keys", mend);
+}
+
+void check_cut_values(const Matched& matched, const FileFeed& feed) {
+  refuse_findings(matched.cut_values, feed.records(), [&](const Finding& finding) {
+    return feed.locate(finding.record, {.message = fmt::format(
+                                            "the last line has no line end, so the file may be cut, and at {} its {}",
+                                            finding.key, finding.other),
+                                        .hint = "if the file is whole, give --whole",
+                                        .line = finding.line});
+  });
+}
+
+/// With no unique index to vouch for the key, many repeats more likely show that it is short of a column.
+void check_repeats(const LoadOptions& options, const Findings& repeats, const FileFeed& feed) {
+  constexpr std::uint64_t kFewRepeats = 10;
+  if (options.duplicates || options.newer || repeats.count <= kFewRepeats || repeats.count * 100 <= feed.records())
+    return;
+  const Finding& first = repeats.first.front();
+  throw Failure(Exit::Guard,
+                feed.locate(first.record,
+                            {.message = fmt::format(
+                                 "{} of {} repeat a key with other values, so the key may be short of a column; "
+                                 "this one repeats {} of line {}",
+                                 repeats.count, counted(feed.records(), "record"), first.key, first.other),
+                             .hint = "add the missing column to --key; or choose among repeats with --duplicates last, "
+                                     "--duplicates first or --newer",
+                             .line = first.line}));
+}
+
+void check_late_snapshot(const Plan& plan, const Matched& matched) {
+  const PlanColumn& column = plan.columns[*plan.newer];
+  const Value deleted = decode_cell(matched.newest_delete);
+  if (matched.counts.skipped == 0 ||
+      !std::is_gt(Meaning(plan.timezone).compare(column.type(), deleted, decode_cell(matched.newest_record)))) {
+    return;
+  }
+  throw Failure(
+      Exit::Guard,
+      fmt::format("the file looks older than the table: the sync would skip {} as older, and delete a row whose "
+                  "{} is {}, which is newer than every record",
+                  counted(matched.counts.skipped, "record"), in_quotes(column.name()), to_text(deleted)),
+      fmt::format("if the file is the latest, give --max-deletes {}", matched.counts.deletes));
 }
 
 void check_keys(const LoadOptions& options, const Matched& matched, const FileFeed& feed) {
@@ -24,10 +76,11 @@ void check_keys(const LoadOptions& options, const Matched& matched, const FileFe
     });
   }
   refuse_findings(matched.look_alikes, feed.records(), [&](const Finding& finding) {
-    return feed.locate(finding.record, {.message = fmt::format("the new key {} looks like the stored key {}",
-                                                               finding.key, finding.other),
-                                        .hint = "if they really are different keys, give --exact-keys",
-                                        .line = finding.line});
+    return feed.locate(finding.record,
+                       {.message = fmt::format("the new key {} looks like the stored key {}: they differ only in {}",
+                                               finding.key, finding.other, finding.difference),
+                        .hint = hint_for_look_alike(options, finding),
+                        .line = finding.line});
   });
 }
 
@@ -41,6 +94,7 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
                   fmt::format("the file has no records, so the sync would delete all {}", counted(deletes, "row")),
                   "if that is meant, give --expect-rows 0");
   }
+  if (options.newer && !options.max_deletes) check_late_snapshot(merge.plan(), matched);
   // With no key, a changed row is a delete and an insert, so only the shrinking counts.
   const bool keyless = merge.plan().keyless;
   const std::uint64_t lost = deletes - (keyless ? std::min(deletes, matched.counts.inserts) : 0);
@@ -56,7 +110,7 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
         Exit::Guard,
         Problem{fmt::format("the last line has no line end, so the file may be cut, and the sync would delete {}",
                             counted(deletes, "row")),
-                "if the file is whole, give --expect-rows or --max-deletes", feed.perhaps_cut()->name()});
+                "if the file is whole, give --whole, --expect-rows or --max-deletes", feed.perhaps_cut()->name()});
   }
 }
 
@@ -70,13 +124,15 @@ void refuse_findings(const Findings& findings, std::uint64_t records,
   throw ManyProblems(Exit::Guard, std::move(problems), findings.count, records);
 }
 
-void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed) {
+void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique) {
   const Matched& matched = merge.matched();
   if (options.expect_rows && *options.expect_rows != feed.records()) {
     throw Failure(Exit::BadFile, fmt::format("the load has {}, but --expect-rows is {}",
                                              counted(feed.records(), "record"), *options.expect_rows));
   }
   check_keys(options, matched, feed);
+  if (!key_was_unique) check_repeats(options, matched.differing_repeats, feed);
+  check_cut_values(matched, feed);
   if (options.mode == Mode::Sync) check_sync(options, merge, feed);
   const std::uint64_t touched = count_rows(matched.changes.updates) + count_rows(matched.changes.deletes);
   if (options.max_changes && options.max_changes->is_exceeded_by(touched, matched.live_rows)) {

@@ -6,7 +6,8 @@
 namespace upsert {
 
 /// Throws a Failure if what the match found should not be written.
-void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed);
+/// `key_was_unique` says that a unique index on the key was there before the run.
+void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique);
 
 /// Throws a guard's refusal if there are `findings` among `records` records, with `problem_of` each.
 void refuse_findings(const Findings& findings, std::uint64_t records,

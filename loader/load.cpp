@@ -37,7 +37,13 @@ void Load::write_waiting_deletes() {
 
 void Load::review_match() const {
   tell_of_repeats();
-  guard([this] { check_guards(*options_, merge_, feed_); });
+  if (merge_.trimmed_cells() > 0) {
+    transaction_->report().notices.push_back(fmt::format(
+        "outer spaces were trimmed from {}; --keep-spaces would keep them", counted(merge_.trimmed_cells(), "cell")));
+  }
+  const Plan& plan = merge_.plan();
+  guard(
+      [&] { check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->found_table(plan.table.id)); });
   // A run with other bad rows writes all the same, so that it also finds those that the database refuses.
   if (options_->mode == Mode::Sync && merge_.unreadable_keys() > 0) refuse_bad_rows();
 }

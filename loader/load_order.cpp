@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/key.h"
 #include "core/problem.h"
 #include "core/row.h"
 #include "core/text.h"
-#include "loader/planning/column_roles.h"
 
 namespace upsert {
 namespace {
@@ -20,7 +20,7 @@ bool refers_to(const std::optional<Table>& child, const std::optional<Table>& pa
 
 std::string slice_of(const Plan& plan, const PlanColumn& scoped) {
   Meaning meaning(plan.timezone);
-  return scope_key(meaning, scoped.column, decode_cell(scoped.constant));
+  return key_part(meaning, scoped.column, decode_cell(scoped.constant));
 }
 
 }  // namespace

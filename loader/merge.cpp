@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "dialects/dialect.h"
+
 namespace upsert {
 namespace {
 
@@ -111,7 +113,13 @@ std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
 void Merge::match() {
   for (const Matched& result : match_in_all_workers(table_.partitions)) {
     report_->workers.push_back({transaction_->pool().pid(report_->workers.size()), result.counts});
-    matched_ += result;
+    matched_.add(result, plan_);
+  }
+  const auto is_null_scope = [](const PlanColumn& each) { return each.scoped && decode_cell(each.constant).is_null(); };
+  const bool adds_nulls =
+      matched_.inserts_null_keys || (matched_.counts.inserts > 0 && std::ranges::any_of(plan_.columns, is_null_scope));
+  if (adds_nulls && plan_.mode != Mode::Append && transaction_->shares_table(plan_.table.id)) {
+    throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, "a unique index does not guard a key with a NULL"));
   }
   append_runs(bad_rows_, matched_.bad_rows);
   unwritten_ = matched_.changes;

@@ -57,7 +57,8 @@ class Merge {
 
   /// From all the steps so far.
   const Runs& bad_rows() const { return bad_rows_; }
-  std::uint64_t unreadable_keys() const { return file_.unreadable_keys; }
+  std::uint64_t unreadable_keys() const { return file_.unreadable_keys + matched_.unreadable_keys; }
+  std::uint64_t trimmed_cells() const { return file_.trimmed + matched_.trimmed; }
   bool updates_were_refused() const { return report_->counts.changed < matched_.counts.changed; }
   /// A refusal has ended the transaction, so the run cannot go on whatever the limit on rejects.
   bool is_doomed() const { return written_.transaction_ended; }

@@ -48,7 +48,7 @@ void Merge::check_confirmed_counts() const {
 void Merge::match_again() {
   const Selected now = select_with_records();
   Matched again;
-  for (const Matched& result : match_in_all_workers(now.partitions)) again += result;
+  for (const Matched& result : match_in_all_workers(now.partitions)) again.add(result, plan_);
   report_->rows_after = now.rows;
 
   const auto fail = [&](std::uint64_t count, std::string_view what) {

@@ -1,12 +1,18 @@
 // Turning one record into a row of a plan's stored values, or into its problems.
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/conversion.h"
 #include "core/key.h"
+#include "core/literals.h"
+#include "loader/formats/record_source.h"
+#include "loader/job/options.h"
 #include "loader/planning/field_map.h"
 #include "loader/presence_tally.h"
 
@@ -15,45 +21,56 @@ namespace upsert {
 class RowBuilder {
  public:
   /// `plan` must outlive the builder.
-  RowBuilder(const Plan& plan, const LoadOptions& options);
+  RowBuilder(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle);
 
   enum class Result : std::uint8_t {
-    Good,
+    Good,      ///< Unless one of its literals has a problem that the match upholds.
     BadValue,  ///< The row's key is sound, so it can serve as a placeholder.
     BadKey,
   };
 
-  /// Sets the key and the cells of `row`, which live until the next call, and `problems()`.
+  /// Sets the key, the cells and the literals of `row`, which live until the next call, and `problems()`.
   Result build(const Record& record, const FieldMap& fields, Row& row);
   const std::vector<Problem>& problems() const { return problems_; }
 
-  /// Of the good rows so far.
+  // Of the good rows so far.
   const PresenceTally& presence() const { return presence_; }
+  bool has_literals() const { return has_literals_; }
+  /// The cells that were trimmed, in a load that has no match to count them.
+  std::uint64_t trimmed() const { return trimmed_; }
 
  private:
-  bool convert(const Record& record, const FieldMap::Route& route);
-  bool take_care(const Cell& cell, const FieldMap::Route& route);
+  bool convert(const Cell& cell, std::size_t column, const FieldMap& fields);
+  bool refuse_cell(const Cell& cell, std::size_t column);
+  void add_literal(const Cell& cell, std::size_t column);
+  bool apply_column_rules(const Cell& cell, std::size_t column, const FieldMap& fields);
+  void read_json_string(std::string_view text, std::size_t column);
   bool is_in_scope(std::size_t column);
+  bool check_absent_key_fields();
   bool check_key();
   bool check_repeated_hour(std::span<const Value> key, std::int64_t instant);
-  std::string_view untrimmed_key(const Record& record, const FieldMap& fields);
 
   const Plan* plan_;
   bool assigns_keys_;
+  bool keeps_literals_;
   std::vector<Converter> converters_;
   std::vector<Value> constants_;
-  std::vector<std::uint8_t> needs_care_;  ///< For each column: whether converting is not all there is to it.
+  std::vector<std::uint8_t> has_rules_;  ///< For each column, whether `apply_column_rules` has anything to do.
   KeyEncoder keys_;
   Meaning meaning_;
 
+  // The record in hand.
   std::vector<Value> values_;
   std::vector<Problem> problems_;
-  bool key_was_trimmed_ = false;
+  std::vector<std::pair<std::size_t, Problem>> pending_;  ///< The problems of its literals, with their columns.
   std::optional<std::int64_t> repeated_instant_;
+  std::vector<Bytes> json_strings_;
   Bytes cells_;
-  Bytes untrimmed_;
+  Bytes literals_;
 
   PresenceTally presence_;
+  bool has_literals_ = false;
+  std::uint64_t trimmed_ = 0;
   std::map<std::string, std::int64_t> keys_in_repeated_hours_;
 };
 

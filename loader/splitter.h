@@ -9,8 +9,8 @@ namespace upsert {
 
 class Splitter {
  public:
-  Splitter(const Plan& plan, const LoadOptions& options, Spool& spool)
-      : builder_(plan, options),
+  Splitter(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle, Spool& spool)
+      : builder_(plan, options, oracle),
         partitioner_(spool, plan.fan_out),
         bad_rows_(spool),
         keeps_placeholders_(plan.mode == Mode::Sync) {}
@@ -34,6 +34,8 @@ class Splitter {
 
   Split finish(Plan& plan) {
     builder_.presence().report_to(plan);
+    plan.files.has_literals = builder_.has_literals();
+    split_.trimmed = builder_.trimmed();
     split_.partitions = partitioner_.finish();
     split_.bad_rows = bad_rows_.finish();
     return split_;

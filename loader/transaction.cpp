@@ -96,8 +96,8 @@ std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<
 }
 
 void Transaction::begin(std::vector<TableLock> locks) {
-  if (options_->intent == Intent::Read) locks.clear();
   for (TableLock& each : locks) {
+    if (options_->intent == Intent::Read) each.lock = Lock::None;
     if (precautions_.lock_out_writers && each.lock == Lock::AgainstLoads) each.lock = Lock::AgainstWriters;
   }
   locks_ = locks;
@@ -105,6 +105,10 @@ void Transaction::begin(std::vector<TableLock> locks) {
   for (std::size_t writer = 1; writer < writers_; ++writer) {
     pool_->send(writer, Begin{{{}, precautions_.constraints_at_once}});
   }
+}
+
+bool Transaction::found_table(const std::string& table_id) const {
+  return std::ranges::count(locks_, table_id, &TableLock::table_id) > 0;
 }
 
 bool Transaction::shares_table(const std::string& table_id) const {

@@ -52,7 +52,8 @@ class Transaction {
   /// Begins with a lock on each of the tables, and returns them as they were just before. Throws a Failure if one is
   /// missing that may not be.
   std::vector<std::optional<Table>> lock_and_begin(const std::vector<Wanted>& wanted);
-  void begin(std::vector<TableLock> locks);
+  /// Whether this table was there when the transaction began.
+  bool found_table(const std::string& table_id) const;
   /// Whether the application may be writing to this table meanwhile.
   bool shares_table(const std::string& table_id) const;
 
@@ -74,6 +75,7 @@ class Transaction {
   Transaction(const RunOptions& options, const Needs& needs, Precautions precautions, Observer& observer,
               Report& report);
 
+  void begin(std::vector<TableLock> locks);
   void commit(std::size_t writer, const std::string& token);
   Outcome ask_outcome(const std::string& token) const;
 

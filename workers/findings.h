@@ -11,8 +11,9 @@ namespace upsert {
 struct Finding {
   std::uint64_t record = 0;
   std::uint64_t line = 0;
-  std::string key;    ///< As core/row_text.h shows it.
-  std::string other;  ///< What it was found with, if anything: a line, a stored key, or other values.
+  std::string key;         ///< As core/row_text.h shows it.
+  std::string other;       ///< What it was found with, if anything: a line, a stored key, or other values.
+  std::string difference;  ///< Between two keys that look alike.
 };
 
 /// A count, and the first few in file order, which are the same however the work was shared out.

@@ -1,10 +1,14 @@
 #include "workers/match.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/key.h"
+#include "core/look_alikes.h"
 #include "core/row_text.h"
 #include "workers/key_index.h"
+#include "workers/literals.h"
 #include "workers/partition_pairs.h"
 #include "workers/policy.h"
 #include "workers/replay.h"
@@ -17,7 +21,10 @@ class Matcher {
   Matcher(const Workbench& bench, const Plan& plan)
       : bench_(&bench), plan_(&plan), policy_(bench, plan, result_), keys_(plan), index_(bench.budget.partition) {}
 
-  void match(const Runs& records, const Runs& stored) {
+  void match(Runs records, const Runs& stored) {
+    if (plan_->files.has_literals) {
+      records = resolve_literals(*bench_, *plan_, records, stored, policy_.bad_rows(), result_);
+    }
     if (records.empty() && plan_->mode != Mode::Sync && !plan_->soft_delete) {
       result_.live_rows += count_rows(stored);
       return;
@@ -58,6 +65,7 @@ class Matcher {
     });
 
     for (const KeyIndex::Entry& entry : index_.entries()) {
+      if (policy_.tracks_newest()) policy_.note_newest(index_.row(entry), result_.newest_record);
       if (entry.paired == 0) {
         policy_.only_in_file(index_.row(entry));
       } else {
@@ -88,10 +96,26 @@ class Matcher {
         entry->paired = 1;
         result_.look_alikes.add(record.record, [&] {
           return Finding{record.record, record.line, describe_key(*plan_, record.cells),
-                         describe_key(*plan_, row->cells)};
+                         describe_key(*plan_, row->cells), difference_of(record, *row)};
         });
       }
     }
+  }
+
+  std::string difference_of(const Row& record, const Row& stored) const {
+    std::vector<std::string_view> differences;
+    const char* ours = record.cells.data();
+    const char* theirs = stored.cells.data();
+    for (const PlanColumn& column : std::span(plan_->columns).first(plan_->key_size)) {
+      const Value one = take_cell(ours);
+      const Value other = take_cell(theirs);
+      Meaning meaning(plan_->timezone);
+      if (key_part(meaning, column.column, one) == key_part(meaning, column.column, other)) continue;
+      const std::string_view difference =
+          one.is_null() || other.is_null() ? "empty text for NULL" : describe_difference(to_text(one), to_text(other));
+      if (std::ranges::count(differences, difference) == 0) differences.push_back(difference);
+    }
+    return fmt::to_string(fmt::join(differences, " and "));
   }
 
   std::string likeness(Row row) {
@@ -155,7 +179,7 @@ Matched match(const Workbench& bench, const Match& request) {
   return matcher.finish();
 }
 
-Matched& Matched::operator+=(const Matched& other) {
+void Matched::add(const Matched& other, const Plan& plan) {
   counts += other.counts;
   unmatched += other.unmatched;
   live_rows += other.live_rows;
@@ -167,7 +191,14 @@ Matched& Matched::operator+=(const Matched& other) {
   multiple_matches += other.multiple_matches;
   look_alikes += other.look_alikes;
   conflicts += other.conflicts;
-  return *this;
+  cut_values += other.cut_values;
+  unreadable_keys += other.unreadable_keys;
+  trimmed += other.trimmed;
+  inserts_null_keys |= other.inserts_null_keys;
+  if (!plan.newer) return;
+  Meaning meaning(plan.timezone);
+  keep_greater(meaning, plan.columns[*plan.newer].type(), decode_cell(other.newest_record), newest_record);
+  keep_greater(meaning, plan.columns[*plan.newer].type(), decode_cell(other.newest_delete), newest_delete);
 }
 
 }  // namespace upsert

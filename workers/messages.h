@@ -73,10 +73,11 @@ struct Define {
   std::vector<std::string> key;
 };
 
-/// The cells of the table's first few rows.
+/// For each of the plan's columns, the encoded cells of some stored values.
 struct Sample {
   using Reply = std::vector<std::string>;
   Plan plan;
+  Sought sought = Sought::Some;
 };
 
 /// A file's rows in their partitions, and the records that were found bad on the way there.
@@ -85,6 +86,7 @@ struct Split {
   Runs bad_rows;
   std::uint64_t rejects = 0;
   std::uint64_t unreadable_keys = 0;  ///< Rejects that have no placeholder.
+  std::uint64_t trimmed = 0;          ///< Cells that have lost their outer spaces, unless the match is yet to tell.
 };
 
 /// Gives `rows` the stored forms and keys that only the server knows, and splits them.
@@ -131,8 +133,18 @@ struct Matched {
   Findings multiple_matches;
   Findings look_alikes;
   Findings conflicts;
+  Findings cut_values;  ///< Changes to a value of which the file's last cell may be the start.
 
-  Matched& operator+=(const Matched& other);
+  // As in a Split, of the records that had literals.
+  std::uint64_t unreadable_keys = 0;
+  std::uint64_t trimmed = 0;
+
+  bool inserts_null_keys = false;  ///< No unique index keeps another writer from adding the same key.
+  /// In a sync with a `newer` column, as encoded cells: its greatest value among the records, and among the deletes.
+  std::string newest_record;
+  std::string newest_delete;
+
+  void add(const Matched& other, const Plan& plan);
 };
 
 struct Match {

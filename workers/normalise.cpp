@@ -123,6 +123,10 @@ class Normaliser {
       const ServerForms::Answer answer = forms.answer(place);
       value = Value::text(answer.text);
       if (!answer.refused) continue;
+      if (given[forms.column()].bytes.empty()) {  // The type has no empty value, so `""` stands for NULL.
+        value = Value::null();
+        continue;
+      }
       bad = true;
       bad_key = bad_key || forms.column() < plan_->key_size;
       if (row.record != 0) {

@@ -25,10 +25,13 @@ bool share_one_hash(const Spool& spool, const Runs& runs) {
 }
 
 /// The pair is one of the partitions of `fan_out`.
-void match_in_pieces(const Workbench& bench, const Runs& records, const Runs& stored, FanOut fan_out,
+void match_in_pieces(const Workbench& bench, const Runs& records, const Runs& stored, FanOut fan_out, bool has_literals,
                      const MatchPair& match) {
   constexpr std::uint64_t kWorthReporting = 1000;
-  const std::uint64_t overflows = KeyIndex::bytes_for(records) / bench.budget.partition;
+  // To resolve literals, stored rows are held too, beside the index of the partition before.
+  const std::uint64_t needed =
+      KeyIndex::bytes_for(records) * (has_literals ? 2 : 1) + (has_literals ? count_bytes(stored) : 0);
+  const std::uint64_t overflows = records.empty() ? 0 : needed / bench.budget.partition;
   if (overflows == 0 || share_one_hash(bench.spool, records)) {
     match(records, stored);
     if (count_rows(records) >= kWorthReporting) bench.report_progress(count_rows(records));
@@ -38,7 +41,7 @@ void match_in_pieces(const Workbench& bench, const Runs& records, const Runs& st
   const Partitions record_pieces = split_again(bench.spool, records, finer);
   const Partitions stored_pieces = split_again(bench.spool, stored, finer);
   for (std::size_t i = 0; i < finer.count; ++i) {
-    match_in_pieces(bench, record_pieces[i], stored_pieces[i], finer, match);
+    match_in_pieces(bench, record_pieces[i], stored_pieces[i], finer, has_literals, match);
   }
   bench.spool.discard(all_runs(record_pieces));
   bench.spool.discard(all_runs(stored_pieces));
@@ -48,7 +51,8 @@ void match_in_pieces(const Workbench& bench, const Runs& records, const Runs& st
 
 void for_each_pair(const Workbench& bench, const Match& request, const MatchPair& match) {
   for (std::size_t i = 0; i < request.records.size(); ++i) {
-    match_in_pieces(bench, request.records[i], request.stored[i], request.plan.fan_out, match);
+    match_in_pieces(bench, request.records[i], request.stored[i], request.plan.fan_out, request.plan.files.has_literals,
+                    match);
   }
 }
 

@@ -3,8 +3,13 @@
 #include <fmt/core.h>
 
 #include "core/row_text.h"
+#include "core/text.h"
 
 namespace upsert {
+
+void keep_greater(Meaning& meaning, const ColumnType& type, const Value& value, std::string& greatest) {
+  if (std::is_gt(meaning.compare(type, value, decode_cell(greatest)))) greatest = encode_cell(value);
+}
 
 Policy::Policy(const Workbench& bench, const Plan& plan, Matched& result)
     : plan_(&plan), result_(&result), meaning_(plan.timezone), changes_(bench, plan), bad_rows_(bench.spool) {}
@@ -54,7 +59,9 @@ std::weak_ordering Policy::compare_newer(std::span<const Value> left, std::span<
 
 bool Policy::differs(std::size_t column, const Value& given, const Value& stored) {
   if (plan_->soft_delete && plan_->soft_delete->column == column) return is_mark(stored);
-  return !given.is_absent() && !meaning_.same(plan_->columns[column].type(), given, stored);
+  const ColumnType& type = plan_->columns[column].type();
+  if (given.is_absent() || meaning_.same(type, given, stored)) return false;
+  return !(type.emulated && plan_->files.may_round_reals && is_rounding_of(given, stored));
 }
 
 Verdict Policy::paired(const Row& record, const Row& stored) {
@@ -74,8 +81,40 @@ Verdict Policy::paired(const Row& record, const Row& stored) {
     }
   }
   if (!changed) return Verdict::Unchanged;
+  note_cut_value(record);
   changes_.update(record, stored, old_, new_);
   return Verdict::Changed;
+}
+
+void Policy::note_cut_value(const Row& record) {
+  for (const CutCell& cell : std::ranges::equal_range(plan_->files.cut_cells, record.record, {}, &CutCell::record)) {
+    const ColumnType& type = plan_->columns[cell.column].type();
+    const std::string stored = to_text(presentable(type, old_[cell.column]));
+    const std::string given = to_text(presentable(type, new_[cell.column]));
+    const bool is_start = stored.starts_with(cell.text) || (!given.empty() && stored.starts_with(given));
+    if (!is_start || old_[cell.column] == new_[cell.column]) continue;
+    result_->cut_values.add(record.record, [&] {
+      return Finding{record.record, record.line, describe_key(*plan_, record.cells),
+                     fmt::format("{} would replace {} in column {}", in_quotes(cell.text), in_quotes(stored),
+                                 in_quotes(plan_->columns[cell.column].name()))};
+    });
+  }
+}
+
+void Policy::note_newest(const Row& row, std::string& newest) {
+  decode_cells(row.cells, old_);
+  keep_greater(meaning_, plan_->columns[*plan_->newer].type(), old_[*plan_->newer], newest);
+}
+
+bool Policy::is_blank(const Row& stored) {
+  decode_cells(stored.cells, old_);
+  for (std::size_t i = 0; i < old_.size(); ++i) {
+    const PlanColumn& column = plan_->columns[i];
+    const bool is_in_file = column.constant.empty() && column.presence != Presence::Never;
+    const bool is_empty = old_[i].is_null() || (old_[i].kind == Value::Kind::Text && trim(old_[i].bytes).empty());
+    if (is_in_file && !is_empty) return false;
+  }
+  return true;
 }
 
 void Policy::count(Verdict verdict) {
@@ -91,6 +130,8 @@ void Policy::only_in_file(const Row& record) {
   if (plan_->inserts_new_keys()) {
     ++result_->counts.inserts;
     changes_.insert(record);
+    const char* key = record.cells.data();
+    for (std::size_t i = 0; i < plan_->key_size; ++i) result_->inserts_null_keys |= take_cell(key).is_null();
   } else {
     ++result_->counts.skipped;
   }
@@ -98,6 +139,8 @@ void Policy::only_in_file(const Row& record) {
 
 void Policy::only_in_table(const Row& stored) {
   if (plan_->mode != Mode::Sync || is_marked(stored)) return;
+  if (plan_->files.may_hide_blank_rows && is_blank(stored)) return;
+  if (tracks_newest()) note_newest(stored, result_->newest_delete);
   ++result_->counts.deletes;
   if (!plan_->soft_delete) {
     changes_.remove(stored);
@@ -119,9 +162,10 @@ bool Policy::is_marked(const Row& stored) {
   return is_mark(old_[plan_->soft_delete->column]);
 }
 
-bool Policy::is_mark(const Value& value) const {
-  return value.has_content() && value != Value::text("") && plan_->soft_delete &&
-         value != decode_cell(plan_->columns[plan_->soft_delete->column].constant);
+bool Policy::is_mark(const Value& value) {
+  const PlanColumn& column = plan_->columns[plan_->soft_delete->column];
+  return value.has_content() && value != Value::text("") &&
+         !meaning_.same(column.type(), value, decode_cell(column.constant));
 }
 
 void Policy::finish() {

@@ -10,6 +10,9 @@
 
 namespace upsert {
 
+/// Makes `value` the encoded cell in `greatest`, if it is greater than that.
+void keep_greater(Meaning& meaning, const ColumnType& type, const Value& value, std::string& greatest);
+
 class Policy {
  public:
   /// Counts and findings go into `result`. It and `plan` must outlive the policy.
@@ -29,11 +32,19 @@ class Policy {
   /// Whether `stored` carries the mark of a soft delete.
   bool is_marked(const Row& stored);
 
+  /// Whether the result's `newest_record` and `newest_delete` are wanted.
+  bool tracks_newest() const { return plan_->newer && plan_->mode == Mode::Sync; }
+  void note_newest(const Row& row, std::string& newest);
+
+  BadRowWriter& bad_rows() { return bad_rows_; }
+
   /// Completes the result.
   void finish();
 
  private:
-  bool is_mark(const Value& value) const;
+  bool is_mark(const Value& value);
+  bool is_blank(const Row& stored);
+  void note_cut_value(const Row& record);
   std::weak_ordering compare_newer(std::span<const Value> left, std::span<const Value> right);
   bool differs(std::size_t column, const Value& given, const Value& stored);
 

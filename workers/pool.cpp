@@ -62,7 +62,7 @@ struct Child {  // NOLINT(bugprone-exception-escape): ~process ignores its error
   Socket channel;
   process::process process;
   std::size_t unanswered = 0;
-  std::optional<Response> answer;
+  std::vector<Response> answers;  ///< The latest of each type that has not been collected.
   std::optional<Error> error;
   bool hung_up = false;
   FrameLength incoming_length = 0;
@@ -108,10 +108,15 @@ class Pool::Supervisor {
     ++child.unanswered;
   }
 
-  Response await(Child& child, Patience patience) {
+  Response await(Child& child, std::size_t type, Patience patience) {
     for (;;) {
       if (patience == Patience::Watchful) check();
-      if (child.unanswered == 0 && child.answer && !child.error) return *std::exchange(child.answer, std::nullopt);
+      const auto answer = std::ranges::find(child.answers, type, &Response::index);
+      if (child.unanswered == 0 && answer != child.answers.end() && !child.error) {
+        Response response = std::move(*answer);
+        child.answers.erase(answer);
+        return response;
+      }
       check(child);
       io_.run_one();
     }
@@ -165,7 +170,8 @@ class Pool::Supervisor {
       if (!child.error) child.error = std::move(*error);
     } else {
       --child.unanswered;
-      child.answer = std::move(response);
+      std::erase_if(child.answers, [&](const Response& each) { return each.index() == response.index(); });
+      child.answers.push_back(std::move(response));
     }
   }
 
@@ -216,8 +222,8 @@ void Pool::stream(std::size_t worker, Scan request, std::function<void(const Lot
   call(worker, std::move(request));
 }
 
-Response Pool::await(std::size_t worker, Patience patience) {
-  return supervisor_->await(supervisor_->children_[worker], patience);
+Response Pool::await(std::size_t worker, std::size_t type, Patience patience) {
+  return supervisor_->await(supervisor_->children_[worker], type, patience);
 }
 
 }  // namespace upsert

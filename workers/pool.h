@@ -38,10 +38,11 @@ class Pool {
     Unshakeable,  ///< Only this worker's own failure or death ends the wait: for a commit, which cannot be called off.
   };
 
-  /// Waits for the answer to the last request that `worker` was sent.
+  /// Waits until `worker` has answered all its requests, and returns the answer to the last one of this kind.
   template <typename Asked>
   typename Asked::Reply receive(std::size_t worker, Patience patience = Patience::Watchful) {
-    return std::get<typename Asked::Reply>(await(worker, patience));
+    using Reply = typename Asked::Reply;
+    return std::get<Reply>(await(worker, Response(std::in_place_type<Reply>).index(), patience));
   }
 
   template <typename Asked>
@@ -57,7 +58,7 @@ class Pool {
   void check();
 
  private:
-  Response await(std::size_t worker, Patience patience);
+  Response await(std::size_t worker, std::size_t type, Patience patience);
 
   class Supervisor;
   std::unique_ptr<Supervisor> supervisor_;

@@ -11,7 +11,7 @@ std::optional<Selected> select(const Workbench& bench, Database& database, const
 
 void scan(Database& database, const Plan& plan, const std::function<void(Lot)>& send);
 
-std::vector<std::string> sample(Database& database, const Plan& plan);
+std::vector<std::string> sample(Database& database, const Sample& request);
 
 std::optional<Cascade> find_cascade(const Spool& spool, Database& database, const FindCascade& request);
 

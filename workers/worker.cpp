@@ -87,7 +87,7 @@ class Worker {
 
   std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
   Table handle(const Define& request) { return define(database_->catalog(), request, read_only_); }
-  std::vector<std::string> handle(const Sample& request) { return sample(*database_, request.plan); }
+  std::vector<std::string> handle(const Sample& request) { return sample(*database_, request); }
   Split handle(const Normalise& request) { return normalise(bench(), *database_, request); }
   std::optional<Selected> handle(const Select& request) { return select(bench(), *database_, request); }
   std::uint64_t handle(const CountRows& request) { return database_->reader(request.plan)->count_rows(); }

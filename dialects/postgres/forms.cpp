@@ -13,8 +13,6 @@ namespace {
 using Texts = std::span<const std::string_view>;
 using Take = std::function<void(std::string_view)>;
 
-bool is_json(const Column& column) { return column.base_type == "json" || column.base_type == "jsonb"; }
-
 /// The `count` elements of the one array in `result`. NULL is empty.
 std::vector<std::string_view> elements_of(const Result& result, std::size_t count) {
   const std::string_view array = result.field(0, 0).value_or("");
@@ -28,7 +26,7 @@ std::vector<std::string_view> elements_of(const Result& result, std::size_t coun
 /// The text of what `column` would store for the text `v`. Where the type has a length, a cast would cut what is too
 /// long, and the input functions that json_to_record calls refuse it. It also turns a JSON list into an array.
 std::string stored_form(const Column& column) {
-  if (is_json(column)) return fmt::format("v::{}::text", column.base_type);
+  if (column.type.is_json) return fmt::format("v::{}::text", column.base_type);
   // Plain digits go through numeric, so that lc_monetary has no say in what their point means.
   if (column.type.is_amount) return "CASE WHEN v ~ '^-?[0-9.]+$' THEN v::numeric::money ELSE v::money END::text";
   const bool is_array = column.base_type.ends_with("[]");
@@ -75,7 +73,7 @@ std::string folded(std::string_view text) { return fmt::format("lower({}::text C
 
 void convert_texts(Connection& connection, const Column& column, TableReader::Form form, Texts texts,
                    const Take& take) {
-  if (is_json(column)) {
+  if (column.type.is_json) {
     convert_json(connection, column, texts, take);
     return;
   }

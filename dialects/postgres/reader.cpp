@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/meaning.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/catalog.h"
 #include "dialects/postgres/forms.h"
@@ -26,10 +27,11 @@ constexpr const char* kEstimateRows = R"(
 class Reader final : public TableReader {
  public:
   Reader(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
-      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows) {
+      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows), meaning_(plan.timezone) {
     std::vector<std::string> outputs = plan.table.address;
     for (std::string& part : outputs) part.insert(0, "t.");
     for (const PlanColumn& column : plan.columns) {
+      if (column.scoped && column.type().as_text) scoped_by_meaning_.push_back(wires_.size());
       wires_.push_back(&wire_for(column.type()));
       outputs.push_back(fmt::format("{}::{}", stored_value(column.column), wires_.back()->name));
     }
@@ -42,10 +44,9 @@ class Reader final : public TableReader {
     scratch_.resize(wires_.size());
   }
 
-  void scan(const RowVisitor& visit, std::optional<std::uint64_t> limit) override {
-    const std::string sql =
-        fmt::format("COPY (SELECT {} FROM {} t WHERE {}{}) TO STDOUT (FORMAT binary)", outputs_, plan_->table.id,
-                    scope_condition(), limit ? fmt::format(" LIMIT {}", *limit) : "");
+  void scan(const RowVisitor& visit) override {
+    const std::string sql = fmt::format("COPY (SELECT {} FROM {} t WHERE {}) TO STDOUT (FORMAT binary)", outputs_,
+                                        plan_->table.id, scope_condition());
     std::size_t header = kCopyHeaderSize;
     connection_->copy_out(sql, [&](std::string_view message) {
       const char* next = message.data() + std::exchange(header, 0);
@@ -71,13 +72,34 @@ class Reader final : public TableReader {
                    });
   }
 
+  std::string sample(std::size_t column, Sought sought) override {
+    const std::string value = stored_value(plan_->columns[column].column);
+    std::string rest = "LIMIT 100";
+    if (sought == Sought::Blob) return {};  // Only a column of that type holds any.
+    if (sought == Sought::NotADate)
+      rest = fmt::format("AND {}::text !~ '^[0-9]{{4}}(-[0-9]{{2}}){{2}}$' LIMIT 1", value);
+    if (sought == Sought::Greatest) rest = fmt::format("ORDER BY {} DESC LIMIT 1", value);
+    const Result rows = connection_->query_binary(fmt::format("SELECT {0}::{1} FROM {2} t WHERE {0} IS NOT NULL {3}",
+                                                              value, wires_[column]->name, plan_->table.id, rest),
+                                                  {});
+    Bytes cells;
+    for (int row = 0; row < rows.rows(); ++row) {
+      append_cell(cells, wires_[column]->decode(rows.field(row, 0).value_or(""), scratch_[column]));
+    }
+    return std::string(cells.view());
+  }
+
   std::uint64_t count_rows() override {
     return static_cast<std::uint64_t>(connection_->execute("SELECT count(*) FROM " + plan_->table.id).integer(0, 0));
   }
 
   bool has_more_rows_than(std::uint64_t rows) override {
-    return std::cmp_greater(
-        connection_->query(std::string(kWithFamily) + kEstimateRows, {plan_->table.id}).integer(0, 0), rows);
+    constexpr std::uint64_t kMostCounted = 50'000;
+    if (!look_up_can_use_index()) return false;
+    // Dead rows swell the estimate, so the first live ones are counted too.
+    const std::string sql = fmt::format("{}SELECT ({}) > {} AND EXISTS (SELECT FROM {} OFFSET {})", kWithFamily,
+                                        kEstimateRows, rows, plan_->table.id, std::min(rows, kMostCounted));
+    return connection_->query(sql, {plan_->table.id}).boolean(0, 0);
   }
 
   void convert(std::size_t column, Form form, std::span<const std::string_view> texts,
@@ -97,10 +119,21 @@ class Reader final : public TableReader {
   }
 
  private:
+  /// Under row security, an index serves only operators that cannot leak a hidden row through an error.
+  bool look_up_can_use_index() const {
+    const auto is_leakproof = [](const PlanColumn& column) {
+      const Type type = column.type().type;
+      return type != Type::Decimal && type != Type::Other && column.column.equality != Equality::FoldedByServer;
+    };
+    return !plan_->table.hides_rows ||
+           std::ranges::all_of(std::span(plan_->columns).first(plan_->key_size), is_leakproof);
+  }
+
   std::string scope_condition() const {
     std::string condition = "true";
     for (const PlanColumn& column : plan_->columns) {
-      if (!column.scoped) continue;
+      if (column.above) condition += fmt::format(" AND {} > {}", stored_value(column.column), *column.above);
+      if (!column.scoped || column.type().as_text) continue;
       const Value value = decode_cell(column.constant);
       condition += " AND ";
       condition += value.is_null() ? stored_value(column.column) + " IS NULL"
@@ -118,12 +151,17 @@ class Reader final : public TableReader {
       // Built in place: copying a value that was just written would stall the processor.
       new (&values_[i]) Value(field ? wires_[i]->decode(*field, scratch_[i]) : Value::null());
     }
+    for (const std::size_t i : scoped_by_meaning_) {
+      if (!meaning_.same(plan_->columns[i].type(), values_[i], decode_cell(plan_->columns[i].constant))) return;
+    }
     visit(values_, address_.view());
   }
 
   Connection* connection_;
   const Plan* plan_;
   std::uint64_t batch_rows_;
+  Meaning meaning_;
+  std::vector<std::size_t> scoped_by_meaning_;  ///< Text columns that are read as another type.
   std::string outputs_;
   std::vector<const Wire*> wires_;
   std::vector<Value> values_;

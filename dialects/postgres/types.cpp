@@ -54,7 +54,8 @@ ColumnType column_type_of(const BaseType& base) {
     const std::string& name = base.element.empty() ? base.name : base.element;
     return {.type = Type::Other,
             .is_amount = base.name == "money",
-            .drops_offsets = name == "time" || name == "timestamp" || name == "tsrange" || name == "tsmultirange"};
+            .drops_offsets = name == "time" || name == "timestamp" || name == "tsrange" || name == "tsmultirange",
+            .is_json = base.name == "json" || base.name == "jsonb"};
   }
   ColumnType type{.type = known->type, .bits = known->bits, .padded = base.name == "bpchar"};
   if (base.modifier < 0) return type;

@@ -6,43 +6,10 @@
 
 #include "core/text.h"
 #include "dialects/sql.h"
+#include "dialects/sqlite/declarations.h"
 
 namespace upsert::sqlite {
 namespace {
-
-/// SQLite's rules of affinity come first, since they decide what it does to a value. The name then narrows it down.
-ColumnType type_of_declaration(std::string_view declaration, bool strict) {
-  const std::string name = ascii_lower(declaration);
-  const auto has = [&](auto... words) { return (... || (name.find(words) != std::string::npos)); };
-  const auto starts = [&](auto... words) { return (... || name.starts_with(words)); };
-  const ColumnType numeric_affinity{.type = Type::Untyped, .emulated = true, .prefers_numbers = true};
-  const auto of = [](Type type) { return ColumnType{.type = type, .emulated = true}; };
-
-  if (has("int")) return has("point", "interval") ? numeric_affinity : of(Type::Integer);
-  if (has("char", "clob", "text")) return of(Type::Text);
-  if (name.empty() || (strict && name == "any")) return of(Type::Untyped);
-  if (has("blob", "bytea", "binary")) return of(Type::Blob);
-  if (has("real", "floa", "doub")) return of(Type::Real);
-  if (starts("bool")) return of(Type::Boolean);
-  if (has("datetime", "timestamp")) return of(Type::Timestamp);
-  if (name == "date") return of(Type::Date);
-  if (starts("num", "dec", "money")) return of(Type::Decimal);
-  return numeric_affinity;
-}
-
-std::string_view declaration_of(Type type) {
-  switch (type) {
-    case Type::Integer: return "INTEGER";
-    case Type::Real: return "REAL";
-    case Type::Decimal: return "NUMERIC";
-    case Type::Boolean: return "BOOLEAN";
-    case Type::Date: return "DATE";
-    case Type::Timestamp:
-    case Type::Instant: return "TIMESTAMP";
-    case Type::Blob: return "BLOB";
-    default: return "TEXT";
-  }
-}
 
 Equality equality_of_collation(std::string_view collation) {
   if (equal_ignoring_ascii_case(collation, "binary")) return Equality::Exact;
@@ -89,7 +56,7 @@ std::optional<Table> SqliteCatalog::describe(const std::string& name) {
   }
   read_indexes(table);
   read_foreign_keys(table);
-  read_triggers(table);
+  read_definitions(table);
   if (kind != "view" && found.integer(2) == 0) table.address = free_rowid_name(table);
   return table;
 }
@@ -197,16 +164,18 @@ void SqliteCatalog::read_foreign_keys(Table& table) const {
   }
 }
 
-void SqliteCatalog::read_triggers(Table& table) const {
+void SqliteCatalog::read_definitions(Table& table) const {
   // Comments may stand between the three words, so this errs towards finding them.
   Statement entries = query(
       "SELECT type, EXISTS (SELECT 1 FROM (VALUES ('rollback'), ('fail'), ('ignore'), ('replace')) "
-      "WHERE lower(sql) GLOB '*[^a-z0-9_]on[^a-z0-9_]*conflict[^a-z0-9_]*' || column1 || '[^a-z0-9_]*') "
+      "WHERE lower(sql) GLOB '*[^a-z0-9_]on[^a-z0-9_]*conflict[^a-z0-9_]*' || column1 || '[^a-z0-9_]*'), sql "
       "FROM sqlite_schema WHERE tbl_name = ?1 COLLATE NOCASE",
       table.name);
   while (entries.step()) {
     if (entries.text(0) == "trigger") table.plain = false;
-    if (entries.text(0) == "table" && entries.integer(1) != 0) table.traits |= kDeclaresConflictClause;
+    if (entries.text(0) != "table") continue;
+    if (entries.integer(1) != 0) table.traits |= kDeclaresConflictClause;
+    for (Column& column : table.columns) adopt_makers_spelling(column, entries.value(2).bytes);
   }
 }
 

@@ -31,7 +31,8 @@ class SqliteCatalog final : public Catalog {
   void read_references_behind(Table& view, const std::string& origin) const;
   void read_indexes(Table& table) const;
   void read_foreign_keys(Table& table) const;
-  void read_triggers(Table& table) const;
+  /// What only the SQL of the table and of its triggers tells.
+  void read_definitions(Table& table) const;
 
   Connection* connection_;
 };

@@ -18,19 +18,17 @@ class Reader final : public TableReader {
     outputs_ =
         join_pieces(plan.columns.size(), ", ", [&](std::size_t i) { return stored_value(plan.columns[i].column); });
     if (has_rowid()) rowid_ = "t." + plan.table.address.front();
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      if (plan.columns[i].scoped) confine_to_constant(i);
-    }
   }
 
-  void scan(const RowVisitor& visit, std::optional<std::uint64_t> limit) override {
+  void scan(const RowVisitor& visit) override {
+    confine_to_scope();
     const auto most_arguments =
         static_cast<std::size_t>(sqlite3_limit(connection_->handle(), SQLITE_LIMIT_FUNCTION_ARG, -1));
     visit_ = &visit;
-    if (limit || values_.size() >= most_arguments) {
+    if (values_.size() >= most_arguments) {
       Statement rows = select(scope_condition_);
       bind_scope(rows);
-      visit_rows(rows, limit.value_or(UINT64_MAX));
+      visit_rows(rows);
     } else {
       scan_through_aggregate();
     }
@@ -42,9 +40,33 @@ class Reader final : public TableReader {
     Statement rows = select(search.condition());
     const KeySearch::Probe probe = [&](std::span<const Value> parameters) {
       for (const Value& parameter : parameters) rows.bind(parameter);
-      return visit_rows(rows, UINT64_MAX) > 0;
+      visit_rows(rows);
     };
     while (const Row* key = keys.next()) search.find(key->cells, probe);
+  }
+
+  std::string sample(std::size_t column, Sought sought) override {
+    const std::string value = stored_value(plan_->columns[column].column);
+    Bytes cells;
+    const auto take = [&](const std::string& rest) {
+      std::size_t count = 0;
+      Statement rows(*connection_,
+                     fmt::format("SELECT {0} FROM {1} t WHERE {0} NOTNULL {2}", value, plan_->table.id, rest));
+      for (; rows.step(); ++count) append_cell(cells, rows.value(0));
+      return count;
+    };
+    switch (sought) {
+      case Sought::Some:
+        if (take(has_rowid() ? fmt::format("ORDER BY {} LIMIT 100", rowid_) : "LIMIT 100") == 100 && has_rowid())
+          take(fmt::format("ORDER BY {} DESC LIMIT 100", rowid_));
+        break;
+      case Sought::Blob: take(fmt::format("AND typeof({}) = 'blob' LIMIT 1", value)); break;
+      case Sought::NotADate:
+        take(fmt::format("AND {} NOT GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]' LIMIT 1", value));
+        break;
+      case Sought::Greatest: take("ORDER BY 1 DESC LIMIT 1"); break;
+    }
+    return std::string(cells.view());
   }
 
   std::uint64_t count_rows() override {
@@ -85,17 +107,43 @@ class Reader final : public TableReader {
  private:
   bool has_rowid() const { return !plan_->table.address.empty(); }
 
-  void confine_to_constant(std::size_t index) {
-    const Column& column = plan_->columns[index].column;
-    const Value value = decode_cell(plan_->columns[index].constant);
-    if (const auto days = holds_times(column) ? days_around(column.type.type, value) : std::nullopt) {
-      scope_condition_ += fmt::format(" AND t.{0} > ? AND t.{0} < ?", quote_name(column.name));
-      scope_cells_ += encode_cell(Value::text(days->after)) + encode_cell(Value::text(days->before));
-      scoped_times_.push_back(index);
-    } else {
-      scope_condition_ += " AND " + columns_equal_parameters({&column, 1});
-      scope_cells_ += encode_cell(value);
+  void confine_to_scope() {
+    scope_condition_ = "1";
+    scope_cells_.clear();
+    for (std::size_t i = 0; i < plan_->columns.size(); ++i) {
+      const PlanColumn& column = plan_->columns[i];
+      if (column.scoped) scope_condition_ += " AND " + equals_constant(i);
+      if (column.above) scope_condition_ += fmt::format(" AND {} > {}", stored_value(column.column), *column.above);
     }
+  }
+
+  /// Adds the condition's parameters to `scope_cells_`.
+  std::string equals_constant(std::size_t index) {
+    const Column& column = plan_->columns[index].column;
+    const std::string& constant = plan_->columns[index].constant;
+    if (!has_many_spellings(column) || decode_cell(constant).is_null()) {
+      scope_cells_ += constant;
+      return columns_equal_parameters({&column, 1});
+    }
+    const auto leads = [&](const Index& each) {
+      return !each.columns.empty() && plan_->table.columns[each.columns.front()].name == column.name;
+    };
+    if (std::ranges::any_of(plan_->table.indexes, leads)) {
+      SpellingFinder finder(*connection_, *plan_, {&column, 1});
+      const std::vector<std::string>& spellings = finder.find({}, decode_cell(constant));
+      for (const std::string& cell : spellings) scope_cells_ += cell;
+      return fmt::format("{} IN ({})", stored_value(column),
+                         join_pieces(spellings.size(), ",", [](std::size_t) { return "?"; }));
+    }
+    const auto is_constant = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+      auto* self = static_cast<Reader*>(sqlite3_user_data(context));
+      const PlanColumn& scoped = self->plan_->columns[static_cast<std::size_t>(sqlite3_value_int(arguments[0]))];
+      const bool same = self->meaning_.same(scoped.type(), read_value(arguments[1]), decode_cell(scoped.constant));
+      sqlite3_result_int(context, same ? 1 : 0);
+    };
+    sqlite3_create_function(connection_->handle(), "upsert_in_scope", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY, this,
+                            is_constant, nullptr, nullptr);
+    return fmt::format("upsert_in_scope({}, {})", index, stored_value(column));
   }
 
   void bind_scope(Statement& statement) const {
@@ -116,14 +164,11 @@ class Reader final : public TableReader {
                                       condition, rowid_)};
   }
 
-  /// Returns how many it visited.
-  std::uint64_t visit_rows(Statement& rows, std::uint64_t most) {
-    std::uint64_t visited = 0;
-    while (visited < most && rows.step()) {
+  void visit_rows(Statement& rows) {
+    while (rows.step()) {
       for (int i = 0; Value & value : values_) value = rows.value(i++);
-      visited += deliver() ? 1 : 0;
+      deliver();
     }
-    return visited;
   }
 
   /// Handing rows to an aggregate function is much faster than stepping through them.
@@ -152,25 +197,20 @@ class Reader final : public TableReader {
     }
   }
 
-  /// Visits the row in hand, and returns true, unless it is only near the scope.
-  bool deliver() {
-    for (const std::size_t i : scoped_times_) {
-      const PlanColumn& column = plan_->columns[i];
-      if (!meaning_.same(column.type(), values_[i], decode_cell(column.constant))) return false;
-    }
+  /// Visits the row in hand.
+  void deliver() {
     address_.clear();
     if (has_rowid()) append_address(address_, current_rowid_);
     (*visit_)(values_, address_.view());
-    return true;
   }
 
   Connection* connection_;
   const Plan* plan_;
   std::string outputs_;
   std::string rowid_ = "0";
-  std::string scope_condition_ = "1";
+  std::string scope_condition_;
   std::string scope_cells_;  ///< That condition's parameters.
-  std::vector<std::size_t> scoped_times_;
+
   Meaning meaning_;
 
   const RowVisitor* visit_ = nullptr;

@@ -5,7 +5,9 @@
 #include "core/row.h"
 #include "core/text.h"
 #include "loader/export/destination.h"
+#include "loader/planning/column_names.h"
 #include "loader/planning/column_roles.h"
+#include "loader/planning/readings.h"
 
 namespace upsert {
 namespace {
@@ -18,11 +20,15 @@ void validate_export(const ExportOptions& options) {
 }
 
 /// All the table's columns, with a scope that means what it does in a load.
-Plan plan_export(Table table, const ExportOptions& options) {
+Plan plan_export(Transaction& transaction, Table table, const ExportOptions& options) {
   if (table.columns.size() <= (options.partition_by ? 1U : 0U)) {
     throw Failure(Exit::Setup, fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
   }
-  std::vector<PlanColumn> columns = assign_roles(table, {.scope = options.scope}, {}, {}).columns;
+  std::vector<std::size_t> scoped;
+  for (const auto& [name, value] : options.scope) scoped.push_back(ColumnNames(table).require(name, "--scope"));
+  follow_stored_spellings(transaction, table, scoped, {});
+  std::vector<PlanColumn> columns =
+      assign_roles(table, {.scope = options.scope}, {}, {}, search_columns(transaction, table)).columns;
   table.address.clear();  // No row is to be found again.
   return {.table = std::move(table), .columns = std::move(columns)};
 }
@@ -45,14 +51,14 @@ std::uint64_t copy_rows(Transaction& transaction, const Plan& plan, Destination&
 
 void export_table(Transaction& transaction, const ExportOptions& options) {
   Report& report = transaction.report();
-  const Plan plan = plan_export(transaction.describe_existing(options.table), options);
+  transaction.lock_and_begin({{options.table, false, [](const Table&) { return Lock::None; }}});
+  const Plan plan = plan_export(transaction, transaction.describe_existing(options.table), options);
   if (plan.table.hides_rows) {
     report.notices.push_back(fmt::format("row security may hide rows of table {}", in_quotes(plan.table.name)));
   }
   const auto open = options.partition_by ? open_partitioned_folder : open_single_file;
   const std::unique_ptr<Destination> destination = open(options, plan, transaction);
 
-  transaction.begin({});
   ExportReport exported{plan.table.name, options.to, copy_rows(transaction, plan, *destination)};
   transaction.finish();  // The snapshot need not outlast the reading.
 

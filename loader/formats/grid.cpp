@@ -47,16 +47,21 @@ class GridSource final : public RecordSource {
   double progress() const override { return rows_->progress(); }
   std::string sheet() const override { return rows_->sheet(); }
   bool may_be_cut() const override { return (scout_ ? scout_ : rows_)->may_be_cut(); }
+  // A sheet leaves no trace of an empty row.
+  bool may_have_blank_rows() const override { return met_blank_row_ || !is_delimited(); }
+  bool is_delimited() const override { return !rows_->omits_empty_cells(); }
 
  private:
-  const Record* next_with_values(RowReader& rows) const {
+  const Record* next_with_values(RowReader& rows) {
     // A row of `""` holds empty texts. With a key it cannot be a record, only a blank row from a writer that quotes
     // all.
     const auto counts = [&](const Cell& cell) {
       return has_value(cell) || (!has_key_ && cell.kind == Cell::Kind::Quoted);
     };
     while (const Record* row = rows.next()) {
-      if (row->line > header_line_ && (std::ranges::any_of(row->cells, counts) || !row->defect.empty())) return row;
+      if (row->line <= header_line_) continue;
+      if (std::ranges::any_of(row->cells, counts) || !row->defect.empty()) return row;
+      met_blank_row_ = true;
     }
     return nullptr;
   }
@@ -77,7 +82,7 @@ class GridSource final : public RecordSource {
     } else if (defect_.empty() && within.size() < named_width_ && !rows_->omits_empty_cells()) {
       defect_ = fmt::format("the row has {} where the header has {}", counted(within.size(), "cell"), named_width_);
     }
-    record_ = {.line = row.line, .cells = cells_, .defect = defect_};
+    record_ = {.line = row.line, .cells = cells_, .defect = defect_, .cut_cell = row.cut_cell};
     return record_;
   }
 
@@ -87,6 +92,7 @@ class GridSource final : public RecordSource {
   std::unique_ptr<RowReader> scout_;
   std::uint64_t header_line_;
   bool has_key_;
+  bool met_blank_row_ = false;
   std::string title_hint_;  ///< With no key to look for, the search takes a title for the header.
   std::vector<Field> fields_;
   std::size_t named_width_ = 0;  ///< Up to the last column that has a name.

@@ -18,6 +18,7 @@ struct ReaderInput {
   const HeaderTest& is_header;
   /// The file's content from the start, unpacked if it is compressed.
   std::function<std::unique_ptr<ByteSource>()> content;
+  bool is_compressed = false;
 
   TextWindow text() const { return {file, content(), layout.encoding}; }
 };

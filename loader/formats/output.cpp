@@ -38,7 +38,9 @@ void require_utf8(const OutputColumn& column, std::string_view text) {
 std::optional<std::size_t> place_to_mark_null_row(std::span<const OutputColumn> columns, std::span<const Value> row) {
   if (std::ranges::any_of(row, &Value::has_content)) return std::nullopt;
   for (std::size_t place = 0; place < columns.size(); ++place) {
-    if (columns[place].type.type != Type::Text && columns[place].type.type != Type::Untyped) return place;
+    const Type type = columns[place].type.type;
+    const bool may_be_empty = type == Type::Text || type == Type::Untyped || type == Type::Blob || type == Type::Other;
+    if (!may_be_empty) return place;
   }
   return std::nullopt;
 }

@@ -13,7 +13,7 @@ std::unique_ptr<RecordSource> open_zipped(const File& file, const Layout& layout
   const FileType type = find_file_type(member.name, layout.format);
   require_text(*type.format);
   if (type.compression != nullptr) refuse(file, 0, "the archive's file is compressed again", "unpack it first");
-  return type.format->read({file, layout, is_header, [&] { return archive.read(member); }});
+  return type.format->read({file, layout, is_header, [&] { return archive.read(member); }, true});
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout
     }
   }
   const auto read = type.compression != nullptr ? type.compression->read : read_plain;
-  return type.format->read({file, layout, is_header, [&] { return read(file); }});
+  return type.format->read({file, layout, is_header, [&] { return read(file); }, type.compression != nullptr});
 }
 
 }  // namespace upsert

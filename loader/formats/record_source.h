@@ -38,6 +38,8 @@ struct Record {
   std::uint64_t line = 0;       ///< The physical line on which it starts, its row, or else its ordinal.
   std::span<const Cell> cells;  ///< One for each of the source's `fields()`.
   std::string_view defect;      ///< Why the record is a bad row, if it is. Its cells are then not to be trusted.
+  /// The cell with which an uncompressed text stops, if no quote or line end shows that the cell is whole.
+  std::optional<std::size_t> cut_cell;
 };
 
 /// A stream of records in bounded memory. Rows with no values, titles, the header and the footer are passed over.
@@ -61,6 +63,12 @@ class RecordSource {
 
   /// After the last record: whether the file stops as a cut one might, with no line end.
   virtual bool may_be_cut() const { return false; }
+
+  /// After the last record: whether rows with no values may have been passed over.
+  virtual bool may_have_blank_rows() const { return false; }
+
+  /// Whether the file is delimited text, whose cells have no types.
+  virtual bool is_delimited() const { return false; }
 };
 
 /// Tells whether a row's cells name the key columns, and so are the header. Unset: the first row with values is.

@@ -96,7 +96,7 @@ OptionGroup declare_modes(LoadOptions& load) {
 OptionGroup declare_columns(LoadOptions& load) {
   return {
       "Columns",
-      {{"rename", "FILE_COLUMN=COLUMN", "Load a file's column into a column of another name.",
+      {{"rename", "FILE_COLUMN=COLUMN", "Load a file's column into a column of another name, or into several.",
         [&](Text text) { load.renames.push_back(read_last_assignment(text)); }, kRepeats},
        {"ignore", "FILE_COLUMN", "Leave out a file's column.", collect(load.ignored), kRepeats},
        {"create", "", "Make the table, and a SQLite file, if missing.", turn_on(load.create)},
@@ -151,7 +151,8 @@ OptionGroup declare_guards(LoadOptions& load) {
            {"max-changes", "N|N%", "How many stored rows may be changed or deleted.", store_limit(load.max_changes)},
            {"expect-rows", "N", "Fail unless the file has exactly N records.",
             [&](Text text) { load.expect_rows = read_count(text); }},
-           {"cascade", "", "Allow deletes that reach into other tables.", turn_on(load.cascade)}}};
+           {"whole", "", "The file is known to be whole, although its last line has no line end.", turn_on(load.whole)},
+           {"cascade", "", "Allow deletes that cascade to other rows.", turn_on(load.cascade)}}};
 }
 
 }  // namespace

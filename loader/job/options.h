@@ -65,6 +65,7 @@ struct LoadOptions {
   std::optional<Limit> max_deletes;
   std::optional<Limit> max_changes;
   std::optional<std::uint64_t> expect_rows;
+  bool whole = false;
   bool cascade = false;
 };
 

@@ -50,15 +50,19 @@ std::size_t ColumnNames::require(const std::string& name, std::string_view flag)
                 "its columns are " + list_of_names(names_));
 }
 
-std::optional<std::string> target_name(const LoadOptions& options, const std::string& field,
-                                       std::span<const std::string> fields) {
+std::vector<std::string> target_names(const LoadOptions& options, const std::string& field,
+                                      std::span<const std::string> fields) {
   // A flag that names one of two columns such as "v" and "V" exactly leaves the other alone.
   const auto names_field = [&](const std::string& name) {
     return name == field || (loose_name(name) == loose_name(field) && std::ranges::find(fields, name) == fields.end());
   };
-  if (std::ranges::any_of(options.ignored, names_field)) return std::nullopt;
-  const auto rename = std::ranges::find_if(options.renames, names_field, &Assignment::first);
-  return rename == options.renames.end() ? field : rename->second;
+  std::vector<std::string> names;
+  if (std::ranges::any_of(options.ignored, names_field)) return names;
+  for (const auto& [from, to] : options.renames) {
+    if (names_field(from)) names.push_back(to);
+  }
+  if (names.empty()) names.push_back(field);
+  return names;
 }
 
 std::vector<std::string> names_of(const std::vector<Field>& fields) {

@@ -36,10 +36,10 @@ class ColumnNames {
   std::unordered_multimap<std::string, std::size_t> loose_;
 };
 
-/// The name under which `field`, one of a file's `fields`, is to be loaded, after --rename; or nothing if --ignore
-/// names it.
-std::optional<std::string> target_name(const LoadOptions& options, const std::string& field,
-                                       std::span<const std::string> fields);
+/// The names under which `field`, one of a file's `fields`, is to be loaded: its own, those that --rename gives it, or
+/// none if --ignore names it.
+std::vector<std::string> target_names(const LoadOptions& options, const std::string& field,
+                                      std::span<const std::string> fields);
 
 std::vector<std::string> names_of(const std::vector<Field>& fields);
 

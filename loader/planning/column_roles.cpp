@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/calendar.h"
-#include "core/key.h"
 #include "core/row.h"
 #include "core/text.h"
 #include "loader/planning/column_names.h"
@@ -17,8 +16,8 @@ namespace {
 class RoleAssigner {
  public:
   RoleAssigner(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
-               const Value& started)
-      : options_(&options), names_(table), started_(started), claims_(table.columns.size()) {
+               const Value& started, const ColumnOracle& oracle)
+      : options_(&options), oracle_(&oracle), names_(table), started_(started), claims_(table.columns.size()) {
     for (const Column& column : table.columns) roles_.columns.push_back({column, {.compared = true, .updated = true}});
     for (const std::size_t column : key) claims_[column].emplace_back("--key");
   }
@@ -74,7 +73,7 @@ class RoleAssigner {
   }
 
   std::string convert(const PlanColumn& column, const Cell& cell, std::string_view flag) const {
-    Converter converter(column.column, spelling_for(*options_, column.name()));
+    Converter converter(column.column, spelling_for(*options_, column.name()), *oracle_);
     Value value;
     if (converter.convert(cell, value)) return encode_cell(value);
     const Problem& problem = converter.problem();
@@ -84,7 +83,9 @@ class RoleAssigner {
 
   std::string start_for(const PlanColumn& column, std::string_view flag) const {
     const Value today{Value::Kind::Date, day_of(Zone(options_->timezone).wall_time({started_.number, 0}))};
-    return convert(column, {Cell::Kind::Time, to_text(column.type().type == Type::Date ? today : started_)}, flag);
+    Value now = started_;
+    now.number -= now.number % column.type().time_form.resolution();  // Finer digits would be a second spelling.
+    return convert(column, {Cell::Kind::Time, to_text(column.type().type == Type::Date ? today : now)}, flag);
   }
 
   void assign_soft_delete(std::size_t index) {
@@ -107,6 +108,7 @@ class RoleAssigner {
   }
 
   const LoadOptions* options_;
+  const ColumnOracle* oracle_;
   ColumnNames names_;
   Value started_;
   std::vector<std::vector<std::string_view>> claims_;
@@ -116,16 +118,17 @@ class RoleAssigner {
 }  // namespace
 
 ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
-                         const Value& started) {
-  return RoleAssigner(table, options, key, started).assign();
+                         const Value& started, const ColumnOracle& oracle) {
+  return RoleAssigner(table, options, key, started, oracle).assign();
 }
 
-std::string scope_key(Meaning& meaning, const Column& column, const Value& value) {
-  // The server is not asked, and this is the part of its folding that can be foretold.
-  const Equality equality = column.equality == Equality::FoldedByServer ? Equality::IgnoringAsciiCase : column.equality;
-  Bytes key;
-  append_key_part(key, meaning.canonical(column.type, value), equality);
-  return std::string(key.view());
+std::vector<std::string> columns_filled_by_flags(const LoadOptions& options) {
+  std::vector<std::string> names = options.stamps;
+  for (const std::vector<Assignment>* flags : {&options.scope, &options.sets}) {
+    std::ranges::transform(*flags, std::back_inserter(names), &Assignment::first);
+  }
+  if (options.soft_delete) names.push_back(*options.soft_delete);
+  return names;
 }
 
 }  // namespace upsert

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/meaning.h"
+#include "core/conversion.h"
 #include "core/plan.h"
 #include "core/value.h"
 #include "loader/job/options.h"
@@ -19,9 +19,9 @@ struct ColumnRoles {
 /// `started` is the run's start. Throws a Failure if a flag names no column, does not suit its column, or contradicts
 /// another.
 ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
-                         const Value& started);
+                         const Value& started, const ColumnOracle& oracle);
 
-/// Bytes that are equal for values of `column` that name the same slice of the table.
-std::string scope_key(Meaning& meaning, const Column& column, const Value& value);
+/// The names of the columns to which a flag gives a value.
+std::vector<std::string> columns_filled_by_flags(const LoadOptions& options);
 
 }  // namespace upsert

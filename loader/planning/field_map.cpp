@@ -7,10 +7,11 @@
 
 namespace upsert {
 
-FieldMap::FieldMap(const Plan& plan, const LoadOptions& options, std::string file)
+FieldMap::FieldMap(const Plan& plan, const LoadOptions& options, std::string file, bool is_json)
     : plan_(&plan),
       options_(&options),
       file_(std::move(file)),
+      is_json_(is_json),
       names_(plan.table),
       plan_columns_(plan.table.columns.size()),
       fields_(plan.table.columns.size()) {
@@ -24,29 +25,31 @@ void FieldMap::refuse(std::string message, std::string hint) const {
 void FieldMap::extend(const std::vector<Field>& fields) {
   std::size_t field = field_names_.size();
   for (field_names_ = names_of(fields); field < fields.size(); ++field) {
-    const std::string& own_name = field_names_[field];
-    const std::optional<std::string> name = target_name(*options_, own_name, field_names_);
-    if (!name) continue;
-    const std::optional<std::size_t> column =
-        *name == own_name ? names_.find(*name) : names_.require(*name, "--rename");
-    if (!column) {
-      trim(*name).empty() ? unnamed_.push_back(field) : unknown_.push_back(*name);
-      continue;
-    }
-    if (const auto earlier = std::exchange(fields_[*column], field)) {
-      refuse(fmt::format("the file's columns {} and {} are both for column {}", in_quotes(field_names_[*earlier]),
-                         in_quotes(own_name), in_quotes(plan_->table.columns[*column].name)),
-             field_names_[*earlier] == own_name
-                 ? "name all the columns yourself, and pass over the header: --columns a,b,... --skip-rows 1"
-                 : "leave one out with --ignore, or give it another column with --rename");
-    }
-    const std::optional<std::size_t> target = plan_columns_[*column];
-    if (!target) continue;
-    if (const PlanColumn& planned = plan_->columns[*target]; planned.constant.empty() || planned.scoped) {
-      routes_.push_back({field, *target});
-    } else {
-      overridden_.push_back(own_name);
-    }
+    for (const std::string& name : target_names(*options_, field_names_[field], field_names_)) route(field, name);
+  }
+}
+
+void FieldMap::route(std::size_t field, const std::string& name) {
+  const std::string& own_name = field_names_[field];
+  const std::optional<std::size_t> column = name == own_name ? names_.find(name) : names_.require(name, "--rename");
+  if (!column) {
+    trim(name).empty() ? unnamed_.push_back(field) : unknown_.push_back(name);
+    return;
+  }
+  if (fields_[*column] == field) return;
+  if (const auto earlier = std::exchange(fields_[*column], field)) {
+    refuse(fmt::format("the file's columns {} and {} are both for column {}", in_quotes(field_names_[*earlier]),
+                       in_quotes(own_name), in_quotes(plan_->table.columns[*column].name)),
+           field_names_[*earlier] == own_name
+               ? "name all the columns yourself, and pass over the header: --columns a,b,... --skip-rows 1"
+               : "leave one out with --ignore, or give it another column with --rename");
+  }
+  const std::optional<std::size_t> target = plan_columns_[*column];
+  if (!target) return;
+  if (const PlanColumn& planned = plan_->columns[*target]; planned.constant.empty() || planned.scoped) {
+    routes_.push_back({field, *target});
+  } else {
+    overridden_.push_back(own_name);
   }
 }
 

@@ -13,7 +13,9 @@ namespace upsert {
 class FieldMap {
  public:
   /// `plan` and `options` must outlive the map.
-  FieldMap(const Plan& plan, const LoadOptions& options, std::string file);
+  FieldMap(const Plan& plan, const LoadOptions& options, std::string file, bool is_json);
+
+  bool is_json() const { return is_json_; }
 
   /// Takes in the fields that have been added since the last call. Throws a Failure if two go to one column.
   void extend(const std::vector<Field>& fields);
@@ -32,12 +34,14 @@ class FieldMap {
   std::vector<std::string> review(const std::vector<std::string>& file_key) const;
 
  private:
+  void route(std::size_t field, const std::string& name);
   [[noreturn]] void refuse(std::string message, std::string hint) const;
   void require(const std::string& column, std::string_view purpose) const;
 
   const Plan* plan_;
   const LoadOptions* options_;
   std::string file_;
+  bool is_json_;
   ColumnNames names_;
   std::vector<std::optional<std::size_t>> plan_columns_;  ///< For each of the table's columns.
   std::vector<std::optional<std::size_t>> fields_;        ///< Likewise.

@@ -12,7 +12,9 @@ HeaderTest names_key(const LoadOptions& options, const std::vector<std::string>&
   if (key.empty()) return nullptr;
   return [&options, key](std::span<const std::string> fields) {
     std::set<std::string> named;
-    for (const std::string& field : fields) named.insert(loose_name(target_name(options, field, fields).value_or("")));
+    for (const std::string& field : fields) {
+      for (const std::string& name : target_names(options, field, fields)) named.insert(loose_name(name));
+    }
     return std::ranges::all_of(key, [&](const std::string& column) { return named.contains(loose_name(column)); });
   };
 }

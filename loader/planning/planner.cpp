@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/column_roles.h"
+#include "loader/planning/field_map.h"
 #include "loader/planning/key_choice.h"
 #include "loader/planning/readings.h"
 #include "loader/planning/schema_changes.h"
@@ -30,20 +31,25 @@ class Planner {
     result_.file_key = key_from_file(*options_, result_.file_key);
     if (!inputs_.empty()) result_.first_file.emplace(inputs_.front(), *options_, result_.file_key);
 
+    const bool keyless = options_->mode == Mode::Sync && key_.columns.empty();
+    in_files_ = columns_in_files(keyless);
     const bool findable = settle_readings();
+    result_.oracle = search_columns(*transaction_, table_);
     Plan& plan = result_.plan;
     plan = {.table = table_,
             .mode = options_->mode,
             .duplicates = options_->duplicates.value_or(Duplicates::Last),
-            .keyless = options_->mode == Mode::Sync && key_.columns.empty(),
+            .keyless = keyless,
             .multiple_matches = options_->multiple_matches,
             .exact_keys = options_->exact_keys,
             .timezone = options_->timezone,
             .addresses_hold = table_.plain};
-    choose_columns(assign_roles(table_, *options_, key_.columns, transaction_->report().started_instant()));
+    choose_columns(
+        assign_roles(table_, *options_, key_.columns, transaction_->report().started_instant(), result_.oracle));
     const bool needs_all_rows = plan.mode == Mode::Sync || (options_->max_changes && options_->max_changes->is_percent);
     plan.may_look_up = key_.indexed && findable && !needs_all_rows;
     plan.key_is_indexed = key_.indexed;
+    plan.key_is_unique = key_.unique;
     check_table();
     return std::move(result_);
   }
@@ -57,58 +63,92 @@ class Planner {
       read_as(table_.columns[column], type);
       stated[column] = true;
     }
-    Plan sampled{.table = table_};
-    for (const std::size_t column : key_.columns) sampled.columns.push_back({table_.columns[column]});
-    const bool needed = std::ranges::any_of(sampled.columns, needs_sample, &PlanColumn::column);
-    const std::vector<std::string> rows = needed ? transaction_->ask(Sample{sampled}) : std::vector<std::string>();
-
+    const std::vector<ColumnSample> samples =
+        follow_stored_spellings(*transaction_, table_, columns_with_values(), key_.columns);
+    follow_first_timestamps();
     bool findable = true;
-    std::vector<Value> values;
-    for (std::size_t i = 0; i < key_.columns.size(); ++i) {
-      Column& column = table_.columns[key_.columns[i]];
-      std::vector<Value> sample;
-      for (const std::string& row : rows) {
-        decode_cells(row, values);
-        sample.push_back(values[i]);
+    for (const std::size_t place : key_.columns) {
+      Column& column = table_.columns[place];
+      if (!stated[place]) suspect_dates(column, samples[place]);
+      if (!stated[place] && column.type.type == Type::Text && samples[place].empty() && starts_with_date(place)) {
+        read_as(column, Type::Date);
       }
-      if (rows.empty()) sample.push_back(first_value(key_.columns[i]));
-      if (!stated[key_.columns[i]]) settle_by_sample(column, sample);
-      findable = is_spelt_as_written(column, std::span(sample).first(rows.size())) && findable;
+      findable = findable && can_look_up(column, samples[place]);
     }
     return findable;
   }
 
-  /// The table's column for each of the first file's fields.
-  std::vector<std::optional<std::size_t>> first_file_columns() const {
-    std::vector<std::optional<std::size_t>> columns;
-    if (!result_.first_file) return columns;
-    const std::vector<std::string> fields = names_of(result_.first_file->source().fields());
-    for (const std::string& field : fields) {
-      const std::optional<std::string> name = target_name(*options_, field, fields);
-      columns.push_back(name ? names_.find(*name) : std::nullopt);
+  std::vector<std::size_t> columns_with_values() const {
+    std::vector<bool> has_values = in_files_;
+    for (const std::size_t column : key_.columns) has_values[column] = true;
+    for (const std::string& name : columns_filled_by_flags(*options_)) {
+      if (const std::optional<std::size_t> column = names_.find(name)) has_values[*column] = true;
+    }
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; i < has_values.size(); ++i) {
+      if (has_values[i]) columns.push_back(i);
     }
     return columns;
   }
 
-  Value first_value(std::size_t column) const {
+  /// Each of the fields that `cursor` has met, with a column of the table that it goes to.
+  std::vector<FieldMap::Route> routes_of(const FileCursor& cursor) const {
+    std::vector<FieldMap::Route> routes;
+    const std::vector<std::string> fields = names_of(cursor.source().fields());
+    for (std::size_t field = 0; field < fields.size(); ++field) {
+      for (const std::string& name : target_names(*options_, fields[field], fields)) {
+        if (const std::optional<std::size_t> column = names_.find(name)) routes.push_back({field, *column});
+      }
+    }
+    return routes;
+  }
+
+  bool starts_with_date(std::size_t column) const {
     const Record* record = result_.first_file ? result_.first_file->record() : nullptr;
-    if (record == nullptr || !record->defect.empty()) return {};
-    const auto columns = first_file_columns();
-    const auto field = static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
-    return field < record->cells.size() ? Value::text(trim(record->cells[field].text)) : Value{};
+    if (record == nullptr || !record->defect.empty()) return false;
+    return std::ranges::any_of(routes_of(*result_.first_file), [&](const FieldMap::Route& route) {
+      return route.column == column && is_iso_date(trim(record->cells[route.field].text));
+    });
+  }
+
+  /// Where the stored values leave a column's spelling open, the file's first ISO timestamp settles it. The split would
+  /// come to that too, but too late for the dates in other spellings before it.
+  void follow_first_timestamps() {
+    constexpr int kRecordsAhead = 1000;
+    if (!result_.first_file) return;
+    const RecordSource& source = result_.first_file->source();
+    std::vector<FieldMap::Route> open = routes_of(*result_.first_file);
+    const auto drop_settled = [&] {
+      std::erase_if(open, [&](const FieldMap::Route& route) {
+        const ColumnType& type = table_.columns[route.column].type;
+        return type.type != Type::Timestamp || !type.lacks_own_type() || type.time_form.has_clock;
+      });
+    };
+    drop_settled();
+    if (open.empty() || !(source.is_delimited() || source.fields_may_grow())) return;
+    FileCursor ahead(inputs_.front(), *options_, result_.file_key);
+    for (int i = 0; i < kRecordsAhead && ahead.record() != nullptr && !open.empty(); ++i, ahead.advance()) {
+      if (!ahead.record()->defect.empty()) continue;
+      for (const auto& [field, column] : open) {
+        const std::string_view text = trim(ahead.record()->cells[field].text);
+        if (parse_clock_time(text))
+          table_.columns[column].type.time_form.follow_file(text, options_->timezone == "UTC");
+      }
+      drop_settled();
+    }
   }
 
   /// Which of the table's columns the files may have. Unless one header settles it, that is all of them, except where
   /// the columns themselves make the key.
-  std::vector<bool> columns_in_files() const {
+  std::vector<bool> columns_in_files(bool keyless) const {
     const bool settled = inputs_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
-    std::vector<bool> in_files(table_.columns.size(), !settled && !result_.plan.keyless);
-    std::vector<std::optional<std::size_t>> columns = first_file_columns();
-    if (!settled && result_.plan.keyless) {
-      for (const std::string& name : survey_names(inputs_, *options_)) columns.push_back(names_.find(name));
+    std::vector<bool> in_files(table_.columns.size(), !settled && !keyless);
+    if (result_.first_file) {
+      for (const FieldMap::Route& route : routes_of(*result_.first_file)) in_files[route.column] = true;
     }
-    for (const std::optional<std::size_t> column : columns) {
-      if (column) in_files[*column] = true;
+    if (settled || !keyless) return in_files;
+    for (const std::string& name : survey_names(inputs_, *options_)) {
+      if (const std::optional<std::size_t> column = names_.find(name)) in_files[*column] = true;
     }
     return in_files;
   }
@@ -135,7 +175,7 @@ class Planner {
 
   void choose_columns(ColumnRoles roles) {
     Plan& plan = result_.plan;
-    const std::vector<bool> in_files = columns_in_files();
+    const std::vector<bool>& in_files = in_files_;
     if (plan.keyless) refuse_to_lose_values(roles, in_files);
     std::vector<bool> taken(table_.columns.size());
     const auto take = [&](std::size_t index) -> PlanColumn& {
@@ -215,6 +255,7 @@ class Planner {
   Table table_;
   ColumnNames names_;
   KeyChoice key_;
+  std::vector<bool> in_files_;  ///< For each of the table's columns.
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/conversion.h"
 #include "loader/planning/file_cursor.h"
 #include "loader/planning/schema_changes.h"
 #include "loader/transaction.h"
@@ -17,6 +18,7 @@ struct PlannedLoad {
   std::vector<std::string> file_key;  ///< The key columns that every file must bring.
   std::optional<FileCursor> first_file;
   SchemaChange made;
+  ColumnOracle oracle;
 };
 
 /// The lock that the load needs on `table`, as described before the transaction began.

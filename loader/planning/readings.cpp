@@ -4,15 +4,38 @@
 
 #include <algorithm>
 
-#include "core/meaning.h"
 #include "core/problem.h"
 #include "core/text.h"
 
 namespace upsert {
 namespace {
 
-bool is_emulated_time(const ColumnType& type) {
-  return type.emulated && (type.type == Type::Date || type.type == Type::Timestamp);
+bool has_shape_of_date(const Value& value) {
+  const auto fits = [](char c, char pattern) { return pattern == '-' ? c == '-' : is_digit(c); };
+  return value.kind == Value::Kind::Text && std::ranges::equal(value.bytes, std::string_view("0000-00-00"), fits);
+}
+
+bool may_hold_uuids(const Column& column) {
+  return column.type.emulated && (column.declared.ends_with("(32)") || column.declared.ends_with("(36)"));
+}
+
+bool has_own_spelling(const Column& column) {
+  const ColumnType& type = column.type;
+  if (type.type == Type::Text) return may_hold_uuids(column);
+  if (type.type == Type::Boolean || type.type == Type::Uuid) return type.emulated;
+  return type.lacks_own_type() && (type.holds_dates() || type.type == Type::TimeOfDay);
+}
+
+void follow_sample(ColumnType& type, std::span<const Value> stored) {
+  if (type.type == Type::Date) type.time_form.date_alone = true;
+  if (stored.empty()) return;
+  if (type.type == Type::Boolean) {
+    type.boolean_form = BooleanForm::of(stored);
+  } else if (type.type != Type::Uuid && type.type != Type::Text) {
+    type.time_form.follow_stored(stored);
+  } else if (const std::optional<UuidForm> form = UuidForm::of(stored); form && type.emulated) {
+    type.uuid_form = form;
+  }
 }
 
 }  // namespace
@@ -35,33 +58,58 @@ void read_as(Column& column, Type type) {
   }
 }
 
-bool needs_sample(const Column& column) { return column.type.type == Type::Text || is_emulated_time(column.type); }
-
-void settle_by_sample(Column& column, std::span<const Value> sample) {
-  const auto is_date = [](const Value& value) { return value.kind == Value::Kind::Text && is_iso_date(value.bytes); };
-  const auto is_other = [&](const Value& value) { return value.has_content() && !is_date(value); };
-  if (column.type.type == Type::Text && std::ranges::any_of(sample, is_date) &&
-      std::ranges::none_of(sample, is_other)) {
-    read_as(column, Type::Date);
-  }
+std::vector<Value> ColumnSample::values() const {
+  std::vector<Value> values;
+  decode_cells(cells_, values);
+  return values;
 }
 
-bool is_spelt_as_written(const Column& column, std::span<const Value> sample) {
-  if (column.type.type == Type::Untyped) return column.type.prefers_numbers;
-  if (!is_emulated_time(column.type)) return true;
-  Meaning meaning("UTC");
-  bool as_written = true;
-  for (const Value& value : sample) {
-    if (value.kind == Value::Kind::Integer || value.kind == Value::Kind::Real) {
-      throw Failure(Exit::Setup,
-                    fmt::format("key column {} is declared {} but holds numbers such as {}", in_quotes(column.name),
-                                column.declared, to_text(value)),
-                    fmt::format("if the file holds such numbers too, give --type '{}={}'", column.name,
-                                value.kind == Value::Kind::Real ? "real" : "integer"));
-    }
-    as_written = as_written && meaning.canonical(column.type, value) == value;
+std::vector<ColumnSample> follow_stored_spellings(Transaction& transaction, Table& table,
+                                                  std::span<const std::size_t> columns,
+                                                  std::span<const std::size_t> key) {
+  Plan sampled{.table = table};
+  std::vector<std::size_t> places;
+  for (const std::size_t place : columns) {
+    const Column& column = table.columns[place];
+    if (!has_own_spelling(column) && (column.type.type != Type::Text || std::ranges::count(key, place) == 0)) continue;
+    sampled.columns.push_back({column});
+    places.push_back(place);
   }
-  return as_written;
+  std::vector<ColumnSample> samples(table.columns.size());
+  if (places.empty()) return samples;
+  for (std::size_t i = 0; std::string & cells : transaction.ask(Sample{sampled})) {
+    const std::size_t place = places[i++];
+    samples[place] = ColumnSample(std::move(cells));
+    follow_sample(table.columns[place].type, samples[place].values());
+  }
+  return samples;
+}
+
+void suspect_dates(Column& column, const ColumnSample& sample) {
+  column.type.may_hold_dates =
+      column.type.type == Type::Text && !sample.empty() && std::ranges::all_of(sample.values(), has_shape_of_date);
+}
+
+bool can_look_up(const Column& column, const ColumnSample& sample) {
+  const ColumnType& type = column.type;
+  if (type.type == Type::Untyped) return type.prefers_numbers;
+  if (type.as_text) return false;
+  if (!type.emulated || !type.holds_dates()) return true;
+  return std::ranges::all_of(sample.values(), [&](const Value& value) {
+    return value.kind != Value::Kind::Text || type.time_form.is_own_spelling(value.bytes);
+  });
+}
+
+ColumnOracle search_columns(Transaction& transaction, const Table& table) {
+  return [&transaction, table](const Column& column, ColumnQuestion question) {
+    const auto holds = [&](Sought sought) {
+      return !transaction.ask(Sample{{.table = table, .columns = {{column}}}, sought}).front().empty();
+    };
+    if (question == ColumnQuestion::HoldsOnlyDates) return !holds(Sought::NotADate);
+    // In an empty column, `\x00ff` is most likely from the export of one that held blobs.
+    const bool may_be_anything = column.type.type == Type::Untyped || column.type.type == Type::Uuid;
+    return holds(Sought::Blob) || (may_be_anything && !holds(Sought::Some));
+  };
 }
 
 }  // namespace upsert

@@ -1,25 +1,46 @@
-// Where a column's values are read as something other than its declared type says.
+// How a column's values are read and spelt, where its declared type does not say it all.
 #pragma once
 
 #include <span>
-#include <string_view>
+#include <string>
+#include <vector>
 
+#include "core/conversion.h"
 #include "core/table.h"
-#include "core/value.h"
+#include "loader/transaction.h"
 
 namespace upsert {
 
 /// Makes `column` read its values as `type`, as --type asks. Throws a Failure if the column could not store them.
 void read_as(Column& column, Type type);
 
-/// Whether a sample of stored values could change how a key `column` is read or found.
-bool needs_sample(const Column& column);
+/// A few of a column's stored values.
+class ColumnSample {
+ public:
+  ColumnSample() = default;
+  explicit ColumnSample(std::string cells) : cells_(std::move(cells)) {}
 
-/// Makes a text key whose `sample` of stored values are all ISO dates a date column.
-void settle_by_sample(Column& column, std::span<const Value> sample);
+  bool empty() const { return cells_.empty(); }
+  /// They refer to the sample.
+  std::vector<Value> values() const;
 
-/// Whether a key `column`'s values are stored as they would be written, so that an index can find them.
-/// Throws a Failure if a SQLite date column holds numbers, which no date could ever match.
-bool is_spelt_as_written(const Column& column, std::span<const Value> sample);
+ private:
+  std::string cells_;
+};
+
+/// Gives those of the table's `columns` that have no type for their values the spelling of the stored ones. Returns a
+/// sample for each of the table's columns, which is empty unless it was taken. Text columns of the `key` get one too.
+std::vector<ColumnSample> follow_stored_spellings(Transaction& transaction, Table& table,
+                                                  std::span<const std::size_t> columns,
+                                                  std::span<const std::size_t> key);
+
+/// Notes whether a text key may hold nothing but dates. Only `search_columns` can be sure of it.
+void suspect_dates(Column& column, const ColumnSample& sample);
+
+/// Whether an index finds a key `column`'s values however they are spelt, and does so quickly.
+bool can_look_up(const Column& column, const ColumnSample& sample);
+
+/// Answers questions on `table` by searching it. `transaction` must outlive the result.
+ColumnOracle search_columns(Transaction& transaction, const Table& table);
 
 }  // namespace upsert

@@ -22,15 +22,14 @@ class Survey {
     FileCursor cursor(input, *options_, key);
     const RecordSource& source = cursor.source();
     const bool typed = source.fields_may_grow() || !source.sheet().empty();
-    std::vector<Found*> guessed;  // For each field, unless its type is not in question.
-    for (std::uint64_t records = 1;; cursor.advance()) {
-      while (guessed.size() < source.fields().size()) guessed.push_back(meet(source.fields(), guessed.size()));
-      if (cursor.record() == nullptr ||
-          (!source.fields_may_grow() && std::ranges::count(guessed, nullptr) == std::ssize(guessed))) {
-        return;
+    std::vector<std::pair<std::size_t, Found*>> guessed;  // The fields whose columns' types are in question.
+    for (std::uint64_t records = 1, met = 0;; cursor.advance()) {
+      for (; met < source.fields().size(); ++met) {
+        for (Found* column : meet(source.fields(), met)) guessed.emplace_back(met, column);
       }
-      for (std::size_t i = 0; i < guessed.size() && cursor.record()->defect.empty(); ++i) {
-        if (guessed[i] != nullptr) guessed[i]->guess.add(cursor.record()->cells[i], typed);
+      if (cursor.record() == nullptr || (!source.fields_may_grow() && guessed.empty())) return;
+      for (const auto& [field, column] : guessed) {
+        if (cursor.record()->defect.empty()) column->guess.add(cursor.record()->cells[field], typed);
       }
       if (++records % kRecordsBetweenChecks == 0) throw_if_interrupted();
     }
@@ -65,11 +64,15 @@ class Survey {
     TypeGuess guess;
   };
 
-  Found* meet(const std::vector<Field>& fields, std::size_t index) {
-    const std::optional<std::string> name = target_name(*options_, fields[index].name, names_of(fields));
-    Found* column = name && !trim(*name).empty() ? find_or_add(std::string(trim(*name))) : nullptr;
-    if (column != nullptr && !column->stated) column->stated = fields[index].type;
-    return column != nullptr && !column->stated ? column : nullptr;
+  /// Returns the field's new columns whose types are yet to be guessed.
+  std::vector<Found*> meet(const std::vector<Field>& fields, std::size_t index) {
+    std::vector<Found*> columns;
+    for (const std::string& name : target_names(*options_, fields[index].name, names_of(fields))) {
+      Found* column = trim(name).empty() ? nullptr : find_or_add(std::string(trim(name)));
+      if (column != nullptr && !column->stated) column->stated = fields[index].type;
+      if (column != nullptr && !column->stated) columns.push_back(column);
+    }
+    return columns;
   }
 
   Found* find_or_add(const std::string& name) {
@@ -110,7 +113,7 @@ std::vector<std::string> survey_names(std::span<const Input> inputs, const LoadO
     }
     const std::vector<std::string> fields = names_of(cursor.source().fields());
     for (const std::string& field : fields) {
-      if (const auto name = target_name(options, field, fields)) names.push_back(*name);
+      std::ranges::copy(target_names(options, field, fields), std::back_inserter(names));
     }
   }
   return names;

@@ -144,5 +144,10 @@ TEST_P(Columns, TwoThousandOfThemLoad) {
   expect_rows(fmt::format("select distinct c1, c{} from t", last), {fmt::format("-1|-{}", last)});
 }
 
+TEST_P(Columns, TwoRenamesOfOneFieldFillBothColumns) {
+  expect_load("k,name\n1,Ada\n", "--key k --create --rename name=first --rename name=shown", {.inserts = 1});
+  expect_rows("select k, first, shown from t", {"1|Ada|Ada"});
+}
+
 }  // namespace
 }  // namespace upsert::test

@@ -8,7 +8,7 @@ using Create = LoadTest;
 ON_BOTH_ENGINES(Create);
 
 TEST_P(Create, GivesEachColumnTheTypeThatAllItsValuesSurvive) {
-  expect_load("k,n,x,flag,day,at,word\n1,10,0.5,true,2030-01-02,2030-01-02T03:04:05,yes\n2,,2,false,,,no\n",
+  expect_load("k,n,x,flag,day,at,word\n1,10,0.5,true,2030-01-02,2030-01-02 03:04:05,yes\n2,,2,false,,,no\n",
               "--key k --create", {.inserts = 2});
   expect_rows("select k + 1, n + 1, cast(x * 2 as int), cast(flag as int), day, at, word from t",
               {"2|11|1|1|2030-01-02|2030-01-02 03:04:05|yes", "3|~|4|0|~|~|no"});

@@ -102,5 +102,46 @@ TEST_P(Guards, ADeleteThatReachesAnotherTableNeedsCascade) {
   expect_rows("select * from notes", {"1"});
 }
 
+using KeyGuards = LoadTest;
+ON_BOTH_ENGINES(KeyGuards);
+
+TEST_P(KeyGuards, ManyDifferingRepeatsShowAKeyThatIsShort) {
+  const std::string contents = "shop,qty\n" + for_numbers(1, 11, "{0},1\n{0},2\n");
+  expect_refusal(contents, "--key shop --create", {4, {3}, {"11 of 22 records", "--duplicates last"}});
+  db.execute("create table t(shop int, qty int)");
+  expect_refusal(contents, "--key shop", {4, {3}, {"short of a column"}});
+  expect_load(contents + for_numbers(12, 1100, "{0},1\n"), "--key shop", {.inserts = 1100, .duplicates = 11});
+  expect_load(contents, "--key shop --newer qty", {.unchanged = 11, .duplicates = 11});
+  db.execute("create unique index i on t(shop)");
+  expect_load(contents, "--key shop", {.unchanged = 11, .duplicates = 11});
+}
+
+TEST_P(KeyGuards, ARecordThatLacksAKeyFieldIsBad) {
+  db.execute("create table t(a int, b int default 5)");
+  file = "in.jsonl";
+  expect_refusal("{\"a\": 1, \"b\": null}\n{\"a\": 2}\n", "--key a,b", {3, {2}, {"lacks this field"}});
+  expect_refusal("{\"b\": 1}\n{\"a\": 2}\n", "--mode sync", {3, {2}, {"default"}});
+  expect_load("{\"a\": 1, \"b\": null}\n", "--key a,b", {.inserts = 1});
+}
+
+TEST_P(KeyGuards, ALastCellThatMayBeCutReplacesNoLongerValue) {
+  db.execute("create table t(k int primary key, v text); insert into t values (1, 'harbour')");
+  expect_refusal("k,v\n1,harb", "", {4, {2}, {R"("harb" would replace "harbour")", "--whole"}});
+  expect_refusal("k,v\n1,", "--mode update --expect-rows 1", {4, {2}, {"may be cut"}});
+  expect_load("k,v\n1,\"harbou\"", "", {.changed = 1});
+  expect_load("k,v\n1,harb", "--whole", {.changed = 1});
+  folder.write("in.csv", "k,v\n1,ha");
+  run_program({"gzip", folder.path("in.csv")});
+  expect_success(run("load in.csv.gz --table t --json"), {.changed = 1});
+  expect_load("k,v\n1,port", "", {.changed = 1});
+}
+
+TEST_P(KeyGuards, ALateSnapshotDeletesNoNewerRow) {
+  db.execute("create table t(k int primary key, rev int); insert into t values (1, 5), (2, 6), (3, 1)");
+  expect_refusal("k,rev\n1,4\n", "--mode sync --newer rev", {4, {}, {"older than the table", "--max-deletes 2"}});
+  expect_load("k,rev\n1,4\n2,6\n", "--mode sync --newer rev", {.unchanged = 1, .deletes = 1, .skipped = 1});
+  expect_load("k,rev\n1,4\n", "--mode sync --newer rev --max-deletes 1", {.deletes = 1, .skipped = 1});
+}
+
 }  // namespace
 }  // namespace upsert::test

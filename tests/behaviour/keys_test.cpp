@@ -123,7 +123,7 @@ TEST_P(Keys, ALookUpFindsWhatAScanWould) {
   expect_success(load("a,b,v\n1,x,0\n2,x,1\n5,,1\n5,y,1\n", "--key a,b"), {.inserts = 1, .changed = 2, .unchanged = 1});
   expect_rows("select * from t where v = 1", {"2|x|1", "5|~|1", "5|y|1"});
   expect_failure(load("a,b,v\n7,x,1\n", "--key a,b"), {.exit = 4, .mentions = {"--multiple-matches"}});
-  expect_failure(load("a,b,v\n6,pad ,1\n", "--key a,b"), {.exit = 4, .mentions = {"--exact-keys"}});
+  expect_success(load("a,b,v\n6,pad ,1\n", "--key a,b"), {.changed = 1});
 }
 
 }  // namespace

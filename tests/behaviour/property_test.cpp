@@ -65,6 +65,8 @@ class Scenario {
     } else if (one_in(3)) {
       load.first_repeat_wins = true;
       flags += " --duplicates first";
+    } else {
+      flags += " --duplicates last";
     }
     is_unique = !load.newer.empty() || !one_in(3);
     if (!is_unique) flags += " --multiple-matches all";

@@ -96,10 +96,10 @@ TEST_P(Values, AColumnsOwnDateFormatWins) {
 }
 
 TEST_P(Values, AnOffsetIsNeverDropped) {
-  expect_stored("timestamp", {{"2032-01-01T00:30:00+01:00", "2031-12-31 23:30:00"},
+  expect_stored("timestamp", {{"2032-01-01 00:30:00+01:00", "2031-12-31 23:30:00"},
                               {"2032-01-01 10:00:00.25Z", "2032-01-01 10:00:00.25"}});
   expect_stored("timestamp",
-                {{"2032-07-01T12:00:00Z", "2032-07-01 14:00:00"}, {"2032-03-28 02:30:00", "2032-03-28 02:30:00"}},
+                {{"2032-07-01 12:00:00Z", "2032-07-01 14:00:00"}, {"2032-03-28 02:30:00", "2032-03-28 02:30:00"}},
                 "--timezone Europe/Oslo");
 }
 
@@ -168,7 +168,7 @@ TEST_P(Values, TheLocaleAndTheZoneOfTheMachineDoNotMatter) {
                              {"PGTZ", "Asia/Kolkata"},
                              {"PGDATESTYLE", "SQL, DMY"},
                              {"PGCLIENTENCODING", "LATIN1"}});
-  expect_stored("timestamp", {{"2032-01-02T03:04:05Z", "2032-01-02 03:04:05"}});
+  expect_stored("timestamp", {{"2032-01-02T03:04:05Z", by_engine("2032-01-02T03:04:05Z", "2032-01-02 03:04:05")}});
   expect_stored("text", {{"Þór", "Þór"}});
 }
 

@@ -70,7 +70,7 @@ TEST(Conversion, OfText) {
   expect({.precision = 2},
          {{"éé", "text éé"}, {"abc", R"(!"abc" is too long for its type)"}, {"ab ", "!too long", Quoted}});
   expect({.precision = 2, .padded = true}, {{"ab   ", "text ab", Quoted}});
-  expect({Type::Other}, {{" {1} ", "text {1}"}, {" {1} ", "text  {1} ", Quoted}, {"", "null", Quoted}});
+  expect({Type::Other}, {{" {1} ", "text {1}"}, {" {1} ", "text  {1} ", Quoted}, {"", "text ", Quoted}});
 }
 
 TEST(Conversion, OfAWorkbooksNumbers) {

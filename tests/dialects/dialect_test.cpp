@@ -80,9 +80,9 @@ Rows DialectTest::commit() {
   return sorted(db.rows("select * from t"));
 }
 
-Rows DialectTest::scan(std::optional<std::uint64_t> limit) {
+Rows DialectTest::scan() {
   Rows rows;
-  database->reader(plan)->scan([&](auto values, auto) { rows.push_back(spelt(values)); }, limit);
+  database->reader(plan)->scan([&](auto values, auto) { rows.push_back(spelt(values)); });
   return sorted(rows);
 }
 
@@ -110,7 +110,7 @@ RowList DialectTest::changes(const std::string& prefix, const Edit& edit) {
     const std::string row = spelt(own);
     if (row.starts_with(prefix)) rows.add(edit ? cells_of(edit(row)) : "", address, encode_cells(before, own));
   };
-  database->reader(plan)->scan(add, std::nullopt);
+  database->reader(plan)->scan(add);
   return rows;
 }
 

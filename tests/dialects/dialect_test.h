@@ -47,7 +47,7 @@ class DialectTest : public DatabaseTest {
   Rows commit();
 
   /// These return their rows sorted.
-  Rows scan(std::optional<std::uint64_t> limit = std::nullopt);
+  Rows scan();
   Rows look_up(const Rows& keys);
 
   /// The cells of `row`, converted for the plan's first columns.

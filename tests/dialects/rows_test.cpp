@@ -21,7 +21,7 @@ std::string with_mark(const std::string& row) { return row + "!"; }
 TEST_P(AnyReader, ScansAllRowsOrAFew) {
   start(kKeysWithNulls);
   EXPECT_EQ(scan(), (Rows{"1|x|p", "1||t", "1|~|q", "2|x|u", "~|x|r", "~|~|s"}));
-  EXPECT_EQ(scan(2).size(), 2);
+
   EXPECT_EQ(database->reader(plan)->count_rows(), 6);
 }
 
@@ -74,7 +74,7 @@ TEST_P(AnyReader, KeepsToAScopeInTime) {
        {"1|2021-03-04 10:00:00", "2|infinity", "3|9999-12-31 00:00:00", "4|0001-01-01 00:00:00"}) {
     set_scope(1, row.substr(2));
     EXPECT_EQ(scan(), Rows{row});
-    EXPECT_EQ(scan(1), Rows{row});
+
     EXPECT_EQ(look_up({"1", "2", "3", "4"}), Rows{row});
   }
 }
@@ -112,7 +112,7 @@ TEST_P(AnyReader, ReadsAPretendedColumnAsNull) {
 TEST_P(AnyReader, PassesOnWhatTheVisitorThrows) {
   start(kKeysWithNulls);
   const auto stop = [](auto, auto) { throw Failure(Exit::Interrupted, "stop"); };
-  EXPECT_EQ(exit_of([&] { database->reader(plan)->scan(stop, std::nullopt); }), Exit::Interrupted);
+  EXPECT_EQ(exit_of([&] { database->reader(plan)->scan(stop); }), Exit::Interrupted);
   database->rollback();
   database->begin({});
   EXPECT_EQ(scan().size(), 6);

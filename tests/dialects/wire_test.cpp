@@ -59,14 +59,12 @@ class ServerAgrees : public DialectTest {
 
     Converter converter(plan.columns[1].column, {});
     Rows accepted;
-    database->reader(plan)->scan(
-        [&](std::span<const Value> row, std::string_view) {
-          Value ours = Value::null();
-          const bool good = converter.convert({Cell::Kind::Bare, row[0].bytes}, ours);
-          EXPECT_EQ(good ? to_text(ours) : "", to_text(row[1])) << row[0].bytes;
-          if (good) accepted.push_back(fmt::format("{0}|{0}", row[0].bytes));
-        },
-        std::nullopt);
+    database->reader(plan)->scan([&](std::span<const Value> row, std::string_view) {
+      Value ours = Value::null();
+      const bool good = converter.convert({Cell::Kind::Bare, row[0].bytes}, ours);
+      EXPECT_EQ(good ? to_text(ours) : "", to_text(row[1])) << row[0].bytes;
+      if (good) accepted.push_back(fmt::format("{0}|{0}", row[0].bytes));
+    });
     ASSERT_GT(accepted.size(), texts.size() / 10);
     remove(changes(""));
     insert(accepted);

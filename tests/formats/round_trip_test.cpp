@@ -114,7 +114,9 @@ void expect_random_round_trips(const std::string& name) {
       {"sqlite numeric", ColumnType{.type = Type::Decimal, .emulated = true}},
       {"sqlite boolean", ColumnType{.type = Type::Boolean, .emulated = true}},
       {"sqlite date", ColumnType{.type = Type::Date, .emulated = true}},
-      {"sqlite timestamp", ColumnType{.type = Type::Timestamp, .emulated = true}},
+      {"sqlite timestamp", ColumnType{.type = Type::Timestamp,
+                                      .emulated = true,
+                                      .time_form = {.date_alone = false, .digits = 0, .has_clock = true}}},
   };
   // Short tables leave more columns clean enough for a typed format; long ones cross the buffers' ends.
   for (const std::size_t length : {1U, 2U, 3U, 10U, 5000U}) {

@@ -54,7 +54,8 @@ std::unique_ptr<RecordSource> read_delimited(const ReaderInput& input, char pref
   for (const char delimiter : delimiters) {
     if (delimiter == syntax.quote || delimiter == syntax.escape) continue;
     syntax.delimiter = delimiter;
-    readings.emplace_back([&input, syntax] { return std::make_unique<CsvScanner>(input.text(), syntax); });
+    readings.emplace_back(
+        [&input, syntax] { return std::make_unique<CsvScanner>(input.text(), syntax, input.is_compressed); });
   }
   if (readings.empty()) throw Failure(Exit::Setup, "the delimiter must differ from --quote and --escape");
   return open_grid(input.file, readings, layout, input.is_header);

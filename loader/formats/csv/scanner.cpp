@@ -20,8 +20,12 @@ std::string bytes_that_shape(const CsvSyntax& syntax) {
 
 }  // namespace
 
-CsvScanner::CsvScanner(TextWindow window, CsvSyntax syntax)
-    : window_(std::move(window)), syntax_(syntax), finder_(bytes_that_shape(syntax)), cells_(kMaxColumns + 2) {
+CsvScanner::CsvScanner(TextWindow window, CsvSyntax syntax, bool is_compressed)
+    : window_(std::move(window)),
+      syntax_(syntax),
+      is_compressed_(is_compressed),
+      finder_(bytes_that_shape(syntax)),
+      cells_(kMaxColumns + 2) {
   finder_.mark(window_.text());
 }
 
@@ -61,6 +65,7 @@ bool CsvScanner::scan_row() {
   const std::string_view rest = text.substr(end);
   if (!window_.is_last() && (rest.empty() || rest == "\r")) return false;
   lacks_line_end_ = rest.empty();
+  if (lacks_line_end_ && !is_compressed_ && cells[count - 1].kind == Cell::Kind::Bare) row_.cut_cell = count - 1;
   position_ = rest.empty() ? end : end + (rest.starts_with("\r\n") ? 2 : 1);
   row_.line = line_;
   row_.cells = {cells, count};

@@ -25,7 +25,8 @@ struct CsvSyntax {
 /// at its start, spaces aside; text after the closing quote is the row's defect.
 class CsvScanner final : public RowReader {
  public:
-  CsvScanner(TextWindow window, CsvSyntax syntax);
+  /// A checksum vouches for the last cell of a text that `is_compressed`.
+  CsvScanner(TextWindow window, CsvSyntax syntax, bool is_compressed);
 
   const Record* next() override;
   double progress() const override { return window_.progress(); }
@@ -42,6 +43,7 @@ class CsvScanner final : public RowReader {
 
   TextWindow window_;
   CsvSyntax syntax_;
+  bool is_compressed_;
   ByteFinder finder_;
   std::size_t position_ = 0;  ///< Where the next row starts in the window.
   std::uint64_t line_ = 1;

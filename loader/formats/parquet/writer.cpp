@@ -22,8 +22,9 @@ std::vector<ColumnType> candidate_types(const ColumnType& type) {
   if (type.as_text) return {};
   switch (type.type) {
     case Type::Text:
-    case Type::Uuid:
+    case Type::TimeOfDay:
     case Type::Other: return {};
+    case Type::Uuid: return type.emulated ? std::vector<ColumnType>{{Type::Blob}} : std::vector<ColumnType>();
     case Type::Untyped: return {{Type::Integer}, {Type::Real}, {Type::Blob}};
     case Type::Decimal:
       if (type.emulated) return {{Type::Real}};

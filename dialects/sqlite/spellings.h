@@ -1,0 +1,56 @@
+// Finding, through an index, the spellings in which a column holds one value.
+//
+// SQLite keeps times, booleans and UUIDs as text or as numbers, so one value may be stored in several spellings, and an
+// index finds only exact ones. Most values follow their column's form (core/stored_form.h). The others are strays. An
+// ISO stray lies within a day or two of its value, and any other lies outside the ranges that start with a year.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/meaning.h"
+#include "core/plan.h"
+#include "dialects/sqlite/connection.h"
+
+namespace upsert::sqlite {
+
+/// Whether equal values of `column` may well be stored differently.
+bool has_many_spellings(const Column& column);
+
+class SpellingFinder {
+ public:
+  /// It searches the last of `columns`, among the rows that hold given values in the others. An index should start
+  /// with them all.
+  SpellingFinder(Connection& connection, const Plan& plan, std::span<const Column> columns);
+
+  /// The encoded cells of `value` and of all else that equals it and may be stored. They live until the next call.
+  /// It is fastest if calls with the same `given` values follow each other.
+  const std::vector<std::string>& find(std::span<const Value> given, const Value& value);
+
+ private:
+  void add(const Value& spelling);
+  void add_foreseeable(const Value& value);
+  void add_strays(std::span<const Value> given, const Value& value);
+  void search_day(std::span<const Value> given, std::int64_t day);
+  /// Notes the strays from `start` up to `end`, unless that has been done. An empty `end` is the end of all text.
+  void search(std::span<const Value> given, std::string start, const std::string& end);
+
+  ColumnType type_;
+  bool zone_is_utc_;
+  Meaning meaning_;
+  std::optional<Statement> range_;  ///< Only for a type that can have strays.
+
+  // What is known of the rows that hold the values in `given_`.
+  std::string given_;
+  std::set<std::string> searched_;                        ///< The starts of ranges.
+  std::set<std::pair<std::string, std::string>> strays_;  ///< Each is a canonical cell and the stored text.
+
+  std::vector<std::string> found_;
+  Bytes cell_;
+  Bytes scratch_;
+};
+
+}  // namespace upsert::sqlite

@@ -1,0 +1,104 @@
+// Cells that are stored values exactly as they are written.
+#include "tests/behaviour/harness/load_test.h"
+
+namespace upsert::test {
+namespace {
+
+using Literals = LoadTest;
+ON_BOTH_ENGINES(Literals);
+
+TEST_P(Literals, OuterSpacesThatAreStoredStay) {
+  db.execute(
+      "create table t(k text, part text, v text, unique (k, part));"
+      "insert into t values ('ash', 'p', ' 1'), ('ash ', 'p', '2 '), (' ', 'q ', '  '), ('elm ', 'r', 'old')");
+  const std::string notices = expect_load("k,part,v\nash ,p,2 \nash,p, 1\n ,q ,  \nelm , r, new \n fir,s,x\n",
+                                          "--key k,part --mode sync", {.inserts = 1, .changed = 1, .unchanged = 3});
+  expect_table({"ash|p| 1", "ash |p|2 ", " |q |  ", "elm |r|new", "fir|s|x"});
+  expect_mentions(notices, {"3 cells", "--keep-spaces"});
+}
+
+TEST_P(Literals, TheyAlsoStayWithExactKeysAndWithNoKey) {
+  db.execute("create table t(k text, v text); insert into t values ('é ', ' a'), ('é', 'a'), ('é', 'a')");
+  expect_load("k,v\né , a\né,a\né,a\n", "--mode sync", {.unchanged = 3});
+  expect_load("k,v\né , a\n", "--key k --exact-keys", {.unchanged = 1});
+}
+
+TEST_P(Literals, KeysThatDifferInSpacesAreNeverMerged) {
+  db.execute("create table t(k text primary key, v int)");
+  expect_refusal("k,v\noak,1\n oak,2\n", "--duplicates last", {3, {3}, {"line 2", "--keep-spaces"}});
+  expect_load("k,v\n ivy,1\n ivy,2\n", "", {.inserts = 1, .duplicates = 1});
+  expect_load("k,v\noak,1\n oak,2\n", "--keep-spaces", {.inserts = 2});
+  expect_table({"ivy|2", "oak|1", " oak|2"});
+}
+
+TEST_P(Literals, AnAppendCountsWhatItTrims) {
+  db.execute("create table t(v text, n int)");
+  expect_mentions(load("v,n\n a , 1\n", "--mode append").report().wording("/notices"), {"1 cell;"});
+}
+
+TEST_P(Literals, AnEmptyKeyMayOnlyRepeatItsRow) {
+  db.execute("create table t(k text, v int); insert into t values ('', 1), (null, 2), (null, null)");
+  db.execute("delete from t where v = 2");
+  expect_load("k,v\n\"\",1\n,\n", "--key k --mode sync", {.unchanged = 1});
+  expect_refusal("k,v\n\"\",5\n", "--key k", {3, {2}, {"no key"}});
+}
+
+TEST_P(Literals, AJsonRecordsStringMayBeTextOrAString) {
+  db.execute(
+      fmt::format(R"(create table t(k int primary key, doc {}); insert into t values (1, '"12"'), (2, '"\u00e9"'))",
+                  by_engine("json", "jsonb")));
+  file = "in.jsonl";
+  expect_load(R"({"k": 1, "doc": "12"}
+{"k": 2, "doc": "é"}
+{"k": 3, "doc": "[1]"}
+{"k": 4, "doc": "a \"word\""}
+{"k": 5, "doc": ""}
+)",
+              "", {.inserts = 3, .unchanged = 2});
+  expect_rows("select doc from t where k <> 2", {R"("12")", "[1]", R"("a \"word\"")", R"("")"});
+}
+
+using SqliteLiterals = LoadTest;
+ON_SQLITE(SqliteLiterals);
+
+TEST_P(SqliteLiterals, AValueAgainstItsColumnsTypeIsRefusedOnlyIfItIsNew) {
+  db.execute(
+      "create table t(at time primary key, n integer, id uuid, day date);"
+      "insert into t values ('noon', 'n/a', 'none', 'soon'), ('08:00:00', '', null, 17)");
+  expect_load("at,n,id,day\nnoon,n/a,none,soon\n8:00,\"\",,17\n", "--mode sync", {.unchanged = 2});
+  expect_refusal("at,n,id,day\ndusk,1,,\n8:00,n/a,,\nnoon,1,nil,\n", "", {3, {2, 3, 4}, {"is not a time of day"}});
+  expect_refusal("at,n\ndusk,1\n", "--mode sync --rejects r.jsonl --max-rejects 1", {3, {2}, {"key is unreadable"}});
+  expect_load("at,n\nnoon,n/a\n8:00,x\n", "--mode sync --rejects r.jsonl --max-rejects 1",
+              {.unchanged = 1, .rejects = 1});
+}
+
+TEST_P(SqliteLiterals, ADoubleIsUnchangedHoweverManyDigitsNameIt) {
+  db.execute("create table t(k int primary key, n numeric, x real, free); insert into t values (1, 0.1, 1.0 / 3, 7.0)");
+  expect_load("k,n,x,free\n1,0.10000000000000000555,0.333333333333333,7.0\n", "", {.unchanged = 1});
+  expect_refusal("k,n\n1,0.20000000000000001110\n", "", {3, {2}, {"more digits"}});
+  expect_load("k,x\n1,0.33333333333333\n", "", {.changed = 1});
+}
+
+TEST_P(SqliteLiterals, BytesGoWhereBlobsAre) {
+  db.execute("create table t(k int primary key, shape geometry, note text, free, word text);" +
+             fmt::format("insert into t select n, 'none', 'a', 'b', 'c' from {};", numbers_to(500)) +
+             "update t set shape = x'01', note = x'02' where k = 250");
+  expect_load("k,shape,note,free,word\n250,\\x01,\\x02,b,c\n501,\\x0a,\\x0b,\\x0c,\\x0d\n", "",
+              {.inserts = 1, .unchanged = 1});
+  expect_rows("select typeof(shape), typeof(note), typeof(free), typeof(word) from t where k = 501",
+              {"blob|blob|text|text"});
+}
+
+using PostgresLiterals = LoadTest;
+ON_POSTGRES(PostgresLiterals);
+
+TEST_P(PostgresLiterals, QuotedNothingIsTheEmptyValueOfATypeThatHasOne) {
+  db.execute(
+      "create extension hstore; create extension ltree;"
+      "create table t(k int primary key, h hstore, w tsvector, p ltree, x xml, b varbit, y bytea, i inet, m money)");
+  expect_load("k,h,w,p,x,b,y,i,m\n1,\"\",\"\",\"\",\"\",\"\",\"\",\"\",\"\"\n2,,,,,,,,\n", "", {.inserts = 2});
+  expect_table({R"(1||||||\x|~|~)", "2|~|~|~|~|~|~|~|~"});
+}
+
+}  // namespace
+}  // namespace upsert::test

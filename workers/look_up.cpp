@@ -1,0 +1,197 @@
+#include "workers/look_up.h"
+
+#include <algorithm>
+
+#include "core/key_order.h"
+#include "core/literals.h"
+#include "core/look_alikes.h"
+#include "core/sorter.h"
+#include "workers/stored_rows.h"
+
+namespace upsert {
+namespace {
+
+/// About how many rows can be scanned in the time that one key takes to look up.
+constexpr std::uint64_t kScannedPerLookUp = 8;
+/// A smaller table is scanned in a few milliseconds, and a scan sees every look-alike.
+constexpr std::uint64_t kSmallTable = 50'000;
+/// A key of many text columns has more combinations of spellings than could be tried.
+constexpr std::uint64_t kMostSpellings = 1024;
+
+/// Sorted rows, of which only the first with each key is kept.
+class DistinctRows final : public RowStream {
+ public:
+  DistinctRows(const Spool& spool, const Runs& runs) : sorted_(spool, runs) {}
+
+  const Row* next() override {
+    const Row* row = sorted_.next();
+    while (row != nullptr && row->key == last_key_) row = sorted_.next();
+    if (row != nullptr) last_key_ = row->key;
+    return row;
+  }
+
+ private:
+  MergeReader sorted_;
+  std::string last_key_;
+};
+
+/// Tells which keys are among some sorted rows. They must be asked for in order.
+class SortedKeys {
+ public:
+  SortedKeys(const Spool& spool, const Runs& runs) : rows_(spool, runs), row_(rows_.next()) {}
+
+  bool contains(std::string_view key) {
+    while (row_ != nullptr && row_->key < key) row_ = rows_.next();
+    return row_ != nullptr && row_->key == key;
+  }
+
+ private:
+  MergeReader rows_;
+  const Row* row_;
+};
+
+// Keys are sorted as the index sorts them, which keeps the look-ups near each other.
+class LookUp {
+ public:
+  LookUp(const Workbench& bench, TableReader& reader, const Plan& plan)
+      : bench_(&bench),
+        reader_(&reader),
+        plan_(&plan),
+        rows_(bench, plan),
+        spellings_(bench.spool, bench.budget.sorter),
+        choices_(plan.key_size) {}
+
+  std::optional<Partitions> run(const Runs& records) {
+    const Runs keys = sort_keys(records);
+    const Runs found = find_keys(keys);
+    if (KeyEncoder(*plan_).has_look_alikes() && plan_->inserts_new_keys()) add_look_alikes(keys, found);
+    if (spelling_count_ == 0) return rows_.finish();
+    if (has_too_many_ ||
+        (spelling_count_ * kScannedPerLookUp > kSmallTable && !prefers_look_up(*reader_, *plan_, spelling_count_))) {
+      return std::nullopt;
+    }
+    find_spellings(found);
+    return rows_.finish();
+  }
+
+ private:
+  Sorter make_sorter() const { return {bench_->spool, bench_->budget.sorter}; }
+
+  std::string_view order_of(std::string_view key) {
+    order_.clear();
+    append_key_order(order_, key);
+    return order_.view();
+  }
+
+  void start_choices(std::string_view cells) {
+    decode_cells(cells, values_);
+    values_.resize(plan_->key_size);
+    for (std::vector<std::string>& choices : choices_) choices.clear();
+  }
+
+  Runs sort_keys(const Runs& records) {
+    Sorter keys = make_sorter();
+    std::vector<Literal> literals;
+    for (RunReader rows(bench_->spool, records); const Row* record = rows.next();) {
+      start_choices(record->cells);
+      keys.add({.key = order_of(record->key), .cells = encode_cells(cells_, values_)});
+      if (plan_->mode == Mode::Replay) continue;
+      decode_literals(*record, literals);
+      for (const Literal& literal : literals) {
+        if (literal.column < plan_->key_size && literal.problem.empty())
+          choices_[literal.column].emplace_back(literal.text);
+      }
+      add_combinations();
+    }
+    return keys.finish();
+  }
+
+  /// Returns the keys that are stored.
+  Runs find_keys(const Runs& keys) {
+    Sorter found = make_sorter();
+    DistinctRows distinct(bench_->spool, keys);
+    reader_->look_up(distinct, [&](std::span<const Value> values, std::string_view address) {
+      const Row& row = rows_.make(values, address);
+      rows_.add(row);
+      found.add({.key = order_of(row.key)});
+    });
+    return found.finish();
+  }
+
+  void add_look_alikes(const Runs& keys, const Runs& found) {
+    SortedKeys stored(bench_->spool, found);
+    for (DistinctRows rows(bench_->spool, keys); const Row* key = rows.next();) {
+      if (has_too_many_) return;
+      if (stored.contains(key->key)) continue;
+      start_choices(key->cells);
+      for (std::size_t i = 0; i < values_.size(); ++i) {
+        const PlanColumn& column = plan_->columns[i];
+        if (values_[i].kind != Value::Kind::Text || !may_look_alike(column.type()) || column.scoped) continue;
+        const Equality equality = column.column.equality;
+        choices_[i] = likely_spellings(values_[i].bytes,
+                                       equality == Equality::IgnoringAsciiCase || equality == Equality::FoldedByServer);
+      }
+      add_combinations();
+    }
+  }
+
+  /// Adds each key in which some of `values_` have given way to one of their `choices_`.
+  void add_combinations() {
+    std::uint64_t combinations = 1;
+    for (const auto& choices : choices_) combinations = std::min(combinations * (choices.size() + 1), kMostSpellings);
+    has_too_many_ |= combinations == kMostSpellings;
+    for (std::uint64_t number = 1; number < combinations && !has_too_many_; ++number, ++spelling_count_) {
+      cells_.clear();
+      for (std::uint64_t rest = number, i = 0; i < choices_.size(); rest /= choices_[i++].size() + 1) {
+        const std::uint64_t choice = rest % (choices_[i].size() + 1);
+        append_cell(cells_, choice == 0 ? values_[i] : Value::text(choices_[i][choice - 1]));
+      }
+      spellings_.add({.key = order_of(cells_.view()), .cells = cells_.view()});
+    }
+  }
+
+  /// Several spellings may lead to one row, or to a row that a key has found already. Each is added once.
+  void find_spellings(const Runs& found) {
+    Sorter hits = make_sorter();
+    DistinctRows spellings(bench_->spool, spellings_.finish());
+    reader_->look_up(spellings, [&](std::span<const Value> values, std::string_view address) {
+      Row hit = rows_.make(values, address);
+      hit.before = hit.key;
+      order_of(hit.key);
+      order_.append(address.empty() ? hit.cells : address);
+      hit.key = order_.view();
+      hits.add(hit);
+    });
+    SortedKeys stored(bench_->spool, found);
+    for (DistinctRows rows(bench_->spool, hits.finish()); const Row* hit = rows.next();) {
+      if (stored.contains(order_of(hit->before))) continue;
+      rows_.add({.hash = hit->hash, .key = hit->before, .address = hit->address, .cells = hit->cells});
+    }
+  }
+
+  const Workbench* bench_;
+  TableReader* reader_;
+  const Plan* plan_;
+  StoredRows rows_;
+
+  Sorter spellings_;  ///< Other spellings of the keys.
+  std::uint64_t spelling_count_ = 0;
+  bool has_too_many_ = false;
+
+  std::vector<Value> values_;                      ///< The key in hand.
+  std::vector<std::vector<std::string>> choices_;  ///< For each of its values, the other spellings.
+  Bytes cells_;
+  Bytes order_;
+};
+
+}  // namespace
+
+bool prefers_look_up(TableReader& reader, const Plan& plan, std::uint64_t keys) {
+  return plan.may_look_up && reader.has_more_rows_than(std::max(kSmallTable, keys * kScannedPerLookUp));
+}
+
+std::optional<Partitions> look_up(const Workbench& bench, TableReader& reader, const Plan& plan, const Runs& records) {
+  return LookUp(bench, reader, plan).run(records);
+}
+
+}  // namespace upsert
