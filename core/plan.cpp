@@ -2,7 +2,20 @@
 
 #include <algorithm>
 
+#include "core/text.h"
+
 namespace upsert {
+
+// SQLite's foreign keys may spell a name in another case.
+std::optional<std::size_t> Plan::find_column(std::string_view name) const {
+  auto found = std::ranges::find(columns, name, &PlanColumn::name);
+  if (found == columns.end()) {
+    found = std::ranges::find_if(columns, [&](const PlanColumn& each) {
+      return each.type().emulated && equal_ignoring_ascii_case(each.name(), name);
+    });
+  }
+  return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
+}
 
 // The order shows in the ids that the table gives out, and in which of two rows a second unique index refuses.
 bool Plan::inserts_in_file_order() const {

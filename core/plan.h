@@ -84,6 +84,9 @@ struct Plan {
   FanOut fan_out;
   FileTraits files;
 
+  /// The index in `columns` of the one that a foreign key calls `name`.
+  std::optional<std::size_t> find_column(std::string_view name) const;
+
   bool inserts_new_keys() const { return mode != Mode::Update; }
   /// A soft delete also writes to rows that the file does not name, and those may well be twins.
   bool key_names_one_row() const { return !keyless && !multiple_matches && !soft_delete; }

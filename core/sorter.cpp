@@ -7,8 +7,21 @@
 namespace upsert {
 namespace {
 
-/// The most runs that one sorter leaves, which bounds the memory of whoever merges them.
+// Whoever merges runs holds a chunk of each, and a chunk is as large as its largest row. So one sorter leaves only so
+// many runs, with only so many bytes in those chunks.
 constexpr std::ptrdiff_t kMostRuns = 48;
+constexpr std::uint64_t kMostChunkBytes = 4U << 20U;
+
+/// How many of the first `runs` may be merged at once. It is at least two.
+std::ptrdiff_t fan_in(const Runs& runs) {
+  std::ptrdiff_t count = 0;
+  for (std::uint64_t bytes = 0; const Run& run : runs) {
+    bytes += run.largest_chunk;
+    if (count == kMostRuns || bytes > kMostChunkBytes) break;
+    ++count;
+  }
+  return std::max<std::ptrdiff_t>(count, 2);
+}
 constexpr std::size_t kDigitSize = sizeof(std::uint64_t);
 
 /// The eight bytes of `key` from `depth` on, padded with zeros.
@@ -81,8 +94,8 @@ Runs Sorter::finish() {
   spill();
   rows_ = {};
   entries_ = std::vector<Entry>();
-  while (std::ssize(runs_) > kMostRuns) {
-    const auto end = runs_.begin() + std::min(kMostRuns, std::ssize(runs_) - kMostRuns + 1);
+  for (std::ptrdiff_t most = 0; std::ssize(runs_) > (most = fan_in(runs_));) {
+    const auto end = runs_.begin() + std::min(most, std::ssize(runs_) - most + 1);
     MergeReader merged(*spool_, Runs(runs_.begin(), end));
     RunWriter writer(*spool_);
     while (const Row* row = merged.next()) writer.add(*row);

@@ -71,6 +71,7 @@ void RunWriter::flush() {
   }
   last_chunk_ = extent.offset;
   run_.bytes += extent.size;
+  run_.largest_chunk = std::max(run_.largest_chunk, extent.size);
   // Huge rows must not leave every partition's writer with a huge buffer.
   if (chunk_.size() > spool_->chunk_size_) chunk_ = {};
   chunk_.clear();

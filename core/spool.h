@@ -24,6 +24,7 @@ struct Run {
   std::uint64_t rows = 0;
   std::uint64_t bytes = 0;
   std::uint64_t end = 0;  ///< Of its last chunk.
+  std::uint64_t largest_chunk = 0;
 };
 
 using Runs = std::vector<Run>;

@@ -4,6 +4,9 @@
 
 namespace upsert {
 
-bool Table::refers_to_itself() const { return std::ranges::find(parents, id) != parents.end(); }
+bool Table::cascades_to_itself() const {
+  return std::ranges::any_of(self_references,
+                             [](const Reference& each) { return each.on_delete != Reference::OnDelete::Refuse; });
+}
 
 }  // namespace upsert

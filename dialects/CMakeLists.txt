@@ -1,10 +1,12 @@
 find_package(SQLite3 3.37 REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 
 add_library(upsert_dialects STATIC
   registry.cpp
   shapes.cpp
   sql.cpp
+  triggers.cpp
   postgres/batches.cpp
   postgres/catalog.cpp
   postgres/connection.cpp
@@ -14,6 +16,8 @@ add_library(upsert_dialects STATIC
   postgres/errors.cpp
   postgres/forms.cpp
   postgres/jsonb.cpp
+  postgres/lock_watch.cpp
+  postgres/login.cpp
   postgres/reader.cpp
   postgres/sequences.cpp
   postgres/types.cpp
@@ -23,6 +27,7 @@ add_library(upsert_dialects STATIC
   sqlite/catalog.cpp
   sqlite/connection.cpp
   sqlite/database.cpp
+  sqlite/database_file.cpp
   sqlite/declarations.cpp
   sqlite/journal_buffer.cpp
   sqlite/key_search.cpp
@@ -31,4 +36,4 @@ add_library(upsert_dialects STATIC
   sqlite/reader.cpp
   sqlite/spellings.cpp
   sqlite/writer.cpp)
-target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE SQLite::SQLite3 PkgConfig::libpq)
+target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE SQLite::SQLite3 PkgConfig::libpq Threads::Threads)

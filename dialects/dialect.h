@@ -27,7 +27,8 @@ class Refusal : public Failure {
     Fatal,  ///< It ended the transaction. The row that it refused is the last that it took.
   };
 
-  Refusal(Cause cause, std::string message) : Failure(Exit::BadFile, std::move(message)), cause_(cause) {}
+  Refusal(Cause cause, std::string message, std::string hint = {})
+      : Failure(Exit::BadFile, std::move(message), std::move(hint)), cause_(cause) {}
   Cause cause() const { return cause_; }
 
  private:
@@ -72,8 +73,9 @@ class TableReader {
   virtual void convert(std::size_t column, Form form, std::span<const std::string_view> texts,
                        const std::function<void(std::string_view)>& take) = 0;
 
-  /// Whether a row of the other table would follow one of `deletes`.
-  virtual bool would_cascade(const Cascade& cascade, RowStream& deletes) = 0;
+  /// Visits the rows that refer by `reference` to the stored rows behind `changes`, or with no reference those rows
+  /// themselves. The plan `found` names their table and the columns to read.
+  virtual void follow(const Reference* reference, const Plan& found, RowStream& changes, const RowVisitor& visit) = 0;
 };
 
 /// Writes changes (see core/changes.h) in batches. Each call returns the rows that the database says it wrote.
@@ -87,6 +89,9 @@ class TableWriter {
   /// `columns` index the plan's, and ascend. The others keep their values.
   virtual std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) = 0;
   virtual std::uint64_t remove(RowStream& rows) = 0;
+
+  /// Keeps the table from giving others the ids that inserting `rows` will use. A rollback does not undo it.
+  virtual void reserve_ids(RowStream& rows) = 0;
 };
 
 /// A database's tables.
@@ -109,6 +114,7 @@ class Database {
  public:
   virtual ~Database() = default;
 
+  virtual DatabaseIdentity identify() = 0;
   virtual Catalog& catalog() = 0;
   virtual std::unique_ptr<TableReader> reader(const Plan& plan) = 0;
   virtual std::unique_ptr<TableWriter> writer(const Plan& plan) = 0;
@@ -128,6 +134,9 @@ class Database {
 
   /// How the transaction of another connection ended.
   virtual Outcome outcome_of(const std::string& token) = 0;
+
+  /// How long this connection has waited for locks.
+  virtual double seconds_waited() const = 0;
 
   /// Cuts short the call in progress. It is the only member that another thread may call.
   virtual void abandon() = 0;

@@ -17,13 +17,13 @@ struct ConnectionSettings {
   std::string url;  ///< It may hold a password: show `describe_database(url).name` instead.
   Intent intent = Intent::Commit;
   bool create = false;       ///< A missing database file is made, and stays only if a commit fills it.
-  double wait_seconds = 60;  ///< For a lock, or for the server to answer the call.
+  double wait_seconds = 60;  ///< For all locks together, and for the server to answer the call.
   std::uint64_t batch_rows = 10'000;
   std::uint64_t cache_bytes = 64U << 20U;  ///< What an embedded database may hold while it writes.
 };
 
 enum class Lock : std::uint8_t {
-  None,
+  None,          ///< At most against what would make the table look empty, such as TRUNCATE.
   AgainstLoads,  ///< The application may go on writing. A clash with it is a Setback.
   AgainstWriters,
 };
@@ -44,15 +44,23 @@ enum class Sought : std::uint8_t {
   Blob,      ///< One that is a blob, if there is any.
   NotADate,  ///< One that does not have the shape of `2006-01-05`, if there is any.
   Greatest,
+  Default,  ///< Not a stored value, but the column's default, if that is a constant.
 };
 
-enum class Remedy : std::uint8_t { LockOutWriters, CheckConstraintsAtOnce };
+enum class Remedy : std::uint8_t { LockOutWriters, CheckConstraintsAtOnce, ReorderLoads };
 
 enum class Outcome : std::uint8_t { Committed, RolledBack, Unknown };
+
+/// What tells a database from others, however it was reached.
+struct DatabaseIdentity {
+  std::string place;  ///< A file's real path, or a cluster's number. Empty if this role may not know it.
+  std::string name;   ///< The file's or the database's own.
+};
 
 struct DatabaseInfo {
   std::string name;           ///< Safe to show.
   std::string path;           ///< Of a database that is a file.
+  std::string own_name;       ///< As in a DatabaseIdentity. Empty if the URL leaves it to the environment.
   bool many_writers = false;  ///< Several connections can write at once.
 };
 

@@ -63,10 +63,14 @@ std::string add_column_sql(const Table& table, const Column& column) {
   return fmt::format("ALTER TABLE {} ADD COLUMN {}", table.id, column_definition(column));
 }
 
-std::string cascade_condition(const Cascade& cascade) {
-  return join_pieces(cascade.columns.size(), " AND ", [&](std::size_t i) {
-    return fmt::format("t.{} = child.{}", quote_name(cascade.referenced_columns[i]), quote_name(cascade.columns[i]));
-  });
+std::string join_children(const Reference* reference, std::string_view join) {
+  if (reference == nullptr) return {};
+  const auto equals = [&](std::size_t i) {
+    return fmt::format("t.{} = child.{}", quote_name(reference->referenced_columns[i]),
+                       quote_name(reference->columns[i]));
+  };
+  return fmt::format("{} {} child ON {}", join, reference->table_id,
+                     join_pieces(reference->columns.size(), " AND ", equals));
 }
 
 }  // namespace upsert

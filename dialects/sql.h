@@ -40,7 +40,7 @@ std::string create_table_sql(std::string_view table_id, std::span<const Column> 
                              std::span<const std::string> key);
 std::string add_column_sql(const Table& table, const Column& column);
 
-/// The condition that joins `cascade`'s table, as `child`, to the loaded table, as `t`.
-std::string cascade_condition(const Cascade& cascade);
+/// What follows the table `t` in a FROM list to join `reference`'s table to it as `child`. Nothing if there is none.
+std::string join_children(const Reference* reference, std::string_view join);
 
 }  // namespace upsert

@@ -6,11 +6,13 @@
 #include <deque>
 #include <ranges>
 
+#include "dialects/dialect.h"
 #include "loader/job/validation.h"
 #include "loader/load.h"
 #include "loader/load_order.h"
 #include "loader/log_table.h"
 #include "loader/output_file.h"
+#include "loader/planning/column_names.h"
 #include "loader/run_files.h"
 
 namespace upsert {
@@ -24,13 +26,14 @@ struct Files {
 
 class JobRun {
  public:
-  JobRun(Transaction& transaction, const Job& job, std::span<const Files> files, RunFiles& outputs)
-      : transaction_(&transaction), job_(&job), files_(files), outputs_(&outputs) {}
+  JobRun(Transaction& transaction, const Job& job, std::span<const Files> files, RunFiles& outputs,
+         std::set<std::size_t>& failed_starts)
+      : transaction_(&transaction), job_(&job), files_(files), outputs_(&outputs), failed_starts_(&failed_starts) {}
 
   void run() {
     outputs_->start_afresh();
     const std::vector<Turn> turns = lock_tables();
-    for (const Turn& turn : turns) start(turn).run();
+    for (const Turn& turn : turns) take(turn);
     for (Load& load : std::views::reverse(loads_)) load.write_waiting_deletes();
     finish(turns);
   }
@@ -43,7 +46,31 @@ class JobRun {
       wanted.push_back(
           {load.table, load.create, [&](const Table& table) { return lock_for_load(table, load, job_->run); }});
     }
-    return order_loads(transaction_->lock_and_begin(wanted));
+    return order_loads(transaction_->lock_and_begin(wanted), *failed_starts_);
+  }
+
+  void take(const Turn& turn) {
+    Load& load = start(turn);
+    try {
+      load.run();
+    } catch (const Failure&) {
+      review_order(turn, load);
+      throw;
+    }
+    review_order(turn, load);
+  }
+
+  /// Among tables that refer to each other, only the rows can show which must be loaded first.
+  void review_order(const Turn& turn, const Load& load) {
+    if (turn.cycle.empty() || !load.merge().references_were_refused()) return;
+    if (!turn.is_last_resort) {
+      failed_starts_->insert(turn.load);
+      throw Setback(Remedy::ReorderLoads, Failure(Exit::Failed, "the loads must go in another order"));
+    }
+    transaction_->report().notices.push_back(fmt::format(
+        "tables {} refer to each other in a cycle, and a foreign key refuses rows whichever is loaded first; "
+        "if those rows are right, make one of the keys DEFERRABLE INITIALLY DEFERRED",
+        list_of_names(turn.cycle)));
   }
 
   Load& start(const Turn& turn) {
@@ -101,6 +128,7 @@ class JobRun {
   const Job* job_;
   std::span<const Files> files_;
   RunFiles* outputs_;
+  std::set<std::size_t>* failed_starts_;  ///< See order_loads. They last for all attempts.
   std::deque<std::vector<Input>> unlogged_;
   std::deque<LoadOptions> options_;
   std::deque<Load> loads_;
@@ -126,8 +154,9 @@ void prepare_and_run(const Job& job, Observer& observer, Report& report, RunFile
     if (load.rejects) rejects.push_back(*load.rejects);
   }
   outputs.check_paths(read, rejects);
+  std::set<std::size_t> failed_starts;
   Transaction::run(job.run, needs, observer, report,
-                   [&](Transaction& transaction) { JobRun(transaction, job, files, outputs).run(); });
+                   [&](Transaction& transaction) { JobRun(transaction, job, files, outputs, failed_starts).run(); });
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include "loader/guards.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
 #include "core/meaning.h"
+#include "core/row_text.h"
 #include "core/text.h"
 
 namespace upsert {
@@ -13,6 +14,14 @@ namespace {
 std::string share_of(std::uint64_t count, std::uint64_t whole) {
   return fmt::format("{} of {} ({:.1f}%)", count, counted(whole, "row"),
                      100.0 * static_cast<double>(count) / static_cast<double>(whole));
+}
+
+std::string describe_effect(const CascadeEffect& effect) {
+  std::vector<std::string> parts;
+  if (effect.deleted > 0) parts.push_back(counted(effect.deleted, "row") + " deleted");
+  if (effect.altered > 0) parts.push_back(counted(effect.altered, "row") + " altered");
+  if (effect.is_unknown) parts.emplace_back("rows that cannot be counted");
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 std::string hint_for_look_alike(const LoadOptions& options, const Finding& finding) {
@@ -145,16 +154,42 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   }
 }
 
-void check_cascades(Transaction& transaction, const Merge& merge, const std::vector<Operation>& operations) {
-  if (std::ranges::count(operations, Operation::Delete) == 0) return;
+void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowed, LoadReport& report) {
   const Runs& deletes = merge.unwritten().deletes;
-  if (deletes.empty() || merge.plan().table.cascades.empty()) return;
-  if (const auto child = transaction.ask(FindCascade{merge.plan(), deletes})) {
-    throw Failure(Exit::Guard,
-                  fmt::format("deleting {} of table {} {} cascade into table {}", counted(count_rows(deletes), "row"),
-                              in_quotes(merge.plan().table.name), child->columns.empty() ? "might" : "would",
-                              in_quotes(child->table_name)),
-                  "if that is meant, give --cascade");
+  const Table& table = merge.plan().table;
+  if (deletes.empty() || (table.cascades.empty() && !table.cascades_to_itself())) return;
+  const bool pretends = transaction.options().intent == Intent::Read;
+  report.cascades = transaction.ask(FindCascades{merge.plan(), deletes, pretends ? merge.written().updates : Runs()});
+  std::vector<Problem> problems;
+  for (const CascadeEffect& effect : report.cascades) {
+    const std::string deleting =
+        fmt::format("deleting {} of table {}", counted(count_rows(deletes), "row"), in_quotes(table.name));
+    if (is_allowed) {
+      transaction.report().notices.push_back(
+          fmt::format("{} cascades into table {}: {}", deleting, in_quotes(effect.table), describe_effect(effect)));
+    } else {
+      problems.push_back(
+          {fmt::format("{} {} cascade into table {}: {}", deleting, effect.is_unknown ? "might" : "would",
+                       in_quotes(effect.table), describe_effect(effect)),
+           "if that is meant, give --cascade"});
+    }
+  }
+  if (!problems.empty()) throw Failure(Exit::Guard, std::move(problems));
+}
+
+void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge) {
+  const Table& table = merge.plan().table;
+  if (!transaction.options().changes || !table.hides_columns) return;
+  const bool is_view = table.whole_rows_address.empty();
+  for (RunReader rows(transaction.pool().spool(), merge.unwritten().deletes); const Row* row = rows.next();) {
+    if (!is_view && row->address.starts_with(table.whole_rows_address)) continue;
+    throw Failure(
+        Exit::Guard,
+        fmt::format("an undo could not bring back the row with {}, because {} {}",
+                    describe_key(merge.plan(), row->before),
+                    is_view ? "some of its columns are hidden by view" : "it lies in a table that inherits from",
+                    in_quotes(table.name)),
+        "load the table that holds the row; or leave out --changes, and do without an undo");
   }
 }
 

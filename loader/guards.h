@@ -13,7 +13,11 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
 void refuse_findings(const Findings& findings, std::uint64_t records,
                      const std::function<Problem(const Finding&)>& problem_of);
 
-/// Throws a Failure if the merge's `operations`, written now, would delete their way into another table.
-void check_cascades(Transaction& transaction, const Merge& merge, const std::vector<Operation>& operations);
+/// Finds the rows that the merge's deletes, written now, would cascade to. If that `is_allowed` it tells of them in
+/// `report` and in notices, and else it throws a Failure.
+void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowed, LoadReport& report);
+
+/// Throws a Failure if a changes file is being kept, and could not bring the merge's deletes back whole.
+void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge);
 
 }  // namespace upsert

@@ -20,12 +20,13 @@ Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const
       report_(&report),
       made_(planned.made),
       feed_(options, inputs, planned, transaction.report().notices),
-      merge_(transaction, std::move(planned.plan), report, neighbours) {
+      merge_(transaction, std::move(planned.plan), report, neighbours, options.max_rejects.value_or(Limit{})) {
   report.table = merge_.plan().table.name;
 }
 
 void Load::run() {
   merge_.split_and_select(feed_);
+  if (merge_.gave_up()) refuse_bad_rows();
   merge_.match();
   review_match();
   write(merge_.due_at_once());
@@ -49,7 +50,12 @@ void Load::review_match() const {
 }
 
 void Load::write(const std::vector<Operation>& operations) {
-  if (!options_->cascade) guard([&] { check_cascades(*transaction_, merge_, operations); });
+  if (std::ranges::count(operations, Operation::Delete) > 0) {
+    guard([&] {
+      check_deletes_can_be_undone(*transaction_, merge_);
+      check_cascades(*transaction_, merge_, options_->cascade, *report_);
+    });
+  }
   merge_.write(operations);
   refuse_bad_rows();
 }
@@ -62,7 +68,7 @@ void Load::guard(const std::function<void()>& check) const {
     if (failure.exit() == Exit::Guard || failure.exit() == Exit::BadFile) refuse_bad_rows();
     if (const RunOptions& run = transaction_->options();
         failure.exit() == Exit::Guard && run.intent != Intent::Commit) {
-      report_->preview = make_preview(transaction_->pool().spool(), merge_.plan(), merge_.matched().changes, run.show);
+      report_->preview = make_preview(*transaction_, merge_.plan(), merge_.matched().changes, run.show);
     }
     throw;
   }
@@ -73,8 +79,8 @@ void Load::refuse_bad_rows() const {
   const std::optional<std::string> objection = object_to_bad_rows(spool, *options_, merge_, report_->counts);
   if (!objection) return;
   // So that the rows which a deferred constraint refuses are listed too.
-  if (merge_.written().rows() > 0 && !merge_.is_doomed()) transaction_->check_deferred();
-  throw_bad_rows(spool, merge_.bad_rows(), feed_, *objection);
+  if (merge_.written().rows() > 0 && !merge_.is_doomed() && !merge_.gave_up()) transaction_->check_deferred();
+  throw_bad_rows(spool, merge_, feed_, *objection);
 }
 
 void Load::write_rejects_to(const File& file) const {

@@ -18,6 +18,38 @@ bool refers_to(const std::optional<Table>& child, const std::optional<Table>& pa
          std::ranges::find(child->parents, parent->id) != child->parents.end();
 }
 
+/// The `waiting` loads that `load` depends on, directly or not.
+std::set<std::size_t> ancestors_of(std::size_t load, std::span<const std::optional<Table>> tables,
+                                   std::span<const std::size_t> waiting) {
+  std::set<std::size_t> ancestors;
+  for (std::vector<std::size_t> open{load}; !open.empty();) {
+    const std::size_t child = open.back();
+    open.pop_back();
+    for (const std::size_t parent : waiting) {
+      if (refers_to(tables[child], tables[parent]) && ancestors.insert(parent).second) open.push_back(parent);
+    }
+  }
+  return ancestors;
+}
+
+// A load with the fewest ancestors has none, or else lies in a cycle that depends on no other load.
+Turn next_turn(std::span<const std::optional<Table>> tables, std::span<const std::size_t> waiting,
+               const std::set<std::size_t>& failed_starts) {
+  const auto with_ancestors = [&](std::size_t load) {
+    std::set<std::size_t> loads = ancestors_of(load, tables, waiting);
+    loads.insert(load);
+    return loads;
+  };
+  const std::set<std::size_t> group =
+      with_ancestors(std::ranges::min(waiting, {}, [&](std::size_t load) { return with_ancestors(load).size(); }));
+  const auto untried = std::ranges::find_if(group, [&](std::size_t load) { return !failed_starts.contains(load); });
+  Turn turn{.load = untried != group.end() ? *untried : *group.begin(), .is_last_resort = untried == group.end()};
+  for (const std::size_t load : group) {
+    if (group.size() > 1) turn.cycle.push_back(tables[load]->name);
+  }
+  return turn;
+}
+
 std::string slice_of(const Plan& plan, const PlanColumn& scoped) {
   Meaning meaning(plan.timezone);
   return key_part(meaning, scoped.column, decode_cell(scoped.constant));
@@ -25,20 +57,16 @@ std::string slice_of(const Plan& plan, const PlanColumn& scoped) {
 
 }  // namespace
 
-std::vector<Turn> order_loads(std::span<const std::optional<Table>> tables) {
+std::vector<Turn> order_loads(std::span<const std::optional<Table>> tables,
+                              const std::set<std::size_t>& failed_starts) {
   std::vector<std::size_t> waiting(tables.size());
   std::iota(waiting.begin(), waiting.end(), 0);
   std::vector<Turn> turns;
   while (!waiting.empty()) {
-    auto next = std::ranges::find_if(waiting, [&](std::size_t child) {
-      return std::ranges::none_of(waiting,
-                                  [&](std::size_t parent) { return refers_to(tables[child], tables[parent]); });
-    });
-    if (next == waiting.end()) next = waiting.begin();
-    const std::size_t load = *next;
-    waiting.erase(next);
-    turns.push_back({load, std::ranges::any_of(
-                               waiting, [&](std::size_t child) { return refers_to(tables[child], tables[load]); })});
+    Turn& turn = turns.emplace_back(next_turn(tables, waiting, failed_starts));
+    std::erase(waiting, turn.load);
+    turn.has_children =
+        std::ranges::any_of(waiting, [&](std::size_t child) { return refers_to(tables[child], tables[turn.load]); });
   }
   return turns;
 }

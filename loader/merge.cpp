@@ -23,13 +23,14 @@ void count_as_rejects(Counts& counts, const Counts& refused) {
 
 }  // namespace
 
-Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, Neighbours neighbours)
+Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, Neighbours neighbours, Limit max_rejects)
     : transaction_(&transaction),
       plan_(std::move(plan)),
       report_(&report),
+      max_rejects_(std::move(max_rejects)),
       // A row must stay until the rows that refer to it have been given their new parents.
       deletes_wait_((plan_.mode == Mode::Sync || plan_.mode == Mode::Replay) &&
-                    (neighbours.has_children || plan_.table.cascades_to_itself)),
+                    (neighbours.has_children || plan_.table.cascades_to_itself())),
       interfered_with_(neighbours.may_cascade && !plan_.table.parents.empty()),
       counts_suffice_(plan_.table.plain && !interfered_with_ && std::ranges::none_of(plan_.columns, is_generated)) {
   if (deletes_wait_) plan_.addresses_hold = false;  // Whatever is written before the deletes may move their rows.
@@ -69,10 +70,12 @@ void Merge::split_and_select(Feed& feed) {
   const std::optional<Selected> scanned = selecting ? pool.receive<Select>(Transaction::kHolder) : std::nullopt;
 
   bad_rows_ = file_.bad_rows;
+  records_ = feed.records();
   if (needs_server) {
     const Runs rows = all_runs(file_.partitions);
     show_progress("converting values", count_rows(rows));
-    const Split converted = transaction_->ask(Normalise{plan_, rows});
+    const Split converted = transaction_->ask(Normalise{plan_, rows, most_traced()});
+    file_.gave_up = converted.gave_up;
     file_.partitions = converted.partitions;
     file_.rejects += converted.rejects;
     file_.unreadable_keys += converted.unreadable_keys;
@@ -86,6 +89,12 @@ void Merge::split_and_select(Feed& feed) {
     if (!counts_suffice_) table_.rows = transaction_->ask(CountRows{plan_});
   }
   report_->rows_before = table_.rows;
+}
+
+// Tracing a refused row takes several statements. A run that must fail needs only enough to show what is wrong.
+std::uint64_t Merge::most_traced() const {
+  constexpr std::uint64_t kEnoughToShow = 100;
+  return std::max(max_rejects_.most_of(records_), kEnoughToShow);
 }
 
 Selected Merge::select_with_records() {
@@ -147,17 +156,21 @@ void Merge::write(const std::vector<Operation>& operations) {
 }
 
 void Merge::write_shared(const Changes& changes, std::size_t writers) {
-  if (changes.rows() == 0) return;
+  if (changes.rows() == 0 || gave_up()) return;
+  const bool expects_commit =
+      transaction_->options().intent == Intent::Commit && report_->counts.rejects <= max_rejects_.most_of(records_);
   Pool& pool = transaction_->pool();
   for (std::size_t writer = 0; writer < writers; ++writer) {
     pool.send(writer, Write{plan_, changes, matched_.updated_columns, transaction_->shares_table(plan_.table.id),
-                            writer, writers});
+                            writer, writers, most_traced(), expects_commit});
   }
   discard_partitions();
   for (std::size_t writer = 0; writer < writers; ++writer) {
     const Written result = pool.receive<Write>(writer);
     written_.changes += result.changes;
     written_.transaction_ended |= result.transaction_ended;
+    written_.references_were_refused |= result.references_were_refused;
+    written_.gave_up |= result.gave_up;
     for (std::size_t kind = 0; kind < kOperations.size(); ++kind) {
       written_.sent.at(kind) += result.sent.at(kind);
       written_.confirmed.at(kind) += result.confirmed.at(kind);

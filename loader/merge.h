@@ -38,7 +38,7 @@ struct Neighbours {
 class Merge {
  public:
   /// Counts and sizes go into `report`. It and `transaction` must outlive the merge.
-  Merge(Transaction& transaction, Plan plan, LoadReport& report, Neighbours neighbours);
+  Merge(Transaction& transaction, Plan plan, LoadReport& report, Neighbours neighbours, Limit max_rejects = {});
 
   /// The coordinator splits the file while the connection's worker selects the table.
   void split_and_select(Feed& feed);
@@ -60,11 +60,15 @@ class Merge {
   std::uint64_t unreadable_keys() const { return file_.unreadable_keys + matched_.unreadable_keys; }
   std::uint64_t trimmed_cells() const { return file_.trimmed + matched_.trimmed; }
   bool updates_were_refused() const { return report_->counts.changed < matched_.counts.changed; }
+  bool references_were_refused() const { return written_.references_were_refused; }
+  /// There are so many bad rows that the run must fail, and the search for more has stopped.
+  bool gave_up() const { return file_.gave_up || written_.gave_up; }
   /// A refusal has ended the transaction, so the run cannot go on whatever the limit on rejects.
   bool is_doomed() const { return written_.transaction_ended; }
 
  private:
   void show_progress(std::string_view doing, std::optional<std::uint64_t> total);
+  std::uint64_t most_traced() const;
   Selected select_with_records();
   std::vector<Matched> match_in_all_workers(const Partitions& stored);
   void write_shared(const Changes& changes, std::size_t writers);
@@ -75,6 +79,8 @@ class Merge {
   Transaction* transaction_;
   Plan plan_;
   LoadReport* report_;
+  Limit max_rejects_;
+  std::uint64_t records_ = 0;
   bool deletes_wait_;
   bool interfered_with_;  ///< Other writes of the run may reach into this table.
   bool counts_suffice_;   ///< The database's counts of the writes prove what the table holds.

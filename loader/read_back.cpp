@@ -24,7 +24,14 @@ void Merge::read_back() {
   } else if (plan_.mode == Mode::Append || (plan_.mode == Mode::Replay && plan_.keyless)) {
     // With no key to match again by, either the database's counts or the table's size must agree.
     const auto rows = plan_.mode == Mode::Append ? transaction_->ask(CountRows{plan_}) : select_with_records().rows;
-    if (std::exchange(report_->rows_after, rows) != rows) check_confirmed_counts();
+    const std::optional<std::uint64_t> expected = std::exchange(report_->rows_after, rows);
+    if (expected == rows) return;
+    check_confirmed_counts();
+    if (!plan_.table.counts_may_lie || !expected || !rows) return;
+    throw Failure(Exit::Failed,
+                  fmt::format("read-back mismatch: view {} has {} where it should have {}", in_quotes(plan_.table.name),
+                              counted(*rows, "row"), *expected),
+                  std::string(kInterferenceHint));
   } else {
     match_again();
   }

@@ -29,6 +29,7 @@ std::optional<std::string> find_objection(const Spool& spool, const Limit& limit
   if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && first->record == 0) {
     return "a delete cannot be set aside";
   }
+  if (merge.gave_up()) return fmt::format("more records are bad than --max-rejects {} allows", limit.text);
   if (!limit.is_exceeded_by(counts.rejects, counts.selects())) return std::nullopt;
   return fmt::format("{} of {} are bad, which is more than --max-rejects {}", counts.rejects,
                      counted(counts.selects(), "record"), limit.text);
@@ -60,14 +61,19 @@ std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOpti
   return options.max_rejects ? find_objection(spool, *options.max_rejects, merge, counts) : "";
 }
 
-void throw_bad_rows(const Spool& spool, const Runs& bad_rows, const Feed& feed, const std::string& objection) {
+void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed, const std::string& objection) {
+  const Runs& bad_rows = merge.bad_rows();
   std::vector<Problem> first;
   for (BadRowReader rows(spool, bad_rows); first.size() < ManyProblems::kListed;) {
     const std::optional<BadRow> row = rows.next();
     if (!row) break;
     first.push_back(feed.locate(row->record, row->problem));
   }
-  if (std::string& hint = first.back().hint; !objection.empty()) hint += (hint.empty() ? "" : "; ") + objection;
+  const auto add_hint = [&hint = first.back().hint](const std::string& text) {
+    hint += (hint.empty() ? "" : "; ") + text;
+  };
+  if (!objection.empty()) add_hint(objection);
+  if (merge.gave_up()) add_hint("the search for refused rows stopped early, so there may be more");
   throw ManyProblems(Exit::BadFile, std::move(first), count_rows(bad_rows), feed.records());
 }
 

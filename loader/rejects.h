@@ -5,9 +5,9 @@
 
 namespace upsert {
 
-/// Throws ManyProblems with the first of `bad_rows`, of which there is at least one. `objection` is why none is set
-/// aside.
-[[noreturn]] void throw_bad_rows(const Spool& spool, const Runs& bad_rows, const Feed& feed,
+/// Throws ManyProblems with the first of the merge's bad rows, of which there is at least one. `objection` is why none
+/// is set aside.
+[[noreturn]] void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed,
                                  const std::string& objection = {});
 
 /// Nothing if the merge's bad rows so far may be set aside. Otherwise why not, which is empty if that was not asked

@@ -63,7 +63,7 @@ void RunFiles::start_afresh() {
 void RunFiles::preview(Transaction& transaction, const Merge& merge, LoadReport& report) const {
   if (options_->intent == Intent::Commit && !options_->report) return;
   const std::size_t most = std::max(options_->show, options_->report ? kReportedChanges : 0);
-  report.preview = make_preview(transaction.pool().spool(), merge.plan(), merge.written(), most);
+  report.preview = make_preview(transaction, merge.plan(), merge.written(), most);
 }
 
 const File& RunFiles::add_rejects(const std::string& path) {

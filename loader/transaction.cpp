@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/interrupt.h"
 #include "core/text.h"
 #include "dialects/dialect.h"
 #include "loader/job/validation.h"
@@ -13,6 +14,7 @@ namespace upsert {
 Report report_of(const RunOptions& options, const std::function<void(Report&)>& work) {
   Report report;
   try {
+    if (options.deadline_seconds) set_deadline(*options.deadline_seconds);
     require_database(options);
     report.database = describe_database(options.database).name;
     work(report);
@@ -27,13 +29,16 @@ void Transaction::run(const RunOptions& options, const Needs& needs, Observer& o
                       const std::function<void(Transaction&)>& body) {
   const Report fresh = report;
   for (Precautions precautions;;) {
+    std::unique_ptr<Transaction> transaction;
     try {
-      Transaction transaction(options, needs, precautions, observer, report);
-      body(transaction);
+      transaction.reset(new Transaction(options, needs, precautions, observer, report));
+      body(*transaction);
     } catch (const Setback& setback) {
+      if (transaction) precautions.seconds_waited += transaction->pool().seconds_waited();
       bool& taken =
           setback.remedy() == Remedy::LockOutWriters ? precautions.lock_out_writers : precautions.constraints_at_once;
-      if (!std::exchange(taken, true)) {
+      // A job runs out of other orders by itself.
+      if (setback.remedy() == Remedy::ReorderLoads || !std::exchange(taken, true)) {
         report = fresh;
         continue;
       }
@@ -41,7 +46,6 @@ void Transaction::run(const RunOptions& options, const Needs& needs, Observer& o
     } catch (const std::exception&) {
       report.fail_with_current_exception();
     }
-    report.stop_clock();
     return;
   }
 }
@@ -62,7 +66,7 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, Precauti
   connection_ = {.url = options.database,
                  .intent = options.intent,
                  .create = needs.creates,
-                 .wait_seconds = options.wait_seconds,
+                 .wait_seconds = std::max(options.wait_seconds - precautions.seconds_waited, 0.0),
                  .batch_rows = options.batch_size,
                  .cache_bytes = pool_->budget().cache};
   for (std::size_t writer = 0; writer < writers_; ++writer) pool_->send(writer, Connect{connection_});
@@ -154,7 +158,8 @@ void Transaction::commit(std::size_t writer, const std::string& token) {
   } catch (const Failure& failure) {
     const bool worker_died = dynamic_cast<const WorkerDied*>(&failure) != nullptr;
     if (!worker_died && failure.exit() != Exit::Unknown) throw;
-    switch (ask_outcome(token)) {
+    const bool may_ask = dynamic_cast<const WaitAbandoned*>(&failure) == nullptr;
+    switch (may_ask ? ask_outcome(token) : Outcome::Unknown) {
       case Outcome::Committed:
         report_->notices.push_back(
             fmt::format("the commit's answer was lost ({}), but the database confirms it", failure.what()));
@@ -172,7 +177,9 @@ Outcome Transaction::ask_outcome(const std::string& token) const {
   if (token.empty()) return Outcome::Unknown;
   try {
     Pool fresh(1, pool_->budget());
-    fresh.send(kHolder, Connect{connection_});
+    ConnectionSettings settings = connection_;
+    settings.wait_seconds = options_->wait_seconds;
+    fresh.send(kHolder, Connect{settings});
     return fresh.call(kHolder, AskOutcome{token}, Pool::Patience::Unshakeable);
   } catch (const std::exception&) {
     return Outcome::Unknown;

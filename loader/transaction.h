@@ -35,6 +35,7 @@ class Transaction {
   Report& report() { return *report_; }
   Observer& observer() { return *observer_; }
   Pool& pool() { return *pool_; }
+  std::uint64_t memory() const { return resources_.memory; }
 
   template <typename Asked>
   typename Asked::Reply ask(Asked request) {
@@ -70,6 +71,7 @@ class Transaction {
   struct Precautions {
     bool lock_out_writers = false;
     bool constraints_at_once = false;
+    double seconds_waited = 0;  ///< By earlier attempts.
   };
 
   Transaction(const RunOptions& options, const Needs& needs, Precautions precautions, Observer& observer,

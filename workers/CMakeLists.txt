@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 
 add_library(upsert_workers STATIC
   budget.cpp
+  cascades.cpp
   change_writer.cpp
   define.cpp
   frames.cpp
@@ -11,6 +12,7 @@ add_library(upsert_workers STATIC
   look_up.cpp
   match.cpp
   normalise.cpp
+  parents_first.cpp
   partition_pairs.cpp
   policy.cpp
   pool.cpp

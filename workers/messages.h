@@ -30,6 +30,11 @@ struct Progress {
   std::uint64_t rows = 0;
 };
 
+/// Time spent waiting for locks since the last such message.
+struct Waited {
+  double seconds = 0;
+};
+
 /// The next rows of a Scan.
 struct Lot {
   std::uint64_t rows = 0;
@@ -53,6 +58,10 @@ struct Setup {
 struct Connect {
   using Reply = Done;
   ConnectionSettings settings;
+};
+
+struct Identify {
+  using Reply = DatabaseIdentity;
 };
 
 struct Describe {
@@ -87,6 +96,7 @@ struct Split {
   std::uint64_t rejects = 0;
   std::uint64_t unreadable_keys = 0;  ///< Rejects that have no placeholder.
   std::uint64_t trimmed = 0;          ///< Cells that have lost their outer spaces, unless the match is yet to tell.
+  bool gave_up = false;               ///< So many values were refused that the rest were not converted.
 };
 
 /// Gives `rows` the stored forms and keys that only the server knows, and splits them.
@@ -94,6 +104,7 @@ struct Normalise {
   using Reply = Split;
   Plan plan;
   Runs rows;
+  std::uint64_t most_traced = 0;  ///< As in a Write.
 };
 
 struct Selected {
@@ -154,11 +165,20 @@ struct Match {
   Partitions stored;  ///< In step with `records`.
 };
 
-/// A cascade that one of `deletes` would set off, or might.
-struct FindCascade {
-  using Reply = std::optional<Cascade>;
+/// What a run's deletes do to the rows of one table that the run does not delete itself.
+struct CascadeEffect {
+  std::string table;
+  std::uint64_t deleted = 0;
+  std::uint64_t altered = 0;  ///< By ON DELETE SET NULL or SET DEFAULT.
+  bool is_unknown = false;    ///< There is no telling how many more rows are reached.
+};
+
+/// Replies with one effect for each table that `deletes` reach, or might.
+struct FindCascades {
+  using Reply = std::vector<CascadeEffect>;
   Plan plan;
   Runs deletes;
+  Runs pretended_updates;  ///< Those that a run which only reads takes as written.
 };
 
 struct Written {
@@ -167,7 +187,9 @@ struct Written {
   std::array<std::uint64_t, kOperations.size()> confirmed{};  ///< By the database's own count.
   Runs bad_rows;
   std::vector<Counts> refused;  ///< What the refused records had been counted as, for each partition.
+  bool references_were_refused = false;
   bool transaction_ended = false;
+  bool gave_up = false;  ///< More than `most_traced` rows were refused, so the rest were not tried.
 };
 
 struct Write {
@@ -178,6 +200,8 @@ struct Write {
   bool others_may_insert = false;  ///< So that a clash with a unique index may be no fault of the file.
   std::size_t share = 0;           ///< Of each kind of change, this worker writes one stretch out of `shares`.
   std::size_t shares = 1;
+  std::uint64_t most_traced = UINT64_MAX;  ///< With more refused rows than this, the run fails and has enough to show.
+  bool expects_commit = false;
 };
 
 /// Replies with a token for AskOutcome.
@@ -198,11 +222,11 @@ struct AskOutcome {
   std::string token;
 };
 
-using Request = std::variant<Setup, Connect, Describe, Begin, Define, Sample, Normalise, Select, Scan, CountRows, Match,
-                             FindCascade, Write, PrepareCommit, Commit, Rollback, AskOutcome>;
+using Request = std::variant<Setup, Connect, Identify, Describe, Begin, Define, Sample, Normalise, Select, Scan,
+                             CountRows, Match, FindCascades, Write, PrepareCommit, Commit, Rollback, AskOutcome>;
 
-using Response = std::variant<Progress, Lot, Error, Done, std::optional<Table>, Table, std::vector<std::string>, Split,
-                              std::optional<Selected>, Matched, std::optional<Cascade>, Written, std::string,
-                              std::uint64_t, Outcome>;
+using Response = std::variant<Progress, Waited, Lot, Error, Done, DatabaseIdentity, std::optional<Table>, Table,
+                              std::vector<std::string>, Split, std::optional<Selected>, Matched,
+                              std::vector<CascadeEffect>, Written, std::string, std::uint64_t, Outcome>;
 
 }  // namespace upsert

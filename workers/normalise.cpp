@@ -24,7 +24,9 @@ class ServerForms {
     bool refused = false;
   };
 
-  void ask(Database& database, TableReader& reader, std::span<const Value> values, std::size_t row_size) {
+  /// Returns false once more than `most_traced` values have been refused. It then leaves the rest as they are.
+  bool ask(Database& database, TableReader& reader, std::span<const Value> values, std::size_t row_size,
+           std::uint64_t most_traced) {
     gather(values, row_size);
     answers_.clear();
     answer_bytes_.clear();
@@ -38,7 +40,13 @@ class ServerForms {
           return database.attempt(
               [&] { reader.convert(column_, form_, some, [&](std::string_view text) { keep(text, false); }); });
         },
-        [&](std::string_view /*text*/, const Refusal& refusal) { keep(refusal.what(), true); });
+        [&](std::string_view text, const Refusal& refusal) {
+          keep(refusal.what(), true);
+          refusals_ += text.empty() ? 0 : 1;
+          return refusals_ <= most_traced;
+        });
+    while (answers_.size() < texts_.size()) keep(texts_[answers_.size()], false);
+    return refusals_ <= most_traced;
   }
 
   /// For a row of the batch whose value has content. It lives until the next batch.
@@ -77,6 +85,7 @@ class ServerForms {
   std::vector<std::size_t> text_of_row_;
   std::vector<Kept> answers_;  ///< In step with `texts_`.
   Bytes answer_bytes_;
+  std::uint64_t refusals_ = 0;
 };
 
 class Normaliser {
@@ -94,15 +103,17 @@ class Normaliser {
     for (const std::size_t i : plan.folded_columns()) forms_.emplace_back(i, TableReader::Form::Folded);
   }
 
-  void add(std::span<const Row> rows) {
+  /// Returns whether it is worth going on.
+  bool add(std::span<const Row> rows, std::uint64_t most_traced) {
     const std::size_t width = plan_->columns.size();
     given_.resize(rows.size() * width);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const char* next = rows[i].cells.data();
       for (Value& value : std::span(given_).subspan(i * width, width)) next = read_cell(next, value);
     }
-    for (ServerForms& forms : forms_) forms.ask(*database_, *reader_, given_, width);
+    for (ServerForms& forms : forms_) split_.gave_up |= !forms.ask(*database_, *reader_, given_, width, most_traced);
     for (std::size_t i = 0; i < rows.size(); ++i) add(rows[i], i, std::span(given_).subspan(i * width, width));
+    return !split_.gave_up;
   }
 
   Split finish() {
@@ -164,7 +175,7 @@ Split normalise(const Workbench& bench, Database& database, const Normalise& req
   Normaliser normaliser(bench, database, request.plan);
   RunReader rows(bench.spool, request.rows);
   for (RowBatch batch; batch.refill(rows, kValuesAtOnce / request.plan.columns.size());) {
-    normaliser.add(batch.rows());
+    if (!normaliser.add(batch.rows(), request.most_traced)) break;
     bench.report_progress(batch.rows().size());
   }
   return normaliser.finish();

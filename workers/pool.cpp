@@ -109,8 +109,9 @@ class Pool::Supervisor {
   }
 
   Response await(Child& child, std::size_t type, Patience patience) {
+    std::optional<std::chrono::steady_clock::time_point> told_to_stop;
     for (;;) {
-      if (patience == Patience::Watchful) check();
+      patience == Patience::Watchful ? check() : check_grace(told_to_stop);
       const auto answer = std::ranges::find(child.answers, type, &Response::index);
       if (child.unanswered == 0 && answer != child.answers.end() && !child.error) {
         Response response = std::move(*answer);
@@ -118,7 +119,7 @@ class Pool::Supervisor {
         return response;
       }
       check(child);
-      io_.run_one();
+      patience == Patience::Watchful ? io_.run_one() : io_.run_one_for(std::chrono::milliseconds(100));
     }
   }
 
@@ -131,13 +132,25 @@ class Pool::Supervisor {
  private:
   friend class Pool;
 
+  static void check_grace(std::optional<std::chrono::steady_clock::time_point>& told_to_stop) {
+    constexpr std::chrono::seconds kGrace(4);
+    try {
+      throw_if_interrupted();
+    } catch (const Failure& stop) {
+      const auto now = std::chrono::steady_clock::now();
+      told_to_stop = told_to_stop.value_or(now);
+      if (now - *told_to_stop > kGrace) throw WaitAbandoned(Exit::Unknown, stop.what());
+    }
+  }
+
   void start_child(const std::vector<int>& spool_descriptors) {
     Socket ours(io_);
     Socket theirs(io_);
     asio::local::connect_pair(ours, theirs);
     close_on_exec(ours);
     close_on_exec(theirs);
-    process::process started(io_.get_executor(), std::filesystem::read_symlink("/proc/self/exe"), {kWorkerArgument},
+    // The link itself leads to this very executable, even after another has taken its path.
+    process::process started(io_.get_executor(), std::filesystem::path("/proc/self/exe"), {kWorkerArgument},
                              Inherit{theirs.native_handle(), spool_descriptors});
     children_.push_back({std::move(ours), std::move(started)});
     read_length(children_.back());
@@ -164,6 +177,8 @@ class Pool::Supervisor {
     read_length(child);
     if (const auto* progress = std::get_if<Progress>(&response)) {
       if (listener_) listener_(progress->rows);
+    } else if (const auto* waited = std::get_if<Waited>(&response)) {
+      seconds_waited_ += waited->seconds;
     } else if (const auto* lot = std::get_if<Lot>(&response)) {
       if (take_lot_) take_lot_(*lot);
     } else if (auto* error = std::get_if<Error>(&response)) {
@@ -194,6 +209,7 @@ class Pool::Supervisor {
 
   Budget budget_;
   Spool spool_;
+  double seconds_waited_ = 0;
   std::function<void(std::uint64_t)> listener_;
   std::function<void(const Lot&)> take_lot_;
   asio::io_context io_{1};
@@ -208,6 +224,7 @@ std::size_t Pool::size() const { return supervisor_->children_.size(); }
 int Pool::pid(std::size_t worker) const { return supervisor_->children_[worker].process.id(); }
 const Budget& Pool::budget() const { return supervisor_->budget_; }
 Spool& Pool::spool() { return supervisor_->spool_; }
+double Pool::seconds_waited() const { return supervisor_->seconds_waited_; }
 void Pool::on_progress(std::function<void(std::uint64_t)> listener) { supervisor_->listener_ = std::move(listener); }
 void Pool::send(std::size_t worker, const Request& request) {
   Supervisor::send(supervisor_->children_[worker], request);

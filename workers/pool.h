@@ -26,6 +26,8 @@ class Pool {
   int pid(std::size_t worker) const;
   const Budget& budget() const;
   Spool& spool();
+  /// How long the workers have waited for locks.
+  double seconds_waited() const;
 
   /// `listener` hears of the rows that workers get through.
   void on_progress(std::function<void(std::uint64_t rows)> listener);
@@ -35,7 +37,9 @@ class Pool {
 
   enum class Patience : std::uint8_t {
     Watchful,
-    Unshakeable,  ///< Only this worker's own failure or death ends the wait: for a commit, which cannot be called off.
+    /// For a commit, which cannot be called off. Other workers' failures are ignored, and a signal ends the wait only
+    /// after a few more seconds, with a WaitAbandoned.
+    Unshakeable,
   };
 
   /// Waits until `worker` has answered all its requests, and returns the answer to the last one of this kind.
@@ -62,6 +66,12 @@ class Pool {
 
   class Supervisor;
   std::unique_ptr<Supervisor> supervisor_;
+};
+
+/// A request's outcome is unknown, because the run was told to stop and the answer was long in coming.
+class WaitAbandoned : public Failure {
+ public:
+  using Failure::Failure;
 };
 
 /// A worker ended without being told to.

@@ -44,7 +44,8 @@ class SpanStream final : public RowStream {
 };
 
 /// Calls `attempt` on `items`, and on each half in turn of whatever it refuses, down to single items, which go to
-/// `refused`. Every other item ends up in exactly one attempt that passed, and their order is kept.
+/// `refused`. Every other item ends up in exactly one attempt that passed, and their order is kept. It stops
+/// early if `refused` returns false.
 template <typename Item, typename Attempt, typename Refused>
 void isolate_refusals(std::span<const Item> items, Attempt attempt, Refused refused) {
   struct Part {
@@ -59,7 +60,7 @@ void isolate_refusals(std::span<const Item> items, Attempt attempt, Refused refu
     if (!std::exchange(is_suspect, false) || some.size() == 1) {
       const std::optional<Refusal> refusal = some.empty() ? std::nullopt : attempt(some);
       is_suspect = !refusal && is_first_half;
-      if (refusal && some.size() == 1) refused(some.front(), *refusal);
+      if (refusal && some.size() == 1 && !refused(some.front(), *refusal)) return;
       if (!refusal || some.size() == 1) continue;
     }
     pending.push_back({some.subspan(some.size() / 2)});

@@ -60,13 +60,4 @@ std::vector<std::string> sample(Database& database, const Sample& request) {
   return samples;
 }
 
-std::optional<Cascade> find_cascade(const Spool& spool, Database& database, const FindCascade& request) {
-  const std::unique_ptr<TableReader> reader = database.reader(request.plan);
-  for (const Cascade& cascade : request.plan.table.cascades) {
-    RunReader deletes(spool, request.deletes);
-    if (cascade.columns.empty() || reader->would_cascade(cascade, deletes)) return cascade;
-  }
-  return std::nullopt;
-}
-
 }  // namespace upsert

@@ -13,6 +13,4 @@ void scan(Database& database, const Plan& plan, const std::function<void(Lot)>& 
 
 std::vector<std::string> sample(Database& database, const Sample& request);
 
-std::optional<Cascade> find_cascade(const Spool& spool, Database& database, const FindCascade& request);
-
 }  // namespace upsert

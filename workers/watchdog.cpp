@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 
 namespace upsert {
 
@@ -37,6 +38,10 @@ void Watchdog::watch() {
   std::unique_lock lock(mutex_);
   closed_ = true;
   if (!working_) return;
+  sigset_t alarm;
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  pthread_sigmask(SIG_UNBLOCK, &alarm, nullptr);
   ::alarm(kGraceSeconds);  // Its default action ends the process, even if `abandon_` hangs on a silent network.
   // Repeated, because one that arrives between two statements is lost.
   while (working_) {

@@ -1,7 +1,9 @@
 #include "workers/worker.h"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include "workers/cascades.h"
 #include "workers/define.h"
 #include "workers/frames.h"
 #include "workers/match.h"
@@ -40,6 +42,7 @@ class Worker {
       if (!watchdog.start_work()) return;
       const Response response = answer(*request);
       watchdog.end_work();
+      report_waits();
       respond(response);
       // Requests may be queued behind the one that failed, and must not run without it.
       if (std::holds_alternative<Error>(response)) return;
@@ -48,6 +51,12 @@ class Worker {
 
  private:
   void respond(const Response& response) const { channel_->write(encode_frame(response).view()); }
+
+  void report_waits() {
+    const double waited = database_ ? database_->seconds_waited() : 0;
+    if (waited > waited_) respond(Waited{waited - waited_});
+    waited_ = waited;
+  }
 
   Response answer(const Request& request) {
     try {
@@ -85,6 +94,7 @@ class Worker {
     return {};
   }
 
+  DatabaseIdentity handle(const Identify& /*request*/) { return database_->identify(); }
   std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
   Table handle(const Define& request) { return define(database_->catalog(), request, read_only_); }
   std::vector<std::string> handle(const Sample& request) { return sample(*database_, request); }
@@ -92,7 +102,7 @@ class Worker {
   std::optional<Selected> handle(const Select& request) { return select(bench(), *database_, request); }
   std::uint64_t handle(const CountRows& request) { return database_->reader(request.plan)->count_rows(); }
   Matched handle(const Match& request) { return match(bench(), request); }
-  std::optional<Cascade> handle(const FindCascade& request) { return find_cascade(spool_, *database_, request); }
+  std::vector<CascadeEffect> handle(const FindCascades& request) { return find_cascades(spool_, *database_, request); }
   Written handle(const Write& request) { return write(bench(), *database_, request); }
   std::string handle(const PrepareCommit& /*request*/) { return database_->prepare_commit(); }
   Outcome handle(const AskOutcome& request) { return database_->outcome_of(request.token); }
@@ -122,12 +132,14 @@ class Worker {
   Budget budget_;
   std::unique_ptr<Database> database_;
   bool read_only_ = false;
+  double waited_ = 0;  ///< As far as it has been reported.
   std::atomic<bool> connected_ = false;
 };
 
 }  // namespace
 
 int run_worker() {
+  ::prctl(PR_SET_NAME, "upsert");  // It was started as /proc/self/exe, and `top` would call it "exe".
   // Standard output is the same socket, and stays open until the process is gone: that is how the coordinator knows.
   const File channel(STDIN_FILENO, "the channel to the coordinator");
   try {

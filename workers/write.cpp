@@ -7,12 +7,13 @@
 
 #include "core/bad_rows.h"
 #include "core/row_text.h"
+#include "workers/parents_first.h"
 #include "workers/row_batch.h"
 
 namespace upsert {
 namespace {
 
-/// Bounds the work on a long chain of rows in the worst order. Only a load that has a truly bad row can need it.
+/// Bounds the work on a long chain of updates, each of which frees the unique value that the one before needs.
 constexpr int kMostRounds = 100;
 constexpr std::size_t kLargestSift = 4096;
 
@@ -59,11 +60,17 @@ class Refused {
       Counts& counts = counts_[plan_->fan_out.partition_of(row.hash)];
       ++(operation == Operation::Insert ? counts.inserts : counts.changed);
     }
-    bad_rows_.add(row.record, {.message = std::move(message), .line = row.line});
+    bad_rows_.add(row.record,
+                  {.message = std::move(message), .hint = refusal.problems().front().hint, .line = row.line});
+    ++size_;
+    has_references_ |= refusal.cause() == Refusal::Cause::Reference;
   }
+
+  std::uint64_t size() const { return size_; }
 
   void report_to(Written& written) {
     append_runs(written.bad_rows, bad_rows_.finish());
+    written.references_were_refused |= has_references_;
     written.refused.resize(counts_.size());
     for (std::size_t i = 0; i < counts_.size(); ++i) written.refused[i] += counts_[i];
   }
@@ -72,6 +79,8 @@ class Refused {
   const Plan* plan_;
   BadRowWriter bad_rows_;
   std::vector<Counts> counts_;
+  std::uint64_t size_ = 0;
+  bool has_references_ = false;
 };
 
 class Writing {
@@ -89,13 +98,18 @@ class Writing {
 
   Written run() {
     Changes pending = request_->changes;
-    for (int round = 0; pending.rows() > 0 && !written_.transaction_ended; ++round) {
+    if (request_->expects_commit && request_->share == 0 && !pending.inserts.empty()) {
+      RunReader inserts(bench_->spool, pending.inserts);
+      writer_->reserve_ids(inserts);
+    }
+    for (int round = 0; pending.rows() > 0 && !has_stopped(); ++round) {
       const std::uint64_t rows_before = pending.rows();
       Refused for_now(bench_->spool, request_->plan);
       for (const Operation operation : kOperations) {
         const Runs runs = std::exchange(pending[operation], {});
+        others_are_pending_ = for_now.size() > 0;
         // The first round's runs are one sorted whole. Later, each holds the rows that were refused for one cause.
-        for (std::size_t i = 0; i < runs.size() && !written_.transaction_ended; i += round == 0 ? runs.size() : 1) {
+        for (std::size_t i = 0; i < runs.size() && !has_stopped(); i += round == 0 ? runs.size() : 1) {
           append_runs(pending[operation], write(operation, round == 0 ? runs : Runs{runs[i]}, for_now));
         }
       }
@@ -109,6 +123,16 @@ class Writing {
   }
 
  private:
+  bool has_stopped() const { return written_.transaction_ended || written_.gave_up; }
+
+  /// Whether writing other rows of the load could make the database accept one that it has refused.
+  bool may_pass_later(Operation operation, Refusal::Cause cause) const {
+    const Table& table = request_->plan.table;
+    if (cause == Refusal::Cause::Value) return false;
+    if (!table.plain || others_are_pending_) return true;
+    return cause == Refusal::Cause::Reference ? table.refers_to_itself() : operation != Operation::Insert;
+  }
+
   Stretch read(const Runs& runs) const { return {*bench_, runs, request_->share, request_->shares}; }
 
   std::uint64_t send(Operation operation, RowStream& rows) {
@@ -160,15 +184,17 @@ class Writing {
     };
     std::size_t refusals = 0;
     const auto set_aside = [&](const Row& row, const Refusal& refusal) {
-      const bool may_pass_later = refusal.cause() != Refusal::Cause::Value;
-      (may_pass_later ? for_now : refused_).add(operation, row, refusal);
-      if (may_pass_later) (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
+      const bool tries_again = may_pass_later(operation, refusal.cause());
+      (tries_again ? for_now : refused_).add(operation, row, refusal);
+      if (tries_again) (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
       ++refusals;
+      written_.gave_up = refused_.size() > request_->most_traced;
+      return !written_.gave_up;
     };
 
     Stretch rows = read(runs);
     std::size_t size = kLargestSift / 16;
-    for (RowBatch batch; batch.refill(rows, size);) {
+    for (RowBatch batch; !written_.gave_up && batch.refill(rows, size);) {
       refusals = 0;
       isolate_refusals<Row>(batch.rows(), attempt_some, set_aside);
       // Batches settle at about the gap between two bad rows.
@@ -176,7 +202,9 @@ class Writing {
     }
     append_runs(written_.changes[operation], accepted.finish());
     Runs again = clashing.finish();
-    append_runs(again, dangling.finish());
+    const Runs orphans = dangling.finish();
+    append_runs(again,
+                operation == Operation::Delete ? orphans : order_parents_first(*bench_, request_->plan, orphans));
     return again;
   }
 
@@ -187,6 +215,7 @@ class Writing {
   /// Leaving out the columns that no row alters spares their indexes and their triggers.
   std::vector<std::size_t> updated_;
   Refused refused_;
+  bool others_are_pending_ = false;  ///< Changes of an earlier kind are to be tried again.
   Written written_;
 };
 

@@ -53,7 +53,11 @@ class Batcher {
     for (auto& [nulls, batch] : std::exchange(batches_, {})) {
       std::vector<std::string_view> parameters(batch.arrays.size());
       std::ranges::transform(batch.arrays, parameters.begin(), &ArrayParameter::finish);
-      (*take_)(connection_->query_binary(batch.sql, parameters));
+      if (layout_.streams_rows) {
+        connection_->stream_binary(batch.sql, parameters, *take_);
+      } else {
+        (*take_)(connection_->query_binary(batch.sql, parameters));
+      }
     }
     pending_bytes_ = 0;
   }

@@ -20,6 +20,8 @@ struct BatchLayout {
   std::vector<std::size_t> compared;  ///< Columns of the plan that must be equal.
   std::string_view Row::* compared_cells = &Row::before;
 
+  bool streams_rows = false;  ///< Each row of a result is handed over on its own, so that none has to fit in memory.
+
   /// How a change finds its stored row.
   static BatchLayout for_changes(const Plan& plan, std::span<const std::size_t> written);
 };

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <sstream>
+#include <thread>
 
 #include "core/text.h"
 #include "dialects/postgres/types.h"
 #include "dialects/sql.h"
+#include "dialects/triggers.h"
 
 namespace upsert::postgres {
 namespace {
@@ -16,7 +19,7 @@ namespace {
 constexpr const char* kFindTable = R"(
   SELECT format('%I.%I', nspname, relname),
          CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END,
-         $1 IN (relname::text, nspname || '.' || relname, format('%I.%I', nspname, relname)) AS exact
+         $1 IN (relname::text, nspname || '.' || relname, format('%I.%I', nspname, relname)) AS exact, nspname
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
   WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
     AND (lower(relname::text COLLATE "default") = lower($1) AND pg_table_is_visible(c.oid)
@@ -24,15 +27,45 @@ constexpr const char* kFindTable = R"(
   ORDER BY exact DESC, 1)";
 
 constexpr const char* kTraits = R"(
-  SELECT min(relkind::text) FILTER (WHERE oid = $1::regclass), count(*) > 1, bool_or(relkind IN ('v', 'f')), bool_or(relhasrules),
+  SELECT min(relkind::text) FILTER (WHERE oid = $1::regclass), count(*) > 1, bool_or(relkind IN ('v', 'f') OR relkind <> 'p' AND relam <> (SELECT oid FROM pg_am WHERE amname = 'heap')),
+         bool_or(relhasrules),
          bool_or(relhastriggers AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled <> 'D')),
-         row_security_active($1::regclass), bool_or(relkind = 'f')
+         row_security_active($1::regclass), bool_or(relkind = 'f'), has_table_privilege($1::regclass, 'SELECT'),
+         $1::regclass::oid, (SELECT string_agg(relnamespace::regnamespace || '.' || relname, ' ') FROM pg_class
+                             WHERE relname IN ('hypertable', 'pg_dist_partition') AND relkind = 'r')
   FROM family JOIN pg_class c USING (oid))";
+
+// Each relation behind the view, with the stored query of the view that reads it, and whether it is read as this role.
+constexpr const char* kBehindView = R"(
+  WITH RECURSIVE behind(oid, query, as_invoker) AS (
+    SELECT $1::regclass::oid, NULL::text COLLATE "C", false
+    UNION
+    SELECT refobjid, ev_action::text, coalesce(reloptions::text ~* 'security_invoker=(t|y|on|1)', false)
+    FROM behind JOIN pg_class v USING (oid) JOIN pg_rewrite r ON ev_class = v.oid AND ev_type = '1'
+    JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid AND refclassid = 'pg_class'::regclass
+    WHERE relkind = 'v' AND refobjid <> v.oid)
+  SELECT bool_or(as_invoker AND row_security_active(oid)),
+         bool_or(relkind = 'v' AND (relhastriggers OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'))),
+         bool_or(relkind = 'r' AND relhassubclass OR EXISTS (
+           SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+             AND strpos(query, format(':resorigtbl %s :resorigcol %s :resjunk false', attrelid, attnum)) = 0))
+  FROM behind JOIN pg_class c USING (oid))";
+
+// A function such as moddatetime is written in C, and is told its column by an argument.
+constexpr const char* kTriggers = R"(
+  SELECT DISTINCT CASE WHEN proname = 'moddatetime'
+                       THEN format('begin new.%I := now();', split_part(encode(tgargs, 'escape'), E'\\000', 1))
+                       ELSE prosrc END, tgtype & 16 <> 0
+  FROM family JOIN pg_trigger ON tgrelid = family.oid JOIN pg_proc p ON p.oid = tgfoid
+  WHERE NOT tgisinternal AND tgenabled <> 'D')";
 
 // The recursion peels domains off, and gathers what they add.
 constexpr const char* kColumns = R"(
   WITH RECURSIVE layers(attnum, type, modifier, not_null, has_default) AS (
-    SELECT attnum, atttypid, atttypmod, attnotnull, atthasdef OR attidentity <> '' FROM pg_attribute
+    SELECT attnum, atttypid, atttypmod,
+           attnotnull AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n'
+                                        AND conkey[1] = attnum AND NOT convalidated),
+           atthasdef OR attidentity <> '' FROM pg_attribute
     WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped
     UNION ALL
     SELECT attnum, typbasetype, greatest(modifier, typtypmod), not_null OR typnotnull, has_default OR typdefault IS NOT NULL
@@ -46,7 +79,8 @@ constexpr const char* kColumns = R"(
                            OR attname IN (SELECT attname FROM pg_attribute
                                           WHERE attrelid = pg_partition_root($1::regclass) AND attidentity <> ''),
          attgenerated <> '' OR $2 AND pg_relation_is_updatable(attrelid, true) <> 0 AND NOT pg_column_is_updatable(attrelid, attnum, true),
-         (SELECT collname FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic)
+         (SELECT collname FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic),
+         has_column_privilege(attrelid, attnum, 'SELECT')
   FROM layers JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
   WHERE attrelid = $1::regclass AND t.typtype <> 'd' ORDER BY attnum)";
 
@@ -62,13 +96,14 @@ constexpr const char* kIndexes = R"(
 // One row for each column of each foreign key from or to the table, without the copies that partitions get.
 constexpr const char* kForeignKeys = R"(
   SELECT conrelid = $1::regclass, confrelid = $1::regclass, format('%I.%I', nspname, relname), relname,
-         confdeltype NOT IN ('a', 'r'), confupdtype NOT IN ('a', 'r'), part,
+         confdeltype, confupdtype NOT IN ('a', 'r'), part,
          (SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = conkey[part]),
-         (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = confkey[part]), row_security_active(conrelid)
+         (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = confkey[part]),
+         row_security_active(conrelid) OR NOT has_table_privilege(conrelid, 'SELECT')
   FROM pg_constraint k CROSS JOIN generate_subscripts(conkey, 1) part
   JOIN pg_class c ON c.oid = CASE WHEN conrelid = $1::regclass THEN confrelid ELSE conrelid END
   JOIN pg_namespace n ON n.oid = relnamespace
-  WHERE contype = 'f' AND $1::regclass IN (conrelid, confrelid)
+  WHERE contype = 'f' AND $1::regclass IN (conrelid, confrelid) AND to_jsonb(k)->>'conenforced' IS DISTINCT FROM 'false'
     AND NOT EXISTS (SELECT FROM pg_constraint p WHERE p.oid = k.conparentid AND $1::regclass IN (p.conrelid, p.confrelid))
   ORDER BY k.oid, part)";
 
@@ -83,9 +118,14 @@ constexpr const char* kCascadesFromBehind = R"(
       SELECT refobjid FROM pg_rewrite r JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid
       WHERE ev_class = behind.oid AND refclassid = 'pg_class'::regclass) one(further))
   SELECT DISTINCT format('%I.%I', nspname, relname), relname
-  FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
-  WHERE contype = 'f' AND confdeltype NOT IN ('a', 'r') AND conparentid = 0
+  FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE contype = 'f' AND confdeltype NOT IN ('a', 'r') AND conparentid = 0 AND to_jsonb(k)->>'conenforced' IS DISTINCT FROM 'false'
     AND confrelid <> $1::regclass AND confrelid IN (SELECT oid FROM behind) ORDER BY 1)";
+
+Reference::OnDelete on_delete_of(std::string_view action) {
+  if (action == "c") return Reference::OnDelete::Delete;
+  return action == "a" || action == "r" ? Reference::OnDelete::Refuse : Reference::OnDelete::Alter;
+}
 
 void check_name(std::string_view name) {
   constexpr std::size_t kLongestName = 63;
@@ -101,7 +141,8 @@ std::optional<Table> PostgresCatalog::describe(const std::string& name) {
   if (connection_->in_transaction()) return read(name);
   connection_->begin();
   try {
-    std::optional<Table> table = read(name);
+    std::optional<Table> table;
+    connection_->wait_during([&] { table = read(name); });  // It waits behind an ALTER TABLE.
     connection_->rollback();
     return table;
   } catch (const Failure&) {
@@ -116,6 +157,7 @@ std::optional<Table> PostgresCatalog::read(const std::string& name) {
     const bool uniqueness_holds = read_traits(*table);
     read_indexes(*table, read_columns(*table), uniqueness_holds);
     read_foreign_keys(*table);
+    if (!table->plain) read_triggers(*table);
   }
   return table;
 }
@@ -128,23 +170,53 @@ std::optional<Table> PostgresCatalog::find(const std::string& name) {
                   fmt::format("table {} could be {} or {}", in_quotes(name), found.text(0, 0), found.text(1, 0)),
                   "give --table the exact name");
   }
-  return Table{.id = found.text(0, 0), .name = found.text(0, 1)};
+  return Table{.id = found.text(0, 0), .name = found.text(0, 1), .schema = found.text(0, 3)};
 }
 
 bool PostgresCatalog::read_traits(Table& table) {
   const Result traits = connection_->query(std::string(kWithFamily) + kTraits, {table.id});
   const std::string kind = traits.text(0, 0);
   const bool has_children = traits.boolean(0, 1);
-  const bool lacks_addresses = traits.boolean(0, 2);
+  const bool lacks_addresses = traits.boolean(0, 2) || is_managed_by_extension(table, traits.text(0, 9));
   const bool has_rules = traits.boolean(0, 3);
   table.hides_rows = traits.boolean(0, 5);
   table.plain = !lacks_addresses && !has_rules && !traits.boolean(0, 4) && !table.hides_rows;
   if (has_rules || table.hides_rows) table.traits |= kNeedsInsertStatements;
   if (traits.boolean(0, 6)) table.traits |= kHasForeignParts;
   if (kind == "f") foreign_tables_.insert(table.id);
+  if (kind != "f" && kind != "m" && traits.boolean(0, 7)) lockable_tables_.insert(table.id);
+  if (kind == "v") read_behind_view(table);
+  if (kind == "r" && has_children && !lacks_addresses) {  // An insert goes into the table itself, never into an heir.
+    Bytes own_oid;
+    own_oid.append_big_endian(static_cast<std::uint32_t>(traits.integer(0, 8)));
+    table.hides_columns = true;
+    table.whole_rows_address = own_oid.view();
+  }
   if (!lacks_addresses && (has_children || kind == "p")) table.address.emplace_back("tableoid");
   if (!lacks_addresses) table.address.emplace_back("ctid");
   return kind == "p" || !has_children;
+}
+
+// TimescaleDB's compressed chunks and Citus's shards refuse a ctid, or repeat one.
+bool PostgresCatalog::is_managed_by_extension(const Table& table, const std::string& catalogs) {
+  const auto lists_table = [&](const std::string& catalog, std::string_view condition) {
+    return catalogs.find(catalog) != std::string::npos &&
+           connection_->query(fmt::format("SELECT FROM {} WHERE {}", catalog, condition), {table.id}).rows() > 0;
+  };
+  return lists_table("_timescaledb_catalog.hypertable", "format('%I.%I', schema_name, table_name) = $1") ||
+         lists_table("pg_catalog.pg_dist_partition", "logicalrelid = $1::regclass");
+}
+
+void PostgresCatalog::read_behind_view(Table& view) {
+  const Result behind = connection_->query(kBehindView, {view.id});
+  view.hides_rows = behind.boolean(0, 0);
+  view.counts_may_lie = behind.boolean(0, 1);
+  view.hides_columns = behind.boolean(0, 2);
+}
+
+void PostgresCatalog::read_triggers(Table& table) {
+  const Result rows = connection_->query(std::string(kWithFamily) + kTriggers, {table.id});
+  for (int i = 0; i < rows.rows(); ++i) note_trigger(table, rows.text(i, 0), rows.boolean(i, 1));
 }
 
 std::vector<std::int64_t> PostgresCatalog::read_columns(Table& table) {
@@ -164,7 +236,8 @@ std::vector<std::int64_t> PostgresCatalog::read_columns(Table& table) {
                              .not_null = rows.boolean(i, 8),
                              .has_default = rows.boolean(i, 9),
                              .is_id = rows.boolean(i, 10),
-                             .generated = rows.boolean(i, 11)});
+                             .generated = rows.boolean(i, 11),
+                             .readable = rows.boolean(i, 13)});
   }
   return numbers;
 }
@@ -194,18 +267,18 @@ void PostgresCatalog::read_foreign_keys(Table& table) {
   for (int i = 0; i < rows.rows(); ++i) {
     const bool is_child = rows.boolean(i, 0);
     const bool is_parent = rows.boolean(i, 1);
-    const bool passes_deletes_on = rows.boolean(i, 4);
+    const Reference::OnDelete on_delete = on_delete_of(rows.text(i, 4));
+    const bool passes_deletes_on = on_delete != Reference::OnDelete::Refuse;
     const bool first_part = rows.integer(i, 6) == 1;
-    if (is_child) {
-      if (first_part) table.parents.push_back(rows.text(i, 2));
-      table.cascades_to_itself |= is_parent && passes_deletes_on;
-      if (is_parent && (passes_deletes_on || rows.boolean(i, 5))) table.plain = false;
-    } else if (passes_deletes_on) {
-      if (first_part) table.cascades.push_back({rows.text(i, 2), rows.text(i, 3)});
-      if (rows.boolean(i, 9)) continue;  // Row security hides rows from the guard, but not from the cascade.
-      table.cascades.back().columns.push_back(rows.text(i, 7));
-      table.cascades.back().referenced_columns.push_back(rows.text(i, 8));
-    }
+    if (is_child && first_part) table.parents.push_back(rows.text(i, 2));
+    if (is_child && is_parent && (passes_deletes_on || rows.boolean(i, 5))) table.plain = false;
+    if (!is_parent || (!is_child && !passes_deletes_on)) continue;
+    std::vector<Reference>& found = is_child ? table.self_references : table.cascades;
+    if (first_part)
+      found.push_back({.table_id = rows.text(i, 2), .table_name = rows.text(i, 3), .on_delete = on_delete});
+    if (rows.boolean(i, 9)) continue;  // Some of its rows are hidden from the guard, but not from the cascade.
+    found.back().columns.push_back(rows.text(i, 7));
+    found.back().referenced_columns.push_back(rows.text(i, 8));
   }
   if (table.address.size() == 1) return;  // Nothing is behind a table whose ctid is enough.
   const Result behind = connection_->query(kCascadesFromBehind, {table.id});
@@ -232,8 +305,27 @@ void PostgresCatalog::create_table(const std::string& name, std::span<const Colu
   change_schema(create_table_sql(schema + quote_name(own_name), columns, key));
 }
 
+// While ALTER TABLE waits for its lock, all new readers queue behind it. So it waits in short turns, and lets them
+// pass.
 void PostgresCatalog::add_column(const Table& table, const Column& column) {
-  change_schema(add_column_sql(table, column));
+  constexpr long kMillisecondsOfTurn = 1100;  // An autovacuum yields after one second.
+  constexpr std::chrono::milliseconds kBetweenTurns(500);
+  for (;;) {
+    try {
+      connection_->wait_during([&] {
+        change_schema(fmt::format("SAVEPOINT turn; SET LOCAL lock_timeout = {}; {}; RELEASE turn",
+                                  std::min(connection_->milliseconds_left(), kMillisecondsOfTurn),
+                                  add_column_sql(table, column)));
+      });
+      return;
+    } catch (const Setback&) {
+      throw;
+    } catch (const Failure& failure) {
+      if (failure.exit() != Exit::NotReady || connection_->is_lost() || !connection_->may_wait()) throw;
+    }
+    connection_->execute("ROLLBACK TO turn; RELEASE turn");
+    connection_->wait_during([&] { std::this_thread::sleep_for(kBetweenTurns); });
+  }
 }
 
 void PostgresCatalog::change_schema(const std::string& sql) {

@@ -31,11 +31,17 @@ class PostgresCatalog final : public Catalog {
   /// Whether a table that has been described lies on another server.
   bool is_foreign(const std::string& table_id) const { return foreign_tables_.contains(table_id); }
 
+  /// Whether this role can lock a table that has been described, if only against TRUNCATE and ALTER.
+  bool may_lock_to_read(const std::string& table_id) const { return lockable_tables_.contains(table_id); }
+
  private:
   std::optional<Table> read(const std::string& name);
   std::optional<Table> find(const std::string& name);
   /// Returns whether its unique indexes hold for all of its rows.
   bool read_traits(Table& table);
+  bool is_managed_by_extension(const Table& table, const std::string& catalogs);
+  void read_behind_view(Table& view);
+  void read_triggers(Table& table);
   /// Returns the columns' numbers.
   std::vector<std::int64_t> read_columns(Table& table);
   void read_indexes(Table& table, const std::vector<std::int64_t>& numbers, bool uniqueness_holds);
@@ -44,6 +50,7 @@ class PostgresCatalog final : public Catalog {
 
   Connection* connection_;
   std::set<std::string> foreign_tables_;
+  std::set<std::string> lockable_tables_;
 };
 
 }  // namespace upsert::postgres

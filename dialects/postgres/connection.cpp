@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <vector>
 
@@ -24,33 +25,15 @@ std::int64_t Result::integer(int row, int column) const {
 
 std::uint64_t Result::rows_written() const { return std::strtoull(PQcmdTuples(handle()), nullptr, 10); }
 
-Connection::Connection(const ConnectionSettings& settings) : settings_(settings) {
-  const std::string timeout = fmt::format("{}", std::max(2L, std::lround(settings.wait_seconds)));
-  // What comes before "dbname" is a default, and what comes after it overrides the user's string. The keepalives
-  // notice a vanished server in minutes, where the system's take hours.
-  const std::array<const char*, 7> keywords{"connect_timeout",
-                                            "fallback_application_name",
-                                            "keepalives_idle",
-                                            "keepalives_interval",
-                                            "dbname",
-                                            "client_encoding",
-                                            nullptr};
-  const std::array<const char*, 7> values{timeout.c_str(), "upsert", "60", "10", settings.url.c_str(), "UTF8", nullptr};
-  handle_.reset(PQconnectdbParams(keywords.data(), values.data(), 1));
-  if (is_lost()) {
-    const bool timed_out = std::string_view(PQerrorMessage(handle())).find("timeout expired") != std::string_view::npos;
-    const PGPing answer = timed_out ? PQPING_NO_RESPONSE : PQpingParams(keywords.data(), values.data(), 1);
-    throw_connection_error(handle(), answer == PQPING_NO_RESPONSE || answer == PQPING_REJECT);
-  }
-  PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
-  cancel_.reset(PQgetCancel(handle()));
-}
+Connection::Connection(const ConnectionSettings& settings)
+    : settings_(settings), handle_(log_in(settings)), cancel_(PQgetCancel(handle()), &PQfreeCancel) {}
 
 Result Connection::checked(PGresult* raw) const {
   Result result(raw);
   const ExecStatusType status = PQresultStatus(raw);
-  if (status == PGRES_FATAL_ERROR || status == PGRES_BAD_RESPONSE) throw_error(handle(), raw);
-  return result;
+  if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) return result;
+  if (waited_too_long_) throw_lock_timeout();
+  throw_error(handle(), raw, sends_values_);
 }
 
 Result Connection::execute(const std::string& sql) {
@@ -72,6 +55,20 @@ Result Connection::query(const std::string& sql, std::initializer_list<std::stri
 }
 
 Result Connection::query_binary(const std::string& sql, std::span<const std::string_view> parameters) {
+  send_binary(sql, parameters);
+  return finish(PQgetResult(handle()));
+}
+
+void Connection::stream_binary(const std::string& sql, std::span<const std::string_view> parameters,
+                               const std::function<void(const Result&)>& take) {
+  send_binary(sql, parameters);
+  PQsetSingleRowMode(handle());
+  PGresult* next = PQgetResult(handle());
+  for (; PQresultStatus(next) == PGRES_SINGLE_TUPLE; next = PQgetResult(handle())) take(Result(next));
+  finish(next);
+}
+
+void Connection::send_binary(const std::string& sql, std::span<const std::string_view> parameters) {
   send_deferred();
   std::vector<const char*> values;
   std::vector<int> lengths;
@@ -80,8 +77,9 @@ Result Connection::query_binary(const std::string& sql, std::span<const std::str
     lengths.push_back(static_cast<int>(parameter.size()));
   }
   const std::vector<int> formats(parameters.size(), 1);
-  return checked(PQexecParams(handle(), sql.c_str(), static_cast<int>(values.size()), nullptr, values.data(),
-                              lengths.data(), formats.data(), 1));
+  const int sent = PQsendQueryParams(handle(), sql.c_str(), static_cast<int>(values.size()), nullptr, values.data(),
+                                     lengths.data(), formats.data(), 1);
+  if (sent == 0) throw_error(handle(), nullptr);
 }
 
 void Connection::copy_out(const std::string& sql, const std::function<void(std::string_view)>& take) {
@@ -91,7 +89,7 @@ void Connection::copy_out(const std::string& sql, const std::function<void(std::
     const std::unique_ptr<char, decltype(&PQfreemem)> owner(message, &PQfreemem);
     take({message, static_cast<std::size_t>(size)});
   }
-  finish_copy();
+  finish(PQgetResult(handle()));
 }
 
 Result Connection::copy_in(const std::string& sql, const std::function<std::string_view()>& give) {
@@ -100,12 +98,12 @@ Result Connection::copy_in(const std::string& sql, const std::function<std::stri
     if (PQputCopyData(handle(), data.data(), static_cast<int>(data.size())) != 1) break;
   }
   PQputCopyEnd(handle(), nullptr);
-  return finish_copy();
+  return finish(PQgetResult(handle()));
 }
 
-Result Connection::finish_copy() {
-  PGresult* outcome = PQgetResult(handle());
-  const bool ended = PQresultStatus(outcome) == PGRES_COMMAND_OK || PQresultStatus(outcome) == PGRES_FATAL_ERROR;
+Result Connection::finish(PGresult* outcome) {
+  const ExecStatusType status = PQresultStatus(outcome);
+  const bool ended = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_FATAL_ERROR;
   if (!ended) throw_error(handle(), Result(outcome).handle());
   while (Result(PQgetResult(handle())).handle() != nullptr) {
   }
@@ -119,12 +117,16 @@ void Connection::begin() {
       "SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; "
       "SET LOCAL row_security = on; SET LOCAL array_nulls = on; SET LOCAL quote_all_identifiers = off; SET LOCAL jit = "
       "off",
-      settings_.intent == Intent::Read ? " READ ONLY" : "",
-      std::clamp(std::lround(settings_.wait_seconds * 1000), 1L, 2'000'000'000L));
+      settings_.intent == Intent::Read ? " READ ONLY" : "", milliseconds_left());
+  // Otherwise the server would keep a vanished client's locks for hours.
+  sql += fmt::format(
+      "; SET LOCAL tcp_keepalives_idle = {}; SET LOCAL tcp_keepalives_interval = {}; "
+      "SET LOCAL tcp_keepalives_count = {}; SET LOCAL tcp_user_timeout = {}",
+      kKeepaliveIdleSeconds, kKeepaliveIntervalSeconds, kKeepaliveCount, kUserTimeoutMilliseconds);
   if (PQserverVersion(handle()) >= 17'00'00) sql += "; SET LOCAL transaction_timeout = 0";
   execute(sql);
   if (PQserverVersion(handle()) < 14'00'00) return;
-  try {  // Otherwise the server would keep a vanished client's locks until its statement ends.
+  try {  // Without this, it would notice only when its statement ends.
     execute("SAVEPOINT setting; SET LOCAL client_connection_check_interval = 1000; RELEASE setting");
   } catch (const Refusal&) {  // A server on Windows cannot check.
     execute("ROLLBACK TO setting; RELEASE setting");
@@ -136,6 +138,42 @@ void Connection::rollback() {
   if (in_transaction() && !is_lost()) execute("ROLLBACK");
 }
 
+void Connection::wait_during(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto count = [&] {
+    waited_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  try {
+    work();
+  } catch (const Failure&) {
+    count();
+    throw;
+  }
+  count();
+}
+
+long Connection::milliseconds_left() const {
+  return std::clamp(std::lround((settings_.wait_seconds - waited_) * 1000), 1L, 2'000'000'000L);
+}
+
+void Connection::watch_waits(std::int64_t backend) {
+  const auto on_wait = [this](double seconds) {
+    waited_ += seconds;
+    if (may_wait()) return;
+    waited_too_long_ = true;
+    abandon();
+  };
+  if (!lock_watch_) {
+    lock_watch_.emplace(settings_.url, Server{PQhost(handle()), PQhostaddr(handle()), PQport(handle())}, backend,
+                        on_wait);
+  }
+}
+
+void Connection::set_sends_values(bool sends_values) {
+  sends_values_ = sends_values;
+  if (lock_watch_) lock_watch_->set_writing(sends_values);
+}
+
 std::string Connection::quote_literal(std::string_view text) const {
   const std::unique_ptr<char, decltype(&PQfreemem)> quoted(PQescapeLiteral(handle(), text.data(), text.size()),
                                                            &PQfreemem);
@@ -144,6 +182,7 @@ std::string Connection::quote_literal(std::string_view text) const {
 }
 
 void Connection::abandon() {
+  abandoned_ = true;
   std::array<char, 256> ignored{};
   PQcancel(cancel_.get(), ignored.data(), ignored.size());
 }

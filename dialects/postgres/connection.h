@@ -3,6 +3,7 @@
 
 #include <libpq-fe.h>
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -11,6 +12,7 @@
 #include <string>
 #include <string_view>
 
+#include "dialects/postgres/lock_watch.h"
 #include "dialects/settings.h"
 
 namespace upsert::postgres {
@@ -45,6 +47,10 @@ class Connection {
   /// Runs one statement whose parameters and result are binary.
   Result query_binary(const std::string& sql, std::span<const std::string_view> parameters);
 
+  /// The same, but it hands over each row as it arrives, as a result of its own.
+  void stream_binary(const std::string& sql, std::span<const std::string_view> parameters,
+                     const std::function<void(const Result&)>& take);
+
   /// Runs a COPY TO STDOUT, and hands over each row's message.
   void copy_out(const std::string& sql, const std::function<void(std::string_view)>& take);
   /// Runs a COPY FROM STDIN, and sends what `give` returns until that is empty.
@@ -54,6 +60,18 @@ class Connection {
   /// bounded. It takes no snapshot yet.
   void begin();
   void rollback();
+  /// Runs `work`, which does little but wait for locks, and counts its time as waiting.
+  void wait_during(const std::function<void()>& work);
+  double seconds_waited() const { return waited_; }
+  /// What is left of the time to wait, as a value for `lock_timeout`. It is 1 once all is used up.
+  long milliseconds_left() const;
+  bool may_wait() const { return milliseconds_left() > 1 && !abandoned_; }
+
+  /// From now on, the waits of `backend`, which is this connection's process, count while it `sends_values`.
+  void watch_waits(std::int64_t backend);
+  /// Whether the statements that follow carry values from a file.
+  void set_sends_values(bool sends_values);
+
   bool in_transaction() const { return PQtransactionStatus(handle()) != PQTRANS_IDLE; }
   bool is_lost() const { return PQstatus(handle()) == CONNECTION_BAD; }
 
@@ -66,12 +84,19 @@ class Connection {
   PGconn* handle() const { return handle_.get(); }
   Result checked(PGresult* raw) const;
   void send_deferred();
-  Result finish_copy();
+  void send_binary(const std::string& sql, std::span<const std::string_view> parameters);
+  /// Checks a statement's last result, and leaves the connection ready for the next.
+  Result finish(PGresult* outcome);
 
   ConnectionSettings settings_;
   std::string deferred_;
-  std::unique_ptr<PGconn, decltype(&PQfinish)> handle_{nullptr, &PQfinish};
-  std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> cancel_{nullptr, &PQfreeCancel};
+  ConnectionHandle handle_;
+  std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> cancel_;
+  bool sends_values_ = false;
+  std::atomic<double> waited_ = 0;
+  std::atomic<bool> abandoned_ = false;
+  std::atomic<bool> waited_too_long_ = false;
+  std::optional<LockWatch> lock_watch_;
 };
 
 }  // namespace upsert::postgres

@@ -73,6 +73,7 @@ std::optional<DatabaseInfo> describe_connection_string(const std::string& url) {
   return DatabaseInfo{.name = fmt::format("postgresql://{}{}/{}{}", part("user", "", "@"),
                                           by_socket ? "" : part("host", "") + part("port", ":"), part("dbname", ""),
                                           by_socket ? part("host", "?host=") + part("port", "&port=") : ""),
+                      .own_name = (*parts)["dbname"],
                       .many_writers = true};
 }
 

@@ -19,7 +19,19 @@ constexpr const char* kLockHolders = R"(
                                     ELSE concat_ws(', ', usename, nullif(application_name, ''), state) END, ')'), ', ')
   FROM pg_locks LEFT JOIN pg_stat_activity USING (pid)
   WHERE relation = $1::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-    AND granted AND mode NOT IN ('AccessShareLock', 'RowShareLock') AND ($2 OR mode <> 'RowExclusiveLock'))";
+    AND granted AND mode <> ALL ($2::text[]))";
+
+struct LockMode {
+  std::string_view name;
+  const char* admits;  ///< The modes that others may hold beside it.
+};
+
+LockMode mode_of(Lock lock) {
+  // SHARE ROW EXCLUSIVE would admit SELECT ... FOR UPDATE, and then deadlock with the UPDATE that follows it.
+  if (lock == Lock::AgainstWriters) return {"EXCLUSIVE", "{AccessShareLock}"};
+  if (lock == Lock::AgainstLoads) return {"SHARE UPDATE EXCLUSIVE", "{AccessShareLock,RowShareLock,RowExclusiveLock}"};
+  return {"ACCESS SHARE", "{AccessShareLock,RowShareLock,RowExclusiveLock,ShareUpdateExclusiveLock,ExclusiveLock}"};
+}
 
 // After a crash or a failover, the id of a transaction that was lost may go to another. A crash also resets the
 // statistics, so an id means the same for as long as this does.
@@ -32,15 +44,23 @@ class PostgresDatabase final : public Database {
   explicit PostgresDatabase(const ConnectionSettings& settings)
       : settings_(settings), connection_(settings), catalog_(connection_) {}
 
+  DatabaseIdentity identify() override {
+    const Result rights =
+        connection_.execute("SELECT current_database(), has_function_privilege('pg_control_system()', 'EXECUTE')");
+    const std::string cluster =
+        rights.boolean(0, 1) ? connection_.execute("SELECT system_identifier FROM pg_control_system()").text(0, 0) : "";
+    return {cluster, rights.text(0, 0)};
+  }
+
   Catalog& catalog() override { return catalog_; }
 
   std::unique_ptr<TableReader> reader(const Plan& plan) override {
-    use_zone(plan.timezone);
+    renew_settings(plan);
     return make_reader(connection_, plan, settings_.batch_rows);
   }
 
   std::unique_ptr<TableWriter> writer(const Plan& plan) override {
-    use_zone(plan.timezone);
+    connection_.watch_waits(renew_settings(plan));
     wrote_abroad_ |= (plan.table.traits & kHasForeignParts) != 0;
     return make_writer(connection_, sequences_, plan, settings_.batch_rows);
   }
@@ -52,10 +72,10 @@ class PostgresDatabase final : public Database {
     // One order for all runs, so that they cannot deadlock. Foreign tables come last: their lock takes the snapshot.
     std::vector<TableLock> locks = settings.locks;
     std::ranges::sort(locks, {}, [&](const TableLock& each) {
-      return std::tuple(catalog_.is_foreign(each.table_id), each.table_id, each.lock != Lock::AgainstWriters);
+      return std::tuple(catalog_.is_foreign(each.table_id), each.table_id, -static_cast<int>(each.lock));
     });
     for (const TableLock& each : locks) {
-      if (each.lock != Lock::None) take(each);
+      if (each.lock != Lock::None || catalog_.may_lock_to_read(each.table_id)) take(each);
     }
     if (settings.constraints_at_once) connection_.execute("SET CONSTRAINTS ALL IMMEDIATE");
   }
@@ -65,9 +85,12 @@ class PostgresDatabase final : public Database {
     const std::string savepoint = fmt::format("attempt_{}", ++attempts_);
     connection_.defer("SAVEPOINT " + savepoint);
     const Sequences before = sequences_;
+    connection_.set_sends_values(true);
     try {
       work();
+      connection_.set_sends_values(false);
     } catch (const Refusal& refusal) {
+      connection_.set_sends_values(false);
       connection_.defer(fmt::format("ROLLBACK TO {0}; RELEASE {0}", savepoint));
       sequences_ = before;
       return refusal;
@@ -78,11 +101,15 @@ class PostgresDatabase final : public Database {
 
   std::string prepare_commit() override {
     try {
-      connection_.execute("SET CONSTRAINTS ALL IMMEDIATE");
+      // With synchronous_commit off, a crash could take back a commit that has been reported.
+      connection_.execute(fmt::format(
+          "SET LOCAL lock_timeout = {}; SET CONSTRAINTS ALL IMMEDIATE; SELECT set_config('synchronous_commit', "
+          "'on', true) WHERE current_setting('synchronous_commit') = 'off'",
+          connection_.milliseconds_left()));
     } catch (const Refusal& refusal) {
       throw Setback(Remedy::CheckConstraintsAtOnce, refusal);
     }
-    sequences_.prepare(connection_);
+    sequences_.prepare(connection_, true);
     // This server's outcome says nothing of the others', so then there is nothing to ask it by.
     if (wrote_abroad_) return "";
     return connection_.execute(fmt::format("SELECT txid_current() || ' ' || {}", kServersLife)).text(0, 0);
@@ -121,30 +148,42 @@ class PostgresDatabase final : public Database {
     }
   }
 
+  double seconds_waited() const override { return connection_.seconds_waited(); }
+
   void abandon() override { connection_.abandon(); }
 
  private:
-  /// Every time, because an attempt that is undone takes its settings along.
-  void use_zone(const std::string& zone) {
-    connection_.execute("SET LOCAL TimeZone = " + connection_.quote_literal(zone));
+  /// It is done for each reader and writer, because an attempt that is undone takes its settings along. Returns the id
+  /// of the server's process, which behind a pooler is not the one that libpq knows.
+  std::int64_t renew_settings(const Plan& plan) {
+    return connection_
+        .execute(fmt::format("SET LOCAL TimeZone = {}; SET LOCAL lock_timeout = {}; SELECT pg_backend_pid()",
+                             connection_.quote_literal(plan.timezone), connection_.milliseconds_left()))
+        .integer(0, 0);
   }
 
   void take(const TableLock& lock) {
-    const bool against_writers = lock.lock == Lock::AgainstWriters;
+    constexpr long kMillisecondsToLock = 500;
+    const LockMode mode = mode_of(lock.lock);
+    // A foreign table cannot be locked, but loads can still queue for it.
+    const std::string statement =
+        catalog_.is_foreign(lock.table_id)
+            ? fmt::format("SELECT pg_advisory_xact_lock('pg_class'::regclass::oid::int, {}::regclass::oid::int)",
+                          connection_.quote_literal(lock.table_id))
+            : fmt::format("LOCK TABLE {} IN {} MODE", lock.table_id, mode.name);
     try {
-      if (catalog_.is_foreign(lock.table_id)) {  // It cannot be locked, but loads can still queue for it.
-        connection_.query("SELECT pg_advisory_xact_lock('pg_class'::regclass::oid::int, $1::regclass::oid::int)",
-                          {lock.table_id});
-      } else {
-        connection_.execute(
-            fmt::format("LOCK TABLE {} IN SHARE {} EXCLUSIVE MODE", lock.table_id, against_writers ? "ROW" : "UPDATE"));
-      }
+      // One statement locks each partition in turn, and lock_timeout starts anew with each.
+      const long left = connection_.milliseconds_left();
+      connection_.wait_during([&] {
+        connection_.execute(fmt::format(
+            "SET LOCAL lock_timeout = {}; SET LOCAL statement_timeout = {}; {}; SET LOCAL statement_timeout = 0", left,
+            left + kMillisecondsToLock, statement));
+      });
     } catch (const Failure& failure) {
       if (failure.exit() != Exit::NotReady || connection_.is_lost()) throw;
       connection_.rollback();
       connection_.begin();
-      const std::string holders =
-          connection_.query(kLockHolders, {lock.table_id, against_writers ? "t" : "f"}).text(0, 0);
+      const std::string holders = connection_.query(kLockHolders, {lock.table_id, mode.admits}).text(0, 0);
       throw Failure(
           Exit::NotReady,
           fmt::format("table {} is locked by {}", lock.table_id, holders.empty() ? "another session" : holders),

@@ -16,6 +16,12 @@ constexpr const char* kSteadyDefault = R"(
     WHERE pronamespace <> 'pg_catalog'::regnamespace
        OR provolatile <> 'i' AND proname NOT IN ('now', 'date', 'timestamp', 'timestamptz')))";
 
+constexpr const char* kConstantDefault = R"(
+  SELECT pg_get_expr(adbin, adrelid) FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+  WHERE attrelid = $1::regclass AND attname = $2 AND adbin::text !~ '[{](SQLVALUEFUNCTION|NEXTVALUEEXPR|COERCEVIAIO)'
+    AND NOT EXISTS (SELECT FROM regexp_matches(adbin::text, 'funcid ([0-9]+)', 'g') called
+                    JOIN pg_proc p ON p.oid = called[1]::oid WHERE provolatile <> 'i'))";
+
 /// The value of `expression` as one encoded cell of `column`.
 std::string evaluate(Connection& connection, const Column& column, const std::string& expression) {
   const Wire& wire = wire_for(column.type);
@@ -45,6 +51,16 @@ std::optional<std::string> steady_default(Connection& connection, const Table& t
 }
 
 }  // namespace
+
+std::string constant_default(Connection& connection, const Table& table, const Column& column) {
+  const Result expression = connection.query(kConstantDefault, {table.id, column.name});
+  if (expression.rows() == 0) return {};
+  const Wire& wire = wire_for(column.type);
+  const Result result = connection.query_binary(
+      fmt::format("SELECT ({})::{}::{}", expression.text(0, 0), column.declared, wire.name), {});
+  Bytes scratch;
+  return encode_cell(result.field(0, 0) ? wire.decode(*result.field(0, 0), scratch) : Value::null());
+}
 
 SteadyDefaults::SteadyDefaults(Connection& connection, const Plan& plan) : plan_(plan) {
   for (const std::size_t column : plan.sometimes_defaulted_columns()) {

@@ -12,6 +12,9 @@
 
 namespace upsert::postgres {
 
+/// The encoded cell of a column's default, if that is a constant. Otherwise it is empty.
+std::string constant_default(Connection& connection, const Table& table, const Column& column);
+
 class SteadyDefaults {
  public:
   /// Asks the server for those that only some of the plan's inserts take.

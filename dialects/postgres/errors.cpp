@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "core/text.h"
 #include "dialects/dialect.h"
 
@@ -15,6 +17,16 @@ std::string_view error_field(const PGresult* result, int code) {
 
 std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
 
+/// libpq gives each host's error a line, and indents the advice that follows one.
+std::string joined_lines(const char* text) {
+  std::string joined;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('\t')) joined += (joined.empty() ? "" : "; ") + line;
+  }
+  return joined;
+}
+
 /// Long details, such as all of a failing row, are cut short.
 std::string message_of(const PGresult* result) {
   constexpr std::size_t kLongestDetail = 200;
@@ -27,7 +39,8 @@ std::string message_of(const PGresult* result) {
 
 }  // namespace
 
-void throw_error(const PGconn* connection, const PGresult* result) {
+void throw_error(const PGconn* connection, const PGresult* result, bool sent_values) {
+  const std::string hint(error_field(result, PG_DIAG_MESSAGE_HINT));
   const std::string_view state = error_field(result, PG_DIAG_SQLSTATE);
   const std::string message = state.empty() ? first_line(PQerrorMessage(connection)) : message_of(result);
   const auto is = [&](auto... prefixes) { return (... || state.starts_with(prefixes)); };
@@ -40,34 +53,41 @@ void throw_error(const PGconn* connection, const PGresult* result) {
   if (is("40001", "40P01", "42P07", "42701", "42710")) {  // The last three: another run has just made it.
     throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, "another writer got in the way: " + message));
   }
-  if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message);
-  if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message);
-  if (raiser == "scanner_yyerror") throw Failure(Exit::Setup, message);  // In a trigger's SQL, so no row's fault.
+  if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message, hint);
+  if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message, hint);
+  if (raiser == "scanner_yyerror") throw Failure(Exit::Setup, message, hint);  // In a trigger's SQL, so no row's fault.
   // 42601 is also how tsvector and its like refuse a value, and 54000 how an index refuses a long one.
-  if (is("22", "23", "44", "P0", "42601", "54000") || raiser == "exec_stmt_raise" || raiser == "ExecWithCheckOptions") {
-    throw Refusal(Refusal::Cause::Value, message);
+  // Extensions such as hstore and PostGIS give no code at all, which shows as XX000.
+  if (is("22", "23", "44", "P0", "42601", "54000") || (sent_values && is("XX000")) || raiser == "exec_stmt_raise" ||
+      raiser == "ExecWithCheckOptions") {
+    throw Refusal(Refusal::Cause::Value, message, hint);
   }
-  if (is("55P03")) {
-    throw Failure(Exit::NotReady, "another session holds a lock that the load needs",
-                  "try again later, or raise --wait");
-  }
+  if (is("55P03")) throw_lock_timeout();
+  if (is("57014")) throw Failure(Exit::NotReady, message, hint);
   if (is("42501")) {
-    throw Failure(Exit::Setup, message,
-                  "a load needs GRANT SELECT, INSERT, UPDATE on the table, and DELETE for --mode sync");
+    throw Failure(
+        Exit::Setup, message,
+        hint.empty() ? "a load needs GRANT SELECT, INSERT, UPDATE on the table, and DELETE for --mode sync" : hint);
   }
-  throw Failure(is("42", "3F", "0A", "25006", "54011", "55000") ? Exit::Setup : Exit::Failed, message);
+  throw Failure(is("42", "3F", "0A", "25006", "54011", "55000") ? Exit::Setup : Exit::Failed, message, hint);
 }
 
-void throw_connection_error(const PGconn* connection, bool server_is_down) {
-  // libpq keeps no SQLSTATE from a failed connection, and its ping takes its own objections for a silent server.
+void throw_lock_timeout() {
+  throw Failure(Exit::NotReady, "another session holds a lock that the load needs", "try again later, or raise --wait");
+}
+
+void throw_connection_error(const PGconn* connection, bool server_is_down, std::string_view states) {
+  // These words are libpq's and PgBouncer's own, and always English. libpq's ping takes its own objections for a silent
+  // server.
   const std::string_view all = PQerrorMessage(connection);
   const auto says = [&](auto... words) { return (... || (all.find(words) != std::string::npos)); };
-  const bool is_full = says("too many", "connection slots", "no more connections");
+  const bool is_full = says("no more connections") || states.find("53300") != std::string_view::npos ||
+                       states.find("57P03") != std::string_view::npos;
   const bool is_failing_over = says("session is read-only", "server is in hot standby mode");
   const bool is_misconfigured =
       says("invalid integer value", "invalid port number", "requirepeer", "certificate", "does not support SSL");
   const bool may_pass = (server_is_down && !is_misconfigured) || is_full || is_failing_over;
-  throw Failure(may_pass ? Exit::NotReady : Exit::Setup, first_line(all));
+  throw Failure(may_pass ? Exit::NotReady : Exit::Setup, joined_lines(PQerrorMessage(connection)));
 }
 
 }  // namespace upsert::postgres

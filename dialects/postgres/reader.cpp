@@ -5,6 +5,7 @@
 #include "core/meaning.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/catalog.h"
+#include "dialects/postgres/defaults.h"
 #include "dialects/postgres/forms.h"
 #include "dialects/postgres/types.h"
 #include "dialects/sql.h"
@@ -15,44 +16,79 @@ namespace {
 /// The signature, the flags and the length of an extension that is never there.
 constexpr std::size_t kCopyHeaderSize = 19;
 
-/// A result arrives whole, so its size is bounded by asking for few keys at a time.
-constexpr std::uint64_t kMostKeysAtOnce = 2000;
-
 // Statistics may be stale or missing, so the size on disk leads and they only tell how densely it is filled.
 constexpr const char* kEstimateRows = R"(
   SELECT coalesce(sum(pg_relation_size(oid) / current_setting('block_size')::int
                       * CASE WHEN relpages > 0 AND reltuples > 0 THEN reltuples / relpages ELSE 50 END), 0)::bigint
   FROM family JOIN pg_class USING (oid))";
 
-class Reader final : public TableReader {
+/// What a query selects of a plan's rows, and how that is read back.
+class Outputs {
  public:
-  Reader(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
-      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows), meaning_(plan.timezone) {
+  /// `qualifier` goes before the names of columns.
+  Outputs(const Plan& plan, std::string_view qualifier) : plan_(&plan), meaning_(plan.timezone) {
     std::vector<std::string> outputs = plan.table.address;
-    for (std::string& part : outputs) part.insert(0, "t.");
+    for (std::string& part : outputs) part.insert(0, qualifier);
     for (const PlanColumn& column : plan.columns) {
       if (column.scoped && column.type().as_text) scoped_by_meaning_.push_back(wires_.size());
       wires_.push_back(&wire_for(column.type()));
-      outputs.push_back(fmt::format("{}::{}", stored_value(column.column), wires_.back()->name));
+      outputs.push_back(fmt::format("{}::{}", stored_value(column.column, qualifier), wires_.back()->name));
     }
     for (const std::size_t column : plan.folded_columns()) {
       wires_.push_back(wires_[column]);
-      outputs.push_back(folded(stored_value(plan.columns[column].column)));
+      outputs.push_back(folded(stored_value(plan.columns[column].column, qualifier)));
     }
-    outputs_ = join_pieces(outputs.size(), ", ", [&](std::size_t i) { return outputs[i]; });
+    sql_ = join_pieces(outputs.size(), ", ", [&](std::size_t i) { return outputs[i]; });
     values_.resize(wires_.size());
     scratch_.resize(wires_.size());
   }
 
+  const std::string& sql() const { return sql_; }
+
+  template <typename NextField>
+  void deliver(const RowVisitor& visit, NextField next_field) {
+    address_.clear();
+    for (std::size_t i = 0; i < plan_->table.address.size(); ++i) address_.append(next_field().value_or(""));
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      const std::optional<std::string_view> field = next_field();
+      // Built in place: copying a value that was just written would stall the processor.
+      new (&values_[i]) Value(field ? wires_[i]->decode(*field, scratch_[i]) : Value::null());
+    }
+    for (const std::size_t i : scoped_by_meaning_) {
+      if (!meaning_.same(plan_->columns[i].type(), values_[i], decode_cell(plan_->columns[i].constant))) return;
+    }
+    visit(values_, address_.view());
+  }
+
+  void deliver_row(const RowVisitor& visit, const Result& row) {
+    deliver(visit, [&, column = 0]() mutable { return row.field(0, column++); });
+  }
+
+ private:
+  const Plan* plan_;
+  Meaning meaning_;
+  std::vector<std::size_t> scoped_by_meaning_;  ///< Text columns that are read as another type.
+  std::string sql_;
+  std::vector<const Wire*> wires_;
+  std::vector<Value> values_;
+  std::vector<Bytes> scratch_;
+  Bytes address_;
+};
+
+class Reader final : public TableReader {
+ public:
+  Reader(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
+      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows), outputs_(plan, "t.") {}
+
   void scan(const RowVisitor& visit) override {
-    const std::string sql = fmt::format("COPY (SELECT {} FROM {} t WHERE {}) TO STDOUT (FORMAT binary)", outputs_,
+    const std::string sql = fmt::format("COPY (SELECT {} FROM {} t WHERE {}) TO STDOUT (FORMAT binary)", outputs_.sql(),
                                         plan_->table.id, scope_condition());
     std::size_t header = kCopyHeaderSize;
     connection_->copy_out(sql, [&](std::string_view message) {
       const char* next = message.data() + std::exchange(header, 0);
       if (load_big_endian<std::int16_t>(next) < 0) return;  // The trailer.
       next += sizeof(std::int16_t);
-      deliver(visit, [&] { return take_field(next); });
+      outputs_.deliver(visit, [&] { return take_field(next); });
     });
   }
 
@@ -61,30 +97,29 @@ class Reader final : public TableReader {
     // OFFSET keeps the planner from trading the index for a scan of the whole table in every batch.
     const auto statement = [&](const BatchSql& batch) {
       return fmt::format("SELECT found.* FROM {}, LATERAL (SELECT {} FROM {} t WHERE {} AND {} OFFSET 0) found",
-                         batch.source, outputs_, plan_->table.id, batch.condition, scope);
+                         batch.source, outputs_.sql(), plan_->table.id, batch.condition, scope);
     };
-    const BatchLayout layout{.compared = key_columns(*plan_), .compared_cells = &Row::cells};
-    run_in_batches(*connection_, *plan_, layout, std::min(batch_rows_, kMostKeysAtOnce), keys, statement,
-                   [&](const Result& rows) {
-                     for (int row = 0; row < rows.rows(); ++row) {
-                       deliver(visit, [&, column = 0]() mutable { return rows.field(row, column++); });
-                     }
-                   });
+    const BatchLayout layout{.compared = key_columns(*plan_), .compared_cells = &Row::cells, .streams_rows = true};
+    run_in_batches(*connection_, *plan_, layout, batch_rows_, keys, statement,
+                   [&](const Result& row) { outputs_.deliver_row(visit, row); });
   }
 
   std::string sample(std::size_t column, Sought sought) override {
     const std::string value = stored_value(plan_->columns[column].column);
+    const Wire& wire = wire_for(plan_->columns[column].type());
     std::string rest = "LIMIT 100";
+    if (sought == Sought::Default) return constant_default(*connection_, plan_->table, plan_->columns[column].column);
     if (sought == Sought::Blob) return {};  // Only a column of that type holds any.
     if (sought == Sought::NotADate)
       rest = fmt::format("AND {}::text !~ '^[0-9]{{4}}(-[0-9]{{2}}){{2}}$' LIMIT 1", value);
     if (sought == Sought::Greatest) rest = fmt::format("ORDER BY {} DESC LIMIT 1", value);
-    const Result rows = connection_->query_binary(fmt::format("SELECT {0}::{1} FROM {2} t WHERE {0} IS NOT NULL {3}",
-                                                              value, wires_[column]->name, plan_->table.id, rest),
-                                                  {});
+    const Result rows = connection_->query_binary(
+        fmt::format("SELECT {0}::{1} FROM {2} t WHERE {0} IS NOT NULL {3}", value, wire.name, plan_->table.id, rest),
+        {});
     Bytes cells;
+    Bytes scratch;
     for (int row = 0; row < rows.rows(); ++row) {
-      append_cell(cells, wires_[column]->decode(rows.field(row, 0).value_or(""), scratch_[column]));
+      append_cell(cells, wire.decode(rows.field(row, 0).value_or(""), scratch));
     }
     return std::string(cells.view());
   }
@@ -107,15 +142,16 @@ class Reader final : public TableReader {
     convert_texts(*connection_, plan_->columns[column].column, form, texts, take);
   }
 
-  bool would_cascade(const Cascade& cascade, RowStream& deletes) override {
+  void follow(const Reference* reference, const Plan& found, RowStream& changes, const RowVisitor& visit) override {
+    Outputs outputs(found, reference != nullptr ? "child." : "t.");
     const auto statement = [&](const BatchSql& batch) {
-      return fmt::format("SELECT FROM {}, {} t, {} child WHERE {} AND {} LIMIT 1", batch.source, plan_->table.id,
-                         cascade.table_id, batch.condition, cascade_condition(cascade));
+      return fmt::format("SELECT {} FROM {}, {} t {} WHERE {}", outputs.sql(), batch.source, plan_->table.id,
+                         join_children(reference, "JOIN"), batch.condition);
     };
-    bool found = false;
-    run_in_batches(*connection_, *plan_, BatchLayout::for_changes(*plan_, {}), batch_rows_, deletes, statement,
-                   [&](const Result& rows) { found = found || rows.rows() > 0; });
-    return found;
+    BatchLayout layout = BatchLayout::for_changes(*plan_, {});
+    layout.streams_rows = true;
+    run_in_batches(*connection_, *plan_, layout, batch_rows_, changes, statement,
+                   [&](const Result& row) { outputs.deliver_row(visit, row); });
   }
 
  private:
@@ -142,31 +178,10 @@ class Reader final : public TableReader {
     return condition;
   }
 
-  template <typename NextField>
-  void deliver(const RowVisitor& visit, NextField next_field) {
-    address_.clear();
-    for (std::size_t i = 0; i < plan_->table.address.size(); ++i) address_.append(next_field().value_or(""));
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      const std::optional<std::string_view> field = next_field();
-      // Built in place: copying a value that was just written would stall the processor.
-      new (&values_[i]) Value(field ? wires_[i]->decode(*field, scratch_[i]) : Value::null());
-    }
-    for (const std::size_t i : scoped_by_meaning_) {
-      if (!meaning_.same(plan_->columns[i].type(), values_[i], decode_cell(plan_->columns[i].constant))) return;
-    }
-    visit(values_, address_.view());
-  }
-
   Connection* connection_;
   const Plan* plan_;
   std::uint64_t batch_rows_;
-  Meaning meaning_;
-  std::vector<std::size_t> scoped_by_meaning_;  ///< Text columns that are read as another type.
-  std::string outputs_;
-  std::vector<const Wire*> wires_;
-  std::vector<Value> values_;
-  std::vector<Bytes> scratch_;
-  Bytes address_;
+  Outputs outputs_;
 };
 
 }  // namespace

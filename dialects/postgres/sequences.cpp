@@ -35,7 +35,7 @@ std::int64_t& Sequences::greatest_id(const std::string& table_id, const std::str
   return greatest_ids_.try_emplace({table_id, column}, std::numeric_limits<std::int64_t>::min()).first->second;
 }
 
-void Sequences::prepare(Connection& connection) {
+void Sequences::prepare(Connection& connection, bool are_final) {
   for (const auto& [place, greatest] : greatest_ids_) {
     const Result found = connection.query(kFindSequence, {place.first, place.second});
     if (found.rows() == 0 || greatest < found.integer(0, 1)) continue;
@@ -43,6 +43,7 @@ void Sequences::prepare(Connection& connection) {
     const std::optional<std::int64_t> last_given =
         last_id_given(connection, name, found.boolean(0, 3), found.boolean(0, 4));
     if (last_given && greatest <= *last_given) continue;
+    if (!are_final && greatest > found.integer(0, 2) / 2) continue;
     if (!last_given || !found.boolean(0, 5)) {
       throw Failure(Exit::Setup,
                     fmt::format("the load writes ids up to {}, and may not move sequence {} past them", greatest, name),

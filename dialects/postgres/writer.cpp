@@ -103,6 +103,16 @@ class Writer final : public TableWriter {
     });
   }
 
+  void reserve_ids(RowStream& rows) override {
+    const std::vector<std::size_t> columns = given_columns(*plan_);
+    if (std::ranges::none_of(columns, [&](std::size_t i) { return plan_->columns[i].column.is_id; })) return;
+    Sequences ahead;
+    for (IdWatch watched(rows, *plan_, columns, ahead); watched.next() != nullptr;) {
+    }
+    ahead.prepare(*connection_, false);
+    ahead.advance(*connection_);
+  }
+
  private:
   std::uint64_t write(const BatchLayout& layout, RowStream& rows,
                       const std::function<std::string(const BatchSql&)>& statement) {

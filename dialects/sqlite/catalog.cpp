@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "dialects/sql.h"
 #include "dialects/sqlite/declarations.h"
+#include "dialects/triggers.h"
 
 namespace upsert::sqlite {
 namespace {
@@ -15,6 +16,11 @@ Equality equality_of_collation(std::string_view collation) {
   if (equal_ignoring_ascii_case(collation, "binary")) return Equality::Exact;
   if (equal_ignoring_ascii_case(collation, "nocase")) return Equality::IgnoringAsciiCase;
   return equal_ignoring_ascii_case(collation, "rtrim") ? Equality::IgnoringTrailingSpaces : Equality::Unknown;
+}
+
+Reference::OnDelete on_delete_of(std::string_view action) {
+  if (action == "CASCADE") return Reference::OnDelete::Delete;
+  return action.starts_with("SET") ? Reference::OnDelete::Alter : Reference::OnDelete::Refuse;
 }
 
 /// Names ignore case, so one spelling of them stands for all.
@@ -45,14 +51,19 @@ Statement SqliteCatalog::query(const std::string& sql, const std::string& argume
 std::optional<Table> SqliteCatalog::describe(const std::string& name) {
   Statement found = query(
       "SELECT name, type, wr, strict FROM pragma_table_list WHERE schema = 'main' "
-      "AND ?1 COLLATE NOCASE IN (name, 'main.' || name) ORDER BY length(name) DESC",
+      "AND ?1 COLLATE NOCASE IN (name, 'main.' || name, printf('main.\"%w\"', name)) ORDER BY length(name) DESC",
       name);
   if (!found.step()) return std::nullopt;
   const std::string kind = found.text(1);
-  Table table{.id = id_of(found.text(0)), .name = found.text(0), .plain = kind == "table"};
+  Table table{.id = id_of(found.text(0)), .name = found.text(0), .schema = "main", .plain = kind == "table"};
   read_columns(table, found.integer(3) != 0);
-  for (const std::string& origin : read_origins(table)) {
-    if (kind == "view") read_references_behind(table, origin);
+  const auto origins = read_origins(table);
+  if (kind == "view") {
+    table.hides_columns = origins.empty();
+    for (const auto& [origin, shown] : origins) {
+      read_references_behind(table, origin);
+      table.hides_columns |= !shows_all_of(origin, shown);
+    }
   }
   read_indexes(table);
   read_foreign_keys(table);
@@ -81,8 +92,8 @@ void SqliteCatalog::read_columns(Table& table, bool strict) const {
 }
 
 // A prepared statement knows where each column comes from, even through a view.
-std::set<std::string> SqliteCatalog::read_origins(Table& table) const {
-  std::set<std::string> tables;
+std::map<std::string, std::set<std::string>> SqliteCatalog::read_origins(Table& table) const {
+  std::map<std::string, std::set<std::string>> tables;
   const Statement all(*connection_, "SELECT * FROM " + table.id);
   for (int i = 0; Column & column : table.columns) {
     const char* origin_table = sqlite3_column_table_name(all.handle(), i);
@@ -92,10 +103,17 @@ std::set<std::string> SqliteCatalog::read_origins(Table& table) const {
                                                            &collation, nullptr, nullptr, nullptr) == SQLITE_OK) {
       column.equality = equality_of_collation(collation);
       if (column.equality == Equality::Unknown) column.odd_collation = collation;
-      tables.insert(origin_table);
+      tables[origin_table].insert(origin);
     }
   }
   return tables;
+}
+
+bool SqliteCatalog::shows_all_of(const std::string& origin, const std::set<std::string>& shown) const {
+  for (Statement columns = query("SELECT name FROM pragma_table_info(?1)", origin); columns.step();) {
+    if (!shown.contains(columns.text(0))) return false;
+  }
+  return true;
 }
 
 void SqliteCatalog::read_references_behind(Table& view, const std::string& origin) const {
@@ -144,23 +162,24 @@ void SqliteCatalog::read_foreign_keys(Table& table) const {
     table.parents.push_back(id_of(parents.text(0)));
   }
   Statement references = query(
-      "SELECT s.name, f.seq, f.\"from\", f.\"to\", f.on_delete NOT IN ('NO ACTION', 'RESTRICT'), "
+      "SELECT s.name, f.seq, f.\"from\", f.\"to\", f.on_delete, "
       "f.on_update NOT IN ('NO ACTION', 'RESTRICT') FROM sqlite_schema s, pragma_foreign_key_list(s.name) f "
       "WHERE s.type = 'table' AND f.\"table\" = ?1 COLLATE NOCASE ORDER BY s.name, f.id, f.seq",
       table.name);
   while (references.step()) {
     const std::string child = references.text(0);
     const auto part = static_cast<std::size_t>(references.integer(1));
-    const bool passes_deletes_on = references.integer(4) != 0;
-    if (id_of(child) == table.id) {
-      table.cascades_to_itself |= passes_deletes_on;
-      table.plain = table.plain && !passes_deletes_on && references.integer(5) == 0;
-    } else if (passes_deletes_on && (!references.value(3).is_null() || part < table.primary_key.size())) {
-      if (part == 0) table.cascades.push_back({id_of(child), child});
-      table.cascades.back().columns.push_back(references.text(2));
-      table.cascades.back().referenced_columns.push_back(
-          references.value(3).is_null() ? table.columns[table.primary_key[part]].name : references.text(3));
-    }
+    const Reference::OnDelete on_delete = on_delete_of(references.text(4));
+    const bool passes_deletes_on = on_delete != Reference::OnDelete::Refuse;
+    const bool is_own = id_of(child) == table.id;
+    if (is_own && (passes_deletes_on || references.integer(5) != 0)) table.plain = false;
+    const bool is_sound = !references.value(3).is_null() || part < table.primary_key.size();
+    if (!is_sound || (!is_own && !passes_deletes_on)) continue;
+    std::vector<Reference>& found = is_own ? table.self_references : table.cascades;
+    if (part == 0) found.push_back({.table_id = id_of(child), .table_name = child, .on_delete = on_delete});
+    found.back().columns.push_back(references.text(2));
+    found.back().referenced_columns.push_back(
+        references.value(3).is_null() ? table.columns[table.primary_key[part]].name : references.text(3));
   }
 }
 
@@ -172,7 +191,12 @@ void SqliteCatalog::read_definitions(Table& table) const {
       "FROM sqlite_schema WHERE tbl_name = ?1 COLLATE NOCASE",
       table.name);
   while (entries.step()) {
-    if (entries.text(0) == "trigger") table.plain = false;
+    if (entries.text(0) == "trigger") {
+      table.plain = false;
+      const std::string sql = ascii_lower(entries.text(2));
+      const std::size_t event = sql.find("update");
+      note_trigger(table, sql, event != std::string::npos && sql.find("update", event + 1) != std::string::npos);
+    }
     if (entries.text(0) != "table") continue;
     if (entries.integer(1) != 0) table.traits |= kDeclaresConflictClause;
     for (Column& column : table.columns) adopt_makers_spelling(column, entries.value(2).bytes);

@@ -1,6 +1,7 @@
 // What SQLite's schema says of its tables.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "dialects/dialect.h"
@@ -26,8 +27,9 @@ class SqliteCatalog final : public Catalog {
  private:
   Statement query(const std::string& sql, const std::string& argument) const;
   void read_columns(Table& table, bool strict) const;
-  /// Sets the columns' collations, and returns the tables that they come from.
-  std::set<std::string> read_origins(Table& table) const;
+  /// Sets the columns' collations, and returns the tables that they come from, each with those of its columns.
+  std::map<std::string, std::set<std::string>> read_origins(Table& table) const;
+  bool shows_all_of(const std::string& origin, const std::set<std::string>& shown) const;
   void read_references_behind(Table& view, const std::string& origin) const;
   void read_indexes(Table& table) const;
   void read_foreign_keys(Table& table) const;

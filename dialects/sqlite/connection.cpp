@@ -11,6 +11,14 @@
 namespace upsert::sqlite {
 namespace {
 
+/// A URI also keeps a name such as ":memory:" from meaning anything but a file.
+std::string uri_of(const std::string& path, std::string_view parameters) {
+  if (path.empty()) return {};
+  std::string uri = path.starts_with('/') ? "file://" : "file:./";
+  for (const char c : path) uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", c) : std::string(1, c);
+  return fmt::format("{}?{}", uri, parameters);
+}
+
 Refusal::Cause cause_of_refusal(int code, std::string_view message) {
   switch (code) {
     case SQLITE_CONSTRAINT_UNIQUE:
@@ -24,14 +32,13 @@ Refusal::Cause cause_of_refusal(int code, std::string_view message) {
 
 }  // namespace
 
-Connection::Connection(const std::string& path, bool create, double wait_seconds)
+Connection::Connection(const std::string& path, bool create, double wait_seconds, std::string_view parameters)
     : path_(path), wait_left_(wait_seconds) {
   // Counting allocations takes a mutex for each one.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-  // A relative name such as ":memory:" or "file:x" must still be a file.
-  const std::string name = path.empty() || path.starts_with('/') ? path : "./" + path;
-  const int flags =
-      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE | (create ? SQLITE_OPEN_CREATE : 0);
+  const std::string name = uri_of(path, parameters);
+  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE |
+                    (create ? SQLITE_OPEN_CREATE : 0);
   sqlite3* opened = nullptr;
   const int code = sqlite3_open_v2(name.c_str(), &opened, flags, vfs_with_journal_buffer());
   handle_.reset(opened);

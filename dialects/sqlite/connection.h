@@ -17,7 +17,8 @@ namespace upsert::sqlite {
 class Connection {
  public:
   /// An empty `path` opens a private database that is gone once it is closed. All waits together last `wait_seconds`.
-  Connection(const std::string& path, bool create, double wait_seconds);
+  /// `parameters` are those of a SQLite URI, such as `immutable=1`.
+  Connection(const std::string& path, bool create, double wait_seconds, std::string_view parameters = {});
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   /// Rolls back.
@@ -25,6 +26,8 @@ class Connection {
 
   sqlite3* handle() const { return handle_.get(); }
   bool in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
+
+  double seconds_left_to_wait() const { return wait_left_.count(); }
 
   /// Runs one statement that has no parameters.
   void execute(const std::string& sql);

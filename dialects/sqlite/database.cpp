@@ -1,10 +1,10 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <filesystem>
 
 #include "dialects/registry.h"
 #include "dialects/sqlite/catalog.h"
+#include "dialects/sqlite/database_file.h"
 #include "dialects/sqlite/orphans.h"
 #include "dialects/sqlite/reader.h"
 #include "dialects/sqlite/writer.h"
@@ -16,57 +16,27 @@ std::optional<DatabaseInfo> describe(const std::string& url) {
   constexpr std::string_view kScheme = "sqlite:///";
   const std::string path = url.starts_with(kScheme) ? url.substr(kScheme.size()) : url;
   if (path.empty() || path.find("://") != std::string::npos) return std::nullopt;
-  return DatabaseInfo{.name = path, .path = path};
+  return DatabaseInfo{.name = path, .path = path, .own_name = std::filesystem::path(path).filename()};
 }
-
-/// The file to open. One that the run makes is removed again if nothing was committed to it.
-class DatabaseFile {
- public:
-  explicit DatabaseFile(const ConnectionSettings& settings) : path_(describe_database(settings.url).path) {
-    if (::access(path_.c_str(), F_OK) == 0 || errno != ENOENT) return;
-    if (!settings.create) {
-      throw Failure(Exit::Setup, fmt::format("there is no database \"{}\"", path_),
-                    "check --db; a load makes it if given --create");
-    }
-    const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
-    if (settings.intent != Intent::Read && ::access(folder.c_str(), W_OK) != 0) {
-      throw_errno(fmt::format("create database \"{}\"", path_), Exit::Setup);
-    }
-    is_new_ = true;
-    if (settings.intent != Intent::Commit) path_.clear();
-  }
-  DatabaseFile(const DatabaseFile&) = delete;
-  DatabaseFile& operator=(const DatabaseFile&) = delete;
-
-  ~DatabaseFile() {
-    std::error_code ignored;
-    // A journal means that another run is about to fill it.
-    if (is_new_ && std::filesystem::file_size(path_, ignored) == 0 &&
-        !std::filesystem::exists(path_ + "-journal", ignored)) {
-      std::filesystem::remove(path_, ignored);
-    }
-  }
-
-  const std::string& path() const { return path_; }
-  bool is_new() const { return is_new_; }
-
- private:
-  std::string path_;
-  bool is_new_ = false;
-};
 
 class SqliteDatabase final : public Database {
  public:
   explicit SqliteDatabase(const ConnectionSettings& settings)
       : settings_(settings),
         file_(settings),
-        connection_(file_.path(), file_.is_new(), settings.wait_seconds),
+        connection_(file_.path(), file_.is_new(), settings.wait_seconds, file_.parameters()),
         catalog_(connection_) {
     connection_.execute("PRAGMA foreign_keys = ON");
     // With less, a power cut soon after the commit can bring the journal back, and so undo the load.
     connection_.execute("PRAGMA synchronous = EXTRA");
     // Not a read-only open, which could not roll back the journal that a killed writer left.
     if (settings.intent == Intent::Read) connection_.execute("PRAGMA query_only = ON");
+  }
+
+  DatabaseIdentity identify() override {
+    const std::filesystem::path path =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(describe_database(settings_.url).path));
+    return {path, path.filename()};
   }
 
   Catalog& catalog() override { return catalog_; }
@@ -110,10 +80,13 @@ class SqliteDatabase final : public Database {
 
   void rollback() override {
     if (connection_.in_transaction()) connection_.execute("ROLLBACK");
+    file_.check_unchanged();
   }
 
   // SQLite keeps no record of transactions.
   Outcome outcome_of(const std::string& /*token*/) override { return Outcome::Unknown; }
+
+  double seconds_waited() const override { return settings_.wait_seconds - connection_.seconds_left_to_wait(); }
 
   void abandon() override { connection_.abandon(); }
 

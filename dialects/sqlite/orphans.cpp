@@ -65,7 +65,7 @@ std::string is_orphan(const ForeignKey& key, std::string_view row) {
                      join_pieces(key.columns.size(), " AND ", matches));
 }
 
-void note_suspects(Connection& connection, const ForeignKey& key) {
+void note_suspects(Connection& connection, const ForeignKey& key, bool all_writes) {
   const std::string suspects = quote_name(key.name);
   const auto note = [&](std::string_view why, const std::string& event, const std::string& table,
                         const std::string& condition, const std::string& values) {
@@ -77,9 +77,11 @@ void note_suspects(Connection& connection, const ForeignKey& key) {
     return fmt::format("({}) IS NOT ({})", listed(columns, "new."), listed(columns, "old."));
   };
   const std::string wanted = listed(key.columns, "new.");
-  note("child added", "INSERT", key.child, is_orphan(key, "new"), wanted);
+
   note("child changed", "UPDATE OF " + listed(key.columns, ""), key.child,
        changes(key.columns) + " AND " + is_orphan(key, "new"), wanted);
+  if (!all_writes) return;
+  note("child added", "INSERT", key.child, is_orphan(key, "new"), wanted);
   const std::string lost = listed(key.referenced, "old.");
   note("parent deleted", "DELETE", key.parent, "1", lost);
   note("parent changed", "UPDATE OF " + listed(key.referenced, ""), key.parent, changes(key.referenced), lost);
@@ -119,11 +121,16 @@ void OrphanWatch::watch(const Table& table) {
     return equal_ignoring_ascii_case(key.parent, table.name);
   });
   for (const ForeignKey& key : keys) {
-    if (suspects_.contains(key.name) || !(defers_all_ || is_child_and_parent || key.may_be_deferred)) continue;
+    const bool all_writes = defers_all_ || is_child_and_parent || key.may_be_deferred;
+    // One update may mend one key of a row and break another.
+    const bool has_siblings = std::ranges::count(keys, key.child, &ForeignKey::child) > 1;
+    const auto watched = suspects_.find(key.name);
+    if (watched != suspects_.end() ? watched->second.all_writes || !all_writes : !all_writes && !has_siblings) continue;
     if (std::optional<Statement> search = prepare_search(*connection_, key)) {
-      note_suspects(*connection_, key);
-      suspects_.emplace(key.name,
-                        Suspects{*std::move(search), {*connection_, "DELETE FROM temp." + quote_name(key.name)}});
+      note_suspects(*connection_, key, all_writes);
+      suspects_.insert_or_assign(
+          key.name,
+          Suspects{all_writes, *std::move(search), {*connection_, "DELETE FROM temp." + quote_name(key.name)}});
     }
   }
 }

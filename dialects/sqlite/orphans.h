@@ -29,6 +29,7 @@ class OrphanWatch {
 
  private:
   struct Suspects {
+    bool all_writes = false;  ///< Otherwise only updates of the child are watched.
     Statement find_orphan;
     Statement forget;
   };

@@ -65,6 +65,7 @@ class Reader final : public TableReader {
         take(fmt::format("AND {} NOT GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]' LIMIT 1", value));
         break;
       case Sought::Greatest: take("ORDER BY 1 DESC LIMIT 1"); break;
+      case Sought::Default: return constant_default(plan_->columns[column].column);
     }
     return std::string(cells.view());
   }
@@ -92,20 +93,45 @@ class Reader final : public TableReader {
     std::ranges::for_each(texts, take);
   }
 
-  bool would_cascade(const Cascade& cascade, RowStream& deletes) override {
+  void follow(const Reference* reference, const Plan& found, RowStream& changes, const RowVisitor& visit) override {
+    const std::string qualifier = reference != nullptr ? "child." : "t.";
+    const bool has_address = !found.table.address.empty();
+    std::string outputs = has_address ? qualifier + found.table.address.front() : "0";
+    for (const PlanColumn& column : found.columns) outputs += ", " + stored_value(column.column, qualifier);
     const Locator locator(*plan_, "t.");
-    Statement children(*connection_,
-                       fmt::format("SELECT 1 FROM {} t CROSS JOIN {} child ON {} WHERE {}", plan_->table.id,
-                                   cascade.table_id, cascade_condition(cascade), locator.condition()));
-    while (const Row* row = deletes.next()) {
-      locator.bind(children, *row);
-      if (children.step()) return true;
+    Statement rows(*connection_, fmt::format("SELECT {} FROM {} t {} WHERE {}", outputs, plan_->table.id,
+                                             join_children(reference, "CROSS JOIN"), locator.condition()));
+    std::vector<Value> values(found.columns.size());
+    while (const Row* change = changes.next()) {
+      for (locator.bind(rows, *change); rows.step();) {
+        address_.clear();
+        if (has_address) append_address(address_, rows.integer(0));
+        for (int i = 1; Value & value : values) value = rows.value(i++);
+        visit(values, address_.view());
+      }
     }
-    return false;
   }
 
  private:
   bool has_rowid() const { return !plan_->table.address.empty(); }
+
+  /// SQLite has several ways to spell a constant, and applies the column's affinity. So a scratch table is asked.
+  std::string constant_default(const Column& column) const {
+    Statement declared(
+        *connection_,
+        "SELECT dflt_value, dflt_value LIKE '''%''' OR dflt_value NOT LIKE '%(%' AND dflt_value NOT LIKE "
+        "'%current%' FROM pragma_table_xinfo(?1) WHERE name = ?2");
+    declared.bind(Value::text(plan_->table.name)).bind(Value::text(column.name));
+    if (!declared.step() || declared.integer(1) == 0) return {};
+    try {
+      Connection scratch("", true, 0);
+      scratch.execute(fmt::format("CREATE TABLE d(c {} DEFAULT {})", column.declared, declared.text(0)));
+      Statement stored(scratch, "INSERT INTO d DEFAULT VALUES RETURNING c");
+      return stored.step() ? encode_cell(stored.value(0)) : "";
+    } catch (const Failure&) {  // It is an expression, which needs its parentheses back.
+      return {};
+    }
+  }
 
   void confine_to_scope() {
     scope_condition_ = "1";

@@ -45,6 +45,9 @@ class Writer final : public TableWriter {
     return for_each_row(rows, {}, fmt::format("DELETE FROM {}", plan_->table.id));
   }
 
+  // No other connection can insert meanwhile.
+  void reserve_ids(RowStream& /*rows*/) override {}
+
  private:
   Statement& prepared(const std::string& sql) { return statements_.try_emplace(sql, *connection_, sql).first->second; }
 

@@ -28,6 +28,7 @@ class SectionReplay {
       : transaction_(&transaction),
         replay_(&replay),
         section_(&section),
+        report_(&report),
         feed_(reader, section, replay.direction, replay.file),
         merge_(transaction, std::move(plan), report, neighbours) {}
 
@@ -49,9 +50,12 @@ class SectionReplay {
 
   void write(const std::vector<Operation>& operations) {
     const bool may_cascade = replay_->cascade || (section_->cascade && replay_->direction == Direction::Apply);
-    if (!may_cascade) check_cascades(*transaction_, merge_, operations);
+    if (std::ranges::count(operations, Delete) > 0) {
+      check_deletes_can_be_undone(*transaction_, merge_);
+      check_cascades(*transaction_, merge_, may_cascade, *report_);
+    }
     merge_.write(operations);
-    if (!merge_.bad_rows().empty()) throw_bad_rows(transaction_->pool().spool(), merge_.bad_rows(), feed_);
+    if (!merge_.bad_rows().empty()) throw_bad_rows(transaction_->pool().spool(), merge_, feed_);
   }
 
   Merge& merge() { return merge_; }
@@ -87,6 +91,7 @@ class SectionReplay {
   Transaction* transaction_;
   const Replay* replay_;
   const Section* section_;
+  LoadReport* report_;
   ReplayFeed feed_;
   Merge merge_;
 };
@@ -113,7 +118,11 @@ class ReplayRun {
       transaction_->report().notices.push_back(replay_->file + ": it records no changes, so there is nothing to undo");
     }
     input_->check_unchanged();
-    for (SectionReplay& section : std::views::reverse(sections_)) section.write({Delete, Update});
+    for (SectionReplay& section : std::views::reverse(sections_)) {
+      // A branch must get its old parent back before the new one goes.
+      if (section.merge().plan().table.cascades_to_itself()) section.write({Update});
+      section.write({Delete, Update});
+    }
     for (SectionReplay& section : sections_) section.merge().read_back();
     for (std::size_t i = 0; i < tables.size(); ++i) record(i);
     outputs_->record_as(input_->file());

@@ -22,7 +22,7 @@ class ReplayCommand final : public Command {
     const OptionGroup guards{"Guards",
                              {{"skip-conflicts", "", "Leave the rows that have changed since, and do the rest.",
                                [this](const std::string&) { replay_.skip_conflicts = true; }},
-                              {"cascade", "", "Allow deletes that reach into other tables.",
+                              {"cascade", "", "Allow deletes that cascade to other rows.",
                                [this](const std::string&) { replay_.cascade = true; }}}};
     RunOptions& run = replay_.run;
     OptionGroups groups{declare_common_options(run), guards, declare_preview_options(run),

@@ -178,8 +178,10 @@ OptionGroup declare_common_options(RunOptions& run) {
   return {"Database and output",
           {{"db", "DATABASE", "A SQLite path, a postgresql:// URL or a libpq string. Default: $UPSERT_DB.",
             store(run.database)},
-           {"wait", "SECONDS", "How long to wait for a lock. Default: 60.",
+           {"wait", "SECONDS", "How long to wait for locks, all of them together. Default: 60.",
             [&](Text text) { run.wait_seconds = read_seconds(text); }},
+           {"deadline", "SECONDS", "Give up a run that takes longer than this. Default: never.",
+            [&](Text text) { run.deadline_seconds = read_seconds(text); }},
            {"json", "", "Print one JSON object, and nothing else.", turn_on(run.json)},
            {"quiet", "", "Show no progress.", turn_on(run.quiet)}}};
 }

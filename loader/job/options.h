@@ -1,6 +1,7 @@
 // What a user can ask for. Flags, job files and the service all fill in these same types.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,11 @@ struct Limit {
   double amount = 0;
   bool is_percent = false;
   std::string text;
+
+  /// The greatest count that does not exceed it.
+  std::uint64_t most_of(std::uint64_t whole) const {
+    return static_cast<std::uint64_t>(std::min(is_percent ? amount * static_cast<double>(whole) / 100 : amount, 1e18));
+  }
 
   bool is_exceeded_by(std::uint64_t count, std::uint64_t whole) const {
     return static_cast<double>(count) * (is_percent ? 100 : 1) > amount * (is_percent ? static_cast<double>(whole) : 1);
@@ -83,6 +89,7 @@ struct RunOptions {
   std::string database;
   Intent intent = Intent::Commit;
   double wait_seconds = 60;
+  std::optional<double> deadline_seconds;
   std::optional<std::string> log_table;
   std::optional<std::string> changes;
   std::optional<std::string> report;

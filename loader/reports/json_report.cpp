@@ -59,6 +59,13 @@ json::object load_json(const LoadReport& load) {
   for (const auto& [name, count] : named_counts(load.counts)) object[name] = count;
   object["rows_before"] = or_null(load.rows_before);
   object["rows_after"] = or_null(load.rows_after);
+  json::array cascades;
+  for (const CascadeEffect& effect : load.cascades) {
+    const auto count = [&](std::uint64_t rows) { return effect.is_unknown ? json::value() : json::value(rows); };
+    cascades.emplace_back(json::object{
+        {"table", json_text(effect.table)}, {"deleted", count(effect.deleted)}, {"altered", count(effect.altered)}});
+  }
+  object["cascades"] = std::move(cascades);
   json::array& workers = object["workers"].emplace_array();
   for (const auto& [pid, counts] : load.workers) {
     workers.emplace_back(json::object{

@@ -11,31 +11,49 @@ namespace {
 /// The changes of one kind that sort first.
 class FirstChanges {
  public:
-  FirstChanges(Operation operation, std::size_t most) : operation_(operation), most_(most) {}
+  FirstChanges(Operation operation, std::size_t most, std::size_t columns, std::uint64_t memory)
+      : operation_(operation), most_(most), columns_(columns), memory_(memory) {}
 
   void offer(std::string_view order, const Row& row) {
-    if (most_ == 0 || (kept_.size() == most_ && kept_.rbegin()->first <= order)) return;
-    kept_.emplace(order, Preview::Change{operation_, std::string(row.before), std::string(row.cells)});
-    if (kept_.size() > most_) kept_.erase(std::prev(kept_.end()));
+    if (most_ == 0 || (first_dropped_ && *first_dropped_ <= order)) return;
+    cost_ += cost_of(
+        kept_.emplace(order, Preview::Change{operation_, std::string(row.before), std::string(row.cells)})->second);
+    while (kept_.size() > most_ || (kept_.size() > 1 && cost_ > memory_)) {
+      const auto last = kept_.extract(std::prev(kept_.end()));
+      cost_ -= cost_of(last.mapped());
+      first_dropped_ = last.key();
+    }
   }
+
+  bool ran_out_of_memory() const { return first_dropped_ && kept_.size() < most_; }
 
   void move_to(Preview& preview) {
     for (auto& [order, change] : kept_) preview.changes.push_back(std::move(change));
   }
 
  private:
+  /// With what it takes to show the change as JSON, which is the most.
+  std::uint64_t cost_of(const Preview::Change& change) const {
+    return 1000 + 200 * columns_ + 6 * (change.before.size() + change.after.size());
+  }
+
   Operation operation_;
   std::size_t most_;
+  std::size_t columns_;
+  std::uint64_t memory_;
+  std::uint64_t cost_ = 0;
+  std::optional<std::string> first_dropped_;
   std::multimap<std::string, Preview::Change> kept_;
 };
 
 class PreviewMaker {
  public:
-  PreviewMaker(const Plan& plan, std::size_t most)
+  /// Each kind of change may take `memory`.
+  PreviewMaker(const Plan& plan, std::size_t most, std::uint64_t memory)
       : plan_(&plan),
-        updates_(Operation::Update, most),
-        inserts_(Operation::Insert, most),
-        deletes_(Operation::Delete, most),
+        updates_(Operation::Update, most, plan.columns.size(), memory),
+        inserts_(Operation::Insert, most, plan.columns.size(), memory),
+        deletes_(Operation::Delete, most, plan.columns.size(), memory),
         changed_(plan.columns.size()) {}
 
   void add(const Row& change) {
@@ -52,6 +70,10 @@ class PreviewMaker {
     for (std::size_t i = 0; i < before_.size(); ++i) {
       changed_[i] += plan_->columns[i].role.compared && before_[i] != after_[i] ? 1 : 0;
     }
+  }
+
+  bool ran_out_of_memory() const {
+    return updates_.ran_out_of_memory() || inserts_.ran_out_of_memory() || deletes_.ran_out_of_memory();
   }
 
   Preview finish() {
@@ -76,11 +98,16 @@ class PreviewMaker {
 
 }  // namespace
 
-Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most) {
-  PreviewMaker maker(plan, most);
+Preview make_preview(Transaction& transaction, const Plan& plan, const Changes& changes, std::size_t most) {
+  const Spool& spool = transaction.pool().spool();
+  PreviewMaker maker(plan, most, transaction.memory() / 12);
   for (const Operation operation : kOperations) {
     throw_if_interrupted();
     for (RunReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);
+  }
+  if (maker.ran_out_of_memory()) {
+    transaction.report().notices.emplace_back(
+        "fewer changes are shown than were asked for, to keep within --memory; --changes records them all");
   }
   return maker.finish();
 }

@@ -1,11 +1,12 @@
-// Picking out the changes that a preview shows.
+// Choosing the changes that a report shows.
 #pragma once
 
 #include "loader/reports/report.h"
+#include "loader/transaction.h"
 
 namespace upsert {
 
-/// Keeps up to `most` changes of each kind. Which ones depends neither on the database nor on the workers.
-Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most);
+/// Keeps the first `most` changes of each kind, or fewer, with a notice, if they would not fit in the run's memory.
+Preview make_preview(Transaction& transaction, const Plan& plan, const Changes& changes, std::size_t most);
 
 }  // namespace upsert

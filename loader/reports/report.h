@@ -11,6 +11,7 @@
 #include "core/counts.h"
 #include "core/plan.h"
 #include "core/problem.h"
+#include "workers/messages.h"
 
 namespace upsert {
 
@@ -53,6 +54,7 @@ struct LoadReport {
   std::optional<std::uint64_t> rows_before;  ///< In the load's scope. Unknown if only some keys were looked up.
   std::optional<std::uint64_t> rows_after;
   std::vector<WorkerReport> workers;
+  std::vector<CascadeEffect> cascades;
   std::optional<Preview> preview;
 };
 

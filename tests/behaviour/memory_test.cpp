@@ -27,7 +27,11 @@ class Memory : public LoadTest {
 
   void expect_bounded(const std::string& records, const std::string& flags, const Counts& counts,
                       Where where = Where::current()) {
-    Process loader = start(loading("k,v\n" + records, "--key k --memory 64M --workers 2 " + flags));
+    expect_run_bounded(loading("k,v\n" + records, "--key k " + flags), counts, where);
+  }
+
+  void expect_run_bounded(const std::string& line, const Counts& counts, Where where = Where::current()) {
+    Process loader = start(line + " --memory 64M --workers 2");
     std::int64_t peak = 0;
     wait_until("the end of the load", [&] {
       std::int64_t sum = pss_kib(loader.pid());
@@ -61,6 +65,16 @@ TEST_P(Memory, HoldsForMillionsOfShortRecords) {
 TEST_P(Memory, HoldsWhenEveryRecordHasTheSameKey) {
   expect_bounded(long_records("7", 'a') + "7,last\n", "", {.inserts = 1, .duplicates = 100'000});
   expect_table({"7|last"});
+}
+
+TEST_P(Memory, HoldsForCellsOfMegabytesAndTheirLookUp) {
+  expect_bounded(for_numbers(1, 70, "{0}," + std::string(1'500'000, 'a') + "\n"), "", {.inserts = 70});
+  db.execute("insert into t select n + 100, 'b' from " + numbers_to(52'000) + "; create index i on t(k); analyze");
+  expect_bounded(for_numbers(1, 70, "{0},c\n"), "--dry-run", {.changed = 70});
+}
+
+TEST_P(Memory, HoldsForALargeShow) {
+  expect_bounded(long_records("{0}", 'a'), "--dry-run --show 100000", {.inserts = 100'000});
 }
 
 TEST_P(Memory, HoldsWhenEveryRecordIsRejected) {

@@ -192,5 +192,28 @@ TEST_P(PostgresTables, ATriggersSyntaxErrorIsNoBadRow) {
   expect_refusal("k\n1\n", "--rejects bad.jsonl --max-rejects 5", {.exit = 2, .mentions = {"selct"}});
 }
 
+TEST_P(PostgresTables, RowsThatAreNotInAPlainHeapAreWrittenByKey) {
+  db.execute(R"(create access method other type table handler heap_tableam_handler;
+    create schema _timescaledb_catalog; create table _timescaledb_catalog.hypertable(schema_name name, table_name name);
+    insert into _timescaledb_catalog.hypertable values ('public', 'managed');
+    create table seen(query text);
+    create function note() returns boolean language sql as 'insert into seen values (current_query()); select true';
+    create table t(k int primary key, v int check (note())) using other;
+    create table managed(k int primary key, v int check (note())))");
+  for (const std::string name : {"t", "managed"}) {
+    table = name;
+    db.execute("insert into " + name + " values (1, 0)");
+    expect_success(load("k,v\n1,1\n"), {.changed = 1});
+  }
+  expect_rows("select query like '%ctid%' from seen where query like 'UPDATE%'", {"f", "f"});
+}
+
+TEST_P(PostgresTables, AnAppendThatAViewsTriggerSwallowsFails) {
+  db.execute("create table base(k int); create view t as select * from base");
+  add_trigger("instead of insert", "insert into base select new.k where new.k > 1");
+  expect_refusal("k\n1\n2\n", "--mode append", {1, {}, {"read-back mismatch"}});
+  expect_success(load("k\n2\n", "--mode append"), {.inserts = 1});
+}
+
 }  // namespace
 }  // namespace upsert::test

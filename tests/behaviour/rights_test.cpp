@@ -31,6 +31,16 @@ class Rights : public LoadTest {
 };
 ON_POSTGRES(Rights);
 
+TEST_P(Rights, RowSecurityIsSeenThroughAnInvokersView) {
+  db.execute(
+      fmt::format("alter table t enable row level security; create policy p on t using (k > 1);"
+                  "create view v with (security_invoker) as select * from t; grant all on v to {}",
+                  kGuardedRole));
+  grant("all");
+  table = "v";
+  expect_refusal("k,v\n1,z\n", "--key k", {2, {}, {"row security"}});
+}
+
 TEST_P(Rights, SelectInsertAndUpdateAreEnough) {
   db.execute("alter table t add u uuid");
   grant("select, insert, update");

@@ -135,5 +135,21 @@ TEST_P(SqliteTables, AFullDiskLeavesNoHalfWrittenFile) {
   EXPECT_TRUE(read_file(db.url()) == before);
 }
 
+TEST_P(SqliteTables, AReaderWhoMayNotWriteLeavesNoFilesBehind) {
+  namespace fs = std::filesystem;
+  url = folder.path("wal.db");
+  open_sqlite(url)->execute("pragma journal_mode = wal; create table t(k int primary key); insert into t values (1)");
+  fs::permissions(url, fs::perms::owner_read | fs::perms::group_read | fs::perms::others_read);
+  fs::copy_file(upsert_executable(), folder.path("upsert"));  // That user may not be able to reach the build.
+  folder.write("in.csv", "k\n1\n");
+  for (const Scratch* each : {&folder, &spool}) give_to_server(each->path());
+  launch.as_server = true;
+  for (const auto& [command, exit] : {std::pair("diff", 0), std::pair("load", 2)}) {
+    EXPECT_EQ(Process({folder.path("upsert"), command, "in.csv", "--table", "t", "--db", url}, launch).wait().exit,
+              exit);
+    EXPECT_EQ(folder.entries(), (Texts{"in.csv", "upsert", "wal.db"}));
+  }
+}
+
 }  // namespace
 }  // namespace upsert::test

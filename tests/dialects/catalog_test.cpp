@@ -72,8 +72,8 @@ TEST_P(AnyCatalog, FollowsForeignKeysBothWays) {
       "create table t(a int, b int, primary key (a, b));"
       "create table follows(x int, y int, foreign key (y, x) references t on delete cascade);"
       "create table holds(x int, y int, foreign key (x, y) references t(a, b))");
-  EXPECT_THAT(describe().cascades,
-              ElementsAre(FieldsAre(describe("follows").id, "follows", Names{"y", "x"}, Names{"a", "b"})));
+  EXPECT_THAT(describe().cascades, ElementsAre(FieldsAre(describe("follows").id, "follows", Names{"y", "x"},
+                                                         Names{"a", "b"}, Reference::OnDelete::Delete)));
   EXPECT_THAT(describe().parents, IsEmpty());
   EXPECT_THAT(describe("holds").parents, ElementsAre(describe().id));
 }

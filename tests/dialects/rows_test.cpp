@@ -118,16 +118,21 @@ TEST_P(AnyReader, PassesOnWhatTheVisitorThrows) {
   EXPECT_EQ(scan().size(), 6);
 }
 
-TEST_P(AnyReader, TellsWhetherADeleteWouldCascade) {
+TEST_P(AnyReader, FindsTheRowsThatReferToOthers) {
   start(
       "create table t(id int primary key); create table child(id int references t on delete cascade);"
       "insert into t values (1), (2); insert into child values (2)");
-  const auto would_cascade = [&](const std::string& id) {
+  const Table child = describe("child");
+  const auto children_of = [&](const std::string& id) {
     RowList deletes = changes(id);
-    return database->reader(plan)->would_cascade(plan.table.cascades.at(0), deletes);
+    Rows found;
+    database->reader(plan)->follow(&plan.table.cascades.at(0), {.table = child, .columns = {{child.columns.at(0)}}},
+                                   deletes,
+                                   [&](std::span<const Value> values, auto) { found.push_back(to_text(values[0])); });
+    return found;
   };
-  EXPECT_FALSE(would_cascade("1"));
-  EXPECT_TRUE(would_cascade("2"));
+  EXPECT_EQ(children_of("1"), Rows{});
+  EXPECT_EQ(children_of("2"), Rows{"2"});
   EXPECT_EQ(remove(changes("2")), 1);
   commit();
   EXPECT_EQ(db.rows("select * from child"), Rows{});
