@@ -31,7 +31,9 @@ def _engines(options: argparse.Namespace) -> Generator[Engine, None, None]:
 def _race(setting: Setting, engines: Iterator[Engine], options: argparse.Namespace) -> str:
     rivals = [] if options.alone else [race.SQL, race.DUCKDB]
     rivals += [race.FLOOR] if options.floor else []
-    field = race.Field(options.variant, options.format, rivals, options.duckdb, not options.no_memory, options.served)
+    field = race.Field(
+        options.variant, options.format, rivals, options.duckdb, not options.no_memory, options.served, options.against
+    )
     results = [
         race.Race(setting, engine, SHAPES[shape], WORKLOADS[workload], options.rows).run(field)
         for engine in engines
@@ -113,6 +115,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--variant", action="append", default=[], help="add a run with flags: --variant='--workers 1'")
     sub.add_argument("--format", nargs="+", choices=inputs.FORMATS, default=[], help="add runs from these formats")
     sub.add_argument("--served", action="store_true", help="add a run that posts the file to upsert serve")
+    sub.add_argument("--against", type=Path, metavar="UPSERT", help="add runs of another build, in turns with this one")
     sub.add_argument("--no-memory", action="store_true", help="leave out the further run that measures memory")
     sub.add_argument("--svg", type=Path, help="write a chart")
 

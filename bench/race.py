@@ -4,7 +4,7 @@ import contextlib
 import json
 import shlex
 import statistics
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench import duck, inputs, service, workloads
@@ -28,6 +28,7 @@ class Field:
     duckdb_python: Path | None
     watch_memory: bool
     served: bool  # the same load is also posted to `upsert serve`
+    other_build: Path | None = None  # another executable, to compare a change with
 
 
 @dataclass
@@ -88,6 +89,9 @@ class Race:
             return self._setting.load(file, self._engine.url(_DATABASE), self._keyed, shlex.split(flags))
 
         loads = {UPSERT: load(self._file)}
+        if entrants.other_build:
+            other = replace(self._setting, upsert=entrants.other_build.resolve())
+            loads[f"{UPSERT} (other build)"] = other.load(self._file, self._engine.url(_DATABASE), self._keyed)
         for flags in entrants.variants:
             loads[f"{UPSERT} {flags}"] = load(self._file, flags)
         for suffix in entrants.formats:

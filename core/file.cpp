@@ -66,6 +66,10 @@ File File::duplicate(std::string name) const {
   return {descriptor, std::move(name)};
 }
 
+void File::clear() const {
+  if (::ftruncate(descriptor_, 0) != 0 || ::lseek(descriptor_, 0, SEEK_SET) != 0) throw_errno("empty " + name_);
+}
+
 std::uint64_t File::size() const {
   struct stat status{};
   if (::fstat(descriptor_, &status) != 0) throw_errno("examine " + name_);

@@ -34,6 +34,9 @@ class File {
   std::size_t read(std::span<char> buffer) const;
   void write(std::string_view bytes) const;
 
+  /// Empties the file, and goes back to its start.
+  void clear() const;
+
  private:
   int descriptor_;
   std::string name_;

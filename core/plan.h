@@ -37,6 +37,7 @@ struct PlanColumn {
   bool scoped = false;   ///< Only rows that hold `constant` belong to the load.
   Presence presence = Presence::Always;
   std::optional<std::int64_t> above;  ///< Only rows whose value here is greater are read.
+  std::string null_counts_as;         ///< In an undo, the encoded default of a column that was added since the load.
 
   const ColumnType& type() const { return column.type; }
   const std::string& name() const { return column.name; }

@@ -74,6 +74,7 @@ struct Table {
   std::vector<std::string> address;
   /// Writes do what they say and nothing else: no trigger, rule, view, row security or cascade onto itself.
   bool plain = true;
+  bool hides_defaults = false;  ///< What fills a column that an insert leaves out is not known, as in a view.
   bool counts_may_lie = false;  ///< A view's trigger or rule may report a row that it did not store.
   /// Its rows have values, or a home, that inserting its columns would not bring back. If the address of a row starts
   /// with `whole_rows_address`, that does not go for the row.

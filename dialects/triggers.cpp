@@ -58,7 +58,10 @@ bool renews(Words rest, const std::string& column) {
   const auto reads_clock = [](const std::string& word) {
     return is_one_of(word, {"now", "unixepoch", "current_date"}) || word.ends_with("timestamp");
   };
-  return std::ranges::any_of(expression, reads_clock) ||
+  // Given no time, SQLite's functions take the present one.
+  const bool formats_present = !expression.empty() && is_one_of(expression.front(), {"datetime", "strftime"}) &&
+                               std::ranges::count(expression, "new") == 0;
+  return formats_present || std::ranges::any_of(expression, reads_clock) ||
          std::ranges::search(expression, std::array<std::string, 3>{column, "+", "1"}).begin() != expression.end();
 }
 

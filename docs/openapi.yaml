@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: upsert serve
-  version: 0.1.0
+  version: 0.2.0
   description: A job file's loads over HTTP. service.md explains the queue, the previews and the limits.
 servers:
   - url: http://127.0.0.1:8080
@@ -209,6 +209,14 @@ components:
         rejects: {type: integer}
         rows_before: {type: [integer, "null"]}
         rows_after: {type: [integer, "null"]}
+        cascades:
+          type: array
+          items:
+            type: object
+            properties:
+              table: {type: string}
+              deleted: {type: [integer, "null"]}
+              altered: {type: [integer, "null"]}
         workers: {type: array, items: {type: object, additionalProperties: {type: integer}}}
         preview: {type: array, items: {$ref: "#/components/schemas/Change"}, description: Only in a dry run.}
         changed_columns: {type: object, additionalProperties: {type: integer}, description: Only in a dry run.}

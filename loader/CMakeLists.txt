@@ -9,6 +9,7 @@ pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 add_library(upsert_loader STATIC
   coordinator.cpp
   file_feed.cpp
+  glob.cpp
   guards.cpp
   inputs.cpp
   json_output.cpp
@@ -26,6 +27,7 @@ add_library(upsert_loader STATIC
   changes/changes_reader.cpp
   changes/changes_writer.cpp
   changes/header.cpp
+  changes/recording.cpp
   changes/replay.cpp
   changes/replay_feed.cpp
   changes/replay_plan.cpp

@@ -74,53 +74,38 @@ class JobRun {
   }
 
   Load& start(const Turn& turn) {
-    const std::span<const Input> inputs = inputs_to_load(turn.load);
-    LoadOptions& options = options_.emplace_back(job_->loads[turn.load]);
-    if (inputs.size() < files_[turn.load].inputs.size()) {
-      options.expect_rows.reset();  // It counts the logged files too.
-    }
+    const Files& files = files_[turn.load];
     const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &job_->loads[turn.load]; };
-    Load& load = loads_.emplace_back(*transaction_, options, inputs, transaction_->report().loads[turn.load],
+    Load& load = loads_.emplace_back(*transaction_, job_->loads[turn.load], files.inputs,
+                                     transaction_->report().loads[turn.load],
                                      Neighbours{turn.has_children, std::ranges::any_of(job_->loads, cascades)});
     for (std::size_t i = 0; i + 1 < loads_.size(); ++i) check_disjoint(loads_[i].merge().plan(), load.merge().plan());
+    load.identify_files(files.inputs, files.digests);
     return load;
-  }
-
-  /// An append passes over the files that the log holds, so that it is safe to run again.
-  std::span<const Input> inputs_to_load(std::size_t load) {
-    const Files& files = files_[load];
-    if (job_->loads[load].mode != Mode::Append || !job_->run.log_table) return files.inputs;
-    const std::optional<Table> table = transaction_->ask(Describe{job_->loads[load].table});
-    if (!table) return files.inputs;
-    const std::set<std::string> logged = logged_files(*transaction_, *job_->run.log_table, table->name);
-    std::vector<Input>& fresh = unlogged_.emplace_back();
-    for (std::size_t i = 0; i < files.inputs.size(); ++i) {
-      if (logged.contains(files.digests[i])) {
-        transaction_->report().notices.push_back(
-            fmt::format("{}: passed over, because the log table already holds it", files.inputs[i].name()));
-      } else {
-        fresh.emplace_back(files.inputs[i].file().duplicate(files.inputs[i].name()));
-      }
-    }
-    return fresh;
   }
 
   void finish(std::span<const Turn> turns) {
     for (Load& load : loads_) load.merge().read_back();
     for (std::size_t i = 0; i < turns.size(); ++i) record(loads_[i], turns[i].load);
-    transaction_->finish([this] { outputs_->publish(*transaction_); });
+    outputs_->publish_changes(*transaction_);  // The log names that file.
+    if (job_->run.log_table && job_->run.intent != Intent::Read) {
+      LogTable log(*transaction_, *job_->run.log_table);
+      for (std::size_t i = 0; i < turns.size(); ++i) {
+        log.add(loads_[i].merge().plan(), loads_[i].delivery(), transaction_->report().loads[turns[i].load].counts);
+      }
+    }
+    transaction_->finish([this] { outputs_->publish_rejects(); });
   }
 
-  void record(const Load& load, std::size_t index) {
-    LoadReport& report = transaction_->report().loads[index];
-    outputs_->preview(*transaction_, load.merge(), report);
-    outputs_->record({&load.merge(), &load.made(), job_->loads[index].cascade, report.files, files_[index].digests});
+  void record(Load& load, std::size_t index) {
+    outputs_->preview(*transaction_, load.merge(), transaction_->report().loads[index]);
+    if (std::optional<Recording>& recording = load.recording()) {
+      recording->complete();
+      outputs_->record({&*recording, &load.made(), job_->loads[index].cascade, load.delivery()});
+    }
     // A retry that passes all its files over must not wipe out the first run's rejects.
     if (const std::optional<std::string>& path = job_->loads[index].rejects; path && load.read_files()) {
       load.write_rejects_to(outputs_->add_rejects(*path));
-    }
-    if (job_->run.log_table && job_->run.intent != Intent::Read) {
-      log_load(*transaction_, *job_->run.log_table, report, files_[index].digests);
     }
   }
 
@@ -129,8 +114,7 @@ class JobRun {
   std::span<const Files> files_;
   RunFiles* outputs_;
   std::set<std::size_t>* failed_starts_;  ///< See order_loads. They last for all attempts.
-  std::deque<std::vector<Input>> unlogged_;
-  std::deque<LoadOptions> options_;
+
   std::deque<Load> loads_;
 };
 
@@ -143,11 +127,11 @@ void prepare_and_run(const Job& job, Observer& observer, Report& report, RunFile
   for (const LoadOptions& load : job.loads) {
     Files& own = files.emplace_back(Files{open_inputs(load.files, job.run.open_input)});
     LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
-    for (const Input& input : own.inputs) {
+    for (Input& input : own.inputs) {
       if (job.run.log_table || (load.mode == Mode::Append && job.run.records_changes())) {
-        own.digests.push_back(sha256_of(input));
+        own.digests.push_back(input.digest());
       }
-      needs.input_bytes += input.file().size();
+      needs.input_bytes += input.size();
       reported.files.push_back(input.name());
       if (job.run.open_input == nullptr) read.push_back(input.name());
     }

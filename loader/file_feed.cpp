@@ -6,6 +6,7 @@
 
 #include "core/interrupt.h"
 #include "core/text.h"
+#include "loader/formats/registry.h"
 #include "loader/splitter.h"
 
 namespace upsert {
@@ -43,22 +44,49 @@ std::string column_letters(std::size_t index) {
 FileFeed::FileFeed(const LoadOptions& options, std::span<const Input> inputs, PlannedLoad& planned,
                    std::vector<std::string>& notices)
     : options_(&options),
-      inputs_(inputs),
+
       file_key_(planned.file_key),
       oracle_(planned.oracle),
       first_file_(std::move(planned.first_file)),
-      notices_(&notices) {}
+      notices_(&notices) {
+  for (const Input& input : inputs) inputs_.push_back(&input);
+}
+
+void FileFeed::pass_over(const Delivery& delivery) {
+  if (!delivery.files.front().is_loaded) first_file_.reset();
+  for (std::size_t i = 0; const Input* input : std::exchange(inputs_, {})) {
+    const bool is_loaded = delivery.files[i++].is_loaded;
+    (is_loaded ? inputs_ : passed_over_).push_back(input);
+    if (!is_loaded) notices_->push_back(input->name() + ": passed over, because the log table already holds it");
+  }
+}
+
+std::uint64_t FileFeed::count_passed_over() const {
+  std::uint64_t records = 0;
+  for (const Input* input : passed_over_) {
+    for (FileCursor cursor(*input, *options_, file_key_); cursor.record() != nullptr; cursor.advance()) {
+      if (++records % kRecordsPerPulse == 0) throw_if_interrupted();
+    }
+  }
+  return records;
+}
+
+std::string FileFeed::sheet_of(const Input& input) const {
+  if (first_file_ && &first_file_->input() == &input) return first_file_->source().sheet();
+  const bool is_workbook = ascii_lower(options_->layout.format.value_or(ending_of(input.name()))) == "xlsx";
+  return is_workbook ? FileCursor(input, *options_, file_key_).source().sheet() : "";
+}
 
 Split FileFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
   Splitter splitter(plan, *options_, oracle_, spool);
   double all_bytes = 1;
-  for (const Input& input : inputs_) all_bytes += static_cast<double>(input.file().size());
+  for (const Input* input : inputs_) all_bytes += static_cast<double>(input->size());
   double bytes_done = 0;
 
-  for (const Input& input : inputs_) {
+  for (const Input* input : inputs_) {
     FileCursor cursor =
-        first_file_ ? *std::exchange(first_file_, std::nullopt) : FileCursor(input, *options_, file_key_);
-    const auto bytes = static_cast<double>(input.file().size());
+        first_file_ ? *std::exchange(first_file_, std::nullopt) : FileCursor(*input, *options_, file_key_);
+    const auto bytes = static_cast<double>(input->size());
     read(cursor, plan, splitter,
          [&] { pulse(records_, (bytes_done + bytes * cursor.source().progress()) / all_bytes); });
     bytes_done += bytes;
@@ -94,7 +122,7 @@ void FileFeed::read(FileCursor& cursor, Plan& plan, Splitter& splitter, const st
   if (source.may_be_cut() && !options_->whole) perhaps_cut_ = &input;
   plan.files.may_round_reals |= source.is_delimited();
   plan.files.may_hide_blank_rows |= source.may_have_blank_rows();
-  input.check_unchanged();
+  cursor.check_unchanged();
 }
 
 void FileFeed::review(const ReadFile& file) {
@@ -129,12 +157,13 @@ Problem FileFeed::locate(std::uint64_t record, Problem problem) const {
 
 void FileFeed::revisit(const std::function<void(std::uint64_t, const FileCursor&)>& visit) const {
   std::uint64_t number = 0;
-  for (const Input& input : inputs_) {
-    for (FileCursor cursor(input, *options_, file_key_); cursor.record() != nullptr; cursor.advance()) {
+  for (const Input* input : inputs_) {
+    FileCursor cursor(*input, *options_, file_key_);
+    for (; cursor.record() != nullptr; cursor.advance()) {
       visit(++number, cursor);
       if (number % kRecordsPerPulse == 0) throw_if_interrupted();
     }
-    input.check_unchanged();
+    cursor.check_unchanged();
   }
 }
 

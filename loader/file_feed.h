@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "loader/delivery.h"
 #include "loader/merge.h"
 #include "loader/planning/field_map.h"
 #include "loader/planning/planner.h"
@@ -23,6 +24,14 @@ class FileFeed final : public Feed {
   Split split(Plan& plan, Spool& spool, const Pulse& pulse) override;
   std::uint64_t records() const override { return records_; }
   Problem locate(std::uint64_t record, Problem problem) const override;
+
+  /// Before the split: leaves out the files that the delivery, which has one for each input, does not load.
+  void pass_over(const Delivery& delivery);
+  /// The records of the files that were left out. It reads them.
+  std::uint64_t count_passed_over() const;
+
+  /// The name of the sheet that is read of `input`, if it is a workbook.
+  std::string sheet_of(const Input& input) const;
 
   bool has_inputs() const { return !inputs_.empty(); }
   /// After the split: a file whose last line has no line end, if there is one.
@@ -45,7 +54,8 @@ class FileFeed final : public Feed {
   void pass_over_unnamed(ReadFile& file, const Record& record);
 
   const LoadOptions* options_;
-  std::span<const Input> inputs_;
+  std::vector<const Input*> inputs_;
+  std::vector<const Input*> passed_over_;
   std::vector<std::string> file_key_;
   ColumnOracle oracle_;
   std::optional<FileCursor> first_file_;

@@ -135,9 +135,10 @@ void refuse_findings(const Findings& findings, std::uint64_t records,
 
 void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique) {
   const Matched& matched = merge.matched();
-  if (options.expect_rows && *options.expect_rows != feed.records()) {
-    throw Failure(Exit::BadFile, fmt::format("the load has {}, but --expect-rows is {}",
-                                             counted(feed.records(), "record"), *options.expect_rows));
+  const std::uint64_t records = feed.records() + (options.expect_rows ? feed.count_passed_over() : 0);
+  if (options.expect_rows && *options.expect_rows != records) {
+    throw Failure(Exit::BadFile, fmt::format("the load has {}, but --expect-rows is {}", counted(records, "record"),
+                                             *options.expect_rows));
   }
   check_keys(options, matched, feed);
   if (!key_was_unique) check_repeats(options, matched.differing_repeats, feed);

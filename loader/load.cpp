@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/text.h"
 #include "loader/guards.h"
+#include "loader/json_output.h"
+#include "loader/log_table.h"
+#include "loader/planning/column_names.h"
 #include "loader/rejects.h"
 #include "loader/reports/preview.h"
 
@@ -24,11 +29,27 @@ Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const
   report.table = merge_.plan().table.name;
 }
 
+void Load::identify_files(std::span<const Input> inputs, std::span<const std::string> digests) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    delivery_.files.push_back(digests.empty() ? DeliveredFile{inputs[i].name()}
+                                              : DeliveredFile{inputs[i].name(), digests[i], feed_.sheet_of(inputs[i])});
+  }
+  std::map<std::string, boost::json::value> set_values;
+  for (const auto& [column, value] : options_->sets) set_values[loose_name(column)] = json_text(value);
+  delivery_.set_values = serialise(boost::json::object(set_values.begin(), set_values.end()));
+
+  const std::optional<std::string>& log_table = transaction_->options().log_table;
+  if (options_->mode != Mode::Append || !log_table) return;
+  LogTable(*transaction_, *log_table).pass_over_logged(merge_.plan(), delivery_);
+  feed_.pass_over(delivery_);
+}
+
 void Load::run() {
   merge_.split_and_select(feed_);
   if (merge_.gave_up()) refuse_bad_rows();
   merge_.match();
   review_match();
+  if (transaction_->options().records_changes()) recording_.emplace(*transaction_, merge_);
   write(merge_.due_at_once());
 }
 

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "loader/changes/recording.h"
 #include "loader/file_feed.h"
 #include "loader/merge.h"
 
@@ -14,11 +15,18 @@ class Load {
   Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
        Neighbours neighbours = {});
 
+  /// Before it runs: settles what the log knows its files by, given their `digests`. An append passes over the files
+  /// that the log holds, so that it is safe to run again.
+  void identify_files(std::span<const Input> inputs, std::span<const std::string> digests);
+
   /// Splits, selects, matches and writes, but for the deletes that must wait.
   void run();
   /// Once the other loads have let go of those rows.
   void write_waiting_deletes();
 
+  /// Only in a run that records its changes.
+  std::optional<Recording>& recording() { return recording_; }
+  const Delivery& delivery() const { return delivery_; }
   Merge& merge() { return merge_; }
   const Merge& merge() const { return merge_; }
   const SchemaChange& made() const { return made_; }
@@ -41,6 +49,8 @@ class Load {
   SchemaChange made_;
   FileFeed feed_;
   Merge merge_;
+  Delivery delivery_;
+  std::optional<Recording> recording_;
 };
 
 }  // namespace upsert

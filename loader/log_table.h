@@ -1,19 +1,42 @@
-// --log-table: a row for each load, written in the load's own transaction.
+// --log-table: a row for each load, written in the load's own transaction. docs/nightly.md defines its columns: users
+// keep this table, so whatever has been released must go on working.
 #pragma once
 
-#include <set>
-#include <span>
+#include <optional>
 #include <string>
 
+#include "core/counts.h"
+#include "core/plan.h"
+#include "loader/delivery.h"
 #include "loader/transaction.h"
 
 namespace upsert {
 
-/// The SHA-256 of every file that the log holds for `table`. A log that is missing holds none.
-std::set<std::string> logged_files(Transaction& transaction, const std::string& log_table, const std::string& table);
+class LogTable {
+ public:
+  /// The table may be missing. `transaction` must have begun, and must outlive this object.
+  LogTable(Transaction& transaction, std::string name);
 
-/// Adds a row for `load`, whose files have these `digests`, and makes the table if it is missing.
-void log_load(Transaction& transaction, const std::string& log_table, const LoadReport& load,
-              std::span<const std::string> digests);
+  /// Clears `is_loaded` for each file that the log holds for the plan's table and scope, or that repeats an earlier one
+  /// of the delivery. Throws a Failure if a version 1 table cannot tell.
+  void pass_over_logged(const Plan& plan, Delivery& delivery) const;
+
+  /// Adds the row of a load, and makes the table if it is missing.
+  void add(const Plan& plan, const Delivery& delivery, const Counts& counts);
+
+ private:
+  struct Entry;
+
+  /// Whether the table has the columns that version 2 adds to tell files apart.
+  bool tells_files_apart() const;
+  std::vector<Entry> read_entries(const Plan& plan, const Delivery& delivery) const;
+  bool holds(const Entry& entry, const Plan& plan, const Delivery& delivery, const DeliveredFile& file) const;
+  bool scope_has_rows(const Plan& plan) const;
+  void insert(const Plan& plan, std::string_view cells) const;
+
+  Transaction* transaction_;
+  std::string name_;
+  std::optional<Table> table_;
+};
 
 }  // namespace upsert

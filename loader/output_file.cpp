@@ -2,11 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
+#include <array>
+#include <charconv>
+#include <climits>
 #include <random>
 #include <utility>
 
+#include "core/interrupt.h"
 #include "core/problem.h"
 
 namespace upsert {
@@ -28,10 +33,31 @@ fs::path resolved(const std::string& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path, mode_t mode) : path_(resolved(path)), file_(create(mode)) {}
+std::optional<int> descriptor_behind(const std::string& path) {
+  constexpr int kMostLinks = 8;
+  std::error_code error;
+  const fs::path descriptors = fs::canonical("/proc/self/fd", error);
+  fs::path next = fs::absolute(path, error);
+  for (int links = 0; links < kMostLinks && !error; ++links) {
+    const std::string name = next.filename();
+    int descriptor = 0;
+    if (fs::canonical(next.parent_path(), error) == descriptors && !error &&
+        std::from_chars(name.data(), name.data() + name.size(), descriptor).ec == std::errc{}) {
+      return descriptor;
+    }
+    next = next.parent_path() / fs::read_symlink(next, error);
+  }
+  return std::nullopt;
+}
+
+OutputFile::OutputFile(const std::string& path, mode_t mode)
+    : descriptor_(descriptor_behind(path)),
+      path_(descriptor_ ? fs::path(path) : resolved(path)),
+      file_(descriptor_ ? File::temporary() : create(mode)) {}
 
 OutputFile::OutputFile(OutputFile&& other) noexcept
-    : path_(std::move(other.path_)),
+    : descriptor_(other.descriptor_),
+      path_(std::move(other.path_)),
       temporary_name_(std::exchange(other.temporary_name_, {})),
       file_(std::move(other.file_)) {}
 
@@ -69,7 +95,24 @@ bool OutputFile::publish_as_new(const fs::path& path) {
   return true;
 }
 
+// A pipe takes PIPE_BUF bytes without blocking, so a reader that stalls cannot make the run deaf to signals.
+void OutputFile::copy_to_descriptor() const {
+  const File target(::fcntl(*descriptor_, F_DUPFD_CLOEXEC, 0), fmt::format("\"{}\"", path_.string()));
+  if (target.descriptor() < 0) throw_errno("write " + target.name());
+  const File interrupts = interrupt_descriptor();
+  std::array<char, PIPE_BUF> piece{};
+  for (std::uint64_t offset = 0, count = 0; (count = file_.read_at(offset, piece)) > 0; offset += count) {
+    std::array<pollfd, 2> watched{{{target.descriptor(), POLLOUT, 0}, {interrupts.descriptor(), POLLIN, 0}}};
+    if (::poll(watched.data(), watched.size(), -1) > 0 && watched[1].revents != 0) throw_if_interrupted();
+    target.write({piece.data(), count});
+  }
+}
+
 void OutputFile::replace() {
+  if (descriptor_) {
+    copy_to_descriptor();
+    return;
+  }
   if (::fsync(file_.descriptor()) != 0) throw_errno("write " + file_.name());
   while (temporary_name_.empty()) {  // Only a file that has a name can take another's place.
     if (const fs::path hidden = hidden_path(); link_to(hidden)) temporary_name_ = hidden;

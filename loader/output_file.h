@@ -4,13 +4,18 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "core/file.h"
 
 namespace upsert {
 
-/// Until it is published it has no name, so no way of ending leaves part of it behind.
+/// The descriptor that a path such as `/dev/stdout` or `/dev/fd/3` stands for.
+std::optional<int> descriptor_behind(const std::string& path);
+
+/// Until it is published it has no name, so no way of ending leaves part of it behind. If its path stands for a
+/// descriptor, publishing it writes to that, and whatever file lies behind the descriptor stays.
 class OutputFile {
  public:
   static constexpr mode_t kOwnerOnly = 0600;
@@ -34,6 +39,9 @@ class OutputFile {
   std::filesystem::path hidden_path() const;
   bool link_to(const std::filesystem::path& path) const;
 
+  void copy_to_descriptor() const;
+
+  std::optional<int> descriptor_;
   std::filesystem::path path_;
   std::filesystem::path temporary_name_;  ///< Only while it needs one.
   File file_;

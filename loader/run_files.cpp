@@ -81,9 +81,12 @@ void RunFiles::write_changes_to(const File& file, Transaction& transaction) cons
   }
 }
 
-void RunFiles::publish(Transaction& transaction) {
+void RunFiles::publish_changes(Transaction& transaction) {
   Report& report = transaction.report();
-  if (options_->open_changes != nullptr) write_changes_to(*options_->open_changes, transaction);
+  if (const File* open = options_->open_changes) {
+    open->clear();  // An earlier attempt may have written to it.
+    write_changes_to(*open, transaction);
+  }
   if (options_->changes) {
     OutputFile output(new_changes_path(report, 1), OutputFile::kOwnerOnly);
     write_changes_to(output.file(), transaction);
@@ -93,6 +96,9 @@ void RunFiles::publish(Transaction& transaction) {
     }
     report.changes_file = published_changes_ = new_changes_path(report, attempt);
   }
+}
+
+void RunFiles::publish_rejects() {
   for (OutputFile& file : rejects_) file.replace();
 }
 

@@ -24,14 +24,15 @@ class RunFiles {
 
   /// Gives `report` a preview of what a finished merge has written, if one is wanted.
   void preview(Transaction& transaction, const Merge& merge, LoadReport& report) const;
-  /// Adds a finished load to the changes file. What it points to must live until `publish`.
+  /// Adds a finished load to the changes file. What it points to must live until `publish_changes`.
   void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
-  /// Makes the changes file a copy of the one that the run carries out, which must live until `publish`.
+  /// Makes the changes file a copy of the one that the run carries out, which must live until `publish_changes`.
   void record_as(const File& changes) { carried_out_ = &changes; }
   const File& add_rejects(const std::string& path);
 
-  /// Puts what has been recorded on disk. It comes before the commit, so that no commit is without its records.
-  void publish(Transaction& transaction);
+  /// These put what has been recorded on disk. They come before the commit, so that no commit is without its records.
+  void publish_changes(Transaction& transaction);
+  void publish_rejects();
 
   /// After the run has ended: takes back the changes file of one that failed, and writes the HTML report.
   /// Whatever goes wrong here is only a notice, since the run's outcome stands.

@@ -1,12 +1,15 @@
+// Many rows may share a key, and many records too, so they are paired by sorting and not in memory. A record may leave
+// some columns unchecked. Records that check the same columns are paired in one pass, the most demanding ones first.
 #include "workers/replay.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
-#include "core/key_order.h"
-#include "core/meaning.h"
+#include "core/key.h"
 #include "core/row_text.h"
+#include "core/sorter.h"
 #include "core/text.h"
 #include "workers/change_writer.h"
 #include "workers/key_index.h"
@@ -14,6 +17,9 @@
 
 namespace upsert {
 namespace {
+
+/// The columns outside the key that a record checks.
+using Checked = std::vector<std::size_t>;
 
 class ReplayMatcher {
  public:
@@ -23,17 +29,10 @@ class ReplayMatcher {
   void match(const Runs& records, const Runs& stored) {
     result_.live_rows += count_rows(stored);
     if (records.empty()) return;
-    take_in(records);
-    if (plan_->keyless) {
-      for (MergeReader rows(bench_->spool, youngest_first(stored)); const Row* row = rows.next();) {
-        offer({.hash = row->hash, .key = row->before, .address = row->address, .cells = row->cells});
-      }
-    } else {
-      for (RunReader rows(bench_->spool, stored); const Row* row = rows.next();) offer(*row);
-    }
-    for (const Link& link : links_) {
-      if (!link.done) settle(link);
-    }
+    const std::vector<Checked> passes = index_records(records);
+    Runs rows = count_stored(stored);
+    settle_by_counts(records);
+    for (const Checked& checked : passes) rows = pair(checked, records, rows);
   }
 
   Matched finish() {
@@ -43,87 +42,158 @@ class ReplayMatcher {
   }
 
  private:
-  /// A record. Those of one key that still seek a row form a chain, whose first link is the tally of the key's entry.
-  struct Link {
-    std::size_t offset = 0;
-    std::size_t next = 0;    ///< A link's index plus one, or 0.
-    std::size_t misfit = 0;  ///< An index into `misfits_` plus one, or 0.
-    bool done = false;
-  };
+  RunReader read(const Runs& runs) const { return {bench_->spool, runs}; }
+  static bool inserts(const Row& record) { return record.before.empty(); }
 
-  Row record_of(const Link& link) const { return row_at(records_.view().data() + link.offset); }
-
-  void take_in(const Runs& records) {
-    index_.reset(records);
-    records_.clear();
-    links_.clear();
-    misfits_.clear();
-    for (RunReader rows(bench_->spool, records); const Row* record = rows.next();) {
-      KeyIndex::Entry& entry = *index_.insert({.key = record->key}).first;
-      links_.push_back({records_.size(), entry.tally});
-      if (!record->before.empty()) entry.tally = links_.size();
-      append_row(records_, *record);
+  /// Decodes what `record` expects into `wanted_`.
+  const Checked& checked_by(const Row& record) {
+    decode_cells(record.before, wanted_);
+    checked_.clear();
+    for (std::size_t i = plan_->key_size; i < wanted_.size(); ++i) {
+      if (!wanted_[i].is_absent()) checked_.push_back(i);
     }
+    return checked_;
   }
 
-  /// Of rows that look equal, the one that a load added is the one with the greatest id, or else the last.
-  /// Each row's own key moves to `before`.
-  Runs youngest_first(const Runs& stored) {
+  /// An entry's `tally` becomes the number of its key's deletes.
+  std::vector<Checked> index_records(const Runs& records) {
+    index_.reset(records);
+    std::set<Checked> distinct;
+    for (RunReader rows = read(records); const Row* record = rows.next();) {
+      index_.insert({.key = record->key}).first->tally += record->address == kReplayedDelete ? 1 : 0;
+      if (!inserts(*record)) distinct.insert(checked_by(*record));
+    }
+    std::vector<Checked> passes(distinct.begin(), distinct.end());
+    std::ranges::stable_sort(passes, std::greater(), &Checked::size);
+    return passes;
+  }
+
+  /// An entry's `paired` becomes the number of its key's rows. Returns those rows, each with its position as `record`.
+  Runs count_stored(const Runs& stored) {
+    RunWriter wanted(bench_->spool);
+    std::uint64_t position = 0;
+    index_.find_each(read(stored), [&](Row row, KeyIndex::Entry* entry) {
+      if (entry == nullptr) return;
+      ++entry->paired;
+      row.record = ++position;
+      wanted.add(row);
+    });
+    return wanted.finish();
+  }
+
+  /// How many rows the key of `record` should have, if that is not so.
+  std::optional<std::uint64_t> miscount(const Row& record, const KeyIndex::Entry& entry) const {
+    if (record.copies == kAnyCopies || (!inserts(record) && record.address != kReplayedDelete)) return std::nullopt;
+    const std::uint64_t expected = record.copies + (inserts(record) ? 0 : entry.tally);
+    return expected == entry.paired ? std::nullopt : std::optional(expected);
+  }
+
+  void settle_by_counts(const Runs& records) {
+    index_.find_each(read(records), [&](const Row& record, const KeyIndex::Entry* entry) {
+      result_.unmatched += entry->paired == 0 ? 1 : 0;
+      if (const std::optional<std::uint64_t> expected = miscount(record, *entry)) {
+        refuse(record, [&] {
+          return entry->paired == 0 && *expected == 1 && !inserts(record)
+                     ? std::string(kNoRow)
+                     : fmt::format("expected {}; found {}", counted(*expected, "such row"), entry->paired);
+        });
+      } else if (inserts(record)) {
+        ++result_.counts.inserts;
+        changes_.insert(record);
+      }
+    });
+  }
+
+  /// Carries out the records that check just these columns, and returns the rows that none of them took.
+  Runs pair(const Checked& checked, const Runs& records, const Runs& stored) {
+    MergeReader rows(bench_->spool, sort_rows(checked, stored));
+    RunWriter rest(bench_->spool);
+    Bytes passed;
+    const Row* row = rows.next();
+    const auto pass_row = [&] {
+      passed.clear();
+      append_row(passed, as_stored(*row));
+      rest.add(as_stored(*row));
+      row = rows.next();
+    };
+    for (MergeReader sorted(bench_->spool, sort_records(checked, records)); const Row* record = sorted.next();) {
+      while (row != nullptr && row->key < record->key) pass_row();
+      if (row != nullptr && row->key.starts_with(record->key)) {
+        carry_out(*record, as_stored(*row));
+        row = rows.next();
+        continue;
+      }
+      refuse(*record, [&] {
+        if (row != nullptr && record->key.starts_with(row->before)) return describe_misfit(*record, *row);
+        const bool has_key = !passed.empty() && record->key.starts_with(key_of_row(passed.data()));
+        return has_key ? describe_misfit(*record, row_at(passed.data())) : std::string(kNoRow);
+      });
+    }
+    while (row != nullptr) pass_row();
+    return rest.finish();
+  }
+
+  Runs sort_records(const Checked& checked, const Runs& records) {
+    Sorter sorter(bench_->spool, bench_->budget.sorter);
+    index_.find_each(read(records), [&](Row record, const KeyIndex::Entry* entry) {
+      if (inserts(record) || miscount(record, *entry) || checked_by(record) != checked) return;
+      record.key = start_order(record.key, checked, wanted_);
+      sorter.add(record);
+    });
+    return sorter.finish();
+  }
+
+  /// Of rows that look equal, the one that a load added has the greatest id, or else is the last. So that one sorts
+  /// first. Each row's own key moves to `before`.
+  Runs sort_rows(const Checked& checked, const Runs& stored) {
     const auto id = std::ranges::find_if(plan_->columns, [](const PlanColumn& column) { return column.column.is_id; });
     Sorter sorter(bench_->spool, bench_->budget.sorter);
-    Bytes age;
-    std::uint64_t position = 0;
-    for (RunReader rows(bench_->spool, stored); const Row* row = rows.next();) {
-      if (index_.find(row->key) == nullptr) continue;
-      decode_cells(row->cells, found_);
-      age.clear();
-      if (id != plan_->columns.end()) {
-        append_order(age, Value::integer(~found_[static_cast<std::size_t>(id - plan_->columns.begin())].number));
-      }
-      age.append_big_endian(~++position);
-      sorter.add(
-          {.hash = row->hash, .key = age.view(), .address = row->address, .cells = row->cells, .before = row->key});
+    for (RunReader rows = read(stored); const Row* next = rows.next();) {
+      Row row = *next;
+      decode_cells(row.cells, found_);
+      start_order(row.key, checked, found_);
+      if (id != plan_->columns.end())
+        order_.append_big_endian(~age_of(found_[static_cast<std::size_t>(id - plan_->columns.begin())]));
+      order_.append_big_endian(~row.record);
+      row.before = std::exchange(row.key, order_.view());
+      sorter.add(row);
     }
     return sorter.finish();
   }
 
-  /// Gives `stored` to the first record of its key that expects it.
-  void offer(const Row& stored) {
-    KeyIndex::Entry* entry = index_.find(stored.key);
-    if (entry == nullptr) return;
-    ++entry->paired;
-    decode_cells(stored.cells, found_);
-    Link* previous = nullptr;
-    for (std::size_t next = entry->tally; next != 0; next = previous->next) {
-      Link& link = links_[next - 1];
-      const Row record = record_of(link);
-      if (fits(record, link)) {
-        link.done = true;
-        (previous != nullptr ? previous->next : entry->tally) = link.next;
-        carry_out(record, stored);
-        return;
-      }
-      previous = &link;
-    }
+  static std::uint64_t age_of(const Value& id) {
+    return static_cast<std::uint64_t>(id.number) ^ std::uint64_t{1} << 63U;
   }
 
-  bool fits(const Row& record, Link& link) {
-    decode_cells(record.before, wanted_);
-    const auto differs = [&](std::size_t i) {
-      return !wanted_[i].is_absent() && !meaning_.same(plan_->columns[i].type(), wanted_[i], found_[i]);
-    };
-    std::size_t column = plan_->key_size;
-    while (column < wanted_.size() && !differs(column)) ++column;
-    if (column == wanted_.size()) return true;
-    if (link.misfit != 0) return false;
-    std::vector<Value> expected(found_.size());
-    std::vector<Value> found(found_.size());
-    for (; column < found.size(); ++column) {
-      if (differs(column)) std::tie(expected[column], found[column]) = std::tie(wanted_[column], found_[column]);
+  static Row as_stored(Row sorted) {
+    sorted.key = std::exchange(sorted.before, {});
+    return sorted;
+  }
+
+  std::string_view start_order(std::string_view key, const Checked& checked, std::span<const Value> values) {
+    order_.clear();
+    order_.append(key);
+    for (const std::size_t column : checked) append_cell(order_, canonical(column, values[column]));
+    return order_.view();
+  }
+
+  /// It lives until the next call.
+  Value canonical(std::size_t index, const Value& value) {
+    const PlanColumn& column = plan_->columns[index];
+    const bool stands_in = value.is_null() && !column.null_counts_as.empty();
+    return meaning_.canonical(column.type(), stands_in ? decode_cell(column.null_counts_as) : value);
+  }
+
+  std::string describe_misfit(const Row& record, const Row& stored) {
+    std::vector<Value> expected(plan_->columns.size());
+    std::vector<Value> found(plan_->columns.size());
+    decode_cells(stored.cells, found_);
+    for (const std::size_t i : checked_by(record)) {
+      if (encode_cell(canonical(i, wanted_[i])) == encode_cell(canonical(i, found_[i]))) continue;
+      expected[i] = wanted_[i];
+      found[i] = found_[i];
     }
-    misfits_.push_back(fmt::format("expected {}; found {}", describe(expected), describe(found)));
-    link.misfit = misfits_.size();
-    return false;
+    return fmt::format("expected {}; found {}", describe(expected), describe(found));
   }
 
   std::string describe(std::span<const Value> values) const {
@@ -132,51 +202,49 @@ class ReplayMatcher {
   }
 
   void carry_out(const Row& record, const Row& stored) {
-    const bool is_update = record.address != kReplayedDelete && record.address != kReplayedSoftDelete;
-    ++(is_update ? result_.counts.changed : result_.counts.deletes);
     if (record.address == kReplayedDelete) {
+      ++result_.counts.deletes;
       changes_.remove(stored);
       return;
     }
+    decode_cells(record.before, wanted_);
     decode_cells(record.cells, after_);
+    decode_cells(stored.cells, found_);
     for (std::size_t i = 0; i < after_.size(); ++i) {
       if (after_[i].is_absent() || after_[i] == wanted_[i]) after_[i] = found_[i];
     }
+    if (after_ == found_) {
+      ++result_.counts.unchanged;
+      return;
+    }
+    const bool is_update = record.address != kReplayedSoftDelete;
+    ++(is_update ? result_.counts.changed : result_.counts.deletes);
     changes_.update(is_update ? record : Row{}, stored, found_, after_);
   }
 
-  /// A record that has no row is an insert, or else a conflict.
-  void settle(const Link& link) {
-    const Row record = record_of(link);
-    const bool inserts = record.before.empty();
-    const std::uint64_t rows = index_.find(record.key)->paired;
-    result_.unmatched += rows == 0 ? 1 : 0;
-    if (inserts && (record.copies == kAnyCopies || record.copies == rows)) {
-      ++result_.counts.inserts;
-      changes_.insert(record);
-      return;
-    }
+  template <typename Explain>
+  void refuse(const Row& record, Explain explain) {
     ++result_.counts.skipped;
     result_.conflicts.add(record.record, [&] {
-      std::string what = link.misfit != 0 ? misfits_[link.misfit - 1] : "expected a row; found none";
-      if (inserts) what = fmt::format("expected {}; found {}", counted(record.copies, "such row"), rows);
-      return Finding{record.record, record.line, describe_key(*plan_, inserts ? record.cells : record.before), what};
+      return Finding{record.record, record.line, describe_key(*plan_, inserts(record) ? record.cells : record.before),
+                     explain()};
     });
   }
+
+  static constexpr std::string_view kNoRow = "expected a row; found none";
 
   const Workbench* bench_;
   const Plan* plan_;
   Meaning meaning_;
   ChangeWriter changes_;
   Matched result_;
+  KeyIndex index_;  ///< Of the records' keys alone.
 
-  KeyIndex index_;
-  Bytes records_;
-  std::vector<Link> links_;
-  std::vector<std::string> misfits_;
+  Checked checked_;
   std::vector<Value> found_;
   std::vector<Value> wanted_;
   std::vector<Value> after_;
+  Bytes order_;
 };
 
 }  // namespace

@@ -185,6 +185,7 @@ bool PostgresCatalog::read_traits(Table& table) {
   if (traits.boolean(0, 6)) table.traits |= kHasForeignParts;
   if (kind == "f") foreign_tables_.insert(table.id);
   if (kind != "f" && kind != "m" && traits.boolean(0, 7)) lockable_tables_.insert(table.id);
+  table.hides_defaults = kind == "v" || traits.boolean(0, 6);
   if (kind == "v") read_behind_view(table);
   if (kind == "r" && has_children && !lacks_addresses) {  // An insert goes into the table itself, never into an heir.
     Bytes own_oid;

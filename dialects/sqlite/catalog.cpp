@@ -59,6 +59,7 @@ std::optional<Table> SqliteCatalog::describe(const std::string& name) {
   read_columns(table, found.integer(3) != 0);
   const auto origins = read_origins(table);
   if (kind == "view") {
+    table.hides_defaults = true;
     table.hides_columns = origins.empty();
     for (const auto& [origin, shown] : origins) {
       read_references_behind(table, origin);

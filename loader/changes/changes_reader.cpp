@@ -114,7 +114,7 @@ class ChangesReader::Parser {
       refuse("this is not a changes file", "give a file that --changes wrote");
     }
     try {
-      sections_ = parse_header(lines_.next().value_or(""));
+      header_ = parse_header(lines_.next().value_or(""));
     } catch (const Failure& failure) {
       refuse(failure.what(), failure.problems().front().hint);
     }
@@ -191,7 +191,7 @@ class ChangesReader::Parser {
   const File* file_;
   PaddedLines lines_;
   std::uint64_t line_ = 1;
-  std::vector<Section> sections_;
+  ChangesHeader header_;
   dom::parser json_;
 
   const Plan* plan_ = nullptr;
@@ -204,7 +204,7 @@ class ChangesReader::Parser {
 ChangesReader::ChangesReader(const File& file) : parser_(std::make_unique<Parser>(file)) {}
 ChangesReader::~ChangesReader() = default;
 
-const std::vector<Section>& ChangesReader::sections() const { return parser_->sections_; }
+const ChangesHeader& ChangesReader::header() const { return parser_->header_; }
 void ChangesReader::use_plan(const Plan& plan) { parser_->use_plan(plan); }
 std::uint64_t ChangesReader::line() const { return parser_->line_; }
 void ChangesReader::refuse(std::string message) const { parser_->refuse(std::move(message)); }

@@ -25,7 +25,8 @@ class ChangesReader {
   explicit ChangesReader(const File& file);
   ~ChangesReader();
 
-  const std::vector<Section>& sections() const;
+  const ChangesHeader& header() const;
+  const std::vector<Section>& sections() const { return header().sections; }
 
   /// The lines that follow name the columns of `plan`, which must live for as long as they are read.
   void use_plan(const Plan& plan);

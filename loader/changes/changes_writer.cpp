@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/interrupt.h"
 #include "core/meaning.h"
@@ -54,48 +53,11 @@ void append_exact(Bytes& out, const Value& value) {
   }
 }
 
-Identity identity_of(const Merge& merge) {
-  if (merge.plan().mode == Mode::Append) return Identity::None;
-  if (merge.plan().keyless) return Identity::Values;
-  return merge.plan().multiple_matches ? Identity::SharedKey : Identity::Key;
-}
-
-/// The columns that an insert is sure to leave NULL. Recording them lets an undo see that someone has filled one since.
-std::vector<std::string> left_null(const Plan& plan) {
-  std::set<std::string_view> planned;
-  for (const PlanColumn& column : plan.columns) planned.insert(column.name());
-  std::vector<std::string> names;
-  for (const Column& column : plan.table.columns) {
-    if (plan.table.plain && !column.has_default && !column.generated && !planned.contains(column.name)) {
-      names.push_back(column.name);
-    }
-  }
-  return names;
-}
-
 Section section_of(const RecordedLoad& load) {
-  const Plan& plan = load.merge->plan();
-  Section section{.table = plan.table.name,
-                  .identity = identity_of(*load.merge),
-                  .timezone = plan.timezone,
-                  .cascade = load.cascade,
-                  .made = *load.made,
-                  .files = load.files,
-                  .digests = load.digests,
-                  .changes = load.merge->written().rows()};
-  for (const PlanColumn& column : plan.columns) {
-    const bool is_key = section.key.size() < plan.key_size;
-    (is_key ? section.key : section.columns).push_back(column.name());
-    if (!plan.table.plain && column.role.updated && !column.role.compared) {
-      section.unsure.push_back(column.name());
-    } else if (!is_key && column.presence == Presence::Always) {
-      section.always.push_back(column.name());
-    }
-    if (const Value value = decode_cell(column.constant); column.scoped) {
-      section.scope.emplace_back(column.name(), value.is_null() ? std::nullopt : std::optional(to_text(value)));
-    }
-  }
-  std::ranges::copy(left_null(plan), std::back_inserter(section.columns));
+  Section section = load.recording->section();
+  section.cascade = load.cascade;
+  section.made = *load.made;
+  section.delivery = load.delivery;
   return section;
 }
 
@@ -109,12 +71,12 @@ class LineWriter {
     };
     table_ = label(plan.table.name);
     for (const PlanColumn& column : plan.columns) labels_.push_back(label(column.name()) + ':');
-    for (const std::string& name : left_null(plan)) nulls_ += label(name) + ":null,";
   }
 
   void append(Operation operation, const Row& row) {
     decode_cells(row.before, before_);
     decode_cells(row.cells, after_);
+    if (operation == Operation::Insert) after_.resize(plan_->columns.size());
     out_->append(R"({"op":")");
     out_->append(name_of(row.record == 0 ? Operation::Delete : operation));
     out_->append(R"(","table":)");
@@ -148,7 +110,7 @@ class LineWriter {
         append_member(i, values[i]);
       }
     }
-    if (operation == Operation::Insert) out_->append(nulls_);
+
     close_object();
   }
 
@@ -167,7 +129,7 @@ class LineWriter {
   Bytes* out_;
   std::string table_;
   std::vector<std::string> labels_;
-  std::string nulls_;
+
   std::vector<Value> before_;
   std::vector<Value> after_;
 };
@@ -175,14 +137,17 @@ class LineWriter {
 }  // namespace
 
 void write_changes(const File& file, Transaction& transaction, std::span<const RecordedLoad> loads) {
-  std::vector<Section> sections(loads.size());
-  std::ranges::transform(loads, sections.begin(), section_of);
+  ChangesHeader header{.is_preview = transaction.options().intent != Intent::Commit,
+                       .started = transaction.report().started_text(),
+                       .database = transaction.report().database,
+                       .identity = transaction.ask(Identify{})};
+  std::ranges::transform(loads, std::back_inserter(header.sections), section_of);
   Bytes out;
-  out.append(format_header(transaction.report(), transaction.options().intent, sections) + '\n');
+  out.append(format_header(header) + '\n');
   for (const RecordedLoad& load : loads) {
-    LineWriter lines(load.merge->plan(), out);
+    LineWriter lines(load.recording->plan(), out);
     for (const Operation operation : kOperations) {
-      for (MergeReader rows(transaction.pool().spool(), load.merge->written()[operation]);
+      for (MergeReader rows(transaction.pool().spool(), load.recording->changes()[operation]);
            const Row* row = rows.next();) {
         lines.append(operation, *row);
         if (out.size() < kChangesWriteSize) continue;

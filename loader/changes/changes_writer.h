@@ -5,17 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "loader/changes/recording.h"
 #include "loader/merge.h"
 #include "loader/planning/schema_changes.h"
 
 namespace upsert {
 
 struct RecordedLoad {
-  const Merge* merge = nullptr;
+  const Recording* recording = nullptr;
   const SchemaChange* made = nullptr;
   bool cascade = false;
-  std::vector<std::string> files;
-  std::vector<std::string> digests;
+  Delivery delivery;
 };
 
 /// `loads` are in the order in which they ran.

@@ -53,7 +53,14 @@ json::object section_json(const Section& section) {
   json::object scope;
   for (const auto& [column, value] : section.scope) scope[column] = value ? json::value(*value) : json::value();
   json::array files;
-  for (const std::string& file : section.files) files.emplace_back(json_text(file));
+  json::array digests;
+  json::array sheets;
+  for (const DeliveredFile& file : section.delivery.files) {
+    if (!file.is_loaded) continue;
+    files.emplace_back(json_text(file.name));
+    sheets.emplace_back(json_text(file.sheet));
+    if (!file.sha256.empty()) digests.emplace_back(file.sha256);
+  }
   json::object object{{"table", section.table},
                       {"changes", section.changes},
                       {"identity", kIdentityNames.at(static_cast<std::size_t>(section.identity))},
@@ -64,13 +71,36 @@ json::object section_json(const Section& section) {
                       {"timezone", section.timezone},
                       {"cascade", section.cascade},
                       {"files", std::move(files)},
-                      {"sha256", json::value_from(section.digests)}};
+                      {"sha256", std::move(digests)},
+                      {"sheets", std::move(sheets)},
+                      {"set", section.delivery.set_values},
+                      {"append", section.appends},
+                      {"counted", section.is_counted}};
   if (!section.unsure.empty()) object["unsure"] = json::value_from(section.unsure);
   if (!section.made.definition.columns.empty()) object["made"] = made_json(section.made);
   return object;
 }
 
-Section section_from(const json::value& entry) {
+Delivery delivery_from(const json::value& entry, std::int64_t version) {
+  const auto digests = json::value_to<Names>(entry.at("sha256"));
+  Delivery delivery;
+  for (const std::string& name : json::value_to<Names>(entry.at("files"))) {
+    const std::size_t place = delivery.files.size();
+    delivery.files.push_back({name, digests.empty() ? "" : digests.at(place),
+                              version > 1 ? json::value_to<std::string>(entry.at("sheets").at(place)) : ""});
+  }
+  if (version > 1) delivery.set_values = entry.at("set").as_string();
+  return delivery;
+}
+
+/// Version 1 has only the URL that a report shows.
+DatabaseIdentity identity_from(const json::value& header, std::int64_t version) {
+  if (version == 1) return {.name = describe_database(std::string(header.at("database").as_string())).own_name};
+  const json::value& identity = header.at("database_identity");
+  return {std::string(identity.at("place").as_string()), std::string(identity.at("name").as_string())};
+}
+
+Section section_from(const json::value& entry, std::int64_t version) {
   const auto* identity = std::ranges::find(kIdentityNames, std::string_view(entry.at("identity").as_string()));
   if (identity == kIdentityNames.end()) throw std::invalid_argument("an unknown identity");
   Section section{.table = std::string(entry.at("table").as_string()),
@@ -80,9 +110,10 @@ Section section_from(const json::value& entry) {
                   .always = json::value_to<Names>(entry.at("always")),
                   .timezone = Zone(std::string(entry.at("timezone").as_string())).name(),
                   .cascade = entry.at("cascade").as_bool(),
-                  .files = json::value_to<Names>(entry.at("files")),
-                  .digests = json::value_to<Names>(entry.at("sha256")),
+                  .delivery = delivery_from(entry, version),
                   .changes = entry.at("changes").to_number<std::uint64_t>()};
+  section.appends = version > 1 ? entry.at("append").as_bool() : section.identity == Identity::None;
+  section.is_counted = version > 1 && entry.at("counted").as_bool();
   if (section.key.empty() != (section.identity == Identity::None)) {
     throw std::invalid_argument("the key does not fit the identity");
   }
@@ -99,36 +130,40 @@ Section section_from(const json::value& entry) {
 
 }  // namespace
 
-std::string format_header(const Report& report, Intent intent, const std::vector<Section>& sections) {
+std::string format_header(const ChangesHeader& header) {
   json::array loads;
-  for (const Section& section : sections) loads.emplace_back(section_json(section));
+  for (const Section& section : header.sections) loads.emplace_back(section_json(section));
+  const json::object identity{{"place", json_text(header.identity.place)}, {"name", json_text(header.identity.name)}};
   return serialise(json::object{{"format", "upsert-changes"},
-                                {"version", kChangesVersion},
-                                {"preview", intent != Intent::Commit},
-                                {"started", report.started_text()},
-                                {"database", json_text(report.database)},
+                                {"version", header.version},
+                                {"preview", header.is_preview},
+                                {"started", header.started},
+                                {"database", json_text(header.database)},
+                                {"database_identity", identity},
                                 {"loads", std::move(loads)}});
 }
 
-std::vector<Section> parse_header(std::string_view line) {
-  std::int64_t version = 0;
-  std::vector<Section> sections;
+ChangesHeader parse_header(std::string_view line) {
+  ChangesHeader header;
   try {
-    const json::value header = json::parse(line);
-    version = header.at("version").as_int64();
-    if (version == kChangesVersion) {
-      std::ranges::transform(header.at("loads").as_array(), std::back_inserter(sections), section_from);
+    const json::value object = json::parse(line);
+    header.version = object.at("version").as_int64();
+    if (header.version >= 1 && header.version <= kChangesVersion) {
+      header.is_preview = object.at("preview").as_bool();
+      header.started = object.at("started").as_string();
+      header.database = object.at("database").as_string();
+      header.identity = identity_from(object, header.version);
+      for (const json::value& entry : object.at("loads").as_array())
+        header.sections.push_back(section_from(entry, header.version));
+      return header;
     }
   } catch (const std::exception&) {
     throw Failure(Exit::BadFile, "the first line is cut or damaged");
   }
-  if (version != kChangesVersion) {
-    throw Failure(Exit::BadFile,
-                  fmt::format("this is a changes file of version {}, and this program reads version {}", version,
-                              kChangesVersion),
-                  "use a newer upsert");
-  }
-  return sections;
+  throw Failure(Exit::BadFile,
+                fmt::format("this is a changes file of version {}, and this program reads versions up to {}",
+                            header.version, kChangesVersion),
+                "use a newer upsert");
 }
 
 }  // namespace upsert

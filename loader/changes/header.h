@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "loader/delivery.h"
 #include "loader/job/options.h"
 #include "loader/planning/schema_changes.h"
 
@@ -14,20 +15,22 @@ namespace upsert {
 
 /// Every changes file starts with these bytes.
 inline constexpr std::string_view kChangesSignature = R"({"format":"upsert-changes",)";
-inline constexpr int kChangesVersion = 1;
+inline constexpr int kChangesVersion = 2;
 
 /// How a change finds its row.
 enum class Identity : std::uint8_t {
   Key,
   SharedKey,  ///< Several rows may have the key, so their values tell them apart.
   Values,     ///< There is no key. Equal rows are counted.
-  None,       ///< There is no key, and equal rows are of no concern.
+  None,       ///< An append's rows have no key, and an apply adds them whatever is there.
 };
 
 /// One load's changes, which are the next `changes` lines.
 struct Section {
   std::string table;
   Identity identity = Identity::Key;
+  bool appends = false;
+  bool is_counted = false;  ///< Under Identity::None: the lines say how many equal rows were there before.
   std::vector<std::string> key;
   std::vector<std::string> columns;  ///< All others that its lines may name.
   std::vector<std::string> always;   ///< Those of `columns` that every line names.
@@ -36,14 +39,22 @@ struct Section {
   std::string timezone;
   bool cascade = false;
   SchemaChange made;
-  std::vector<std::string> files;
-  std::vector<std::string> digests;
+  Delivery delivery;
   std::uint64_t changes = 0;
 };
 
-std::string format_header(const Report& report, Intent intent, const std::vector<Section>& sections);
+struct ChangesHeader {
+  std::int64_t version = kChangesVersion;
+  bool is_preview = false;
+  std::string started;
+  std::string database;       ///< As the run's report names it.
+  DatabaseIdentity identity;  ///< Of version 1, only the name is known.
+  std::vector<Section> sections;
+};
+
+std::string format_header(const ChangesHeader& header);
 
 /// Throws a Failure with Exit::BadFile unless `line` is a header of a version that this program reads.
-std::vector<Section> parse_header(std::string_view line);
+ChangesHeader parse_header(std::string_view line);
 
 }  // namespace upsert

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "loader/changes/replay_plan.h"
 #include "loader/guards.h"
+#include "loader/json_output.h"
 #include "loader/load_order.h"
 #include "loader/log_table.h"
 #include "loader/planning/column_names.h"
@@ -24,17 +25,18 @@ using enum Operation;
 class SectionReplay {
  public:
   SectionReplay(Transaction& transaction, const Replay& replay, ChangesReader& reader, const Section& section,
-                Plan plan, LoadReport& report, Neighbours neighbours)
+                ReplayPlan plan, LoadReport& report, Neighbours neighbours)
       : transaction_(&transaction),
         replay_(&replay),
         section_(&section),
         report_(&report),
-        feed_(reader, section, replay.direction, replay.file),
-        merge_(transaction, std::move(plan), report, neighbours) {}
+        feed_(reader, section, replay.direction, replay.file, plan),
+        merge_(transaction, std::move(plan.plan), report, neighbours) {}
 
   void match() {
     merge_.split_and_select(feed_);
     merge_.match();
+    if (replay_->direction == Direction::Undo) check_all_is_seen();
     tell_what_stays();
     const Findings& conflicts = merge_.matched().conflicts;
     if (!replay_->skip_conflicts) {
@@ -74,6 +76,18 @@ class SectionReplay {
                        hint);
   }
 
+  void check_all_is_seen() const {
+    const std::vector<Column>& columns = merge_.plan().table.columns;
+    const auto hidden = std::ranges::find(columns, false, &Column::readable);
+    if (hidden == columns.end() || merge_.unwritten().deletes.empty()) return;
+    throw Failure(
+        Exit::Guard,
+        fmt::format("this role may not read column {} of table {}, so it cannot tell whether the inserted rows "
+                    "have been edited",
+                    in_quotes(hidden->name), in_quotes(section_->table)),
+        "undo the load as a role that may read the whole table");
+  }
+
   void tell_what_stays() {
     if (replay_->direction != Direction::Undo) return;
     const std::string table = in_quotes(section_->table);
@@ -99,13 +113,19 @@ class SectionReplay {
 class ReplayRun {
  public:
   ReplayRun(Transaction& transaction, const Replay& replay, const Input& input, RunFiles& outputs)
-      : transaction_(&transaction), replay_(&replay), input_(&input), reader_(input.file()), outputs_(&outputs) {}
+      : transaction_(&transaction),
+        replay_(&replay),
+        input_(&input),
+        file_(input.open()),
+        reader_(*file_),
+        outputs_(&outputs) {}
 
   // A job's parent keeps its rows until its children have let go of them. An undo mirrors that order, so the parent
   // gets its rows back first, and is otherwise restored last.
   void run() {
     const bool undoes = replay_->direction == Direction::Undo;
     outputs_->start_afresh();
+    if (undoes) check_undoable();
     const std::vector<std::optional<Table>> tables = lock_tables();
     for (std::size_t i = 0; i < tables.size(); ++i) {
       const bool has_children = has_later_children(tables, i);
@@ -117,19 +137,47 @@ class ReplayRun {
     if (undoes && std::ranges::none_of(reader_.sections(), &Section::changes)) {
       transaction_->report().notices.push_back(replay_->file + ": it records no changes, so there is nothing to undo");
     }
-    input_->check_unchanged();
+    input_->check_unchanged(*file_);
     for (SectionReplay& section : std::views::reverse(sections_)) {
       // A branch must get its old parent back before the new one goes.
       if (section.merge().plan().table.cascades_to_itself()) section.write({Update});
       section.write({Delete, Update});
     }
     for (SectionReplay& section : sections_) section.merge().read_back();
+    outputs_->record_as(*file_);
+    outputs_->publish_changes(*transaction_);
     for (std::size_t i = 0; i < tables.size(); ++i) record(i);
-    outputs_->record_as(input_->file());
-    transaction_->finish([this] { outputs_->publish(*transaction_); });
+    transaction_->finish([this] { outputs_->publish_rejects(); });
   }
 
  private:
+  void check_undoable() const {
+    const ChangesHeader& header = reader_.header();
+    for (const Section& section : header.sections) {
+      if (header.version == 1 || section.identity != Identity::None || section.is_counted || section.changes == 0)
+        continue;
+      throw Failure(
+          Exit::Guard,
+          fmt::format(
+              "the role that appended to table {} could not read it, so its rows cannot be told from older ones",
+              in_quotes(section.table)));
+    }
+    // A preview may have been applied anywhere.
+    if (header.is_preview || replay_->other_database) return;
+    const DatabaseIdentity here = transaction_->ask(Identify{});
+    const auto differs = [](const std::string& recorded, const std::string& found) {
+      return !recorded.empty() && !found.empty() && recorded != std::string_view(json_text(found));
+    };
+    // A version 1 file may name a link to the SQLite file.
+    const bool is_named =
+        header.version == 1 && describe_database(replay_->run.database).own_name == header.identity.name;
+    if (is_named || (!differs(header.identity.place, here.place) && !differs(header.identity.name, here.name))) return;
+    throw Failure(Exit::Guard,
+                  fmt::format("the load changed the database {}, and {} is another one", header.database,
+                              transaction_->report().database),
+                  "if this one is a copy of it, or it has been moved, give --other-database");
+  }
+
   bool makes_schema(const Section& section) const {
     return replay_->direction == Direction::Apply && !section.made.definition.columns.empty();
   }
@@ -157,40 +205,38 @@ class ReplayRun {
   }
 
   /// No row can show that an append has been done since its preview, but the log can.
-  void refuse_to_append_again(const Section& section) {
-    if (section.identity != Identity::None || section.changes == 0 || !replay_->run.log_table) return;
-    const std::set<std::string> logged = logged_files(*transaction_, *replay_->run.log_table, section.table);
-    if (section.digests.empty() ||
-        !std::ranges::all_of(section.digests, [&](const std::string& digest) { return logged.contains(digest); })) {
-      return;
-    }
+  void refuse_to_append_again(const Section& section, const Plan& plan) {
+    if (!section.appends || section.changes == 0 || !replay_->run.log_table) return;
+    Delivery delivery = section.delivery;
+    LogTable(*transaction_, *replay_->run.log_table).pass_over_logged(plan, delivery);
+    if (std::ranges::any_of(delivery.files, &DeliveredFile::is_loaded)) return;
     throw Failure(Exit::Guard,
                   fmt::format("the log table shows that {} has got these files since", in_quotes(section.table)));
   }
 
   SectionReplay& start(std::size_t index, bool has_children) {
     const Section& section = reader_.sections()[index];
-    refuse_to_append_again(section);
+    ReplayPlan plan = plan_replay(*transaction_, provide_table(section), reader_.header(), section, replay_->direction);
+
+    refuse_to_append_again(section, plan.plan);
     const bool may_cascade =
         index > 0 && (replay_->cascade || std::ranges::any_of(reader_.sections(), &Section::cascade));
-    return sections_.emplace_back(*transaction_, *replay_, reader_, section,
-                                  plan_replay(provide_table(section), section), transaction_->report().loads[index],
-                                  Neighbours{has_children, may_cascade});
+    return sections_.emplace_back(*transaction_, *replay_, reader_, section, std::move(plan),
+                                  transaction_->report().loads[index], Neighbours{has_children, may_cascade});
   }
 
   void record(std::size_t index) {
     LoadReport& report = transaction_->report().loads[index];
     outputs_->preview(*transaction_, sections_[index].merge(), report);
     if (!replay_->run.log_table) return;
-    const Section& section = reader_.sections()[index];
-    LoadReport logged = report;
-    logged.files = section.files;
-    log_load(*transaction_, *replay_->run.log_table, logged, section.digests);
+    LogTable(*transaction_, *replay_->run.log_table)
+        .add(sections_[index].merge().plan(), reader_.sections()[index].delivery, report.counts);
   }
 
   Transaction* transaction_;
   const Replay* replay_;
   const Input* input_;
+  std::shared_ptr<const File> file_;
   ChangesReader reader_;
   RunFiles* outputs_;
   std::deque<SectionReplay> sections_;
@@ -206,8 +252,8 @@ void open_and_replay(const Replay& replay, Observer& observer, Report& report, R
   const auto makes_table = [&](const Section& section) {
     return section.made.new_table && replay.direction == Direction::Apply;
   };
-  const Transaction::Needs needs{input.file().size(),
-                                 std::ranges::any_of(ChangesReader(input.file()).sections(), makes_table)};
+  const Transaction::Needs needs{input.size(),
+                                 std::ranges::any_of(ChangesReader(*input.open()).sections(), makes_table)};
   Transaction::run(replay.run, needs, observer, report,
                    [&](Transaction& transaction) { ReplayRun(transaction, replay, input, outputs).run(); });
 }

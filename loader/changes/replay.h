@@ -13,6 +13,7 @@ struct Replay {
   Direction direction = Direction::Apply;
   bool skip_conflicts = false;
   bool cascade = false;
+  bool other_database = false;
 };
 
 /// However it ends, the report says so, nothing is thrown, and no worker or temporary file is left.

@@ -8,19 +8,7 @@
 
 namespace upsert {
 
-namespace {
-
-std::vector<std::size_t> unsure_columns(const Plan& plan, const Section& section) {
-  std::vector<std::size_t> columns;
-  for (std::size_t i = plan.key_size; i < plan.columns.size(); ++i) {
-    if (std::ranges::find(section.unsure, plan.columns[i].name()) != section.unsure.end()) columns.push_back(i);
-  }
-  return columns;
-}
-
-}  // namespace
-
-const RecordedChange& ReplayFeed::next_change(const Plan& plan, std::span<const std::size_t> unchecked) {
+const RecordedChange& ReplayFeed::next_change(const Plan& plan) {
   RecordedChange& change = reader_->next();
   recorded_deletes_ |= change.operation == Operation::Delete;
   if (change.before == change.after) reader_->refuse("the line changes nothing");
@@ -29,7 +17,11 @@ const RecordedChange& ReplayFeed::next_change(const Plan& plan, std::span<const 
   if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent)) {
     reader_->refuse("the line lacks part of its key");
   }
-  for (std::size_t i = 0; i < unchecked.size() && !change.before.empty(); ++i) change.before[unchecked[i]] = {};
+  if (change.before.empty()) return change;
+  for (std::size_t i = 0; i < unrecorded_.size() && change.after.empty(); ++i) {
+    if (change.before[i].is_absent()) change.before[i] = decode_cell(unrecorded_[i]);
+  }
+  for (const std::size_t column : unchecked_) change.before[column] = {};
   return change;
 }
 
@@ -41,14 +33,12 @@ Split ReplayFeed::split(Plan& plan, Spool& spool, const Pulse& pulse) {
   Bytes before;
   Bytes after;
   reader_->use_plan(plan);
-  const std::vector<std::size_t> unchecked =
-      direction_ == Direction::Undo ? unsure_columns(plan, *section_) : std::vector<std::size_t>();
+  const bool counts_rows =
+      section_->identity != Identity::None || (section_->is_counted && direction_ == Direction::Undo);
 
   for (std::uint64_t number = 1; number <= section_->changes; ++number) {
-    const RecordedChange& change = next_change(plan, unchecked);
-    Row row{.record = number,
-            .line = reader_->line(),
-            .copies = section_->identity == Identity::None ? kAnyCopies : change.copies};
+    const RecordedChange& change = next_change(plan);
+    Row row{.record = number, .line = reader_->line(), .copies = counts_rows ? change.copies : kAnyCopies};
     if (change.operation == Operation::Delete && direction_ == Direction::Apply) row.address = kReplayedSoftDelete;
     if (change.after.empty()) row.address = kReplayedDelete;
     row.before = encode_cells(before, change.before);

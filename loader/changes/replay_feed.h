@@ -2,18 +2,22 @@
 #pragma once
 
 #include "loader/changes/changes_reader.h"
+#include "loader/changes/replay_plan.h"
 #include "loader/merge.h"
 
 namespace upsert {
 
-/// An undo is an apply in which `before` and `after` have changed places.
-enum class Direction : std::uint8_t { Apply, Undo };
-
 class ReplayFeed final : public Feed {
  public:
   /// `reader` is to be at the start of `section` when the split comes. Both must outlive the feed.
-  ReplayFeed(ChangesReader& reader, const Section& section, Direction direction, std::string file)
-      : reader_(&reader), section_(&section), direction_(direction), file_(std::move(file)) {}
+  ReplayFeed(ChangesReader& reader, const Section& section, Direction direction, std::string file,
+             const ReplayPlan& plan)
+      : reader_(&reader),
+        section_(&section),
+        direction_(direction),
+        file_(std::move(file)),
+        unchecked_(plan.unchecked),
+        unrecorded_(plan.unrecorded) {}
 
   Split split(Plan& plan, Spool& spool, const Pulse& pulse) override;
   std::uint64_t records() const override { return section_->changes; }
@@ -24,12 +28,14 @@ class ReplayFeed final : public Feed {
 
  private:
   /// The next line, turned to face this feed's way.
-  const RecordedChange& next_change(const Plan& plan, std::span<const std::size_t> unchecked);
+  const RecordedChange& next_change(const Plan& plan);
 
   ChangesReader* reader_;
   const Section* section_;
   Direction direction_;
   std::string file_;
+  std::vector<std::size_t> unchecked_;
+  std::vector<std::string> unrecorded_;
   bool recorded_deletes_ = false;
 };
 

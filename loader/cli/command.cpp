@@ -38,15 +38,16 @@ Exit run_and_print(const RunOptions& options, const std::function<Report(Observe
 }
 
 void print_report(const Report& report, const RunOptions& options) {
+  const int out = options.stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO;
   if (options.json) {
-    print(STDOUT_FILENO, serialise(report_json(report, options.show)) + '\n');
+    print(out, serialise(report_json(report, options.show)) + '\n');
     return;
   }
   // Whichever of the two holds the outcome comes last.
-  const std::string results = results_text(report, options.show, wants_colour(STDOUT_FILENO));
-  if (report.exit != Exit::Ok) print(STDOUT_FILENO, results);
+  const std::string results = results_text(report, options.show, wants_colour(out));
+  if (report.exit != Exit::Ok) print(out, results);
   print(STDERR_FILENO, remarks_text(report, wants_colour(STDERR_FILENO)));
-  if (report.exit == Exit::Ok) print(STDOUT_FILENO, results);
+  if (report.exit == Exit::Ok) print(out, results);
 }
 
 }  // namespace upsert

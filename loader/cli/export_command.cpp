@@ -1,7 +1,10 @@
 #include "loader/cli/export_command.h"
 
+#include <unistd.h>
+
 #include "loader/export/export.h"
 #include "loader/job/declarations.h"
+#include "loader/output_file.h"
 
 namespace upsert {
 namespace {
@@ -19,6 +22,8 @@ class ExportCommand final : public Command {
   Exit run(const std::vector<std::string>& /*operands*/, const std::function<void()>& apply_flags) override {
     apply_flags();
     default_database(run_);
+    if (export_.to == "-") export_.to = "/dev/stdout";
+    run_.stdout_is_taken = descriptor_behind(export_.to) == STDOUT_FILENO;
     return run_and_print(run_, [this](Observer& observer) { return run_export(export_, run_, observer); });
   }
 

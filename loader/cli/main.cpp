@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <malloc.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,11 +29,6 @@ void prepare_process() {
   // If a standard stream is closed, the next file opened would take its number, and get its output.
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(descriptor, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
-  }
-  // A glob's files are all open at once.
-  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &files);
   }
   // Left to itself, glibc raises this, and then keeps large buffers after they are freed.
   ::mallopt(M_MMAP_THRESHOLD, 1 << 20);

@@ -19,11 +19,15 @@ class ReplayCommand final : public Command {
   }
 
   OptionGroups options() override {
-    const OptionGroup guards{"Guards",
-                             {{"skip-conflicts", "", "Leave the rows that have changed since, and do the rest.",
-                               [this](const std::string&) { replay_.skip_conflicts = true; }},
-                              {"cascade", "", "Allow deletes that cascade to other rows.",
-                               [this](const std::string&) { replay_.cascade = true; }}}};
+    OptionGroup guards{"Guards",
+                       {{"skip-conflicts", "", "Leave the rows that have changed since, and do the rest.",
+                         [this](const std::string&) { replay_.skip_conflicts = true; }},
+                        {"cascade", "", "Allow deletes that cascade to other rows.",
+                         [this](const std::string&) { replay_.cascade = true; }}}};
+    if (replay_.direction == Direction::Undo) {
+      guards.options.push_back({"other-database", "", "Allow a database other than the one that the load changed.",
+                                [this](const std::string&) { replay_.other_database = true; }});
+    }
     RunOptions& run = replay_.run;
     OptionGroups groups{declare_common_options(run), guards, declare_preview_options(run),
                         without(declare_tuning_options(run), "writers")};

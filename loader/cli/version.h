@@ -6,7 +6,7 @@
 
 namespace upsert {
 
-/// `0.1.0`
+/// `0.2.0`
 std::string_view program_version();
 /// One sentence, without its period.
 std::string_view program_summary();

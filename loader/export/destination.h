@@ -20,7 +20,7 @@ class Destination {
   virtual void write(std::span<const Value> row) = 0;
 
   /// Puts the rows on disk, in place of the old ones, and adds what it knows to `report`. Call it once, last.
-  virtual void publish(ExportReport& report) = 0;
+  virtual void publish(ExportReport& report, std::vector<std::string>& notices) = 0;
 };
 
 /// These throw a Failure with Exit::Setup if the destination cannot be written. Their arguments must outlive it.

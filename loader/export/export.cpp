@@ -5,6 +5,7 @@
 #include "core/row.h"
 #include "core/text.h"
 #include "loader/export/destination.h"
+#include "loader/output_file.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/column_roles.h"
 #include "loader/planning/readings.h"
@@ -15,7 +16,9 @@ namespace {
 void validate_export(const ExportOptions& options) {
   if (options.table.empty()) throw Failure(Exit::Setup, "an export needs --table");
   if (options.to.empty()) throw Failure(Exit::Setup, "an export needs --to");
-  if (options.to == "-") throw Failure(Exit::Setup, "--to names a file: standard output cannot appear whole");
+  if (options.partition_by && descriptor_behind(options.to)) {
+    throw Failure(Exit::Setup, "--partition-by needs a folder for --to, and not standard output");
+  }
   if (options.partition_by && !options.format) throw Failure(Exit::Setup, "--partition-by needs --format");
 }
 
@@ -62,7 +65,7 @@ void export_table(Transaction& transaction, const ExportOptions& options) {
   ExportReport exported{plan.table.name, options.to, copy_rows(transaction, plan, *destination)};
   transaction.finish();  // The snapshot need not outlast the reading.
 
-  destination->publish(exported);
+  destination->publish(exported, report.notices);
   report.exported = std::move(exported);
   report.status = Status::Exported;
 }

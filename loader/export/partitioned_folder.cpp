@@ -52,7 +52,7 @@ class PartitionedFolder final : public Destination {
     sorter_.add({.key = key_.view(), .cells = cells_.view()});
   }
 
-  void publish(ExportReport& report) override {
+  void publish(ExportReport& report, std::vector<std::string>& notices) override {
     MergeReader sorted(transaction_->pool().spool(), sorter_.finish());
     const Row* row = sorted.next();
     if (row == nullptr) empty_the_scoped_partition(sorted);
@@ -60,6 +60,7 @@ class PartitionedFolder final : public Destination {
     throw_if_interrupted();
     staging_.publish(file_name_);
     report.partitions = partitions_;
+    caveats_.append_notices(notices);
   }
 
  private:
@@ -85,6 +86,7 @@ class PartitionedFolder final : public Destination {
       if (++rows_staged_ % kRowsBetweenChecks == 0) check_in();
     }
     sink->finish();
+    caveats_ += sink->caveats();
     output.replace();
     ++partitions_;
     check_in();
@@ -120,6 +122,7 @@ class PartitionedFolder final : public Destination {
   std::vector<Field> fields_;
   StagingFolder staging_;
   Sorter sorter_;
+  SinkCaveats caveats_;
   Bytes key_;
   Bytes cells_;
   std::uint64_t rows_taken_ = 0;

@@ -10,12 +10,14 @@ class SingleFile final : public Destination {
  public:
   SingleFile(const ExportOptions& options, const Plan& plan)
       : output_(options.to, OutputFile::kByUmask),
-        sink_(open_sink(output_.file(), options.to, options.format, exported_fields(plan))) {}
+        sink_(open_sink(output_.file(), descriptor_behind(options.to) ? "-" : options.to, options.format,
+                        exported_fields(plan))) {}
 
   void write(std::span<const Value> row) override { sink_->write(row); }
 
-  void publish(ExportReport& /*report*/) override {
+  void publish(ExportReport& /*report*/, std::vector<std::string>& notices) override {
     sink_->finish();
+    sink_->caveats().append_notices(notices);
     throw_if_interrupted();
     output_.replace();
   }

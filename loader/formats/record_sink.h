@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,15 @@
 #include "loader/formats/record_source.h"
 
 namespace upsert {
+
+/// What someone who opens the files in a spreadsheet should know.
+struct SinkCaveats {
+  std::uint64_t formulas = 0;  ///< Text cells that start with `=`, in a format that cannot mark them as text.
+  std::set<std::string> numbers_as_text;  ///< The names of such columns.
+
+  SinkCaveats& operator+=(const SinkCaveats& other);
+  void append_notices(std::vector<std::string>& notices) const;
+};
 
 /// Writes in bounded memory. What the format cannot hold is a thrown Failure, never a changed value. After a failure,
 /// or without `finish`, the file's content is worthless.
@@ -25,6 +35,9 @@ class RecordSink {
 
   /// Completes the file, but does not sync it. Call it once, last.
   virtual void finish() = 0;
+
+  /// Once it is finished.
+  virtual SinkCaveats caveats() const { return {}; }
 };
 
 /// Starts to write into the empty `file`, which must outlive the sink. The format is `format`, or else the one that

@@ -165,7 +165,8 @@ OptionGroups declare_load_options(LoadOptions& load) {
 OptionGroup declare_export_options(ExportOptions& options) {
   return {"Table and destination",
           {{"table", "TABLE", "The table or view to read. It may be SCHEMA.TABLE.", store(options.table)},
-           {"to", "PATH", "The file to write, or the folder for partitions.", store(options.to), kPath},
+           {"to", "PATH", "The file to write, - for standard output, or the folder for partitions.", store(options.to),
+            kPath},
            {"format", "FORMAT",
             "One of " + format_names() + "; for partitions also the likes of csv.gz. Default: by the name.",
             store(options.format)},

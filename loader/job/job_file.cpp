@@ -10,6 +10,7 @@
 #include "core/problem.h"
 #include "core/text.h"
 #include "core/value.h"
+#include "loader/glob.h"
 #include "loader/job/declarations.h"
 #include "loader/output_file.h"
 
@@ -24,16 +25,6 @@ const Option* find_option(const OptionGroups& groups, std::string name) {
     }
   }
   return nullptr;
-}
-
-/// So that a folder called `in[1]` is not taken for a pattern.
-std::string escape_pattern(std::string_view path) {
-  std::string escaped;
-  for (const char c : path) {
-    if (c == '*' || c == '?' || c == '[' || c == '\\') escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
 }
 
 class JobReader {
@@ -92,7 +83,7 @@ class JobReader {
   std::string resolve_input(const std::string& name) const {
     if (name == "-") return name;
     const bool is_pattern = name.find_first_of("*?[") != std::string::npos && !std::filesystem::exists(folder_ / name);
-    return ((is_pattern ? std::filesystem::path(escape_pattern(folder_.string())) : folder_) / name).string();
+    return ((is_pattern ? std::filesystem::path(escape_glob(folder_.string())) : folder_) / name).string();
   }
 
   void set(const OptionGroups& options, const toml::key& key, const toml::node& node, std::string_view where) const {

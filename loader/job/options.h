@@ -105,6 +105,7 @@ struct RunOptions {
 
   bool json = false;
   bool quiet = false;
+  bool stdout_is_taken = false;  ///< By an export, so that the report goes to standard error.
   std::size_t show = 10;
 
   bool records_changes() const { return changes || open_changes != nullptr; }

@@ -23,7 +23,8 @@ HeaderTest names_key(const LoadOptions& options, const std::vector<std::string>&
 
 FileCursor::FileCursor(const Input& input, const LoadOptions& options, const std::vector<std::string>& key)
     : input_(&input),
-      source_(open_source(input.file(), options.layout, names_key(options, key))),
+      file_(input.open()),
+      source_(open_source(*file_, options.layout, names_key(options, key))),
       record_(source_->next()) {}
 
 std::vector<std::string> key_from_file(const LoadOptions& options, std::vector<std::string> key) {

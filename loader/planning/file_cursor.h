@@ -20,12 +20,16 @@ class FileCursor {
   const Input& input() const { return *input_; }
   const RecordSource& source() const { return *source_; }
 
+  /// Throws a Failure if the file has changed since the run began.
+  void check_unchanged() const { input_->check_unchanged(*file_); }
+
   /// The record in hand, or nullptr at the end.
   const Record* record() const { return record_; }
   void advance() { record_ = source_->next(); }
 
  private:
   const Input* input_;
+  std::shared_ptr<const File> file_;
   std::unique_ptr<RecordSource> source_;
   const Record* record_;
 };

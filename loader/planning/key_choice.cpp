@@ -81,6 +81,20 @@ KeyChoice choose_key(const Table& table, const LoadOptions& options) {
   return choose_key(table, std::move(columns), scoped);
 }
 
+KeyChoice identifying_key(const Table& table) {
+  const auto identifies = [&](std::size_t place) {
+    const Column& column = table.columns[place];
+    return column.not_null && column.readable && !column.generated && column.equality != Equality::Unknown &&
+           column.trigger_use != TriggerUse::Keeps;
+  };
+  const Index* best = nullptr;
+  for (const Index& index : table.indexes) {
+    if (!index.unique || !std::ranges::all_of(index.columns, identifies)) continue;
+    if (best == nullptr || index.columns == table.primary_key) best = &index;
+  }
+  return best == nullptr ? KeyChoice{} : choose_key(table, best->columns, {});
+}
+
 std::string key_flag(const Table& table, const Index& index) {
   std::string names;
   for (const std::size_t column : index.columns) names += (names.empty() ? "" : ",") + table.columns[column].name;

@@ -21,6 +21,9 @@ KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const
 /// By --key, --scope and --mode. Throws a Failure if the mode needs a key and there is none.
 KeyChoice choose_key(const Table& table, const LoadOptions& options);
 
+/// A unique key that every row of `table` has and this role can read, the primary key if that will do. It may be empty.
+KeyChoice identifying_key(const Table& table);
+
 /// `--key a,b` for the columns of `index`, as a shell would need it.
 std::string key_flag(const Table& table, const Index& index);
 

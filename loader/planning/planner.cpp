@@ -200,6 +200,9 @@ class Planner {
       }
     }
     plan.key_size = plan.columns.size();
+    if (plan.mode == Mode::Append && transaction_->options().records_changes()) {  // A Recording will want them first.
+      for (const std::size_t column : identifying_key(table_).columns) take(column);
+    }
     // An undo needs a deleted row whole.
     const bool keeps_whole_rows =
         plan.mode == Mode::Sync && !roles.soft_delete && transaction_->options().records_changes();

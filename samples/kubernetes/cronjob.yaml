@@ -30,7 +30,7 @@ spec:
           # libpq ignores a password file that a group can read, and a mounted secret is owned by root.
           initContainers:
             - name: pgpass
-              image: upsert:0.1.0
+              image: upsert:0.2.0
               command: [install, --mode=600, /secret/pgpass, /private/pgpass]
               securityContext: &confined
                 readOnlyRootFilesystem: true
@@ -41,7 +41,7 @@ spec:
                 - {name: private, mountPath: /private}
           containers:
             - name: upsert
-              image: upsert:0.1.0
+              image: upsert:0.2.0
               args: [load, stocks_update_1.csv, --table, stocks, --key, "date,trans,symbol", --json]
               env:
                 - {name: UPSERT_DB, value: "postgresql://loader@postgres/stocks"}

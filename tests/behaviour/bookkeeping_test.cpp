@@ -1,4 +1,4 @@
-// Columns that record a load without being part of the comparison, and the log table.
+// Columns that record a load without being part of the comparison.
 #include "tests/behaviour/harness/load_test.h"
 
 namespace upsert::test {
@@ -47,66 +47,6 @@ TEST_P(Bookkeeping, AFlagMustFitItsColumn) {
   expect_refusal(kPlain, "--stamp missing", {.exit = 2, .mentions = {"missing"}});
   expect_refusal(kPlain, "--set at=whenever", {.exit = 2, .mentions = {"whenever"}});
   expect_refusal(kPlain, "--no-compare k", {.exit = 2, .mentions = {"--no-compare"}});
-}
-
-class LogTable : public LoadTest {
- protected:
-  LogTable() { db.execute("create table t(k int check (k > 0)); create table other(k int)"); }
-
-  std::string sha256(const std::string& name) const {
-    return run_program({"sha256sum", folder.path(name)}).substr(0, 64);
-  }
-};
-ON_BOTH_ENGINES(LogTable);
-
-TEST_P(LogTable, GetsARowForEachRun) {
-  folder.write("a.csv", "k\n1\n2\n");
-  folder.write("b.csv", "k\n2\n");
-  const std::string line = "load a.csv b.csv --table t --key k --log-table runs --json";
-  expect_success(run(line), {.inserts = 2, .duplicates = 1});
-  expect_success(run(line), {.unchanged = 2, .duplicates = 1});
-  expect_rows("select selects, inserts, updates, changed, unchanged, deletes, duplicates, skipped, rejects from runs",
-              {"3|2|0|0|0|0|1|0|0", "3|0|2|0|2|0|1|0|0"});
-  expect_rows("select distinct table_name, sha256 from runs where started > '2020-01-01'",
-              {fmt::format("t|{} {}", sha256("a.csv"), sha256("b.csv"))});
-  expect_mentions(db.value("select distinct files from runs"), {"a.csv", "b.csv"});
-}
-
-TEST_P(LogTable, IsPartOfTheLoadsTransaction) {
-  const Rows before = db.snapshot();
-  expect_failure(load("k\n-1\n", "--key k --log-table runs"), {.exit = 3});
-  expect_success(load("k\n1\n", "--key k --log-table runs --dry-run"), {.inserts = 1});
-  expect_success(run("diff in.csv --table t --key k --log-table runs --json"), {.inserts = 1});
-  EXPECT_EQ(db.snapshot(), before);
-}
-
-TEST_P(LogTable, MakesARetriedAppendSafe) {
-  const std::string flags = " --mode append --log-table runs --json";
-  folder.write("a.csv", "k\n1\n1\n");
-  folder.write("b.csv", "k\n2\n");
-  folder.write("a-renamed.csv", folder.read("a.csv"));
-  expect_success(run("load a.csv --table t" + flags), {.inserts = 2});
-  expect_success(run("load a-renamed.csv b.csv --table t" + flags), {.inserts = 1});
-  expect_success(run("load a.csv b.csv --table t" + flags), {});
-  expect_table({"1", "1", "2"});
-  expect_success(run("load a.csv --table other" + flags), {.inserts = 2});
-}
-
-TEST_P(LogTable, KnowsAPipeByItsContents) {
-  launch.input = "k\n1\n";
-  const std::string line = "load - --table t --mode append --log-table runs --json";
-  expect_success(run(line), {.inserts = 1});
-  expect_success(run(line), {});
-}
-
-TEST_P(LogTable, LetsOnlyOneOfTwoSimultaneousAppendsThrough) {
-  expect_success(load("k\n", "--mode append --log-table runs"), {});
-  const std::string line = loading("k\n" + for_numbers(1, 20'000, "{0}\n"), "--mode append --log-table runs");
-  Process first = start(line);
-  Process second = start(line);
-  EXPECT_EQ(finish(first).exit, 0);
-  EXPECT_EQ(finish(second).exit, 0);
-  expect_rows("select count(*) from t", {"20000"});
 }
 
 }  // namespace

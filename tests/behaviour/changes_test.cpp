@@ -178,8 +178,8 @@ TEST_P(ChangesFile, ACutOrLengthenedFileIsRefused) {
     folder.write("damaged.jsonl", damaged);
     expect_refused_run("apply damaged.jsonl --json", {3, {}, {"damaged.jsonl"}});
   }
-  folder.write("later.jsonl", R"({"format":"upsert-changes","version":2})");
-  expect_refused_run("apply later.jsonl --json", {3, {1}, {"version 2"}});
+  folder.write("later.jsonl", R"({"format":"upsert-changes","version":3})");
+  expect_refused_run("apply later.jsonl --json", {3, {1}, {"version 3"}});
 }
 
 TEST_P(ChangesFile, TheReportIsWrittenForAFailureToo) {

@@ -73,6 +73,11 @@ TEST_P(Memory, HoldsForCellsOfMegabytesAndTheirLookUp) {
   expect_bounded(for_numbers(1, 70, "{0},c\n"), "--dry-run", {.changed = 70});
 }
 
+TEST_P(Memory, HoldsForAnUndoOfEqualRows) {
+  expect_success(load("k,v\n" + long_records("7", 'a'), "--mode append --changes c.jsonl"), {.inserts = 100'000});
+  expect_run_bounded("undo c.jsonl --json", {.deletes = 100'000});
+}
+
 TEST_P(Memory, HoldsForALargeShow) {
   expect_bounded(long_records("{0}", 'a'), "--dry-run --show 100000", {.inserts = 100'000});
 }

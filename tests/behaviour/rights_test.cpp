@@ -41,6 +41,13 @@ TEST_P(Rights, RowSecurityIsSeenThroughAnInvokersView) {
   expect_refusal("k,v\n1,z\n", "--key k", {2, {}, {"row security"}});
 }
 
+TEST_P(Rights, ARoleThatCannotReadAppendsButThatCannotBeUndone) {
+  grant("insert");
+  expect_success(load("k,v\n3,c\n", "--mode append --changes c.jsonl"), {.inserts = 1});
+  url = db.url();
+  expect_refused_run("undo c.jsonl --json", {4, {}, {"could not read"}});
+}
+
 TEST_P(Rights, SelectInsertAndUpdateAreEnough) {
   db.execute("alter table t add u uuid");
   grant("select, insert, update");

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "tests/behaviour/harness/commit_cutter.h"
 #include "tests/behaviour/harness/load_test.h"
 #include "tests/behaviour/harness/stall.h"
 #include "tests/support/postgres_server.h"
@@ -113,16 +114,10 @@ TEST_P(Connections, TheCommitIsDurableWhateverTheServersDefault) {
 }
 
 TEST_P(Connections, ASignalEndsACommitThatStalls) {
-  PostgresServer own;
-  url = postgres_url(own.socket_folder(), "postgres");
-  const std::unique_ptr<Session> session = open_postgres(url);
-  session->execute("create table t(k int primary key)");
-  session->execute("alter system set synchronous_standby_names = 'absent'");
-  session->execute("select pg_reload_conf()");
-  session->execute("checkpoint");  // It is the checkpointer that makes commits wait, once it has read the setting.
+  const CommitCutter network({.stays_silent = true});
+  url = network.url(db.name());
   Process loader = start(loading("k\n1\n"));
-  wait_until("the commit",
-             [&] { return !session->rows("select from pg_stat_activity where wait_event = 'SyncRep'").empty(); });
+  wait_until("the commit", [&] { return network.has_cut(); });
   loader.signal(SIGTERM);
   expect_failure(finish(loader), {.exit = 6, .mentions = {"SIGTERM"}});
 }

@@ -36,6 +36,34 @@ TEST_P(ExportedFile, HoldsTheRowsInTheTablesOrderAndReportsThem) {
                                     "\n");
 }
 
+TEST_P(ExportedFile, MayBeStandardOutputWhoseFileStays) {
+  db.execute(R"(create table t(k int, v text); insert into t values (1, '=2+2'), (2, '\N'))");
+  const std::string csv = "k,v\n1,=2+2\n2,\"\\N\"\n";
+  const Outcome piped = run("export --to -");
+  EXPECT_EQ(piped.out, csv);
+  EXPECT_THAT(piped.err,
+              testing::AllOf(testing::HasSubstr("1 text cell starting with ="), testing::HasSubstr("2 rows")));
+  folder.write("log.txt", "earlier\n");
+  run_program({"sh", "-c", R"("$0" export --table t --db "$1" --to /dev/stdout --json >> log.txt)", upsert_executable(),
+               db.url()},
+              {.folder = folder.path()});
+  EXPECT_EQ(folder.read("log.txt"), "earlier\n" + csv);
+}
+
+TEST_P(ExportedFile, AsAWorkbookSurvivesAnotherProgramsSaving) {
+  db.execute(
+      "create table t(k int primary key, code text, price numeric(8, 2), share double precision, at timestamp);"
+      "insert into t values (1, '007', 10.50, 0.3333333333333333, '2031-01-02 03:04:05'), (2, '', 4, 0.5, null), (3, ' "
+      "=1 ', null, null, null)");
+  EXPECT_THAT(exported("--to out.xlsx").wording("/notices"),
+              testing::HasSubstr(R"(column "share" is written as text)"));
+  const std::string script =
+      "import openpyxl; book = openpyxl.load_workbook('out.xlsx'); sheet = book.active; book.save('saved.xlsx');"
+      "print(sheet['C2'].value + sheet['C3'].value, sheet['B2'].number_format, repr(sheet['D3'].value))";
+  EXPECT_EQ(run_program({"/usr/bin/python3", "-c", script}, {.folder = folder.path()}), "14.5 @ '0.5'\n");
+  EXPECT_EQ(run("diff saved.xlsx --mode sync --json").report().counts(), Counts{.unchanged = 3});
+}
+
 TEST_P(ExportedFile, OfEveryTypeLoadsBackFromEveryFormat) {
   db.execute(fmt::format(
       "create table t(k int, s text, i bigint, f real, x double precision, n numeric(12, 3), b boolean, d date, "
@@ -45,7 +73,7 @@ TEST_P(ExportedFile, OfEveryTypeLoadsBackFromEveryFormat) {
       "insert into t values (1, ' é,\"\n=1', -9223372036854775807, 0.1, 1e-300, 12.345, true, '2024-02-29', "
       "'2024-02-29 23:59:59.123456', {})",
       by_engine("x'00ff'", R"('\x00ff', '2024-10-27 00:30Z', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a": [1]}', )"
-                           "'{1,NULL}', '1 day 2 hours', 1.50, 'ab'")));
+                           "'{1,NULL}', '1 day 2 hours', 1.25, 'ab'")));
   db.execute(
       "insert into t(k, s, b, d) values (2, '', false, '1850-01-01'), (3, null, null, null), (4, '007', true, "
       "'9999-12-31')");
@@ -96,7 +124,7 @@ TEST_P(ExportedFile, StaysAsItWasAfterARefusal) {
   db.execute(fmt::format("create table t(k int, v text); insert into t values (1, '{}')", std::string(40'000, 'x')));
   expect_refused("--to out.xlsx", 1, "characters");
   expect_refused("", 2, "needs --to");
-  expect_refused("--to -", 2, "standard output");
+  expect_refused("--to - --partition-by k --format csv", 2, "standard output");
   expect_refused("--to out.doc", 2, "does not tell the file's format");
   expect_refused("--to missing/out.csv", 2, "cannot write");
   expect_refused("--to out.xlsx --scope k=one", 2, "--scope");

@@ -29,9 +29,8 @@ TEST(Export, WritesJson) {
 }
 
 TEST(Export, WritesAWorkbookWithTypedCells) {
-  EXPECT_EQ(
-      read_all("out.xlsx", exported("out.xlsx", kMixedFields, kMixedRows)),
-      (Lines{"text|real|flag|day", "2: =a,\"b\"|sheet(0.5)|boolean(true)|time(2024-02-29)", "3: \"\"|NaN||soon"}));
+  EXPECT_EQ(read_all("out.xlsx", exported("out.xlsx", kMixedFields, kMixedRows)),
+            (Lines{"text|real|flag|day", "2: =a,\"b\"|0.5|boolean(true)|time(2024-02-29)", "3: \"\"|NaN||soon"}));
 }
 
 TEST(Export, GivesASheetAsTextWhatItWouldChange) {
@@ -41,11 +40,18 @@ TEST(Export, GivesASheetAsTextWhatItWouldChange) {
   EXPECT_EQ(cell(Type::Integer, Value::integer(999'999'999'999'999)), "sheet(999999999999999)");
   EXPECT_EQ(cell(Type::Integer, Value::integer(9'007'199'254'740'993)), "9007199254740993");
   EXPECT_EQ(cell(Type::Real, Value::real(0.1 + 0.2)), "0.30000000000000004");
-  EXPECT_EQ(cell(Type::Decimal, Value::decimal("1.50")), "1.50");
+  EXPECT_EQ(cell(Type::Decimal, Value::decimal("1.50")), "sheet(1.5)");
   EXPECT_EQ(cell(Type::Date, {Value::Kind::Date, *day_number(1899, 1, 1)}), "1899-01-01");
   EXPECT_EQ(cell(Type::Timestamp, {Value::Kind::Timestamp, 1000}), "time(2000-01-01 00:00:00.001)");
   EXPECT_EQ(cell(Type::Timestamp, {Value::Kind::Timestamp, 1}), "2000-01-01 00:00:00.000001");
   EXPECT_EQ(cell(Type::Instant, {Value::Kind::Instant, 0}), "2000-01-01 00:00:00+00:00");
+}
+
+TEST(Export, GivesASheetAColumnOfNumbersOrOfText) {
+  const std::vector<Field> fields{{"a", ColumnType{Type::Real}}, {"b", ColumnType{Type::Real}}};
+  const Table rows{{Value::real(0.5), Value::real(1e-7)}, {Value::real(1.0 / 3), Value::real(2)}};
+  EXPECT_THAT(read_all("out.xlsx", exported("out.xlsx", fields, rows)),
+              testing::ElementsAre("a|b", testing::StartsWith("2: 0.5|sheet("), "3: 0.3333333333333333|sheet(2)"));
 }
 
 TEST(Export, KeepsARowOfNulls) {

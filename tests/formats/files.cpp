@@ -8,6 +8,7 @@
 #include <array>
 
 #include "core/conversion.h"
+#include "core/meaning.h"
 #include "core/text.h"
 #include "tests/support/scratch.h"
 
@@ -117,8 +118,11 @@ void expect_round_trip(const std::string& name, const std::vector<Field>& fields
       Value value;
       ASSERT_TRUE(converters[place].convert(record->cells[place], value))
           << name << ", " << fields[place].name << ": " << converters[place].problem().message;
-      ASSERT_TRUE(value == row[place]) << name << ", " << fields[place].name << ": " << printable(to_text(row[place]))
-                                       << " came back as " << printable(shown(record->cells[place]));
+      // A sheet's number has no scale.
+      const bool may_lose_zeros = name.ends_with(".xlsx") && value.kind == Value::Kind::Decimal;
+      ASSERT_TRUE(may_lose_zeros ? Meaning("UTC").same(*fields[place].type, value, row[place]) : value == row[place])
+          << name << ", " << fields[place].name << ": " << printable(to_text(row[place])) << " came back as "
+          << printable(shown(record->cells[place]));
     }
   }
   EXPECT_EQ(source->next(), nullptr) << name;

@@ -84,6 +84,15 @@ TEST_P(Queue, LeavesNothingWhenTheServiceIsKilled) {
   expect_table({"1|a", "2|b"});
 }
 
+TEST_P(Queue, OutlivesTheReplacementOfItsExecutable) {
+  executable = folder.path("upsert");
+  std::filesystem::copy_file(upsert_executable(), executable);
+  serve();
+  std::filesystem::remove(executable);
+  folder.write("upsert", "#!/bin/false\n");
+  EXPECT_EQ(post("/loads/t", "k,v\n1,1\n").status, 200);
+}
+
 TEST_P(Queue, MakesNoTwinsOfOverlappingFiles) {
   serve();
   const std::ptrdiff_t at_rest = descriptors();

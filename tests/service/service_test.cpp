@@ -22,7 +22,7 @@ void ServiceTest::TearDown() {
 void ServiceTest::serve(const std::string& flags, std::string_view job) {
   folder.write("job.toml", job);
   Arguments command = words(fmt::format("serve job.toml --listen 127.0.0.1:0 --db '{}' {}", url, flags));
-  command.insert(command.begin(), upsert_executable());
+  command.insert(command.begin(), executable);
   service = std::make_unique<Process>(command, launch);
   wait_until("the service's start", [&] {
     if (!service->running()) throw std::runtime_error("the service ended: " + service->wait().err);

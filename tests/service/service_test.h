@@ -40,6 +40,7 @@ class ServiceTest : public LoadTest {
   Answer apply(const std::string& id) const { return post("/runs/" + id + "/apply"); }
   void await_queue_length(int length) const;
 
+  std::string executable = upsert_executable();
   std::unique_ptr<Process> service;
   std::string token{kToken};
   int port = 0;

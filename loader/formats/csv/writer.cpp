@@ -24,6 +24,8 @@ class CsvSink final : public TextSink {
     end_row();
   }
 
+  SinkCaveats caveats() const override { return {.formulas = formulas_}; }
+
  private:
   void append_row(std::span<const Value> row) override {
     const std::optional<std::size_t> marked = place_to_mark_null_row(columns(), row);
@@ -41,6 +43,7 @@ class CsvSink final : public TextSink {
   }
 
   void append_cell(std::string_view text, bool must_quote) {
+    formulas_ += text.starts_with('=') ? 1 : 0;
     if (!must_quote && survives_bare(text)) {
       out().append(text);
       return;
@@ -55,9 +58,9 @@ class CsvSink final : public TextSink {
     out().advance_to(next);
   }
 
-  /// A bare `\.` would end PostgreSQL's COPY.
+  /// A bare `\.` would end PostgreSQL's COPY, and many readers take a bare `\N` for NULL.
   bool survives_bare(std::string_view text) const {
-    return !text.empty() && trim(text).size() == text.size() && text != "\\." &&
+    return !text.empty() && trim(text).size() == text.size() && text != "\\." && text != "\\N" &&
            std::ranges::none_of(text, [&](char byte) { return is_special_[static_cast<unsigned char>(byte)]; });
   }
 
@@ -67,6 +70,7 @@ class CsvSink final : public TextSink {
   }
 
   char delimiter_;
+  std::uint64_t formulas_ = 0;
   std::array<bool, 256> is_special_{};
 };
 

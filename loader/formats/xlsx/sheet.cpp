@@ -175,6 +175,8 @@ class SheetReader final : public RowReader, private XmlParser {
 
   Cell::Kind append_value() {
     const std::string_view value = without_xml_spaces(value_.view());
+    // The formula ="" is a sheet's way to tell an empty text from an empty cell. It needs no saved result.
+    if (cell_.has_formula && formula_start_ == R"("")") return Cell::Kind::Quoted;
     const bool is_text = cell_.stored == Stored::Text;
     if (cell_.has_formula && (is_text ? !cell_.has_result : value.empty() || is_placeholder(value))) {
       return append_error("the formula has no saved result; recalculate the workbook in a spreadsheet and save it");
@@ -215,8 +217,7 @@ class SheetReader final : public RowReader, private XmlParser {
   Cell::Kind append_own_text() {
     unescape_cell_text(value_, 0);
     text_.append(value_.view());
-    // The formula ="" is a sheet's way to tell an empty text from an empty cell.
-    return cell_.has_formula && formula_start_ == R"("")" ? Cell::Kind::Quoted : Cell::Kind::Bare;
+    return Cell::Kind::Bare;
   }
 
   Cell::Kind append_boolean(std::string_view value) {

@@ -11,8 +11,10 @@
 
 #include "core/calendar.h"
 #include "core/decimal.h"
+#include "core/interrupt.h"
 #include "core/number_spelling.h"
 #include "core/problem.h"
+#include "core/spool.h"
 #include "core/text.h"
 #include "loader/formats/xlsx/cell_text.h"
 #include "loader/formats/xlsx/dates.h"
@@ -22,24 +24,22 @@ namespace upsert {
 namespace {
 
 constexpr lxw_row_t kSheetRows = 1'048'576;
-constexpr int kDigitsMeant = 15;
-constexpr int kDigitsWritten = 16;  // By libxlsxwriter, of each double.
+constexpr int kDigitsKept = 15;
+constexpr std::size_t kChunkSize = 64U << 10U;
 
-/// The double for a numeric `value`, if reading it from a sheet gives that value back.
-std::optional<double> sheet_number(const ColumnType& type, const Value& value) {
-  if (value.kind == Value::Kind::Real && type.type == Type::Real) {
-    std::array<char, 32> digits{};
-    const double real = value.as_real();
-    char* end = std::to_chars(digits.begin(), digits.end(), real, std::chars_format::general, kDigitsWritten).ptr;
-    const bool survives = (real == 0 || std::isnormal(real)) && parse_double({digits.data(), end}) == real;
-    return survives ? std::optional(real) : std::nullopt;
-  }
+bool is_numeric(const Value& value) {
+  return value.kind == Value::Kind::Integer || value.kind == Value::Kind::Real || value.kind == Value::Kind::Decimal;
+}
+
+/// The double for a numeric `value`, if every spreadsheet would keep all its digits that matter.
+std::optional<double> sheet_number(const Value& value) {
+  constexpr std::int64_t kWidestSheetNumber = 300;
   const std::string text = to_text(value);
   const std::optional<Decimal> number = Decimal::parse(text);
-  if (!number || text.find('e') != std::string::npos) return std::nullopt;
-  const bool loses_zeros = !type.precision && number->written_scale() != number->needed_scale();
-  const bool is_too_fine = number->magnitude() + number->needed_scale() > kDigitsMeant;
-  return loses_zeros || is_too_fine || number->magnitude() < -kDigitsMeant ? std::nullopt : parse_double(text);
+  if (!number || number->significant_digits() > kDigitsKept || std::abs(number->magnitude()) > kWidestSheetNumber) {
+    return std::nullopt;
+  }
+  return value.kind != Value::Kind::Real && number->magnitude() > kDigitsKept ? std::nullopt : parse_double(text);
 }
 
 /// The serial for a date or a timestamp, if every spreadsheet reads it as that.
@@ -61,9 +61,10 @@ struct AbandonWorkbook {
   }
 };
 
+/// The rows wait in a temporary file until it is known which columns' numbers all fit a sheet.
 class XlsxSink final : public RecordSink {
  public:
-  explicit XlsxSink(Output output) : output_(std::move(output)) {
+  explicit XlsxSink(Output output) : output_(std::move(output)), numbers_fit_(output_.columns.size(), true) {
     lxw_workbook_options options{.constant_memory = LXW_TRUE, .tmpdir = std::getenv("TMPDIR")};
     // The library writes only to a path, and this is the one way to name a file that has none.
     workbook_.reset(workbook_new_opt(fmt::format("/proc/self/fd/{}", zip_.descriptor()).c_str(), &options));
@@ -73,31 +74,35 @@ class XlsxSink final : public RecordSink {
     seconds_ = number_format("yyyy-mm-dd hh:mm:ss");
     milliseconds_ = number_format("yyyy-mm-dd hh:mm:ss.000");
 
-    lxw_format* heading = workbook_add_format(workbook_.get());
-    format_set_bold(heading);
-    worksheet_freeze_panes(sheet_, 1, 0);
-    for (const OutputColumn& column : output_.columns) {
-      worksheet_set_column(sheet_, column_, column_, width_of(column), nullptr);
-      write_text(column.name, heading);
-      ++column_;
-    }
+    text_ = number_format("@");
   }
 
   void write(std::span<const Value> row) override {
-    if (++row_ == kSheetRows) {
+    if (++rows_taken_ == kSheetRows) {
       throw Failure(Exit::Failed, fmt::format("a sheet holds at most {} rows below its header", kSheetRows - 1),
                     "export to .csv or .parquet, or pick a slice with --scope");
     }
     const std::optional<std::size_t> marked = place_to_mark_null_row(output_.columns, row);
-    column_ = 0;
-    for (const Value& value : row) {
-      const ColumnType& type = output_.columns[column_].type;
-      write_value(type, column_ == marked ? Value::text("") : as_typed(type, value));
-      ++column_;
+    cells_.clear();
+    for (std::size_t place = 0; place < row.size(); ++place) {
+      const Value value = place == marked ? Value::text("") : as_typed(output_.columns[place].type, row[place]);
+      if (numbers_fit_[place] && is_numeric(value)) numbers_fit_[place] = sheet_number(value).has_value();
+      append_cell(cells_, value);
     }
+    waiting_.add({.cells = cells_.view()});
+  }
+
+  SinkCaveats caveats() const override {
+    SinkCaveats caveats;
+    for (std::size_t place = 0; place < numbers_fit_.size(); ++place) {
+      if (!numbers_fit_[place]) caveats.numbers_as_text.insert(output_.columns[place].name);
+    }
+    return caveats;
   }
 
   void finish() override {
+    write_header();
+    write_rows();
     if (std::fflush(sheet_->optimize_tmpfile) != 0 || std::ferror(sheet_->optimize_tmpfile) != 0) {
       fail("there is no room for its rows in $TMPDIR");
     }
@@ -111,6 +116,34 @@ class XlsxSink final : public RecordSink {
   }
 
  private:
+  static std::vector<File> one_temporary_file() {
+    std::vector<File> files;
+    files.push_back(File::temporary());
+    return files;
+  }
+
+  void write_header() {
+    lxw_format* heading = workbook_add_format(workbook_.get());
+    format_set_bold(heading);
+    worksheet_freeze_panes(sheet_, 1, 0);
+    for (const OutputColumn& column : output_.columns) {
+      // In the Text format, what someone types into the column stays text too.
+      const bool is_text = column.type.type == Type::Text || column.type.type == Type::Uuid || !numbers_fit_[column_];
+      worksheet_set_column(sheet_, column_, column_, width_of(column), is_text ? text_ : nullptr);
+      write_text(column.name, heading);
+      ++column_;
+    }
+  }
+
+  void write_rows() {
+    constexpr lxw_row_t kRowsBetweenChecks = 4096;
+    for (RunReader rows(spool_, waiting_.finish()); const Row* row = rows.next();) {
+      if (++row_ % kRowsBetweenChecks == 0) throw_if_interrupted();
+      const char* cells = row->cells.data();
+      for (column_ = 0; column_ < output_.columns.size(); ++column_) write_value(take_cell(cells));
+    }
+  }
+
   /// Too narrow a column shows its dates as ####.
   static double width_of(const OutputColumn& column) {
     const bool holds_times = column.type.type == Type::Timestamp || column.type.type == Type::Instant;
@@ -123,7 +156,7 @@ class XlsxSink final : public RecordSink {
     return format;
   }
 
-  void write_value(const ColumnType& type, const Value& value) {
+  void write_value(const Value& value) {
     using enum Value::Kind;
     std::optional<double> number;
     lxw_format* format = nullptr;
@@ -135,7 +168,7 @@ class XlsxSink final : public RecordSink {
         return;
       case Integer:
       case Real:
-      case Decimal: number = sheet_number(type, value); break;
+      case Decimal: number = numbers_fit_[column_] ? sheet_number(value) : std::nullopt; break;
       case Date:
         number = sheet_serial(value);
         format = date_;
@@ -151,7 +184,7 @@ class XlsxSink final : public RecordSink {
     if (number) {
       check(worksheet_write_number(sheet_, row_, column_, *number, format));
     } else {
-      write_text(to_text(value), nullptr);
+      write_text(to_text(value), text_);
     }
   }
 
@@ -194,9 +227,15 @@ class XlsxSink final : public RecordSink {
   }
 
   Output output_;
+  std::vector<bool> numbers_fit_;  ///< For each column.
+  Spool spool_{one_temporary_file(), 0, kChunkSize};
+  RunWriter waiting_{spool_};
+  lxw_row_t rows_taken_ = 0;
+  Bytes cells_;
   File zip_ = File::temporary();
   std::unique_ptr<lxw_workbook, AbandonWorkbook> workbook_;
   lxw_worksheet* sheet_ = nullptr;
+  lxw_format* text_ = nullptr;
   lxw_format* date_ = nullptr;
   lxw_format* seconds_ = nullptr;
   lxw_format* milliseconds_ = nullptr;

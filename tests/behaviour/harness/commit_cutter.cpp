@@ -75,9 +75,9 @@ bool CommitCutter::relay(const Link& link) {
   if (!commits || cut_.commits_before-- != 0) {
     return pass_on(request, link.server) && pass_on(receive(link.server), link.client);
   }
-  if (cut_.commit_arrives && pass_on(request, link.server)) receive(link.server, 0);
+  if (cut_.commit_arrives && !cut_.stays_silent && pass_on(request, link.server)) receive(link.server, 0);
   has_cut_ = true;
-  return false;
+  return cut_.stays_silent;
 }
 
 }  // namespace upsert::test

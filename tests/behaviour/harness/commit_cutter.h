@@ -15,6 +15,7 @@ struct Cut {
   bool commit_arrives = true;  ///< Whether the server gets the COMMIT. The client never gets the answer.
   bool stays_down = false;     ///< Whether new connections fail from then on.
   int commits_before = 0;      ///< How many commits pass unharmed first.
+  bool stays_silent = false;   ///< Whether the connection stays open, with the COMMIT never passed on or answered.
 };
 
 /// Listens on a socket in a private folder, and cuts once.
