@@ -6,11 +6,14 @@ option(UPSERT_TESTS "Build the tests" OFF)
 include(cmake/Compiler.cmake)
 include(cmake/Embed.cmake)
 
-# Includes run one way: loader -> workers -> dialects -> core.
+# From the lowest layer to the highest. Each may include only those above it in this list.
 add_subdirectory(core)
 add_subdirectory(dialects)
+add_subdirectory(formats)
+add_subdirectory(sources)
 add_subdirectory(workers)
 add_subdirectory(loader)
+add_subdirectory(apps)
 add_subdirectory(packaging)
 
 if(UPSERT_TESTS)

@@ -4,9 +4,9 @@ pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 
 add_library(upsert_dialects STATIC
   registry.cpp
-  shapes.cpp
-  sql.cpp
-  triggers.cpp
+  common/shapes.cpp
+  common/sql.cpp
+  common/triggers.cpp
   postgres/batches.cpp
   postgres/catalog.cpp
   postgres/connection.cpp

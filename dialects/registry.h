@@ -1,26 +1,21 @@
-// How a dialect makes itself known. A new database is a folder with one of these, and a line in registry.cpp.
+// Choosing the dialect that a URL names.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "dialects/dialect.h"
+#include "dialects/common/dialect.h"
 
 namespace upsert {
 
-struct Dialect {
-  /// Nothing if `url` is not this dialect's.
-  std::optional<DatabaseInfo> (*describe)(const std::string& url);
-  std::unique_ptr<Database> (*connect)(const ConnectionSettings& settings);
-  std::string (*library)();
-};
+/// Throws a Failure if the database cannot be reached.
+std::unique_ptr<Database> connect(const ConnectionSettings& settings);
 
-namespace postgres {
-extern const Dialect kDialect;
-}
-namespace sqlite {
-extern const Dialect kDialect;
-}
+/// Tells what `url` names, without connecting. Throws a Failure if no dialect can read it.
+DatabaseInfo describe_database(const std::string& url);
+
+/// The database libraries in use, each with its version.
+std::vector<std::string> database_libraries();
 
 }  // namespace upsert

@@ -1,7 +1,7 @@
 include(GNUInstallDirs)
 
 add_executable(upsert-manual manual/completion.cpp manual/main.cpp manual/manual.cpp manual/pages.cpp)
-target_link_libraries(upsert-manual PRIVATE upsert_loader)
+target_link_libraries(upsert-manual PRIVATE upsert_apps)
 set_target_properties(upsert-manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_custom_command(OUTPUT reference.md upsert.1 upsert.1.gz upsert.bash upsert.fish upsert.zsh

@@ -2,25 +2,25 @@ find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(Threads REQUIRED)
 
 add_library(upsert_workers STATIC
-  budget.cpp
-  cascades.cpp
-  change_writer.cpp
-  define.cpp
   frames.cpp
-  key_index.cpp
-  literals.cpp
-  look_up.cpp
-  match.cpp
-  normalise.cpp
-  parents_first.cpp
-  partition_pairs.cpp
-  policy.cpp
   pool.cpp
-  replay.cpp
-  select.cpp
   watchdog.cpp
   worker.cpp
-  write.cpp)
-target_link_libraries(upsert_workers PUBLIC upsert_dialects PRIVATE Boost::json Threads::Threads)
+  steps/budget.cpp
+  steps/cascades.cpp
+  steps/change_collector.cpp
+  steps/define.cpp
+  steps/key_index.cpp
+  steps/literals.cpp
+  steps/look_up.cpp
+  steps/match.cpp
+  steps/match_policy.cpp
+  steps/normalise.cpp
+  steps/parents_first.cpp
+  steps/partition_pairs.cpp
+  steps/replay.cpp
+  steps/select.cpp
+  steps/write.cpp)
+target_link_libraries(upsert_workers PUBLIC upsert_dialects upsert_sources PRIVATE Boost::json Threads::Threads)
 # Without pidfd_open, Boost.Process also runs on older kernels and under the system-call filters of containers.
 target_compile_definitions(upsert_workers PRIVATE BOOST_PROCESS_USE_STD_FS BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN)

@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/row.h"
+#include "core/rows/row.h"
 
 namespace upsert::codec {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 #include "workers/messages.h"
 
 namespace upsert {

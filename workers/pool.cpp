@@ -18,8 +18,8 @@
 #include <deque>
 #include <filesystem>
 
-#include "core/interrupt.h"
-#include "dialects/dialect.h"
+#include "core/base/interrupt.h"
+#include "dialects/common/dialect.h"
 #include "workers/frames.h"
 
 namespace upsert {
@@ -90,7 +90,7 @@ class Pool::Supervisor {
   // A worker's end of its channel closes when it has ended. Whoever is left after that is killed by ~process.
   ~Supervisor() {  // NOLINT(bugprone-exception-escape): only if memory runs out.
     listener_ = nullptr;
-    take_lot_ = nullptr;
+    take_scanned_ = nullptr;
     for (Child& child : children_) ::shutdown(child.channel.native_handle(), SHUT_WR);
     const auto deadline = std::chrono::steady_clock::now() + kTimeToEnd;
     for (Child& child : children_) {
@@ -108,10 +108,10 @@ class Pool::Supervisor {
     ++child.unanswered;
   }
 
-  Response await(Child& child, std::size_t type, Patience patience) {
+  Response await(Child& child, std::size_t type, Interrupts interrupts) {
     std::optional<std::chrono::steady_clock::time_point> told_to_stop;
     for (;;) {
-      patience == Patience::Watchful ? check() : check_grace(told_to_stop);
+      interrupts == Interrupts::Obeyed ? check() : check_grace(told_to_stop);
       const auto answer = std::ranges::find(child.answers, type, &Response::index);
       if (child.unanswered == 0 && answer != child.answers.end() && !child.error) {
         Response response = std::move(*answer);
@@ -119,7 +119,7 @@ class Pool::Supervisor {
         return response;
       }
       check(child);
-      patience == Patience::Watchful ? io_.run_one() : io_.run_one_for(std::chrono::milliseconds(100));
+      interrupts == Interrupts::Obeyed ? io_.run_one() : io_.run_one_for(std::chrono::milliseconds(100));
     }
   }
 
@@ -179,8 +179,8 @@ class Pool::Supervisor {
       if (listener_) listener_(progress->rows);
     } else if (const auto* waited = std::get_if<Waited>(&response)) {
       seconds_waited_ += waited->seconds;
-    } else if (const auto* lot = std::get_if<Lot>(&response)) {
-      if (take_lot_) take_lot_(*lot);
+    } else if (const auto* batch = std::get_if<ScannedRows>(&response)) {
+      if (take_scanned_) take_scanned_(*batch);
     } else if (auto* error = std::get_if<Error>(&response)) {
       if (!child.error) child.error = std::move(*error);
     } else {
@@ -191,8 +191,8 @@ class Pool::Supervisor {
   }
 
   static void check(Child& child) {
-    if (child.error && child.error->remedy) {
-      throw Setback(*child.error->remedy, Failure(child.error->exit, child.error->problems));
+    if (child.error && child.error->policy) {
+      throw RetryableError(*child.error->policy, Failure(child.error->exit, child.error->problems));
     }
     if (child.error) throw Failure(child.error->exit, child.error->problems);
     if (!child.hung_up) return;
@@ -211,7 +211,7 @@ class Pool::Supervisor {
   Spool spool_;
   double seconds_waited_ = 0;
   std::function<void(std::uint64_t)> listener_;
-  std::function<void(const Lot&)> take_lot_;
+  std::function<void(const ScannedRows&)> take_scanned_;
   asio::io_context io_{1};
   asio::posix::stream_descriptor signals_{io_, ::fcntl(interrupt_descriptor().descriptor(), F_DUPFD_CLOEXEC, 0)};
   std::deque<Child> children_;
@@ -231,16 +231,16 @@ void Pool::send(std::size_t worker, const Request& request) {
 }
 void Pool::check() { supervisor_->check(); }
 
-void Pool::stream(std::size_t worker, Scan request, std::function<void(const Lot&)> take) {
-  supervisor_->take_lot_ = [take = std::move(take)](const Lot& lot) {
-    throw_if_interrupted();  // While lots keep coming, the wait itself has no turn.
-    take(lot);
+void Pool::stream(std::size_t worker, Scan request, std::function<void(const ScannedRows&)> take) {
+  supervisor_->take_scanned_ = [take = std::move(take)](const ScannedRows& batch) {
+    throw_if_interrupted();  // While batches keep coming, the wait itself has no turn.
+    take(batch);
   };
   call(worker, std::move(request));
 }
 
-Response Pool::await(std::size_t worker, std::size_t type, Patience patience) {
-  return supervisor_->await(supervisor_->children_[worker], type, patience);
+Response Pool::await(std::size_t worker, std::size_t type, Interrupts interrupts) {
+  return supervisor_->await(supervisor_->children_[worker], type, interrupts);
 }
 
 }  // namespace upsert

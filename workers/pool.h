@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-
-#include "core/spool.h"
+#include "core/rows/spool.h"
 #include "workers/messages.h"
 
 namespace upsert {
@@ -35,34 +34,34 @@ class Pool {
   /// A worker answers its requests in order. The answer to one whose reply is Done need not be waited for.
   void send(std::size_t worker, const Request& request);
 
-  enum class Patience : std::uint8_t {
-    Watchful,
+  enum class Interrupts : std::uint8_t {
+    Obeyed,
     /// For a commit, which cannot be called off. Other workers' failures are ignored, and a signal ends the wait only
     /// after a few more seconds, with a WaitAbandoned.
-    Unshakeable,
+    Deferred,
   };
 
   /// Waits until `worker` has answered all its requests, and returns the answer to the last one of this kind.
   template <typename Asked>
-  typename Asked::Reply receive(std::size_t worker, Patience patience = Patience::Watchful) {
+  typename Asked::Reply receive(std::size_t worker, Interrupts interrupts = Interrupts::Obeyed) {
     using Reply = typename Asked::Reply;
-    return std::get<Reply>(await(worker, Response(std::in_place_type<Reply>).index(), patience));
+    return std::get<Reply>(await(worker, Response(std::in_place_type<Reply>).index(), interrupts));
   }
 
   template <typename Asked>
-  typename Asked::Reply call(std::size_t worker, Asked request, Patience patience = Patience::Watchful) {
+  typename Asked::Reply call(std::size_t worker, Asked request, Interrupts interrupts = Interrupts::Obeyed) {
     send(worker, std::move(request));
-    return receive<Asked>(worker, patience);
+    return receive<Asked>(worker, interrupts);
   }
 
-  /// As `call`, with `take` given each lot as it arrives. What that throws ends the wait.
-  void stream(std::size_t worker, Scan request, std::function<void(const Lot&)> take);
+  /// As `call`, with `take` given each batch as it arrives. What that throws ends the wait.
+  void stream(std::size_t worker, Scan request, std::function<void(const ScannedRows&)> take);
 
   /// Throws as a wait would, without waiting. Long work in the coordinator calls it now and then.
   void check();
 
  private:
-  Response await(std::size_t worker, std::size_t type, Patience patience);
+  Response await(std::size_t worker, std::size_t type, Interrupts interrupts);
 
   class Supervisor;
   std::unique_ptr<Supervisor> supervisor_;
@@ -79,5 +78,9 @@ class WorkerDied : public Failure {
  public:
   using Failure::Failure;
 };
+
+/// Answers the requests that arrive on standard input, which is a socket, until the coordinator hangs up. That also
+/// cuts short the request in hand and rolls back. Returns the exit status.
+int run_worker();
 
 }  // namespace upsert

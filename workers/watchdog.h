@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/file.h"
+#include "core/base/file.h"
 
 namespace upsert {
 

@@ -1,16 +1,17 @@
-#include "workers/worker.h"
+#include "workers/pool.h"
 
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "workers/cascades.h"
-#include "workers/define.h"
+#include "dialects/registry.h"
 #include "workers/frames.h"
-#include "workers/match.h"
-#include "workers/normalise.h"
-#include "workers/select.h"
+#include "workers/steps/cascades.h"
+#include "workers/steps/define.h"
+#include "workers/steps/match.h"
+#include "workers/steps/normalise.h"
+#include "workers/steps/select.h"
+#include "workers/steps/write.h"
 #include "workers/watchdog.h"
-#include "workers/write.h"
 
 namespace upsert {
 namespace {
@@ -61,8 +62,8 @@ class Worker {
   Response answer(const Request& request) {
     try {
       return std::visit([this](const auto& each) { return Response(handle(each)); }, request);
-    } catch (const Setback& setback) {
-      return Error{setback.exit(), setback.problems(), setback.remedy()};
+    } catch (const RetryableError& error) {
+      return Error{error.exit(), error.problems(), error.policy()};
     } catch (const Failure& failure) {
       return Error{failure.exit(), failure.problems()};
     } catch (const std::exception& error) {
@@ -78,7 +79,7 @@ class Worker {
     return true;
   }
 
-  Workbench bench() {
+  StepContext context() {
     return {spool_, budget_, [this](std::uint64_t rows) { respond(Progress{rows}); }};
   }
 
@@ -98,14 +99,14 @@ class Worker {
   std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
   Table handle(const Define& request) { return define(database_->catalog(), request, read_only_); }
   std::vector<std::string> handle(const Sample& request) { return sample(*database_, request); }
-  Split handle(const Normalise& request) { return normalise(bench(), *database_, request); }
-  std::optional<Selected> handle(const Select& request) { return select(bench(), *database_, request); }
+  Split handle(const Normalise& request) { return normalise(context(), *database_, request); }
+  std::optional<Selected> handle(const Select& request) { return select(context(), *database_, request); }
   std::uint64_t handle(const CountRows& request) { return database_->reader(request.plan)->count_rows(); }
-  Matched handle(const Match& request) { return match(bench(), request); }
+  Matched handle(const Match& request) { return match(context(), request); }
   std::vector<CascadeEffect> handle(const FindCascades& request) { return find_cascades(spool_, *database_, request); }
-  Written handle(const Write& request) { return write(bench(), *database_, request); }
+  Written handle(const Write& request) { return write(context(), *database_, request); }
   std::string handle(const PrepareCommit& /*request*/) { return database_->prepare_commit(); }
-  Outcome handle(const AskOutcome& request) { return database_->outcome_of(request.token); }
+  CommitOutcome handle(const AskOutcome& request) { return database_->outcome_of(request.token); }
 
   Done handle(const Begin& request) {
     database_->begin(request.settings);
@@ -113,7 +114,7 @@ class Worker {
   }
 
   Done handle(const Scan& request) {
-    scan(*database_, request.plan, [this](Lot lot) { respond(std::move(lot)); });
+    scan(*database_, request.plan, [this](ScannedRows batch) { respond(std::move(batch)); });
     return {};
   }
 

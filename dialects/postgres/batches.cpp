@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "dialects/common/sql.h"
 #include "dialects/postgres/types.h"
-#include "dialects/sql.h"
 
 namespace upsert::postgres {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/plan.h"
-#include "core/row.h"
+#include "core/plan/plan.h"
+#include "core/rows/row.h"
 #include "dialects/postgres/connection.h"
 #include "dialects/postgres/wire.h"
 

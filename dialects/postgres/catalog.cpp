@@ -8,10 +8,9 @@
 #include <sstream>
 #include <thread>
 
-#include "core/text.h"
+#include "core/base/text.h"
+#include "dialects/common/sql.h"
 #include "dialects/postgres/types.h"
-#include "dialects/sql.h"
-#include "dialects/triggers.h"
 
 namespace upsert::postgres {
 namespace {
@@ -286,7 +285,7 @@ void PostgresCatalog::read_foreign_keys(Table& table) {
   for (int i = 0; i < behind.rows(); ++i) table.cascades.push_back({behind.text(i, 0), behind.text(i, 1)});
 }
 
-Column PostgresCatalog::foresee(const NewColumn& column) const {
+Column PostgresCatalog::predict_column(const NewColumn& column) const {
   constexpr std::array<std::string_view, 6> kSystemColumns{"cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"};
   check_name(column.name);
   if (std::ranges::find(kSystemColumns, column.name) != kSystemColumns.end()) {
@@ -319,7 +318,7 @@ void PostgresCatalog::add_column(const Table& table, const Column& column) {
                                   add_column_sql(table, column)));
       });
       return;
-    } catch (const Setback&) {
+    } catch (const RetryableError&) {
       throw;
     } catch (const Failure& failure) {
       if (failure.exit() != Exit::NotReady || connection_->is_lost() || !connection_->may_wait()) throw;
@@ -333,7 +332,7 @@ void PostgresCatalog::change_schema(const std::string& sql) {
   try {
     connection_->execute(sql);
   } catch (const Refusal& clash) {  // In the catalogs' own indexes, with a run that makes the same table.
-    throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, clash.problems()));
+    throw RetryableError(RetryPolicy::LockOutWriters, Failure(Exit::NotReady, clash.problems()));
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "dialects/dialect.h"
+#include "dialects/common/dialect.h"
 #include "dialects/postgres/connection.h"
 
 namespace upsert::postgres {
@@ -23,7 +23,7 @@ class PostgresCatalog final : public Catalog {
   explicit PostgresCatalog(Connection& connection) : connection_(&connection) {}
 
   std::optional<Table> describe(const std::string& name) override;
-  Column foresee(const NewColumn& column) const override;
+  Column predict_column(const NewColumn& column) const override;
   void create_table(const std::string& name, std::span<const Column> columns,
                     std::span<const std::string> key) override;
   void add_column(const Table& table, const Column& column) override;

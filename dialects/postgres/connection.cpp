@@ -8,8 +8,7 @@
 #include <cmath>
 #include <vector>
 
-#include "dialects/dialect.h"
-#include "dialects/postgres/errors.h"
+#include "dialects/common/dialect.h"
 
 namespace upsert::postgres {
 

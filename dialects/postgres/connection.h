@@ -2,7 +2,6 @@
 #pragma once
 
 #include <libpq-fe.h>
-
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -11,9 +10,8 @@
 #include <span>
 #include <string>
 #include <string_view>
-
+#include "dialects/common/settings.h"
 #include "dialects/postgres/lock_watch.h"
-#include "dialects/settings.h"
 
 namespace upsert::postgres {
 
@@ -98,5 +96,14 @@ class Connection {
   std::atomic<bool> waited_too_long_ = false;
   std::optional<LockWatch> lock_watch_;
 };
+
+/// Throws the Refusal, RetryableError or Failure that a failed `result` amounts to. It may be null. `sent_values` says
+/// that the statement was given values from a file.
+[[noreturn]] void throw_error(const PGconn* connection, const PGresult* result, bool sent_values = false);
+
+[[noreturn]] void throw_lock_timeout();
+
+/// Throws the Failure that a failed attempt to connect amounts to. `states` has the SQLSTATEs of a like attempt.
+[[noreturn]] void throw_connection_error(const PGconn* connection, bool server_is_down, std::string_view states);
 
 }  // namespace upsert::postgres

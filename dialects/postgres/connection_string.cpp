@@ -1,4 +1,4 @@
-#include "dialects/postgres/connection_string.h"
+#include "dialects/postgres/login.h"
 
 #include <fmt/core.h>
 #include <libpq-fe.h>
@@ -7,8 +7,8 @@
 #include <map>
 #include <memory>
 
-#include "core/problem.h"
-#include "core/text.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
 
 namespace upsert::postgres {
 namespace {

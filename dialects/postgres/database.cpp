@@ -4,11 +4,10 @@
 #include <chrono>
 #include <thread>
 
+#include "dialects/common/dialect.h"
 #include "dialects/postgres/catalog.h"
-#include "dialects/postgres/connection_string.h"
-#include "dialects/postgres/reader.h"
-#include "dialects/postgres/writer.h"
-#include "dialects/registry.h"
+#include "dialects/postgres/login.h"
+#include "dialects/postgres/table_access.h"
 
 namespace upsert::postgres {
 namespace {
@@ -61,13 +60,13 @@ class PostgresDatabase final : public Database {
 
   std::unique_ptr<TableWriter> writer(const Plan& plan) override {
     connection_.watch_waits(renew_settings(plan));
-    wrote_abroad_ |= (plan.table.traits & kHasForeignParts) != 0;
+    wrote_foreign_table_ |= (plan.table.traits & kHasForeignParts) != 0;
     return make_writer(connection_, sequences_, plan, settings_.batch_rows);
   }
 
   void begin(const TransactionSettings& settings) override {
     sequences_.clear();
-    wrote_abroad_ = false;
+    wrote_foreign_table_ = false;
     connection_.begin();
     // One order for all runs, so that they cannot deadlock. Foreign tables come last: their lock takes the snapshot.
     std::vector<TableLock> locks = settings.locks;
@@ -107,11 +106,11 @@ class PostgresDatabase final : public Database {
           "'on', true) WHERE current_setting('synchronous_commit') = 'off'",
           connection_.milliseconds_left()));
     } catch (const Refusal& refusal) {
-      throw Setback(Remedy::CheckConstraintsAtOnce, refusal);
+      throw RetryableError(RetryPolicy::CheckConstraintsAtOnce, refusal);
     }
     sequences_.prepare(connection_, true);
     // This server's outcome says nothing of the others', so then there is nothing to ask it by.
-    if (wrote_abroad_) return "";
+    if (wrote_foreign_table_) return "";
     return connection_.execute(fmt::format("SELECT txid_current() || ' ' || {}", kServersLife)).text(0, 0);
   }
 
@@ -125,7 +124,7 @@ class PostgresDatabase final : public Database {
       }
     } catch (const Failure& failure) {
       // A server that is told to stop may say so after it has committed.
-      if (wrote_abroad_ || connection_.is_lost() || connection_.in_transaction()) {
+      if (wrote_foreign_table_ || connection_.is_lost() || connection_.in_transaction()) {
         throw Failure(Exit::Unknown, failure.problems());
       }
       throw;
@@ -134,16 +133,16 @@ class PostgresDatabase final : public Database {
 
   void rollback() override { connection_.rollback(); }
 
-  Outcome outcome_of(const std::string& token) override {
+  CommitOutcome outcome_of(const std::string& token) override {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(settings_.wait_seconds);
     for (;;) {
       const Result answer = connection_.query(
           fmt::format("SELECT txid_status(split_part($1, ' ', 1)::bigint), split_part($1, ' ', 2) = {}", kServersLife),
           {token});
       const std::string status = answer.text(0, 0);
-      if (status == "committed") return answer.boolean(0, 1) ? Outcome::Committed : Outcome::Unknown;
-      if (status == "aborted") return Outcome::RolledBack;
-      if (status.empty() || std::chrono::steady_clock::now() > deadline) return Outcome::Unknown;
+      if (status == "committed") return answer.boolean(0, 1) ? CommitOutcome::Committed : CommitOutcome::Unknown;
+      if (status == "aborted") return CommitOutcome::RolledBack;
+      if (status.empty() || std::chrono::steady_clock::now() > deadline) return CommitOutcome::Unknown;
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
   }
@@ -196,12 +195,12 @@ class PostgresDatabase final : public Database {
   PostgresCatalog catalog_;
   Sequences sequences_;
   std::uint64_t attempts_ = 0;
-  bool wrote_abroad_ = false;
+  bool wrote_foreign_table_ = false;
 };
 
 }  // namespace
 
-const Dialect kDialect{
+extern const Dialect kDialect{
     describe_connection_string,
     [](const ConnectionSettings& settings) -> std::unique_ptr<Database> {
       return std::make_unique<PostgresDatabase>(settings);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "dialects/dialect.h"
+#include "dialects/common/dialect.h"
 #include "dialects/postgres/wire.h"
 
 namespace upsert::postgres {

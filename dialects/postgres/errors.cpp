@@ -1,11 +1,11 @@
-#include "dialects/postgres/errors.h"
+#include "dialects/postgres/connection.h"
 
 #include <fmt/core.h>
 
 #include <sstream>
 
-#include "core/text.h"
-#include "dialects/dialect.h"
+#include "core/base/text.h"
+#include "dialects/common/dialect.h"
 
 namespace upsert::postgres {
 namespace {
@@ -51,7 +51,8 @@ void throw_error(const PGconn* connection, const PGresult* result, bool sent_val
     throw Failure(Exit::NotReady, "the connection to the database was lost: " + message);
   }
   if (is("40001", "40P01", "42P07", "42701", "42710")) {  // The last three: another run has just made it.
-    throw Setback(Remedy::LockOutWriters, Failure(Exit::NotReady, "another writer got in the way: " + message));
+    throw RetryableError(RetryPolicy::LockOutWriters,
+                         Failure(Exit::NotReady, "another writer got in the way: " + message));
   }
   if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message, hint);
   if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message, hint);

@@ -1,4 +1,4 @@
-#include "dialects/postgres/forms.h"
+#include "dialects/postgres/table_access.h"
 
 #include <fmt/core.h>
 

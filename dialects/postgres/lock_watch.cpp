@@ -36,8 +36,10 @@ LockWatch::LockWatch(std::string url, Server server, std::int64_t backend, std::
 
 void LockWatch::watch(const std::stop_token& stop) {
   const auto keep_trying = [&] { return !stop.stop_requested(); };
-  for (double unwatched = 0; unwatched < kUnwatchedSeconds; unwatched += pause(stop)) {
+  double unwatched = 0;
+  while (unwatched < kUnwatchedSeconds) {
     if (!keep_trying()) return;
+    unwatched += pause(stop);
   }
   const ConnectionHandle connection = try_to_log_in(url_, server_, keep_trying);
   const std::string sql = fmt::format("SELECT FROM pg_stat_get_activity({}) WHERE wait_event_type = 'Lock'", backend_);

@@ -12,8 +12,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "core/problem.h"
-#include "dialects/postgres/errors.h"
+#include "core/base/problem.h"
+#include "dialects/postgres/connection.h"
 
 namespace upsert::postgres {
 namespace {

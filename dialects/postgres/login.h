@@ -2,14 +2,16 @@
 #pragma once
 
 #include <libpq-fe.h>
-
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
-
-#include "dialects/settings.h"
+#include "dialects/common/settings.h"
 
 namespace upsert::postgres {
+
+/// Nothing if `url` is not meant for PostgreSQL. Neither the result nor a thrown Failure repeats a password.
+std::optional<DatabaseInfo> describe_connection_string(const std::string& url);
 
 using ConnectionHandle = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 

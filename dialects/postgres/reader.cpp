@@ -1,14 +1,13 @@
-#include "dialects/postgres/reader.h"
+#include "dialects/postgres/table_access.h"
 
 #include <fmt/core.h>
 
-#include "core/meaning.h"
+#include "core/values/comparer.h"
+#include "dialects/common/sql.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/catalog.h"
 #include "dialects/postgres/defaults.h"
-#include "dialects/postgres/forms.h"
 #include "dialects/postgres/types.h"
-#include "dialects/sql.h"
 
 namespace upsert::postgres {
 namespace {
@@ -26,7 +25,7 @@ constexpr const char* kEstimateRows = R"(
 class Outputs {
  public:
   /// `qualifier` goes before the names of columns.
-  Outputs(const Plan& plan, std::string_view qualifier) : plan_(&plan), meaning_(plan.timezone) {
+  Outputs(const Plan& plan, std::string_view qualifier) : plan_(&plan), comparer_(plan.timezone) {
     std::vector<std::string> outputs = plan.table.address;
     for (std::string& part : outputs) part.insert(0, qualifier);
     for (const PlanColumn& column : plan.columns) {
@@ -55,7 +54,7 @@ class Outputs {
       new (&values_[i]) Value(field ? wires_[i]->decode(*field, scratch_[i]) : Value::null());
     }
     for (const std::size_t i : scoped_by_meaning_) {
-      if (!meaning_.same(plan_->columns[i].type(), values_[i], decode_cell(plan_->columns[i].constant))) return;
+      if (!comparer_.same(plan_->columns[i].type(), values_[i], decode_cell(plan_->columns[i].constant))) return;
     }
     visit(values_, address_.view());
   }
@@ -66,7 +65,7 @@ class Outputs {
 
  private:
   const Plan* plan_;
-  Meaning meaning_;
+  ValueComparer comparer_;
   std::vector<std::size_t> scoped_by_meaning_;  ///< Text columns that are read as another type.
   std::string sql_;
   std::vector<const Wire*> wires_;
@@ -104,15 +103,15 @@ class Reader final : public TableReader {
                    [&](const Result& row) { outputs_.deliver_row(visit, row); });
   }
 
-  std::string sample(std::size_t column, Sought sought) override {
+  std::string sample(std::size_t column, SampleKind kind) override {
     const std::string value = stored_value(plan_->columns[column].column);
     const Wire& wire = wire_for(plan_->columns[column].type());
     std::string rest = "LIMIT 100";
-    if (sought == Sought::Default) return constant_default(*connection_, plan_->table, plan_->columns[column].column);
-    if (sought == Sought::Blob) return {};  // Only a column of that type holds any.
-    if (sought == Sought::NotADate)
+    if (kind == SampleKind::Default) return constant_default(*connection_, plan_->table, plan_->columns[column].column);
+    if (kind == SampleKind::Blob) return {};  // Only a column of that type holds any.
+    if (kind == SampleKind::NotADate)
       rest = fmt::format("AND {}::text !~ '^[0-9]{{4}}(-[0-9]{{2}}){{2}}$' LIMIT 1", value);
-    if (sought == Sought::Greatest) rest = fmt::format("ORDER BY {} DESC LIMIT 1", value);
+    if (kind == SampleKind::Greatest) rest = fmt::format("ORDER BY {} DESC LIMIT 1", value);
     const Result rows = connection_->query_binary(
         fmt::format("SELECT {0}::{1} FROM {2} t WHERE {0} IS NOT NULL {3}", value, wire.name, plan_->table.id, rest),
         {});

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "core/problem.h"
+#include "core/base/problem.h"
 
 namespace upsert::postgres {
 namespace {

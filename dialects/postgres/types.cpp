@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "dialects/common/sql.h"
 #include "dialects/postgres/wire.h"
-#include "dialects/sql.h"
 
 namespace upsert::postgres {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/table.h"
+#include "core/values/table.h"
 
 namespace upsert::postgres {
 

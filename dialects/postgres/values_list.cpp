@@ -1,9 +1,9 @@
-#include "dialects/postgres/values_list.h"
+#include "dialects/postgres/table_access.h"
 
 #include <fmt/core.h>
 
+#include "dialects/common/sql.h"
 #include "dialects/postgres/wire.h"
-#include "dialects/sql.h"
 
 namespace upsert::postgres {
 namespace {

@@ -3,9 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/calendar.h"
-#include "core/decimal.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/values/calendar.h"
+#include "core/values/decimal.h"
 
 namespace upsert::postgres {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string_view>
 
-#include "core/bytes.h"
-#include "core/column_type.h"
-#include "core/value.h"
+#include "core/base/bytes.h"
+#include "core/values/column_type.h"
+#include "core/values/value.h"
 
 namespace upsert::postgres {
 

@@ -1,16 +1,14 @@
-#include "dialects/postgres/writer.h"
+#include "dialects/postgres/table_access.h"
 
 #include <fmt/core.h>
 
 #include <limits>
 
-#include "core/decimal.h"
+#include "core/values/decimal.h"
+#include "dialects/common/sql.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/catalog.h"
 #include "dialects/postgres/defaults.h"
-#include "dialects/postgres/values_list.h"
-#include "dialects/shapes.h"
-#include "dialects/sql.h"
 
 namespace upsert::postgres {
 namespace {

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-#include "dialects/sql.h"
-#include "dialects/sqlite/declarations.h"
-#include "dialects/triggers.h"
+#include "core/base/text.h"
+#include "dialects/common/sql.h"
 
 namespace upsert::sqlite {
 namespace {
@@ -204,7 +202,7 @@ void SqliteCatalog::read_definitions(Table& table) const {
   }
 }
 
-Column SqliteCatalog::foresee(const NewColumn& column) const {
+Column SqliteCatalog::predict_column(const NewColumn& column) const {
   // Nothing in SQLite but text holds a decimal of more than 15 digits.
   const bool too_wide = column.type.type == Type::Decimal && column.type.precision > 15;
   const std::string declared(declaration_of(too_wide ? Type::Text : column.type.type));

@@ -3,8 +3,9 @@
 
 #include <map>
 #include <set>
-
-#include "dialects/dialect.h"
+#include <string_view>
+#include "core/values/table.h"
+#include "dialects/common/dialect.h"
 #include "dialects/sqlite/connection.h"
 
 namespace upsert::sqlite {
@@ -19,7 +20,7 @@ class SqliteCatalog final : public Catalog {
   explicit SqliteCatalog(Connection& connection) : connection_(&connection) {}
 
   std::optional<Table> describe(const std::string& name) override;
-  Column foresee(const NewColumn& column) const override;
+  Column predict_column(const NewColumn& column) const override;
   void create_table(const std::string& name, std::span<const Column> columns,
                     std::span<const std::string> key) override;
   void add_column(const Table& table, const Column& column) override;
@@ -38,5 +39,12 @@ class SqliteCatalog final : public Catalog {
 
   Connection* connection_;
 };
+
+ColumnType type_of_declaration(std::string_view declaration, bool strict);
+std::string_view declaration_of(Type type);
+
+/// Gives `column` the spelling of the library that wrote its table's `create_sql`, if that is Django, Rails or
+/// SQLAlchemy. Each finds only the times that are spelt its own way, and an empty column cannot show which that is.
+void adopt_makers_spelling(Column& column, std::string_view create_sql);
 
 }  // namespace upsert::sqlite

@@ -5,7 +5,7 @@
 #include <system_error>
 #include <thread>
 
-#include "dialects/dialect.h"
+#include "dialects/common/dialect.h"
 #include "dialects/sqlite/journal_buffer.h"
 
 namespace upsert::sqlite {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/value.h"
+#include "core/values/value.h"
 
 namespace upsert::sqlite {
 

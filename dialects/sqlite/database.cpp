@@ -2,12 +2,11 @@
 
 #include <filesystem>
 
-#include "dialects/registry.h"
+#include "dialects/common/dialect.h"
 #include "dialects/sqlite/catalog.h"
 #include "dialects/sqlite/database_file.h"
 #include "dialects/sqlite/orphans.h"
-#include "dialects/sqlite/reader.h"
-#include "dialects/sqlite/writer.h"
+#include "dialects/sqlite/table_access.h"
 
 namespace upsert::sqlite {
 namespace {
@@ -23,7 +22,7 @@ class SqliteDatabase final : public Database {
  public:
   explicit SqliteDatabase(const ConnectionSettings& settings)
       : settings_(settings),
-        file_(settings),
+        file_(describe(settings.url).value().path, settings),
         connection_(file_.path(), file_.is_new(), settings.wait_seconds, file_.parameters()),
         catalog_(connection_) {
     connection_.execute("PRAGMA foreign_keys = ON");
@@ -35,7 +34,7 @@ class SqliteDatabase final : public Database {
 
   DatabaseIdentity identify() override {
     const std::filesystem::path path =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(describe_database(settings_.url).path));
+        std::filesystem::weakly_canonical(std::filesystem::absolute(describe(settings_.url).value().path));
     return {path, path.filename()};
   }
 
@@ -72,7 +71,7 @@ class SqliteDatabase final : public Database {
   }
 
   std::string prepare_commit() override {
-    if (orphans_.finds_new_orphans()) throw Setback(Remedy::CheckConstraintsAtOnce, foreign_key_refusal());
+    if (orphans_.finds_new_orphans()) throw RetryableError(RetryPolicy::CheckConstraintsAtOnce, foreign_key_refusal());
     return {};
   }
 
@@ -84,7 +83,7 @@ class SqliteDatabase final : public Database {
   }
 
   // SQLite keeps no record of transactions.
-  Outcome outcome_of(const std::string& /*token*/) override { return Outcome::Unknown; }
+  CommitOutcome outcome_of(const std::string& /*token*/) override { return CommitOutcome::Unknown; }
 
   double seconds_waited() const override { return settings_.wait_seconds - connection_.seconds_left_to_wait(); }
 
@@ -103,7 +102,7 @@ class SqliteDatabase final : public Database {
 
 }  // namespace
 
-const Dialect kDialect{
+extern const Dialect kDialect{
     describe,
     [](const ConnectionSettings& settings) -> std::unique_ptr<Database> {
       return std::make_unique<SqliteDatabase>(settings);

@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "core/problem.h"
+#include "core/base/problem.h"
 
 namespace upsert::sqlite {
 namespace {
@@ -23,7 +23,7 @@ bool lacks_its_wal(const std::string& path) {
 
 }  // namespace
 
-DatabaseFile::DatabaseFile(const ConnectionSettings& settings) : path_(describe_database(settings.url).path) {
+DatabaseFile::DatabaseFile(std::string path, const ConnectionSettings& settings) : path_(std::move(path)) {
   if (::access(path_.c_str(), F_OK) == 0 || errno != ENOENT) {
     if (::access(path_.c_str(), W_OK) == 0 || !lacks_its_wal(path_)) return;
     if (settings.intent != Intent::Read) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "dialects/settings.h"
+#include "dialects/common/settings.h"
 
 namespace upsert::sqlite {
 
@@ -13,7 +13,7 @@ namespace upsert::sqlite {
 class DatabaseFile {
  public:
   /// Throws a Failure if the file is missing and is not to be made, or cannot be written and is to be.
-  explicit DatabaseFile(const ConnectionSettings& settings);
+  DatabaseFile(std::string path, const ConnectionSettings& settings);
   DatabaseFile(const DatabaseFile&) = delete;
   DatabaseFile& operator=(const DatabaseFile&) = delete;
   ~DatabaseFile();

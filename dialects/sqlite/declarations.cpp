@@ -1,9 +1,9 @@
-#include "dialects/sqlite/declarations.h"
+#include "dialects/sqlite/catalog.h"
 
 #include <fmt/format.h>
 
-#include "core/text.h"
-#include "dialects/sql.h"
+#include "core/base/text.h"
+#include "dialects/common/sql.h"
 
 namespace upsert::sqlite {
 
@@ -12,7 +12,7 @@ ColumnType type_of_declaration(std::string_view declaration, bool strict) {
   const std::string name = ascii_lower(declaration);
   const auto has = [&](auto... words) { return (... || (name.find(words) != std::string::npos)); };
   const auto starts = [&](auto... words) { return (... || name.starts_with(words)); };
-  const ColumnType numeric_affinity{
+  ColumnType numeric_affinity{
       .type = Type::Untyped, .emulated = true, .prefers_numbers = true, .is_json = starts("json")};
   const auto of = [](Type type) { return ColumnType{.type = type, .emulated = true}; };
   if (has("int")) return has("point", "interval") ? numeric_affinity : of(Type::Integer);

@@ -5,8 +5,8 @@
 
 #include <memory>
 
-#include "core/bytes.h"
-#include "core/file.h"
+#include "core/base/bytes.h"
+#include "core/base/file.h"
 
 namespace upsert::sqlite {
 namespace {

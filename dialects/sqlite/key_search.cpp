@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/row.h"
+#include "core/rows/row.h"
 #include "dialects/sqlite/locator.h"
 
 namespace upsert::sqlite {

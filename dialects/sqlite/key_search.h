@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/plan.h"
+#include "core/plan/plan.h"
 #include "dialects/sqlite/connection.h"
 #include "dialects/sqlite/spellings.h"
 

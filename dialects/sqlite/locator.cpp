@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "dialects/sql.h"
+#include "dialects/common/sql.h"
 
 namespace upsert::sqlite {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "core/plan.h"
-#include "core/row.h"
+#include "core/plan/plan.h"
+#include "core/rows/row.h"
 #include "dialects/sqlite/connection.h"
 
 namespace upsert::sqlite {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "core/problem.h"
-#include "core/text.h"
-#include "dialects/sql.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
+#include "dialects/common/sql.h"
 #include "dialects/sqlite/catalog.h"
 
 namespace upsert::sqlite {
@@ -87,7 +87,7 @@ void note_suspects(Connection& connection, const ForeignKey& key, bool all_write
   note("parent changed", "UPDATE OF " + listed(key.referenced, ""), key.parent, changes(key.referenced), lost);
 }
 
-/// A suspect whose parent has come is cleared by one look-up. Only the rest are sought among the children.
+/// A suspect whose parent has come is cleared by one look-up. Only the rest are searched for among the children.
 std::string find_orphan_sql(const ForeignKey& key) {
   return fmt::format(
       "WITH missing AS MATERIALIZED (SELECT * FROM temp.{} s WHERE {}) "

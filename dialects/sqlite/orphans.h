@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include "core/table.h"
+#include "core/values/table.h"
 #include "dialects/sqlite/connection.h"
 
 namespace upsert::sqlite {

@@ -1,10 +1,10 @@
-#include "dialects/sqlite/reader.h"
+#include "dialects/sqlite/table_access.h"
 
 #include <fmt/core.h>
 
 #include <exception>
 
-#include "dialects/sql.h"
+#include "dialects/common/sql.h"
 #include "dialects/sqlite/key_search.h"
 #include "dialects/sqlite/locator.h"
 
@@ -14,7 +14,7 @@ namespace {
 class Reader final : public TableReader {
  public:
   Reader(Connection& connection, const Plan& plan)
-      : connection_(&connection), plan_(&plan), meaning_(plan.timezone), values_(plan.columns.size()) {
+      : connection_(&connection), plan_(&plan), comparer_(plan.timezone), values_(plan.columns.size()) {
     outputs_ =
         join_pieces(plan.columns.size(), ", ", [&](std::size_t i) { return stored_value(plan.columns[i].column); });
     if (has_rowid()) rowid_ = "t." + plan.table.address.front();
@@ -45,7 +45,7 @@ class Reader final : public TableReader {
     while (const Row* key = keys.next()) search.find(key->cells, probe);
   }
 
-  std::string sample(std::size_t column, Sought sought) override {
+  std::string sample(std::size_t column, SampleKind kind) override {
     const std::string value = stored_value(plan_->columns[column].column);
     Bytes cells;
     const auto take = [&](const std::string& rest) {
@@ -55,17 +55,17 @@ class Reader final : public TableReader {
       for (; rows.step(); ++count) append_cell(cells, rows.value(0));
       return count;
     };
-    switch (sought) {
-      case Sought::Some:
+    switch (kind) {
+      case SampleKind::Some:
         if (take(has_rowid() ? fmt::format("ORDER BY {} LIMIT 100", rowid_) : "LIMIT 100") == 100 && has_rowid())
           take(fmt::format("ORDER BY {} DESC LIMIT 100", rowid_));
         break;
-      case Sought::Blob: take(fmt::format("AND typeof({}) = 'blob' LIMIT 1", value)); break;
-      case Sought::NotADate:
+      case SampleKind::Blob: take(fmt::format("AND typeof({}) = 'blob' LIMIT 1", value)); break;
+      case SampleKind::NotADate:
         take(fmt::format("AND {} NOT GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]' LIMIT 1", value));
         break;
-      case Sought::Greatest: take("ORDER BY 1 DESC LIMIT 1"); break;
-      case Sought::Default: return constant_default(plan_->columns[column].column);
+      case SampleKind::Greatest: take("ORDER BY 1 DESC LIMIT 1"); break;
+      case SampleKind::Default: return constant_default(plan_->columns[column].column);
     }
     return std::string(cells.view());
   }
@@ -164,7 +164,7 @@ class Reader final : public TableReader {
     const auto is_constant = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
       auto* self = static_cast<Reader*>(sqlite3_user_data(context));
       const PlanColumn& scoped = self->plan_->columns[static_cast<std::size_t>(sqlite3_value_int(arguments[0]))];
-      const bool same = self->meaning_.same(scoped.type(), read_value(arguments[1]), decode_cell(scoped.constant));
+      const bool same = self->comparer_.same(scoped.type(), read_value(arguments[1]), decode_cell(scoped.constant));
       sqlite3_result_int(context, same ? 1 : 0);
     };
     sqlite3_create_function(connection_->handle(), "upsert_in_scope", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY, this,
@@ -237,7 +237,7 @@ class Reader final : public TableReader {
   std::string scope_condition_;
   std::string scope_cells_;  ///< That condition's parameters.
 
-  Meaning meaning_;
+  ValueComparer comparer_;
 
   const RowVisitor* visit_ = nullptr;
   std::vector<Value> values_;

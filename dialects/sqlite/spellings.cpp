@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/calendar.h"
-#include "core/text.h"
-#include "dialects/sql.h"
+#include "core/base/text.h"
+#include "core/values/calendar.h"
+#include "dialects/common/sql.h"
 #include "dialects/sqlite/locator.h"
 
 namespace upsert::sqlite {
@@ -41,7 +41,7 @@ bool has_many_spellings(const Column& column) {
 }
 
 SpellingFinder::SpellingFinder(Connection& connection, const Plan& plan, std::span<const Column> columns)
-    : type_(columns.back().type), zone_is_utc_(plan.timezone == "UTC"), meaning_(plan.timezone) {
+    : type_(columns.back().type), zone_is_utc_(plan.timezone == "UTC"), comparer_(plan.timezone) {
   if (can_have_strays(columns.back())) range_.emplace(connection, range_sql(plan.table, columns));
 }
 
@@ -67,7 +67,7 @@ void SpellingFinder::add_foreseeable(const Value& value) {
   if (Bytes uuid; type_.type == Type::Uuid && UuidForm::read(value, uuid)) {
     for (const UuidForm& form : UuidForm::all()) add(form.spell(uuid.view(), scratch_));
   }
-  if (type_.type == Type::Boolean) add(meaning_.canonical(type_, value));
+  if (type_.type == Type::Boolean) add(comparer_.canonical(type_, value));
 }
 
 void SpellingFinder::add_strays(std::span<const Value> given, const Value& value) {
@@ -77,13 +77,13 @@ void SpellingFinder::add_strays(std::span<const Value> given, const Value& value
     strays_.clear();
   }
   search(given, "", "");
-  if (const auto micros = type_.holds_dates() ? meaning_.micros_of(type_, value) : std::nullopt) {
+  if (const auto micros = type_.holds_dates() ? comparer_.micros_of(type_, value) : std::nullopt) {
     add(type_.time_form.spell_timestamp(*micros, scratch_));
     const std::int64_t reach = zone_is_utc_ ? 1 : 2;  // Two zones may be more than a day apart.
     for (std::int64_t step = -reach; step <= reach; ++step) search_day(given, day_of(*micros) + step);
   }
   if (strays_.empty()) return;
-  const std::string canonical = encode_cell(meaning_.canonical(type_, value));
+  const std::string canonical = encode_cell(comparer_.canonical(type_, value));
   for (auto stray = strays_.lower_bound({canonical, ""}); stray != strays_.end() && stray->first == canonical;
        ++stray) {
     add(Value::text(stray->second));
@@ -127,7 +127,7 @@ void SpellingFinder::search(std::span<const Value> given, std::string start, con
     }
     previous = stored.bytes;
     if (type_.holds_dates() && type_.time_form.is_own_spelling(stored.bytes)) continue;
-    strays_.emplace(encode_cell(meaning_.canonical(type_, stored)), stored.bytes);
+    strays_.emplace(encode_cell(comparer_.canonical(type_, stored)), stored.bytes);
   }
 }
 

@@ -1,8 +1,9 @@
 // Finding, through an index, the spellings in which a column holds one value.
 //
 // SQLite keeps times, booleans and UUIDs as text or as numbers, so one value may be stored in several spellings, and an
-// index finds only exact ones. Most values follow their column's form (core/stored_form.h). The others are strays. An
-// ISO stray lies within a day or two of its value, and any other lies outside the ranges that start with a year.
+// index finds only exact ones. Most values follow their column's form (core/values/stored_form.h). The others are
+// strays. An ISO stray lies within a day or two of its value, and any other lies outside the ranges that start with a
+// year.
 #pragma once
 
 #include <set>
@@ -11,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/meaning.h"
-#include "core/plan.h"
+#include "core/plan/plan.h"
+#include "core/values/comparer.h"
 #include "dialects/sqlite/connection.h"
 
 namespace upsert::sqlite {
@@ -40,7 +41,7 @@ class SpellingFinder {
 
   ColumnType type_;
   bool zone_is_utc_;
-  Meaning meaning_;
+  ValueComparer comparer_;
   std::optional<Statement> range_;  ///< Only for a type that can have strays.
 
   // What is known of the rows that hold the values in `given_`.

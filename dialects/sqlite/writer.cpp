@@ -1,11 +1,10 @@
-#include "dialects/sqlite/writer.h"
+#include "dialects/sqlite/table_access.h"
 
 #include <fmt/core.h>
 
 #include <map>
 
-#include "dialects/shapes.h"
-#include "dialects/sql.h"
+#include "dialects/common/sql.h"
 #include "dialects/sqlite/catalog.h"
 #include "dialects/sqlite/locator.h"
 

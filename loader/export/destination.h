@@ -4,10 +4,11 @@
 #include <memory>
 #include <span>
 #include <vector>
-
-#include "core/value.h"
-#include "loader/formats/record_source.h"
-#include "loader/transaction.h"
+#include "core/base/bytes.h"
+#include "core/values/table.h"
+#include "core/values/value.h"
+#include "formats/common/record_source.h"
+#include "loader/merge/transaction.h"
 
 namespace upsert {
 
@@ -34,5 +35,8 @@ inline std::vector<Field> exported_fields(const Plan& plan) {
   for (const PlanColumn& column : plan.columns) fields.push_back({column.name(), column.type()});
   return fields;
 }
+
+/// Appends `COLUMN=VALUE`, which holds no slash and no NUL. NULL and each text have a name of their own.
+void append_partition_name(Bytes& out, const Column& column, const Value& value);
 
 }  // namespace upsert

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "core/row.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/rows/row.h"
 #include "loader/export/destination.h"
-#include "loader/output_file.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/column_roles.h"
 #include "loader/planning/readings.h"
+#include "sources/output_file.h"
 
 namespace upsert {
 namespace {
@@ -28,6 +28,7 @@ Plan plan_export(Transaction& transaction, Table table, const ExportOptions& opt
     throw Failure(Exit::Setup, fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
   }
   std::vector<std::size_t> scoped;
+  scoped.reserve(options.scope.size());
   for (const auto& [name, value] : options.scope) scoped.push_back(ColumnNames(table).require(name, "--scope"));
   follow_stored_spellings(transaction, table, scoped, {});
   std::vector<PlanColumn> columns =
@@ -40,13 +41,13 @@ Plan plan_export(Transaction& transaction, Table table, const ExportOptions& opt
 std::uint64_t copy_rows(Transaction& transaction, const Plan& plan, Destination& destination) {
   std::uint64_t rows = 0;
   std::vector<Value> row(plan.columns.size());
-  transaction.pool().stream(Transaction::kHolder, Scan{plan}, [&](const Lot& lot) {
-    const char* cells = lot.cells.data();
-    for (std::uint64_t i = 0; i < lot.rows; ++i) {
+  transaction.pool().stream(Transaction::kHolder, Scan{plan}, [&](const ScannedRows& batch) {
+    const char* cells = batch.cells.data();
+    for (std::uint64_t i = 0; i < batch.rows; ++i) {
       for (Value& value : row) value = take_cell(cells);
       destination.write(row);
     }
-    rows += lot.rows;
+    rows += batch.rows;
     transaction.observer().progress(plan.table.name, "reading the table", rows, std::nullopt);
   });
   return rows;

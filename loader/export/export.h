@@ -1,8 +1,8 @@
 // Writing one snapshot of a table to a file, or to a folder of partitions.
 #pragma once
 
-#include "loader/job/options.h"
-#include "loader/observer.h"
+#include "loader/options/context.h"
+#include "loader/options/options.h"
 #include "loader/reports/report.h"
 
 namespace upsert {

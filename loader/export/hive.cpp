@@ -1,8 +1,8 @@
-#include "loader/export/hive.h"
+#include "loader/export/destination.h"
 
 #include <fmt/core.h>
 
-#include "loader/formats/output.h"
+#include "formats/common/output.h"
 
 namespace upsert {
 namespace {

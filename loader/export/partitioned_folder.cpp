@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
-#include "core/interrupt.h"
-#include "core/sorter.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
+#include "core/rows/sorter.h"
+#include "dialects/registry.h"
+#include "formats/registry.h"
 #include "loader/export/destination.h"
-#include "loader/export/hive.h"
 #include "loader/export/staging_folder.h"
-#include "loader/formats/registry.h"
-#include "loader/output_file.h"
 #include "loader/planning/column_names.h"
+#include "sources/output_file.h"
 
 namespace upsert {
 namespace {

@@ -1,7 +1,9 @@
-#include "core/interrupt.h"
+#include "core/base/interrupt.h"
+#include "dialects/registry.h"
+#include "formats/common/record_sink.h"
+#include "formats/registry.h"
 #include "loader/export/destination.h"
-#include "loader/formats/record_sink.h"
-#include "loader/output_file.h"
+#include "sources/output_file.h"
 
 namespace upsert {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/problem.h"
-#include "loader/output_file.h"
+#include "core/base/problem.h"
+#include "sources/output_file.h"
 
 namespace upsert {
 namespace {

@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/problem.h"
-#include "core/table.h"
-#include "loader/job/options.h"
+#include "core/base/problem.h"
+#include "core/values/table.h"
+#include "loader/options/options.h"
 
 namespace upsert {
 

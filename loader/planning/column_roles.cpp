@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/calendar.h"
-#include "core/row.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/rows/row.h"
+#include "core/values/calendar.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/survey.h"
 

@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "core/conversion.h"
-#include "core/plan.h"
-#include "core/value.h"
-#include "loader/job/options.h"
+#include "core/plan/plan.h"
+#include "core/values/conversion.h"
+#include "core/values/value.h"
+#include "loader/options/options.h"
 
 namespace upsert {
 

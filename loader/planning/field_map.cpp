@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/problem.h"
-#include "core/text.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
 
 namespace upsert {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/plan.h"
+#include "core/plan/plan.h"
 #include "loader/planning/column_names.h"
 
 namespace upsert {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/registry.h"
 #include "loader/planning/column_names.h"
 
 namespace upsert {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "loader/formats/record_source.h"
-#include "loader/inputs.h"
-#include "loader/job/options.h"
+#include "formats/common/record_source.h"
+#include "loader/options/options.h"
+#include "sources/inputs.h"
 
 namespace upsert {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/problem.h"
-#include "core/text.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
 #include "loader/planning/column_names.h"
 
 namespace upsert {

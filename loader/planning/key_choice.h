@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/table.h"
-#include "loader/job/options.h"
+#include "core/values/table.h"
+#include "loader/options/options.h"
 
 namespace upsert {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/column_roles.h"
 #include "loader/planning/field_map.h"

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "core/conversion.h"
+#include "core/values/conversion.h"
+#include "loader/merge/transaction.h"
 #include "loader/planning/file_cursor.h"
 #include "loader/planning/schema_changes.h"
-#include "loader/transaction.h"
 
 namespace upsert {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/problem.h"
-#include "core/text.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
 
 namespace upsert {
 namespace {
@@ -102,13 +102,13 @@ bool can_look_up(const Column& column, const ColumnSample& sample) {
 
 ColumnOracle search_columns(Transaction& transaction, const Table& table) {
   return [&transaction, table](const Column& column, ColumnQuestion question) {
-    const auto holds = [&](Sought sought) {
-      return !transaction.ask(Sample{{.table = table, .columns = {{column}}}, sought}).front().empty();
+    const auto holds = [&](SampleKind kind) {
+      return !transaction.ask(Sample{{.table = table, .columns = {{column}}}, kind}).front().empty();
     };
-    if (question == ColumnQuestion::HoldsOnlyDates) return !holds(Sought::NotADate);
+    if (question == ColumnQuestion::HoldsOnlyDates) return !holds(SampleKind::NotADate);
     // In an empty column, `\x00ff` is most likely from the export of one that held blobs.
     const bool may_be_anything = column.type.type == Type::Untyped || column.type.type == Type::Uuid;
-    return holds(Sought::Blob) || (may_be_anything && !holds(Sought::Some));
+    return holds(SampleKind::Blob) || (may_be_anything && !holds(SampleKind::Some));
   };
 }
 

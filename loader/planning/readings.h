@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/conversion.h"
-#include "core/table.h"
-#include "loader/transaction.h"
+#include "core/values/conversion.h"
+#include "core/values/table.h"
+#include "loader/merge/transaction.h"
 
 namespace upsert {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "loader/inputs.h"
-#include "loader/transaction.h"
+#include "loader/merge/transaction.h"
+#include "sources/inputs.h"
 
 namespace upsert {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "core/interrupt.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/file_cursor.h"
 #include "loader/planning/type_guess.h"

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "core/conversion.h"
-#include "loader/inputs.h"
-#include "loader/job/options.h"
+#include "core/values/conversion.h"
+#include "loader/options/options.h"
+#include "sources/inputs.h"
 
 namespace upsert {
 

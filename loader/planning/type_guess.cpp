@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/calendar.h"
-#include "core/plain_number.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/values/calendar.h"
+#include "core/values/plain_number.h"
 
 namespace upsert {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/conversion.h"
+#include "core/values/conversion.h"
 
 namespace upsert {
 

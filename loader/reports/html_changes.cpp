@@ -1,12 +1,11 @@
-#include "loader/reports/html_changes.h"
+#include "loader/reports/html_page.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "core/meaning.h"
-#include "loader/reports/html_page.h"
+#include "core/values/comparer.h"
 
 namespace upsert {
 namespace {

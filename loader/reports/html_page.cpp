@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace upsert {
 namespace {

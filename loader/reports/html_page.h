@@ -1,8 +1,10 @@
 // The frame of every page that upsert makes: one file, which can fetch nothing and run no code but its own.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include "loader/reports/report.h"
 
 namespace upsert {
 
@@ -22,5 +24,11 @@ std::string html_page(const HtmlPage& page);
 
 /// Any bytes as the text of an element or a quoted attribute. Control characters are spelt out, as on a terminal.
 std::string html_text(std::string_view text);
+
+/// A bar for how often each column changed, then the first `most` rows of each kind under their filter.
+std::string changes_html(const Preview& preview, const Counts& counts, std::size_t most);
+
+/// `1,234,567`
+std::string with_commas(std::uint64_t number);
 
 }  // namespace upsert

@@ -1,10 +1,8 @@
-#include "loader/reports/html_report.h"
+#include "loader/reports/render.h"
 
 #include <fmt/format.h>
 
-#include "loader/reports/html_changes.h"
 #include "loader/reports/html_page.h"
-#include "loader/reports/text_report.h"
 
 namespace upsert {
 namespace {

@@ -1,10 +1,10 @@
-#include "loader/reports/json_report.h"
+#include "loader/reports/render.h"
 
 #include <boost/json/array.hpp>
 #include <cmath>
 
-#include "core/text.h"
-#include "loader/json_output.h"
+#include "core/base/text.h"
+#include "loader/reports/json_output.h"
 
 namespace upsert {
 namespace {
@@ -69,7 +69,7 @@ json::object load_json(const LoadReport& load) {
   json::array& workers = object["workers"].emplace_array();
   for (const auto& [pid, counts] : load.workers) {
     workers.emplace_back(json::object{
-        {"pid", pid}, {"selects", counts.selects()}, {"inserts", counts.inserts}, {"updates", counts.updates()}});
+        {"pid", pid}, {"selects", counts.records()}, {"inserts", counts.inserts}, {"updates", counts.updates()}});
   }
   return object;
 }

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/interrupt.h"
-#include "core/key_order.h"
+#include "core/base/interrupt.h"
+#include "core/plan/key.h"
 
 namespace upsert {
 namespace {
@@ -103,7 +103,7 @@ Preview make_preview(Transaction& transaction, const Plan& plan, const Changes& 
   PreviewMaker maker(plan, most, transaction.memory() / 12);
   for (const Operation operation : kOperations) {
     throw_if_interrupted();
-    for (RunReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);
+    for (SpoolReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);
   }
   if (maker.ran_out_of_memory()) {
     transaction.report().notices.emplace_back(

@@ -1,8 +1,8 @@
 // Choosing the changes that a report shows.
 #pragma once
 
+#include "loader/merge/transaction.h"
 #include "loader/reports/report.h"
-#include "loader/transaction.h"
 
 namespace upsert {
 

@@ -2,9 +2,10 @@
 
 #include <array>
 
-#include "core/calendar.h"
-#include "core/meaning.h"
-#include "dialects/settings.h"
+#include "core/base/text.h"
+#include "core/values/calendar.h"
+#include "core/values/comparer.h"
+#include "dialects/common/settings.h"
 
 namespace upsert {
 
@@ -91,7 +92,7 @@ std::string_view name_of(Operation operation) {
 }
 
 std::vector<std::pair<std::string_view, std::uint64_t>> named_counts(const Counts& counts) {
-  return {{"selects", counts.selects()},     {"inserts", counts.inserts},     {"updates", counts.updates()},
+  return {{"selects", counts.records()},     {"inserts", counts.inserts},     {"updates", counts.updates()},
           {"changed", counts.changed},       {"unchanged", counts.unchanged}, {"deletes", counts.deletes},
           {"duplicates", counts.duplicates}, {"skipped", counts.skipped},     {"rejects", counts.rejects}};
 }

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "core/changes.h"
-#include "core/counts.h"
-#include "core/plan.h"
-#include "core/problem.h"
+#include "core/base/problem.h"
+#include "core/plan/plan.h"
+#include "core/rows/changes.h"
+#include "core/rows/counts.h"
 #include "workers/messages.h"
 
 namespace upsert {

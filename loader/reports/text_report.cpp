@@ -1,8 +1,8 @@
-#include "loader/reports/text_report.h"
+#include "loader/reports/render.h"
 
 #include <fmt/core.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace upsert {
 namespace {
@@ -83,7 +83,7 @@ std::string export_line(const ExportReport& exported, double seconds) {
 std::string summary_line(const LoadReport& load) {
   const Counts& counts = load.counts;
   std::string line = fmt::format("{} selects:{} inserts:{} updates:{} (changed:{} unchanged:{})", load.table,
-                                 counts.selects(), counts.inserts, counts.updates(), counts.changed, counts.unchanged);
+                                 counts.records(), counts.inserts, counts.updates(), counts.changed, counts.unchanged);
   constexpr std::size_t kAlwaysShown = 5;
   const auto named = named_counts(counts);
   for (const auto& [name, count] : std::span(named).subspan(kAlwaysShown)) {

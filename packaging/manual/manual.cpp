@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
 
-#include "loader/cli/command.h"
+#include "apps/cli/command.h"
 
 namespace upsert::manual {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "loader/cli/version.h"
+#include "apps/cli/version.h"
 #include "packaging/manual/manual.h"
 
 namespace upsert::manual {

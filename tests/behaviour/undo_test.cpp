@@ -169,7 +169,7 @@ TEST_P(Undo, AfterRandomEditsRestoresExactlyOrRefuses) {
     if (chance() % 3 == 0) add_trigger("after update", by_engine("select 1", "null"));
     db.execute("drop table if exists expected; create table expected as select * from t");
     const std::string changes = fmt::format("{}.jsonl", seed);
-    ASSERT_EQ(load(contents + "9,b\n", flags + " --changes " + changes).exit, 0);
+    ASSERT_EQ(load(contents + "9,b\n", fmt::format("{} --changes {}", flags, changes)).exit, 0);
 
     const std::string k = std::to_string(1 + chance() % 12);
     const std::string edit =

@@ -1,5 +1,5 @@
 // Every type and spelling, as tables of what a cell becomes.
-#include "core/conversion.h"
+#include "core/values/conversion.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

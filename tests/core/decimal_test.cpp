@@ -1,4 +1,4 @@
-#include "core/decimal.h"
+#include "core/values/decimal.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

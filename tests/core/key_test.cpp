@@ -1,13 +1,11 @@
 // When two values are the same, which is greater, and which keys look alike.
-#include "core/key.h"
+#include "core/plan/key.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <functional>
 #include <random>
-
-#include "core/key_order.h"
 
 namespace upsert {
 namespace {
@@ -58,15 +56,15 @@ void expect_together(std::string Encoded::* part, const Column& column, const Gr
 
 /// `groups` ascend. Keys must agree with their meaning.
 void expect_meanings(const ColumnType& type, const Groups& groups) {
-  Meaning meaning("UTC");
+  ValueComparer comparer("UTC");
   for_each_pair(groups, [&](const Value& left, const Value& right, std::strong_ordering order) {
-    EXPECT_TRUE(meaning.compare(type, left, right) == order);
-    EXPECT_EQ(meaning.same(type, left, right), std::is_eq(order));
+    EXPECT_TRUE(comparer.compare(type, left, right) == order);
+    EXPECT_EQ(comparer.same(type, left, right), std::is_eq(order));
   });
   expect_together(&Encoded::key, {.type = type}, groups);
 }
 
-TEST(Meaning, OfNumbers) {
+TEST(ValueComparer, OfNumbers) {
   const auto decimal = Value::decimal;
   expect_meanings({Type::Decimal}, {{Value::null()},
                                     {decimal("-Infinity")},
@@ -87,7 +85,7 @@ TEST(Meaning, OfNumbers) {
                                  {Value::real(std::nan(""))}});
 }
 
-TEST(Meaning, OfNumbersInText) {
+TEST(ValueComparer, OfNumbersInText) {
   expect_meanings({.type = Type::Integer, .as_text = true}, {{text("-1")}, {text("9")}, {text("10")}});
   expect_meanings({.type = Type::Real, .as_text = true}, {{text("9.5")}, {text("10")}, {text("1e+20")}});
   expect_meanings({.type = Type::Decimal, .as_text = true},
@@ -98,7 +96,7 @@ TEST(Meaning, OfNumbersInText) {
                                     {Value::blob("7")}});
 }
 
-TEST(Meaning, OfTimesInText) {
+TEST(ValueComparer, OfTimesInText) {
   expect_meanings({Type::Date}, {{text("2021-03-04"), text("2021-03-04T00:00:00"), text("2021-03-03 23:00-01")},
                                  {text("2021-03-04 10:00")},
                                  {text("2021-03-05")},
@@ -111,7 +109,7 @@ TEST(Meaning, OfTimesInText) {
   expect_meanings({Type::Text}, {{Value::null()}, {text("")}, {text("2021-03-04")}, {text("2021-03-04T00:00:00")}});
 }
 
-TEST(Meaning, ShowsAFourByteRealByItsOwnDigits) {
+TEST(ValueComparer, ShowsAFourByteRealByItsOwnDigits) {
   EXPECT_EQ(to_text(presentable({.type = Type::Real, .bits = 32}, Value::real(0.1F))), "0.1");
   EXPECT_EQ(to_text(presentable({.type = Type::Real}, Value::real(0.1F))), "0.10000000149011612");
 }

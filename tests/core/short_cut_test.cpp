@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "core/conversion.h"
-#include "core/row.h"
+#include "core/rows/row.h"
+#include "core/values/conversion.h"
 
 namespace upsert {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <random>
 
-#include "core/bad_rows.h"
-#include "core/partitioner.h"
+#include "core/rows/bad_rows.h"
+#include "core/rows/partitioner.h"
 
 namespace upsert {
 namespace {
@@ -57,9 +57,9 @@ TEST_F(Spooling, KeepsEveryPartOfARow) {
   const std::vector values{Value{},           Value::null(),   Value::integer(INT64_MIN),
                            Value::real(-0.5), Value::text(""), Value::blob({"\0", 1})};
   Bytes cells;
-  RunWriter writer(spool);
+  SpoolWriter writer(spool);
   writer.add({UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", encode_cells(cells, values), "before"});
-  RunReader reader(spool, writer.finish());
+  SpoolReader reader(spool, writer.finish());
   const Row* row = reader.next();
   ASSERT_NE(row, nullptr);
   EXPECT_THAT(*row, testing::FieldsAre(UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", cells.view(), "before"));
@@ -87,21 +87,21 @@ TEST(Cells, KeepNumbersAndTextsOfEveryLength) {
 
 TEST_F(Spooling, ReadsTheRunsOfInterleavedWritersAndOtherProcesses) {
   Spool other = other_process();
-  std::array writers{RunWriter(spool), RunWriter(spool), RunWriter(other)};
+  std::array writers{SpoolWriter(spool), SpoolWriter(spool), SpoolWriter(other)};
   const Keys keys = random_keys(900);
   for (std::size_t i = 0; i < keys.size(); ++i) writers.at(i % 3).add({.key = keys[i % 3 * 300 + i / 3]});
-  Runs runs;
-  for (RunWriter& writer : writers) append_runs(runs, writer.finish());
-  EXPECT_EQ(keys_in(RunReader(spool, runs)), keys);
+  SpoolRuns runs;
+  for (SpoolWriter& writer : writers) append_runs(runs, writer.finish());
+  EXPECT_EQ(keys_in(SpoolReader(spool, runs)), keys);
   EXPECT_EQ(count_rows(runs), keys.size());
   EXPECT_EQ(count_bytes(runs), spool.files()[0].size() + spool.files()[1].size());
 }
 
 TEST_F(Spooling, FailsOnAFileThatWasCutOrARunThatWasAbandoned) {
-  const Runs unwritten{{.first = {0, 100}, .rows = 1}};
-  EXPECT_THAT([&] { RunReader(spool, unwritten).next(); },
+  const SpoolRuns unwritten{{.first = {0, 100}, .rows = 1}};
+  EXPECT_THAT([&] { SpoolReader(spool, unwritten).next(); },
               testing::ThrowsMessage<Failure>(testing::HasSubstr("cut short")));
-  RunWriter writer(spool);
+  SpoolWriter writer(spool);
   writer.add({});
   spool.abandon();
   EXPECT_THROW(writer.finish(), Failure);
@@ -113,9 +113,9 @@ TEST_F(Spooling, PartitionsInOrder) {
   partitioner.add({.hash = UINT32_MAX, .key = "second"});
   partitioner.add({.hash = 1, .key = "third"});
   const Partitions partitions = partitioner.finish();
-  EXPECT_EQ(keys_in(RunReader(spool, partitions.at(0))), (Keys{"first", "third"}));
+  EXPECT_EQ(keys_in(SpoolReader(spool, partitions.at(0))), (Keys{"first", "third"}));
   EXPECT_TRUE(partitions.at(1).empty());
-  EXPECT_EQ(keys_in(RunReader(spool, partitions.at(2))), Keys{"second"});
+  EXPECT_EQ(keys_in(SpoolReader(spool, partitions.at(2))), Keys{"second"});
 }
 
 TEST(FanOut, CutsEachPartitionEvenlyAgainUntilOneHashIsLeft) {
@@ -138,7 +138,7 @@ TEST_F(Spooling, SortsInAnyMemory) {
     for (const std::size_t count : {0U, 1U, 49U, 3000U}) {
       Keys keys = random_keys(count);
       for (const std::string& key : keys) sorter.add({.key = key});
-      const Runs runs = sorter.finish();
+      const SpoolRuns runs = sorter.finish();
       std::ranges::sort(keys);
       EXPECT_LE(runs.size(), 48);
       EXPECT_TRUE(keys_in(MergeReader(spool, runs)) == keys) << count << " keys in " << memory << " bytes";
@@ -154,7 +154,7 @@ TEST_F(Spooling, GivesBadRowsBackInFileOrder) {
   ours.add(256, {.message = "a comes second"});
   ours.add(1, {.message = "early"});
   theirs.add(2, {.message = "between"});
-  Runs runs = ours.finish();
+  SpoolRuns runs = ours.finish();
   append_runs(runs, theirs.finish());
 
   BadRowReader reader(spool, runs);

@@ -1,10 +1,10 @@
 // How messages show text and rows.
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <gtest/gtest.h>
 
-#include "core/row.h"
-#include "core/row_text.h"
+#include "core/plan/plan.h"
+#include "core/rows/row.h"
 
 namespace upsert {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <random>
 
-#include "core/calendar.h"
-#include "core/problem.h"
-#include "core/time_spelling.h"
-#include "core/value.h"
+#include "core/base/problem.h"
+#include "core/values/calendar.h"
+#include "core/values/time_spelling.h"
+#include "core/values/value.h"
 
 namespace upsert {
 namespace {

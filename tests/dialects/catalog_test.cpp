@@ -95,7 +95,7 @@ TEST_P(AnyCatalog, MakesTheColumnsThatItForesees) {
   std::vector<Column> columns;
   using enum Type;
   for (const Type type : {Text, Integer, Real, Decimal, Boolean, Date, Timestamp, Instant, Blob}) {
-    columns.push_back(database->catalog().foresee({"select " + std::to_string(columns.size()), {.type = type}}));
+    columns.push_back(database->catalog().predict_column({"select " + std::to_string(columns.size()), {.type = type}}));
   }
   database->begin({});
   database->catalog().create_table("t", std::span(columns).first(5), Names{"select 1", "select 0"});
@@ -113,7 +113,7 @@ TEST_P(AnyCatalog, MakesTheColumnsThatItForesees) {
 
 TEST_P(AnyCatalog, ForgetsATableThatIsRolledBack) {
   database->begin({});
-  database->catalog().create_table("t", std::vector{database->catalog().foresee({"a"})}, {});
+  database->catalog().create_table("t", std::vector{database->catalog().predict_column({"a"})}, {});
   EXPECT_THAT(describe().indexes, IsEmpty());
   database->rollback();
   EXPECT_FALSE(database->catalog().describe("t"));

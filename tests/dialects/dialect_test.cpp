@@ -4,7 +4,8 @@
 #include <numeric>
 #include <sstream>
 
-#include "core/conversion.h"
+#include "core/values/conversion.h"
+#include "dialects/registry.h"
 
 namespace upsert::test {
 namespace {
@@ -87,10 +88,10 @@ Rows DialectTest::scan() {
 }
 
 Rows DialectTest::look_up(const Rows& keys) {
-  RowList sought;
-  for (const std::string& key : keys) sought.add(cells_of(key));
+  RowList kind;
+  for (const std::string& key : keys) kind.add(cells_of(key));
   Rows rows;
-  database->reader(plan)->look_up(sought, [&](auto values, auto) { rows.push_back(spelt(values)); });
+  database->reader(plan)->look_up(kind, [&](auto values, auto) { rows.push_back(spelt(values)); });
   return sorted(rows);
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "dialects/dialect.h"
+#include "dialects/common/dialect.h"
 #include "tests/support/database.h"
 
 namespace upsert::test {

@@ -4,7 +4,7 @@
 #include <array>
 #include <random>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "tests/dialects/dialect_test.h"
 
 namespace upsert::test {

@@ -2,6 +2,7 @@
 #include <array>
 #include <csignal>
 
+#include "dialects/registry.h"
 #include "tests/dialects/dialect_test.h"
 #include "tests/support/postgres_server.h"
 
@@ -52,7 +53,7 @@ TEST_P(OnSqlite, ANewFileStaysOnlyIfItIsCommitted) {
   for (const bool commits : {false, true}) {
     database = connect({.url = folder.path("new.db"), .create = true});
     database->begin({});
-    database->catalog().create_table("t", std::vector{database->catalog().foresee({"a"})}, {});
+    database->catalog().create_table("t", std::vector{database->catalog().predict_column({"a"})}, {});
     if (commits) database->commit();
     database.reset();
     EXPECT_EQ(folder.entries(), commits ? Names{"new.db"} : Names{});
@@ -147,15 +148,15 @@ TEST_P(OnPostgres, AClashWithTheApplicationAsksForTheStrongerLock) {
   RowList updates = changes("", std::identity());
   db.execute("update t set b = 2");
   EXPECT_THAT([&] { update(std::move(updates)); },
-              testing::Throws<Setback>(testing::Property(&Setback::remedy, Remedy::LockOutWriters)));
+              testing::Throws<RetryableError>(testing::Property(&RetryableError::policy, RetryPolicy::LockOutWriters)));
 }
 
 TEST_P(OnPostgres, AnotherConnectionLearnsTheOutcome) {
   start("create table t(a int)");
   const std::string token = database->prepare_commit();
-  EXPECT_EQ(open({.wait_seconds = 0})->outcome_of(token), Outcome::Unknown);
+  EXPECT_EQ(open({.wait_seconds = 0})->outcome_of(token), CommitOutcome::Unknown);
   database->commit();
-  EXPECT_EQ(open()->outcome_of(token), Outcome::Committed);
+  EXPECT_EQ(open()->outcome_of(token), CommitOutcome::Committed);
 }
 
 TEST_P(OnPostgres, AnotherTransactionWithALostOnesIdIsNotTakenForIt) {
@@ -176,7 +177,7 @@ TEST_P(OnPostgres, AnotherTransactionWithALostOnesIdIsNotTakenForIt) {
       return false;
     }
   });
-  EXPECT_NE(connect(settings)->outcome_of(token), Outcome::Committed);
+  EXPECT_NE(connect(settings)->outcome_of(token), CommitOutcome::Committed);
 }
 
 }  // namespace

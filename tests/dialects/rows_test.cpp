@@ -101,7 +101,7 @@ TEST_P(AnyReader, MatchesDatesHoweverTheyWereWritten) {
 
 TEST_P(AnyReader, ReadsAPretendedColumnAsNull) {
   start("create table t(a int); insert into t values (1)");
-  plan.columns.push_back({database->catalog().foresee({"b"})});
+  plan.columns.push_back({database->catalog().predict_column({"b"})});
   plan.columns.back().column.exists = false;
   EXPECT_EQ(scan(), Rows{"1|~"});
   set_scope(1, "x");

@@ -79,8 +79,8 @@ TEST_P(AnyTransaction, TakesAChildBeforeItsParent) {
 TEST_P(AnyTransaction, TracesADeferredConstraintOnTheSecondTry) {
   start(kDeferredParent);
   EXPECT_EQ(refusal_of([&] { insert({"2"}); }), std::nullopt);
-  EXPECT_THAT([&] { database->prepare_commit(); },
-              testing::Throws<Setback>(testing::Property(&Setback::remedy, Remedy::CheckConstraintsAtOnce)));
+  EXPECT_THAT([&] { database->prepare_commit(); }, testing::Throws<RetryableError>(testing::Property(
+                                                       &RetryableError::policy, RetryPolicy::CheckConstraintsAtOnce)));
   database->rollback();
 
   database->begin({.constraints_at_once = true});
@@ -98,8 +98,8 @@ TEST_P(AnyTransaction, NeverMisreportsAnOutcome) {
   insert({"1"});
   const std::string done = database->prepare_commit();
   database->commit();
-  EXPECT_NE(open()->outcome_of(undone), Outcome::Committed);
-  EXPECT_NE(open()->outcome_of(done), Outcome::RolledBack);
+  EXPECT_NE(open()->outcome_of(undone), CommitOutcome::Committed);
+  EXPECT_NE(open()->outcome_of(done), CommitOutcome::RolledBack);
 }
 
 TEST_P(AnyTransaction, CannotWriteIfItMeantOnlyToRead) {

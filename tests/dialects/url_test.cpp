@@ -1,3 +1,5 @@
+#include "core/base/text.h"
+#include "dialects/registry.h"
 #include "tests/dialects/dialect_test.h"
 
 namespace upsert::test {

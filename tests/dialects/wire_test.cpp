@@ -5,8 +5,8 @@
 
 #include <random>
 
-#include "core/calendar.h"
-#include "core/conversion.h"
+#include "core/values/calendar.h"
+#include "core/values/conversion.h"
 #include "tests/dialects/dialect_test.h"
 
 namespace upsert::test {

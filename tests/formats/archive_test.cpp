@@ -1,4 +1,4 @@
-#include "loader/formats/archive/compression.h"
+#include "formats/archive/compression.h"
 #include "tests/formats/files.h"
 
 namespace upsert::test {

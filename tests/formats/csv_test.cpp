@@ -1,4 +1,5 @@
-#include "loader/formats/file_limits.h"
+#include "formats/registry.h"
+#include "formats/stream/file_limits.h"
 #include "tests/formats/files.h"
 
 namespace upsert::test {

@@ -1,6 +1,7 @@
 #include <cmath>
 
-#include "core/calendar.h"
+#include "core/values/calendar.h"
+#include "formats/registry.h"
 #include "tests/formats/files.h"
 
 namespace upsert::test {

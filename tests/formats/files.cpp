@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/conversion.h"
-#include "core/meaning.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/values/comparer.h"
+#include "core/values/conversion.h"
+#include "formats/registry.h"
 #include "tests/support/scratch.h"
 
 namespace upsert::test {
@@ -120,7 +121,8 @@ void expect_round_trip(const std::string& name, const std::vector<Field>& fields
           << name << ", " << fields[place].name << ": " << converters[place].problem().message;
       // A sheet's number has no scale.
       const bool may_lose_zeros = name.ends_with(".xlsx") && value.kind == Value::Kind::Decimal;
-      ASSERT_TRUE(may_lose_zeros ? Meaning("UTC").same(*fields[place].type, value, row[place]) : value == row[place])
+      ASSERT_TRUE(may_lose_zeros ? ValueComparer("UTC").same(*fields[place].type, value, row[place])
+                                 : value == row[place])
           << name << ", " << fields[place].name << ": " << printable(to_text(row[place])) << " came back as "
           << printable(shown(record->cells[place]));
     }

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/problem.h"
-#include "loader/formats/record_sink.h"
+#include "core/base/problem.h"
+#include "formats/common/record_sink.h"
 
 namespace upsert::test {
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "loader/formats/file_limits.h"
+#include "formats/stream/file_limits.h"
 #include "tests/formats/files.h"
 
 namespace upsert::test {

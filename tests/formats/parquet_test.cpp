@@ -4,8 +4,9 @@
 #include <csignal>
 #include <filesystem>
 
-#include "loader/formats/file_limits.h"
-#include "loader/formats/parquet/helper_process.h"
+#include "formats/parquet/helper_process.h"
+#include "formats/registry.h"
+#include "formats/stream/file_limits.h"
 #include "tests/formats/files.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"

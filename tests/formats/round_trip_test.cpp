@@ -6,7 +6,7 @@
 #include <deque>
 #include <random>
 
-#include "core/calendar.h"
+#include "core/values/calendar.h"
 #include "tests/formats/files.h"
 
 namespace upsert::test {

@@ -2,8 +2,9 @@
 
 #include <cstring>
 
-#include "loader/formats/file_limits.h"
-#include "loader/formats/xlsx/dates.h"
+#include "formats/registry.h"
+#include "formats/stream/file_limits.h"
+#include "formats/xlsx/dates.h"
 #include "tests/formats/files.h"
 
 namespace upsert::test {

@@ -1,10 +1,10 @@
 // Any cell into any column. A value that is accepted must read back from its own text as itself.
-#include "core/conversion.h"
+#include "core/values/conversion.h"
 
 #include <array>
 #include <cmath>
 
-#include "core/meaning.h"
+#include "core/values/comparer.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace upsert::fuzz {

@@ -1,6 +1,7 @@
 // Delimited text under any layout.
 #include <algorithm>
 
+#include "formats/registry.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace upsert::fuzz {

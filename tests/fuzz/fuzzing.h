@@ -8,11 +8,11 @@
 #include <span>
 #include <string_view>
 
-#include "core/cell.h"
-#include "core/file.h"
-#include "core/problem.h"
-#include "core/text.h"
-#include "loader/formats/record_source.h"
+#include "core/base/file.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
+#include "core/values/cell.h"
+#include "formats/common/record_source.h"
 
 namespace upsert::fuzz {
 

@@ -1,4 +1,5 @@
 // JSON Lines and JSON arrays.
+#include "formats/registry.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace upsert::fuzz {

@@ -1,6 +1,6 @@
 // A workbook's cells, shared strings and number formats. The zip is left out, since its checksums would stop the
 // search.
-#include "loader/formats/xlsx/sheet.h"
+#include "formats/xlsx/sheet.h"
 
 #include <fmt/core.h>
 

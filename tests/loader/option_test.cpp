@@ -1,8 +1,8 @@
-#include "loader/job/option.h"
+#include "loader/options/option.h"
 
 #include <gmock/gmock.h>
 
-#include "core/problem.h"
+#include "core/base/problem.h"
 
 namespace upsert {
 namespace {

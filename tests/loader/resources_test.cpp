@@ -1,4 +1,4 @@
-#include "loader/resources.h"
+#include "loader/merge/resources.h"
 
 #include <gmock/gmock.h>
 

@@ -3,7 +3,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include "core/problem.h"
+#include "core/base/problem.h"
 
 namespace upsert::test {
 

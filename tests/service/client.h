@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/file.h"
+#include "core/base/file.h"
 #include "tests/support/report.h"
 
 namespace upsert::test {

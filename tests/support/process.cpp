@@ -16,8 +16,8 @@
 #include <stdexcept>
 #include <thread>
 
-#include "core/problem.h"
-#include "core/text.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
 #include "tests/support/scratch.h"
 
 namespace upsert::test {

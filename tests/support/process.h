@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/file.h"
+#include "core/base/file.h"
 
 namespace upsert::test {
 

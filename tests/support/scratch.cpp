@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/problem.h"
+#include "core/base/problem.h"
 
 namespace upsert::test {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/problem.h"
-#include "core/text.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
 #include "tests/support/postgres_server.h"
 
 namespace upsert::test {

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "core/file.h"
+#include "core/base/file.h"
 #include "tests/support/scratch.h"
 
 namespace upsert::test {

@@ -1,0 +1,35 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(CLI11 REQUIRED)
+
+add_library(upsert_apps STATIC
+  cli/command.cpp
+  cli/command_line.cpp
+  cli/export_command.cpp
+  cli/load_commands.cpp
+  cli/replay_commands.cpp
+  cli/serve_command.cpp
+  cli/version.cpp
+  common/terminal.cpp
+  service/child_run.cpp
+  service/history.cpp
+  service/http.cpp
+  service/http_server.cpp
+  service/metrics.cpp
+  service/routes.cpp
+  service/run_queue.cpp
+  service/run_result.cpp
+  service/served_job.cpp)
+target_link_libraries(upsert_apps PUBLIC upsert_loader PRIVATE CLI11::CLI11)
+upsert_embed(upsert_apps apps/service/page.h
+  kPageBody service/page.html kPageStyle service/page.css kPageScript service/page.js)
+
+# These are found again only for their versions, which `upsert --version` prints.
+find_package(fmt REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(simdjson REQUIRED)
+configure_file(cli/build_info.h.in ${PROJECT_BINARY_DIR}/generated/apps/cli/build_info.h @ONLY)
+set_source_files_properties(cli/version.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(upsert cli/main.cpp)
+target_link_libraries(upsert PRIVATE upsert_apps)

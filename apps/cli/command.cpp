@@ -1,0 +1,48 @@
+#include "apps/cli/command.h"
+
+#include <unistd.h>
+
+#include "apps/common/terminal.h"
+#include "loader/reports/json_output.h"
+#include "loader/reports/render.h"
+
+namespace upsert {
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(make_load_command());
+  commands.push_back(make_diff_command());
+  commands.push_back(make_run_command());
+  commands.push_back(make_apply_command());
+  commands.push_back(make_undo_command());
+  commands.push_back(make_export_command());
+  commands.push_back(make_serve_command());
+  return commands;
+}
+
+void default_database(RunOptions& options) {
+  const char* variable = std::getenv("UPSERT_DB");
+  if (options.database.empty() && variable != nullptr) options.database = variable;
+}
+
+Exit run_and_print(const RunOptions& options, const std::function<Report(Observer&)>& work) {
+  const Report report =
+      work(*(options.json || options.quiet ? std::make_unique<Observer>() : std::make_unique<ProgressDisplay>()));
+  print_report(report, options);
+  return report.exit;
+}
+
+void print_report(const Report& report, const RunOptions& options) {
+  const int out = options.stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO;
+  if (options.json) {
+    print(out, serialise(report_json(report, options.show)) + '\n');
+    return;
+  }
+  // Whichever of the two holds the outcome comes last.
+  const std::string results = results_text(report, options.show, wants_colour(out));
+  if (report.exit != Exit::Ok) print(out, results);
+  print(STDERR_FILENO, remarks_text(report, wants_colour(STDERR_FILENO)));
+  if (report.exit == Exit::Ok) print(out, results);
+}
+
+}  // namespace upsert

@@ -1,0 +1,61 @@
+// A command of the executable. Its declaration drives the parser, --help and the generated documentation.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+#include "core/base/problem.h"
+#include "loader/options/context.h"
+#include "loader/options/option.h"
+#include "loader/reports/report.h"
+
+namespace upsert {
+
+struct CommandInfo {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view operand;  ///< What the documentation calls its arguments. Empty if it takes none.
+  std::string_view operand_help;
+  bool several_operands = false;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual CommandInfo info() const = 0;
+  /// They write to this command.
+  virtual OptionGroups options() = 0;
+
+  /// `apply_flags` sets the options that the command line gave, so that a command can first set others that they
+  /// override. A thrown Failure is reported like any other.
+  virtual Exit run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) = 0;
+};
+
+/// In the order of the documentation. A new command is one line here.
+std::vector<std::unique_ptr<Command>> all_commands();
+
+/// Fills in $UPSERT_DB if no database is named.
+void default_database(RunOptions& options);
+
+/// Runs `work` with the progress display that `options` ask for, prints its report, and returns its exit status.
+Exit run_and_print(const RunOptions& options, const std::function<Report(Observer&)>& work);
+void print_report(const Report& report, const RunOptions& options);
+
+std::unique_ptr<Command> make_load_command();
+std::unique_ptr<Command> make_diff_command();
+std::unique_ptr<Command> make_run_command();
+
+std::unique_ptr<Command> make_apply_command();
+std::unique_ptr<Command> make_undo_command();
+
+std::unique_ptr<Command> make_export_command();
+
+std::unique_ptr<Command> make_serve_command();
+
+/// `arguments` lack the program's name. Every failure is reported, and none is thrown.
+Exit run_command_line(const std::vector<std::string>& arguments);
+
+}  // namespace upsert

@@ -1,0 +1,93 @@
+#include "apps/cli/command.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <deque>
+
+#include "apps/cli/version.h"
+
+namespace upsert {
+namespace {
+
+/// One command's part of the parser, and what the command line gave it.
+class Subcommand {
+ public:
+  Subcommand(CLI::App& program, std::unique_ptr<Command> command)
+      : command_(std::move(command)), groups_(command_->options()) {
+    const CommandInfo info = command_->info();
+    parser_ = program.add_subcommand(std::string(info.name), std::string(info.summary));
+    if (!info.operand.empty()) {
+      parser_->add_option(std::string(info.operand), operands_, std::string(info.operand_help))
+          ->required()
+          ->type_name("")
+          ->expected(1, info.several_operands ? -1 : 1)
+          ->allow_extra_args(info.several_operands);
+    }
+    for (const OptionGroup& group : groups_) {
+      for (const Option& option : group.options) {
+        flags_.emplace_back(&option, add_flag(option)->group(std::string(group.title)));
+      }
+    }
+  }
+
+  bool was_named() const { return parser_->parsed(); }
+
+  Exit run() {
+    return command_->run(operands_, [this] {
+      for (const auto& [option, flag] : flags_) {
+        for (const std::string& text : flag->results()) option->apply(option->value.empty() ? "" : text);
+      }
+    });
+  }
+
+ private:
+  CLI::Option* add_flag(const Option& option) {
+    const std::string names = fmt::format("--{}{}{}", option.name, option.alias.empty() ? "" : ",--", option.alias);
+    const std::string& help = option.help;
+    if (option.value.empty()) return parser_->add_flag(names, help)->disable_flag_override();
+    CLI::Option* flag = parser_->add_option(names, help)->type_name(std::string(option.value));
+    return option.form == Option::Form::Repeats ? flag->take_all() : flag->take_last();
+  }
+
+  std::unique_ptr<Command> command_;
+  OptionGroups groups_;
+  CLI::App* parser_;
+  std::vector<std::string> operands_;
+  std::vector<std::pair<const Option*, const CLI::Option*>> flags_;
+};
+
+Exit parse_and_run(const std::vector<std::string>& arguments) {
+  CLI::App program(std::string(program_summary()) + '.', "upsert");
+  program.set_version_flag("--version", version_text, "Print the version and those of its libraries");
+  program.require_subcommand(1);
+  program.get_formatter()->column_width(34);
+  std::deque<Subcommand> subcommands;
+  for (std::unique_ptr<Command>& command : all_commands()) subcommands.emplace_back(program, std::move(command));
+  try {
+    program.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+    return Exit::Ok;
+  } catch (const CLI::ParseError& error) {
+    const bool is_unknown = program.get_subcommands().empty() && !arguments.empty();
+    throw Failure(Exit::Setup, is_unknown ? fmt::format("there is no command \"{}\"", arguments.front()) : error.what(),
+                  "see upsert --help, or upsert COMMAND --help");
+  }
+  return std::ranges::find_if(subcommands, &Subcommand::was_named)->run();
+}
+
+}  // namespace
+
+Exit run_command_line(const std::vector<std::string>& arguments) {
+  Report report;
+  try {
+    return parse_and_run(arguments);
+  } catch (const std::exception&) {
+    report.fail_with_current_exception();
+  }
+  print_report(report, {.json = std::ranges::find(arguments, "--json") != arguments.end()});
+  return report.exit;
+}
+
+}  // namespace upsert

@@ -1,0 +1,97 @@
+#include "apps/cli/command.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "apps/common/terminal.h"
+#include "apps/service/routes.h"
+#include "core/base/interrupt.h"
+#include "loader/options/declarations.h"
+#include "loader/options/job.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::size_t kTokenBytes = 24;
+
+void read_address(const std::string& text, HttpSettings& http) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos || colon == 0) throw_expected("a host and a port, such as 127.0.0.1:8080");
+  http.port = std::to_string(read_count(text.substr(colon + 1), 0, UINT16_MAX));
+  http.host = text.substr(0, colon);
+  if (http.host.starts_with('[') && http.host.ends_with(']')) http.host = http.host.substr(1, http.host.size() - 2);
+}
+
+OptionGroup declare_service_options(HttpSettings& http, QueueSettings& queue) {
+  return {"Service",
+          {{"listen", "HOST:PORT", "Where to take requests. Port 0 is any free one. Default: 127.0.0.1:8080.",
+            [&](const std::string& text) { read_address(text, http); }},
+           {"max-upload", "SIZE", "The largest file that a request may bring. Default: 4G.",
+            [&](const std::string& text) { http.max_body = read_size(text); }},
+           {"queue", "N", "How many requests may be uploading, waiting or running at once. Default: 32.",
+            [&](const std::string& text) { queue.places = read_count(text, 1, HttpServer::kMostConnections / 2); }},
+           {"max-previews", "SIZE", "The room in $TMPDIR for dry runs that wait to be applied. Default: 4G.",
+            [&](const std::string& text) { queue.preview_bytes = read_size(text); }},
+           {"timeout", "SECONDS", "How long a client may idle, or take over 64 KiB of its file. Default: 30.",
+            [&](const std::string& text) { http.timeout = std::chrono::duration<double>(read_seconds(text)); }}}};
+}
+
+/// Only a token that was made here is ever shown: nobody could know it otherwise.
+std::string take_or_make_token() {
+  const char* given = std::getenv("UPSERT_TOKEN");
+  if (given != nullptr && *given != '\0') return given;
+  std::string token = random_hex(kTokenBytes);
+  print(STDOUT_FILENO, fmt::format("UPSERT_TOKEN is not set, so the token is {}\n", token));
+  return token;
+}
+
+class ServeCommand final : public Command {
+ public:
+  CommandInfo info() const override {
+    return {"serve", "Offer a job file's loads over HTTP, with a page", "JOB",
+            "A TOML file. The flags override its own, and a request's body takes the place of a load's file."};
+  }
+
+  OptionGroups options() override {
+    return {declare_service_options(http_, queue_), declare_job_options(variables_),
+            without(declare_common_options(job_.run), "json"), declare_record_options(job_.run),
+            declare_tuning_options(job_.run)};
+  }
+
+  Exit run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
+    apply_flags();  // For the variables.
+    job_ = read_job_file(operands.front(), variables_, !job_.run.database.empty());
+    apply_flags();
+    default_database(job_.run);
+    serve(ServedJob(job_));
+    return Exit::Ok;
+  }
+
+ private:
+  void serve(const ServedJob& job) const {
+    std::signal(SIGCHLD, SIG_DFL);  // If whoever started the service ignores it, no child could be waited for.
+    const File interrupts = interrupt_descriptor();
+    HttpServer server(http_);
+    RunQueue queue(job, queue_, server);
+    const Routes routes(job, queue, take_or_make_token());
+    server.when_readable(interrupts, [&] {
+      server.stop();
+      queue.stop();
+    });
+    print(STDOUT_FILENO, fmt::format("listening on {}\n", server.url()));
+    server.run([&](const HttpRequest& request) { return routes.route(request); });
+  }
+
+  Job job_;
+  std::vector<Assignment> variables_;
+  HttpSettings http_;
+  QueueSettings queue_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_serve_command() { return std::make_unique<ServeCommand>(); }
+
+}  // namespace upsert

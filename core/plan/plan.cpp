@@ -1,0 +1,57 @@
+#include "core/plan/plan.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+
+namespace upsert {
+
+// SQLite's foreign keys may spell a name in another case.
+std::optional<std::size_t> Plan::find_column(std::string_view name) const {
+  auto found = std::ranges::find(columns, name, &PlanColumn::name);
+  if (found == columns.end()) {
+    found = std::ranges::find_if(columns, [&](const PlanColumn& each) {
+      return each.type().emulated && equal_ignoring_ascii_case(each.name(), name);
+    });
+  }
+  return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
+}
+
+// The order shows in the ids that the table gives out, and in which of two rows a second unique index refuses.
+bool Plan::inserts_in_file_order() const {
+  const auto is_given_out = [this](const Column& id) {
+    if (!id.is_id) return false;
+    const auto planned = std::ranges::find(columns, id.name, &PlanColumn::name);
+    return planned == columns.end() || planned->presence != Presence::Always;
+  };
+  return !key_is_indexed || table.unique_constraints > 1 || std::ranges::any_of(table.columns, is_given_out);
+}
+
+std::vector<std::size_t> Plan::folded_columns() const {
+  std::vector<std::size_t> folded;
+  for (std::size_t i = 0; i < key_size; ++i) {
+    if (columns[i].column.equality == Equality::FoldedByServer) folded.push_back(i);
+  }
+  return folded;
+}
+
+bool Plan::needs_server() const {
+  const auto only_server_knows = [](const PlanColumn& column) {
+    return column.type().type == Type::Other && column.presence != Presence::Never;
+  };
+  const bool has_stored_forms = mode == Mode::Replay;
+  return (!has_stored_forms && std::ranges::any_of(columns, only_server_knows)) || !folded_columns().empty();
+}
+
+// Behind a view there may be defaults that it does not show.
+std::vector<std::size_t> Plan::sometimes_defaulted_columns() const {
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].presence == Presence::Sometimes && (columns[i].column.has_default || !table.plain)) {
+      found.push_back(i);
+    }
+  }
+  return found;
+}
+
+}  // namespace upsert

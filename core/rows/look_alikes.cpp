@@ -1,0 +1,116 @@
+#include "core/rows/look_alikes.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/rows/row.h"
+#include "core/values/stored_form.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::size_t kWidestPadding = 20;
+constexpr std::size_t kUuidLength = 36;
+
+bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+
+/// Spreadsheets keep digits as text by `'0412` or `="0412"`, and both marks leak into files.
+std::string_view without_text_marks(std::string_view text) {
+  if (text.starts_with('\'')) return text.substr(1);
+  const bool is_formula = text.size() > 2 && text.starts_with("=\"") && text.ends_with('"');
+  return is_formula ? text.substr(2, text.size() - 3) : text;
+}
+
+std::string_view without_final_period(std::string_view text) {
+  return text.ends_with('.') ? trim(text.substr(0, text.size() - 1)) : text;
+}
+
+std::string_view without_point_zero(std::string_view text) {
+  const bool has_one = text.ends_with(".0") && is_digits(text.substr(0, text.size() - 2));
+  return has_one ? text.substr(0, text.size() - 2) : text;
+}
+
+std::string_view without_leading_zeros(std::string_view text) {
+  while (text.size() > 1 && text.front() == '0') text.remove_prefix(1);
+  return text;
+}
+
+bool has_uuid_dashes(std::string_view text) {
+  return text.size() == kUuidLength && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-';
+}
+
+[[gnu::always_inline]] inline void append_stripped(Bytes& out, std::string_view text, bool folds_letters) {
+  text = without_point_zero(without_final_period(without_text_marks(trim(text))));
+  std::array<char, kUuidLength> undashed;
+  if (has_uuid_dashes(text)) text = {undashed.data(), std::ranges::remove_copy(text, undashed.data(), '-').out};
+  text = without_leading_zeros(text);
+  char* end = put_cell(out.room(encoded_size_at_most(Value::text(text))), Value::text(text));
+  if (folds_letters) std::ranges::transform(text, end - text.size(), [](char c) { return ascii_lower(c); });
+  out.advance_to(end);
+}
+
+void add_number_spellings(std::string_view text, std::vector<std::string>& spellings) {
+  const auto is_alphanumeric = [](char c) { return is_digit(c) || ascii_lower(c) != ascii_upper(c); };
+  if (text.empty() || !is_digit(text.front()) || !std::ranges::all_of(text, is_alphanumeric)) return;
+  std::string padded(without_leading_zeros(text));
+  for (spellings.push_back(padded); padded.size() < kWidestPadding;) spellings.push_back(padded.insert(0, 1, '0'));
+  if (!is_digits(text)) return;
+  const std::string digits(text);
+  spellings.insert(spellings.end(), {digits + ".0", '\'' + digits, "=\"" + digits + '"'});
+}
+
+}  // namespace
+
+void append_likeness(Bytes& out, std::string_view text, bool folds_letters) {
+  if (folds_letters && std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; })) {
+    append_stripped(out, fold_unicode(text), true);
+  } else {
+    append_stripped(out, text, folds_letters);
+  }
+}
+
+std::vector<std::string> likely_spellings(std::string_view text, bool ignores_case) {
+  const std::string_view bare = without_point_zero(without_text_marks(trim(text)));
+  std::vector<std::string> spellings{std::string(bare)};
+  if (!ignores_case) {
+    for (const LetterCase each : {LetterCase::Lower, LetterCase::Upper, LetterCase::Capitalised}) {
+      spellings.push_back(in_case(bare, each));
+    }
+    if (const std::size_t end = bare.find_first_of(" -"); end != std::string_view::npos) {  // The first word alone.
+      spellings.push_back(in_case(bare.substr(0, end), LetterCase::Capitalised) +
+                          in_case(bare.substr(end), LetterCase::Lower));
+    }
+  }
+  add_number_spellings(bare, spellings);
+  Bytes uuid;
+  if (std::optional<UuidForm> form = UuidForm::read(Value::text(bare), uuid)) {
+    form->dashes = !form->dashes;
+    Bytes other;
+    spellings.emplace_back(form->spell(uuid.view(), other).bytes);
+  }
+  std::ranges::sort(spellings);
+  spellings.erase(std::ranges::unique(spellings).begin(), spellings.end());
+  std::erase(spellings, text);
+  return spellings;
+}
+
+std::string_view describe_difference(std::string_view one, std::string_view other) {
+  struct Step {
+    std::string_view (*strip)(std::string_view);
+    std::string_view difference;
+  };
+  constexpr std::array<Step, 5> kSteps{{{[](std::string_view text) { return trim(text); }, "outer spaces"},
+                                        {without_text_marks, "a spreadsheet's mark for text"},
+                                        {without_final_period, "a final period"},
+                                        {without_point_zero, "a final .0"},
+                                        {without_leading_zeros, "leading zeros"}}};
+  if (has_uuid_dashes(one) != has_uuid_dashes(other) && trim(one) != trim(other)) return "dashes";
+  for (const auto& [strip, difference] : kSteps) {
+    one = strip(one);
+    other = strip(other);
+    if (one == other) return difference;
+  }
+  return in_case(one, LetterCase::Lower) == in_case(other, LetterCase::Lower) ? "letter case" : "Unicode form";
+}
+
+}  // namespace upsert

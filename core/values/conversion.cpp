@@ -1,0 +1,301 @@
+// Empty cells, text and the simple types. Numbers and times have files of their own.
+#include "core/values/conversion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+#include "core/values/plain_number.h"
+#include "core/values/time_spelling.h"
+
+namespace upsert {
+namespace {
+
+/// The 15 digits that a spreadsheet shows of its double, in full. A whole number written in plain digits keeps them
+/// all.
+std::string_view shown_digits(std::string_view text, Bytes& out) {
+  constexpr std::int64_t kShownDigits = 15;
+  constexpr std::int64_t kWidestDouble = 330;
+  const auto number = Decimal::parse(text);
+  if (!number || std::abs(number->magnitude()) > kWidestDouble) return text;
+  out.clear();
+  // Libraries write 64-bit ids digit for digit, and rounding those would merge keys.
+  const bool is_plain = text.find_first_of(".eE") == std::string_view::npos;
+  // A whole number that a double holds exactly is meant to its last digit too.
+  const bool exact = is_plain || (number->needed_scale() == 0 && number->magnitude() <= kShownDigits + 1);
+  number->append_rounded(out, exact ? 0 : std::min(number->needed_scale(), kShownDigits - number->magnitude()));
+  std::string_view digits = out.view();
+  if (digits.find('.') == std::string_view::npos) return digits;
+  digits = digits.substr(0, digits.find_last_not_of('0') + 1);
+  return digits.ends_with('.') ? digits.substr(0, digits.size() - 1) : digits;
+}
+
+/// Whether a time of day in `text` is followed by `Z` or a sign.
+bool has_offset(std::string_view text) {
+  for (std::size_t colon = text.find(':'); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
+    const std::size_t after = text.find_first_not_of("0123456789. ", colon + 1);
+    if (after != std::string_view::npos && std::string_view("Zz+-").find(text[after]) != std::string_view::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Converter::Converter(const Column& column, Spelling spelling, ColumnOracle oracle)
+    : type_(column.type),
+      column_(column),
+      oracle_(std::move(oracle)),
+      spelling_(std::move(spelling)),
+      zone_(spelling_.timezone),
+      problem_{.column = column.name} {
+  if (type_.type == Type::Date && !type_.time_form.date_alone) type_.time_form.date_alone = true;
+}
+
+bool Converter::convert(const Cell& cell, Value& value) {
+  repeated_instant_.reset();
+  may_be_literal_ = false;
+  if (type_.may_hold_dates && cell.kind > Cell::Kind::Null &&
+      !(is_iso_date(cell.text) && spelling_.date_formats.empty())) {
+    settle_dates();
+  }
+  if (convert_cell(cell, value)) return true;
+  may_be_literal_ = type_.lacks_own_type() && cell.kind != Cell::Kind::Error;  // Such a column can hold anything.
+  return false;
+}
+
+// An ISO date reads the same either way, so the cells before this one need not be read again.
+void Converter::settle_dates() {
+  type_.may_hold_dates = false;
+  if (ask(ColumnQuestion::HoldsOnlyDates))
+    type_ = {.type = Type::Date, .as_text = true, .time_form = {.date_alone = true}};
+}
+
+/// Whether a column of this type could store `written`, outer spaces and all, as another value than `trimmed`.
+static bool may_store_spaces(const ColumnType& type, std::string_view written, std::string_view trimmed) {
+  if (type.padded) return trimmed != without_trailing_spaces(written);
+  return type.type == Type::Text || type.type == Type::Other || type.type == Type::Untyped;
+}
+
+[[gnu::always_inline]] inline bool Converter::convert_cell(const Cell& cell, Value& value) {
+  using enum Cell::Kind;
+  const bool holds_text = type_.type == Type::Text || type_.type == Type::Untyped;
+  std::string_view text(cell.text.data(), cell.text.size());
+
+  const bool is_loose = cell.kind == Bare || (cell.kind == Quoted && !holds_text);
+  if (is_loose) {
+    const bool keeps_spaces = cell.kind == Quoted ? type_.type == Type::Other : holds_text && spelling_.keep_spaces;
+    if (!keeps_spaces) text = trim(text);
+    if (text.size() != cell.text.size()) may_be_literal_ = may_store_spaces(type_, cell.text, text);
+    if (stands_for_null(text)) return take_empty(cell, text, value);
+  }
+
+  cell_ = {cell.kind, text};
+  if (text.starts_with('\\') && take_bytes(value)) [[unlikely]]
+    return true;
+  switch (cell.kind) {
+    case Absent: value = {}; return true;
+    case Null: value = Value::null(); return true;
+    case Error:
+      problem_.message = text;
+      problem_.hint.clear();
+      return false;
+    case Binary:
+      if (take_bytes(value)) return true;
+      if (type_.type != Type::Blob && type_.type != Type::Untyped && !is_utf8(text)) return refuse("is not UTF-8");
+      break;
+    case SheetNumber:
+      if (type_.type != Type::Real) cell_.text = shown_digits(text, shown_);
+      break;
+    default: break;
+  }
+  if (!convert_content(value)) return false;
+  if (type_.as_text && value.kind != Value::Kind::Text) value = rendered(value);
+  return true;
+}
+
+bool Converter::take_empty(const Cell& cell, std::string_view text, Value& value) {
+  value = Value::null();
+  if (!text.empty()) return true;
+  if (column_.not_null && type_.type == Type::Text) value = Value::text("");
+  if (cell.kind != Cell::Kind::Quoted || std::ranges::count(spelling_.nulls, "") > 0) return true;
+  if (type_.type == Type::Blob) value = Value::blob("");
+  // The server will tell whether its type has an empty value. It would take an empty amount for zero.
+  if (type_.type == Type::Other && !type_.is_amount) value = Value::text("");
+  may_be_literal_ = type_.lacks_own_type();
+  return true;
+}
+
+// Any SQLite column may hold blobs, whatever its declared type.
+bool Converter::take_bytes(Value& value) {
+  if (!type_.emulated || type_.type == Type::Blob || cell_.kind == Cell::Kind::Error) return false;
+  const bool is_raw = cell_.kind == Cell::Kind::Binary;
+  stored_.clear();
+  if (!is_raw && (!cell_.text.starts_with("\\x") || !append_unhexed(stored_, cell_.text.substr(2)))) return false;
+  if (!takes_bytes_) takes_bytes_ = ask(ColumnQuestion::TakesBytes);
+  value = Value::blob(is_raw ? cell_.text : stored_.view());
+  return *takes_bytes_;
+}
+
+inline bool Converter::stands_for_null(std::string_view text) const {
+  return text.empty() ||
+         (!spelling_.nulls.empty() && std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end());
+}
+
+// Nearly every number is plain and needs no rounding. The others, and all refusals, take the general reading.
+[[gnu::always_inline]] inline bool Converter::take_plain_number(Value& value) const {
+  const PlainNumber number = PlainNumber::read(cell_.text);
+  if (number.whole_digits == 0 || (number.scale > 0 && !has_plain_digits())) return false;
+  if (type_.type == Type::Integer) {
+    value = Value::integer(number.digits);
+    return number.scale == 0 && fits(number.digits);
+  }
+  if (type_.type == Type::Real) {
+    value = Value::real(number.real());
+    return type_.bits == 64;
+  }
+  if (type_.emulated) {
+    const double real = number.real();
+    const auto integer = static_cast<std::int64_t>(real);
+    value = real == static_cast<double>(integer) ? Value::integer(integer) : Value::real(real);
+    return true;
+  }
+  value = Value::decimal({cell_.text.data(), cell_.text.size()});
+  return !type_.precision || (number.scale == type_.scale && number.whole_digits <= *type_.precision - type_.scale);
+}
+
+[[gnu::always_inline]] inline bool Converter::convert_content(Value& value) {
+  switch (type_.type) {
+    case Type::Text: return to_text(value);
+    case Type::Other: return to_other(value);
+    case Type::Integer: return take_plain_number(value) || to_integer(value);
+    case Type::Real: return take_plain_number(value) || to_real(value);
+    case Type::Decimal: return take_plain_number(value) || to_decimal(value);
+    case Type::Boolean: return to_boolean(value);
+    case Type::Date:
+    case Type::Timestamp:
+    case Type::Instant: return to_time(value);
+    case Type::TimeOfDay: return to_time_of_day(value);
+    case Type::Blob: return to_blob(value);
+    case Type::Uuid: return to_uuid(value);
+    case Type::Untyped: return to_untyped(value);
+  }
+  return false;
+}
+
+bool Converter::to_text(Value& value) {
+  const std::string_view text(cell_.text.data(),
+                              type_.padded ? without_trailing_spaces(cell_.text).size() : cell_.text.size());
+  if (!type_.emulated && text.find('\0') != std::string_view::npos) {
+    return refuse("holds a NUL character, which the database cannot store");
+  }
+  if (type_.precision && std::ssize(text) > *type_.precision &&
+      std::cmp_greater(count_characters(text), *type_.precision)) {
+    return refuse(fmt::format("is too long for {}", column_.declared));
+  }
+  value = Value::text(text);
+  if (type_.uuid_form) [[unlikely]]
+    respell_uuid(value);
+  return true;
+}
+
+// The column is only text, so a value that already has the column's shape keeps its letter case.
+void Converter::respell_uuid(Value& value) {
+  const std::optional<UuidForm> given = UuidForm::read(value, respelt_);
+  if (!given || given->dashes == type_.uuid_form->dashes) return;
+  value = type_.uuid_form->spell(respelt_.view(), stored_);
+  may_be_literal_ = true;
+}
+
+bool Converter::to_other(Value& value) {
+  if (type_.drops_offsets && has_offset(cell_.text)) {
+    return refuse(fmt::format("has an offset, which {} would drop", column_.declared));
+  }
+  // With a currency sign it is in the server's own spelling.
+  if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos) {
+    return to_text(value);
+  }
+  if (!to_decimal(value)) return false;
+  value.kind = Value::Kind::Text;
+  return true;
+}
+
+bool Converter::to_untyped(Value& value) {
+  if (cell_.kind == Cell::Kind::Binary) return to_blob(value);
+  if (type_.prefers_numbers) {
+    constexpr std::string_view kSqliteSpaces = " \t\n\v\f\r";
+    std::string_view digits = cell_.text.substr(0, cell_.text.find_last_not_of(kSqliteSpaces) + 1);
+    digits.remove_prefix(std::min(digits.find_first_not_of(kSqliteSpaces), digits.size()));
+    if (const auto number = Decimal::parse(digits)) return to_sqlite_number(*number, value);
+  } else if (cell_.kind != Cell::Kind::Quoted) {
+    const auto number = number_spelt_exactly(cell_.text);
+    value = number.value_or(Value::text(cell_.text));
+    may_be_literal_ |= !number && Decimal::parse(cell_.text).has_value();  // `7.0` may be a stored double.
+    return true;
+  }
+  return to_text(value);
+}
+
+bool Converter::to_boolean(Value& value) {
+  const std::optional<bool> truth = parse_boolean(cell_.text);
+  if (!truth) return refuse("is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
+  value = type_.emulated ? type_.boolean_form.spell(*truth) : Value::boolean(*truth);
+  return true;
+}
+
+bool Converter::to_blob(Value& value) {
+  if (cell_.kind == Cell::Kind::Binary) {
+    value = Value::blob(cell_.text);
+    return true;
+  }
+  stored_.clear();
+  if (!cell_.text.starts_with("\\x") || !append_unhexed(stored_, cell_.text.substr(2))) {
+    return refuse("is not a string of bytes", "write bytes in hexadecimal, as \\x00ff");
+  }
+  value = Value::blob(stored_.view());
+  return true;
+}
+
+bool Converter::to_uuid(Value& value) {
+  std::string_view text = cell_.text;
+  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
+  constexpr std::size_t kDigits = 32;
+  constexpr std::size_t kGroup = 4;  // A hyphen may follow any group but the last.
+  std::array<char, kDigits> digits{};
+  for (std::size_t taken = 0; taken < kDigits; taken += kGroup) {
+    if (taken > 0 && text.starts_with('-')) text.remove_prefix(1);
+    if (text.size() < kGroup) return refuse("is not a UUID");
+    std::copy_n(text.data(), kGroup, &digits.at(taken));
+    text.remove_prefix(kGroup);
+  }
+  respelt_.clear();
+  if (!text.empty() || !append_unhexed(respelt_, {digits.data(), kDigits})) return refuse("is not a UUID");
+  if (type_.emulated) {
+    const std::optional<UuidForm> given = UuidForm::read(Value::text(cell_.text), stored_);
+    may_be_literal_ = !given;
+    if (!type_.uuid_form) type_.uuid_form = {.dashes = !given || given->dashes};
+  }
+  value = type_.uuid_form.value_or(UuidForm{}).spell(respelt_.view(), stored_);
+  // Without its dashes, SQLite would take one that has no letters for a number, and round it.
+  if (value.kind == Value::Kind::Text && Decimal::parse(value.bytes))
+    value = UuidForm{}.spell(respelt_.view(), stored_);
+  return true;
+}
+
+bool Converter::refuse(std::string_view fault, std::string hint) {
+  const bool is_bytes = cell_.kind == Cell::Kind::Binary;
+  problem_.message = fmt::format("{} {}", in_quotes(is_bytes ? printable(cell_.text) : cell_.text), fault);
+  problem_.hint = std::move(hint);
+  return false;
+}
+
+Value Converter::rendered(const Value& value) {
+  rendered_.clear();
+  append_text(rendered_, value);
+  return Value::text(rendered_.view());
+}
+
+}  // namespace upsert

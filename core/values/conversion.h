@@ -1,0 +1,116 @@
+// Turning a file's cell into the value that a column would store. Every format passes through here.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/problem.h"
+#include "core/values/cell.h"
+#include "core/values/decimal.h"
+#include "core/values/number_spelling.h"
+#include "core/values/table.h"
+#include "core/values/time_spelling.h"
+#include "core/values/value.h"
+
+namespace upsert {
+
+/// How a file writes its values.
+struct Spelling {
+  std::vector<std::string> nulls;
+  bool keep_spaces = false;
+  DecimalMark decimal_mark = DecimalMark::Unstated;
+  std::vector<std::string> date_formats;
+  std::string timezone = "UTC";
+};
+
+/// What only a search of a column's stored values can tell. That is slow, so it is asked only when a cell depends on
+/// it.
+enum class ColumnQuestion : std::uint8_t { HoldsOnlyDates, TakesBytes };
+using ColumnOracle = std::function<bool(const Column& column, ColumnQuestion question)>;
+
+/// Converts the cells of one column. It allocates nothing for a good cell.
+class Converter {
+ public:
+  /// With no `oracle`, the answer to every question is no.
+  Converter(const Column& column, Spelling spelling, ColumnOracle oracle = {});
+
+  /// Sets `value`, which lives as long as `cell` and until the next call; or returns false and sets `problem()`.
+  /// A value of Type::Other is left as text for the server.
+  bool convert(const Cell& cell, Value& value);
+
+  const Problem& problem() const { return problem_; }
+
+  /// Whether the last cell, good or bad, may be a stored value exactly as it is written, which its conversion is not.
+  /// Text with outer spaces is one such cell, and `n/a` in a SQLite column of integers is another.
+  bool may_be_literal() const { return may_be_literal_; }
+
+  /// The instant behind the last value, if that is a wall time which a clock change repeats.
+  const std::optional<std::int64_t>& repeated_instant() const { return repeated_instant_; }
+
+ private:
+  bool convert_cell(const Cell& cell, Value& value);
+  bool take_empty(const Cell& cell, std::string_view text, Value& value);
+  bool ask(ColumnQuestion question) const { return oracle_ && oracle_(column_, question); }
+  void settle_dates();
+  bool take_bytes(Value& value);
+  void respell_uuid(Value& value);
+  bool stands_for_null(std::string_view text) const;
+  bool convert_content(Value& value);
+  bool to_text(Value& value);
+  bool to_other(Value& value);
+  bool to_untyped(Value& value);
+  bool to_boolean(Value& value);
+  bool to_blob(Value& value);
+  bool to_uuid(Value& value);
+
+  bool take_plain_number(Value& value) const;
+  bool to_integer(Value& value);
+  bool to_real(Value& value);
+  bool to_decimal(Value& value);
+  bool to_sqlite_number(const Decimal& number, Value& value);
+  bool has_plain_digits() const {
+    return spelling_.decimal_mark != DecimalMark::Comma || cell_.kind == Cell::Kind::Number ||
+           cell_.kind == Cell::Kind::SheetNumber;
+  }
+  /// What is left above the sign bit must be all zeros or all ones.
+  bool fits(std::int64_t integer) const {
+    return integer >> (type_.bits - 1) == 0 || integer >> (type_.bits - 1) == -1;
+  }
+  std::optional<Decimal> read_number();
+
+  bool to_time(Value& value);
+  bool place_time(const ClockTime& time, Value& value);
+  bool to_time_of_day(Value& value);
+  bool is_count() const;
+  bool to_count(Value& value);
+  bool spell_time(const ClockTime& time, Value& value);
+  bool find_instant(const ClockTime& time, std::int64_t& instant);
+  std::optional<ClockTime> read_time();
+
+  /// Records that the current cell `fault`, and returns false.
+  bool refuse(std::string_view fault, std::string hint = {});
+  Value rendered(const Value& value);
+
+  ColumnType type_;  ///< The column's, with what the file has settled since.
+  Column column_;
+  ColumnOracle oracle_;
+  std::optional<bool> takes_bytes_;
+  bool may_be_literal_ = false;
+  Spelling spelling_;
+  Zone zone_;
+
+  Cell cell_;  ///< The cell in hand, trimmed.
+  Bytes shown_;
+  Bytes respelt_;
+  Bytes stored_;
+  Bytes rendered_;
+  Problem problem_;
+  std::optional<std::int64_t> repeated_instant_;
+};
+
+/// The number that `text` spells, if that number is spelt exactly so.
+std::optional<Value> number_spelt_exactly(std::string_view text);
+
+}  // namespace upsert

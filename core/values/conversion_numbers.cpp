@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "core/base/text.h"
+#include "core/values/conversion.h"
+
+namespace upsert {
+namespace {
+
+// The widest number that PostgreSQL stores.
+constexpr std::int64_t kMostWholeDigits = 131'072;
+constexpr std::int64_t kMostFractionDigits = 16'383;
+
+constexpr std::string_view kMarkHint =
+    "give --decimal-point if commas group its thousands, or --decimal-comma if a comma is its decimal mark";
+
+std::string stated_mark(DecimalMark mark) {
+  if (mark == DecimalMark::Unstated) return {};
+  return mark == DecimalMark::Comma ? "under --decimal-comma, numbers look like 1.234,5"
+                                    : "under --decimal-point, numbers look like 1,234.5";
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  std::int64_t integer = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), integer);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(integer) : std::nullopt;
+}
+
+/// NaN or an infinity, by any of their names.
+std::optional<double> parse_special(std::string_view text) {
+  const auto real = parse_double(text.starts_with('+') ? text.substr(1) : text);
+  return real && !std::isfinite(*real) ? real : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Value> number_spelt_exactly(std::string_view text) {
+  std::optional<Value> number;
+  if (const auto integer = parse_integer(text)) {
+    number = Value::integer(*integer);
+  } else if (const auto real = parse_double(text); real && std::isfinite(*real)) {
+    number = Value::real(*real);
+  }
+  return number && to_text(*number) == text ? number : std::nullopt;
+}
+
+std::optional<Decimal> Converter::read_number() {
+  if (has_plain_digits()) {
+    if (auto number = Decimal::parse(cell_.text)) return number;
+  }
+  switch (respell_number(cell_.text, spelling_.decimal_mark, respelt_)) {
+    case NumberSpelling::Clear: return Decimal::parse(respelt_.view());
+    case NumberSpelling::Ambiguous: refuse("is an ambiguous number", std::string(kMarkHint)); break;
+    case NumberSpelling::Invalid: {
+      const bool is_word = std::ranges::none_of(cell_.text, is_digit);
+      refuse("is not a number",
+             is_word ? "if it stands for no value, name it with --null" : stated_mark(spelling_.decimal_mark));
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Converter::to_integer(Value& value) {
+  auto integer = parse_integer(cell_.text);
+  if (!integer) {
+    const bool is_text = cell_.kind == Cell::Kind::Bare || cell_.kind == Cell::Kind::Quoted;
+    if (is_text && spelling_.decimal_mark == DecimalMark::Unstated && point_may_group_thousands(cell_.text)) {
+      return refuse("is an ambiguous number", std::string(kMarkHint));
+    }
+    const auto number = read_number();
+    if (!number) return false;
+    if (number->needed_scale() > 0) return refuse("is not an integer");
+    integer = number->to_integer();
+  }
+  if (!integer || !fits(*integer)) {
+    return refuse(fmt::format("is out of range for {}", column_.declared));
+  }
+  value = Value::integer(*integer);
+  return true;
+}
+
+bool Converter::to_real(Value& value) {
+  const auto parse = [this](std::string_view text) -> std::optional<double> {
+    if (type_.bits == 32) return parse_float(text);
+    return parse_double(text);
+  };
+  auto real = has_plain_digits() ? parse(cell_.text) : std::nullopt;
+  if (!real) real = parse_special(cell_.text);
+  if (!real) {
+    if (!read_number()) return false;
+    respell_number(cell_.text, has_plain_digits() ? DecimalMark::Point : DecimalMark::Comma, respelt_);
+    real = parse(respelt_.view());
+    if (!real) return refuse(fmt::format("is out of range for {}", column_.declared));
+  }
+  if (type_.emulated && std::isnan(*real)) {
+    return refuse("is not a number that SQLite can store", "if it stands for no value, name it with --null");
+  }
+  value = Value::real(*real);
+  return true;
+}
+
+bool Converter::to_decimal(Value& value) {
+  const auto number = read_number();
+  if (!number) {
+    const auto special = parse_special(cell_.text);
+    if (!special) return false;
+    if (type_.emulated) return to_real(value);
+    if (type_.precision && std::isinf(*special)) return refuse(fmt::format("is out of range for {}", column_.declared));
+    value = Value::decimal(rendered(Value::real(*special)).bytes);
+    if (type_.as_text) value.kind = Value::Kind::Text;
+    return true;
+  }
+  if (type_.emulated) return to_sqlite_number(*number, value);
+
+  const std::int64_t scale = type_.precision ? type_.scale : number->written_scale();
+  const std::int64_t widest = type_.precision ? *type_.precision - type_.scale : kMostWholeDigits;
+  const auto is_narrow = [&](const Decimal& each) { return each.is_zero() || each.magnitude() <= widest; };
+  if (is_narrow(*number) && scale <= kMostFractionDigits) {
+    stored_.clear();
+    number->append_rounded(stored_, scale);
+    value = Value::decimal(stored_.view());
+    if (number->needed_scale() <= scale || is_narrow(Decimal::parse(value.bytes).value_or(*number))) return true;
+  }
+  return refuse(fmt::format("is out of range for {}", column_.declared));
+}
+
+bool Converter::to_sqlite_number(const Decimal& number, Value& value) {
+  constexpr std::int64_t kWidestDouble = 330;
+  if (const auto integer = number.to_integer()) {
+    value = Value::integer(*integer);
+    return true;
+  }
+  if (number.magnitude() < kWidestDouble && number.needed_scale() < 2 * kWidestDouble) {
+    stored_.clear();
+    number.append_rounded(stored_, number.needed_scale());
+    if (const auto real = parse_double(stored_.view())) {
+      value = Value::real(*real);
+      // A double keeps any 15 digits, and more only by luck.
+      if (stored_.size() <= 15 || Decimal::parse(rendered(value).bytes) == number) return true;
+    }
+  }
+  return refuse("has more digits than SQLite keeps of a number", "store such values in a TEXT column");
+}
+
+}  // namespace upsert

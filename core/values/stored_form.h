@@ -1,0 +1,95 @@
+// How a column spells the values for which its database has no type, as SQLite has none for times, booleans and UUIDs.
+//
+// Applications compare such values as text, so a row in a second spelling is hidden from them. A new value therefore
+// follows the values that its column already holds.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/bytes.h"
+#include "core/values/value.h"
+
+namespace upsert {
+
+/// The spelling of a column's dates, timestamps or times of day. A point that nothing has settled yet is unset.
+struct TimeForm {
+  enum class Count : std::uint8_t {
+    None,  ///< The column holds text.
+    Seconds,
+    Milliseconds,
+    Unknown,  ///< The column holds other numbers, such as Julian days.
+  };
+
+  Count count = Count::None;       ///< Since 1970.
+  std::optional<bool> date_alone;  ///< Whether midnight is written with no time of day.
+  std::optional<int> digits;       ///< The fewest digits of a fraction.
+  bool has_clock = false;          ///< Whether the members below are settled.
+  char separator = ' ';
+  bool omits_seconds = false;  ///< If they are zero.
+  bool pads_fraction = false;  ///< A fraction of zero is written too.
+  bool is_dated = false;       ///< A time of day follows the date 2000-01-01, as Rails writes it.
+  std::string suffix;          ///< Such as `Z` or `+00:00`.
+  std::int64_t offset = 0;     ///< The microseconds by which that suffix is ahead of UTC.
+
+  /// Settles each point as most of `stored` show it, whatever was set before.
+  void follow_stored(std::span<const Value> stored);
+  /// Settles the open points that a file's `text` shows, if it is ISO. An offset counts only if it is zero and
+  /// `zone_is_utc`, since any other is converted.
+  void follow_file(std::string_view text, bool zone_is_utc);
+
+  bool counts_from_1970() const { return count == Count::Seconds || count == Count::Milliseconds; }
+  /// Whether the values say their zone. Then the functions below take microseconds in UTC, and else on a wall clock.
+  bool holds_instants() const { return counts_from_1970() || !suffix.empty(); }
+  /// Whether a count has the size of this column's, and so is not in another unit.
+  bool is_plausible(double number) const;
+  /// The microseconds, as in core/values/calendar.h, that a stored count stands for.
+  std::optional<std::int64_t> micros_of_count(std::int64_t number) const;
+  /// The finest step, in microseconds, that the column's values show.
+  std::int64_t resolution() const;
+
+  /// These drop nothing: what does not fit the form is written in full. The result may refer to `scratch`.
+  Value spell_timestamp(std::int64_t micros, Bytes& scratch) const;
+  Value spell_time_of_day(std::int64_t micros, Bytes& scratch) const;
+  /// Whether `spell_timestamp` would write the time in `text` just so. It is much faster than trying.
+  bool is_own_spelling(std::string_view text) const;
+};
+
+/// The spelling of a column's booleans.
+struct BooleanForm {
+  std::string yes;  ///< Both are empty for the integers 1 and 0.
+  std::string no;
+
+  static BooleanForm of(std::span<const Value> stored);
+  /// The result refers to this form.
+  Value spell(bool truth) const { return yes.empty() ? Value::integer(truth ? 1 : 0) : Value::text(truth ? yes : no); }
+};
+
+/// true or false, t or f, yes or no, y or n, 1 or 0, in any letter case.
+std::optional<bool> parse_boolean(std::string_view text);
+
+/// The spelling of a column's UUIDs.
+struct UuidForm {
+  bool dashes = true;
+  bool upper_case = false;
+  bool braces = false;
+  bool as_blob = false;
+
+  /// Every form that `read` knows.
+  static std::vector<UuidForm> all();
+  /// The form of a stored UUID, whose 16 bytes replace those of `bytes`. Nothing if `value` is spelt in no such form.
+  static std::optional<UuidForm> read(const Value& value, Bytes& bytes);
+  /// The form of most of the UUIDs among `stored`, if there are any.
+  static std::optional<UuidForm> of(std::span<const Value> stored);
+
+  /// The result refers to `bytes` or `scratch`.
+  Value spell(std::string_view bytes, Bytes& scratch) const;
+
+  auto operator<=>(const UuidForm&) const = default;
+};
+
+}  // namespace upsert

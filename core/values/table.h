@@ -1,0 +1,98 @@
+// A table as a dialect describes it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/values/column_type.h"
+
+namespace upsert {
+
+/// When two values of a column are the same key.
+enum class Equality : std::uint8_t {
+  Exact,
+  IgnoringAsciiCase,
+  IgnoringTrailingSpaces,
+  FoldedByServer,  ///< When the server folds them to the same text.
+  Unknown,         ///< It cannot be reproduced outside the database.
+};
+
+/// What a table's triggers seem to do to a column, judging by their source.
+enum class TriggerUse : std::uint8_t {
+  None,
+  Fills,
+  Keeps,  ///< Each update renews it, as with `updated_at`, so its value is nobody's own.
+};
+
+struct Column {
+  std::string name;
+  ColumnType type;
+  Equality equality = Equality::Exact;
+  std::string odd_collation;  ///< Its name, if that is why the equality is unknown.
+  std::string declared;       ///< The type in the dialect's own words.
+  std::string base_type;      ///< The same without domains and lengths, where the dialect tells them apart.
+  bool not_null = false;
+  bool has_default = false;  ///< Leaving it out of an insert may give something other than NULL.
+  bool is_id = false;        ///< The default counts upwards.
+  bool generated = false;
+  bool readable = true;  ///< By this role.
+  TriggerUse trigger_use = TriggerUse::None;
+  bool exists = true;  ///< False for one that a read-only run only pretends to have added.
+};
+
+/// An index that covers every row, up to its first expression.
+struct Index {
+  std::vector<std::size_t> columns;
+  std::vector<Equality> equalities;
+  bool unique = false;
+};
+
+/// A foreign key that refers to a table, and the table that has it.
+struct Reference {
+  enum class OnDelete : std::uint8_t { Refuse, Alter, Delete };
+  std::string table_id;
+  std::string table_name;
+  std::vector<std::string> columns;  ///< Empty if there is no telling which rows would follow.
+  std::vector<std::string> referenced_columns;
+  OnDelete on_delete = OnDelete::Delete;
+};
+
+struct Table {
+  std::string id;    ///< The quoted name, ready for SQL. Equal for all spellings of one table.
+  std::string name;  ///< As messages show it.
+  std::string schema;
+  std::vector<Column> columns;
+  std::vector<std::size_t> primary_key;
+  std::vector<Index> indexes;
+  std::size_t unique_constraints = 0;  ///< Partial, computed and exclusion ones included.
+  std::vector<std::string> parents;    ///< The ids of the tables that its foreign keys refer to.
+  std::vector<Reference> cascades;     ///< Those of other tables that pass this table's deletes on.
+  std::vector<Reference> self_references;
+
+  /// The SQL that gives a row's address. Empty if rows have none, as in a view.
+  std::vector<std::string> address;
+  /// Writes do what they say and nothing else: no trigger, rule, view, row security or cascade onto itself.
+  bool plain = true;
+  bool hides_defaults = false;  ///< What fills a column that an insert leaves out is not known, as in a view.
+  bool counts_may_lie = false;  ///< A view's trigger or rule may report a row that it did not store.
+  /// Its rows have values, or a home, that inserting its columns would not bring back. If the address of a row starts
+  /// with `whole_rows_address`, that does not go for the row.
+  bool hides_columns = false;
+  std::string whole_rows_address;
+  bool hides_rows = false;  ///< Row security applies to this role.
+  /// What only the dialect that described the table needs to know of it.
+  std::uint32_t traits = 0;
+  bool exists = true;
+
+  bool refers_to_itself() const { return !self_references.empty(); }
+  bool cascades_to_itself() const;
+};
+
+/// A column to be made. The dialect chooses the nearest type that it has.
+struct NewColumn {
+  std::string name;
+  ColumnType type;
+};
+
+}  // namespace upsert

@@ -1,0 +1,65 @@
+// Dates and times as people write them, and the zones in which they mean them.
+#pragma once
+
+#include <cctz/time_zone.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace upsert {
+
+/// A reading of a clock. A date alone is its midnight.
+struct ClockTime {
+  std::int64_t micros = 0;             ///< Since 2000-01-01 00:00 on that clock; see core/values/calendar.h.
+  std::optional<std::int64_t> offset;  ///< How many microseconds the clock is ahead of UTC, if the text says so.
+};
+
+/// Reads the spellings that can mean only one thing: ISO, `2024/01/31`, `31.01.2024`, `31 Jan 2024` and `Jan 31, 2024`,
+/// each perhaps with a time and an offset.
+std::optional<ClockTime> parse_clock_time(std::string_view text);
+
+/// Reads `text` by a strftime `format`.
+std::optional<ClockTime> parse_clock_time(std::string_view text, const std::string& format);
+
+/// Reads a time of day that has no offset, such as `9:30` or `4:16:05.5 PM`, as microseconds since midnight. The date
+/// 2000-01-01 may stand before it, as Rails stores one.
+std::optional<std::int64_t> parse_time_of_day(std::string_view text);
+
+// Most files spell their times in one of two ways, which these read several times as fast.
+
+inline constexpr std::size_t kIsoDateLength = 10;
+/// Whether `text` is exactly a date of the form `2024-01-31`.
+bool is_iso_date(std::string_view text);
+/// The same for `2024-01-31 10:00:00`, which may have a `T` for its space.
+bool is_iso_timestamp(std::string_view text);
+/// The ClockTime's `micros` of a `text` that is one of the two.
+std::int64_t micros_of_iso(std::string_view text);
+
+class Zone {
+ public:
+  /// Throws a Failure unless `name` is a zone such as `Europe/Berlin`.
+  explicit Zone(const std::string& name);
+
+  const std::string& name() const { return name_; }
+  bool is_utc() const { return is_utc_; }
+
+  /// What this zone's clocks show at `time`. One that has no offset is theirs already.
+  std::int64_t wall_time(const ClockTime& time) const;
+
+  enum class Occurs : std::uint8_t { Once, Never, Twice };
+  struct Lookup {
+    Occurs occurs = Occurs::Once;
+    std::int64_t instant = 0;
+  };
+  /// When this zone's clocks show `micros`.
+  Lookup look_up(std::int64_t micros) const;
+
+ private:
+  std::string name_;
+  cctz::time_zone zone_;
+  bool is_utc_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,76 @@
+#include "dialects/common/sql.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace upsert {
+namespace {
+
+std::string column_definition(const Column& column) {
+  return fmt::format("{} {}", quote_name(column.name), column.declared);
+}
+
+}  // namespace
+
+std::string quote_name(std::string_view name) {
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string stored_value(const Column& column, std::string_view qualifier) {
+  return column.exists ? std::string(qualifier) + quote_name(column.name) : "NULL";
+}
+
+std::vector<std::size_t> key_columns(const Plan& plan) {
+  std::vector<std::size_t> columns(plan.key_size);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+std::vector<std::size_t> given_columns(const Plan& plan) {
+  std::vector<std::size_t> columns;
+  for (std::size_t i = 0; i < plan.columns.size(); ++i) {
+    if (plan.columns[i].presence != Presence::Never) columns.push_back(i);
+  }
+  return columns;
+}
+
+std::vector<std::size_t> identifying_columns(const Plan& plan) {
+  std::vector<std::size_t> columns = key_columns(plan);
+  for (std::size_t i = plan.key_size; i < plan.columns.size(); ++i) {
+    if (plan.columns[i].scoped || !plan.key_names_one_row()) columns.push_back(i);
+  }
+  return columns;
+}
+
+std::string name_list(const Plan& plan, std::span<const std::size_t> columns) {
+  return join_pieces(columns.size(), ", ", [&](std::size_t i) { return quote_name(plan.columns[columns[i]].name()); });
+}
+
+std::string create_table_sql(std::string_view table_id, std::span<const Column> columns,
+                             std::span<const std::string> key) {
+  std::string body = join_pieces(columns.size(), ", ", [&](std::size_t i) { return column_definition(columns[i]); });
+  if (!key.empty()) {  // Not a primary key, because part of a key may be NULL.
+    body +=
+        fmt::format(", UNIQUE ({})", join_pieces(key.size(), ", ", [&](std::size_t i) { return quote_name(key[i]); }));
+  }
+  return fmt::format("CREATE TABLE {} ({})", table_id, body);
+}
+
+std::string add_column_sql(const Table& table, const Column& column) {
+  return fmt::format("ALTER TABLE {} ADD COLUMN {}", table.id, column_definition(column));
+}
+
+std::string join_children(const Reference* reference, std::string_view join) {
+  if (reference == nullptr) return {};
+  const auto equals = [&](std::size_t i) {
+    return fmt::format("t.{} = child.{}", quote_name(reference->referenced_columns[i]),
+                       quote_name(reference->columns[i]));
+  };
+  return fmt::format("{} {} child ON {}", join, reference->table_id,
+                     join_pieces(reference->columns.size(), " AND ", equals));
+}
+
+}  // namespace upsert

@@ -1,0 +1,56 @@
+// The pieces of SQL that all dialects spell alike.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+#include "core/plan/plan.h"
+#include "core/rows/row.h"
+#include "core/values/table.h"
+
+namespace upsert {
+
+std::string quote_name(std::string_view name);
+
+/// `piece(0)`, `piece(1)` and so on, `count` of them, with `separator` between.
+template <typename Piece>
+std::string join_pieces(std::size_t count, std::string_view separator, Piece piece) {
+  std::string joined;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i > 0) joined += separator;
+    joined += piece(i);
+  }
+  return joined;
+}
+
+/// `column` after `qualifier`, or NULL if it is only pretended to be there.
+std::string stored_value(const Column& column, std::string_view qualifier = "t.");
+
+/// The indexes of the plan's key columns.
+std::vector<std::size_t> key_columns(const Plan& plan);
+/// Those for which at least some records have a value.
+std::vector<std::size_t> given_columns(const Plan& plan);
+/// The columns whose stored values tell a row from all others in the table, those outside the scope included.
+std::vector<std::size_t> identifying_columns(const Plan& plan);
+
+/// The quoted names of some of a plan's columns, with commas.
+std::string name_list(const Plan& plan, std::span<const std::size_t> columns);
+
+std::string create_table_sql(std::string_view table_id, std::span<const Column> columns,
+                             std::span<const std::string> key);
+std::string add_column_sql(const Table& table, const Column& column);
+
+/// What follows the table `t` in a FROM list to join `reference`'s table to it as `child`. Nothing if there is none.
+std::string join_children(const Reference* reference, std::string_view join);
+
+/// Calls `insert` for each stretch of `rows` that leave the same columns to their defaults, with the other columns, and
+/// returns the sum of its results.
+std::uint64_t insert_by_shape(const Plan& plan, RowStream& rows,
+                              const std::function<std::uint64_t(std::span<const std::size_t>, RowStream&)>& insert);
+
+/// Raises the `trigger_use` of each column that `source` assigns, as `new.column := ...` or in an UPDATE of the table.
+void note_trigger(Table& table, std::string_view source, bool fires_on_update);
+
+}  // namespace upsert

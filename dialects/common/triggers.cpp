@@ -1,0 +1,84 @@
+#include "dialects/common/sql.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/text.h"
+
+namespace upsert {
+namespace {
+
+using Words = std::span<const std::string>;
+
+/// Names in lower case and without their quotes, and each other sign on its own.
+std::vector<std::string> words_of(std::string_view source) {
+  const auto is_in_name = [](char c) { return is_digit(c) || c == '_' || ascii_lower(c) != ascii_upper(c) || c < 0; };
+  std::vector<std::string> words;
+  while (!source.empty()) {
+    const std::size_t quote = std::string_view("\"`[").find(source.front());
+    std::size_t length = 1;
+    if (quote != std::string_view::npos) {
+      length = std::min(source.find("\"`]"[quote], 1), source.size() - 1) + 1;
+      words.push_back(ascii_lower(source.substr(1, length - 2)));
+    } else if (source.starts_with("--")) {
+      length = std::min(source.find('\n'), source.size());
+    } else if (static_cast<unsigned char>(source.front()) > ' ') {
+      while (is_in_name(source.front()) && length < source.size() && is_in_name(source[length])) ++length;
+      words.push_back(ascii_lower(source.substr(0, length)));
+    }
+    source.remove_prefix(length);
+  }
+  return words;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, word) > 0;
+}
+
+/// Whether a name that follows the words `before`, and that `=` follows, is assigned and not compared.
+bool is_assigned(Words before, const std::string& table) {
+  const std::size_t size = before.size();
+  if (size >= 3 && before[size - 2] == "new" && before[size - 1] == ".") {
+    return is_one_of(before[size - 3], {";", "begin", "then", "else", "loop"});
+  }
+  if (size == 0 || !is_one_of(before.back(), {"set", ","})) return false;
+  const auto set = std::find(before.rbegin(), before.rend(), "set");
+  return set != before.rend() && set + 1 != before.rend() && *(set + 1) == table &&
+         std::count(before.rbegin(), set, ";") == 0;
+}
+
+/// Whether the expression that starts `rest` gives the time, or counts the row's versions.
+bool renews(Words rest, const std::string& column) {
+  const Words expression(rest.begin(), std::ranges::find_if(rest, [](const std::string& word) {
+                           return is_one_of(word, {";", "where", "="});
+                         }));
+  const auto reads_clock = [](const std::string& word) {
+    return is_one_of(word, {"now", "unixepoch", "current_date"}) || word.ends_with("timestamp");
+  };
+  // Given no time, SQLite's functions take the present one.
+  const bool formats_present = !expression.empty() && is_one_of(expression.front(), {"datetime", "strftime"}) &&
+                               std::ranges::count(expression, "new") == 0;
+  return formats_present || std::ranges::any_of(expression, reads_clock) ||
+         std::ranges::search(expression, std::array<std::string, 3>{column, "+", "1"}).begin() != expression.end();
+}
+
+}  // namespace
+
+void note_trigger(Table& table, std::string_view source, bool fires_on_update) {
+  const std::vector<std::string> words = words_of(source);
+  const std::string own_name = ascii_lower(table.name.substr(table.name.find('.') + 1));
+  for (Column& column : table.columns) {
+    const std::string name = ascii_lower(column.name);
+    for (std::size_t i = 0; i + 2 < words.size(); ++i) {
+      const std::size_t equals = i + (words[i + 1] == ":" ? 2 : 1);
+      if (words[i] != name || words[equals] != "=" || !is_assigned(Words(words).first(i), own_name)) continue;
+      const bool keeps = fires_on_update && renews(Words(words).subspan(equals + 1), name);
+      column.trigger_use = std::max(column.trigger_use, keeps ? TriggerUse::Keeps : TriggerUse::Fills);
+    }
+  }
+}
+
+}  // namespace upsert

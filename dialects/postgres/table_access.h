@@ -1,0 +1,30 @@
+// Reading and writing one table's rows in PostgreSQL.
+#pragma once
+
+#include "core/plan/plan.h"
+#include "core/rows/row.h"
+#include "dialects/common/dialect.h"
+#include "dialects/postgres/connection.h"
+#include "dialects/postgres/sequences.h"
+
+namespace upsert::postgres {
+
+/// `connection` and `plan` must outlive the result.
+std::unique_ptr<TableReader> make_reader(Connection& connection, const Plan& plan, std::uint64_t batch_rows);
+
+/// The SQL that folds `text` as citext does when it compares.
+std::string folded(std::string_view text);
+
+/// As TableReader::convert.
+void convert_texts(Connection& connection, const Column& column, TableReader::Form form,
+                   std::span<const std::string_view> texts, const std::function<void(std::string_view)>& take);
+
+/// `connection`, `sequences` and `plan` must outlive the result.
+std::unique_ptr<TableWriter> make_writer(Connection& connection, Sequences& sequences, const Plan& plan,
+                                         std::uint64_t batch_rows);
+
+/// As TableWriter::insert, with up to `batch_rows` in a statement.
+std::uint64_t insert_as_values_lists(Connection& connection, const Plan& plan, std::uint64_t batch_rows,
+                                     RowStream& rows);
+
+}  // namespace upsert::postgres

@@ -1,0 +1,46 @@
+find_package(simdjson REQUIRED)
+pkg_check_modules(highway REQUIRED libhwy)
+pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
+  expat libisal libutf8proc libzip libzstd xlsxwriter)
+
+add_library(upsert_formats STATIC
+  open.cpp
+  registry.cpp
+  archive/gzip.cpp
+  archive/zip.cpp
+  archive/zstd.cpp
+  common/grid.cpp
+  common/header_search.cpp
+  common/output.cpp
+  common/record_sink.cpp
+  csv/reader.cpp
+  csv/scanner.cpp
+  csv/writer.cpp
+  json/framer.cpp
+  json/json_text.cpp
+  json/reader.cpp
+  json/writer.cpp
+  parquet/helper_process.cpp
+  parquet/protocol.cpp
+  parquet/reader.cpp
+  parquet/writer.cpp
+  stream/byte_finder.cpp
+  stream/byte_sink.cpp
+  stream/byte_source.cpp
+  stream/encoding.cpp
+  stream/file_limits.cpp
+  stream/text_window.cpp
+  stream/utf8.cpp
+  xlsx/cell_text.cpp
+  xlsx/dates.cpp
+  xlsx/reader.cpp
+  xlsx/sheet.cpp
+  xlsx/writer.cpp
+  xlsx/xml.cpp)
+target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::format_libraries simdjson::simdjson)
+target_include_directories(upsert_formats SYSTEM PRIVATE ${highway_INCLUDE_DIRS})
+
+# Highway includes this file several times over, which a unity build cannot do.
+set_source_files_properties(stream/byte_finder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_subdirectory(parquet/helper)

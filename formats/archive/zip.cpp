@@ -1,0 +1,170 @@
+#include "formats/archive/zip.h"
+
+#include <fmt/core.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "core/base/problem.h"
+#include "core/base/text.h"
+#include "formats/stream/file_limits.h"
+
+namespace upsert {
+namespace {
+
+bool is_content(std::string_view name) {
+  return !name.ends_with('/') && !name.starts_with("__MACOSX/") && !name.ends_with(".DS_Store");
+}
+
+}  // namespace
+
+/// libzip's view of the file. It reads through `read_at`, so it shares no position with other readers.
+class ZipArchive::Handle {
+ public:
+  explicit Handle(const File& file) : file_(file), size_(file.size()) {
+    if (size_ == 0) refuse_empty_file(file);
+    zip_error_init(&error_);
+    zip_source_t* source = zip_source_function_create(&Handle::obey, this, &error_);
+    if (source == nullptr) throw std::bad_alloc();
+    archive_.reset(zip_open_from_source(source, ZIP_RDONLY, &error_));
+    if (archive_) return;
+    zip_source_free(source);
+    fail(&error_);
+  }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() = default;
+
+  zip_t* archive() const { return archive_.get(); }
+  const File& file() const { return file_; }
+
+  Member member(zip_int64_t index) const {
+    zip_stat_t status;
+    if (zip_stat_index(archive(), static_cast<zip_uint64_t>(index), 0, &status) != 0) fail(zip_get_error(archive()));
+    return {.index = status.index, .name = status.name, .size = status.size};
+  }
+
+  [[noreturn]] void fail(const zip_error_t* error) const {
+    if (read_failure_) std::rethrow_exception(read_failure_);
+    switch (zip_error_code_zip(error)) {
+      case ZIP_ER_MEMORY: throw std::bad_alloc();
+      case ZIP_ER_NOZIP: refuse(file_, 0, "the file is cut off, or is not the zip archive that its name promises");
+      case ZIP_ER_NOPASSWD:
+      case ZIP_ER_ENCRNOTSUPP: refuse(file_, 0, "the archive is protected by a password", "unpack it first");
+      case ZIP_ER_COMPNOTSUPP: refuse(file_, 0, "the archive is compressed in an unusual way", "unpack it first");
+      default: refuse(file_, 0, "the archive is damaged");
+    }
+  }
+
+ private:
+  static zip_int64_t obey(void* handle, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+    Handle& self = *static_cast<Handle*>(handle);
+    switch (command) {
+      case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+      case ZIP_SOURCE_READ: return self.read({static_cast<char*>(data), length});
+      case ZIP_SOURCE_SEEK: return self.seek(data, length);
+      case ZIP_SOURCE_TELL: return static_cast<zip_int64_t>(self.offset_);
+      case ZIP_SOURCE_STAT: return self.describe(*static_cast<zip_stat_t*>(data));
+      case ZIP_SOURCE_ERROR: return zip_error_to_data(&self.error_, data, length);
+      default: return 0;  // Opening, closing and freeing are the file's owner's business.
+    }
+  }
+
+  zip_int64_t read(std::span<char> buffer) {
+    try {
+      const std::size_t count = file_.read_at(offset_, buffer);
+      offset_ += count;
+      return static_cast<zip_int64_t>(count);
+    } catch (...) {  // It must not unwind through libzip.
+      read_failure_ = std::current_exception();
+      zip_error_set(&error_, ZIP_ER_READ, EIO);
+      return -1;
+    }
+  }
+
+  zip_int64_t seek(void* data, zip_uint64_t length) {
+    const zip_int64_t offset = zip_source_seek_compute_offset(offset_, size_, data, length, &error_);
+    if (offset < 0) return -1;
+    offset_ = static_cast<std::uint64_t>(offset);
+    return 0;
+  }
+
+  zip_int64_t describe(zip_stat_t& status) const {
+    status.size = size_;
+    status.valid |= ZIP_STAT_SIZE;
+    return sizeof status;
+  }
+
+  const File& file_;
+  std::uint64_t size_;
+  std::uint64_t offset_ = 0;
+  zip_error_t error_{};
+  std::exception_ptr read_failure_;
+  std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, &zip_discard};
+};
+
+class ZipArchive::MemberSource final : public ByteSource {
+ public:
+  MemberSource(std::shared_ptr<Handle> handle, const Member& member)
+      : handle_(std::move(handle)),
+        member_(zip_fopen_index(handle_->archive(), member.index, 0), &zip_fclose),
+        size_(member.size) {
+    if (!member_) handle_->fail(zip_get_error(handle_->archive()));
+  }
+
+  std::size_t read(std::span<char> buffer) override {
+    std::size_t done = 0;
+    while (done < buffer.size()) {  // The checksum is compared by the read that finds nothing more.
+      const zip_int64_t count = zip_fread(member_.get(), buffer.data() + done, buffer.size() - done);
+      if (count < 0) handle_->fail(zip_file_get_error(member_.get()));
+      if (count == 0) break;
+      done += static_cast<std::size_t>(count);
+    }
+    offset_ += done;
+    if (offset_ > size_) refuse(handle_->file(), 0, "the archive unpacks to more than it declares");
+    return done;
+  }
+
+  double progress() const override { return share_read(offset_, size_); }
+
+ private:
+  std::shared_ptr<Handle> handle_;
+  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member_;
+  std::uint64_t size_;
+  std::uint64_t offset_ = 0;
+};
+
+ZipArchive::ZipArchive(const File& file) : handle_(std::make_shared<Handle>(file)) {}
+
+std::optional<ZipArchive::Member> ZipArchive::find(const std::string& name) const {
+  std::string windows_name = name;  // Some .NET writers part folders with a backslash.
+  std::ranges::replace(windows_name, '/', '\\');
+  for (const std::string& spelling : {name, windows_name}) {
+    const zip_int64_t index = zip_name_locate(handle_->archive(), spelling.c_str(), ZIP_FL_NOCASE);
+    if (index >= 0) return handle_->member(index);
+  }
+  return std::nullopt;
+}
+
+ZipArchive::Member ZipArchive::only_file() const {
+  std::vector<Member> files;
+  for (zip_int64_t index = 0; index < zip_get_num_entries(handle_->archive(), 0); ++index) {
+    if (Member member = handle_->member(index); is_content(member.name)) files.push_back(std::move(member));
+  }
+  if (files.size() != 1) {
+    refuse(handle_->file(), 0, fmt::format("the archive holds {}, not one", counted(files.size(), "file")),
+           find("[Content_Types].xml") ? "if it is a workbook, give --format xlsx" : "unpack it first");
+  }
+  return files.front();
+}
+
+std::unique_ptr<ByteSource> ZipArchive::read(const Member& member) const {
+  return std::make_unique<MemberSource>(handle_, member);
+}
+
+}  // namespace upsert

@@ -1,0 +1,112 @@
+#include "formats/common/grid.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.h"
+#include "formats/common/header_search.h"
+#include "formats/stream/file_limits.h"
+
+namespace upsert {
+namespace {
+
+/// Mainframes end lines with this character, so all of their records would pass for the header.
+bool holds_next_line(std::string_view text) { return text.find("\xC2\x85") != std::string_view::npos; }
+
+class GridSource final : public RecordSource {
+ public:
+  GridSource(const File& file, const Reading& reading, Header header, const Layout& layout, bool has_key)
+      : file_(file), rows_(reading()), header_line_(header.line), has_key_(has_key) {
+    if (std::ranges::any_of(header.names, holds_next_line) && next_with_values(*reading()) == nullptr) {
+      refuse(file, header.line, "the file is one line, since NEL (U+0085) does not end a line",
+             "convert its line ends to LF first");
+    }
+    if (!has_key && layout.columns.empty()) {
+      title_hint_ = fmt::format("; if line {0} is a title and not the header, give --skip-rows {0}", header.line);
+    }
+    for (std::string& name : header.names) {
+      if (!name.empty()) named_width_ = fields_.size() + 1;
+      fields_.push_back({.name = std::move(name)});
+    }
+    std::uint64_t footer_rows = layout.skip_footer;
+    if (footer_rows == 0) return;
+    scout_ = reading();
+    while (footer_rows > 0 && next_with_values(*scout_) != nullptr) --footer_rows;
+  }
+
+  const Record* next() override {
+    if (scout_ && next_with_values(*scout_) == nullptr) return nullptr;
+    const Record* row = next_with_values(*rows_);
+    return row == nullptr || row->cells.size() == fields_.size() ? row : &fitted(*row);
+  }
+
+  const std::vector<Field>& fields() const override { return fields_; }
+  double progress() const override { return rows_->progress(); }
+  std::string sheet() const override { return rows_->sheet(); }
+  bool may_be_cut() const override { return (scout_ ? scout_ : rows_)->may_be_cut(); }
+  // A sheet leaves no trace of an empty row.
+  bool may_have_blank_rows() const override { return met_blank_row_ || !is_delimited(); }
+  bool is_delimited() const override { return !rows_->omits_empty_cells(); }
+
+ private:
+  const Record* next_with_values(RowReader& rows) {
+    // A row of `""` holds empty texts. With a key it cannot be a record, only a blank row from a writer that quotes
+    // all.
+    const auto counts = [&](const Cell& cell) {
+      return has_value(cell) || (!has_key_ && cell.kind == Cell::Kind::Quoted);
+    };
+    while (const Record* row = rows.next()) {
+      if (row->line <= header_line_) continue;
+      if (std::ranges::any_of(row->cells, counts) || !row->defect.empty()) return row;
+      met_blank_row_ = true;
+    }
+    return nullptr;
+  }
+
+  /// `row` with one cell for each field.
+  const Record& fitted(const Record& row) {
+    if (row.cells.size() > kMaxColumns) refuse_many_columns(file_, row.line);
+    const std::span<const Cell> within = row.cells.first(std::min(row.cells.size(), fields_.size()));
+    const std::span<const Cell> beyond = row.cells.subspan(within.size());
+    cells_.assign(within.begin(), within.end());
+    cells_.resize(fields_.size(), {Cell::Kind::Bare, ""});
+
+    defect_ = row.defect;
+    const auto stray = std::ranges::find_if(beyond, has_value);
+    if (defect_.empty() && stray != beyond.end()) {
+      defect_ = fmt::format("{} is past the header's {}{}", in_quotes(stray->text), counted(fields_.size(), "column"),
+                            title_hint_);
+    } else if (defect_.empty() && within.size() < named_width_ && !rows_->omits_empty_cells()) {
+      defect_ = fmt::format("the row has {} where the header has {}", counted(within.size(), "cell"), named_width_);
+    }
+    record_ = {.line = row.line, .cells = cells_, .defect = defect_, .cut_cell = row.cut_cell};
+    return record_;
+  }
+
+  const File& file_;
+  std::unique_ptr<RowReader> rows_;
+  /// Runs ahead of `rows_` by the footer's length, so that a footer of any size costs no memory.
+  std::unique_ptr<RowReader> scout_;
+  std::uint64_t header_line_;
+  bool has_key_;
+  bool met_blank_row_ = false;
+  std::string title_hint_;  ///< With no key to look for, the search takes a title for the header.
+  std::vector<Field> fields_;
+  std::size_t named_width_ = 0;  ///< Up to the last column that has a name.
+  std::vector<Cell> cells_;
+  std::string defect_;
+  Record record_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordSource> open_grid(const File& file, std::span<const Reading> readings, const Layout& layout,
+                                        const HeaderTest& is_header) {
+  Header header = find_header(file, readings, layout, is_header);
+  const Reading& reading = readings[header.reading];
+  return std::make_unique<GridSource>(file, reading, std::move(header), layout, is_header != nullptr);
+}
+
+}  // namespace upsert

@@ -1,0 +1,39 @@
+// What delimited text and workbooks share: a grid of cells, in which the table lies between titles and a footer.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "formats/common/record_source.h"
+
+namespace upsert {
+
+/// Every row of a grid, from the top. A row has as many cells as the file gives it.
+class RowReader {
+ public:
+  virtual ~RowReader() = default;
+
+  /// The next row, valid until the next call, or nullptr at the end. A row that has values past the limit on columns
+  /// is cut off just past that limit.
+  virtual const Record* next() = 0;
+
+  /// Whether the empty cells that end a row are left out. If not, a short row is a bad one.
+  virtual bool omits_empty_cells() const { return false; }
+
+  // These three are as RecordSource's.
+  virtual double progress() const = 0;
+  virtual std::string sheet() const { return {}; }
+  virtual bool may_be_cut() const { return false; }
+};
+
+/// One way to read a file as a grid. Each call starts from the top.
+using Reading = std::function<std::unique_ptr<RowReader>()>;
+
+/// The records of the table in `file`, by the one of `readings` that shows the best header; the first wins a tie.
+std::unique_ptr<RecordSource> open_grid(const File& file, std::span<const Reading> readings, const Layout& layout,
+                                        const HeaderTest& is_header);
+
+}  // namespace upsert

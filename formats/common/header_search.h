@@ -1,0 +1,32 @@
+// Finding where a grid's table starts.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/text.h"
+#include "formats/common/grid.h"
+
+namespace upsert {
+
+inline constexpr std::string_view kUsualDelimiters = ",;\t|";
+
+struct Header {
+  std::size_t reading = 0;  ///< Which of the readings showed it.
+  std::uint64_t line = 0;   ///< The table's rows are those that start below this line.
+  std::vector<std::string> names;
+};
+
+/// The header as `open_source` describes it, or `layout.columns`. A grid without one is refused as empty.
+Header find_header(const File& file, std::span<const Reading> readings, const Layout& layout,
+                   const HeaderTest& is_header);
+
+/// Whether `cell` holds more than nothing, or than spaces that trimming would remove.
+inline bool has_value(const Cell& cell) {
+  return !(cell.kind == Cell::Kind::Bare ? trim(cell.text) : cell.text).empty();
+}
+
+}  // namespace upsert

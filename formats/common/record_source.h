@@ -1,0 +1,77 @@
+// Reading a file as records, whatever its format.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/file.h"
+#include "core/values/cell.h"
+#include "core/values/column_type.h"
+
+namespace upsert {
+
+/// How a file is laid out. What is unset comes from the file's name or its first rows.
+struct Layout {
+  std::optional<std::string> format;
+  std::optional<std::string> encoding;
+  std::optional<std::string> delimiter;
+  std::string quote = "\"";  ///< Empty: cells are never quoted.
+  std::string escape;
+  std::optional<std::string> sheet;
+  std::optional<std::uint64_t> skip_rows;
+  std::uint64_t skip_footer = 0;
+  std::vector<std::string> columns;  ///< The names of the columns of a file that has no header.
+};
+
+struct Field {
+  std::string name;                ///< Empty for a column that the header leaves unnamed.
+  std::optional<ColumnType> type;  ///< Set by a format that has a schema.
+};
+
+struct Record {
+  std::uint64_t line = 0;       ///< The physical line on which it starts, its row, or else its ordinal.
+  std::span<const Cell> cells;  ///< One for each of the source's `fields()`.
+  std::string_view defect;      ///< Why the record is a bad row, if it is. Its cells are then not to be trusted.
+  /// The cell with which an uncompressed text stops, if no quote or line end shows that the cell is whole.
+  std::optional<std::size_t> cut_cell;
+};
+
+/// A stream of records in bounded memory. Rows with no values, titles, the header and the footer are passed over.
+/// A file that cannot be read on (cut, badly encoded, past a limit) is a thrown Failure with its name and line.
+class RecordSource {
+ public:
+  virtual ~RecordSource() = default;
+
+  /// The next record, valid until the next call, or nullptr at the end.
+  virtual const Record* next() = 0;
+
+  /// The fields met so far. They are complete from the start unless `fields_may_grow()`, and never change places.
+  virtual const std::vector<Field>& fields() const = 0;
+  virtual bool fields_may_grow() const { return false; }
+
+  /// The share of the file that has been read, from 0 to 1.
+  virtual double progress() const = 0;
+
+  /// The name of the sheet being read, whose column A is the first field. Empty unless this is a workbook.
+  virtual std::string sheet() const { return {}; }
+
+  /// After the last record: whether the file stops as a cut one might, with no line end.
+  virtual bool may_be_cut() const { return false; }
+
+  /// After the last record: whether rows with no values may have been passed over.
+  virtual bool may_have_blank_rows() const { return false; }
+
+  /// Whether the file is delimited text, whose cells have no types.
+  virtual bool is_delimited() const { return false; }
+};
+
+/// Tells whether a row's cells name the key columns, and so are the header. Unset: the first row with values is.
+using HeaderTest = std::function<bool(std::span<const std::string> names)>;
+
+}  // namespace upsert

@@ -1,0 +1,48 @@
+// Cutting a JSON file into the texts of its records, so that each can be parsed alone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "formats/stream/byte_finder.h"
+#include "formats/stream/text_window.h"
+
+namespace upsert {
+
+class JsonFramer {
+ public:
+  enum class Style : std::uint8_t {
+    Lines,     ///< One record on each line.
+    Document,  ///< The elements of an array, or else values that simply follow one another.
+  };
+
+  struct Frame {
+    std::string_view text;  ///< Not empty, and followed by `TextWindow::kPadding` readable bytes.
+    std::uint64_t line = 0;
+    bool ends_line = false;  ///< Whether a line end shows where it stops, however malformed it is.
+  };
+
+  JsonFramer(TextWindow window, Style style);
+
+  /// The next record's text, valid until the next call. An empty file and a malformed or cut array are refused.
+  std::optional<Frame> next();
+  double progress() const { return window_.progress(); }
+
+ private:
+  std::optional<char> peek();
+  bool reach_element();
+  std::size_t find_end_of_value() const;
+  void slide();
+
+  TextWindow window_;
+  Style style_;
+  ByteFinder finder_;
+  std::size_t position_ = 0;
+  std::uint64_t line_ = 1;
+  bool after_carriage_return_ = false;
+  bool in_array_ = false;
+  bool has_elements_ = false;
+};
+
+}  // namespace upsert

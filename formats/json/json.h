@@ -1,0 +1,20 @@
+// JSON Lines, and JSON arrays of objects.
+#pragma once
+
+#include <memory>
+
+#include "formats/common/input.h"
+#include "formats/common/output.h"
+
+namespace upsert {
+
+/// A malformed line is a bad row, unless it is the last and has no line end: then the file is taken to be cut.
+std::unique_ptr<RecordSource> read_json_lines(const ReaderInput& input);
+/// Anything malformed refuses the file, since nothing tells where the next record would start.
+std::unique_ptr<RecordSource> read_json(const ReaderInput& input);
+
+/// Numbers keep all their digits. What JSON has no type for is a string.
+std::unique_ptr<RecordSink> write_json_lines(Output output);
+std::unique_ptr<RecordSink> write_json(Output output);
+
+}  // namespace upsert

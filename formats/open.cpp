@@ -1,0 +1,42 @@
+// Opening a file for reading or writing, through its compression and its format.
+#include "formats/archive/zip.h"
+#include "formats/registry.h"
+#include "formats/stream/file_limits.h"
+
+namespace upsert {
+namespace {
+
+std::unique_ptr<RecordSource> open_zipped(const File& file, const Layout& layout, const HeaderTest& is_header) {
+  const ZipArchive archive(file);
+  const ZipArchive::Member member = archive.only_file();
+  const FileType type = find_file_type(member.name, layout.format);
+  require_text(*type.format);
+  if (type.compression != nullptr) refuse(file, 0, "the archive's file is compressed again", "unpack it first");
+  return type.format->read({file, layout, is_header, [&] { return archive.read(member); }, true});
+}
+
+}  // namespace
+
+std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout, const HeaderTest& is_header) {
+  if (ending_of(file.name()) == "zip") return open_zipped(file, layout, is_header);
+  FileType type = find_file_type(file.name(), layout.format);
+  if (type.format->is_text && type.compression == nullptr) {  // A pipe has no name to say that it is packed.
+    if (starts_with_bytes(file, "PK\x03\x04")) return open_zipped(file, layout, is_header);
+    for (const Compression& compression : compressions()) {
+      if (starts_with_bytes(file, compression.signature)) type.compression = &compression;
+    }
+  }
+  const auto read = type.compression != nullptr ? type.compression->read : read_plain;
+  return type.format->read({file, layout, is_header, [&] { return read(file); }, type.compression != nullptr});
+}
+
+std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, const std::optional<std::string>& format,
+                                      std::vector<Field> fields) {
+  const FileType type = find_file_type(name, format);
+  Output output{.file = file,
+                .content = type.compression != nullptr ? type.compression->write(file) : write_plain(file)};
+  for (Field& field : fields) output.columns.push_back({std::move(field.name), field.type.value_or(ColumnType{})});
+  return type.format->write(std::move(output));
+}
+
+}  // namespace upsert

@@ -1,0 +1,68 @@
+// upsert-parquet: the only part of upsert that links Apache Arrow.
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <exception>
+#include <new>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "core/base/problem.h"
+#include "formats/parquet/helper/commands.h"
+#include "formats/parquet/protocol.h"
+
+namespace upsert {
+namespace {
+
+using parquet_protocol::Frame;
+
+/// Nobody reads the pipe once the parent is gone, however it went, and poll reports that unasked.
+void exit_with_parent() {
+  std::thread([] {
+    pollfd answers{.fd = STDOUT_FILENO};
+    while (::poll(&answers, 1, -1) <= 0) {
+    }
+    std::_Exit(EXIT_FAILURE);
+  }).detach();
+}
+
+void run_command(std::string_view command, std::string_view version) {
+  const File input(STDIN_FILENO, "the input");
+  const File answers(::dup(STDOUT_FILENO), "the pipe to upsert");
+  const bool reads = command == "read";
+  try {
+    if (version != parquet_protocol::kVersion) throw Failure(Exit::Failed, "upsert-parquet is from another version");
+    if (reads) {
+      send_records_of_parquet(input, answers);
+    } else {
+      write_rows_as_parquet(input, File(parquet_protocol::kOutputDescriptor, "the output"));
+    }
+    parquet_protocol::send(answers, Frame::End);
+  } catch (const Failure& failure) {
+    parquet_protocol::send(answers, failure.exit() == Exit::BadFile ? Frame::Refusal : Frame::Fault, failure.what());
+  } catch (const std::bad_alloc&) {
+    parquet_protocol::send(answers, Frame::Fault, "upsert-parquet ran out of memory");
+  } catch (const std::exception& error) {
+    parquet_protocol::send(answers, reads ? Frame::Refusal : Frame::Fault,
+                           fmt::format("cannot {} it as Parquet: {}", command, error.what()));
+  }
+}
+
+}  // namespace
+}  // namespace upsert
+
+int main(int count, char** values) try {
+  const std::vector<std::string_view> arguments(values + 1, values + count);
+  if (arguments.size() != 2 || (arguments[0] != "read" && arguments[0] != "write")) {
+    fmt::print(stderr, "upsert-parquet is a helper that upsert starts by itself\n");
+    return static_cast<int>(upsert::Exit::Setup);
+  }
+  upsert::exit_with_parent();
+  upsert::run_command(arguments[0], arguments[1]);
+  return EXIT_SUCCESS;
+} catch (const std::exception&) {  // The pipe is closed, so there is nobody to tell.
+  return EXIT_FAILURE;
+}

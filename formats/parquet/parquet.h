@@ -1,0 +1,18 @@
+// Parquet. Apache Arrow does the work in the helper executable `upsert-parquet`, so that no other run pays for loading
+// it. Without the helper, both functions throw Exit::Setup and say how to add it.
+#pragma once
+
+#include <memory>
+
+#include "formats/common/input.h"
+#include "formats/common/output.h"
+
+namespace upsert {
+
+std::unique_ptr<RecordSource> read_parquet(const ReaderInput& input);
+
+/// A column takes the Parquet type that matches its own, or is text if that type cannot hold every one of its values.
+/// The rows are spooled until that is known.
+std::unique_ptr<RecordSink> write_parquet(Output output);
+
+}  // namespace upsert

@@ -1,0 +1,61 @@
+// The formats and compressions that are known, and how a file's name tells them apart.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "formats/common/input.h"
+#include "formats/common/output.h"
+#include "formats/stream/byte_sink.h"
+
+namespace upsert {
+
+struct Format {
+  std::string_view name;  ///< Also the ending of a file's name.
+  bool is_text;           ///< Only text can be compressed: the other formats are not read from front to back.
+  std::unique_ptr<RecordSource> (*read)(const ReaderInput&);
+  std::unique_ptr<RecordSink> (*write)(Output);
+};
+
+struct Compression {
+  std::string_view ending;
+  std::string_view signature;  ///< A file's first bytes, with which no text starts.
+  std::unique_ptr<ByteSource> (*read)(const File&);
+  std::unique_ptr<ByteSink> (*write)(const File&);
+};
+
+struct FileType {
+  const Format* format;
+  const Compression* compression;  ///< Null if there is none.
+};
+
+/// Opens a regular `file`, which must outlive the source, in the format that `layout` or else its name tells; `-` is
+/// CSV. It uses only `read_at`, so a file can be opened any number of times. If no row passes `is_header`, the row that
+/// looks most like a header is taken, and the caller says what it lacks.
+std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout, const HeaderTest& is_header);
+
+/// Starts to write into the empty `file`, which must outlive the sink. The format is `format`, or else the one that
+/// `name` ends in, and `name` also tells the compression. A field without a type is text. A name or a format that
+/// cannot be written is Exit::Setup.
+std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, const std::optional<std::string>& format,
+                                      std::vector<Field> fields);
+
+/// What `file_name` ends in, unless a format is `chosen`. A format that is unknown, or is compressed and not text, is
+/// Exit::Setup.
+FileType find_file_type(std::string_view file_name, const std::optional<std::string>& chosen);
+
+/// `csv, tsv, ...`
+std::string format_names();
+
+/// Throws Exit::Setup for a format that cannot be read or written through a compression.
+void require_text(const Format& format);
+
+std::span<const Compression> compressions();
+
+/// What follows the last period of `file_name`, in lower case.
+std::string ending_of(std::string_view file_name);
+
+}  // namespace upsert

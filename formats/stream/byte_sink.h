@@ -1,0 +1,23 @@
+// Where a writer's bytes go. Sinks stack: one that compresses writes into another.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/base/file.h"
+
+namespace upsert {
+
+class ByteSink {
+ public:
+  virtual ~ByteSink() = default;
+
+  virtual void write(std::string_view bytes) = 0;
+  /// Writes what is held back, and whatever ends the stream.
+  virtual void finish() = 0;
+};
+
+/// Writes at the position of `file`, which must outlive the sink.
+std::unique_ptr<ByteSink> write_plain(const File& file);
+
+}  // namespace upsert

@@ -1,0 +1,68 @@
+#include "formats/stream/text_window.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "core/base/interrupt.h"
+#include "formats/stream/encoding.h"
+#include "formats/stream/file_limits.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::size_t kWindowBytes = std::size_t{128} * 1024;  // Small enough to stay in the processor's cache.
+constexpr std::size_t kLongestLineEnd = 2;
+constexpr std::size_t kLongestCharacter = 4;
+
+}  // namespace
+
+TextWindow::TextWindow(const File& file, std::unique_ptr<ByteSource> bytes, const std::optional<std::string>& encoding)
+    : file_(file), source_(decode_text(std::move(bytes), encoding)) {
+  std::fill_n(buffer_.room(kWindowBytes + kPadding), kPadding, '\0');
+}
+
+void TextWindow::slide(std::size_t consumed, std::uint64_t line) {
+  throw_if_interrupted();
+  if (stopped_at_bad_bytes_) {
+    refuse(file_, line + count_line_ends(text().substr(consumed)),
+           fmt::format("the text is not valid {}", source_.encoding),
+           "name the file's encoding with --encoding, such as --encoding cp1252 or --encoding utf-16le");
+  }
+  valid_ -= consumed;
+  if (valid_ >= kMaxRecordBytes + kLongestLineEnd) refuse_long_record(file_, line);
+
+  const std::size_t kept = buffer_.size() - consumed;
+  std::memmove(buffer_.data(), buffer_.data() + consumed, kept);
+  buffer_.truncate(kept);
+  const std::size_t most = kMaxRecordBytes + kLongestLineEnd + kLongestCharacter - kept;
+  const std::size_t wanted = std::min(std::max(kWindowBytes, kept), most);
+  char* room = buffer_.room(wanted + kPadding);
+  const std::size_t count = source_.bytes->read({room, wanted});
+  buffer_.advance_to(room + count);
+  std::fill_n(room + count, kPadding, '\0');
+  exhausted_ = count < wanted;
+  validate();
+}
+
+void TextWindow::validate() {
+  std::string_view fresh = buffer_.view().substr(valid_);
+  if (!exhausted_) fresh = without_cut_character(fresh);
+  const std::size_t good = valid_utf8_length(fresh);
+  stopped_at_bad_bytes_ = good < fresh.size();
+  valid_ += good;
+}
+
+std::uint64_t count_line_ends(std::string_view text) {
+  std::uint64_t count = 0;
+  char previous = '\0';
+  for (const char byte : text) {
+    if (byte == '\r' || (byte == '\n' && previous != '\r')) ++count;
+    previous = byte;
+  }
+  return count;
+}
+
+}  // namespace upsert

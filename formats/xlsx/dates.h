@@ -1,0 +1,36 @@
+// A workbook's dates, which are numbers that only their format tells from other numbers.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/base/bytes.h"
+#include "core/values/cell.h"
+
+namespace upsert {
+
+/// What a number format makes of a number.
+enum class Shown : std::uint8_t { Number, Date, TimeOfDay, Duration };
+
+/// The year from which a workbook counts its days.
+enum class DateSystem : std::uint8_t { From1900, From1904 };
+
+/// The day number (see core/values/calendar.h) of 1899-12-30, from which the 1900 system's serials count since March
+/// 1900.
+inline constexpr std::int64_t kSerialEpoch = -36'526;
+/// The serial of 1900-03-01. Spreadsheets disagree on those before it, since Excel has a 29 February 1900.
+inline constexpr std::int64_t kFirstSoundSerial = 61;
+inline constexpr std::int64_t kLastSerial = 2'958'465;  ///< 9999-12-31.
+
+Shown shown_by_builtin_format(std::uint32_t id);
+Shown shown_by_format_code(std::string_view code);
+
+/// Appends what `serial` stands for, to the millisecond and with no time at midnight, and returns its kind. A serial
+/// that is no date gives an Error.
+Cell::Kind append_serial(Bytes& out, double serial, Shown shown, DateSystem system);
+
+/// Appends an ISO date cell's text as `append_serial` would spell it, and returns its kind. Text with an offset stays
+/// as it is.
+Cell::Kind append_iso_cell(Bytes& out, std::string_view iso);
+
+}  // namespace upsert

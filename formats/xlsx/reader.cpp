@@ -1,0 +1,162 @@
+// A workbook is a zip of XML parts, which find each other through relationships and not by fixed names.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <utility>
+
+#include "core/base/text.h"
+#include "formats/archive/zip.h"
+#include "formats/stream/file_limits.h"
+#include "formats/xlsx/parse_number.h"
+#include "formats/xlsx/sheet.h"
+#include "formats/xlsx/xlsx.h"
+#include "formats/xlsx/xml.h"
+
+namespace upsert {
+namespace {
+
+using ElementVisitor = std::function<void(std::string_view name, XmlAttributes attributes)>;
+
+class ElementParser final : public XmlParser {
+ public:
+  ElementParser(const File& file, std::unique_ptr<ByteSource> xml, ElementVisitor visit)
+      : XmlParser(file, std::move(xml)), visit_(std::move(visit)) {}
+
+ private:
+  void on_start(std::string_view name, XmlAttributes attributes) override { visit_(name, attributes); }
+
+  ElementVisitor visit_;
+};
+
+struct Relationship {
+  std::string id;
+  std::string type;  ///< Only the last word, in which strict and transitional workbooks agree.
+  std::string part;
+};
+
+struct SheetEntry {
+  std::string name;
+  std::string part;
+  bool is_visible = true;
+};
+
+class Package {
+ public:
+  explicit Package(const File& file) : file_(file), archive_(file) {}
+
+  const File& file() const { return file_; }
+  std::optional<ZipArchive::Member> find(const std::string& part) const { return archive_.find(part); }
+
+  std::unique_ptr<ByteSource> read(const std::string& part) const {
+    const std::optional<ZipArchive::Member> member = find(part);
+    if (!member) refuse(file_, 0, fmt::format("the file is not a whole workbook: it lacks {}", in_quotes(part)));
+    return archive_.read(*member);
+  }
+
+  void visit(const std::string& part, ElementVisitor visitor) const {
+    ElementParser(file_, read(part), std::move(visitor)).parse();
+  }
+
+  /// Those of `part`, or of the package itself if that is empty.
+  std::vector<Relationship> relationships(const std::filesystem::path& part) const {
+    const std::filesystem::path folder = part.parent_path();
+    std::vector<Relationship> found;
+    visit(folder / "_rels" / (part.filename().string() + ".rels"), [&](std::string_view name, XmlAttributes link) {
+      if (name != "Relationship") return;
+      const std::string_view type = link["Type"];
+      found.push_back({.id = std::string(link["Id"]),
+                       .type = std::string(type.substr(type.rfind('/') + 1)),
+                       .part = (folder / link["Target"]).lexically_normal().relative_path()});
+    });
+    return found;
+  }
+
+ private:
+  const File& file_;
+  ZipArchive archive_;
+};
+
+/// The part that the first relationship of `type` leads to, or else `usual`.
+std::string part_of_type(const std::vector<Relationship>& links, std::string_view type, const char* usual) {
+  const auto link = std::ranges::find(links, type, &Relationship::type);
+  return link == links.end() ? usual : link->part;
+}
+
+std::vector<Shown> read_styles(const Package& package, const std::string& part) {
+  std::map<std::uint32_t, Shown> custom_formats;
+  std::vector<Shown> styles;
+  std::string list;  // Other lists hold elements of the same names.
+  package.visit(part, [&](std::string_view name, XmlAttributes attributes) {
+    if (name == "numFmts" || name == "cellStyleXfs" || name == "cellXfs" || name == "dxfs") list = name;
+    const std::uint32_t id = parse_number<std::uint32_t>(attributes["numFmtId"]).value_or(0);
+    if (name == "numFmt" && list == "numFmts") custom_formats[id] = shown_by_format_code(attributes["formatCode"]);
+    if (name == "xf" && list == "cellXfs") {
+      styles.push_back(custom_formats.contains(id) ? custom_formats[id] : shown_by_builtin_format(id));
+    }
+  });
+  return styles;
+}
+
+SheetEntry choose_sheet(const File& file, const std::vector<SheetEntry>& sheets,
+                        const std::optional<std::string>& wanted) {
+  // Excel allows no two names that differ only in case.
+  const auto chosen = std::ranges::find_if(sheets, [&](const SheetEntry& sheet) {
+    return wanted ? equal_ignoring_ascii_case(sheet.name, *wanted) : sheet.is_visible;
+  });
+  if (chosen != sheets.end()) return *chosen;
+  if (sheets.empty()) refuse(file, 0, "the workbook has no sheet of cells");
+  std::string names;
+  for (const SheetEntry& sheet : sheets) names += (names.empty() ? "" : ", ") + in_quotes(sheet.name);
+  refuse(file, 0, wanted ? "the workbook has no sheet " + in_quotes(*wanted) : "the workbook has no visible sheet",
+         "give --sheet one of " + names);
+}
+
+/// Fills in `context` for the sheet that is `wanted`, and returns the sheet's part.
+std::string read_workbook(const Package& package, const std::optional<std::string>& wanted, SheetContext& context) {
+  const std::string workbook = part_of_type(package.relationships({}), "officeDocument", "xl/workbook.xml");
+  const std::vector<Relationship> links = package.relationships(workbook);
+  std::map<std::string, std::string, std::less<>> worksheet_parts;
+  for (const Relationship& link : links) {
+    if (link.type == "worksheet") worksheet_parts[link.id] = link.part;
+  }
+
+  std::vector<SheetEntry> sheets;
+  package.visit(workbook, [&](std::string_view name, XmlAttributes attributes) {
+    const auto is_set = [&](std::string_view flag) { return attributes[flag] == "1" || attributes[flag] == "true"; };
+    if (name == "workbookPr" && is_set("date1904")) context.date_system = DateSystem::From1904;
+    if (name == "calcPr") context.awaits_calculation = is_set("fullCalcOnLoad");
+    const auto part = worksheet_parts.find(attributes["id"]);
+    if (name != "sheet" || part == worksheet_parts.end()) return;
+    const std::string_view state = attributes["state"];
+    sheets.push_back({std::string(attributes["name"]), part->second, state.empty() || state == "visible"});
+  });
+  const SheetEntry sheet = choose_sheet(package.file(), sheets, wanted);
+  context.name = sheet.name;
+
+  // Writers may announce these two parts and then leave them out.
+  const std::string styles = part_of_type(links, "styles", "xl/styles.xml");
+  if (package.find(styles)) context.styles = read_styles(package, styles);
+  const std::string strings = part_of_type(links, "sharedStrings", "xl/sharedStrings.xml");
+  if (const auto member = package.find(strings)) {
+    context.strings = SharedStrings(package.file(), package.read(strings), member->size);
+  }
+  return sheet.part;
+}
+
+}  // namespace
+
+std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
+  if (starts_with_bytes(input.file, "\xD0\xCF\x11\xE0")) {
+    refuse(input.file, 0, "the workbook is protected by a password, or is an old .xls", "save it as a plain .xlsx");
+  }
+  const Package package(input.file);
+  const auto context = std::make_shared<SheetContext>();
+  const std::string part = read_workbook(package, input.layout.sheet, *context);
+  const std::array<Reading, 1> readings{[&] { return read_sheet(input.file, package.read(part), context); }};
+  return open_grid(input.file, readings, input.layout, input.is_header);
+}
+
+}  // namespace upsert

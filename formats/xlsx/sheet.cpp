@@ -1,0 +1,261 @@
+#include "formats/xlsx/sheet.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/text.h"
+#include "formats/common/header_search.h"
+#include "formats/stream/file_limits.h"
+#include "formats/xlsx/parse_number.h"
+#include "formats/xlsx/xml.h"
+
+namespace upsert {
+namespace {
+
+enum class Stored : std::uint8_t { Number, SharedString, Text, Boolean, IsoDate, Error, Unknown };
+
+Stored stored_as(std::string_view type) {
+  if (type.empty() || type == "n") return Stored::Number;
+  if (type == "s") return Stored::SharedString;
+  if (type == "str" || type == "inlineStr") return Stored::Text;
+  if (type == "b") return Stored::Boolean;
+  if (type == "d") return Stored::IsoDate;
+  return type == "e" ? Stored::Error : Stored::Unknown;
+}
+
+/// The column of a reference such as `AB12`, counting from 1. It is 0 if there are no letters.
+std::size_t column_of(std::string_view reference) {
+  std::size_t column = 0;
+  for (const char character : reference.substr(0, 4)) {
+    const char letter = ascii_lower(character);
+    if (letter < 'a' || letter > 'z') break;
+    column = column * 26 + static_cast<std::size_t>(letter - 'a' + 1);
+  }
+  return column;
+}
+
+std::string_view without_xml_spaces(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  if (text.empty() || (text.front() > ' ' && text.back() > ' ')) return text;
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+constexpr const char* kWronglyNested = "its rows and cells are wrongly nested";
+
+class SheetReader final : public RowReader, private XmlParser {
+ public:
+  SheetReader(const File& file, std::unique_ptr<ByteSource> xml, std::shared_ptr<const SheetContext> context)
+      : XmlParser(file, std::move(xml)), file_(file), context_(std::move(context)) {}
+
+  const Record* next() override {
+    text_.clear();
+    filled_.clear();
+    column_ = 0;
+    if (!parse()) return nullptr;
+    cells_.clear();
+    for (const Filled& filled : filled_) {
+      cells_.resize(filled.column, {Cell::Kind::Bare, ""});
+      cells_.back() = {filled.kind, text_.view().substr(filled.start, filled.size)};
+    }
+    row_.cells = cells_;
+    return &row_;
+  }
+
+  bool omits_empty_cells() const override { return true; }
+  double progress() const override { return share_parsed(); }
+  std::string sheet() const override { return context_->name; }
+
+ private:
+  /// A cell that has a value, by its place in `text_`, which may still move.
+  struct Filled {
+    std::size_t column;
+    Cell::Kind kind;
+    std::size_t start;
+    std::size_t size;
+  };
+
+  /// What has been seen of the cell being parsed.
+  struct OpenCell {
+    Stored stored = Stored::Number;
+    Shown shown = Shown::Number;
+    bool has_formula = false;
+    bool has_result = false;
+    bool has_inline_text = false;
+    bool in_formula = false;
+    bool in_result = false;
+    TextRuns runs;
+  };
+
+  void on_start(std::string_view name, XmlAttributes attributes) override {
+    if (!in_data_) {
+      in_data_ = name == "sheetData";
+    } else if (name == "c") {
+      start_cell(attributes);
+    } else if (name == "v") {
+      cell_.in_result = !cell_.has_inline_text;
+      cell_.has_result = true;
+    } else if (name == "sheetData") {
+      refuse_damage(kWronglyNested);
+    } else if (name == "row") {
+      start_row(attributes["r"]);
+    } else if (name == "f") {
+      cell_.in_formula = cell_.has_formula = true;
+      formula_start_.clear();
+    } else if (name == "is") {
+      cell_.stored = Stored::Text;
+      cell_.has_inline_text = cell_.has_result = true;
+      value_.clear();
+    } else {
+      cell_.runs.on_start(name);
+    }
+  }
+
+  void on_text(std::string_view text) override {
+    if (cell_.in_result || cell_.runs.is_in_text()) value_.append(text);
+    if (cell_.in_formula && formula_start_.size() < 3) formula_start_ += text.substr(0, 3);
+  }
+
+  void on_end(std::string_view name) override {
+    if (!in_data_) return;
+    if (name == "v" || name == "f") {
+      cell_.in_result = cell_.in_formula = false;
+    } else if (name == "c") {
+      --depth_;
+      end_cell();
+    } else if (name == "row") {
+      --depth_;
+      pause();
+    } else {
+      in_data_ = name != "sheetData";
+      cell_.runs.on_end(name);
+    }
+  }
+
+  std::uint64_t current_row() const override { return row_.line; }
+
+  /// Rows lie directly in the data, and cells directly in rows.
+  void enter(int depth) {
+    if (depth_++ != depth) refuse_damage(kWronglyNested);
+  }
+
+  void start_row(std::string_view number) {
+    enter(0);
+    const std::uint64_t row = number.empty() ? row_.line + 1 : parse_number<std::uint32_t>(number).value_or(0);
+    if (row <= row_.line) refuse_damage("its rows are out of order");
+    row_.line = row;
+  }
+
+  void start_cell(XmlAttributes attributes) {
+    enter(1);
+    const std::string_view reference = attributes["r"];
+    const std::size_t column = reference.empty() ? column_ + 1 : column_of(reference);
+    if (column <= column_) refuse_damage("its cells are out of order");
+    column_ = column;
+    cell_ = {.stored = stored_as(attributes["t"])};
+    value_.clear();
+    if (cell_.stored != Stored::Number) return;
+    const std::size_t style = parse_number<std::size_t>(attributes["s"]).value_or(0);
+    if (style < context_->styles.size()) cell_.shown = context_->styles[style];
+  }
+
+  void end_cell() {
+    const std::size_t start = text_.size();
+    const Cell::Kind kind = append_value();
+    const Cell cell{kind, text_.view().substr(start)};
+    if (text_.size() > kMaxRecordBytes) refuse_long_record(file_, row_.line);  // Shared strings can multiply.
+    if (kind == Cell::Kind::Bare && cell.text.empty()) return;
+    if (column_ > kMaxColumns && !has_value(cell)) return;
+    filled_.push_back({std::min(column_, kMaxColumns + 1), kind, start, cell.text.size()});
+  }
+
+  Cell::Kind append_value() {
+    const std::string_view value = without_xml_spaces(value_.view());
+    // The formula ="" is a sheet's way to tell an empty text from an empty cell. It needs no saved result.
+    if (cell_.has_formula && formula_start_ == R"("")") return Cell::Kind::Quoted;
+    const bool is_text = cell_.stored == Stored::Text;
+    if (cell_.has_formula && (is_text ? !cell_.has_result : value.empty() || is_placeholder(value))) {
+      return append_error("the formula has no saved result; recalculate the workbook in a spreadsheet and save it");
+    }
+    if (!is_text && value.empty()) return Cell::Kind::Bare;
+    switch (cell_.stored) {
+      case Stored::Number: return append_number(value);
+      case Stored::SharedString: return append_shared_string(value);
+      case Stored::Text: return append_own_text();
+      case Stored::Boolean: return append_boolean(value);
+      case Stored::IsoDate: return append_iso_cell(text_, value);
+      case Stored::Error: return append_error(fmt::format("the cell holds the error {}", abbreviated(value)));
+      case Stored::Unknown: break;
+    }
+    return append_unreadable(value);
+  }
+
+  bool is_placeholder(std::string_view result) const {
+    return context_->awaits_calculation && cell_.stored == Stored::Number && parse_number<double>(result) == 0.0;
+  }
+
+  Cell::Kind append_number(std::string_view digits) {
+    const std::optional<double> number = parse_number<double>(digits);
+    if (!number || !std::isfinite(*number)) return append_unreadable(digits);
+    if (cell_.shown != Shown::Number) return append_serial(text_, *number, cell_.shown, context_->date_system);
+    text_.append(digits);
+    return Cell::Kind::SheetNumber;
+  }
+
+  Cell::Kind append_shared_string(std::string_view number) {
+    const std::optional<std::size_t> index = parse_number<std::size_t>(number);
+    const std::optional<std::string_view> text = index ? context_->strings.find(*index) : std::nullopt;
+    if (!text) refuse_damage("a cell names a shared string that is missing");
+    text_.append(*text);
+    return Cell::Kind::Bare;
+  }
+
+  Cell::Kind append_own_text() {
+    unescape_cell_text(value_, 0);
+    text_.append(value_.view());
+    return Cell::Kind::Bare;
+  }
+
+  Cell::Kind append_boolean(std::string_view value) {
+    const bool is_true = value == "1" || equal_ignoring_ascii_case(value, "true");
+    if (!is_true && value != "0" && !equal_ignoring_ascii_case(value, "false")) return append_unreadable(value);
+    text_.append(is_true ? "true" : "false");
+    return Cell::Kind::Boolean;
+  }
+
+  Cell::Kind append_unreadable(std::string_view value) {
+    return append_error(fmt::format("the cell holds {}, which does not fit its type", in_quotes(value)));
+  }
+
+  Cell::Kind append_error(std::string_view message) {
+    text_.append(message);
+    return Cell::Kind::Error;
+  }
+
+  const File& file_;
+  std::shared_ptr<const SheetContext> context_;
+  bool in_data_ = false;
+  int depth_ = 0;
+
+  std::size_t column_ = 0;
+  OpenCell cell_;
+  Bytes value_;
+  std::string formula_start_;
+
+  Bytes text_;
+  std::vector<Filled> filled_;
+  std::vector<Cell> cells_;
+  Record row_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowReader> read_sheet(const File& file, std::unique_ptr<ByteSource> xml,
+                                      std::shared_ptr<const SheetContext> context) {
+  return std::make_unique<SheetReader>(file, std::move(xml), std::move(context));
+}
+
+}  // namespace upsert

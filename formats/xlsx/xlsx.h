@@ -1,0 +1,16 @@
+// Excel workbooks.
+#pragma once
+
+#include <memory>
+
+#include "formats/common/input.h"
+#include "formats/common/output.h"
+
+namespace upsert {
+
+std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input);
+
+/// One sheet, in which text is never a formula. A number or a time that would not read back exactly goes as text.
+std::unique_ptr<RecordSink> write_xlsx(Output output);
+
+}  // namespace upsert

@@ -1,0 +1,70 @@
+// A load's files as the file's side of a merge.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/merge/delivery.h"
+#include "loader/merge/merge.h"
+#include "loader/planning/field_map.h"
+#include "loader/planning/planner.h"
+
+namespace upsert {
+
+class Splitter;
+
+class FileFeed final : public Feed {
+ public:
+  /// It takes the open file out of `planned`. `options`, `inputs` and `notices` must outlive the feed.
+  FileFeed(const LoadOptions& options, std::span<const Input> inputs, PlannedLoad& planned,
+           std::vector<std::string>& notices);
+
+  Split split(Plan& plan, Spool& spool, const OnProgress& on_progress) override;
+  std::uint64_t records() const override { return records_; }
+  Problem locate(std::uint64_t record, Problem problem) const override;
+
+  /// Before the split: leaves out the files that the delivery, which has one for each input, does not load.
+  void pass_over(const Delivery& delivery);
+  /// The records of the files that were left out. It reads them.
+  std::uint64_t count_passed_over() const;
+
+  /// The name of the sheet that is read of `input`, if it is a workbook.
+  std::string sheet_of(const Input& input) const;
+
+  bool has_inputs() const { return !inputs_.empty(); }
+  /// After the split: a file whose last line has no line end, if there is one.
+  const Input* perhaps_cut() const { return perhaps_cut_; }
+
+  /// Reads the files again, and shows `visit` each record with its number.
+  void revisit(const std::function<void(std::uint64_t number, const FileCursor& cursor)>& visit) const;
+
+ private:
+  struct ReadFile {
+    const Input* input;
+    std::uint64_t records_before;
+    std::string sheet;
+    FieldMap fields;
+  };
+
+  void read(FileCursor& cursor, Plan& plan, Splitter& splitter, const std::function<void()>& on_progress);
+  void review(const ReadFile& file);
+  void notice(const ReadFile& file, const std::string& text);
+  void pass_over_unnamed(ReadFile& file, const Record& record);
+
+  const LoadOptions* options_;
+  std::vector<const Input*> inputs_;
+  std::vector<const Input*> passed_over_;
+  std::vector<std::string> file_key_;
+  ColumnOracle oracle_;
+  std::optional<FileCursor> first_file_;
+  std::vector<std::string>* notices_;
+
+  std::vector<ReadFile> files_;
+  std::set<std::string> noticed_;
+  std::uint64_t records_ = 0;
+  const Input* perhaps_cut_ = nullptr;
+};
+
+}  // namespace upsert

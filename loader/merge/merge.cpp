@@ -1,0 +1,197 @@
+#include "loader/merge/merge.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "dialects/common/dialect.h"
+
+namespace upsert {
+namespace {
+
+/// By then a file's length can be foretold well enough to choose between a scan and look-ups.
+constexpr std::uint64_t kCellsToEstimateSize = 100'000;
+
+/// As part of a key or a scope, it may come out otherwise than the file says.
+bool is_generated(const PlanColumn& column) { return column.column.generated; }
+
+void count_as_rejects(Counts& counts, const Counts& refused) {
+  counts.inserts -= refused.inserts;
+  const std::uint64_t changed = std::min(counts.changed, refused.changed);  // One record may be refused for many rows.
+  counts.changed -= changed;
+  counts.rejects += refused.inserts + changed;
+}
+
+}  // namespace
+
+Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, OtherMerges others, Limit max_rejects)
+    : transaction_(&transaction),
+      plan_(std::move(plan)),
+      report_(&report),
+      max_rejects_(std::move(max_rejects)),
+      // A row must stay until the rows that refer to it have been given their new parents.
+      deletes_wait_((plan_.mode == Mode::Sync || plan_.mode == Mode::Replay) &&
+                    (others.has_children || plan_.table.cascades_to_itself())),
+      interfered_with_(others.may_cascade && !plan_.table.parents.empty()),
+      counts_suffice_(plan_.table.plain && !interfered_with_ && std::ranges::none_of(plan_.columns, is_generated)) {
+  if (deletes_wait_) plan_.addresses_hold = false;  // Whatever is written before the deletes may move their rows.
+  plan_.fan_out = {transaction.pool().budget().partitions};
+}
+
+void Merge::show_progress(std::string_view doing, std::optional<std::uint64_t> total) {
+  transaction_->pool().on_progress([observer = &transaction_->observer(), table = plan_.table.name, doing, total,
+                                    done = std::uint64_t{0}](std::uint64_t rows) mutable {
+    done += rows;
+    observer->progress(table, doing, done,
+                       total ? std::optional(static_cast<double>(done) / static_cast<double>(*total)) : std::nullopt);
+  });
+}
+
+void Merge::split_and_select(Feed& feed) {
+  Pool& pool = transaction_->pool();
+  const bool needs_table = plan_.mode != Mode::Append;
+  const bool needs_server = plan_.needs_server();
+  bool selecting = false;
+  const auto start_select = [&](std::uint64_t expected_records) {
+    if (needs_table && !std::exchange(selecting, true)) {
+      pool.send(Transaction::kHolder, Select{plan_, expected_records});
+    }
+  };
+
+  pool.on_progress(nullptr);
+  if (!plan_.may_look_up) start_select(0);
+  file_ = feed.split(plan_, pool.spool(), [&](std::uint64_t records, double share) {
+    if (records * plan_.columns.size() >= kCellsToEstimateSize) {
+      start_select(static_cast<std::uint64_t>(static_cast<double>(records) / std::max(share, 1e-9)));
+    }
+    pool.check();
+    transaction_->observer().progress(plan_.table.name, "reading the file", records, share);
+  });
+  show_progress("reading the table", std::nullopt);
+  const std::optional<Selected> scanned = selecting ? pool.receive<Select>(Transaction::kHolder) : std::nullopt;
+
+  bad_rows_ = file_.bad_rows;
+  records_ = feed.records();
+  if (needs_server) {
+    const SpoolRuns rows = all_runs(file_.partitions);
+    show_progress("converting values", count_rows(rows));
+    const Split converted = transaction_->ask(Normalise{plan_, rows, most_traced()});
+    file_.gave_up = converted.gave_up;
+    file_.partitions = converted.partitions;
+    file_.rejects += converted.rejects;
+    file_.unreadable_keys += converted.unreadable_keys;
+    append_runs(bad_rows_, converted.bad_rows);
+  }
+
+  if (needs_table) {
+    table_ = scanned ? *scanned : select_with_records();
+  } else {
+    table_.partitions.resize(plan_.fan_out.count);
+    if (!counts_suffice_) table_.rows = transaction_->ask(CountRows{plan_});
+  }
+  report_->rows_before = table_.rows;
+}
+
+// Tracing a refused row takes several statements. A run that must fail needs only enough to show what is wrong.
+std::uint64_t Merge::most_traced() const {
+  constexpr std::uint64_t kEnoughToShow = 100;
+  return std::max(max_rejects_.most_of(records_), kEnoughToShow);
+}
+
+Selected Merge::select_with_records() {
+  const SpoolRuns records = all_runs(file_.partitions);
+  show_progress("reading the table", std::nullopt);
+  return transaction_->ask(Select{plan_, count_rows(records), records}).value_or(Selected{});
+}
+
+std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
+  Pool& pool = transaction_->pool();
+  show_progress("matching", count_rows(all_runs(file_.partitions)));
+  for (std::size_t worker = 0; worker < pool.size(); ++worker) {
+    Match request{plan_};
+    for (std::size_t partition = worker; partition < stored.size(); partition += pool.size()) {
+      request.records.push_back(file_.partitions[partition]);
+      request.stored.push_back(stored[partition]);
+    }
+    pool.send(worker, std::move(request));
+  }
+  std::vector<Matched> results;
+  while (results.size() < pool.size()) results.push_back(pool.receive<Match>(results.size()));
+  return results;
+}
+
+void Merge::match() {
+  for (const Matched& result : match_in_all_workers(table_.partitions)) {
+    report_->workers.push_back({transaction_->pool().pid(report_->workers.size()), result.counts});
+    matched_.add(result, plan_);
+  }
+  const auto is_null_scope = [](const PlanColumn& each) { return each.scoped && decode_cell(each.constant).is_null(); };
+  const bool adds_nulls =
+      matched_.inserts_null_keys || (matched_.counts.inserts > 0 && std::ranges::any_of(plan_.columns, is_null_scope));
+  if (adds_nulls && plan_.mode != Mode::Append && transaction_->shares_table(plan_.table.id)) {
+    throw RetryableError(RetryPolicy::LockOutWriters,
+                         Failure(Exit::NotReady, "a unique index does not guard a key with a NULL"));
+  }
+  append_runs(bad_rows_, matched_.bad_rows);
+  unwritten_ = matched_.changes;
+  report_->counts = matched_.counts;
+  report_->counts.rejects += file_.rejects;
+}
+
+std::vector<Operation> Merge::due_at_once() const {
+  using enum Operation;
+  return deletes_wait_ ? std::vector{Update, Insert} : std::vector{Delete, Update, Insert};
+}
+
+void Merge::write(const std::vector<Operation>& operations) {
+  Changes changes;
+  for (const Operation operation : operations) changes[operation] = std::exchange(unwritten_[operation], {});
+  if (transaction_->options().intent == Intent::Read) {
+    written_.changes += changes;
+    return;
+  }
+  show_progress("writing", changes.rows());
+  Changes in_file_order;  // Only one writer can keep an order.
+  if (transaction_->writers() > 1 && plan_.inserts_in_file_order()) std::swap(in_file_order.inserts, changes.inserts);
+  write_shared(changes, transaction_->writers());
+  write_shared(in_file_order, 1);
+}
+
+void Merge::write_shared(const Changes& changes, std::size_t writers) {
+  if (changes.rows() == 0 || gave_up()) return;
+  const bool expects_commit =
+      transaction_->options().intent == Intent::Commit && report_->counts.rejects <= max_rejects_.most_of(records_);
+  Pool& pool = transaction_->pool();
+  for (std::size_t writer = 0; writer < writers; ++writer) {
+    pool.send(writer, Write{plan_, changes, matched_.updated_columns, transaction_->shares_table(plan_.table.id),
+                            writer, writers, most_traced(), expects_commit});
+  }
+  discard_partitions();
+  for (std::size_t writer = 0; writer < writers; ++writer) {
+    const Written result = pool.receive<Write>(writer);
+    written_.changes += result.changes;
+    written_.transaction_ended |= result.transaction_ended;
+    written_.references_were_refused |= result.references_were_refused;
+    written_.gave_up |= result.gave_up;
+    for (std::size_t kind = 0; kind < kOperations.size(); ++kind) {
+      written_.sent.at(kind) += result.sent.at(kind);
+      written_.confirmed.at(kind) += result.confirmed.at(kind);
+    }
+    append_runs(bad_rows_, result.bad_rows);
+    for (std::size_t partition = 0; partition < result.refused.size(); ++partition) {
+      count_as_rejects(report_->counts, result.refused[partition]);
+      count_as_rejects(report_->workers[partition % pool.size()].counts, result.refused[partition]);
+    }
+  }
+}
+
+// Freeing them takes a while, which costs nothing as long as the workers write.
+void Merge::discard_partitions() {
+  const Spool& spool = transaction_->pool().spool();
+  spool.discard(all_runs(std::exchange(table_.partitions, {})));
+  // An append's records are its changes, a read-back may match them again, and bad rows lie among them.
+  if (plan_.mode != Mode::Append && counts_suffice_ && bad_rows_.empty()) {
+    spool.discard(all_runs(std::exchange(file_.partitions, {})));
+  }
+}
+
+}  // namespace upsert

@@ -1,0 +1,193 @@
+#include "loader/merge/row_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+
+#include "core/base/text.h"
+#include "formats/json/json_text.h"
+#include "loader/planning/survey.h"
+
+namespace upsert {
+
+namespace {
+
+bool is_json_text(std::string_view text) {
+  namespace json = boost::json;
+  std::array<unsigned char, 4096> room;
+  json::monotonic_resource memory(room.data(), room.size());
+  json::error_code error;
+  json::parse(text, error, &memory);
+  return !error || error == json::error::too_deep || error == json::error::exponent_overflow;
+}
+
+}  // namespace
+
+RowBuilder::RowBuilder(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle)
+    : plan_(&plan),
+      assigns_keys_(!plan.needs_server()),
+      keeps_literals_(plan.mode != Mode::Append),
+      keys_(plan),
+      comparer_(plan.timezone),
+      json_strings_(plan.columns.size()),
+      presence_(plan.columns.size()) {
+  for (const PlanColumn& column : plan.columns) {
+    const bool is_key = converters_.size() < plan.key_size;
+    converters_.emplace_back(column.column, spelling_for(options, column.name()), oracle);
+    constants_.push_back(decode_cell(column.constant));
+    has_rules_.push_back(is_key || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
+  }
+}
+
+RowBuilder::Result RowBuilder::build(const Record& record, const FieldMap& fields, Row& row) {
+  problems_.clear();
+  if (!record.defect.empty()) {
+    problems_.push_back({.message = std::string(record.defect)});
+    return Result::BadKey;
+  }
+  values_ = constants_;
+  pending_.clear();
+  literals_.clear();
+  repeated_instant_.reset();
+  bool key_is_sound = true;
+  for (const auto& [field, column] : fields.routes()) {
+    if (convert(record.cells[field], column, fields)) continue;
+    values_[column] = {};
+    key_is_sound = key_is_sound && column >= plan_->key_size;
+  }
+  key_is_sound = key_is_sound && check_absent_key_fields() && check_key();
+  if (!problems_.empty()) {  // The record is bad whatever is stored, so all that may be wrong with it is told at once.
+    for (const auto& [column, problem] : pending_) {
+      problems_.push_back(problem);
+      key_is_sound = key_is_sound && column >= plan_->key_size && column != Literal::kWholeRecord;
+    }
+  }
+  if (!key_is_sound) return Result::BadKey;
+
+  row.cells = encode_cells(cells_, values_);
+  if (assigns_keys_) keys_.assign(values_, row);
+  row.before = literals_.view();
+  has_literals_ |= !literals_.empty();
+  if (!problems_.empty()) return Result::BadValue;
+  presence_.add(values_);
+  return Result::Good;
+}
+
+[[gnu::always_inline]] inline bool RowBuilder::convert(const Cell& cell, std::size_t column, const FieldMap& fields) {
+  if (cell.kind == Cell::Kind::Absent) return true;
+  Converter& converter = converters_[column];
+  if (!converter.convert(cell, values_[column])) return refuse_cell(cell, column);
+  if (converter.may_be_literal()) add_literal(cell, column);
+  return has_rules_[column] == 0 || apply_column_rules(cell, column, fields);
+}
+
+/// Returns whether the record goes on to the match, which may find that the cell is stored.
+bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column) {
+  const Problem& problem = converters_[column].problem();
+  if (!keeps_literals_ || !converters_[column].may_be_literal() || plan_->columns[column].scoped) {
+    problems_.push_back(problem);
+    return false;
+  }
+  Literal{column, cell.text, problem.message, problem.hint}.append_to(literals_);
+  pending_.emplace_back(column, problem);
+  values_[column] = Value::text(cell.text);
+  return true;
+}
+
+void RowBuilder::add_literal(const Cell& cell, std::size_t column) {
+  if (keeps_literals_) {
+    if (!plan_->columns[column].scoped) Literal{column, cell.text}.append_to(literals_);
+  } else if (trim(cell.text) != cell.text && may_look_alike(plan_->columns[column].type())) {
+    ++trimmed_;
+  }
+}
+
+bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const FieldMap& fields) {
+  const PlanColumn& planned = plan_->columns[column];
+  if (planned.type().is_json && fields.is_json() && cell.kind == Cell::Kind::Quoted &&
+      values_[column].kind != Value::Kind::Blob && !values_[column].is_null()) {
+    read_json_string(cell.text, column);
+  }
+  if (column < plan_->key_size) {
+    if (converters_[column].repeated_instant()) repeated_instant_ = converters_[column].repeated_instant();
+  } else if (planned.column.is_id && values_[column].is_null()) {
+    values_[column] = {};  // An empty id is one for the table to give.
+  }
+  return !planned.scoped || is_in_scope(column);
+}
+
+// A JSON record's string may hold JSON text, as an export's does, or be the value itself.
+void RowBuilder::read_json_string(std::string_view text, std::size_t column) {
+  if (keeps_literals_) Literal{column, text}.append_to(literals_);
+  if (is_json_text(text)) return;
+  Bytes& quoted = json_strings_[column];
+  quoted.clear();
+  append_json_string(quoted, text);
+  values_[column] = Value::text(quoted.view());
+}
+
+bool RowBuilder::check_absent_key_fields() {
+  const std::size_t problems_before = problems_.size();
+  for (std::size_t i = 0; i < plan_->key_size; ++i) {
+    if (!values_[i].is_absent()) continue;
+    const Column& column = plan_->columns[i].column;
+    values_[i] = Value::null();
+    if (plan_->keyless && !column.has_default) continue;
+    problems_.push_back({.message = plan_->keyless
+                                        ? "the record lacks this field, which could mean NULL or the column's default"
+                                        : "the record lacks this field of the key",
+                         .hint = "if the value is NULL, write the field as null",
+                         .column = column.name});
+  }
+  return problems_.size() == problems_before;
+}
+
+bool RowBuilder::is_in_scope(std::size_t column) {
+  if (values_[column] == constants_[column]) return true;
+  const PlanColumn& planned = plan_->columns[column];
+  const auto as_key = [&](const Value& value) { return key_part(comparer_, planned.column, value); };
+  if (as_key(values_[column]) == as_key(constants_[column])) return true;
+  problems_.push_back({.message = fmt::format("{} is outside --scope {}={}", in_quotes(to_text(values_[column])),
+                                              planned.name(), to_text(constants_[column])),
+                       .column = planned.name()});
+  return false;
+}
+
+bool RowBuilder::check_key() {
+  if (plan_->key_size == 0 || plan_->keyless) return true;
+  const std::span key = std::span(values_).first(plan_->key_size);
+  bool has_own_part = false;
+  bool is_empty = true;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    const PlanColumn& column = plan_->columns[i];
+    if (!column.constant.empty()) continue;
+    has_own_part = true;
+    is_empty = is_empty && (key[i].is_null() || key[i] == Value::text(""));
+    if (key[i].is_null() && column.column.is_id && key.size() > 1) {  // SQLite would make one up, anew in each run.
+      problems_.push_back({.message = "the key's id is empty", .column = column.name()});
+      return false;
+    }
+  }
+  if (has_own_part && is_empty) {
+    const Problem problem{.message = "the record has no key: all its key cells are empty",
+                          .column = key.size() == 1 ? plan_->columns.front().name() : ""};
+    Literal{Literal::kWholeRecord, "", problem.message}.append_to(literals_);
+    pending_.emplace_back(Literal::kWholeRecord, problem);
+  }
+  return !repeated_instant_ || check_repeated_hour(key, *repeated_instant_);
+}
+
+bool RowBuilder::check_repeated_hour(std::span<const Value> key, std::int64_t instant) {
+  const auto entry = keys_in_repeated_hours_.try_emplace(std::string(encode_cells(cells_, key)), instant).first;
+  if (entry->second == instant) return true;
+  problems_.push_back(
+      {.message = fmt::format(
+           "this time and an earlier record's are two instants, but a clock change in {} makes them one key",
+           plan_->timezone),
+       .hint = "keep such times in UTC, or in a column with a time zone"});
+  return false;
+}
+
+}  // namespace upsert

@@ -1,0 +1,77 @@
+// Turning one record into a row of a plan's stored values, or into its problems.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/plan/key.h"
+#include "core/rows/literals.h"
+#include "core/values/conversion.h"
+#include "formats/common/record_source.h"
+#include "loader/merge/presence_tally.h"
+#include "loader/options/options.h"
+#include "loader/planning/field_map.h"
+
+namespace upsert {
+
+class RowBuilder {
+ public:
+  /// `plan` must outlive the builder.
+  RowBuilder(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle);
+
+  enum class Result : std::uint8_t {
+    Good,      ///< Unless one of its literals has a problem that the match upholds.
+    BadValue,  ///< The row's key is sound, so it can serve as a placeholder.
+    BadKey,
+  };
+
+  /// Sets the key, the cells and the literals of `row`, which live until the next call, and `problems()`.
+  Result build(const Record& record, const FieldMap& fields, Row& row);
+  const std::vector<Problem>& problems() const { return problems_; }
+
+  // Of the good rows so far.
+  const PresenceTally& presence() const { return presence_; }
+  bool has_literals() const { return has_literals_; }
+  /// The cells that were trimmed, in a load that has no match to count them.
+  std::uint64_t trimmed() const { return trimmed_; }
+
+ private:
+  bool convert(const Cell& cell, std::size_t column, const FieldMap& fields);
+  bool refuse_cell(const Cell& cell, std::size_t column);
+  void add_literal(const Cell& cell, std::size_t column);
+  bool apply_column_rules(const Cell& cell, std::size_t column, const FieldMap& fields);
+  void read_json_string(std::string_view text, std::size_t column);
+  bool is_in_scope(std::size_t column);
+  bool check_absent_key_fields();
+  bool check_key();
+  bool check_repeated_hour(std::span<const Value> key, std::int64_t instant);
+
+  const Plan* plan_;
+  bool assigns_keys_;
+  bool keeps_literals_;
+  std::vector<Converter> converters_;
+  std::vector<Value> constants_;
+  std::vector<std::uint8_t> has_rules_;  ///< For each column, whether `apply_column_rules` has anything to do.
+  KeyEncoder keys_;
+  ValueComparer comparer_;
+
+  // The record in hand.
+  std::vector<Value> values_;
+  std::vector<Problem> problems_;
+  std::vector<std::pair<std::size_t, Problem>> pending_;  ///< The problems of its literals, with their columns.
+  std::optional<std::int64_t> repeated_instant_;
+  std::vector<Bytes> json_strings_;
+  Bytes cells_;
+  Bytes literals_;
+
+  PresenceTally presence_;
+  bool has_literals_ = false;
+  std::uint64_t trimmed_ = 0;
+  std::map<std::string, std::int64_t> keys_in_repeated_hours_;
+};
+
+}  // namespace upsert

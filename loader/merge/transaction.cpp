@@ -1,0 +1,190 @@
+#include "loader/merge/transaction.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
+#include "dialects/common/dialect.h"
+#include "dialects/registry.h"
+#include "loader/options/job.h"
+
+namespace upsert {
+
+Report report_of(const RunOptions& options, const std::function<void(Report&)>& work) {
+  Report report;
+  try {
+    if (options.deadline_seconds) set_deadline(*options.deadline_seconds);
+    require_database(options);
+    report.database = describe_database(options.database).name;
+    work(report);
+  } catch (const std::exception&) {
+    report.fail_with_current_exception();
+  }
+  report.stop_clock();
+  return report;
+}
+
+void Transaction::run(const RunOptions& options, const Needs& needs, Observer& observer, Report& report,
+                      const std::function<void(Transaction&)>& body) {
+  const Report fresh = report;
+  for (RetrySettings retry;;) {
+    std::unique_ptr<Transaction> transaction;
+    try {
+      transaction.reset(new Transaction(options, needs, retry, observer, report));
+      body(*transaction);
+    } catch (const RetryableError& error) {
+      if (transaction) retry.seconds_waited += transaction->pool().seconds_waited();
+      bool& taken = error.policy() == RetryPolicy::LockOutWriters ? retry.lock_out_writers : retry.constraints_at_once;
+      // A job runs out of other orders by itself.
+      if (error.policy() == RetryPolicy::ReorderLoads || !std::exchange(taken, true)) {
+        report = fresh;
+        continue;
+      }
+      report.fail_with_current_exception();
+    } catch (const std::exception&) {
+      report.fail_with_current_exception();
+    }
+    return;
+  }
+}
+
+Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, Observer& observer,
+                         Report& report)
+    : options_(&options),
+      retry_(retry),
+      observer_(&observer),
+      report_(&report),
+      resources_(Resources::choose(options, needs.input_bytes)) {
+  if (options.writers > 1 && !describe_database(options.database).many_writers) {
+    throw Failure(Exit::Setup, "--writers needs PostgreSQL: SQLite has one writer at a time");
+  }
+  if (options.intent != Intent::Read && !retry.lock_out_writers) writers_ = options.writers;
+
+  pool_.emplace(resources_.workers, Budget::share(resources_.memory, resources_.workers, needs.input_bytes));
+  connection_ = {.url = options.database,
+                 .intent = options.intent,
+                 .create = needs.creates,
+                 .wait_seconds = std::max(options.wait_seconds - retry.seconds_waited, 0.0),
+                 .batch_rows = options.batch_size,
+                 .cache_bytes = pool_->budget().cache};
+  for (std::size_t writer = 0; writer < writers_; ++writer) pool_->send(writer, Connect{connection_});
+}
+
+Table Transaction::describe_existing(const std::string& name) {
+  std::optional<Table> table = ask(Describe{name});
+  if (!table) {
+    throw Failure(Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database),
+                  "check its name; a load makes it if given --create");
+  }
+  return *std::move(table);
+}
+
+std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<Wanted>& wanted) {
+  std::vector<std::optional<Table>> tables;
+  std::vector<TableLock> locks;
+  for (const Wanted& each : wanted) {
+    const std::optional<Table>& table =
+        tables.emplace_back(each.may_be_missing ? ask(Describe{each.name}) : describe_existing(each.name));
+    if (table) locks.push_back({table->id, each.lock(*table)});
+  }
+  begin(std::move(locks));
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (tables[i] || !ask(Describe{wanted[i].name})) continue;
+    // It is not among the locks.
+    throw RetryableError(
+        RetryPolicy::LockOutWriters,
+        Failure(Exit::NotReady, fmt::format("another run has just made table {}", in_quotes(wanted[i].name))));
+  }
+  return tables;
+}
+
+void Transaction::begin(std::vector<TableLock> locks) {
+  for (TableLock& each : locks) {
+    if (options_->intent == Intent::Read) each.lock = Lock::None;
+    if (retry_.lock_out_writers && each.lock == Lock::AgainstLoads) each.lock = Lock::AgainstWriters;
+  }
+  locks_ = locks;
+  ask(Begin{{std::move(locks), retry_.constraints_at_once}});
+  for (std::size_t writer = 1; writer < writers_; ++writer) {
+    pool_->send(writer, Begin{{{}, retry_.constraints_at_once}});
+  }
+}
+
+bool Transaction::found_table(const std::string& table_id) const {
+  return std::ranges::count(locks_, table_id, &TableLock::table_id) > 0;
+}
+
+bool Transaction::shares_table(const std::string& table_id) const {
+  const auto is_weak = [&](const TableLock& each) {
+    return each.table_id == table_id && each.lock == Lock::AgainstLoads;
+  };
+  return describe_database(options_->database).many_writers && std::ranges::any_of(locks_, is_weak);
+}
+
+void Transaction::check_deferred() {
+  tokens_.clear();
+  if (options_->intent == Intent::Read) return;
+  while (tokens_.size() < writers_) tokens_.push_back(pool_->call(tokens_.size(), PrepareCommit{}));
+}
+
+void Transaction::finish(const std::function<void()>& before_commit) {
+  check_deferred();
+  if (before_commit) before_commit();
+  if (options_->intent != Intent::Commit) {
+    for (std::size_t writer = writers_; writer-- > 0;) pool_->call(writer, Rollback{});
+    report_->status = options_->intent == Intent::Read ? Status::Diff : Status::DryRun;
+    return;
+  }
+
+  pool_->check();                                       // The last moment at which a signal can stop the run.
+  for (std::size_t writer = writers_; writer-- > 0;) {  // The holder's lock must outlast the others' commits.
+    try {
+      commit(writer, tokens_[writer]);
+    } catch (const Failure& failure) {
+      if (writer == writers_ - 1) throw;
+      throw Failure(Exit::Unknown,
+                    fmt::format("only {} of {} writers are known to have committed: {}", writers_ - 1 - writer,
+                                writers_, failure.what()),
+                    "run the load again to complete it");
+    }
+  }
+  report_->status = Status::Committed;
+}
+
+void Transaction::commit(std::size_t writer, const std::string& token) {
+  try {
+    pool_->call(writer, Commit{}, Pool::Interrupts::Deferred);
+  } catch (const Failure& failure) {
+    const bool worker_died = dynamic_cast<const WorkerDied*>(&failure) != nullptr;
+    if (!worker_died && failure.exit() != Exit::Unknown) throw;
+    const bool may_ask = dynamic_cast<const WaitAbandoned*>(&failure) == nullptr;
+    switch (may_ask ? ask_outcome(token) : CommitOutcome::Unknown) {
+      case CommitOutcome::Committed:
+        report_->notices.push_back(
+            fmt::format("the commit's answer was lost ({}), but the database confirms it", failure.what()));
+        return;
+      case CommitOutcome::RolledBack: throw Failure(worker_died ? Exit::Failed : Exit::NotReady, failure.problems());
+      case CommitOutcome::Unknown:
+        throw Failure(
+            Exit::Unknown, fmt::format("the commit's outcome is unknown: {}", failure.what()),
+            "run the load again, which writes only what is missing; an append is safe to repeat only with --log-table");
+    }
+  }
+}
+
+CommitOutcome Transaction::ask_outcome(const std::string& token) const {
+  if (token.empty()) return CommitOutcome::Unknown;
+  try {
+    Pool fresh(1, pool_->budget());
+    ConnectionSettings settings = connection_;
+    settings.wait_seconds = options_->wait_seconds;
+    fresh.send(kHolder, Connect{settings});
+    return fresh.call(kHolder, AskOutcome{token}, Pool::Interrupts::Deferred);
+  } catch (const std::exception&) {
+    return CommitOutcome::Unknown;
+  }
+}
+
+}  // namespace upsert

@@ -1,0 +1,98 @@
+// One attempt at a run: its workers, the connection that one of them holds, and its transaction.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loader/merge/resources.h"
+#include "loader/options/context.h"
+#include "loader/options/options.h"
+#include "loader/reports/report.h"
+#include "workers/pool.h"
+
+namespace upsert {
+
+/// Destroying it rolls back and ends the workers.
+class Transaction {
+ public:
+  /// The worker that holds the connection and the locks.
+  static constexpr std::size_t kHolder = 0;
+
+  struct Needs {
+    std::uint64_t input_bytes = 0;
+    bool creates = false;
+  };
+
+  /// Calls `body` with a new transaction, which it is to begin and finish. If other writers get in the way, or a
+  /// deferred constraint fails without naming its row, it is called again with one that is proof against that. A
+  /// failure ends up in `report`.
+  static void run(const RunOptions& options, const Needs& needs, Observer& observer, Report& report,
+                  const std::function<void(Transaction&)>& body);
+
+  const RunOptions& options() const { return *options_; }
+  Report& report() { return *report_; }
+  Observer& observer() { return *observer_; }
+  Pool& pool() { return *pool_; }
+  std::uint64_t memory() const { return resources_.memory; }
+
+  template <typename Asked>
+  typename Asked::Reply ask(Asked request) {
+    return pool_->call(kHolder, std::move(request));
+  }
+
+  /// Throws a Failure if there is no such table.
+  Table describe_existing(const std::string& name);
+
+  struct Wanted {
+    std::string name;
+    bool may_be_missing = false;
+    std::function<Lock(const Table&)> lock;
+  };
+  /// Begins with a lock on each of the tables, and returns them as they were just before. Throws a Failure if one is
+  /// missing that may not be.
+  std::vector<std::optional<Table>> lock_and_begin(const std::vector<Wanted>& wanted);
+  /// Whether this table was there when the transaction began.
+  bool found_table(const std::string& table_id) const;
+  /// Whether the application may be writing to this table meanwhile.
+  bool shares_table(const std::string& table_id) const;
+
+  /// How many workers write, from `kHolder` on.
+  std::size_t writers() const { return writers_; }
+
+  /// Makes the checks that would otherwise wait for the commit.
+  void check_deferred();
+
+  /// Makes the last checks, calls `before_commit`, then commits or rolls back, and sets the report's status.
+  void finish(const std::function<void()>& before_commit = {});
+
+ private:
+  struct RetrySettings {
+    bool lock_out_writers = false;
+    bool constraints_at_once = false;
+    double seconds_waited = 0;  ///< By earlier attempts.
+  };
+
+  Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, Observer& observer, Report& report);
+
+  void begin(std::vector<TableLock> locks);
+  void commit(std::size_t writer, const std::string& token);
+  CommitOutcome ask_outcome(const std::string& token) const;
+
+  const RunOptions* options_;
+  RetrySettings retry_;
+  Observer* observer_;
+  Report* report_;
+  Resources resources_;
+  std::optional<Pool> pool_;
+  ConnectionSettings connection_;
+  std::size_t writers_ = 1;
+  std::vector<TableLock> locks_;
+  std::vector<std::string> tokens_;  ///< For each writer, by which its commit's outcome can be asked for.
+};
+
+/// Starts a report, has `work` fill it in, and records whatever that throws as the run's end.
+Report report_of(const RunOptions& options, const std::function<void(Report&)>& work);
+
+}  // namespace upsert

@@ -1,0 +1,237 @@
+#include "loader/options/declarations.h"
+
+#include "core/base/problem.h"
+#include "core/values/time_spelling.h"
+#include "formats/registry.h"
+
+namespace upsert {
+namespace {
+
+using Text = const std::string&;
+constexpr Option::Form kRepeats = Option::Form::Repeats;
+constexpr Option::Form kPath = Option::Form::Path;
+constexpr std::uint64_t kMostWorkers = 128;
+
+auto turn_on(bool& flag) {
+  return [&flag](Text) { flag = true; };
+}
+
+template <typename Target>
+auto store(Target& target) {
+  return [&target](Text text) { target = text; };
+}
+
+auto collect(std::vector<std::string>& list) {
+  return [&list](Text text) { list.push_back(text); };
+}
+
+auto collect(std::vector<Assignment>& list) {
+  return [&list](Text text) { list.push_back(read_assignment(text)); };
+}
+
+auto store_limit(std::optional<Limit>& limit) {
+  return [&limit](Text text) { limit = read_limit(text); };
+}
+
+auto choose_mark(DecimalMark& mark, DecimalMark chosen) {
+  return [&mark, chosen](Text) {
+    if (mark != DecimalMark::Unstated && mark != chosen) {
+      throw Failure(Exit::Setup, "--decimal-point and --decimal-comma contradict each other");
+    }
+    mark = chosen;
+  };
+}
+
+Duplicates read_duplicates(Text text) {
+  return read_choice<Duplicates>(
+      text, {{"last", Duplicates::Last}, {"first", Duplicates::First}, {"error", Duplicates::Error}});
+}
+
+/// The last `=` divides, because a file's column may well have one in its name.
+Assignment read_last_assignment(Text text) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos || equals + 1 == text.size()) throw_expected("a name, then =, then a value");
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::pair<std::string, Type> read_type(Text text) {
+  const auto [column, name] = read_last_assignment(text);
+  return {column, read_choice<Type>(name, kStatedTypeNames)};
+}
+
+Assignment read_date_format(Text text) {
+  const std::size_t equals = text.rfind('=');
+  Assignment format = equals == std::string::npos ? Assignment{"", text} : read_last_assignment(text);
+  const auto has = [&](auto... fields) { return (... || (format.second.find(fields) != std::string::npos)); };
+  const bool is_whole = has("%F", "%D", "%s") || (has("%Y", "%y") && has("%m", "%b", "%B") && has("%d", "%e"));
+  if (!is_whole) throw_expected("a format with a year, a month and a day, such as %d/%m/%Y");
+  if (has("%Z")) throw_expected("an offset, %z, since the name of a zone can mean several");
+  return format;
+}
+
+OptionGroup declare_target(LoadOptions& load) {
+  return {"Table and key",
+          {{"table", "TABLE", "The table to merge into. It may be SCHEMA.TABLE.", store(load.table)},
+           {"key", "COLUMNS", "The columns that tell rows apart, with commas. Default: the primary key.",
+            [&](Text text) { read_list(text, load.key); }, kRepeats, "primary-key"},
+           {"duplicates", "last|first|error", "Which record counts when a key repeats in the file. Default: last.",
+            [&](Text text) { load.duplicates = read_duplicates(text); }},
+           {"multiple-matches", "error|all", "What to do when a key matches several rows. Default: error.",
+            [&](Text text) { load.multiple_matches = read_choice<bool>(text, {{"error", false}, {"all", true}}); }},
+           {"exact-keys", "", "Allow a new key that looks like a stored one, such as buy beside BUY.",
+            turn_on(load.exact_keys)}}};
+}
+
+OptionGroup declare_modes(LoadOptions& load) {
+  return {
+      "Modes",
+      {{"mode", "upsert|insert|update|sync|append",
+        "upsert (default) inserts and updates; sync also deletes what the file lacks; append needs no key.",
+        [&](Text text) { load.mode = read_choice<Mode>(text, kModeNames); }},
+       {"scope", "COLUMN=VALUE", "Confine the load to the rows that hold this value.", collect(load.scope), kRepeats},
+       {"newer", "COLUMN", "Skip a record whose value here is less than the stored row's.", store(load.newer)},
+       {"soft-delete", "COLUMN", "Delete by setting this timestamp or boolean column.", store(load.soft_delete)}}};
+}
+
+OptionGroup declare_columns(LoadOptions& load) {
+  return {
+      "Columns",
+      {{"rename", "FILE_COLUMN=COLUMN", "Load a file's column into a column of another name, or into several.",
+        [&](Text text) { load.renames.push_back(read_last_assignment(text)); }, kRepeats},
+       {"ignore", "FILE_COLUMN", "Leave out a file's column.", collect(load.ignored), kRepeats},
+       {"create", "", "Make the table, and a SQLite file, if missing.", turn_on(load.create)},
+       {"add-columns", "", "Add the file's columns that the table lacks.", turn_on(load.add_columns)},
+       {"type", "COLUMN=TYPE", "Make or read a column as text, integer, real, decimal, boolean, date or timestamp.",
+        [&](Text text) { load.types.push_back(read_type(text)); }, kRepeats},
+       {"set", "COLUMN=VALUE", "Write this value on insert and with a real change.", collect(load.sets), kRepeats},
+       {"stamp", "COLUMN", "Write the run's start on insert and with a real change.", collect(load.stamps), kRepeats},
+       {"no-compare", "COLUMN", "Write this column only when another has changed.", collect(load.not_compared),
+        kRepeats},
+       {"insert-only", "COLUMN", "Never update this column.", collect(load.insert_only), kRepeats}}};
+}
+
+OptionGroup declare_layout(Layout& layout) {
+  return {
+      "Files",
+      {{"format", "FORMAT", "One of " + format_names() + ". Default: by the file's name.", store(layout.format)},
+       {"encoding", "NAME", "The text's encoding, such as cp1252. Default: UTF-8, or its byte-order mark's.",
+        store(layout.encoding)},
+       {"delimiter", "CHARACTER", "What stands between cells. Default: found in the header.", store(layout.delimiter)},
+       {"quote", "CHARACTER", "What encloses a cell, or '' for nothing. Default: \".", store(layout.quote)},
+       {"escape", "CHARACTER", "What comes before a quote inside quotes. Default: another quote.",
+        store(layout.escape)},
+       {"sheet", "NAME", "The workbook's sheet. Default: the first visible one.", store(layout.sheet)},
+       {"skip-rows", "N", "Pass over this many rows before the header.",
+        [&](Text text) { layout.skip_rows = read_count(text); }},
+       {"skip-footer", "N", "Pass over the last N rows that have values.",
+        [&](Text text) { layout.skip_footer = read_count(text); }},
+       {"columns", "NAMES", "The columns of a file that has no header, with commas.",
+        [&](Text text) { read_list(text, layout.columns); }, kRepeats}}};
+}
+
+OptionGroup declare_values(LoadOptions& load) {
+  return {"Values",
+          {{"null", "TEXT", "Read this text as NULL.", collect(load.nulls), kRepeats},
+           {"keep-spaces", "", "Keep the outer spaces of unquoted text.", turn_on(load.keep_spaces)},
+           {"decimal-point", "", "Numbers look like 1,234.5.", choose_mark(load.decimal_mark, DecimalMark::Point)},
+           {"decimal-comma", "", "Numbers look like 1.234,5.", choose_mark(load.decimal_mark, DecimalMark::Comma)},
+           {"date-format", "[COLUMN=]FORMAT", "A spelling of dates, such as %d/%m/%Y.",
+            [&](Text text) { load.date_formats.push_back(read_date_format(text)); }, kRepeats},
+           {"timezone", "ZONE", "The zone of times that have none, and of columns that keep none. Default: UTC.",
+            [&](Text text) { load.timezone = Zone(text).name(); }}}};
+}
+
+OptionGroup declare_guards(LoadOptions& load) {
+  return {"Bad rows and guards",
+          {{"rejects", "FILE", "Set bad rows aside in this JSON Lines file, and commit the rest.", store(load.rejects),
+            kPath},
+           {"max-rejects", "N|N%", "How many bad rows may be set aside.", store_limit(load.max_rejects)},
+           {"max-deletes", "N|N%", "How many rows a sync may delete. Default: 10 rows or 10%, whichever is more.",
+            store_limit(load.max_deletes)},
+           {"max-changes", "N|N%", "How many stored rows may be changed or deleted.", store_limit(load.max_changes)},
+           {"expect-rows", "N", "Fail unless the file has exactly N records.",
+            [&](Text text) { load.expect_rows = read_count(text); }},
+           {"whole", "", "The file is known to be whole, although its last line has no line end.", turn_on(load.whole)},
+           {"cascade", "", "Allow deletes that cascade to other rows.", turn_on(load.cascade)}}};
+}
+
+}  // namespace
+
+OptionGroups declare_load_options(LoadOptions& load) {
+  return {declare_target(load),        declare_modes(load),  declare_columns(load),
+          declare_layout(load.layout), declare_values(load), declare_guards(load)};
+}
+
+OptionGroup declare_export_options(ExportOptions& options) {
+  return {"Table and destination",
+          {{"table", "TABLE", "The table or view to read. It may be SCHEMA.TABLE.", store(options.table)},
+           {"to", "PATH", "The file to write, - for standard output, or the folder for partitions.", store(options.to),
+            kPath},
+           {"format", "FORMAT",
+            "One of " + format_names() + "; for partitions also the likes of csv.gz. Default: by the name.",
+            store(options.format)},
+           {"scope", "COLUMN=VALUE", "Export only the rows that hold this value.", collect(options.scope), kRepeats},
+           {"partition-by", "COLUMN", "Write a COLUMN=VALUE folder for each value, and leave other folders alone.",
+            store(options.partition_by)}}};
+}
+
+OptionGroup declare_common_options(RunOptions& run) {
+  return {"Database and output",
+          {{"db", "DATABASE", "A SQLite path, a postgresql:// URL or a libpq string. Default: $UPSERT_DB.",
+            store(run.database)},
+           {"wait", "SECONDS", "How long to wait for locks, all of them together. Default: 60.",
+            [&](Text text) { run.wait_seconds = read_seconds(text); }},
+           {"deadline", "SECONDS", "Give up a run that takes longer than this. Default: never.",
+            [&](Text text) { run.deadline_seconds = read_seconds(text); }},
+           {"json", "", "Print one JSON object, and nothing else.", turn_on(run.json)},
+           {"quiet", "", "Show no progress.", turn_on(run.quiet)}}};
+}
+
+OptionGroup declare_preview_options(RunOptions& run) {
+  return {"Previews",
+          {{"dry-run", "", "Do it all, then roll back.",
+            [&](Text) { run.intent = std::min(run.intent, Intent::Rehearse); }},
+           {"show", "N", "How many rows of each kind a preview shows. Default: 10.",
+            [&](Text text) { run.show = read_count(text); }},
+           {"report", "FILE", "Write the summary and the first changes as an HTML page.", store(run.report), kPath}}};
+}
+
+OptionGroup declare_record_options(RunOptions& run) {
+  return {
+      "Records of a run",
+      {{"changes", "PATH", "Record every change in this new file, or in a new file in this folder/, made if missing.",
+        store(run.changes), kPath},
+       {"log-table", "TABLE", "Add a row for each load to this table, which is made if missing.",
+        store(run.log_table)}}};
+}
+
+OptionGroup declare_tuning_options(RunOptions& run) {
+  return {
+      "Tuning",
+      {{"workers", "N", "Worker processes. Default: the cores, or fewer for a small file.",
+        [&](Text text) { run.workers = read_count(text, 1, kMostWorkers); }},
+       {"writers", "N", "PostgreSQL connections that write at once. More than 1 gives up all-or-nothing.",
+        [&](Text text) { run.writers = read_count(text, 1, kMostWorkers); }},
+       {"batch-size", "N", "The most rows in one statement. Default: 10000.",
+        [&](Text text) { run.batch_size = read_count(text, 1); }},
+       {"memory", "SIZE", "The most memory for all processes together. Default: 512M, or less in a small container.",
+        [&](Text text) { run.memory = read_size(text); }}}};
+}
+
+OptionGroup declare_job_options(std::vector<Assignment>& variables) {
+  return {"Job",
+          {{"var", "NAME=VALUE", "The value of ${NAME} in the job file. Default: the environment's.",
+            collect(variables), kRepeats}}};
+}
+
+OptionGroups declare_run_options(RunOptions& run) {
+  return {declare_common_options(run), declare_preview_options(run), declare_record_options(run),
+          declare_tuning_options(run)};
+}
+
+OptionGroup without(OptionGroup group, std::string_view name) {
+  std::erase_if(group.options, [&](const Option& option) { return option.name == name; });
+  return group;
+}
+
+}  // namespace upsert

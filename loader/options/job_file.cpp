@@ -1,0 +1,172 @@
+#include "loader/options/job.h"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "core/base/problem.h"
+#include "core/base/text.h"
+#include "core/values/value.h"
+#include "dialects/registry.h"
+#include "loader/options/declarations.h"
+#include "sources/glob.h"
+#include "sources/output_file.h"
+
+namespace upsert {
+namespace {
+
+const Option* find_option(const OptionGroups& groups, std::string name) {
+  std::ranges::replace(name, '_', '-');
+  for (const OptionGroup& group : groups) {
+    for (const Option& option : group.options) {
+      if (option.name == name || (!name.empty() && option.alias == name)) return &option;
+    }
+  }
+  return nullptr;
+}
+
+class JobReader {
+ public:
+  JobReader(const std::string& path, const std::vector<Assignment>& variables)
+      : path_(path), folder_(std::filesystem::path(path).parent_path()), variables_(&variables) {}
+
+  Job read(bool database_is_given) const {
+    const toml::table root = parse();
+    Job job;
+    const OptionGroups run_options = declare_run_options(job.run);
+    for (const auto& [key, node] : root) {
+      if (key != "load" && (key != "db" || !database_is_given)) set(run_options, key, node, "at the top of a job");
+    }
+    if (!job.run.database.empty()) {
+      const std::string file = describe_database(job.run.database).path;
+      if (!file.empty()) job.run.database = (folder_ / file).string();
+    }
+    const toml::array* loads = root["load"].as_array();
+    if (loads == nullptr || !loads->is_array_of_tables()) fail(root.source(), "the job has no [[load]]");
+    std::set<std::string> names;
+    for (const toml::node& node : *loads) {
+      const LoadOptions& load = job.loads.emplace_back(read_load(*node.as_table()));
+      if (!load.name.empty() && !names.insert(load.name).second) {
+        fail(node.source(), fmt::format("two loads are named {}", in_quotes(load.name)));
+      }
+    }
+    return job;
+  }
+
+ private:
+  [[noreturn]] void fail(const toml::source_region& place, std::string message, std::string hint = {}) const {
+    throw Failure(Exit::Setup, Problem{std::move(message), std::move(hint), path_, place.begin.line});
+  }
+
+  toml::table parse() const {
+    try {
+      return toml::parse_file(path_);
+    } catch (const toml::parse_error& error) {
+      fail(error.source(), std::string(error.description()));
+    }
+  }
+
+  LoadOptions read_load(const toml::table& table) const {
+    LoadOptions load;
+    OptionGroups options = declare_load_options(load);
+    options.push_back(
+        {"",
+         {{"name", "NAME", "", [&](const std::string& text) { load.name = text; }},
+          {"file", "FILE", "", [&](const std::string& text) { load.files.push_back(resolve_input(text)); },
+           Option::Form::Repeats, "files"}}});
+    for (const auto& [key, node] : table) set(options, key, node, "in a [[load]]");
+    return load;
+  }
+
+  std::string resolve_input(const std::string& name) const {
+    if (name == "-") return name;
+    const bool is_pattern = name.find_first_of("*?[") != std::string::npos && !std::filesystem::exists(folder_ / name);
+    return ((is_pattern ? std::filesystem::path(escape_glob(folder_.string())) : folder_) / name).string();
+  }
+
+  void set(const OptionGroups& options, const toml::key& key, const toml::node& node, std::string_view where) const {
+    const Option* option = find_option(options, std::string(key.str()));
+    if (option == nullptr) {
+      fail(key.source(), fmt::format("there is no key {} {}", in_quotes(key.str()), where),
+           "the flags of upsert run go at the top, and the other flags of upsert load in a [[load]]");
+    }
+    try {
+      for (const std::string& text : texts_of(*option, node)) {
+        const bool is_output = option->form == Option::Form::Path;
+        const std::string value = is_output ? (folder_ / text).string() : text;
+        if (is_output) refuse_to_overwrite(value, path_, "the job file");
+        option->apply(value);
+      }
+    } catch (const Failure& failure) {
+      fail(key.source(), failure.what(), failure.problems().front().hint);
+    }
+  }
+
+  /// The value as the uses of a flag that would say the same.
+  std::vector<std::string> texts_of(const Option& option, const toml::node& node) const {
+    const auto refuse = [&](std::string_view expected) {
+      return Failure(Exit::Setup, fmt::format("{} must be {}", in_quotes(option.name), expected));
+    };
+    if (option.value.empty()) {
+      if (!node.is_boolean()) throw refuse("true or false");
+      return std::vector<std::string>(node.value_or(false) ? 1 : 0);
+    }
+    if (node.is_value()) return {text_of(node)};
+    if (option.form != Option::Form::Repeats) throw refuse("a single value");
+    std::vector<std::string> texts;
+    if (const toml::array* list = node.as_array()) {
+      for (const toml::node& element : *list) texts.push_back(text_of(element));
+    } else {
+      for (const auto& [name, value] : *node.as_table()) {
+        texts.push_back(fmt::format("{}={}", name.str(), text_of(value)));
+      }
+    }
+    return texts;
+  }
+
+  std::string text_of(const toml::node& node) const {
+    if (const auto* text = node.as_string()) return substitute(text->get());
+    if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
+    if (const auto* real = node.as_floating_point()) return to_text(Value::real(real->get()));
+    if (!node.is_value()) throw Failure(Exit::Setup, "a list or a table cannot hold another");
+    std::ostringstream written;
+    written << toml::node_view<const toml::node>(node);
+    return written.str();
+  }
+
+  std::string substitute(std::string_view text) const {
+    std::string result;
+    for (std::size_t start = 0; (start = text.find("${")) != std::string_view::npos;) {
+      const bool escaped = start > 0 && text[start - 1] == '$';
+      const std::size_t end = escaped ? start + 1 : text.find('}', start);
+      if (end == std::string_view::npos) throw Failure(Exit::Setup, "a ${ is never closed");
+      result.append(text.substr(0, start))
+          .append(escaped ? "{" : variable(std::string(text.substr(start + 2, end - start - 2))));
+      text.remove_prefix(end + 1);
+    }
+    return result.append(text);
+  }
+
+  std::string variable(const std::string& name) const {
+    const auto given = std::ranges::find(variables_->rbegin(), variables_->rend(), name, &Assignment::first);
+    if (given != variables_->rend()) return given->second;
+    if (const char* value = std::getenv(name.c_str())) return value;
+    throw Failure(Exit::Setup, fmt::format("the variable {} is not set", in_quotes(name)),
+                  fmt::format("give --var {}=VALUE, or set it in the environment", name));
+  }
+
+  std::string path_;
+  std::filesystem::path folder_;
+  const std::vector<Assignment>* variables_;
+};
+
+}  // namespace
+
+Job read_job_file(const std::string& path, const std::vector<Assignment>& variables, bool database_is_given) {
+  return JobReader(path, variables).read(database_is_given);
+}
+
+}  // namespace upsert

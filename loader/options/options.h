@@ -1,0 +1,120 @@
+// What a user can ask for. Flags, job files and the service all fill in these same types.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/plan/plan.h"
+#include "core/values/number_spelling.h"
+#include "dialects/common/settings.h"
+#include "formats/common/record_source.h"
+
+namespace upsert {
+
+/// `N` rows, or `N%` of some whole.
+struct Limit {
+  double amount = 0;
+  bool is_percent = false;
+  std::string text;
+
+  /// The greatest count that does not exceed it.
+  std::uint64_t most_of(std::uint64_t whole) const {
+    return static_cast<std::uint64_t>(std::min(is_percent ? amount * static_cast<double>(whole) / 100 : amount, 1e18));
+  }
+
+  bool is_exceeded_by(std::uint64_t count, std::uint64_t whole) const {
+    return static_cast<double>(count) * (is_percent ? 100 : 1) > amount * (is_percent ? static_cast<double>(whole) : 1);
+  }
+};
+
+/// `NAME=VALUE`
+using Assignment = std::pair<std::string, std::string>;
+
+/// Files into one table.
+struct LoadOptions {
+  std::string name;  ///< In a job. Empty: the table's.
+  std::vector<std::string> files;
+  std::string table;
+  std::vector<std::string> key;
+
+  Mode mode = Mode::Upsert;
+  std::optional<Duplicates> duplicates;
+  bool multiple_matches = false;
+  bool exact_keys = false;
+  std::vector<Assignment> scope;
+  std::optional<std::string> newer;
+  std::optional<std::string> soft_delete;
+
+  std::vector<Assignment> renames;
+  std::vector<std::string> ignored;
+  bool create = false;
+  bool add_columns = false;
+  std::vector<std::pair<std::string, Type>> types;
+  std::vector<Assignment> sets;
+  std::vector<std::string> stamps;
+  std::vector<std::string> not_compared;
+  std::vector<std::string> insert_only;
+
+  Layout layout;
+  std::vector<std::string> nulls;
+  bool keep_spaces = false;
+  DecimalMark decimal_mark = DecimalMark::Unstated;
+  std::vector<Assignment> date_formats;  ///< The name is empty in one that serves all columns.
+  std::string timezone = "UTC";
+
+  std::optional<std::string> rejects;
+  std::optional<Limit> max_rejects;
+  std::optional<Limit> max_deletes;
+  std::optional<Limit> max_changes;
+  std::optional<std::uint64_t> expect_rows;
+  bool whole = false;
+  bool cascade = false;
+};
+
+/// A table into a file, or into a folder of partitions.
+struct ExportOptions {
+  std::string table;
+  std::string to;
+  std::optional<std::string> format;
+  std::vector<Assignment> scope;
+  std::optional<std::string> partition_by;
+};
+
+/// What holds for a whole transaction.
+struct RunOptions {
+  std::string database;
+  Intent intent = Intent::Commit;
+  double wait_seconds = 60;
+  std::optional<double> deadline_seconds;
+  std::optional<std::string> log_table;
+  std::optional<std::string> changes;
+  std::optional<std::string> report;
+
+  /// For files that have no path, as the service's have none. They must outlive the run.
+  const File* open_input = nullptr;    ///< It is read where the run names it by its `name()`.
+  const File* open_changes = nullptr;  ///< It is empty, and gets the changes.
+
+  std::optional<std::size_t> workers;
+  std::size_t writers = 1;
+  std::uint64_t batch_size = 10'000;
+  std::optional<std::uint64_t> memory;
+
+  bool json = false;
+  bool quiet = false;
+  bool stdout_is_taken = false;  ///< By an export, so that the report goes to standard error.
+  std::size_t show = 10;
+
+  bool records_changes() const { return changes || open_changes != nullptr; }
+};
+
+/// Loads that share one transaction. The `load` command is a job of one.
+struct Job {
+  RunOptions run;
+  std::vector<LoadOptions> loads;
+};
+
+}  // namespace upsert

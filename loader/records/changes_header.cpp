@@ -1,0 +1,170 @@
+#include "loader/records/changes_header.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/json/parse.hpp>
+#include <boost/json/value_from.hpp>
+#include <boost/json/value_to.hpp>
+
+#include "core/values/time_spelling.h"
+#include "dialects/registry.h"
+#include "loader/options/names.h"
+#include "loader/reports/json_output.h"
+
+namespace upsert {
+namespace {
+
+namespace json = boost::json;
+using Names = std::vector<std::string>;
+
+constexpr std::array<std::string_view, 4> kIdentityNames{"key", "shared-key", "values", "none"};
+
+json::object made_json(const SchemaChange& made) {
+  json::array columns;
+  for (const NewColumn& column : made.definition.columns) {
+    const auto* type = std::ranges::find(kTypeNames, column.type.type, &Named<Type>::second);
+    json::object entry{
+        {"name", column.name}, {"type", type == kTypeNames.end() ? "text" : type->first}, {"bits", column.type.bits}};
+    if (column.type.precision) entry["digits"] = *column.type.precision;
+    columns.emplace_back(std::move(entry));
+  }
+  return {
+      {"table", made.new_table}, {"columns", std::move(columns)}, {"unique", json::value_from(made.definition.key)}};
+}
+
+SchemaChange made_from(const json::value& made, const std::string& table) {
+  SchemaChange change{made.at("table").as_bool(), {table, {}, json::value_to<Names>(made.at("unique"))}};
+  for (const json::value& entry : made.at("columns").as_array()) {
+    const auto* type =
+        std::ranges::find(kTypeNames, std::string_view(entry.at("type").as_string()), &Named<Type>::first);
+    if (type == kTypeNames.end()) throw std::invalid_argument("a new column has an unknown type");
+    NewColumn column{std::string(entry.at("name").as_string()),
+                     {.type = type->second, .bits = entry.at("bits").to_number<int>()}};
+    if (const json::value* digits = entry.as_object().if_contains("digits")) {
+      column.type.precision = digits->to_number<int>();
+    }
+    change.definition.columns.push_back(std::move(column));
+  }
+  return change;
+}
+
+json::object section_json(const Section& section) {
+  json::object scope;
+  for (const auto& [column, value] : section.scope) scope[column] = value ? json::value(*value) : json::value();
+  json::array files;
+  json::array digests;
+  json::array sheets;
+  for (const DeliveredFile& file : section.delivery.files) {
+    if (!file.is_loaded) continue;
+    files.emplace_back(json_text(file.name));
+    sheets.emplace_back(json_text(file.sheet));
+    if (!file.sha256.empty()) digests.emplace_back(file.sha256);
+  }
+  json::object object{{"table", section.table},
+                      {"changes", section.changes},
+                      {"identity", kIdentityNames.at(static_cast<std::size_t>(section.identity))},
+                      {"key", json::value_from(section.key)},
+                      {"columns", json::value_from(section.columns)},
+                      {"always", json::value_from(section.always)},
+                      {"scope", std::move(scope)},
+                      {"timezone", section.timezone},
+                      {"cascade", section.cascade},
+                      {"files", std::move(files)},
+                      {"sha256", std::move(digests)},
+                      {"sheets", std::move(sheets)},
+                      {"set", section.delivery.set_values},
+                      {"append", section.appends},
+                      {"counted", section.is_counted}};
+  if (!section.unsure.empty()) object["unsure"] = json::value_from(section.unsure);
+  if (!section.made.definition.columns.empty()) object["made"] = made_json(section.made);
+  return object;
+}
+
+Delivery delivery_from(const json::value& entry, std::int64_t version) {
+  const auto digests = json::value_to<Names>(entry.at("sha256"));
+  Delivery delivery;
+  for (const std::string& name : json::value_to<Names>(entry.at("files"))) {
+    const std::size_t place = delivery.files.size();
+    delivery.files.push_back({name, digests.empty() ? "" : digests.at(place),
+                              version > 1 ? json::value_to<std::string>(entry.at("sheets").at(place)) : ""});
+  }
+  if (version > 1) delivery.set_values = entry.at("set").as_string();
+  return delivery;
+}
+
+/// Version 1 has only the URL that a report shows.
+DatabaseIdentity identity_from(const json::value& header, std::int64_t version) {
+  if (version == 1) return {.name = describe_database(std::string(header.at("database").as_string())).own_name};
+  const json::value& identity = header.at("database_identity");
+  return {std::string(identity.at("place").as_string()), std::string(identity.at("name").as_string())};
+}
+
+Section section_from(const json::value& entry, std::int64_t version) {
+  const auto* identity = std::ranges::find(kIdentityNames, std::string_view(entry.at("identity").as_string()));
+  if (identity == kIdentityNames.end()) throw std::invalid_argument("an unknown identity");
+  Section section{.table = std::string(entry.at("table").as_string()),
+                  .identity = static_cast<Identity>(identity - kIdentityNames.begin()),
+                  .key = json::value_to<Names>(entry.at("key")),
+                  .columns = json::value_to<Names>(entry.at("columns")),
+                  .always = json::value_to<Names>(entry.at("always")),
+                  .timezone = Zone(std::string(entry.at("timezone").as_string())).name(),
+                  .cascade = entry.at("cascade").as_bool(),
+                  .delivery = delivery_from(entry, version),
+                  .changes = entry.at("changes").to_number<std::uint64_t>()};
+  section.appends = version > 1 ? entry.at("append").as_bool() : section.identity == Identity::None;
+  section.is_counted = version > 1 && entry.at("counted").as_bool();
+  if (section.key.empty() != (section.identity == Identity::None)) {
+    throw std::invalid_argument("the key does not fit the identity");
+  }
+  for (const auto& part : entry.at("scope").as_object()) {
+    section.scope.emplace_back(
+        part.key(), part.value().is_null() ? std::nullopt : std::optional<std::string>(part.value().as_string()));
+  }
+  if (const json::value* unsure = entry.as_object().if_contains("unsure")) {
+    section.unsure = json::value_to<Names>(*unsure);
+  }
+  if (const json::value* made = entry.as_object().if_contains("made")) section.made = made_from(*made, section.table);
+  return section;
+}
+
+}  // namespace
+
+std::string format_header(const ChangesHeader& header) {
+  json::array loads;
+  for (const Section& section : header.sections) loads.emplace_back(section_json(section));
+  const json::object identity{{"place", json_text(header.identity.place)}, {"name", json_text(header.identity.name)}};
+  return serialise(json::object{{"format", "upsert-changes"},
+                                {"version", header.version},
+                                {"preview", header.is_preview},
+                                {"started", header.started},
+                                {"database", json_text(header.database)},
+                                {"database_identity", identity},
+                                {"loads", std::move(loads)}});
+}
+
+ChangesHeader parse_header(std::string_view line) {
+  ChangesHeader header;
+  try {
+    const json::value object = json::parse(line);
+    header.version = object.at("version").as_int64();
+    if (header.version >= 1 && header.version <= kChangesVersion) {
+      header.is_preview = object.at("preview").as_bool();
+      header.started = object.at("started").as_string();
+      header.database = object.at("database").as_string();
+      header.identity = identity_from(object, header.version);
+      for (const json::value& entry : object.at("loads").as_array())
+        header.sections.push_back(section_from(entry, header.version));
+      return header;
+    }
+  } catch (const std::exception&) {
+    throw Failure(Exit::BadFile, "the first line is cut or damaged");
+  }
+  throw Failure(Exit::BadFile,
+                fmt::format("this is a changes file of version {}, and this program reads versions up to {}",
+                            header.version, kChangesVersion),
+                "use a newer upsert");
+}
+
+}  // namespace upsert

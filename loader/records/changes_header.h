@@ -1,0 +1,60 @@
+// The first line of a changes file, which says what the other lines are. docs/changes.md is the format's definition:
+// users keep these files, so whatever has been released must stay readable.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "loader/merge/delivery.h"
+#include "loader/options/options.h"
+#include "loader/planning/schema_changes.h"
+
+namespace upsert {
+
+/// Every changes file starts with these bytes.
+inline constexpr std::string_view kChangesSignature = R"({"format":"upsert-changes",)";
+inline constexpr int kChangesVersion = 2;
+
+/// How a change finds its row.
+enum class Identity : std::uint8_t {
+  Key,
+  SharedKey,  ///< Several rows may have the key, so their values tell them apart.
+  Values,     ///< There is no key. Equal rows are counted.
+  None,       ///< An append's rows have no key, and an apply adds them whatever is there.
+};
+
+/// One load's changes, which are the next `changes` lines.
+struct Section {
+  std::string table;
+  Identity identity = Identity::Key;
+  bool appends = false;
+  bool is_counted = false;  ///< Under Identity::None: the lines say how many equal rows were there before.
+  std::vector<std::string> key;
+  std::vector<std::string> columns;  ///< All others that its lines may name.
+  std::vector<std::string> always;   ///< Those of `columns` that every line names.
+  std::vector<std::string> unsure;   ///< Those whose `after` a trigger may well have overwritten.
+  std::vector<std::pair<std::string, std::optional<std::string>>> scope;
+  std::string timezone;
+  bool cascade = false;
+  SchemaChange made;
+  Delivery delivery;
+  std::uint64_t changes = 0;
+};
+
+struct ChangesHeader {
+  std::int64_t version = kChangesVersion;
+  bool is_preview = false;
+  std::string started;
+  std::string database;       ///< As the run's report names it.
+  DatabaseIdentity identity;  ///< Of version 1, only the name is known.
+  std::vector<Section> sections;
+};
+
+std::string format_header(const ChangesHeader& header);
+
+/// Throws a Failure with Exit::BadFile unless `line` is a header of a version that this program reads.
+ChangesHeader parse_header(std::string_view line);
+
+}  // namespace upsert

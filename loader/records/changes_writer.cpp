@@ -1,0 +1,163 @@
+#include "loader/records/changes_writer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
+#include "core/rows/sorter.h"
+#include "core/values/comparer.h"
+#include "formats/json/json_text.h"
+#include "loader/records/changes_header.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::size_t kChangesWriteSize = 256U << 10U;
+
+/// What JSON has no plain form for goes in an object that names its kind.
+void append_tagged(Bytes& out, std::string_view tag, const Value& value) {
+  out.append("{\"");
+  out.append(tag);
+  out.append("\":");
+  append_json_string(out, to_text(value));
+  out.push_back('}');
+}
+
+/// The kind survives too, since one SQLite column may hold 7, 7.0 and '7'.
+void append_exact(Bytes& out, const Value& value) {
+  using enum Value::Kind;
+  const std::size_t start = out.size();
+  switch (value.kind) {
+    case Absent:
+    case Null: out.append("null"); break;
+    case Integer:
+    case Boolean: append_text(out, value); break;
+    case Real:
+      if (!std::isfinite(value.as_real())) {
+        append_tagged(out, "real", value);
+        break;
+      }
+      append_text(out, value);
+      if (out.view().find_first_of(".e", start) == std::string_view::npos) out.append(".0");
+      break;
+    case Text:
+      is_utf8(value.bytes) ? append_json_string(out, value.bytes)
+                           : append_tagged(out, "text", Value::blob(value.bytes));
+      break;
+    case Blob: append_tagged(out, "bytes", value); break;
+    default:
+      out.push_back('"');
+      append_text(out, value);
+      out.push_back('"');
+  }
+}
+
+Section section_of(const RecordedLoad& load) {
+  Section section = load.recording->section();
+  section.cascade = load.cascade;
+  section.made = *load.made;
+  section.delivery = load.delivery;
+  return section;
+}
+
+class LineWriter {
+ public:
+  LineWriter(const Plan& plan, Bytes& out) : plan_(&plan), out_(&out) {
+    const auto label = [](std::string_view name) {
+      Bytes text;
+      append_json_string(text, name);
+      return std::string(text.view());
+    };
+    table_ = label(plan.table.name);
+    for (const PlanColumn& column : plan.columns) labels_.push_back(label(column.name()) + ':');
+  }
+
+  void append(Operation operation, const Row& row) {
+    decode_cells(row.before, before_);
+    decode_cells(row.cells, after_);
+    if (operation == Operation::Insert) after_.resize(plan_->columns.size());
+    out_->append(R"({"op":")");
+    out_->append(name_of(row.record == 0 ? Operation::Delete : operation));
+    out_->append(R"(","table":)");
+    out_->append(table_);
+    out_->append(",\"key\":{");
+    for (std::size_t i = 0; i < plan_->key_size; ++i) append_member(i, (before_.empty() ? after_ : before_)[i]);
+    close_object();
+    append_side(",\"before\":", before_, operation);
+    append_side(",\"after\":", after_, operation);
+    if (row.copies > 0) {
+      out_->append(",\"copies\":");
+      out_->append(std::to_string(row.copies));
+    }
+    out_->append("}\n");
+  }
+
+ private:
+  void append_side(std::string_view label, std::span<const Value> values, Operation operation) {
+    out_->append(label);
+    if (values.empty()) {
+      out_->append("null");
+      return;
+    }
+    out_->push_back('{');
+    for (std::size_t i = plan_->key_size; i < values.size(); ++i) {
+      const PlanColumn& column = plan_->columns[i];
+      const bool is_known =
+          !values[i].is_absent() || (plan_->table.plain && !column.column.has_default && !column.column.generated);
+      if (is_known &&
+          (operation != Operation::Update || column.presence != Presence::Never || before_[i] != after_[i])) {
+        append_member(i, values[i]);
+      }
+    }
+
+    close_object();
+  }
+
+  void append_member(std::size_t column, const Value& value) {
+    out_->append(labels_[column]);
+    append_exact(*out_, presentable(plan_->columns[column].type(), value));
+    out_->push_back(',');
+  }
+
+  void close_object() {
+    if (out_->view().ends_with(',')) out_->truncate(out_->size() - 1);
+    out_->push_back('}');
+  }
+
+  const Plan* plan_;
+  Bytes* out_;
+  std::string table_;
+  std::vector<std::string> labels_;
+
+  std::vector<Value> before_;
+  std::vector<Value> after_;
+};
+
+}  // namespace
+
+void write_changes(const File& file, Transaction& transaction, std::span<const RecordedLoad> loads) {
+  ChangesHeader header{.is_preview = transaction.options().intent != Intent::Commit,
+                       .started = transaction.report().started_text(),
+                       .database = transaction.report().database,
+                       .identity = transaction.ask(Identify{})};
+  std::ranges::transform(loads, std::back_inserter(header.sections), section_of);
+  Bytes out;
+  out.append(format_header(header) + '\n');
+  for (const RecordedLoad& load : loads) {
+    LineWriter lines(load.recording->plan(), out);
+    for (const Operation operation : kOperations) {
+      for (MergeReader rows(transaction.pool().spool(), load.recording->changes()[operation]);
+           const Row* row = rows.next();) {
+        lines.append(operation, *row);
+        if (out.size() < kChangesWriteSize) continue;
+        file.write(out.view());
+        out.clear();
+        throw_if_interrupted();
+      }
+    }
+  }
+  file.write(out.view());
+}
+
+}  // namespace upsert

@@ -1,0 +1,273 @@
+#include "loader/records/recording.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/plan/key.h"
+#include "core/rows/sorter.h"
+#include "dialects/common/dialect.h"
+
+namespace upsert {
+namespace {
+
+/// Collects changes, and puts them in the order of their records.
+class InFileOrder {
+ public:
+  explicit InFileOrder(Pool& pool) : sorter_(pool.spool(), pool.budget().sorter) {}
+
+  void add(Row row) {
+    order_.clear();
+    order_.append_big_endian(row.record);
+    order_.append(row.address);
+    row.key = order_.view();
+    sorter_.add(row);
+  }
+
+  SpoolRuns finish() { return sorter_.finish(); }
+
+ private:
+  Sorter sorter_;
+  Bytes order_;
+};
+
+/// Skips the sorted `rows` whose key is less than `key`, and returns whether `row` then has that key.
+bool advance_to(MergeReader& rows, const Row*& row, std::string_view key) {
+  while (row != nullptr && row->key < key) row = rows.next();
+  return row != nullptr && row->key == key;
+}
+
+}  // namespace
+
+Recording::Recording(Transaction& transaction, const Merge& merge)
+    : transaction_(&transaction),
+      merge_(&merge),
+      plan_(merge.plan()),
+      commits_(transaction.options().intent == Intent::Commit) {
+  for (const Column& column : plan_.table.columns) {
+    if (column.generated || plan_.find_column(column.name)) continue;
+    plan_.columns.push_back({.column = column, .presence = Presence::Never});
+  }
+  can_read_ = std::ranges::all_of(plan_.columns, [](const PlanColumn& each) { return each.column.readable; });
+  plan_.exact_keys = true;
+  plan_.files = {};
+
+  // The holder could not read back what other writers have not committed yet.
+  if (commits_ && transaction.writers() > 1 && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
+    throw RetryableError(RetryPolicy::LockOutWriters, Failure(Exit::NotReady, "the inserted rows must be read back"));
+  }
+  if (appends()) appended_key_ = identifying_key(plan_.table);
+  const bool gives_key = !appended_key_.columns.empty() &&
+                         std::ranges::all_of(std::span(plan_.columns).first(appended_key_.columns.size()),
+                                             [](const PlanColumn& each) { return each.presence == Presence::Always; });
+  const bool lacks_key = appends() ? !gives_key : plan_.keyless && !plan_.soft_delete;
+  if (commits_ && can_read_ && lacks_key && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
+    look_before_writing();
+  }
+}
+
+bool Recording::leaves_values_to_table() const {
+  return !plan_.table.plain || std::ranges::any_of(plan_.columns, [](const PlanColumn& each) {
+    return each.presence != Presence::Always && each.column.has_default;
+  });
+}
+
+void Recording::look_before_writing() {
+  const auto id = std::ranges::find_if(plan_.columns, [](const PlanColumn& each) {
+    return each.column.is_id && each.presence == Presence::Never && each.type().type == Type::Integer;
+  });
+  if (!appends() || id == plan_.columns.end() || !plan_.table.exists) {
+    old_rows_ = scan(plan_);
+    return;
+  }
+  const std::string greatest =
+      transaction_->ask(Sample{{.table = plan_.table, .columns = {*id}}, SampleKind::Greatest}).front();
+  above_old_ids_ = plan_;
+  if (!greatest.empty()) {
+    above_old_ids_->columns[static_cast<std::size_t>(id - plan_.columns.begin())].above = decode_cell(greatest).number;
+  }
+}
+
+SpoolRuns Recording::scan(const Plan& plan) {
+  Select request{plan};
+  request.plan.may_look_up = false;
+  return all_runs(transaction_->ask(request).value().partitions);
+}
+
+void Recording::complete() {
+  changes_ = merge_->written();
+  if (appends()) {
+    complete_append();
+  } else if (!commits_ || !can_read_ || !leaves_values_to_table()) {
+    return;
+  } else if (!plan_.keyless) {
+    changes_.inserts = with_stored_values(changes_.inserts, find_by_key(changes_.inserts));
+    if (!plan_.table.plain && !plan_.multiple_matches) {
+      changes_.updates = with_stored_values(changes_.updates, find_by_key(changes_.updates));
+    }
+  } else if (const std::optional<SpoolRuns> added = find_added_rows()) {
+    changes_.inserts = with_stored_values(changes_.inserts, *added);
+  }
+}
+
+void Recording::complete_append() {
+  const bool has_looked = above_old_ids_ || old_rows_;
+  const std::optional<SpoolRuns> added = find_added_rows();
+  if (added) changes_.inserts = *added;
+  for (PlanColumn& column : plan_.columns) {  // A value that is known to be NULL is recorded like any other.
+    if (added || (plan_.table.plain && !column.column.has_default)) column.presence = Presence::Always;
+  }
+  if (!commits_ || appended_key_.columns.empty() || (has_looked && !added) || !can_read_) {
+    if (can_read_) count_equal_rows();
+    return;
+  }
+  plan_.key_size = appended_key_.columns.size();
+  plan_.may_look_up = true;
+  for (std::size_t i = 0; i < plan_.key_size; ++i) plan_.columns[i].column.equality = appended_key_.equalities[i];
+  if (!added && leaves_values_to_table()) {
+    changes_.inserts = with_stored_values(changes_.inserts, find_by_key(changes_.inserts));
+  }
+}
+
+SpoolRuns Recording::find_by_key(const SpoolRuns& written) {
+  if (written.empty()) return {};
+  SpoolWriter keys(transaction_->pool().spool());
+  for (MergeReader rows(transaction_->pool().spool(), sort_by(written, first_columns(plan_.key_size)));
+       const Row* row = rows.next();) {
+    keys.add({.key = row->key, .cells = row->cells});
+  }
+  return all_runs(transaction_->ask(Select{plan_, count_rows(written), keys.finish()}).value().partitions);
+}
+
+/// Nothing unless they are as many as were inserted. Otherwise a trigger has added or edited others.
+std::optional<SpoolRuns> Recording::find_added_rows() {
+  if (!above_old_ids_ && !old_rows_) return std::nullopt;
+  const Columns all = first_columns(plan_.columns.size());
+  const Spool& spool = transaction_->pool().spool();
+  const SpoolRuns now = sort_by(scan(above_old_ids_.value_or(plan_)), all);
+  MergeReader old_rows(spool, sort_by(old_rows_.value_or(SpoolRuns()), all));
+  const Row* old_row = old_rows.next();
+  InFileOrder added(transaction_->pool());
+  for (MergeReader rows(spool, now); const Row* row = rows.next();) {
+    if (advance_to(old_rows, old_row, row->key)) {
+      old_row = old_rows.next();
+    } else {
+      added.add({.record = 1, .address = row->address, .cells = row->cells});
+    }
+  }
+  SpoolRuns runs = added.finish();
+  return count_rows(runs) == count_rows(changes_.inserts) ? std::optional(std::move(runs)) : std::nullopt;
+}
+
+/// Gives each of the `written` changes the values of a `stored` row that has its key.
+SpoolRuns Recording::with_stored_values(const SpoolRuns& written, const SpoolRuns& stored) {
+  const Spool& spool = transaction_->pool().spool();
+  MergeReader rows(spool, sort_by(stored, first_columns(plan_.key_size)));
+  const Row* row = rows.next();
+  InFileOrder completed(transaction_->pool());
+  std::vector<Value> values;
+  Bytes cells;
+  for (MergeReader changes(spool, sort_by(written, first_columns(plan_.key_size))); const Row* next = changes.next();) {
+    Row change = *next;
+    // A soft delete may share its key with rows that were marked before.
+    const bool is_found = change.record != 0 && advance_to(rows, row, change.key);
+    if (is_found) {
+      decode_cells(row->cells, values);
+      if (!change.before.empty()) values.resize(merge_->plan().columns.size());
+      change.cells = encode_cells(cells, values);
+      row = rows.next();
+    }
+    if (change.cells != change.before) completed.add(change);  // A trigger may have taken the update back.
+  }
+  return completed.finish();
+}
+
+void Recording::count_equal_rows() {
+  is_counted_ = true;
+  if (changes_.inserts.empty()) return;
+  const Spool& spool = transaction_->pool().spool();
+  const SpoolRuns inserts = sort_by(changes_.inserts, always_named());
+  const bool are_written = transaction_->options().intent != Intent::Read;
+  MergeReader stored(spool, sort_by(scan(plan_), always_named()));
+  const Row* row = stored.next();
+  MergeReader ahead(spool, inserts);
+  const Row* own = ahead.next();
+  InFileOrder counted(transaction_->pool());
+  std::uint64_t copies = 0;
+  for (MergeReader rows(spool, inserts); const Row* insert = rows.next();) {
+    if (own != nullptr && own->key == insert->key) {  // It is the first with these values.
+      for (copies = 0; advance_to(stored, row, insert->key); row = stored.next()) ++copies;
+      for (; own != nullptr && own->key == insert->key; own = ahead.next()) copies -= are_written && copies > 0 ? 1 : 0;
+    }
+    Row change = *insert;
+    change.copies = copies;
+    counted.add(change);
+  }
+  changes_.inserts = counted.finish();
+}
+
+/// A cell that a row lacks counts as NULL.
+SpoolRuns Recording::sort_by(const SpoolRuns& rows, const Columns& columns) {
+  Pool& pool = transaction_->pool();
+  Sorter sorter(pool.spool(), pool.budget().sorter);
+  ValueComparer comparer(plan_.timezone);
+  std::vector<Value> values;
+  Bytes key;
+  std::uint64_t count = 0;
+  for (SpoolReader reader(pool.spool(), rows); const Row* next = reader.next();) {
+    decode_cells(next->cells, values);
+    values.resize(plan_.columns.size());
+    key.clear();
+    for (const std::size_t i : columns) {
+      append_cell(key, values[i].is_absent() ? Value::null() : comparer.canonical(plan_.columns[i].type(), values[i]));
+    }
+    Row row = *next;
+    row.key = key.view();
+    sorter.add(row);
+    if (++count % Feed::kRecordsPerReport == 0) pool.check();
+  }
+  return sorter.finish();
+}
+
+Recording::Columns Recording::first_columns(std::size_t count) {
+  Columns columns(count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+bool Recording::is_unsure(const PlanColumn& column) const {
+  if (column.column.trigger_use == TriggerUse::Keeps) return true;
+  const bool is_read_back = commits_ && can_read_ && (appends() || plan_.key_names_one_row());
+  const bool is_bookkeeping = column.role.updated && !column.role.compared;
+  return !plan_.table.plain && !is_read_back && (is_bookkeeping || column.column.trigger_use == TriggerUse::Fills);
+}
+
+Recording::Columns Recording::always_named() const {
+  Columns columns;
+  for (std::size_t i = plan_.key_size; i < plan_.columns.size(); ++i) {
+    if (plan_.columns[i].presence == Presence::Always && !is_unsure(plan_.columns[i])) columns.push_back(i);
+  }
+  return columns;
+}
+
+Section Recording::section() const {
+  Section section{.table = plan_.table.name,
+                  .appends = appends(),
+                  .is_counted = is_counted_,
+                  .timezone = plan_.timezone,
+                  .changes = changes_.rows()};
+  if (plan_.multiple_matches) section.identity = Identity::SharedKey;
+  if (plan_.keyless) section.identity = Identity::Values;
+  if (plan_.key_size == 0) section.identity = Identity::None;
+  for (const std::size_t column : always_named()) section.always.push_back(plan_.columns[column].name());
+  for (const PlanColumn& column : plan_.columns) {
+    const bool is_key = section.key.size() < plan_.key_size;
+    (is_key ? section.key : section.columns).push_back(column.name());
+    if (!is_key && is_unsure(column)) section.unsure.push_back(column.name());
+    if (const Value value = decode_cell(column.constant); column.scoped) {
+      section.scope.emplace_back(column.name(), value.is_null() ? std::nullopt : std::optional(to_text(value)));
+    }
+  }
+  return section;
+}
+
+}  // namespace upsert

@@ -1,0 +1,66 @@
+// What a changes file is to say of one load.
+//
+// An undo must tell the load's rows from all others, and see whether anyone has edited them. What was sent is not
+// always enough for that: defaults, sequences and triggers add to it. So the rows of a load that commits are read back.
+// A preview's rows will get other ids when they are applied, so there the equal rows are counted.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loader/merge/merge.h"
+#include "loader/planning/key_choice.h"
+#include "loader/records/changes_header.h"
+
+namespace upsert {
+
+class Recording {
+ public:
+  /// Call it after the match and before the writes. The arguments must outlive the recording.
+  Recording(Transaction& transaction, const Merge& merge);
+
+  /// Call it once all the run's writes are done.
+  void complete();
+
+  // These are known once it is complete.
+  /// It has all the table's columns that a load can write, the load's own first. Rows may lack the cells of the others.
+  const Plan& plan() const { return plan_; }
+  const Changes& changes() const { return changes_; }
+  /// Only the members that follow from the plan and the changes are set.
+  Section section() const;
+
+ private:
+  using Columns = std::vector<std::size_t>;
+
+  bool appends() const { return plan_.mode == Mode::Append; }
+  bool leaves_values_to_table() const;
+  bool is_unsure(const PlanColumn& column) const;
+  void look_before_writing();
+  SpoolRuns scan(const Plan& plan);
+  SpoolRuns find_by_key(const SpoolRuns& written);
+  std::optional<SpoolRuns> find_added_rows();
+  SpoolRuns with_stored_values(const SpoolRuns& written, const SpoolRuns& stored);
+  void complete_append();
+  void count_equal_rows();
+
+  SpoolRuns sort_by(const SpoolRuns& rows, const Columns& columns);
+  static Columns first_columns(std::size_t count);
+  Columns always_named() const;
+
+  Transaction* transaction_;
+  const Merge* merge_;
+  Plan plan_;
+  bool commits_;
+  bool can_read_ = true;
+  KeyChoice appended_key_;  ///< The first of the plan's columns, if an append's rows have a unique key.
+
+  // How rows that have no key are told from older ones: by an id that is greater, or else by a scan before the writes.
+  std::optional<Plan> above_old_ids_;
+  std::optional<SpoolRuns> old_rows_;
+
+  Changes changes_;
+  bool is_counted_ = false;
+};
+
+}  // namespace upsert

@@ -1,0 +1,103 @@
+#include "loader/records/rejects.h"
+
+#include <fmt/core.h>
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "core/base/text.h"
+#include "core/rows/bad_rows.h"
+#include "loader/reports/json_output.h"
+#include "loader/reports/render.h"
+
+namespace upsert {
+namespace {
+
+/// Why bad rows cannot be set aside although --rejects is given, or nothing if they can.
+std::optional<std::string> find_objection(const Spool& spool, const Limit& limit, const Merge& merge,
+                                          const Counts& counts) {
+  if (merge.transaction_ended()) return "this row cannot be set aside, because its refusal ended the transaction";
+  if (merge.plan().mode == Mode::Sync && merge.unreadable_keys() > 0) {
+    return "a sync cannot set aside a record whose key is unreadable, because it would delete that record's row";
+  }
+  if (merge.plan().keyless) {
+    return "a sync with no key cannot set a record aside, because it would delete that record's row";
+  }
+  if (merge.updates_were_refused() && merge.matched().multiple_matches.count > 0) {
+    return "a record that may match several rows cannot be set aside, because some of them may have taken it";
+  }
+  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && first->record == 0) {
+    return "a delete cannot be set aside";
+  }
+  if (merge.gave_up()) return fmt::format("more records are bad than --max-rejects {} allows", limit.text);
+  if (!limit.is_exceeded_by(counts.rejects, counts.records())) return std::nullopt;
+  return fmt::format("{} of {} are bad, which is more than --max-rejects {}", counts.rejects,
+                     counted(counts.records(), "record"), limit.text);
+}
+
+boost::json::object record_json(const FileCursor& cursor) {
+  const std::vector<Field>& fields = cursor.source().fields();
+  boost::json::object object;
+  for (std::size_t i = 0; const Cell& cell : cursor.record()->cells) {
+    const bool is_named = i < fields.size() && !fields[i].name.empty() && !object.contains(fields[i].name);
+    const std::string name = is_named ? fields[i].name : fmt::format("column {}", i + 1);
+    ++i;
+    if (cell.kind == Cell::Kind::Absent || (!is_named && cell.text.empty())) continue;
+    boost::json::value& value = object[json_text(name)];
+    if (cell.kind == Cell::Kind::Binary) {
+      value = json_text(to_text(Value::blob(cell.text)));
+    } else if (cell.kind != Cell::Kind::Null && cell.kind != Cell::Kind::Error) {
+      value = json_text(cell.text);
+    }
+  }
+  return object;
+}
+
+}  // namespace
+
+std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge,
+                                              const Counts& counts) {
+  if (merge.bad_rows().empty()) return std::nullopt;
+  return options.max_rejects ? find_objection(spool, *options.max_rejects, merge, counts) : "";
+}
+
+void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed, const std::string& objection) {
+  const SpoolRuns& bad_rows = merge.bad_rows();
+  std::vector<Problem> first;
+  for (BadRowReader rows(spool, bad_rows); first.size() < ManyProblems::kListed;) {
+    const std::optional<BadRow> row = rows.next();
+    if (!row) break;
+    first.push_back(feed.locate(row->record, row->problem));
+  }
+  const auto add_hint = [&hint = first.back().hint](const std::string& text) {
+    hint += (hint.empty() ? "" : "; ") + text;
+  };
+  if (!objection.empty()) add_hint(objection);
+  if (merge.gave_up()) add_hint("the search for refused rows stopped early, so there may be more");
+  throw ManyProblems(Exit::BadFile, std::move(first), count_rows(bad_rows), feed.records());
+}
+
+void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const File& file) {
+  constexpr std::size_t kWriteSize = 64U << 10U;
+  if (bad_rows.empty()) return;
+  BadRowReader rows(spool, bad_rows);
+  std::optional<BadRow> next = rows.next();
+  std::string lines;
+  feed.revisit([&](std::uint64_t number, const FileCursor& cursor) {
+    if (!next || next->record != number) return;
+    std::string message;
+    for (; next && next->record == number; next = rows.next()) {
+      message += (message.empty() ? "" : "; ") +
+                 problem_line({.message = next->problem.message, .column = next->problem.column});
+    }
+    lines += boost::json::serialize(boost::json::object{{"file", json_text(cursor.input().name())},
+                                                        {"line", cursor.record()->line},
+                                                        {"message", json_text(message)},
+                                                        {"record", record_json(cursor)}});
+    lines += '\n';
+    if (lines.size() > kWriteSize) file.write(std::exchange(lines, {}));
+  });
+  file.write(lines);
+}
+
+}  // namespace upsert

@@ -1,0 +1,54 @@
+// The files that a run writes beside the database: its rejects, its changes and its HTML report.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/records/changes_writer.h"
+#include "sources/output_file.h"
+
+namespace upsert {
+
+class RunFiles {
+ public:
+  /// `options` must outlive it.
+  explicit RunFiles(const RunOptions& options) : options_(&options) {}
+
+  /// Checks, before any work is done, that each file can be made and is none of those that the run `reads`.
+  void check_paths(std::span<const std::string> reads, std::span<const std::string> rejects);
+
+  /// Forgets what an earlier attempt at the run has recorded.
+  void start_afresh();
+
+  /// Gives `report` a preview of what a finished merge has written, if one is wanted.
+  void preview(Transaction& transaction, const Merge& merge, LoadReport& report) const;
+  /// Adds a finished load to the changes file. What it points to must live until `publish_changes`.
+  void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
+  /// Makes the changes file a copy of the one that the run carries out, which must live until `publish_changes`.
+  void record_as(const File& changes) { carried_out_ = &changes; }
+  const File& add_rejects(const std::string& path);
+
+  /// These put what has been recorded on disk. They come before the commit, so that no commit is without its records.
+  void publish_changes(Transaction& transaction);
+  void publish_rejects();
+
+  /// After the run has ended: takes back the changes file of one that failed, and writes the HTML report.
+  /// Whatever goes wrong here is only a notice, since the run's outcome stands.
+  Report close(Report report);
+
+ private:
+  std::string new_changes_path(const Report& report, int attempt) const;
+  void write_changes_to(const File& file, Transaction& transaction) const;
+  void withdraw_changes();
+
+  const RunOptions* options_;
+  bool paths_are_sound_ = false;
+  std::deque<OutputFile> rejects_;
+  std::vector<RecordedLoad> recorded_;
+  const File* carried_out_ = nullptr;
+  std::string published_changes_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,13 @@
+// Running a job from its files to its commit.
+#pragma once
+
+#include "loader/options/context.h"
+#include "loader/options/options.h"
+#include "loader/reports/report.h"
+
+namespace upsert {
+
+/// However the job ends, the report says so, nothing is thrown, and no worker or temporary file is left.
+Report run_job(const Job& job, Observer& observer);
+
+}  // namespace upsert

@@ -1,0 +1,198 @@
+#include "loader/run/guards.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/base/text.h"
+#include "core/plan/plan.h"
+#include "core/values/comparer.h"
+
+namespace upsert {
+namespace {
+
+std::string share_of(std::uint64_t count, std::uint64_t whole) {
+  return fmt::format("{} of {} ({:.1f}%)", count, counted(whole, "row"),
+                     100.0 * static_cast<double>(count) / static_cast<double>(whole));
+}
+
+std::string describe_effect(const CascadeEffect& effect) {
+  std::vector<std::string> parts;
+  if (effect.deleted > 0) parts.push_back(counted(effect.deleted, "row") + " deleted");
+  if (effect.altered > 0) parts.push_back(counted(effect.altered, "row") + " altered");
+  if (effect.is_unknown) parts.emplace_back("rows that cannot be counted");
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string hint_for_look_alike(const LoadOptions& options, const Finding& finding) {
+  std::string_view mend = "spell it in the file as it is stored";
+  if (finding.difference == "outer spaces" && options.keep_spaces)
+    mend = "leave out --keep-spaces, or spell it as it is stored";
+  if (finding.difference == "leading zeros") mend = "have the file's column saved as text, so that it keeps its zeros";
+  if (finding.difference == "empty text for NULL") mend = "write \"\" for empty text, and nothing for NULL";
+  return fmt::format("if it is the same key, {}; if they really are different keys, give --exact-keys", mend);
+}
+
+void check_cut_values(const Matched& matched, const FileFeed& feed) {
+  refuse_findings(matched.cut_values, feed.records(), [&](const Finding& finding) {
+    return feed.locate(finding.record, {.message = fmt::format(
+                                            "the last line has no line end, so the file may be cut, and at {} its {}",
+                                            finding.key, finding.other),
+                                        .hint = "if the file is whole, give --whole",
+                                        .line = finding.line});
+  });
+}
+
+/// With no unique index to vouch for the key, many repeats more likely show that it is short of a column.
+void check_repeats(const LoadOptions& options, const Findings& repeats, const FileFeed& feed) {
+  constexpr std::uint64_t kFewRepeats = 10;
+  if (options.duplicates || options.newer || repeats.count <= kFewRepeats || repeats.count * 100 <= feed.records())
+    return;
+  const Finding& first = repeats.first.front();
+  throw Failure(Exit::Guard,
+                feed.locate(first.record,
+                            {.message = fmt::format(
+                                 "{} of {} repeat a key with other values, so the key may be short of a column; "
+                                 "this one repeats {} of line {}",
+                                 repeats.count, counted(feed.records(), "record"), first.key, first.other),
+                             .hint = "add the missing column to --key; or choose among repeats with --duplicates last, "
+                                     "--duplicates first or --newer",
+                             .line = first.line}));
+}
+
+void check_late_snapshot(const Plan& plan, const Matched& matched) {
+  const PlanColumn& column = plan.columns[*plan.newer];
+  const Value deleted = decode_cell(matched.newest_delete);
+  if (matched.counts.skipped == 0 ||
+      !std::is_gt(ValueComparer(plan.timezone).compare(column.type(), deleted, decode_cell(matched.newest_record)))) {
+    return;
+  }
+  throw Failure(
+      Exit::Guard,
+      fmt::format("the file looks older than the table: the sync would skip {} as older, and delete a row whose "
+                  "{} is {}, which is newer than every record",
+                  counted(matched.counts.skipped, "record"), in_quotes(column.name()), to_text(deleted)),
+      fmt::format("if the file is the latest, give --max-deletes {}", matched.counts.deletes));
+}
+
+void check_keys(const LoadOptions& options, const Matched& matched, const FileFeed& feed) {
+  if (!options.multiple_matches) {
+    refuse_findings(matched.multiple_matches, feed.records(), [&](const Finding& finding) {
+      return feed.locate(finding.record,
+                         {.message = fmt::format("the key {} matches several rows of the table", finding.key),
+                          .hint = "the key may be short of a column; --multiple-matches all would update each row",
+                          .line = finding.line});
+    });
+  }
+  refuse_findings(matched.look_alikes, feed.records(), [&](const Finding& finding) {
+    return feed.locate(finding.record,
+                       {.message = fmt::format("the new key {} looks like the stored key {}: they differ only in {}",
+                                               finding.key, finding.other, finding.difference),
+                        .hint = hint_for_look_alike(options, finding),
+                        .line = finding.line});
+  });
+}
+
+void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& feed) {
+  constexpr std::uint64_t kFewDeletes = 10;
+  const Limit usual{10, true, "10%"};
+  const Matched& matched = merge.matched();
+  const std::uint64_t deletes = matched.counts.deletes;
+  if (feed.records() == 0 && !options.expect_rows) {
+    throw Failure(Exit::Guard,
+                  fmt::format("the file has no records, so the sync would delete all {}", counted(deletes, "row")),
+                  "if that is meant, give --expect-rows 0");
+  }
+  if (options.newer && !options.max_deletes) check_late_snapshot(merge.plan(), matched);
+  // With no key, a changed row is a delete and an insert, so only the shrinking counts.
+  const bool keyless = merge.plan().keyless;
+  const std::uint64_t lost = deletes - (keyless ? std::min(deletes, matched.counts.inserts) : 0);
+  const Limit limit = options.max_deletes.value_or(usual);
+  if (limit.is_exceeded_by(lost, matched.live_rows) && (options.max_deletes || lost > kFewDeletes)) {
+    throw Failure(Exit::Guard,
+                  fmt::format("the sync would {} {}, which is more than {}", keyless ? "shrink the table by" : "delete",
+                              share_of(lost, matched.live_rows), limit.text),
+                  fmt::format("if the file is whole, give --max-deletes {}", lost));
+  }
+  if (deletes > 0 && feed.perhaps_cut() != nullptr && !options.max_deletes && !options.expect_rows) {
+    throw Failure(
+        Exit::Guard,
+        Problem{fmt::format("the last line has no line end, so the file may be cut, and the sync would delete {}",
+                            counted(deletes, "row")),
+                "if the file is whole, give --whole, --expect-rows or --max-deletes", feed.perhaps_cut()->name()});
+  }
+}
+
+}  // namespace
+
+void refuse_findings(const Findings& findings, std::uint64_t records,
+                     const std::function<Problem(const Finding&)>& problem_of) {
+  if (findings.count == 0) return;
+  std::vector<Problem> problems(findings.first.size());
+  std::ranges::transform(findings.first, problems.begin(), problem_of);
+  throw ManyProblems(Exit::Guard, std::move(problems), findings.count, records);
+}
+
+void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique) {
+  const Matched& matched = merge.matched();
+  const std::uint64_t records = feed.records() + (options.expect_rows ? feed.count_passed_over() : 0);
+  if (options.expect_rows && *options.expect_rows != records) {
+    throw Failure(Exit::BadFile, fmt::format("the load has {}, but --expect-rows is {}", counted(records, "record"),
+                                             *options.expect_rows));
+  }
+  check_keys(options, matched, feed);
+  if (!key_was_unique) check_repeats(options, matched.differing_repeats, feed);
+  check_cut_values(matched, feed);
+  if (options.mode == Mode::Sync) check_sync(options, merge, feed);
+  const std::uint64_t touched = count_rows(matched.changes.updates) + count_rows(matched.changes.deletes);
+  if (options.max_changes && options.max_changes->is_exceeded_by(touched, matched.live_rows)) {
+    throw Failure(
+        Exit::Guard,
+        fmt::format("the load would change or delete {}, which is more than --max-changes {}",
+                    options.max_changes->is_percent ? share_of(touched, matched.live_rows) : counted(touched, "row"),
+                    options.max_changes->text),
+        "if that is meant, raise --max-changes");
+  }
+}
+
+void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowed, LoadReport& report) {
+  const SpoolRuns& deletes = merge.unwritten().deletes;
+  const Table& table = merge.plan().table;
+  if (deletes.empty() || (table.cascades.empty() && !table.cascades_to_itself())) return;
+  const bool pretends = transaction.options().intent == Intent::Read;
+  report.cascades =
+      transaction.ask(FindCascades{merge.plan(), deletes, pretends ? merge.written().updates : SpoolRuns()});
+  std::vector<Problem> problems;
+  for (const CascadeEffect& effect : report.cascades) {
+    const std::string deleting =
+        fmt::format("deleting {} of table {}", counted(count_rows(deletes), "row"), in_quotes(table.name));
+    if (is_allowed) {
+      transaction.report().notices.push_back(
+          fmt::format("{} cascades into table {}: {}", deleting, in_quotes(effect.table), describe_effect(effect)));
+    } else {
+      problems.push_back(
+          {fmt::format("{} {} cascade into table {}: {}", deleting, effect.is_unknown ? "might" : "would",
+                       in_quotes(effect.table), describe_effect(effect)),
+           "if that is meant, give --cascade"});
+    }
+  }
+  if (!problems.empty()) throw Failure(Exit::Guard, std::move(problems));
+}
+
+void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge) {
+  const Table& table = merge.plan().table;
+  if (!transaction.options().changes || !table.hides_columns) return;
+  const bool is_view = table.whole_rows_address.empty();
+  for (SpoolReader rows(transaction.pool().spool(), merge.unwritten().deletes); const Row* row = rows.next();) {
+    if (!is_view && row->address.starts_with(table.whole_rows_address)) continue;
+    throw Failure(
+        Exit::Guard,
+        fmt::format("an undo could not bring back the row with {}, because {} {}",
+                    describe_key(merge.plan(), row->before),
+                    is_view ? "some of its columns are hidden by view" : "it lies in a table that inherits from",
+                    in_quotes(table.name)),
+        "load the table that holds the row; or leave out --changes, and do without an undo");
+  }
+}
+
+}  // namespace upsert

@@ -1,0 +1,23 @@
+// Refusing a load that is most likely a mistake. Each refusal gives the figures and the flag that lifts it.
+#pragma once
+
+#include "loader/merge/file_feed.h"
+
+namespace upsert {
+
+/// Throws a Failure if what the match found should not be written.
+/// `key_was_unique` says that a unique index on the key was there before the run.
+void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique);
+
+/// Throws a guard's refusal if there are `findings` among `records` records, with `problem_of` each.
+void refuse_findings(const Findings& findings, std::uint64_t records,
+                     const std::function<Problem(const Finding&)>& problem_of);
+
+/// Finds the rows that the merge's deletes, written now, would cascade to. If that `is_allowed` it tells of them in
+/// `report` and in notices, and else it throws a Failure.
+void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowed, LoadReport& report);
+
+/// Throws a Failure if a changes file is being kept, and could not bring the merge's deletes back whole.
+void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge);
+
+}  // namespace upsert

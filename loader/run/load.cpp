@@ -1,0 +1,127 @@
+#include "loader/run/load.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/base/text.h"
+#include "loader/planning/column_names.h"
+#include "loader/records/log_table.h"
+#include "loader/records/rejects.h"
+#include "loader/reports/json_output.h"
+#include "loader/reports/preview.h"
+#include "loader/run/guards.h"
+
+namespace upsert {
+
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+           OtherMerges others)
+    : Load(transaction, options, inputs, report, others, plan_load(transaction, options, inputs)) {}
+
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+           OtherMerges others, PlannedLoad planned)
+    : transaction_(&transaction),
+      options_(&options),
+      report_(&report),
+      made_(planned.made),
+      feed_(options, inputs, planned, transaction.report().notices),
+      merge_(transaction, std::move(planned.plan), report, others, options.max_rejects.value_or(Limit{})) {
+  report.table = merge_.plan().table.name;
+}
+
+void Load::identify_files(std::span<const Input> inputs, std::span<const std::string> digests) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    delivery_.files.push_back(digests.empty() ? DeliveredFile{inputs[i].name()}
+                                              : DeliveredFile{inputs[i].name(), digests[i], feed_.sheet_of(inputs[i])});
+  }
+  std::map<std::string, boost::json::value> set_values;
+  for (const auto& [column, value] : options_->sets) set_values[loose_name(column)] = json_text(value);
+  delivery_.set_values = serialise(boost::json::object(set_values.begin(), set_values.end()));
+
+  const std::optional<std::string>& log_table = transaction_->options().log_table;
+  if (options_->mode != Mode::Append || !log_table) return;
+  LogTable(*transaction_, *log_table).pass_over_logged(merge_.plan(), delivery_);
+  feed_.pass_over(delivery_);
+}
+
+void Load::run() {
+  merge_.split_and_select(feed_);
+  if (merge_.gave_up()) refuse_bad_rows();
+  merge_.match();
+  review_match();
+  if (transaction_->options().records_changes()) recording_.emplace(*transaction_, merge_);
+  write(merge_.due_at_once());
+}
+
+void Load::write_waiting_deletes() {
+  if (!merge_.unwritten().deletes.empty()) write({Operation::Delete});
+}
+
+void Load::review_match() const {
+  tell_of_repeats();
+  if (merge_.trimmed_cells() > 0) {
+    transaction_->report().notices.push_back(fmt::format(
+        "outer spaces were trimmed from {}; --keep-spaces would keep them", counted(merge_.trimmed_cells(), "cell")));
+  }
+  const Plan& plan = merge_.plan();
+  guard(
+      [&] { check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->found_table(plan.table.id)); });
+  // A run with other bad rows writes all the same, so that it also finds those that the database refuses.
+  if (options_->mode == Mode::Sync && merge_.unreadable_keys() > 0) refuse_bad_rows();
+}
+
+void Load::write(const std::vector<Operation>& operations) {
+  if (std::ranges::count(operations, Operation::Delete) > 0) {
+    guard([&] {
+      check_deletes_can_be_undone(*transaction_, merge_);
+      check_cascades(*transaction_, merge_, options_->cascade, *report_);
+    });
+  }
+  merge_.write(operations);
+  refuse_bad_rows();
+}
+
+// Bad rows come first, because they may be why a guard refuses.
+void Load::guard(const std::function<void()>& check) const {
+  try {
+    check();
+  } catch (const Failure& failure) {
+    if (failure.exit() == Exit::Guard || failure.exit() == Exit::BadFile) refuse_bad_rows();
+    if (const RunOptions& run = transaction_->options();
+        failure.exit() == Exit::Guard && run.intent != Intent::Commit) {
+      report_->preview = make_preview(*transaction_, merge_.plan(), merge_.matched().changes, run.show);
+    }
+    throw;
+  }
+}
+
+void Load::refuse_bad_rows() const {
+  const Spool& spool = transaction_->pool().spool();
+  const std::optional<std::string> objection = object_to_bad_rows(spool, *options_, merge_, report_->counts);
+  if (!objection) return;
+  // So that the rows which a deferred constraint refuses are listed too.
+  if (merge_.written().rows() > 0 && !merge_.transaction_ended() && !merge_.gave_up()) transaction_->check_deferred();
+  throw_bad_rows(spool, merge_, feed_, *objection);
+}
+
+void Load::write_rejects_to(const File& file) const {
+  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, file);
+}
+
+void Load::tell_of_repeats() const {
+  constexpr std::size_t kMostTold = 5;
+  const Findings& repeats = merge_.matched().differing_repeats;
+  std::vector<std::string>& notices = transaction_->report().notices;
+  for (const Finding& repeat : std::span(repeats.first).first(std::min(repeats.first.size(), kMostTold))) {
+    notices.push_back(fmt::format("{}:{}: repeats the key {} of line {} with other values",
+                                  feed_.locate(repeat.record, {}).file, repeat.line, repeat.key, repeat.other));
+  }
+  if (repeats.count > kMostTold) {
+    const bool are_expected = options_->duplicates || options_->newer;
+    notices.push_back(
+        fmt::format("{} more of the repeats have other values{}", repeats.count - kMostTold,
+                    are_expected ? "" : ", so the key may be short of a column; --duplicates error would refuse them"));
+  }
+}
+
+}  // namespace upsert

@@ -1,0 +1,73 @@
+#include "sources/glob.h"
+
+#include <fmt/format.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <set>
+
+#include "core/base/problem.h"
+
+namespace upsert {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> match(const std::string& pattern) {
+  const auto is_unreadable = [](const char* /*folder*/, int error) {
+    return error == ENOENT || error == ENOTDIR ? 0 : 1;
+  };
+  glob_t found{};
+  const int result = ::glob(pattern.c_str(), GLOB_NOSORT, is_unreadable, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  // A sync would take the files that it cannot see for deleted rows.
+  if (result == GLOB_ABORTED) throw Failure(Exit::Setup, fmt::format("cannot read a folder of \"{}\"", pattern));
+  return paths;
+}
+
+/// Adds the matches of `pattern`, in which each `**` is a whole part of the path.
+void add_matches(const std::string& pattern, std::set<std::string>& paths) {
+  const std::size_t stars = pattern.starts_with("**/") ? 0 : pattern.find("/**/");
+  if (stars == std::string::npos) {
+    for (std::string& path : match(pattern)) paths.insert(std::move(path));
+    return;
+  }
+  const std::string above = pattern.substr(0, pattern.starts_with("**/") ? 0 : stars + 1);
+  const std::string below = pattern.substr(above.size() + 3);
+  add_matches(above + below, paths);
+  for (const std::string& folder : match(above + "*")) {
+    std::error_code ignored;
+    if (fs::is_directory(fs::symlink_status(folder, ignored))) add_matches(escape_glob(folder) + "/**/" + below, paths);
+  }
+}
+
+}  // namespace
+
+std::string escape_glob(std::string_view path) {
+  std::string escaped;
+  for (const char c : path) {
+    if (c == '*' || c == '?' || c == '[' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::vector<std::string> expand_glob(const std::string& name) {
+  if (name.find_first_of("*?[") == std::string::npos || ::access(name.c_str(), F_OK) == 0) return {name};
+  std::string pattern = name;
+  // `d/**.csv` and `d/**` are meant as `d/**/*.csv` and `d/**/*`.
+  if (const std::size_t last = name.rfind('/') + 1; name.compare(last, 2, "**") == 0) pattern.insert(last + 2, "/*");
+  std::set<std::string> paths;
+  add_matches(pattern, paths);
+  if (pattern.find("**/") != std::string::npos) {  // Its files are among the matches.
+    std::erase_if(paths, [](const std::string& path) { return fs::is_directory(fs::symlink_status(path)); });
+  }
+  if (paths.empty()) throw Failure(Exit::NotReady, fmt::format("no file matches \"{}\"", name));
+  return {paths.begin(), paths.end()};
+}
+
+}  // namespace upsert

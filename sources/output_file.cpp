@@ -1,0 +1,148 @@
+#include "sources/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+#include <climits>
+#include <random>
+#include <utility>
+
+#include "core/base/interrupt.h"
+#include "core/base/problem.h"
+
+namespace upsert {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where a link points, so that the link itself stays.
+fs::path resolved(const std::string& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": it is not a regular file", path));
+  }
+  const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error) throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": {}", path, error.message()));
+  return target;
+}
+
+}  // namespace
+
+std::optional<int> descriptor_behind(const std::string& path) {
+  constexpr int kMostLinks = 8;
+  std::error_code error;
+  const fs::path descriptors = fs::canonical("/proc/self/fd", error);
+  fs::path next = fs::absolute(path, error);
+  for (int links = 0; links < kMostLinks && !error; ++links) {
+    const std::string name = next.filename();
+    int descriptor = 0;
+    if (fs::canonical(next.parent_path(), error) == descriptors && !error &&
+        std::from_chars(name.data(), name.data() + name.size(), descriptor).ec == std::errc{}) {
+      return descriptor;
+    }
+    next = next.parent_path() / fs::read_symlink(next, error);
+  }
+  return std::nullopt;
+}
+
+OutputFile::OutputFile(const std::string& path, mode_t mode)
+    : descriptor_(descriptor_behind(path)),
+      path_(descriptor_ ? fs::path(path) : resolved(path)),
+      file_(descriptor_ ? File::temporary() : create(mode)) {}
+
+OutputFile::OutputFile(OutputFile&& other) noexcept
+    : descriptor_(other.descriptor_),
+      path_(std::move(other.path_)),
+      temporary_name_(std::exchange(other.temporary_name_, {})),
+      file_(std::move(other.file_)) {}
+
+OutputFile::~OutputFile() {
+  if (!temporary_name_.empty()) ::unlink(temporary_name_.c_str());
+}
+
+fs::path OutputFile::hidden_path() const {
+  return path_.parent_path() / fmt::format(".upsert-{:08x}.tmp", std::random_device()());
+}
+
+File OutputFile::create(mode_t mode) {
+  const std::string name = fmt::format("\"{}\"", path_.string());
+  int descriptor = ::open(path_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  if (descriptor < 0 && errno == EOPNOTSUPP) {  // NFS and some container file systems have no nameless files.
+    temporary_name_ = hidden_path();
+    descriptor = ::open(temporary_name_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  }
+  if (descriptor < 0) throw_errno("write " + name, Exit::Setup);
+  return {descriptor, name};
+}
+
+bool OutputFile::link_to(const fs::path& path) const {
+  const std::string source =
+      temporary_name_.empty() ? fmt::format("/proc/self/fd/{}", file_.descriptor()) : temporary_name_.string();
+  if (::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
+  if (errno != EEXIST) throw_errno("write " + file_.name());
+  return false;
+}
+
+bool OutputFile::publish_as_new(const fs::path& path) {
+  if (::fsync(file_.descriptor()) != 0) throw_errno("write " + file_.name());
+  if (!link_to(path)) return false;
+  sync_folder(path_.parent_path());
+  return true;
+}
+
+// A pipe takes PIPE_BUF bytes without blocking, so a reader that stalls cannot make the run deaf to signals.
+void OutputFile::copy_to_descriptor() const {
+  const File target(::fcntl(*descriptor_, F_DUPFD_CLOEXEC, 0), fmt::format("\"{}\"", path_.string()));
+  if (target.descriptor() < 0) throw_errno("write " + target.name());
+  const File interrupts = interrupt_descriptor();
+  std::array<char, PIPE_BUF> piece{};
+  for (std::uint64_t offset = 0, count = 0; (count = file_.read_at(offset, piece)) > 0; offset += count) {
+    std::array<pollfd, 2> watched{{{target.descriptor(), POLLOUT, 0}, {interrupts.descriptor(), POLLIN, 0}}};
+    if (::poll(watched.data(), watched.size(), -1) > 0 && watched[1].revents != 0) throw_if_interrupted();
+    target.write({piece.data(), count});
+  }
+}
+
+void OutputFile::replace() {
+  if (descriptor_) {
+    copy_to_descriptor();
+    return;
+  }
+  if (::fsync(file_.descriptor()) != 0) throw_errno("write " + file_.name());
+  while (temporary_name_.empty()) {  // Only a file that has a name can take another's place.
+    if (const fs::path hidden = hidden_path(); link_to(hidden)) temporary_name_ = hidden;
+  }
+  if (::rename(temporary_name_.c_str(), path_.c_str()) != 0) throw_errno("write " + file_.name());
+  temporary_name_.clear();
+  sync_folder(path_.parent_path());
+}
+
+void sync_folder(const fs::path& folder) {
+  const File opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), fmt::format("\"{}\"", folder.string()));
+  if (opened.descriptor() >= 0 && ::fsync(opened.descriptor()) != 0 && errno != EINVAL) {
+    throw_errno("write " + opened.name());
+  }
+}
+
+void refuse_to_overwrite(const std::string& output, const std::string& input, std::string_view what) {
+  std::error_code absent;
+  const bool same_path = !input.empty() && fs::weakly_canonical(fs::absolute(output), absent) ==
+                                               fs::weakly_canonical(fs::absolute(input), absent);
+  if (same_path || fs::equivalent(output, input, absent)) {
+    throw Failure(Exit::Setup, fmt::format("writing \"{}\" would overwrite {}", output, what));
+  }
+}
+
+bool provide_folder(const std::string& path) {
+  std::error_code error;
+  if (path.ends_with('/') && fs::create_directories(path, error)) sync_folder(path + "..");
+  if (error) throw Failure(Exit::Setup, fmt::format("cannot make the folder \"{}\": {}", path, error.message()));
+  return fs::is_directory(path, error);
+}
+
+}  // namespace upsert

@@ -1,0 +1,59 @@
+#include "workers/steps/budget.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/base/problem.h"
+#include "core/base/text.h"
+
+namespace upsert {
+namespace {
+
+constexpr std::uint64_t kMiB = 1U << 20U;
+/// The program's code and libraries, a file's buffers, and one batch on its way to the database.
+constexpr std::uint64_t kForTheRun = 36 * kMiB;
+constexpr std::uint64_t kForEachProcess = 2 * kMiB;
+constexpr std::uint64_t kLeastForEachWorker = 4 * kMiB;
+constexpr std::uint64_t kLeastChunk = 4096;
+constexpr std::uint64_t kLargestChunk = 65'536;
+
+/// So many that each is matched in the processor's cache if that takes only a few, and else so that each fits `room`.
+std::uint64_t partitions_for(std::uint64_t input_bytes, std::uint64_t room) {
+  constexpr std::uint64_t kMostForTheCache = 128;
+  constexpr std::uint64_t kGrowth = 3;  // From short records to rows with their keys and their index.
+  return std::max(std::min(input_bytes / kLargestChunk, kMostForTheCache), input_bytes * kGrowth / room);
+}
+
+}  // namespace
+
+std::size_t Budget::most_workers(std::uint64_t memory) {
+  return (memory - std::min(memory, kForTheRun)) / (kForEachProcess + kLeastForEachWorker);
+}
+
+Budget Budget::share(std::uint64_t memory, std::size_t workers, std::uint64_t input_bytes) {
+  if (workers > most_workers(memory)) {
+    const std::uint64_t needed = kForTheRun + workers * (kForEachProcess + kLeastForEachWorker);
+    throw Failure(Exit::Setup, fmt::format("--memory is too small for {}", counted(workers, "worker")),
+                  fmt::format("give at least --memory {}M, or fewer --workers", needed / kMiB));
+  }
+  // In a job, the cache is still full from one load while the workers match the next, so each gets half.
+  const std::uint64_t half = (memory - kForTheRun - workers * kForEachProcess) / 2;
+  const std::uint64_t each = half / workers;
+  // While a worker matches, its quarters are: two for a partition, one for splitting it again, one for three sorters.
+  // The upper limits are where more memory stops paying for its page faults and cache misses.
+  const std::uint64_t partition = std::min(each / 2, 256 * kMiB);
+  // Before that, the coordinator and one worker each hold a chunk for every partition.
+  const std::uint64_t buffers = std::min(half / 2, 128 * kMiB);
+  const std::uint64_t wanted = std::min(partitions_for(input_bytes, partition), buffers / (4 * kLeastChunk));
+  const std::uint64_t partitions = (wanted / workers + 1) * workers;
+  const std::uint64_t chunk = std::min(buffers / partitions, each / 4 / kMostPieces);
+  return {.chunk = std::bit_floor(std::clamp(chunk, kLeastChunk, kLargestChunk)),
+          .partitions = partitions,
+          .partition = partition,
+          .sorter = std::min(each / 12, 16 * kMiB),
+          .cache = half * 9 / 10};
+}
+
+}  // namespace upsert

@@ -1,0 +1,147 @@
+#include "workers/steps/cascades.h"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <deque>
+
+#include "core/base/text.h"
+#include "core/plan/key.h"
+
+namespace upsert {
+namespace {
+
+/// Rows by the hash of what identifies them. A collision could only make a count one short.
+using RowSet = boost::unordered_flat_set<std::uint64_t>;
+
+/// A plan that reads only what tells a table's rows apart: their addresses, or else their primary key.
+Plan plan_identity(const Table& table) {
+  Plan plan{.table = table};
+  if (!table.address.empty()) return plan;
+  for (const std::size_t column : table.primary_key) plan.columns.push_back({table.columns[column]});
+  plan.key_size = plan.columns.size();
+  return plan;
+}
+
+class CascadeWalk {
+ public:
+  CascadeWalk(Spool& spool, Database& database, const FindCascades& request)
+      : spool_(&spool), database_(&database), request_(&request) {}
+
+  std::vector<CascadeEffect> run() {
+    pending_.emplace_back(&request_->plan, request_->deletes);
+    for (; !pending_.empty(); pending_.pop_front()) {
+      const auto& [parent, rows] = pending_.front();
+      for (const std::vector<Reference>* references : {&parent->table.self_references, &parent->table.cascades}) {
+        for (const Reference& reference : *references) {
+          if (reference.on_delete != Reference::OnDelete::Refuse) follow(*parent, reference, rows);
+        }
+      }
+    }
+    std::vector<CascadeEffect> effects;
+    for (Reached& each : reached_) {
+      each.effect.altered = static_cast<std::uint64_t>(
+          std::ranges::count_if(each.altered, [&](std::uint64_t row) { return !each.deleted.contains(row); }));
+      if (each.effect.deleted + each.effect.altered > 0 || each.effect.is_unknown) effects.push_back(each.effect);
+    }
+    return effects;
+  }
+
+ private:
+  struct Reached {
+    std::string table_id;
+    CascadeEffect effect;
+    std::optional<Plan> plan;
+    RowSet deleted;
+    RowSet altered;
+  };
+
+  void follow(const Plan& parent, const Reference& reference, const SpoolRuns& rows) {
+    Reached& child = reach(reference);
+    if (reference.columns.empty() || !provide_plan(child)) {
+      child.effect.is_unknown = true;
+      return;
+    }
+    const RowSet moved = is_own_table(child) ? own_rows(child, updates_that_change(reference)) : RowSet();
+    const bool passes_on = !child.plan->table.cascades.empty() || child.plan->table.cascades_to_itself();
+    SpoolWriter next(*spool_);
+    SpoolReader parents(*spool_, rows);
+    database_->reader(parent)->follow(
+        &reference, *child.plan, parents, [&](std::span<const Value> values, std::string_view address) {
+          const Row row{.address = address, .before = encode_cells(cells_, values.first(child.plan->key_size))};
+          if (moved.contains(identity_of(row))) return;
+          if (reference.on_delete == Reference::OnDelete::Alter) {
+            child.altered.insert(identity_of(row));
+          } else if (child.deleted.insert(identity_of(row)).second) {
+            ++child.effect.deleted;
+            if (passes_on) next.add(row);
+          }
+        });
+    if (SpoolRuns deleted = next.finish(); !deleted.empty()) pending_.emplace_back(&*child.plan, std::move(deleted));
+  }
+
+  static std::uint64_t identity_of(const Row& row) {
+    return hash_bytes(row.address.empty() ? row.before : row.address);
+  }
+  bool is_own_table(const Reached& table) const { return table.table_id == request_->plan.table.id; }
+
+  Reached& reach(const Reference& reference) {
+    const auto found = std::ranges::find(reached_, reference.table_id, &Reached::table_id);
+    return found != reached_.end() ? *found
+                                   : reached_.emplace_back(reference.table_id, CascadeEffect{reference.table_name});
+  }
+
+  /// Returns whether the table's rows can be told apart.
+  bool provide_plan(Reached& table) {
+    if (table.plan) return true;
+    const std::optional<Table> described = database_->catalog().describe(table.table_id);
+    if (!described || (described->address.empty() && described->primary_key.empty())) return false;
+    table.plan = plan_identity(*described);
+    if (is_own_table(table)) table.deleted = own_rows(table, request_->deletes);
+    return true;
+  }
+
+  /// They are read again, since earlier writes may have moved them.
+  RowSet own_rows(const Reached& table, const SpoolRuns& changes) {
+    RowSet found;
+    if (changes.empty()) return found;
+    SpoolReader rows(*spool_, changes);
+    database_->reader(request_->plan)
+        ->follow(nullptr, *table.plan, rows, [&](std::span<const Value> values, std::string_view address) {
+          found.insert(
+              identity_of({.address = address, .before = encode_cells(cells_, values.first(table.plan->key_size))}));
+        });
+    return found;
+  }
+
+  /// The pretended updates that give a row another parent.
+  SpoolRuns updates_that_change(const Reference& reference) {
+    SpoolWriter moving(*spool_);
+    std::vector<Value> before;
+    std::vector<Value> after;
+    for (SpoolReader rows(*spool_, request_->pretended_updates); const Row* row = rows.next();) {
+      decode_cells(row->before, before);
+      decode_cells(row->cells, after);
+      const auto changes = [&](const std::string& name) {
+        const std::optional<std::size_t> column = request_->plan.find_column(name);
+        return column && before[*column] != after[*column];
+      };
+      if (std::ranges::any_of(reference.columns, changes)) moving.add(*row);
+    }
+    return moving.finish();
+  }
+
+  Spool* spool_;
+  Database* database_;
+  const FindCascades* request_;
+  std::deque<Reached> reached_;
+  std::deque<std::pair<const Plan*, SpoolRuns>> pending_;  ///< Deleted rows whose children have not been looked up yet.
+  Bytes cells_;
+};
+
+}  // namespace
+
+std::vector<CascadeEffect> find_cascades(Spool& spool, Database& database, const FindCascades& request) {
+  return CascadeWalk(spool, database, request).run();
+}
+
+}  // namespace upsert

@@ -1,0 +1,63 @@
+#include "workers/steps/change_collector.h"
+
+#include "core/plan/key.h"
+
+namespace upsert {
+
+ChangeCollector::ChangeCollector(const StepContext& context, const Plan& plan)
+    : in_file_order_(plan.inserts_in_file_order()),
+      sometimes_defaulted_(plan.sometimes_defaulted_columns()),
+      updated_columns_(plan.columns.size()),
+      deletes_(context.spool, context.budget.sorter),
+      updates_(context.spool, context.budget.sorter),
+      inserts_(context.spool, context.budget.sorter) {}
+
+void ChangeCollector::insert(const Row& record) {
+  order_.clear();
+  if (in_file_order_) {
+    order_.append_big_endian(record.record);
+  } else {
+    // Rows that leave out the same columns can share a statement.
+    if (!sometimes_defaulted_.empty()) decode_cells(record.cells, values_);
+    for (const std::size_t column : sometimes_defaulted_) order_.push_back(values_[column].is_absent() ? 1 : 0);
+    append_key_order(order_, record.key);
+  }
+  Row change = record;
+  change.key = order_.view();
+  change.before = {};
+  inserts_.add(change);
+}
+
+Row ChangeCollector::change_of(const Row& stored) {
+  order_.clear();
+  if (stored.address.empty()) append_key_order(order_, stored.key);
+  return {.hash = stored.hash,
+          .copies = stored.copies,
+          .key = stored.address.empty() ? order_.view() : stored.address,
+          .address = stored.address,
+          .before = stored.cells};
+}
+
+void ChangeCollector::update(const Row& record, const Row& stored, std::span<const Value> before,
+                             std::span<const Value> after) {
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    if (updated_columns_[i] == 0 && before[i] != after[i]) updated_columns_[i] = 1;
+  }
+  Row change = change_of(stored);
+  change.record = record.record;
+  change.line = record.line;
+  change.cells = encode_cells(cells_, after);
+  updates_.add(change);
+}
+
+void ChangeCollector::remove(const Row& stored) { deletes_.add(change_of(stored)); }
+
+Changes ChangeCollector::finish() {
+  Changes changes;
+  changes.deletes = deletes_.finish();
+  changes.updates = updates_.finish();
+  changes.inserts = inserts_.finish();
+  return changes;
+}
+
+}  // namespace upsert

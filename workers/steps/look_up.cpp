@@ -1,0 +1,197 @@
+#include "workers/steps/stored_rows.h"
+
+#include <algorithm>
+
+#include "core/plan/key.h"
+#include "core/rows/literals.h"
+#include "core/rows/look_alikes.h"
+#include "core/rows/sorter.h"
+
+namespace upsert {
+namespace {
+
+/// About how many rows can be scanned in the time that one key takes to look up.
+constexpr std::uint64_t kScannedPerLookUp = 8;
+/// A smaller table is scanned in a few milliseconds, and a scan sees every look-alike.
+constexpr std::uint64_t kSmallTable = 50'000;
+/// A key of many text columns has more combinations of spellings than could be tried.
+constexpr std::uint64_t kMostSpellings = 1024;
+
+/// Sorted rows, of which only the first with each key is kept.
+class DistinctRows final : public RowStream {
+ public:
+  DistinctRows(const Spool& spool, const SpoolRuns& runs) : sorted_(spool, runs) {}
+
+  const Row* next() override {
+    const Row* row = sorted_.next();
+    while (row != nullptr && row->key == last_key_) row = sorted_.next();
+    if (row != nullptr) last_key_ = row->key;
+    return row;
+  }
+
+ private:
+  MergeReader sorted_;
+  std::string last_key_;
+};
+
+/// Tells which keys are among some sorted rows. They must be asked for in order.
+class SortedKeys {
+ public:
+  SortedKeys(const Spool& spool, const SpoolRuns& runs) : rows_(spool, runs), row_(rows_.next()) {}
+
+  bool contains(std::string_view key) {
+    while (row_ != nullptr && row_->key < key) row_ = rows_.next();
+    return row_ != nullptr && row_->key == key;
+  }
+
+ private:
+  MergeReader rows_;
+  const Row* row_;
+};
+
+// Keys are sorted as the index sorts them, which keeps the look-ups near each other.
+class LookUp {
+ public:
+  LookUp(const StepContext& context, TableReader& reader, const Plan& plan)
+      : context_(&context),
+        reader_(&reader),
+        plan_(&plan),
+        rows_(context, plan),
+        spellings_(context.spool, context.budget.sorter),
+        choices_(plan.key_size) {}
+
+  std::optional<Partitions> run(const SpoolRuns& records) {
+    const SpoolRuns keys = sort_keys(records);
+    const SpoolRuns found = find_keys(keys);
+    if (KeyEncoder(*plan_).has_look_alikes() && plan_->inserts_new_keys()) add_look_alikes(keys, found);
+    if (spelling_count_ == 0) return rows_.finish();
+    if (has_too_many_ ||
+        (spelling_count_ * kScannedPerLookUp > kSmallTable && !prefers_look_up(*reader_, *plan_, spelling_count_))) {
+      return std::nullopt;
+    }
+    find_spellings(found);
+    return rows_.finish();
+  }
+
+ private:
+  Sorter make_sorter() const { return {context_->spool, context_->budget.sorter}; }
+
+  std::string_view order_of(std::string_view key) {
+    order_.clear();
+    append_key_order(order_, key);
+    return order_.view();
+  }
+
+  void start_choices(std::string_view cells) {
+    decode_cells(cells, values_);
+    values_.resize(plan_->key_size);
+    for (std::vector<std::string>& choices : choices_) choices.clear();
+  }
+
+  SpoolRuns sort_keys(const SpoolRuns& records) {
+    Sorter keys = make_sorter();
+    std::vector<Literal> literals;
+    for (SpoolReader rows(context_->spool, records); const Row* record = rows.next();) {
+      start_choices(record->cells);
+      keys.add({.key = order_of(record->key), .cells = encode_cells(cells_, values_)});
+      if (plan_->mode == Mode::Replay) continue;
+      decode_literals(*record, literals);
+      for (const Literal& literal : literals) {
+        if (literal.column < plan_->key_size && literal.problem.empty())
+          choices_[literal.column].emplace_back(literal.text);
+      }
+      add_combinations();
+    }
+    return keys.finish();
+  }
+
+  /// Returns the keys that are stored.
+  SpoolRuns find_keys(const SpoolRuns& keys) {
+    Sorter found = make_sorter();
+    DistinctRows distinct(context_->spool, keys);
+    reader_->look_up(distinct, [&](std::span<const Value> values, std::string_view address) {
+      const Row& row = rows_.make(values, address);
+      rows_.add(row);
+      found.add({.key = order_of(row.key)});
+    });
+    return found.finish();
+  }
+
+  void add_look_alikes(const SpoolRuns& keys, const SpoolRuns& found) {
+    SortedKeys stored(context_->spool, found);
+    for (DistinctRows rows(context_->spool, keys); const Row* key = rows.next();) {
+      if (has_too_many_) return;
+      if (stored.contains(key->key)) continue;
+      start_choices(key->cells);
+      for (std::size_t i = 0; i < values_.size(); ++i) {
+        const PlanColumn& column = plan_->columns[i];
+        if (values_[i].kind != Value::Kind::Text || !may_look_alike(column.type()) || column.scoped) continue;
+        const Equality equality = column.column.equality;
+        choices_[i] = likely_spellings(values_[i].bytes,
+                                       equality == Equality::IgnoringAsciiCase || equality == Equality::FoldedByServer);
+      }
+      add_combinations();
+    }
+  }
+
+  /// Adds each key in which some of `values_` have given way to one of their `choices_`.
+  void add_combinations() {
+    std::uint64_t combinations = 1;
+    for (const auto& choices : choices_) combinations = std::min(combinations * (choices.size() + 1), kMostSpellings);
+    has_too_many_ |= combinations == kMostSpellings;
+    for (std::uint64_t number = 1; number < combinations && !has_too_many_; ++number, ++spelling_count_) {
+      cells_.clear();
+      for (std::uint64_t rest = number, i = 0; i < choices_.size(); rest /= choices_[i++].size() + 1) {
+        const std::uint64_t choice = rest % (choices_[i].size() + 1);
+        append_cell(cells_, choice == 0 ? values_[i] : Value::text(choices_[i][choice - 1]));
+      }
+      spellings_.add({.key = order_of(cells_.view()), .cells = cells_.view()});
+    }
+  }
+
+  /// Several spellings may lead to one row, or to a row that a key has found already. Each is added once.
+  void find_spellings(const SpoolRuns& found) {
+    Sorter hits = make_sorter();
+    DistinctRows spellings(context_->spool, spellings_.finish());
+    reader_->look_up(spellings, [&](std::span<const Value> values, std::string_view address) {
+      Row hit = rows_.make(values, address);
+      hit.before = hit.key;
+      order_of(hit.key);
+      order_.append(address.empty() ? hit.cells : address);
+      hit.key = order_.view();
+      hits.add(hit);
+    });
+    SortedKeys stored(context_->spool, found);
+    for (DistinctRows rows(context_->spool, hits.finish()); const Row* hit = rows.next();) {
+      if (stored.contains(order_of(hit->before))) continue;
+      rows_.add({.hash = hit->hash, .key = hit->before, .address = hit->address, .cells = hit->cells});
+    }
+  }
+
+  const StepContext* context_;
+  TableReader* reader_;
+  const Plan* plan_;
+  StoredRows rows_;
+
+  Sorter spellings_;  ///< Other spellings of the keys.
+  std::uint64_t spelling_count_ = 0;
+  bool has_too_many_ = false;
+
+  std::vector<Value> values_;                      ///< The key in hand.
+  std::vector<std::vector<std::string>> choices_;  ///< For each of its values, the other spellings.
+  Bytes cells_;
+  Bytes order_;
+};
+
+}  // namespace
+
+bool prefers_look_up(TableReader& reader, const Plan& plan, std::uint64_t keys) {
+  return plan.may_look_up && reader.has_more_rows_than(std::max(kSmallTable, keys * kScannedPerLookUp));
+}
+
+std::optional<Partitions> look_up(const StepContext& context, TableReader& reader, const Plan& plan,
+                                  const SpoolRuns& records) {
+  return LookUp(context, reader, plan).run(records);
+}
+
+}  // namespace upsert

@@ -1,0 +1,208 @@
+#include "workers/steps/match.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/plan/key.h"
+#include "core/plan/plan.h"
+#include "core/rows/look_alikes.h"
+#include "workers/steps/key_index.h"
+#include "workers/steps/match_policy.h"
+#include "workers/steps/partitions.h"
+#include "workers/steps/replay.h"
+
+namespace upsert {
+namespace {
+
+class Matcher {
+ public:
+  Matcher(const StepContext& context, const Plan& plan)
+      : context_(&context),
+        plan_(&plan),
+        policy_(context, plan, result_),
+        keys_(plan),
+        index_(context.budget.partition) {}
+
+  void match(SpoolRuns records, const SpoolRuns& stored) {
+    if (plan_->files.has_literals) {
+      records = resolve_literals(*context_, *plan_, records, stored, policy_.bad_rows(), result_);
+    }
+    if (records.empty() && plan_->mode != Mode::Sync && !plan_->soft_delete) {
+      result_.live_rows += count_rows(stored);
+      return;
+    }
+    index_.reset(records);
+    if (plan_->keyless) {
+      match_whole_rows(records, stored);
+    } else {
+      match_keys(records, stored);
+    }
+  }
+
+  Matched finish() {
+    policy_.finish();
+    return result_;
+  }
+
+ private:
+  SpoolReader read(const SpoolRuns& runs) const { return {context_->spool, runs}; }
+
+  void match_keys(const SpoolRuns& records, const SpoolRuns& stored) {
+    index_.insert_each(read(records), [&](const Row& record, KeyIndex::Entry& entry, bool is_new) {
+      if (is_new) return;
+      if (const auto winner = policy_.repeated(index_.row(entry), record)) index_.replace(entry, *winner);
+    });
+
+    bool some_are_unnamed = false;
+    index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
+      result_.live_rows += policy_.is_marked(row) ? 0 : 1;
+      if (entry != nullptr) {
+        const Row record = index_.row(*entry);
+        if (++entry->paired == 2 && record.record != 0) note_multiple_match(record);
+        entry->verdict = std::max(entry->verdict, policy_.paired(record, row));
+      } else {
+        some_are_unnamed = true;
+        policy_.only_in_table(row);
+      }
+    });
+
+    for (const KeyIndex::Entry& entry : index_.entries()) {
+      if (policy_.tracks_newest()) policy_.note_newest(index_.row(entry), result_.newest_record);
+      if (entry.paired == 0) {
+        policy_.only_in_file(index_.row(entry));
+      } else {
+        policy_.count(entry.verdict);
+      }
+    }
+    if (some_are_unnamed && keys_.has_look_alikes() && plan_->inserts_new_keys()) find_look_alikes(stored);
+  }
+
+  void note_multiple_match(const Row& record) {
+    result_.multiple_matches.add(
+        record.record, [&] { return Finding{record.record, record.line, describe_key(*plan_, record.cells)}; });
+  }
+
+  /// Pairs each new key with a stored key that looks like it and that the file does not name.
+  void find_look_alikes(const SpoolRuns& stored) {
+    std::vector<std::pair<std::uint32_t, KeyIndex::Entry*>> new_keys;
+    for (KeyIndex::Entry& entry : index_.entries()) {
+      if (entry.paired == 0 && index_.row(entry).record != 0) new_keys.emplace_back(index_.row(entry).hash, &entry);
+    }
+    if (new_keys.empty()) return;
+    std::ranges::sort(new_keys);
+    for (SpoolReader rows = read(stored); const Row* row = rows.next();) {
+      for (const auto& [hash, entry] :
+           std::ranges::equal_range(new_keys, row->hash, {}, [](const auto& each) { return each.first; })) {
+        const Row record = index_.row(*entry);
+        if (entry->paired != 0 || index_.find(row->key) != nullptr || likeness(record) != likeness(*row)) continue;
+        entry->paired = 1;
+        result_.look_alikes.add(record.record, [&] {
+          return Finding{record.record, record.line, describe_key(*plan_, record.cells),
+                         describe_key(*plan_, row->cells), difference_of(record, *row)};
+        });
+      }
+    }
+  }
+
+  std::string difference_of(const Row& record, const Row& stored) const {
+    std::vector<std::string_view> differences;
+    const char* ours = record.cells.data();
+    const char* theirs = stored.cells.data();
+    for (const PlanColumn& column : std::span(plan_->columns).first(plan_->key_size)) {
+      const Value one = take_cell(ours);
+      const Value other = take_cell(theirs);
+      ValueComparer comparer(plan_->timezone);
+      if (key_part(comparer, column.column, one) == key_part(comparer, column.column, other)) continue;
+      const std::string_view difference =
+          one.is_null() || other.is_null() ? "empty text for NULL" : describe_difference(to_text(one), to_text(other));
+      if (std::ranges::count(differences, difference) == 0) differences.push_back(difference);
+    }
+    return fmt::to_string(fmt::join(differences, " and "));
+  }
+
+  std::string likeness(Row row) {
+    std::vector<Value> values;
+    decode_cells(row.cells, values);
+    for (const std::size_t column : plan_->folded_columns()) values.push_back(values[column]);  // Likeness folds too.
+    keys_.assign(values, row);
+    return std::string(keys_.likeness());
+  }
+
+  /// Equal rows pair off one for one. An entry's tally is how many of its records are still unpaired.
+  void match_whole_rows(const SpoolRuns& records, const SpoolRuns& stored) {
+    index_.insert_each(read(records), [](const Row&, KeyIndex::Entry& entry, bool) { ++entry.tally; });
+
+    for (const bool marked : {false, true}) {  // A live twin goes before one that would have to be revived.
+      if (marked && !plan_->soft_delete) break;
+      index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
+        if (policy_.is_marked(row) != marked) return;
+        result_.live_rows += marked ? 0 : 1;
+        if (entry != nullptr && entry->tally > 0) {
+          --entry->tally;
+          ++entry->paired;
+          policy_.count(policy_.paired(index_.row(*entry), row));
+        } else {
+          policy_.only_in_table(with_copies(row, entry));
+        }
+      });
+    }
+
+    if (std::ranges::none_of(index_.entries(), [](const KeyIndex::Entry& entry) { return entry.tally > 0; })) return;
+    index_.find_each(read(records), [&](const Row& record, KeyIndex::Entry* entry) {
+      if (entry->tally == 0) return;
+      --entry->tally;
+      policy_.only_in_file(with_copies(record, entry));
+    });
+  }
+
+  static Row with_copies(Row row, const KeyIndex::Entry* entry) {
+    row.copies = entry == nullptr ? 0 : entry->paired;
+    return row;
+  }
+
+  const StepContext* context_;
+  const Plan* plan_;
+  Matched result_;
+  MatchPolicy policy_;
+  KeyEncoder keys_;
+  KeyIndex index_;
+};
+
+}  // namespace
+
+Matched match(const StepContext& context, const Match& request) {
+  if (request.plan.mode == Mode::Replay) return match_replay(context, request);
+  if (request.plan.mode == Mode::Append) {  // With no key, all records are in one partition, and in order already.
+    const SpoolRuns records = all_runs(request.records);
+    return {.counts = {.inserts = count_rows(records)}, .changes = {.inserts = records}};
+  }
+  Matcher matcher(context, request.plan);
+  for_each_pair(context, request,
+                [&](const SpoolRuns& records, const SpoolRuns& stored) { matcher.match(records, stored); });
+  return matcher.finish();
+}
+
+void Matched::add(const Matched& other, const Plan& plan) {
+  counts += other.counts;
+  unmatched += other.unmatched;
+  live_rows += other.live_rows;
+  changes += other.changes;
+  updated_columns.resize(std::max(updated_columns.size(), other.updated_columns.size()));
+  for (std::size_t i = 0; i < other.updated_columns.size(); ++i) updated_columns[i] |= other.updated_columns[i];
+  append_runs(bad_rows, other.bad_rows);
+  differing_repeats += other.differing_repeats;
+  multiple_matches += other.multiple_matches;
+  look_alikes += other.look_alikes;
+  conflicts += other.conflicts;
+  cut_values += other.cut_values;
+  unreadable_keys += other.unreadable_keys;
+  trimmed += other.trimmed;
+  inserts_null_keys |= other.inserts_null_keys;
+  if (!plan.newer) return;
+  ValueComparer comparer(plan.timezone);
+  keep_greater(comparer, plan.columns[*plan.newer].type(), decode_cell(other.newest_record), newest_record);
+  keep_greater(comparer, plan.columns[*plan.newer].type(), decode_cell(other.newest_delete), newest_delete);
+}
+
+}  // namespace upsert

@@ -1,0 +1,177 @@
+#include "workers/steps/match_policy.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/plan/plan.h"
+
+namespace upsert {
+
+void keep_greater(ValueComparer& comparer, const ColumnType& type, const Value& value, std::string& greatest) {
+  if (std::is_gt(comparer.compare(type, value, decode_cell(greatest)))) greatest = encode_cell(value);
+}
+
+MatchPolicy::MatchPolicy(const StepContext& context, const Plan& plan, Matched& result)
+    : plan_(&plan), result_(&result), comparer_(plan.timezone), changes_(context, plan), bad_rows_(context.spool) {}
+
+std::optional<Row> MatchPolicy::repeated(const Row& earlier, const Row& later) {
+  if (later.record == 0) return std::nullopt;
+  if (earlier.record == 0) return later;
+  if (plan_->duplicates == Duplicates::Error) {
+    ++result_->counts.rejects;
+    bad_rows_.add(later.record, {.message = fmt::format("the key {} is already on line {}",
+                                                        describe_key(*plan_, later.cells), earlier.line),
+                                 .hint = "--duplicates first or --duplicates last would choose between them",
+                                 .line = later.line});
+    return std::nullopt;
+  }
+
+  ++result_->counts.duplicates;
+  decode_cells(earlier.cells, old_);
+  decode_cells(later.cells, new_);
+  bool values_differ = false;
+  for (std::size_t i = plan_->key_size; i < new_.size() && !values_differ; ++i) {
+    values_differ =
+        !old_[i].is_absent() && !new_[i].is_absent() && !comparer_.same(plan_->columns[i].type(), old_[i], new_[i]);
+  }
+  if (values_differ) {
+    result_->differing_repeats.add(later.record, [&] {
+      return Finding{later.record, later.line, describe_key(*plan_, later.cells), std::to_string(earlier.line)};
+    });
+  }
+
+  const std::weak_ordering order = compare_newer(new_, old_);
+  if (std::is_lt(order) || (std::is_eq(order) && plan_->duplicates == Duplicates::First)) return std::nullopt;
+  // As if the records were applied in turn: the first spells the key, and a field that the later one lacks is kept.
+  for (std::size_t i = 0; i < new_.size(); ++i) {
+    if (i < plan_->key_size || new_[i].is_absent()) new_[i] = old_[i];
+  }
+  Row merged = later;
+  merged.cells = encode_cells(merged_, new_);
+  return merged;
+}
+
+std::weak_ordering MatchPolicy::compare_newer(std::span<const Value> left, std::span<const Value> right) {
+  if (!plan_->newer) return std::weak_ordering::equivalent;
+  const std::size_t column = *plan_->newer;
+  return comparer_.compare(plan_->columns[column].type(), left[column], right[column]);
+}
+
+bool MatchPolicy::differs(std::size_t column, const Value& given, const Value& stored) {
+  if (plan_->soft_delete && plan_->soft_delete->column == column) return is_mark(stored);
+  const ColumnType& type = plan_->columns[column].type();
+  if (given.is_absent() || comparer_.same(type, given, stored)) return false;
+  return !(type.emulated && plan_->files.may_round_reals && is_rounding_of(given, stored));
+}
+
+Verdict MatchPolicy::paired(const Row& record, const Row& stored) {
+  if (record.record == 0) return Verdict::None;
+  if (plan_->mode == Mode::Insert) return Verdict::Skipped;
+  if (record.cells == stored.cells) return Verdict::Unchanged;
+  decode_cells(record.cells, new_);
+  decode_cells(stored.cells, old_);
+  if (std::is_lt(compare_newer(new_, old_))) return Verdict::Skipped;
+  bool changed = false;
+  for (std::size_t i = 0; i < new_.size(); ++i) {
+    const Role& role = plan_->columns[i].role;
+    if (role.updated && differs(i, new_[i], old_[i])) {
+      changed = changed || role.compared;
+    } else {
+      new_[i] = old_[i];
+    }
+  }
+  if (!changed) return Verdict::Unchanged;
+  note_cut_value(record);
+  changes_.update(record, stored, old_, new_);
+  return Verdict::Changed;
+}
+
+void MatchPolicy::note_cut_value(const Row& record) {
+  for (const CutCell& cell : std::ranges::equal_range(plan_->files.cut_cells, record.record, {}, &CutCell::record)) {
+    const ColumnType& type = plan_->columns[cell.column].type();
+    const std::string stored = to_text(presentable(type, old_[cell.column]));
+    const std::string given = to_text(presentable(type, new_[cell.column]));
+    const bool is_start = stored.starts_with(cell.text) || (!given.empty() && stored.starts_with(given));
+    if (!is_start || old_[cell.column] == new_[cell.column]) continue;
+    result_->cut_values.add(record.record, [&] {
+      return Finding{record.record, record.line, describe_key(*plan_, record.cells),
+                     fmt::format("{} would replace {} in column {}", in_quotes(cell.text), in_quotes(stored),
+                                 in_quotes(plan_->columns[cell.column].name()))};
+    });
+  }
+}
+
+void MatchPolicy::note_newest(const Row& row, std::string& newest) {
+  decode_cells(row.cells, old_);
+  keep_greater(comparer_, plan_->columns[*plan_->newer].type(), old_[*plan_->newer], newest);
+}
+
+bool MatchPolicy::is_blank(const Row& stored) {
+  decode_cells(stored.cells, old_);
+  for (std::size_t i = 0; i < old_.size(); ++i) {
+    const PlanColumn& column = plan_->columns[i];
+    const bool is_in_file = column.constant.empty() && column.presence != Presence::Never;
+    const bool is_empty = old_[i].is_null() || (old_[i].kind == Value::Kind::Text && trim(old_[i].bytes).empty());
+    if (is_in_file && !is_empty) return false;
+  }
+  return true;
+}
+
+void MatchPolicy::count(Verdict verdict) {
+  Counts& counts = result_->counts;
+  if (verdict == Verdict::Skipped) ++counts.skipped;
+  if (verdict == Verdict::Unchanged) ++counts.unchanged;
+  if (verdict == Verdict::Changed) ++counts.changed;
+}
+
+void MatchPolicy::only_in_file(const Row& record) {
+  if (record.record == 0) return;
+  ++result_->unmatched;
+  if (plan_->inserts_new_keys()) {
+    ++result_->counts.inserts;
+    changes_.insert(record);
+    const char* key = record.cells.data();
+    for (std::size_t i = 0; i < plan_->key_size; ++i) result_->inserts_null_keys |= take_cell(key).is_null();
+  } else {
+    ++result_->counts.skipped;
+  }
+}
+
+void MatchPolicy::only_in_table(const Row& stored) {
+  if (plan_->mode != Mode::Sync || is_marked(stored)) return;
+  if (plan_->files.may_hide_blank_rows && is_blank(stored)) return;
+  if (tracks_newest()) note_newest(stored, result_->newest_delete);
+  ++result_->counts.deletes;
+  if (!plan_->soft_delete) {
+    changes_.remove(stored);
+    return;
+  }
+  decode_cells(stored.cells, old_);
+  new_ = old_;
+  for (std::size_t i = 0; i < new_.size(); ++i) {  // It is a real change, so the bookkeeping columns follow.
+    const PlanColumn& column = plan_->columns[i];
+    if (column.role.updated && !column.constant.empty()) new_[i] = decode_cell(column.constant);
+  }
+  new_[plan_->soft_delete->column] = decode_cell(plan_->soft_delete->mark);
+  changes_.update({}, stored, old_, new_);
+}
+
+bool MatchPolicy::is_marked(const Row& stored) {
+  if (!plan_->soft_delete) return false;
+  decode_cells(stored.cells, old_);
+  return is_mark(old_[plan_->soft_delete->column]);
+}
+
+bool MatchPolicy::is_mark(const Value& value) {
+  const PlanColumn& column = plan_->columns[plan_->soft_delete->column];
+  return value.has_content() && value != Value::text("") &&
+         !comparer_.same(column.type(), value, decode_cell(column.constant));
+}
+
+void MatchPolicy::finish() {
+  result_->changes += changes_.finish();
+  result_->updated_columns = changes_.updated_columns();
+  result_->bad_rows = bad_rows_.finish();
+}
+
+}  // namespace upsert

@@ -1,0 +1,265 @@
+// Many rows may share a key, and many records too, so they are paired by sorting and not in memory. A record may leave
+// some columns unchecked. Records that check the same columns are paired in one pass, the most demanding ones first.
+#include "workers/steps/replay.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/plan/key.h"
+#include "core/plan/plan.h"
+#include "core/rows/sorter.h"
+#include "workers/steps/change_collector.h"
+#include "workers/steps/key_index.h"
+#include "workers/steps/partitions.h"
+
+namespace upsert {
+namespace {
+
+/// The columns outside the key that a record checks.
+using Checked = std::vector<std::size_t>;
+
+class ReplayMatcher {
+ public:
+  ReplayMatcher(const StepContext& context, const Plan& plan)
+      : context_(&context),
+        plan_(&plan),
+        comparer_(plan.timezone),
+        changes_(context, plan),
+        index_(context.budget.partition) {}
+
+  void match(const SpoolRuns& records, const SpoolRuns& stored) {
+    result_.live_rows += count_rows(stored);
+    if (records.empty()) return;
+    const std::vector<Checked> passes = index_records(records);
+    SpoolRuns rows = count_stored(stored);
+    settle_by_counts(records);
+    for (const Checked& checked : passes) rows = pair(checked, records, rows);
+  }
+
+  Matched finish() {
+    result_.changes = changes_.finish();
+    result_.updated_columns = changes_.updated_columns();
+    return result_;
+  }
+
+ private:
+  SpoolReader read(const SpoolRuns& runs) const { return {context_->spool, runs}; }
+  static bool inserts(const Row& record) { return record.before.empty(); }
+
+  /// Decodes what `record` expects into `wanted_`.
+  const Checked& checked_by(const Row& record) {
+    decode_cells(record.before, wanted_);
+    checked_.clear();
+    for (std::size_t i = plan_->key_size; i < wanted_.size(); ++i) {
+      if (!wanted_[i].is_absent()) checked_.push_back(i);
+    }
+    return checked_;
+  }
+
+  /// An entry's `tally` becomes the number of its key's deletes.
+  std::vector<Checked> index_records(const SpoolRuns& records) {
+    index_.reset(records);
+    std::set<Checked> distinct;
+    for (SpoolReader rows = read(records); const Row* record = rows.next();) {
+      index_.insert({.key = record->key}).first->tally += record->address == kReplayedDelete ? 1 : 0;
+      if (!inserts(*record)) distinct.insert(checked_by(*record));
+    }
+    std::vector<Checked> passes(distinct.begin(), distinct.end());
+    std::ranges::sort(passes, [](const Checked& left, const Checked& right) {
+      return left.size() != right.size() ? left.size() > right.size() : left < right;
+    });
+    return passes;
+  }
+
+  /// An entry's `paired` becomes the number of its key's rows. Returns those rows, each with its position as `record`.
+  SpoolRuns count_stored(const SpoolRuns& stored) {
+    SpoolWriter wanted(context_->spool);
+    std::uint64_t position = 0;
+    index_.find_each(read(stored), [&](Row row, KeyIndex::Entry* entry) {
+      if (entry == nullptr) return;
+      ++entry->paired;
+      row.record = ++position;
+      wanted.add(row);
+    });
+    return wanted.finish();
+  }
+
+  /// How many rows the key of `record` should have, if that is not so.
+  std::optional<std::uint64_t> miscount(const Row& record, const KeyIndex::Entry& entry) const {
+    if (record.copies == kAnyCopies || (!inserts(record) && record.address != kReplayedDelete)) return std::nullopt;
+    const std::uint64_t expected = record.copies + (inserts(record) ? 0 : entry.tally);
+    return expected == entry.paired ? std::nullopt : std::optional(expected);
+  }
+
+  void settle_by_counts(const SpoolRuns& records) {
+    index_.find_each(read(records), [&](const Row& record, const KeyIndex::Entry* entry) {
+      result_.unmatched += entry->paired == 0 ? 1 : 0;
+      if (const std::optional<std::uint64_t> expected = miscount(record, *entry)) {
+        refuse(record, [&] {
+          return entry->paired == 0 && *expected == 1 && !inserts(record)
+                     ? std::string(kNoRow)
+                     : fmt::format("expected {}; found {}", counted(*expected, "such row"), entry->paired);
+        });
+      } else if (inserts(record)) {
+        ++result_.counts.inserts;
+        changes_.insert(record);
+      }
+    });
+  }
+
+  /// Carries out the records that check just these columns, and returns the rows that none of them took.
+  SpoolRuns pair(const Checked& checked, const SpoolRuns& records, const SpoolRuns& stored) {
+    MergeReader rows(context_->spool, sort_rows(checked, stored));
+    SpoolWriter rest(context_->spool);
+    Bytes passed;
+    const Row* row = rows.next();
+    const auto pass_row = [&] {
+      passed.clear();
+      append_row(passed, as_stored(*row));
+      rest.add(as_stored(*row));
+      row = rows.next();
+    };
+    for (MergeReader sorted(context_->spool, sort_records(checked, records)); const Row* record = sorted.next();) {
+      while (row != nullptr && row->key < record->key) pass_row();
+      if (row != nullptr && row->key.starts_with(record->key)) {
+        carry_out(*record, as_stored(*row));
+        row = rows.next();
+        continue;
+      }
+      refuse(*record, [&] {
+        if (row != nullptr && record->key.starts_with(row->before)) return describe_misfit(*record, *row);
+        const bool has_key = !passed.empty() && record->key.starts_with(key_of_row(passed.data()));
+        return has_key ? describe_misfit(*record, row_at(passed.data())) : std::string(kNoRow);
+      });
+    }
+    while (row != nullptr) pass_row();
+    return rest.finish();
+  }
+
+  SpoolRuns sort_records(const Checked& checked, const SpoolRuns& records) {
+    Sorter sorter(context_->spool, context_->budget.sorter);
+    index_.find_each(read(records), [&](Row record, const KeyIndex::Entry* entry) {
+      if (inserts(record) || miscount(record, *entry) || checked_by(record) != checked) return;
+      record.key = start_order(record.key, checked, wanted_);
+      sorter.add(record);
+    });
+    return sorter.finish();
+  }
+
+  /// Of rows that look equal, the one that a load added has the greatest id, or else is the last. So that one sorts
+  /// first. Each row's own key moves to `before`.
+  SpoolRuns sort_rows(const Checked& checked, const SpoolRuns& stored) {
+    const auto id = std::ranges::find_if(plan_->columns, [](const PlanColumn& column) { return column.column.is_id; });
+    Sorter sorter(context_->spool, context_->budget.sorter);
+    for (SpoolReader rows = read(stored); const Row* next = rows.next();) {
+      Row row = *next;
+      decode_cells(row.cells, found_);
+      start_order(row.key, checked, found_);
+      if (id != plan_->columns.end())
+        order_.append_big_endian(~age_of(found_[static_cast<std::size_t>(id - plan_->columns.begin())]));
+      order_.append_big_endian(~row.record);
+      row.before = std::exchange(row.key, order_.view());
+      sorter.add(row);
+    }
+    return sorter.finish();
+  }
+
+  static std::uint64_t age_of(const Value& id) {
+    return static_cast<std::uint64_t>(id.number) ^ std::uint64_t{1} << 63U;
+  }
+
+  static Row as_stored(Row sorted) {
+    sorted.key = std::exchange(sorted.before, {});
+    return sorted;
+  }
+
+  std::string_view start_order(std::string_view key, const Checked& checked, std::span<const Value> values) {
+    order_.clear();
+    order_.append(key);
+    for (const std::size_t column : checked) append_cell(order_, canonical(column, values[column]));
+    return order_.view();
+  }
+
+  /// It lives until the next call.
+  Value canonical(std::size_t index, const Value& value) {
+    const PlanColumn& column = plan_->columns[index];
+    const bool stands_in = value.is_null() && !column.null_counts_as.empty();
+    return comparer_.canonical(column.type(), stands_in ? decode_cell(column.null_counts_as) : value);
+  }
+
+  std::string describe_misfit(const Row& record, const Row& stored) {
+    std::vector<Value> expected(plan_->columns.size());
+    std::vector<Value> found(plan_->columns.size());
+    decode_cells(stored.cells, found_);
+    for (const std::size_t i : checked_by(record)) {
+      if (encode_cell(canonical(i, wanted_[i])) == encode_cell(canonical(i, found_[i]))) continue;
+      expected[i] = wanted_[i];
+      found[i] = found_[i];
+    }
+    return fmt::format("expected {}; found {}", describe(expected), describe(found));
+  }
+
+  std::string describe(std::span<const Value> values) const {
+    Bytes cells;
+    return describe_row(*plan_, encode_cells(cells, values));
+  }
+
+  void carry_out(const Row& record, const Row& stored) {
+    if (record.address == kReplayedDelete) {
+      ++result_.counts.deletes;
+      changes_.remove(stored);
+      return;
+    }
+    decode_cells(record.before, wanted_);
+    decode_cells(record.cells, after_);
+    decode_cells(stored.cells, found_);
+    for (std::size_t i = 0; i < after_.size(); ++i) {
+      if (after_[i].is_absent() || after_[i] == wanted_[i]) after_[i] = found_[i];
+    }
+    if (after_ == found_) {
+      ++result_.counts.unchanged;
+      return;
+    }
+    const bool is_update = record.address != kReplayedSoftDelete;
+    ++(is_update ? result_.counts.changed : result_.counts.deletes);
+    changes_.update(is_update ? record : Row{}, stored, found_, after_);
+  }
+
+  template <typename Explain>
+  void refuse(const Row& record, Explain explain) {
+    ++result_.counts.skipped;
+    result_.conflicts.add(record.record, [&] {
+      return Finding{record.record, record.line, describe_key(*plan_, inserts(record) ? record.cells : record.before),
+                     explain()};
+    });
+  }
+
+  static constexpr std::string_view kNoRow = "expected a row; found none";
+
+  const StepContext* context_;
+  const Plan* plan_;
+  ValueComparer comparer_;
+  ChangeCollector changes_;
+  Matched result_;
+  KeyIndex index_;  ///< Of the records' keys alone.
+
+  Checked checked_;
+  std::vector<Value> found_;
+  std::vector<Value> wanted_;
+  std::vector<Value> after_;
+  Bytes order_;
+};
+
+}  // namespace
+
+Matched match_replay(const StepContext& context, const Match& request) {
+  ReplayMatcher matcher(context, request.plan);
+  for_each_pair(context, request,
+                [&](const SpoolRuns& records, const SpoolRuns& stored) { matcher.match(records, stored); });
+  return matcher.finish();
+}
+
+}  // namespace upsert

@@ -1,0 +1,51 @@
+// Spooling the rows that a dialect reads: all of them, or only those that a small file needs from a large table.
+#pragma once
+
+#include <optional>
+#include <span>
+#include "core/plan/key.h"
+#include "core/rows/partitioner.h"
+#include "dialects/common/dialect.h"
+#include "workers/steps/step_context.h"
+
+namespace upsert {
+
+/// Gives each row its key, and puts it in its partition.
+class StoredRows {
+ public:
+  StoredRows(const StepContext& context, const Plan& plan)
+      : plan_(&plan), keys_(plan), partitioner_(context.spool, plan.fan_out), meter_(context) {}
+
+  /// It takes what a RowVisitor is given. The result lives as long as `address`, and until the next call.
+  const Row& make(std::span<const Value> values, std::string_view address) {
+    row_.address = address;
+    row_.cells = encode_cells(cells_, values.first(plan_->columns.size()));
+    keys_.assign(values, row_);
+    return row_;
+  }
+
+  void add(const Row& row) {
+    partitioner_.add(row);
+    meter_.tick();
+  }
+
+  Partitions finish() { return partitioner_.finish(); }
+
+ private:
+  const Plan* plan_;
+  KeyEncoder keys_;
+  Partitioner partitioner_;
+  ProgressMeter meter_;
+  Bytes cells_;
+  Row row_;
+};
+
+/// Whether looking up so many `keys` is faster than a scan of the table.
+bool prefers_look_up(TableReader& reader, const Plan& plan, std::uint64_t keys);
+
+/// The rows that have the keys of `records`, also when those are taken literally, and those that have the likeliest
+/// look-alikes of new keys. Nothing if there are so many of those that a scan is faster.
+std::optional<Partitions> look_up(const StepContext& context, TableReader& reader, const Plan& plan,
+                                  const SpoolRuns& records);
+
+}  // namespace upsert

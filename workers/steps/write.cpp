@@ -1,0 +1,227 @@
+// Each kind of change is first tried whole, which is the only cost of a clean load. If that is refused, its rows are
+// sifted in ever smaller batches. A row that clashed with another may pass once the rest are written (a parent that
+// comes later, a unique value that a later update frees), so those are tried again for as long as that helps.
+#include "workers/steps/write.h"
+
+#include <fmt/core.h>
+
+#include "core/plan/plan.h"
+#include "core/rows/bad_rows.h"
+#include "workers/steps/row_batch.h"
+
+namespace upsert {
+namespace {
+
+/// Bounds the work on a long chain of updates, each of which frees the unique value that the one before needs.
+constexpr int kMostRounds = 100;
+constexpr std::size_t kLargestSift = 4096;
+
+/// One writer's stretch of some sorted changes. Stretches keep writers on different pages.
+class WriterShare final : public RowStream {
+ public:
+  WriterShare(const StepContext& context, const SpoolRuns& runs, std::size_t share, std::size_t shares)
+      : rows_(context.spool, runs),
+        meter_(context),
+        size_(count_rows(runs) * (share + 1) / shares - count_rows(runs) * share / shares) {
+    for (std::uint64_t i = count_rows(runs) * share / shares; i > 0; --i) rows_.next();
+  }
+
+  const Row* next() override {
+    if (taken_ == size_) return nullptr;
+    ++taken_;
+    meter_.tick();
+    return last_ = rows_.next();
+  }
+
+  std::uint64_t size() const { return size_; }
+  const Row* last() const { return last_; }
+
+ private:
+  MergeReader rows_;
+  ProgressMeter meter_;
+  std::uint64_t size_;
+  std::uint64_t taken_ = 0;
+  const Row* last_ = nullptr;
+};
+
+/// Refused rows, ready to be reported.
+class Refused {
+ public:
+  Refused(Spool& spool, const Plan& plan) : plan_(&plan), bad_rows_(spool), counts_(plan.fan_out.count) {}
+
+  void add(Operation operation, const Row& row, const Refusal& refusal) {
+    std::string message;
+    if (row.record == 0) {
+      message = fmt::format("the database refuses to delete the row with {}: {}", describe_key(*plan_, row.before),
+                            refusal.what());
+    } else {
+      message = fmt::format("the database refuses the row ({}): {}", describe_row(*plan_, row.cells), refusal.what());
+      Counts& counts = counts_[plan_->fan_out.partition_of(row.hash)];
+      ++(operation == Operation::Insert ? counts.inserts : counts.changed);
+    }
+    bad_rows_.add(row.record,
+                  {.message = std::move(message), .hint = refusal.problems().front().hint, .line = row.line});
+    ++size_;
+    has_references_ |= refusal.cause() == Refusal::Cause::Reference;
+  }
+
+  std::uint64_t size() const { return size_; }
+
+  void report_to(Written& written) {
+    append_runs(written.bad_rows, bad_rows_.finish());
+    written.references_were_refused |= has_references_;
+    written.refused.resize(counts_.size());
+    for (std::size_t i = 0; i < counts_.size(); ++i) written.refused[i] += counts_[i];
+  }
+
+ private:
+  const Plan* plan_;
+  BadRowWriter bad_rows_;
+  std::vector<Counts> counts_;
+  std::uint64_t size_ = 0;
+  bool has_references_ = false;
+};
+
+class Writing {
+ public:
+  Writing(const StepContext& context, Database& database, const Write& request)
+      : context_(&context),
+        database_(&database),
+        request_(&request),
+        writer_(database.writer(request.plan)),
+        refused_(context.spool, request.plan) {
+    for (std::size_t i = 0; i < request.updated_columns.size(); ++i) {
+      if (request.updated_columns[i] != 0) updated_.push_back(i);
+    }
+  }
+
+  Written run() {
+    Changes pending = request_->changes;
+    if (request_->expects_commit && request_->share == 0 && !pending.inserts.empty()) {
+      SpoolReader inserts(context_->spool, pending.inserts);
+      writer_->reserve_ids(inserts);
+    }
+    for (int round = 0; pending.rows() > 0 && !has_stopped(); ++round) {
+      const std::uint64_t rows_before = pending.rows();
+      Refused for_now(context_->spool, request_->plan);
+      for (const Operation operation : kOperations) {
+        const SpoolRuns runs = std::exchange(pending[operation], {});
+        others_are_pending_ = for_now.size() > 0;
+        // The first round's runs are one sorted whole. Later, each holds the rows that were refused for one cause.
+        for (std::size_t i = 0; i < runs.size() && !has_stopped(); i += round == 0 ? runs.size() : 1) {
+          append_runs(pending[operation], write(operation, round == 0 ? runs : SpoolRuns{runs[i]}, for_now));
+        }
+      }
+      if ((round > 0 && pending.rows() == rows_before) || round == kMostRounds) {
+        for_now.report_to(written_);
+        break;
+      }
+    }
+    refused_.report_to(written_);
+    return written_;
+  }
+
+ private:
+  bool has_stopped() const { return written_.transaction_ended || written_.gave_up; }
+
+  /// Whether writing other rows of the load could make the database accept one that it has refused.
+  bool may_pass_later(Operation operation, Refusal::Cause cause) const {
+    const Table& table = request_->plan.table;
+    if (cause == Refusal::Cause::Value) return false;
+    if (!table.plain || others_are_pending_) return true;
+    return cause == Refusal::Cause::Reference ? table.refers_to_itself() : operation != Operation::Insert;
+  }
+
+  WriterShare read(const SpoolRuns& runs) const { return {*context_, runs, request_->share, request_->shares}; }
+
+  std::uint64_t send(Operation operation, RowStream& rows) {
+    if (operation == Operation::Update) return writer_->update(updated_, rows);
+    return operation == Operation::Insert ? writer_->insert(rows) : writer_->remove(rows);
+  }
+
+  std::optional<Refusal> attempt(Operation operation, RowStream& rows, std::uint64_t count) {
+    std::uint64_t confirmed = 0;
+    std::optional<Refusal> refusal = database_->attempt([&] { confirmed = send(operation, rows); });
+    if (!refusal) {
+      written_.sent.at(static_cast<std::size_t>(operation)) += count;
+      written_.confirmed.at(static_cast<std::size_t>(operation)) += confirmed;
+    } else if (refusal->cause() == Refusal::Cause::Uniqueness && operation == Operation::Insert &&
+               request_->others_may_insert) {
+      throw RetryableError(RetryPolicy::LockOutWriters, Failure(Exit::NotReady, refusal->problems()));
+    }
+    return refusal;
+  }
+
+  /// Returns the rows to try again.
+  SpoolRuns write(Operation operation, const SpoolRuns& runs, Refused& for_now) {
+    WriterShare rows = read(runs);
+    const std::optional<Refusal> refusal = attempt(operation, rows, rows.size());
+    if (!refusal) {
+      if (request_->share == 0) append_runs(written_.changes[operation], runs);
+      return {};
+    }
+    // Tracing is left to a single writer, which sees all that has been written.
+    if (request_->shares > 1) throw RetryableError(RetryPolicy::LockOutWriters, *refusal);
+    if (refusal->cause() != Refusal::Cause::Fatal) return sift(operation, runs, for_now);
+    if (rows.last() == nullptr) throw Failure(*refusal);
+    refused_.add(operation, *rows.last(), *refusal);
+    written_.transaction_ended = true;
+    return {};
+  }
+
+  SpoolRuns sift(Operation operation, const SpoolRuns& runs, Refused& for_now) {
+    SpoolWriter accepted(context_->spool);
+    // Kept apart, so that rows which pass only together, as in a swap, get a try without the others.
+    SpoolWriter clashing(context_->spool);
+    SpoolWriter dangling(context_->spool);
+    const auto attempt_some = [&](std::span<const Row> some) {
+      SpanStream stream(some);
+      std::optional<Refusal> refusal = attempt(operation, stream, some.size());
+      if (refusal && refusal->cause() == Refusal::Cause::Fatal) throw Failure(*refusal);
+      if (!refusal) std::ranges::for_each(some, [&](const Row& row) { accepted.add(row); });
+      return refusal;
+    };
+    std::size_t refusals = 0;
+    const auto set_aside = [&](const Row& row, const Refusal& refusal) {
+      const bool tries_again = may_pass_later(operation, refusal.cause());
+      (tries_again ? for_now : refused_).add(operation, row, refusal);
+      if (tries_again) (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
+      ++refusals;
+      written_.gave_up = refused_.size() > request_->most_traced;
+      return !written_.gave_up;
+    };
+
+    WriterShare rows = read(runs);
+    std::size_t size = kLargestSift / 16;
+    for (RowBatch batch; !written_.gave_up && batch.refill(rows, size);) {
+      refusals = 0;
+      isolate_refusals<Row>(batch.rows(), attempt_some, set_aside);
+      // Batches settle at about the gap between two bad rows.
+      size = std::clamp<std::size_t>(refusals == 0 ? size * 2 : size / (refusals + 1), 1, kLargestSift);
+    }
+    append_runs(written_.changes[operation], accepted.finish());
+    SpoolRuns again = clashing.finish();
+    const SpoolRuns orphans = dangling.finish();
+    append_runs(again,
+                operation == Operation::Delete ? orphans : order_parents_first(*context_, request_->plan, orphans));
+    return again;
+  }
+
+  const StepContext* context_;
+  Database* database_;
+  const Write* request_;
+  std::unique_ptr<TableWriter> writer_;
+  /// Leaving out the columns that no row alters spares their indexes and their triggers.
+  std::vector<std::size_t> updated_;
+  Refused refused_;
+  bool others_are_pending_ = false;  ///< Changes of an earlier kind are to be tried again.
+  Written written_;
+};
+
+}  // namespace
+
+Written write(const StepContext& context, Database& database, const Write& request) {
+  return Writing(context, database, request).run();
+}
+
+}  // namespace upsert
