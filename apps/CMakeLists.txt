@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(CLI11 REQUIRED)
 
 add_library(upsert_apps STATIC
@@ -9,6 +9,7 @@ add_library(upsert_apps STATIC
   cli/replay_commands.cpp
   cli/serve_command.cpp
   cli/version.cpp
+  common/process.cpp
   common/terminal.cpp
   service/child_run.cpp
   service/history.cpp
@@ -19,7 +20,7 @@ add_library(upsert_apps STATIC
   service/run_queue.cpp
   service/run_result.cpp
   service/served_job.cpp)
-target_link_libraries(upsert_apps PUBLIC upsert_loader PRIVATE CLI11::CLI11)
+target_link_libraries(upsert_apps PUBLIC upsert_loader PRIVATE Boost::url CLI11::CLI11)
 upsert_embed(upsert_apps apps/service/page.h
   kPageBody service/page.html kPageStyle service/page.css kPageScript service/page.js)
 

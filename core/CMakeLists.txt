@@ -5,8 +5,9 @@ find_library(CCTZ cctz REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 add_library(upsert_core STATIC
+  base/cancellation.cpp
+  base/child_process.cpp
   base/file.cpp
-  base/interrupt.cpp
   base/passwords.cpp
   base/problem.cpp
   base/text.cpp

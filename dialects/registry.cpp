@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 
 namespace upsert {
@@ -23,8 +24,8 @@ std::pair<const Dialect*, DatabaseInfo> find_dialect(const std::string& url) {
   for (const Dialect* dialect : kDialects) {
     if (auto info = dialect->describe(url)) return {dialect, std::move(*info)};
   }
-  throw Failure(Exit::Setup, "the database's URL is of no known kind",
-                "give --db a SQLite path, sqlite:///PATH, a postgresql:// URL, or 'host=... dbname=...'");
+  throw Failure(ErrorKind::Setup, "the database's URL is of no known kind",
+                "give `db` a SQLite path, sqlite:///PATH, a postgresql:// URL, or 'host=... dbname=...'"_msg);
 }
 
 }  // namespace

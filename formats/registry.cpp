@@ -43,7 +43,8 @@ bool names_stream(std::string_view name) {
 
 const Format& find_format(const std::string& name, const std::string& complaint) {
   const auto* format = std::ranges::find(kFormats, name, &Format::name);
-  if (format == kFormats.end()) throw Failure(Exit::Setup, complaint, "give --format one of " + format_names());
+  if (format == kFormats.end())
+    throw Failure(ErrorKind::Setup, complaint, "give `format` one of "_msg + format_names());
   return *format;
 }
 
@@ -69,7 +70,7 @@ FileType find_file_type(std::string_view file_name, const std::optional<std::str
 
 void require_text(const Format& format) {
   if (format.is_text) return;
-  throw Failure(Exit::Setup, fmt::format("only text can be compressed or zipped, and {} is not", format.name));
+  throw Failure(ErrorKind::Setup, fmt::format("only text can be compressed or zipped, and {} is not", format.name));
 }
 
 std::span<const Compression> compressions() { return kCompressions; }

@@ -39,18 +39,18 @@ std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout
 
 /// Starts to write into the empty `file`, which must outlive the sink. The format is `format`, or else the one that
 /// `name` ends in, and `name` also tells the compression. A field without a type is text. A name or a format that
-/// cannot be written is Exit::Setup.
+/// cannot be written is ErrorKind::Setup.
 std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, const std::optional<std::string>& format,
                                       std::vector<Field> fields);
 
 /// What `file_name` ends in, unless a format is `chosen`. A format that is unknown, or is compressed and not text, is
-/// Exit::Setup.
+/// ErrorKind::Setup.
 FileType find_file_type(std::string_view file_name, const std::optional<std::string>& chosen);
 
 /// `csv, tsv, ...`
 std::string format_names();
 
-/// Throws Exit::Setup for a format that cannot be read or written through a compression.
+/// Throws ErrorKind::Setup for a format that cannot be read or written through a compression.
 void require_text(const Format& format);
 
 std::span<const Compression> compressions();

@@ -1,4 +1,4 @@
-#include "sources/glob.h"
+#include "sources/local_files.h"
 
 #include <fmt/format.h>
 #include <glob.h>
@@ -25,7 +25,7 @@ std::vector<std::string> match(const std::string& pattern) {
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
   // A sync would take the files that it cannot see for deleted rows.
-  if (result == GLOB_ABORTED) throw Failure(Exit::Setup, fmt::format("cannot read a folder of \"{}\"", pattern));
+  if (result == GLOB_ABORTED) throw Failure(ErrorKind::Setup, fmt::format("cannot read a folder of \"{}\"", pattern));
   return paths;
 }
 
@@ -66,7 +66,7 @@ std::vector<std::string> expand_glob(const std::string& name) {
   if (pattern.find("**/") != std::string::npos) {  // Its files are among the matches.
     std::erase_if(paths, [](const std::string& path) { return fs::is_directory(fs::symlink_status(path)); });
   }
-  if (paths.empty()) throw Failure(Exit::NotReady, fmt::format("no file matches \"{}\"", name));
+  if (paths.empty()) throw Failure(ErrorKind::NotReady, fmt::format("no file matches \"{}\"", name));
   return {paths.begin(), paths.end()};
 }
 

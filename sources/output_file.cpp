@@ -11,7 +11,7 @@
 #include <random>
 #include <utility>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 #include "core/base/problem.h"
 
 namespace upsert {
@@ -24,10 +24,10 @@ fs::path resolved(const std::string& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": it is not a regular file", path));
+    throw Failure(ErrorKind::Setup, fmt::format("cannot write \"{}\": it is not a regular file", path));
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) throw Failure(Exit::Setup, fmt::format("cannot write \"{}\": {}", path, error.message()));
+  if (error) throw Failure(ErrorKind::Setup, fmt::format("cannot write \"{}\": {}", path, error.message()));
   return target;
 }
 
@@ -76,7 +76,7 @@ File OutputFile::create(mode_t mode) {
     temporary_name_ = hidden_path();
     descriptor = ::open(temporary_name_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
   }
-  if (descriptor < 0) throw_errno("write " + name, Exit::Setup);
+  if (descriptor < 0) throw_errno("write " + name, ErrorKind::Setup);
   return {descriptor, name};
 }
 
@@ -99,11 +99,10 @@ bool OutputFile::publish_as_new(const fs::path& path) {
 void OutputFile::copy_to_descriptor() const {
   const File target(::fcntl(*descriptor_, F_DUPFD_CLOEXEC, 0), fmt::format("\"{}\"", path_.string()));
   if (target.descriptor() < 0) throw_errno("write " + target.name());
-  const File interrupts = interrupt_descriptor();
+
   std::array<char, PIPE_BUF> piece{};
   for (std::uint64_t offset = 0, count = 0; (count = file_.read_at(offset, piece)) > 0; offset += count) {
-    std::array<pollfd, 2> watched{{{target.descriptor(), POLLOUT, 0}, {interrupts.descriptor(), POLLIN, 0}}};
-    if (::poll(watched.data(), watched.size(), -1) > 0 && watched[1].revents != 0) throw_if_interrupted();
+    current_cancellation().wait_for(target, POLLOUT);
     target.write({piece.data(), count});
   }
 }
@@ -134,14 +133,14 @@ void refuse_to_overwrite(const std::string& output, const std::string& input, st
   const bool same_path = !input.empty() && fs::weakly_canonical(fs::absolute(output), absent) ==
                                                fs::weakly_canonical(fs::absolute(input), absent);
   if (same_path || fs::equivalent(output, input, absent)) {
-    throw Failure(Exit::Setup, fmt::format("writing \"{}\" would overwrite {}", output, what));
+    throw Failure(ErrorKind::Setup, fmt::format("writing \"{}\" would overwrite {}", output, what));
   }
 }
 
 bool provide_folder(const std::string& path) {
   std::error_code error;
   if (path.ends_with('/') && fs::create_directories(path, error)) sync_folder(path + "..");
-  if (error) throw Failure(Exit::Setup, fmt::format("cannot make the folder \"{}\": {}", path, error.message()));
+  if (error) throw Failure(ErrorKind::Setup, fmt::format("cannot make the folder \"{}\": {}", path, error.message()));
   return fs::is_directory(path, error);
 }
 

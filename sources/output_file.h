@@ -21,7 +21,7 @@ class OutputFile {
   static constexpr mode_t kOwnerOnly = 0600;
   static constexpr mode_t kByUmask = 0666;
 
-  /// Throws a Failure with Exit::Setup if no regular file could be made at `path`.
+  /// Throws a Failure of kind Setup if no regular file could be made at `path`.
   OutputFile(const std::string& path, mode_t mode);
   OutputFile(OutputFile&& other) noexcept;
   OutputFile& operator=(OutputFile&&) = delete;

@@ -22,5 +22,3 @@ add_library(upsert_workers STATIC
   steps/select.cpp
   steps/write.cpp)
 target_link_libraries(upsert_workers PUBLIC upsert_dialects upsert_sources PRIVATE Boost::json Threads::Threads)
-# Without pidfd_open, Boost.Process also runs on older kernels and under the system-call filters of containers.
-target_compile_definitions(upsert_workers PRIVATE BOOST_PROCESS_USE_STD_FS BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN)

@@ -29,6 +29,9 @@ void put(Bytes& out, const T& value) {
   } else if constexpr (std::is_same_v<T, std::string>) {
     put(out, value.size());
     out.append(value);
+  } else if constexpr (kIs<T, std::pair>) {
+    put(out, value.first);
+    put(out, value.second);
   } else if constexpr (kIs<T, std::optional>) {
     put(out, value.has_value());
     if (value) put(out, *value);
@@ -47,6 +50,9 @@ void take(const char*& in, T& value) {
   } else if constexpr (std::is_same_v<T, std::string>) {
     const auto size = encoding::take_fixed<std::size_t>(in);
     value.assign(std::exchange(in, in + size), size);
+  } else if constexpr (kIs<T, std::pair>) {
+    take(in, value.first);
+    take(in, value.second);
   } else if constexpr (kIs<T, std::optional>) {
     if (encoding::take_fixed<bool>(in)) take(in, value.emplace());
   } else if constexpr (kIs<T, std::vector> || FixedArray<T>) {
@@ -56,6 +62,22 @@ void take(const char*& in, T& value) {
   } else {
     boost::pfr::for_each_field(value, [&](auto& field) { take(in, field); });
   }
+}
+
+template <typename T>
+std::string encode(const T& value) {
+  Bytes bytes;
+  put(bytes, value);
+  return std::string(bytes.view());
+}
+
+/// `bytes` must be the whole result of `encode` for the same type.
+template <typename T>
+T decode(std::string_view bytes) {
+  T value;
+  const char* in = bytes.data();
+  take(in, value);
+  return value;
 }
 
 }  // namespace upsert::codec

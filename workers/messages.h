@@ -33,7 +33,7 @@ struct Waited {
 };
 
 struct Error {
-  Exit exit = Exit::Failed;
+  ErrorKind kind = ErrorKind::Internal;
   std::vector<Problem> problems;
   std::optional<RetryPolicy> policy;
 };

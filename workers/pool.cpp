@@ -1,24 +1,20 @@
 #include "workers/pool.h"
 
-// Boost.Process needs these two and does not include them.
-#include <boost/optional.hpp>
-#include <boost/type_traits.hpp>
-
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <boost/asio/io_context.hpp>
-#include <boost/asio/local/connect_pair.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/read.hpp>
 #include <boost/asio/write.hpp>
-#include <boost/process/v2/process.hpp>
-#include <cstring>
+#include <csignal>
 #include <deque>
-#include <filesystem>
+#include <numeric>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
+#include "core/base/child_process.h"
+#include "core/base/problem.h"
 #include "dialects/common/dialect.h"
 #include "workers/frames.h"
 
@@ -26,28 +22,15 @@ namespace upsert {
 namespace {
 
 namespace asio = boost::asio;
-namespace process = boost::process::v2;
+
 using Socket = asio::local::stream_protocol::socket;
 using boost::system::error_code;
 
 /// Long enough for SQLite to roll back a large load. A worker that is killed leaves that to the next connection.
 constexpr std::chrono::seconds kTimeToEnd(60);
 
-/// Gives a child its channel as standard input and output, and lets it inherit the spool.
-struct Inherit {
-  int channel;
-  std::vector<int> spool;
-
-  error_code on_exec_setup(process::posix::default_launcher& launcher, const std::filesystem::path& /*executable*/,
-                           const char* const* /*arguments*/) const {
-    bool done = ::dup2(channel, STDIN_FILENO) >= 0 && ::dup2(channel, STDOUT_FILENO) >= 0;
-    for (const int descriptor : spool) {
-      launcher.fd_whitelist.push_back(descriptor);
-      done = done && ::fcntl(descriptor, F_SETFD, 0) == 0;
-    }
-    return done ? error_code() : error_code(errno, boost::system::system_category());
-  }
-};
+/// A worker's standard input and output are its channel, and the spool's files follow its standard error.
+constexpr int kFirstSpoolDescriptor = STDERR_FILENO + 1;
 
 std::vector<File> make_spool_files(std::size_t count) {
   std::vector<File> files;
@@ -55,12 +38,15 @@ std::vector<File> make_spool_files(std::size_t count) {
   return files;
 }
 
-/// The launcher leaves some descriptors open, and a worker must not keep another's channel from closing.
-void close_on_exec(Socket& socket) { ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC); }
+int duplicate_descriptor(int descriptor) {
+  const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) throw_errno("watch the workers");
+  return copy;
+}
 
-struct Child {  // NOLINT(bugprone-exception-escape): ~process ignores its errors.
+struct Child {
   Socket channel;
-  process::process process;
+  ChildProcess process;
   std::size_t unanswered = 0;
   std::vector<Response> answers;  ///< The latest of each type that has not been collected.
   std::optional<Error> error;
@@ -73,13 +59,16 @@ struct Child {  // NOLINT(bugprone-exception-escape): ~process ignores its error
 
 class Pool::Supervisor {
  public:
-  Supervisor(std::size_t size, const Budget& budget)
+  Supervisor(const std::string& worker_path, std::size_t size, const Budget& budget)
       : budget_(budget), spool_(make_spool_files(size + 1), size, budget_.chunk) {
-    std::vector<int> descriptors;
-    for (const File& file : spool_.files()) descriptors.push_back(file.descriptor());
-    signals_.async_wait(asio::posix::stream_descriptor::wait_read, [](error_code) {});
+    for (const int trigger : current_cancellation().descriptors()) {  // They only wake the loop, which then checks.
+      triggers_.emplace_back(io_, duplicate_descriptor(trigger))
+          .async_wait(asio::posix::stream_descriptor::wait_read, [](error_code) {});
+    }
+    std::vector<int> descriptors(spool_.files().size());
+    std::iota(descriptors.begin(), descriptors.end(), kFirstSpoolDescriptor);
     while (children_.size() < size) {
-      start_child(descriptors);
+      start_child(worker_path);
       send(children_.back(), Setup{descriptors, spool_.files().front().name(), children_.size() - 1, budget_});
     }
   }
@@ -87,7 +76,7 @@ class Pool::Supervisor {
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
 
-  // A worker's end of its channel closes when it has ended. Whoever is left after that is killed by ~process.
+  // A worker's end of its channel closes when it has ended. Whoever is left after that is killed by ~ChildProcess.
   ~Supervisor() {  // NOLINT(bugprone-exception-escape): only if memory runs out.
     listener_ = nullptr;
     take_scanned_ = nullptr;
@@ -96,8 +85,7 @@ class Pool::Supervisor {
     for (Child& child : children_) {
       while (!child.hung_up && io_.run_one_until(deadline) > 0) {
       }
-      error_code ignored;
-      if (child.hung_up) child.process.wait(ignored);
+      if (child.hung_up) child.process.wait();
     }
   }
 
@@ -125,7 +113,7 @@ class Pool::Supervisor {
 
   void check() {
     io_.poll();
-    throw_if_interrupted();
+    throw_if_cancelled();
     for (Child& child : children_) check(child);
   }
 
@@ -135,24 +123,20 @@ class Pool::Supervisor {
   static void check_grace(std::optional<std::chrono::steady_clock::time_point>& told_to_stop) {
     constexpr std::chrono::seconds kGrace(4);
     try {
-      throw_if_interrupted();
+      throw_if_cancelled();
     } catch (const Failure& stop) {
       const auto now = std::chrono::steady_clock::now();
       told_to_stop = told_to_stop.value_or(now);
-      if (now - *told_to_stop > kGrace) throw WaitAbandoned(Exit::Unknown, stop.what());
+      if (now - *told_to_stop > kGrace) throw WaitAbandoned(ErrorKind::CommitUnknown, stop.what());
     }
   }
 
-  void start_child(const std::vector<int>& spool_descriptors) {
-    Socket ours(io_);
-    Socket theirs(io_);
-    asio::local::connect_pair(ours, theirs);
-    close_on_exec(ours);
-    close_on_exec(theirs);
-    // The link itself leads to this very executable, even after another has taken its path.
-    process::process started(io_.get_executor(), std::filesystem::path("/proc/self/exe"), {kWorkerArgument},
-                             Inherit{theirs.native_handle(), spool_descriptors});
-    children_.push_back({std::move(ours), std::move(started)});
+  void start_child(const std::string& worker_path) {
+    const auto [ours, theirs] = make_channel("a worker's channel");
+    std::vector<int> descriptors{theirs.descriptor(), theirs.descriptor(), STDERR_FILENO};
+    for (const File& file : spool_.files()) descriptors.push_back(file.descriptor());
+    children_.push_back({Socket(io_, asio::local::stream_protocol(), duplicate_descriptor(ours.descriptor())),
+                         ChildProcess(worker_path, {kWorkerArgument}, descriptors)});
     read_length(children_.back());
   }
 
@@ -192,19 +176,13 @@ class Pool::Supervisor {
 
   static void check(Child& child) {
     if (child.error && child.error->policy) {
-      throw RetryableError(*child.error->policy, Failure(child.error->exit, child.error->problems));
+      throw RetryableError(*child.error->policy, Failure(child.error->kind, child.error->problems));
     }
-    if (child.error) throw Failure(child.error->exit, child.error->problems);
+    if (child.error) throw Failure(child.error->kind, child.error->problems);
     if (!child.hung_up) return;
-    const int pid = child.process.id();
-    error_code ignored;
-    child.process.wait(ignored);
-    const int status = child.process.native_exit_code();
-    if (!WIFSIGNALED(status)) {
-      throw WorkerDied(Exit::Failed, fmt::format("worker {} ended with status {}", pid, WEXITSTATUS(status)));
-    }
-    throw WorkerDied(Exit::Failed, fmt::format("worker {} was killed by SIG{}", pid, ::sigabbrev_np(WTERMSIG(status))),
-                     WTERMSIG(status) == SIGKILL ? "if the system ran out of memory, lower --memory" : "");
+    const ChildProcess::Ending ending = child.process.wait();
+    throw WorkerDied(ErrorKind::Internal, fmt::format("worker {} {}", child.process.pid(), ending.describe()),
+                     ending.signal == SIGKILL ? "if the system ran out of memory, lower `memory`"_msg : "");
   }
 
   Budget budget_;
@@ -213,15 +191,16 @@ class Pool::Supervisor {
   std::function<void(std::uint64_t)> listener_;
   std::function<void(const ScannedRows&)> take_scanned_;
   asio::io_context io_{1};
-  asio::posix::stream_descriptor signals_{io_, ::fcntl(interrupt_descriptor().descriptor(), F_DUPFD_CLOEXEC, 0)};
+  std::deque<asio::posix::stream_descriptor> triggers_;
   std::deque<Child> children_;
 };
 
-Pool::Pool(std::size_t size, const Budget& budget) : supervisor_(std::make_unique<Supervisor>(size, budget)) {}
+Pool::Pool(const std::string& worker_path, std::size_t size, const Budget& budget)
+    : supervisor_(std::make_unique<Supervisor>(worker_path, size, budget)) {}
 Pool::~Pool() = default;
 
 std::size_t Pool::size() const { return supervisor_->children_.size(); }
-int Pool::pid(std::size_t worker) const { return supervisor_->children_[worker].process.id(); }
+int Pool::pid(std::size_t worker) const { return supervisor_->children_[worker].process.pid(); }
 const Budget& Pool::budget() const { return supervisor_->budget_; }
 Spool& Pool::spool() { return supervisor_->spool_; }
 double Pool::seconds_waited() const { return supervisor_->seconds_waited_; }
@@ -233,7 +212,7 @@ void Pool::check() { supervisor_->check(); }
 
 void Pool::stream(std::size_t worker, Scan request, std::function<void(const ScannedRows&)> take) {
   supervisor_->take_scanned_ = [take = std::move(take)](const ScannedRows& batch) {
-    throw_if_interrupted();  // While batches keep coming, the wait itself has no turn.
+    throw_if_cancelled();  // While batches keep coming, the wait itself has no turn.
     take(batch);
   };
   call(worker, std::move(request));

@@ -12,12 +12,12 @@ namespace upsert {
 /// The only argument of an executable that is to call `run_worker`.
 inline constexpr const char* kWorkerArgument = "--worker";
 
-/// Every wait watches all the workers and the signals. It throws as soon as a worker reports a failure or dies, or a
-/// signal asks to stop. After that the pool is good only for destroying.
+/// Every wait watches all the workers and the current cancellation. It throws as soon as a worker reports a failure or
+/// dies, or the run is cancelled. After that, the pool can only be destroyed.
 class Pool {
  public:
-  /// Starts `size` copies of the running executable, among which `budget` was shared.
-  Pool(std::size_t size, const Budget& budget);
+  /// Starts `size` copies of the executable at `worker_path`. `budget` has been shared among that many.
+  Pool(const std::string& worker_path, std::size_t size, const Budget& budget);
   /// Hangs up, which makes each worker roll back and end, and waits for them all.
   ~Pool();
 
@@ -36,8 +36,8 @@ class Pool {
 
   enum class Interrupts : std::uint8_t {
     Obeyed,
-    /// For a commit, which cannot be called off. Other workers' failures are ignored, and a signal ends the wait only
-    /// after a few more seconds, with a WaitAbandoned.
+    /// For a commit, which cannot be called off. Other workers' failures are ignored, and a cancellation ends the wait
+    /// only after a few more seconds, with a WaitAbandoned.
     Deferred,
   };
 

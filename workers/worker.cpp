@@ -63,11 +63,11 @@ class Worker {
     try {
       return std::visit([this](const auto& each) { return Response(handle(each)); }, request);
     } catch (const RetryableError& error) {
-      return Error{error.exit(), error.problems(), error.policy()};
+      return Error{error.kind(), error.problems(), error.policy()};
     } catch (const Failure& failure) {
-      return Error{failure.exit(), failure.problems()};
+      return Error{failure.kind(), failure.problems()};
     } catch (const std::exception& error) {
-      return Error{Exit::Failed, {{.message = error.what()}}};
+      return Error{ErrorKind::Internal, {{.message = error.what()}}};
     }
   }
 
@@ -140,7 +140,7 @@ class Worker {
 }  // namespace
 
 int run_worker() {
-  ::prctl(PR_SET_NAME, "upsert");  // It was started as /proc/self/exe, and `top` would call it "exe".
+  ::prctl(PR_SET_NAME, "upsert");  // If it was started as /proc/self/exe, `top` would call it "exe".
   // Standard output is the same socket, and stays open until the process is gone: that is how the coordinator knows.
   const File channel(STDIN_FILENO, "the channel to the coordinator");
   try {

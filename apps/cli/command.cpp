@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "apps/common/process.h"
 #include "apps/common/terminal.h"
 #include "loader/reports/json_output.h"
 #include "loader/reports/render.h"
@@ -25,11 +26,11 @@ void default_database(RunOptions& options) {
   if (options.database.empty() && variable != nullptr) options.database = variable;
 }
 
-Exit run_and_print(const RunOptions& options, const std::function<Report(Observer&)>& work) {
-  const Report report =
-      work(*(options.json || options.quiet ? std::make_unique<Observer>() : std::make_unique<ProgressDisplay>()));
+int run_and_print(const RunOptions& options, const std::function<Report(const Context&)>& work) {
+  const Report report = work(make_context(
+      *(options.json || options.quiet ? std::make_unique<Observer>() : std::make_unique<ProgressDisplay>())));
   print_report(report, options);
-  return report.exit;
+  return exit_status(report.error);
 }
 
 void print_report(const Report& report, const RunOptions& options) {
@@ -40,9 +41,9 @@ void print_report(const Report& report, const RunOptions& options) {
   }
   // Whichever of the two holds the outcome comes last.
   const std::string results = results_text(report, options.show, wants_colour(out));
-  if (report.exit != Exit::Ok) print(out, results);
+  if (report.error) print(out, results);
   print(STDERR_FILENO, remarks_text(report, wants_colour(STDERR_FILENO)));
-  if (report.exit == Exit::Ok) print(out, results);
+  if (!report.error) print(out, results);
 }
 
 }  // namespace upsert

@@ -31,7 +31,7 @@ class Command {
 
   /// `apply_flags` sets the options that the command line gave, so that a command can first set others that they
   /// override. A thrown Failure is reported like any other.
-  virtual Exit run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) = 0;
+  virtual int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) = 0;
 };
 
 /// In the order of the documentation. A new command is one line here.
@@ -41,7 +41,7 @@ std::vector<std::unique_ptr<Command>> all_commands();
 void default_database(RunOptions& options);
 
 /// Runs `work` with the progress display that `options` ask for, prints its report, and returns its exit status.
-Exit run_and_print(const RunOptions& options, const std::function<Report(Observer&)>& work);
+int run_and_print(const RunOptions& options, const std::function<Report(const Context&)>& work);
 void print_report(const Report& report, const RunOptions& options);
 
 std::unique_ptr<Command> make_load_command();
@@ -56,6 +56,6 @@ std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_serve_command();
 
 /// `arguments` lack the program's name. Every failure is reported, and none is thrown.
-Exit run_command_line(const std::vector<std::string>& arguments);
+int run_command_line(const std::vector<std::string>& arguments);
 
 }  // namespace upsert

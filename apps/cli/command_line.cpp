@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "apps/cli/version.h"
+#include "apps/common/process.h"
 
 namespace upsert {
 namespace {
@@ -33,7 +34,7 @@ class Subcommand {
 
   bool was_named() const { return parser_->parsed(); }
 
-  Exit run() {
+  int run() {
     return command_->run(operands_, [this] {
       for (const auto& [option, flag] : flags_) {
         for (const std::string& text : flag->results()) option->apply(option->value.empty() ? "" : text);
@@ -57,7 +58,7 @@ class Subcommand {
   std::vector<std::pair<const Option*, const CLI::Option*>> flags_;
 };
 
-Exit parse_and_run(const std::vector<std::string>& arguments) {
+int parse_and_run(const std::vector<std::string>& arguments) {
   CLI::App program(std::string(program_summary()) + '.', "upsert");
   program.set_version_flag("--version", version_text, "Print the version and those of its libraries");
   program.require_subcommand(1);
@@ -68,10 +69,11 @@ Exit parse_and_run(const std::vector<std::string>& arguments) {
     program.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success& request) {
     program.exit(request);
-    return Exit::Ok;
+    return EXIT_SUCCESS;
   } catch (const CLI::ParseError& error) {
     const bool is_unknown = program.get_subcommands().empty() && !arguments.empty();
-    throw Failure(Exit::Setup, is_unknown ? fmt::format("there is no command \"{}\"", arguments.front()) : error.what(),
+    throw Failure(ErrorKind::Setup,
+                  is_unknown ? fmt::format("there is no command \"{}\"", arguments.front()) : error.what(),
                   "see upsert --help, or upsert COMMAND --help");
   }
   return std::ranges::find_if(subcommands, &Subcommand::was_named)->run();
@@ -79,15 +81,16 @@ Exit parse_and_run(const std::vector<std::string>& arguments) {
 
 }  // namespace
 
-Exit run_command_line(const std::vector<std::string>& arguments) {
+int run_command_line(const std::vector<std::string>& arguments) {
   Report report;
   try {
     return parse_and_run(arguments);
   } catch (const std::exception&) {
     report.fail_with_current_exception();
   }
+  report.spell_options(as_flag);
   print_report(report, {.json = std::ranges::find(arguments, "--json") != arguments.end()});
-  return report.exit;
+  return exit_status(report.error);
 }
 
 }  // namespace upsert

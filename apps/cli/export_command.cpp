@@ -19,12 +19,12 @@ class ExportCommand final : public Command {
     return {declare_common_options(run_), declare_export_options(export_), tuning};
   }
 
-  Exit run(const std::vector<std::string>& /*operands*/, const std::function<void()>& apply_flags) override {
+  int run(const std::vector<std::string>& /*operands*/, const std::function<void()>& apply_flags) override {
     apply_flags();
     default_database(run_);
     if (export_.to == "-") export_.to = "/dev/stdout";
     run_.stdout_is_taken = descriptor_behind(export_.to) == STDOUT_FILENO;
-    return run_and_print(run_, [this](Observer& observer) { return run_export(export_, run_, observer); });
+    return run_and_print(run_, [this](const Context& context) { return run_export(export_, run_, context); });
   }
 
  private:

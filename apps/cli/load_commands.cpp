@@ -10,13 +10,11 @@ namespace upsert {
 namespace {
 
 /// Problems name a load's options as flags, which `run` does not take.
-std::string hint_at_job_keys(const std::vector<Problem>& problems) {
-  std::string said;
-  for (const Problem& problem : problems) said += problem.message + problem.hint;
+std::string hint_at_job_keys(const Report& report) {
   LoadOptions unused;
   for (const OptionGroup& group : declare_load_options(unused)) {
     for (const Option& option : group.options) {
-      if (said.find(fmt::format("--{}", option.name)) == std::string::npos) continue;
+      if (!report.named_options.contains(std::string(option.name))) continue;
       return fmt::format("in a job, a flag such as --{0} goes into the [[load]] as a key: {0} = {1}", option.name,
                          option.value.empty() ? "true" : "...");
     }
@@ -40,11 +38,11 @@ class LoadCommand final : public Command {
     return groups;
   }
 
-  Exit run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
+  int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
     apply_flags();
     job_.loads.front().files = operands;
     default_database(job_.run);
-    return run_and_print(job_.run, [&](Observer& observer) { return run_job(job_, observer); });
+    return run_and_print(job_.run, [&](const Context& context) { return run_job(job_, context); });
   }
 
  private:
@@ -66,14 +64,14 @@ class RunCommand final : public Command {
     return groups;
   }
 
-  Exit run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
+  int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
     apply_flags();  // For the variables.
     job_ = read_job_file(operands.front(), variables_, !job_.run.database.empty());
     apply_flags();
     default_database(job_.run);
-    return run_and_print(job_.run, [&](Observer& observer) {
-      Report report = run_job(job_, observer);
-      report.closing_hint = hint_at_job_keys(report.problems);
+    return run_and_print(job_.run, [&](const Context& context) {
+      Report report = run_job(job_, context);
+      report.closing_hint = hint_at_job_keys(report);
       return report;
     });
   }

@@ -35,11 +35,11 @@ class ReplayCommand final : public Command {
     return groups;
   }
 
-  Exit run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
+  int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
     apply_flags();
     replay_.file = operands.front();
     default_database(replay_.run);
-    return run_and_print(replay_.run, [this](Observer& observer) { return run_replay(replay_, observer); });
+    return run_and_print(replay_.run, [this](const Context& context) { return run_replay(replay_, context); });
   }
 
  private:

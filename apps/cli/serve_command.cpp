@@ -5,9 +5,9 @@
 
 #include <csignal>
 
+#include "apps/common/process.h"
 #include "apps/common/terminal.h"
 #include "apps/service/routes.h"
-#include "core/base/interrupt.h"
 #include "loader/options/declarations.h"
 #include "loader/options/job.h"
 
@@ -60,19 +60,18 @@ class ServeCommand final : public Command {
             declare_tuning_options(job_.run)};
   }
 
-  Exit run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
+  int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
     apply_flags();  // For the variables.
     job_ = read_job_file(operands.front(), variables_, !job_.run.database.empty());
     apply_flags();
     default_database(job_.run);
     serve(ServedJob(job_));
-    return Exit::Ok;
+    return EXIT_SUCCESS;
   }
 
  private:
   void serve(const ServedJob& job) const {
-    std::signal(SIGCHLD, SIG_DFL);  // If whoever started the service ignores it, no child could be waited for.
-    const File interrupts = interrupt_descriptor();
+    const File interrupts = watch_signals({SIGINT, SIGTERM});
     HttpServer server(http_);
     RunQueue queue(job, queue_, server);
     const Routes routes(job, queue, take_or_make_token());

@@ -1,92 +1,84 @@
 #include "apps/service/child_run.h"
 
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
-#include <cstring>
-#include <filesystem>
-#include <utility>
+
+#include "apps/common/process.h"
+#include "workers/codec.h"
 
 namespace upsert {
 namespace {
 
-/// A child that kept the clients' sockets open would keep them from seeing their connections end.
-void close_all_but(const std::vector<int>& kept) {
-  std::vector<int> open;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-    open.push_back(std::stoi(entry.path().filename()));
-  }
-  for (const int descriptor : open) {
-    if (descriptor > STDERR_FILENO && std::ranges::count(kept, descriptor) == 0) ::close(descriptor);
-  }
-}
+// The child's descriptors, after the three standard ones.
+constexpr int kChannelDescriptor = 3;
+constexpr int kInputDescriptor = 4;
+constexpr int kPreviewDescriptor = 5;
 
-/// It must not return or unwind: the stack above it is a copy of the service's.
-[[noreturn]] void be_child(pid_t parent, const std::function<RunResult()>& work, const std::vector<int>& kept,
-                           const File& channel) noexcept {
-  if (::prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || ::getppid() != parent) ::_exit(1);
-  try {
-    close_all_but(kept);
-    const RunResult result = work();
-    close_all_but({channel.descriptor()});  // Freeing a large spool takes a while, and the parent waits for the exit.
-    channel.write(result.encode());
-  } catch (const std::exception&) {
-    ::_exit(1);
-  }
-  ::_exit(0);
+struct ChildOrders {
+  RunRequest request;
+  std::string input_name;
+  bool is_preview = false;
+  pid_t service = 0;
+};
+
+/// Appends whatever `channel` has ready to `received`, and returns false at its end.
+bool receive_some(const File& channel, std::string& received) {
+  std::array<char, 64U << 10U> buffer{};
+  const ssize_t count = ::read(channel.descriptor(), buffer.data(), buffer.size());
+  if (count > 0) received.append(buffer.data(), static_cast<std::size_t>(count));
+  return count > 0;
 }
 
 }  // namespace
 
-ChildRun::ChildRun(const std::function<RunResult()>& work, std::vector<int> kept) {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("make a pipe");
-  channel_.emplace(ends[0], "a run's result");
-  const File childs_end(ends[1], "a run's result");
-  kept.push_back(childs_end.descriptor());
-  const pid_t parent = ::getpid();
-  pid_ = ::fork();
-  if (pid_ < 0) throw_errno("start a process for the run");
-  if (pid_ == 0) be_child(parent, work, kept, childs_end);
+ChildRun::ChildRun(const RunRequest& request, const File& input, const File* preview) {
+  auto [ours, theirs] = make_channel("a run's channel");
+  channel_ = std::move(ours);
+  std::vector<int> descriptors{STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, theirs.descriptor(), input.descriptor()};
+  if (preview != nullptr) descriptors.push_back(preview->descriptor());
+  process_.emplace(kOwnExecutable, std::vector<std::string>{kServedRunArgument}, descriptors);
+  channel_->write(codec::encode(ChildOrders{request, input.name(), preview != nullptr, ::getpid()}));
+  ::shutdown(channel_->descriptor(), SHUT_WR);
 }
 
 ChildRun::~ChildRun() {
   channel_.reset();
   stop();
-  wait();
+  process_->wait();
 }
 
-bool ChildRun::read() {
-  std::array<char, 64U << 10U> buffer{};
-  const ssize_t count = ::read(channel_->descriptor(), buffer.data(), buffer.size());
-  if (count > 0) received_.append(buffer.data(), static_cast<std::size_t>(count));
-  return count > 0;
-}
+bool ChildRun::read() { return receive_some(*channel_, received_); }
 
 RunResult ChildRun::result() {
-  const int status = wait();
-  if (status == 0) return RunResult::decode(received_);
-  throw Failure(Exit::Unknown,
-                WIFSIGNALED(status)
-                    ? fmt::format("the run's process was killed by SIG{}", ::sigabbrev_np(WTERMSIG(status)))
-                    : fmt::format("the run's process ended with status {}", WEXITSTATUS(status)),
+  const ChildProcess::Ending ending = process_->wait();
+  if (ending.is_clean()) return codec::decode<RunResult>(received_);
+  throw Failure(ErrorKind::CommitUnknown, "the run's process " + ending.describe(),
                 "the load is wholly there or wholly absent; a preview of the same file tells which");
 }
 
-void ChildRun::stop() const {
-  if (pid_ > 0) ::kill(pid_, SIGTERM);
-}
+void ChildRun::stop() const { process_->send_signal(SIGTERM); }
 
-int ChildRun::wait() {
-  int status = 0;
-  if (pid_ > 0) ::waitpid(std::exchange(pid_, 0), &status, 0);
-  return status;
+int serve_one_run() try {
+  ::prctl(PR_SET_NAME, "upsert");
+  const File channel(kChannelDescriptor, "the channel to the service");
+  std::string received;
+  while (receive_some(channel, received)) {
+  }
+  if (received.empty()) return EXIT_FAILURE;
+  const auto orders = codec::decode<ChildOrders>(received);
+  if (::prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || ::getppid() != orders.service) return EXIT_FAILURE;
+  // The upload is closed before the result is sent. Freeing a large file takes a while, and the service waits for the
+  // exit.
+  const RunResult result = carry_out(orders.request, File(kInputDescriptor, orders.input_name),
+                                     orders.is_preview ? std::optional(kPreviewDescriptor) : std::nullopt);
+  channel.write(codec::encode(result));
+  return EXIT_SUCCESS;
+} catch (const std::exception&) {  // The service reports that the run ended without a result.
+  return EXIT_FAILURE;
 }
 
 }  // namespace upsert

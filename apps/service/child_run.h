@@ -1,24 +1,21 @@
 // A run in a process of its own, so that neither its crash nor its memory stays with the service.
 #pragma once
 
-#include <sys/types.h>
-
-#include <functional>
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "apps/service/run_result.h"
-#include "core/base/file.h"
+#include "apps/service/served_job.h"
+#include "core/base/child_process.h"
 
 namespace upsert {
 
-/// The child is a fork that goes on without exec. It therefore has the job, and its password, without a command line.
-/// Only a process that has no other thread may make one.
+/// The only argument of an executable that is to call `serve_one_run`.
+inline constexpr const char* kServedRunArgument = "--served-run";
+
+/// The request travels over a socket, so that the database's password is on no command line and in no file.
 class ChildRun {
  public:
-  /// The child calls `work` with no descriptors but `kept` and the standard ones. It gets SIGTERM if its parent dies.
-  ChildRun(const std::function<RunResult()>& work, std::vector<int> kept);
+  /// `input` and `preview` are as for `carry_out`. The child gets SIGTERM if the service dies.
+  ChildRun(const RunRequest& request, const File& input, const File* preview);
   ChildRun(const ChildRun&) = delete;
   ChildRun& operator=(const ChildRun&) = delete;
   /// Stops the child if it still runs, and waits for it.
@@ -26,20 +23,21 @@ class ChildRun {
 
   /// Whenever this can be read, call `read`.
   const File& channel() const { return *channel_; }
-  /// Returns false once the child has no more to say.
+  /// Returns false once the child has sent all that it will.
   bool read();
-  /// After that. Throws a Failure with Exit::Unknown if the child ended without a result.
+  /// Call it after that. Throws a Failure of kind CommitUnknown if the child ended without a result.
   RunResult result();
 
-  /// Asks it to roll back, unless it is already committing.
+  /// Asks the child to roll back, unless it is already committing.
   void stop() const;
 
  private:
-  int wait();
-
   std::optional<File> channel_;
-  pid_t pid_ = 0;
+  std::optional<ChildProcess> process_;
   std::string received_;
 };
+
+/// The life of that child: takes one request, carries it out and sends the result. Returns the exit status.
+int serve_one_run();
 
 }  // namespace upsert

@@ -161,8 +161,9 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   void check_size(std::uint64_t size) const {
     if (size <= settings_->max_body) return;
-    throw HttpError(HttpStatus::TooLarge,
-                    fmt::format("the file is larger than the service's --max-upload, {} bytes", settings_->max_body));
+    throw HttpError(
+        HttpStatus::TooLarge,
+        fmt::format("the file is larger than the service's `max-upload`, {} bytes"_msg, settings_->max_body));
   }
 
   awaitable<void> send(std::string_view bytes) {
@@ -202,9 +203,9 @@ tcp::acceptor listen_on(asio::io_context& io, const HttpSettings& settings) {
   try {
     return {io, tcp::resolver(io).resolve(settings.host, settings.port).begin()->endpoint()};
   } catch (const boost::system::system_error& error) {
-    throw Failure(Exit::Setup,
+    throw Failure(ErrorKind::Setup,
                   fmt::format("cannot listen on {}:{}: {}", settings.host, settings.port, error.code().message()),
-                  "give --listen another address");
+                  "give `listen` another address"_msg);
   }
 }
 

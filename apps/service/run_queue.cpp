@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "apps/common/terminal.h"
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "dialects/registry.h"
 
@@ -15,11 +16,11 @@ constexpr std::size_t kRunIdBytes = 8;
 HttpFields retry_soon() { return {{"Retry-After", "5"}}; }
 
 HttpResponse response_for(const RunResult& result) {
-  switch (result.figures.exit) {
-    case Exit::Ok: return {HttpStatus::Ok, result.json};
-    case Exit::BadFile: return {HttpStatus::Unprocessable, result.json};
-    case Exit::Guard: return {HttpStatus::Conflict, result.json};
-    case Exit::NotReady: return {.status = HttpStatus::Unavailable, .body = result.json, .fields = retry_soon()};
+  if (!result.figures.error) return {HttpStatus::Ok, result.json};
+  switch (*result.figures.error) {
+    case ErrorKind::BadFile: return {HttpStatus::Unprocessable, result.json};
+    case ErrorKind::Guard: return {HttpStatus::Conflict, result.json};
+    case ErrorKind::NotReady: return {.status = HttpStatus::Unavailable, .body = result.json, .fields = retry_soon()};
     default: return {HttpStatus::Failed, result.json};
   }
 }
@@ -91,7 +92,7 @@ const History::KeptPreview& RunQueue::preview_to_apply(const std::string& id) co
   if (history_.find_report(id) == nullptr) throw HttpError(HttpStatus::NotFound, "there is no run " + in_quotes(id));
   throw HttpError(HttpStatus::Conflict,
                   "this run has no preview to apply: it was not a clean dry run, it has been applied, or there was no "
-                  "room to keep it (--max-previews)");
+                  "room to keep it (`max-previews`)"_msg);
 }
 
 void RunQueue::start_next() {
@@ -109,15 +110,9 @@ void RunQueue::start_next() {
 void RunQueue::start(QueuedRun& run) {
   const File& input = run.upload ? *run.upload : preview_to_apply(run.label.applies).changes;
   const File* preview = run.preview ? &*run.preview : nullptr;
-  const auto work = [&] {
-    const Report report =
-        run.load != nullptr ? job_->load(*run.load, input, preview, run.label.id) : job_->apply(input);
-    return RunResult::render(report, run.label, job_->options().show);
-  };
-  std::vector<int> kept{input.descriptor()};
-  if (preview != nullptr) kept.push_back(preview->descriptor());
+  const RunRequest request{run.label, job_->options(), run.load != nullptr ? std::optional(*run.load) : std::nullopt};
   child_started_ = Report::Clock::now();
-  child_.emplace(work, std::move(kept));
+  child_.emplace(request, input, preview);
   run.upload.reset();
   listen_to_child();
 }
@@ -144,7 +139,7 @@ RunResult RunQueue::result_of_child(const QueuedRun& run) {
     report.fail_with_current_exception();
     if (run.preview) {  // However a dry run ends, nothing has changed.
       report.status = Status::Failed;
-      report.exit = Exit::Failed;
+      report.error = ErrorKind::Internal;
       report.problems = {{death.what()}};
     }
   }

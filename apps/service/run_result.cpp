@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "loader/reports/json_output.h"
 #include "loader/reports/render.h"
-#include "workers/codec.h"
 
 namespace upsert {
 
@@ -15,27 +14,14 @@ RunResult RunResult::render(const Report& report, const RunLabel& label, std::si
   object["load"] = json_text(label.load);
   if (!label.applies.empty()) object["applies"] = label.applies;
 
-  const bool has_counts = report.exit == Exit::Ok && !report.loads.empty();
+  const bool has_counts = !report.error && !report.loads.empty();
   std::string line = fmt::format("{} {} {}: {}", report.started_text(), label.id, label.load, outcome_line(report));
   if (has_counts) line += "; " + summary_line(report.loads.front());
   if (!report.problems.empty()) line += "; " + problem_line(report.problems.front());
-  return {{report.status, report.exit, report.seconds, has_counts ? report.loads.front().counts : Counts{}},
+  return {{report.status, report.error, report.seconds, has_counts ? report.loads.front().counts : Counts{}},
           printable(line),
           serialise(object),
           html_report(report)};
-}
-
-std::string RunResult::encode() const {
-  Bytes bytes;
-  codec::put(bytes, *this);
-  return std::string(bytes.view());
-}
-
-RunResult RunResult::decode(std::string_view bytes) {
-  RunResult result;
-  const char* in = bytes.data();
-  codec::take(in, result);
-  return result;
 }
 
 }  // namespace upsert

@@ -17,7 +17,7 @@ struct RunLabel {
 struct RunResult {
   struct Figures {
     Status status = Status::Failed;
-    Exit exit = Exit::Failed;
+    std::optional<ErrorKind> error;
     double seconds = 0;
     Counts counts;
   };
@@ -29,10 +29,6 @@ struct RunResult {
 
   /// The JSON lists up to `show` rows of each kind.
   static RunResult render(const Report& report, const RunLabel& label, std::size_t show);
-
-  /// For the way from a child to the service, which are one executable.
-  std::string encode() const;
-  static RunResult decode(std::string_view bytes);
 };
 
 }  // namespace upsert

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <set>
 
+#include "apps/common/process.h"
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "loader/options/job.h"
 #include "loader/reports/render.h"
@@ -17,7 +19,7 @@ namespace upsert {
 ServedJob::ServedJob(Job job) : job_(std::move(job)) {
   require_database(job_.run);
   if (job_.run.changes && !provide_folder(*job_.run.changes)) {
-    throw Failure(Exit::Setup, fmt::format("--changes \"{}\" is not a folder", *job_.run.changes),
+    throw Failure(ErrorKind::Setup, fmt::format("`changes` \"{}\" is not a folder"_msg, *job_.run.changes),
                   "a service needs one, in which each run gets a file of its own; end the path in / to have it made");
   }
   std::set<std::string> names;
@@ -26,30 +28,31 @@ ServedJob::ServedJob(Job job) : job_(std::move(job)) {
     validate({job_.run, {load}});
     if (load.name.empty()) load.name = load.table;
     if (!names.insert(load.name).second) {
-      throw Failure(Exit::Setup, fmt::format("two loads go by {}", in_quotes(load.name)), "give each a name");
+      throw Failure(ErrorKind::Setup, fmt::format("two loads go by {}", in_quotes(load.name)), "give each a name");
     }
   }
 }
 
-Report ServedJob::load(const LoadOptions& load, const File& upload, const File* preview, const std::string& id) const {
-  Job job{job_.run, {load}};
-  job.loads.front().files = {upload.name()};
-  job.run.open_input = &upload;
-  if (preview != nullptr) {
+namespace {
+
+Report load_upload(const RunRequest& request, const std::string& upload, std::optional<int> preview,
+                   const Context& context) {
+  Job job{request.options, {*request.load}};
+  job.loads.front().files = {upload};
+  if (preview) {
     job.run.intent = Intent::Rehearse;
     job.run.show = std::max(job.run.show, kReportedChanges);
     job.run.changes.reset();
-    job.run.open_changes = preview;
+    job.run.changes_descriptor = preview;
   }
   // Under the job's one name, the next upload would replace rejects that nobody has read.
   std::optional<std::string>& rejects = job.loads.front().rejects;
   if (rejects) {
     std::filesystem::path path = *rejects;
-    rejects = path.replace_extension(id + path.extension().string());
+    rejects = path.replace_extension(request.label.id + path.extension().string());
   }
 
-  Observer silent;
-  Report report = run_job(job, silent);
+  Report report = run_job(job, context);
   if (rejects && report.status != Status::Failed && report.loads.front().counts.rejects > 0) {
     report.notices.push_back("the rejected records are in " + *rejects);
   } else if (std::error_code absent; rejects) {
@@ -58,12 +61,23 @@ Report ServedJob::load(const LoadOptions& load, const File& upload, const File* 
   return report;
 }
 
-Report ServedJob::apply(const File& preview) const {
-  Replay replay{.run = job_.run, .file = preview.name()};
-  replay.run.open_input = &preview;
+Report apply_preview(const RunRequest& request, const std::string& preview, const Context& context) {
+  Replay replay{.run = request.options, .file = preview};
   replay.run.writers = 1;
+  return run_replay(replay, context);
+}
+
+}  // namespace
+
+RunResult carry_out(const RunRequest& request, File input, std::optional<int> preview) {
+  const std::string name = input.name();
+  const OpenFileSource source(std::move(input));
   Observer silent;
-  return run_replay(replay, silent);
+  Context context = make_context(silent);
+  context.sources = {&source};
+  const Report report =
+      request.load ? load_upload(request, name, preview, context) : apply_preview(request, name, context);
+  return RunResult::render(report, request.label, request.options.show);
 }
 
 }  // namespace upsert

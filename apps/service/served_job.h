@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "apps/service/run_result.h"
 #include "core/base/file.h"
 #include "loader/options/options.h"
 #include "loader/reports/report.h"
@@ -18,15 +19,22 @@ class ServedJob {
   /// Each has a name of its own.
   const std::vector<LoadOptions>& loads() const { return job_.loads; }
 
-  /// Loads `upload`, whose name serves only for its format and for messages. Given a `preview`, it is a dry run that
-  /// writes its changes there. Rejects go to a file of the run's own, named after its `id`.
-  Report load(const LoadOptions& load, const File& upload, const File* preview, const std::string& id) const;
-
-  /// Carries out a `preview`, and leaves the log row and the changes file that its load would have left.
-  Report apply(const File& preview) const;
-
  private:
   Job job_;
 };
+
+/// One run that a client of the service has asked for.
+struct RunRequest {
+  RunLabel label;
+  RunOptions options;
+  std::optional<LoadOptions> load;  ///< Empty in an apply.
+};
+
+/// Loads `input`, whose name serves only for its format and for messages. Given the descriptor of a `preview` file, the
+/// load is a dry run that writes its changes there. Rejects go to a file that is named after the run's id.
+///
+/// In an apply, `input` is such a preview. The run leaves the log row and the changes file that the load would have
+/// left.
+RunResult carry_out(const RunRequest& request, File input, std::optional<int> preview);
 
 }  // namespace upsert

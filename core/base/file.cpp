@@ -56,7 +56,7 @@ File File::temporary() {
     descriptor = ::mkostemp(path.data(), O_CLOEXEC);
     if (descriptor >= 0) ::unlink(path.c_str());
   }
-  if (descriptor < 0) throw_errno("create " + name, errno == ENOSPC ? Exit::Failed : Exit::Setup);
+  if (descriptor < 0) throw_errno("create " + name, errno == ENOSPC ? ErrorKind::Internal : ErrorKind::Setup);
   return {descriptor, name};
 }
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/values/conversion.h"
 
@@ -14,12 +15,12 @@ constexpr std::int64_t kMostWholeDigits = 131'072;
 constexpr std::int64_t kMostFractionDigits = 16'383;
 
 constexpr std::string_view kMarkHint =
-    "give --decimal-point if commas group its thousands, or --decimal-comma if a comma is its decimal mark";
+    "give `decimal-point` if commas group its thousands, or `decimal-comma` if a comma is its decimal mark"_msg;
 
 std::string stated_mark(DecimalMark mark) {
   if (mark == DecimalMark::Unstated) return {};
-  return mark == DecimalMark::Comma ? "under --decimal-comma, numbers look like 1.234,5"
-                                    : "under --decimal-point, numbers look like 1,234.5";
+  return mark == DecimalMark::Comma ? "under `decimal-comma`, numbers look like 1.234,5"_msg
+                                    : "under `decimal-point`, numbers look like 1,234.5"_msg;
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -56,7 +57,7 @@ std::optional<Decimal> Converter::read_number() {
     case NumberSpelling::Invalid: {
       const bool is_word = std::ranges::none_of(cell_.text, is_digit);
       refuse("is not a number",
-             is_word ? "if it stands for no value, name it with --null" : stated_mark(spelling_.decimal_mark));
+             is_word ? "if it stands for no value, name it with `null`"_msg : stated_mark(spelling_.decimal_mark));
       break;
     }
   }
@@ -96,7 +97,7 @@ bool Converter::to_real(Value& value) {
     if (!real) return refuse(fmt::format("is out of range for {}", column_.declared));
   }
   if (type_.emulated && std::isnan(*real)) {
-    return refuse("is not a number that SQLite can store", "if it stands for no value, name it with --null");
+    return refuse("is not a number that SQLite can store", "if it stands for no value, name it with `null`"_msg);
   }
   value = Value::real(*real);
   return true;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/values/calendar.h"
 #include "core/values/conversion.h"
@@ -69,14 +70,14 @@ bool Converter::to_count(Value& value) {
     return to_sqlite_number(*Decimal::parse(cell_.text), value);
   }
   return refuse("is a number that may not be in the column's unit of time",
-                fmt::format("to store such numbers as they are, give --type '{}=decimal'", column_.name));
+                fmt::format("to store such numbers as they are, give `type` '{}=decimal'"_msg, column_.name));
 }
 
 bool Converter::spell_time(const ClockTime& time, Value& value) {
   TimeForm& form = type_.time_form;
   if (form.count == TimeForm::Count::Unknown) {
     return refuse("is a date, but the column holds numbers that are neither seconds nor milliseconds since 1970",
-                  fmt::format("write it as such a number, and give --type '{}=decimal'", column_.name));
+                  fmt::format("write it as such a number, and give `type` '{}=decimal'"_msg, column_.name));
   }
   std::int64_t micros = value.number * (type_.type == Type::Date ? kMicrosPerDay : 1);
   if (form.holds_instants()) {
@@ -106,7 +107,7 @@ std::optional<ClockTime> Converter::read_time() {
       const auto reading = parse_clock_time(cell_.text, format);
       if (reading && time && reading->micros != time->micros) {
         refuse("is an ambiguous date: two formats read it differently",
-               "name a column, as --date-format COLUMN=FORMAT");
+               "name a column, as `date-format` COLUMN=FORMAT"_msg);
         return std::nullopt;
       }
       if (reading) time = reading;
@@ -116,18 +117,18 @@ std::optional<ClockTime> Converter::read_time() {
   if (time) return time;
 
   std::string hint = std::ranges::none_of(cell_.text, is_digit)
-                         ? "if this row is a total at the end, give --skip-footer"
-                         : "if it is one, give its spelling, such as --date-format '%d/%m/%Y' or '%m/%d/%y'";
+                         ? "if this row is a total at the end, give `skip-footer`"_msg
+                         : "if it is one, give its spelling, such as `date-format` '%d/%m/%Y' or '%m/%d/%y'"_msg;
   if (type_.emulated && Decimal::parse(cell_.text)) {
-    hint += fmt::format("; to store such numbers as they are, give --type '{}=decimal'", column_.name);
+    hint += fmt::format("; to store such numbers as they are, give `type` '{}=decimal'"_msg, column_.name);
   }
   if (type_.as_text) {
-    hint += fmt::format("; if the column holds other text too, give --type '{}=text'", problem_.column);
+    hint += fmt::format("; if the column holds other text too, give `type` '{}=text'"_msg, problem_.column);
   }
   const bool could_be_either = parse_clock_time(cell_.text.substr(0, cell_.text.find(' ')), "%d/%m/%Y") ||
                                parse_clock_time(cell_.text.substr(0, cell_.text.find(' ')), "%m/%d/%Y");
   if (could_be_either && spelling_.date_formats.empty()) {
-    refuse("could have its day or its month first", "give --date-format '%d/%m/%Y' or --date-format '%m/%d/%Y'");
+    refuse("could have its day or its month first", "give `date-format` '%d/%m/%Y' or `date-format` '%m/%d/%Y'"_msg);
   } else {
     refuse(type_.type == Type::Date ? "is not a date" : "is not a date and time", std::move(hint));
   }
@@ -141,7 +142,7 @@ bool Converter::find_instant(const ClockTime& time, std::int64_t& instant) {
   if (found.occurs == Zone::Occurs::Once) return true;
   const std::string_view what = found.occurs == Zone::Occurs::Never ? "skips" : "repeats";
   return refuse(fmt::format("is a time that a clock change {} in {}", what, zone_.name()),
-                "write it with its offset, or correct --timezone");
+                "write it with its offset, or correct `timezone`"_msg);
 }
 
 bool Converter::place_time(const ClockTime& time, Value& value) {
@@ -156,9 +157,10 @@ bool Converter::place_time(const ClockTime& time, Value& value) {
 
   if (type_.type == Type::Date) {
     if (value.number % kMicrosPerDay != 0) {
-      return refuse(time.offset ? fmt::format("is not midnight in {}, and the column holds dates", zone_.name())
-                                : "has a time of day, and the column holds dates",
-                    type_.as_text ? fmt::format("to keep it as it is, give --type '{}=text'", problem_.column) : "");
+      return refuse(
+          time.offset ? fmt::format("is not midnight in {}, and the column holds dates", zone_.name())
+                      : "has a time of day, and the column holds dates",
+          type_.as_text ? fmt::format("to keep it as it is, give `type` '{}=text'"_msg, problem_.column) : "");
     }
     value.number /= kMicrosPerDay;
   } else if (type_.precision) {

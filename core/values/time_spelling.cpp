@@ -238,8 +238,8 @@ Zone::Zone(const std::string& name) : name_(name), is_utc_(name == "UTC") {
   const bool is_portable =
       !name.starts_with('/') && name != "localtime" && name.find_first_of(":.") == std::string::npos;
   if (!is_utc_ && (!is_portable || !cctz::load_time_zone(name, &zone_))) {
-    throw Failure(Exit::Setup, fmt::format("there is no time zone {}", in_quotes(name)),
-                  "give --timezone a name such as Europe/Berlin");
+    throw Failure(ErrorKind::Setup, fmt::format("there is no time zone {}", in_quotes(name)),
+                  "give `timezone` a name such as Europe/Berlin"_msg);
   }
 }
 

@@ -1,5 +1,5 @@
 // What a database must offer to be loaded. All SQL lives behind these interfaces, and every implementation passes the
-// one conformance suite. Whatever fails throws a Failure, whose exit code says whether a retry makes sense.
+// one conformance suite. Whatever fails throws a Failure, whose kind says whether a retry makes sense.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +28,7 @@ class Refusal : public Failure {
   };
 
   Refusal(Cause cause, std::string message, std::string hint = {})
-      : Failure(Exit::BadFile, std::move(message), std::move(hint)), cause_(cause) {}
+      : Failure(ErrorKind::BadFile, std::move(message), std::move(hint)), cause_(cause) {}
   Cause cause() const { return cause_; }
 
  private:
@@ -128,7 +128,7 @@ class Database {
   /// Makes every check that is left for the commit, and returns a token for `outcome_of`. A deferred constraint that
   /// fails here is a RetryableError, since the row that broke it is not known.
   virtual std::string prepare_commit() = 0;
-  /// Throws a Failure with Exit::Unknown if the connection is lost before the answer comes.
+  /// Throws a Failure of kind CommitUnknown if the connection is lost before the answer comes.
   virtual void commit() = 0;
   virtual void rollback() = 0;
 

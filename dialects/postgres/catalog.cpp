@@ -8,6 +8,7 @@
 #include <sstream>
 #include <thread>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "dialects/common/sql.h"
 #include "dialects/postgres/types.h"
@@ -129,7 +130,7 @@ Reference::OnDelete on_delete_of(std::string_view action) {
 void check_name(std::string_view name) {
   constexpr std::size_t kLongestName = 63;
   if (name.size() > kLongestName) {
-    throw Failure(Exit::Setup,
+    throw Failure(ErrorKind::Setup,
                   fmt::format("PostgreSQL would cut the name {} to {} bytes", in_quotes(name), kLongestName));
   }
 }
@@ -165,9 +166,9 @@ std::optional<Table> PostgresCatalog::find(const std::string& name) {
   const Result found = connection_->query(kFindTable, {name});
   if (found.rows() == 0) return std::nullopt;
   if (found.rows() > 1 && found.boolean(0, 2) == found.boolean(1, 2)) {
-    throw Failure(Exit::Setup,
+    throw Failure(ErrorKind::Setup,
                   fmt::format("table {} could be {} or {}", in_quotes(name), found.text(0, 0), found.text(1, 0)),
-                  "give --table the exact name");
+                  "give `table` the exact name"_msg);
   }
   return Table{.id = found.text(0, 0), .name = found.text(0, 1), .schema = found.text(0, 3)};
 }
@@ -289,8 +290,8 @@ Column PostgresCatalog::predict_column(const NewColumn& column) const {
   constexpr std::array<std::string_view, 6> kSystemColumns{"cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"};
   check_name(column.name);
   if (std::ranges::find(kSystemColumns, column.name) != kSystemColumns.end()) {
-    throw Failure(Exit::Setup, fmt::format("PostgreSQL reserves the column name {}", in_quotes(column.name)),
-                  fmt::format("give it another with --rename '{}=NAME'", column.name));
+    throw Failure(ErrorKind::Setup, fmt::format("PostgreSQL reserves the column name {}", in_quotes(column.name)),
+                  fmt::format("give it another with `rename` '{}=NAME'"_msg, column.name));
   }
   const BaseType base = base_type_for(column.type);
   return {.name = column.name, .type = column_type_of(base), .declared = base.name, .base_type = base.name};
@@ -321,7 +322,7 @@ void PostgresCatalog::add_column(const Table& table, const Column& column) {
     } catch (const RetryableError&) {
       throw;
     } catch (const Failure& failure) {
-      if (failure.exit() != Exit::NotReady || connection_->is_lost() || !connection_->may_wait()) throw;
+      if (failure.kind() != ErrorKind::NotReady || connection_->is_lost() || !connection_->may_wait()) throw;
     }
     connection_->execute("ROLLBACK TO turn; RELEASE turn");
     connection_->wait_during([&] { std::this_thread::sleep_for(kBetweenTurns); });
@@ -332,7 +333,7 @@ void PostgresCatalog::change_schema(const std::string& sql) {
   try {
     connection_->execute(sql);
   } catch (const Refusal& clash) {  // In the catalogs' own indexes, with a run that makes the same table.
-    throw RetryableError(RetryPolicy::LockOutWriters, Failure(Exit::NotReady, clash.problems()));
+    throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, clash.problems()));
   }
 }
 

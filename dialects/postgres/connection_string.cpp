@@ -59,11 +59,11 @@ std::optional<DatabaseInfo> describe_connection_string(const std::string& url) {
   auto parts = parse_keywords(url.c_str());
   if (!parts || (is_url && password_spilled(*parts))) {
     throw Failure(
-        Exit::Setup, "the database's URL or connection string is malformed",
+        ErrorKind::Setup, "the database's URL or connection string is malformed",
         "in a URL, percent-encode any of @ / ? % and spaces in the password; or keep it in PGPASSWORD or .pgpass");
   }
   if (password_taken_for_a_value(*parts)) {
-    throw Failure(Exit::Setup, "in the database's connection string, the keyword before the password has no value",
+    throw Failure(ErrorKind::Setup, "in the database's connection string, the keyword before the password has no value",
                   "leave that keyword out, or give it ''");
   }
   const auto part = [&](const char* keyword, std::string_view before, std::string_view after = {}) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 
+#include "core/base/problem.h"
 #include "dialects/common/dialect.h"
 #include "dialects/postgres/catalog.h"
 #include "dialects/postgres/login.h"
@@ -120,12 +121,12 @@ class PostgresDatabase final : public Database {
       const Result result = connection_.execute("COMMIT");
       // The COMMIT of a failed transaction succeeds, under another name.
       if (std::string_view(PQcmdStatus(result.handle())) != "COMMIT") {
-        throw Failure(Exit::Failed, "the server rolled the transaction back");
+        throw Failure(ErrorKind::Internal, "the server rolled the transaction back");
       }
     } catch (const Failure& failure) {
       // A server that is told to stop may say so after it has committed.
       if (wrote_foreign_table_ || connection_.is_lost() || connection_.in_transaction()) {
-        throw Failure(Exit::Unknown, failure.problems());
+        throw Failure(ErrorKind::CommitUnknown, failure.problems());
       }
       throw;
     }
@@ -179,14 +180,14 @@ class PostgresDatabase final : public Database {
             left + kMillisecondsToLock, statement));
       });
     } catch (const Failure& failure) {
-      if (failure.exit() != Exit::NotReady || connection_.is_lost()) throw;
+      if (failure.kind() != ErrorKind::NotReady || connection_.is_lost()) throw;
       connection_.rollback();
       connection_.begin();
       const std::string holders = connection_.query(kLockHolders, {lock.table_id, mode.admits}).text(0, 0);
       throw Failure(
-          Exit::NotReady,
+          ErrorKind::NotReady,
           fmt::format("table {} is locked by {}", lock.table_id, holders.empty() ? "another session" : holders),
-          "try again later, or raise --wait");
+          "try again later, or raise `wait`"_msg);
     }
   }
 

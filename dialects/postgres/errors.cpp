@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "dialects/common/dialect.h"
 
@@ -48,15 +49,16 @@ void throw_error(const PGconn* connection, const PGresult* result, bool sent_val
   const std::string_view raiser = error_field(result, PG_DIAG_SOURCE_FUNCTION);
 
   if (PQstatus(connection) == CONNECTION_BAD || is("08", "57P")) {
-    throw Failure(Exit::NotReady, "the connection to the database was lost: " + message);
+    throw Failure(ErrorKind::NotReady, "the connection to the database was lost: " + message);
   }
   if (is("40001", "40P01", "42P07", "42701", "42710")) {  // The last three: another run has just made it.
     throw RetryableError(RetryPolicy::LockOutWriters,
-                         Failure(Exit::NotReady, "another writer got in the way: " + message));
+                         Failure(ErrorKind::NotReady, "another writer got in the way: " + message));
   }
   if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message, hint);
   if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message, hint);
-  if (raiser == "scanner_yyerror") throw Failure(Exit::Setup, message, hint);  // In a trigger's SQL, so no row's fault.
+  if (raiser == "scanner_yyerror")
+    throw Failure(ErrorKind::Setup, message, hint);  // In a trigger's SQL, so no row's fault.
   // 42601 is also how tsvector and its like refuse a value, and 54000 how an index refuses a long one.
   // Extensions such as hstore and PostGIS give no code at all, which shows as XX000.
   if (is("22", "23", "44", "P0", "42601", "54000") || (sent_values && is("XX000")) || raiser == "exec_stmt_raise" ||
@@ -64,17 +66,19 @@ void throw_error(const PGconn* connection, const PGresult* result, bool sent_val
     throw Refusal(Refusal::Cause::Value, message, hint);
   }
   if (is("55P03")) throw_lock_timeout();
-  if (is("57014")) throw Failure(Exit::NotReady, message, hint);
+  if (is("57014")) throw Failure(ErrorKind::NotReady, message, hint);
   if (is("42501")) {
     throw Failure(
-        Exit::Setup, message,
-        hint.empty() ? "a load needs GRANT SELECT, INSERT, UPDATE on the table, and DELETE for --mode sync" : hint);
+        ErrorKind::Setup, message,
+        hint.empty() ? "a load needs GRANT SELECT, INSERT, UPDATE on the table, and DELETE for `mode` sync"_msg : hint);
   }
-  throw Failure(is("42", "3F", "0A", "25006", "54011", "55000") ? Exit::Setup : Exit::Failed, message, hint);
+  throw Failure(is("42", "3F", "0A", "25006", "54011", "55000") ? ErrorKind::Setup : ErrorKind::Internal, message,
+                hint);
 }
 
 void throw_lock_timeout() {
-  throw Failure(Exit::NotReady, "another session holds a lock that the load needs", "try again later, or raise --wait");
+  throw Failure(ErrorKind::NotReady, "another session holds a lock that the load needs",
+                "try again later, or raise `wait`"_msg);
 }
 
 void throw_connection_error(const PGconn* connection, bool server_is_down, std::string_view states) {
@@ -88,7 +92,7 @@ void throw_connection_error(const PGconn* connection, bool server_is_down, std::
   const bool is_misconfigured =
       says("invalid integer value", "invalid port number", "requirepeer", "certificate", "does not support SSL");
   const bool may_pass = (server_is_down && !is_misconfigured) || is_full || is_failing_over;
-  throw Failure(may_pass ? Exit::NotReady : Exit::Setup, joined_lines(PQerrorMessage(connection)));
+  throw Failure(may_pass ? ErrorKind::NotReady : ErrorKind::Setup, joined_lines(PQerrorMessage(connection)));
 }
 
 }  // namespace upsert::postgres

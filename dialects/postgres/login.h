@@ -21,7 +21,7 @@ inline constexpr int kKeepaliveIntervalSeconds = 10;
 inline constexpr int kKeepaliveCount = 6;
 inline constexpr int kUserTimeoutMilliseconds = 120'000;
 
-/// Throws a Failure whose exit code says whether a retry may help.
+/// Throws a Failure whose kind says whether a retry may help.
 ConnectionHandle log_in(const ConnectionSettings& settings);
 
 /// Where a connection ended up, among the hosts that its URL may name.

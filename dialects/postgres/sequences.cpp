@@ -45,7 +45,7 @@ void Sequences::prepare(Connection& connection, bool are_final) {
     if (last_given && greatest <= *last_given) continue;
     if (!are_final && greatest > found.integer(0, 2) / 2) continue;
     if (!last_given || !found.boolean(0, 5)) {
-      throw Failure(Exit::Setup,
+      throw Failure(ErrorKind::Setup,
                     fmt::format("the load writes ids up to {}, and may not move sequence {} past them", greatest, name),
                     fmt::format("GRANT SELECT, UPDATE ON SEQUENCE {} to this role", name));
     }

@@ -5,6 +5,7 @@
 #include <system_error>
 #include <thread>
 
+#include "core/base/problem.h"
 #include "dialects/common/dialect.h"
 #include "dialects/sqlite/journal_buffer.h"
 
@@ -78,10 +79,10 @@ void Connection::fail(int code, Stage stage) {
   switch (code & 0xFF) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
-      throw Failure(Exit::NotReady, fmt::format("database \"{}\" is locked by another connection", path_),
-                    "try again later, or raise --wait");
+      throw Failure(ErrorKind::NotReady, fmt::format("database \"{}\" is locked by another connection", path_),
+                    "try again later, or raise `wait`"_msg);
     case SQLITE_ERROR:  // At run time it comes from an expression that cannot take some row's value.
-      if (stage == Stage::Preparing) throw Failure(Exit::Setup, about_file);
+      if (stage == Stage::Preparing) throw Failure(ErrorKind::Setup, about_file);
       [[fallthrough]];
     case SQLITE_CONSTRAINT:
     case SQLITE_MISMATCH:
@@ -90,13 +91,13 @@ void Connection::fail(int code, Stage stage) {
       throw Refusal(in_transaction() ? cause_of_refusal(code, message) : Refusal::Cause::Fatal, message);
     case SQLITE_CANTOPEN:
     case SQLITE_NOTADB:
-    case SQLITE_PERM: throw Failure(Exit::Setup, about_file);
+    case SQLITE_PERM: throw Failure(ErrorKind::Setup, about_file);
     case SQLITE_READONLY:
-      throw Failure(Exit::Setup, about_file, "a load must be able to write the file and its folder");
+      throw Failure(ErrorKind::Setup, about_file, "a load must be able to write the file and its folder");
     case SQLITE_IOERR:
-      throw Failure(Exit::Failed,
+      throw Failure(ErrorKind::Internal,
                     fmt::format("{}: {}", about_file, std::generic_category().message(sqlite3_system_errno(handle()))));
-    default: throw Failure(Exit::Failed, about_file);
+    default: throw Failure(ErrorKind::Internal, about_file);
   }
 }
 

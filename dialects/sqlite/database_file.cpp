@@ -27,19 +27,19 @@ DatabaseFile::DatabaseFile(std::string path, const ConnectionSettings& settings)
   if (::access(path_.c_str(), F_OK) == 0 || errno != ENOENT) {
     if (::access(path_.c_str(), W_OK) == 0 || !lacks_its_wal(path_)) return;
     if (settings.intent != Intent::Read) {
-      throw Failure(Exit::Setup, fmt::format("database \"{}\" is read-only", path_),
+      throw Failure(ErrorKind::Setup, fmt::format("database \"{}\" is read-only", path_),
                     "a load must be able to write the file and its folder");
     }
     unchanged_since_ = fs::last_write_time(path_);
     return;
   }
   if (!settings.create) {
-    throw Failure(Exit::Setup, fmt::format("there is no database \"{}\"", path_),
-                  "check --db; a load makes it if given --create");
+    throw Failure(ErrorKind::Setup, fmt::format("there is no database \"{}\"", path_),
+                  "check `db`; a load makes it if given `create`"_msg);
   }
   const fs::path folder = fs::absolute(path_).parent_path();
   if (settings.intent != Intent::Read && ::access(folder.c_str(), W_OK) != 0) {
-    throw_errno(fmt::format("create database \"{}\"", path_), Exit::Setup);
+    throw_errno(fmt::format("create database \"{}\"", path_), ErrorKind::Setup);
   }
   is_new_ = true;
   if (settings.intent != Intent::Commit) path_.clear();
@@ -55,7 +55,7 @@ DatabaseFile::~DatabaseFile() {
 
 void DatabaseFile::check_unchanged() const {
   if (!unchanged_since_ || fs::last_write_time(path_) == *unchanged_since_) return;
-  throw Failure(Exit::NotReady, fmt::format("database \"{}\" was written to while it was being read", path_),
+  throw Failure(ErrorKind::NotReady, fmt::format("database \"{}\" was written to while it was being read", path_),
                 "try again, or read it as a user who may write to it, and so can take part in its locks");
 }
 

@@ -103,7 +103,7 @@ std::optional<Statement> prepare_search(Connection& connection, const ForeignKey
                                    quote_name(key.name), listed(key.columns, ""), quote_name(key.child)));
     return Statement(connection, find_orphan_sql(key));
   } catch (const Failure& failure) {
-    if (failure.exit() != Exit::Setup) throw;
+    if (failure.kind() != ErrorKind::Setup) throw;
     return std::nullopt;
   }
 }

@@ -85,7 +85,7 @@ class GzipSink final : public ByteSink {
  private:
   void compress() {
     point_at(output_, stream_.next_out, stream_.avail_out);
-    if (isal_deflate(&stream_) != COMP_OK) throw Failure(Exit::Failed, "cannot compress " + file_.name());
+    if (isal_deflate(&stream_) != COMP_OK) throw Failure(ErrorKind::Internal, "cannot compress " + file_.name());
     file_.write({output_.data(), output_.size() - stream_.avail_out});
   }
 

@@ -158,7 +158,7 @@ ZipArchive::Member ZipArchive::only_file() const {
   }
   if (files.size() != 1) {
     refuse(handle_->file(), 0, fmt::format("the archive holds {}, not one", counted(files.size(), "file")),
-           find("[Content_Types].xml") ? "if it is a workbook, give --format xlsx" : "unpack it first");
+           find("[Content_Types].xml") ? "if it is a workbook, give `format` xlsx"_msg : "unpack it first");
   }
   return files.front();
 }

@@ -11,7 +11,7 @@
 
 namespace upsert {
 
-/// A cut, damaged or encrypted archive is refused with Exit::BadFile, as is a member that outgrows its declared size.
+/// A cut, damaged or encrypted archive is refused of kind BadFile, as is a member that outgrows its declared size.
 class ZipArchive {
  public:
   struct Member {

@@ -64,7 +64,8 @@ class ZstdSink final : public ByteSink {
     ZSTD_outBuffer to{output_.data(), output_.size(), 0};
     const std::size_t result = ZSTD_compressStream2(context_.get(), &to, &from, directive);
     if (ZSTD_isError(result) != 0) {
-      throw Failure(Exit::Failed, fmt::format("cannot compress {}: {}", file_.name(), ZSTD_getErrorName(result)));
+      throw Failure(ErrorKind::Internal,
+                    fmt::format("cannot compress {}: {}", file_.name(), ZSTD_getErrorName(result)));
     }
     file_.write({output_.data(), to.pos});
     return result;

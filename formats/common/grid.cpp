@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/common/header_search.h"
 #include "formats/stream/file_limits.h"
@@ -24,7 +25,7 @@ class GridSource final : public RecordSource {
              "convert its line ends to LF first");
     }
     if (!has_key && layout.columns.empty()) {
-      title_hint_ = fmt::format("; if line {0} is a title and not the header, give --skip-rows {0}", header.line);
+      title_hint_ = fmt::format("; if line {0} is a title and not the header, give `skip-rows` {0}"_msg, header.line);
     }
     for (std::string& name : header.names) {
       if (!name.empty()) named_width_ = fields_.size() + 1;

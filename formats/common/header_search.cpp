@@ -93,13 +93,13 @@ Header find_header(const File& file, std::span<const Reading> readings, const La
       search.search(reading, *readings[reading]());
     } catch (const Failure& failure) {
       // Under the wrong delimiter, a sound file may seem to leave a quote open.
-      if (failure.exit() != Exit::BadFile) throw;
+      if (failure.kind() != ErrorKind::BadFile) throw;
       if (!first_failure) first_failure = std::current_exception();
     }
   }
   if (first_failure && !search.passed()) std::rethrow_exception(first_failure);
   if (!search.found()) {
-    if (layout.skip_rows.value_or(0) > 0) refuse(file, 0, "the file has no rows past those that --skip-rows skips");
+    if (layout.skip_rows.value_or(0) > 0) refuse(file, 0, "the file has no rows past those that `skip-rows` skips"_msg);
     refuse_empty_file(file);
   }
 

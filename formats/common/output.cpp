@@ -30,9 +30,9 @@ Value as_typed(const ColumnType& type, const Value& value) {
 
 void require_utf8(const OutputColumn& column, std::string_view text) {
   if (valid_utf8_length(text) == text.size()) return;
-  throw Failure(Exit::Failed, Problem{.message = fmt::format("{} is not UTF-8", in_quotes(printable(text))),
-                                      .hint = "a .csv file takes any bytes",
-                                      .column = column.name});
+  throw Failure(ErrorKind::Internal, Problem{.message = fmt::format("{} is not UTF-8", in_quotes(printable(text))),
+                                             .hint = "a .csv file takes any bytes",
+                                             .column = column.name});
 }
 
 std::optional<std::size_t> place_to_mark_null_row(std::span<const OutputColumn> columns, std::span<const Value> row) {

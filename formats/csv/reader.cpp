@@ -18,14 +18,15 @@ bool can_shape_text(char byte) { return static_cast<unsigned char>(byte) < 0x80 
 char syntax_byte(std::string_view flag, std::string_view value) {
   if (value == "\\t" || equal_ignoring_ascii_case(value, "tab")) return '\t';
   if (value.size() == 1 && can_shape_text(value.front())) return value.front();
-  throw Failure(Exit::Setup, fmt::format("{} takes one ASCII character, not {}", flag, in_quotes(value)));
+  throw Failure(ErrorKind::Setup, fmt::format("{} takes one ASCII character, not {}", flag, in_quotes(value)));
 }
 
 /// The syntax that `layout` asks for, but for its delimiter.
 CsvSyntax quoting_of(const Layout& layout) {
   if (layout.quote.empty()) return {.quote = std::nullopt};
-  CsvSyntax syntax{.quote = syntax_byte("--quote", layout.quote)};
-  if (!layout.escape.empty() && layout.escape != layout.quote) syntax.escape = syntax_byte("--escape", layout.escape);
+  CsvSyntax syntax{.quote = syntax_byte("`quote`"_msg, layout.quote)};
+  if (!layout.escape.empty() && layout.escape != layout.quote)
+    syntax.escape = syntax_byte("`escape`"_msg, layout.escape);
   return syntax;
 }
 
@@ -48,7 +49,7 @@ std::unique_ptr<RecordSource> read_delimited(const ReaderInput& input, char pref
     delimiters = {*announced};
     layout.skip_rows = std::max<std::uint64_t>(layout.skip_rows.value_or(0), 1);
   }
-  if (layout.delimiter) delimiters = {syntax_byte("--delimiter", *layout.delimiter)};
+  if (layout.delimiter) delimiters = {syntax_byte("`delimiter`"_msg, *layout.delimiter)};
 
   std::vector<Reading> readings;
   for (const char delimiter : delimiters) {
@@ -57,7 +58,7 @@ std::unique_ptr<RecordSource> read_delimited(const ReaderInput& input, char pref
     readings.emplace_back(
         [&input, syntax] { return std::make_unique<CsvScanner>(input.text(), syntax, input.is_compressed); });
   }
-  if (readings.empty()) throw Failure(Exit::Setup, "the delimiter must differ from --quote and --escape");
+  if (readings.empty()) throw Failure(ErrorKind::Setup, "the delimiter must differ from `quote` and `escape`"_msg);
   return open_grid(input.file, readings, layout, input.is_header);
 }
 

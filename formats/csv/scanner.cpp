@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/problem.h"
 #include "formats/common/header_search.h"
 #include "formats/stream/file_limits.h"
 
@@ -84,7 +85,8 @@ std::size_t CsvScanner::scan_cell_with_marks(std::size_t start, std::size_t mark
   if (after == text.size() || ends_cell(text[after])) return after;
   const std::size_t end = find_cell_end(after);
   if (!is_only_spaces(text.substr(after, end - after))) {
-    row_.defect = "text follows a closing quote; if quotes are data give --quote '', and if they are escaped, --escape";
+    row_.defect =
+        "text follows a closing quote; if quotes are data give `quote` '', and if they are escaped, `escape`"_msg;
   }
   return end;
 }
@@ -110,7 +112,7 @@ std::size_t CsvScanner::scan_quoted(std::size_t opening, Cell& cell) {
   }
   if (window_.is_last()) {
     refuse(window_.file(), opening_line, "a quote opens here and is never closed, so the file may be cut",
-           "if quotes are data, give --quote ''");
+           "if quotes are data, give `quote` ''"_msg);
   }
   return text.size();
 }

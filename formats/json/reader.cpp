@@ -5,6 +5,7 @@
 #include <new>
 #include <utility>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/json/framer.h"
 #include "formats/json/json.h"
@@ -65,7 +66,7 @@ class JsonSource final : public RecordSource {
     cells_.assign(fields_.size(), {});
     if (frame.text.front() != '{') {
       defect_ = fmt::format("the record is not a JSON object: {}{}", abbreviated(frame.text),
-                            frame.text.starts_with('[') ? "; if the file is one array, give --format json" : "");
+                            frame.text.starts_with('[') ? "; if the file is one array, give `format` json"_msg : "");
       return false;
     }
     try {

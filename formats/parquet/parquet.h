@@ -1,5 +1,5 @@
 // Parquet. Apache Arrow does the work in the helper executable `upsert-parquet`, so that no other run pays for loading
-// it. Without the helper, both functions throw Exit::Setup and say how to add it.
+// it. Without the helper, both functions throw ErrorKind::Setup and say how to add it.
 #pragma once
 
 #include <memory>

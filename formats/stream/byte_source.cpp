@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 
 namespace upsert {
 namespace {
@@ -55,7 +55,7 @@ std::size_t ByteFilter::read(std::span<char> buffer) {
 }
 
 bool ByteFilter::fetch() {
-  throw_if_interrupted();
+  throw_if_cancelled();
   const std::span<char> whole(buffer_.data(), kFilterInputBytes);
   std::memmove(whole.data(), input_.data(), input_.size());
   const std::size_t count = source_->read(whole.subspan(input_.size()));

@@ -62,8 +62,8 @@ Iconv open_iconv(const std::string& encoding) {
     iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) != -1) return {converter, &::iconv_close};
   }
-  throw Failure(Exit::Setup, fmt::format("unknown encoding {}", in_quotes(encoding)),
-                "give --encoding a name that `iconv --list` shows, such as cp1252 or utf-16le");
+  throw Failure(ErrorKind::Setup, fmt::format("unknown encoding {}", in_quotes(encoding)),
+                "give `encoding` a name that \"iconv -l\" shows, such as cp1252 or utf-16le"_msg);
 }
 
 /// glibc's Shift JIS has a yen sign there, which would silently spoil paths and JSON's escapes.
@@ -78,9 +78,9 @@ void require_backslash(const std::string& encoding) {
   const std::string_view read(converted.data(), to);
   if (read.size() < ascii.size() || !read.starts_with('a') || read == ascii) return;
   throw Failure(
-      Exit::Setup,
+      ErrorKind::Setup,
       fmt::format("the encoding {} would turn each backslash into {}", in_quotes(encoding), in_quotes(read.substr(1))),
-      "for Shift JIS give --encoding cp932; otherwise convert the file with iconv first");
+      "for Shift JIS give `encoding` cp932; otherwise convert the file with iconv first"_msg);
 }
 
 class Transcoder final : public ByteSource {

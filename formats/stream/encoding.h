@@ -16,8 +16,8 @@ struct DecodedText {
   std::string encoding;  ///< The name of the encoding read, for messages.
 };
 
-/// Reads `bytes` as their byte-order mark says, else as `encoding`, else as UTF-8. An unknown name is Exit::Setup, and
-/// so is an encoding that has ASCII's letters but another character for its backslash.
+/// Reads `bytes` as their byte-order mark says, else as `encoding`, else as UTF-8. An unknown name is ErrorKind::Setup,
+/// and so is an encoding that has ASCII's letters but another character for its backslash.
 DecodedText decode_text(std::unique_ptr<ByteSource> bytes, const std::optional<std::string>& encoding);
 
 /// The length of the longest start of `bytes` that is valid UTF-8.

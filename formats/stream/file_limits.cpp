@@ -9,7 +9,7 @@
 namespace upsert {
 
 void refuse(const File& file, std::uint64_t line, std::string message, std::string hint) {
-  throw Failure(Exit::BadFile,
+  throw Failure(ErrorKind::BadFile,
                 Problem{.message = std::move(message), .hint = std::move(hint), .file = file.name(), .line = line});
 }
 

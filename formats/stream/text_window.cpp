@@ -6,7 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
+#include "core/base/problem.h"
 #include "formats/stream/encoding.h"
 #include "formats/stream/file_limits.h"
 
@@ -25,11 +26,11 @@ TextWindow::TextWindow(const File& file, std::unique_ptr<ByteSource> bytes, cons
 }
 
 void TextWindow::slide(std::size_t consumed, std::uint64_t line) {
-  throw_if_interrupted();
+  throw_if_cancelled();
   if (stopped_at_bad_bytes_) {
     refuse(file_, line + count_line_ends(text().substr(consumed)),
            fmt::format("the text is not valid {}", source_.encoding),
-           "name the file's encoding with --encoding, such as --encoding cp1252 or --encoding utf-16le");
+           "name the file's encoding with `encoding`, such as `encoding` cp1252 or `encoding` utf-16le"_msg);
   }
   valid_ -= consumed;
   if (valid_ >= kMaxRecordBytes + kLongestLineEnd) refuse_long_record(file_, line);

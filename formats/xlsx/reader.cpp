@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/archive/zip.h"
 #include "formats/stream/file_limits.h"
@@ -111,7 +112,7 @@ SheetEntry choose_sheet(const File& file, const std::vector<SheetEntry>& sheets,
   std::string names;
   for (const SheetEntry& sheet : sheets) names += (names.empty() ? "" : ", ") + in_quotes(sheet.name);
   refuse(file, 0, wanted ? "the workbook has no sheet " + in_quotes(*wanted) : "the workbook has no visible sheet",
-         "give --sheet one of " + names);
+         "give `sheet` one of "_msg + names);
 }
 
 /// Fills in `context` for the sheet that is `wanted`, and returns the sheet's part.

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/rows/spool.h"
@@ -79,8 +79,8 @@ class XlsxSink final : public RecordSink {
 
   void write(std::span<const Value> row) override {
     if (++rows_taken_ == kSheetRows) {
-      throw Failure(Exit::Failed, fmt::format("a sheet holds at most {} rows below its header", kSheetRows - 1),
-                    "export to .csv or .parquet, or pick a slice with --scope");
+      throw Failure(ErrorKind::Internal, fmt::format("a sheet holds at most {} rows below its header", kSheetRows - 1),
+                    "export to .csv or .parquet, or pick a slice with `scope`"_msg);
     }
     const std::optional<std::size_t> marked = place_to_mark_null_row(output_.columns, row);
     cells_.clear();
@@ -138,7 +138,7 @@ class XlsxSink final : public RecordSink {
   void write_rows() {
     constexpr lxw_row_t kRowsBetweenChecks = 4096;
     for (SpoolReader rows(spool_, waiting_.finish()); const Row* row = rows.next();) {
-      if (++row_ % kRowsBetweenChecks == 0) throw_if_interrupted();
+      if (++row_ % kRowsBetweenChecks == 0) throw_if_cancelled();
       const char* cells = row->cells.data();
       for (column_ = 0; column_ < static_cast<lxw_col_t>(output_.columns.size()); ++column_)
         write_value(take_cell(cells));
@@ -200,9 +200,10 @@ class XlsxSink final : public RecordSink {
     if (escaped.starts_with("<r>")) escaped.replace(0, 1, "_x003C_");  // The library would take it for its own markup.
     const lxw_error error = worksheet_write_string(sheet_, row_, column_, escaped.c_str(), format);
     if (error == LXW_ERROR_MAX_STRING_LENGTH_EXCEEDED) {
-      throw Failure(Exit::Failed, Problem{.message = in_quotes(text) + " is longer than a cell's 32767 characters",
-                                          .hint = "export to .csv or .parquet",
-                                          .column = column.name});
+      throw Failure(ErrorKind::Internal,
+                    Problem{.message = in_quotes(text) + " is longer than a cell's 32767 characters",
+                            .hint = "export to .csv or .parquet",
+                            .column = column.name});
     }
     check(error);
   }
@@ -214,7 +215,7 @@ class XlsxSink final : public RecordSink {
       while (source->next() != nullptr) {
       }
     } catch (const Failure& failure) {
-      if (failure.exit() != Exit::BadFile) throw;
+      if (failure.kind() != ErrorKind::BadFile) throw;
       fail(fmt::format("it does not read back ({}); $TMPDIR may be full", failure.what()));
     }
   }
@@ -224,7 +225,7 @@ class XlsxSink final : public RecordSink {
   }
 
   [[noreturn]] void fail(std::string_view cause) const {
-    throw Failure(Exit::Failed, fmt::format("cannot write {}: {}", output_.file.name(), cause));
+    throw Failure(ErrorKind::Internal, fmt::format("cannot write {}: {}", output_.file.name(), cause));
   }
 
   Output output_;

@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
@@ -84,7 +84,7 @@ void XmlParser::refuse_damage(std::string_view cause) const {
 }
 
 bool XmlParser::parse_next_piece() {
-  throw_if_interrupted();
+  throw_if_cancelled();
   if (bytes_fed_ - bytes_at_pause_ > kMaxRecordBytes) refuse_long_record(file_, current_row());
   if (bytes_fed_ - bytes_at_event_ > kMaxTagBytes) refuse_damage("a tag never ends");
   char* piece = static_cast<char*>(XML_GetBuffer(expat_, kXmlPieceBytes));

@@ -40,7 +40,7 @@ class XmlAttributes {
 };
 
 /// Derive from it to hear a part's events. They may throw. XML that is malformed, has a DOCTYPE, or goes on for longer
-/// than a record may without a `pause` is refused with Exit::BadFile. Of alternate content, only the fallback is heard.
+/// than a record may without a `pause` is refused of kind BadFile. Of alternate content, only the fallback is heard.
 class XmlParser {
  public:
   XmlParser(const File& file, std::unique_ptr<ByteSource> xml);

@@ -24,7 +24,7 @@ class Destination {
   virtual void publish(ExportReport& report, std::vector<std::string>& notices) = 0;
 };
 
-/// These throw a Failure with Exit::Setup if the destination cannot be written. Their arguments must outlive it.
+/// These throw a Failure of kind Setup if the destination cannot be written. Their arguments must outlive it.
 std::unique_ptr<Destination> open_single_file(const ExportOptions& options, const Plan& plan, Transaction& transaction);
 std::unique_ptr<Destination> open_partitioned_folder(const ExportOptions& options, const Plan& plan,
                                                      Transaction& transaction);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/rows/row.h"
 #include "loader/export/destination.h"
@@ -14,22 +15,22 @@ namespace upsert {
 namespace {
 
 void validate_export(const ExportOptions& options) {
-  if (options.table.empty()) throw Failure(Exit::Setup, "an export needs --table");
-  if (options.to.empty()) throw Failure(Exit::Setup, "an export needs --to");
+  if (options.table.empty()) throw Failure(ErrorKind::Setup, "an export needs `table`"_msg);
+  if (options.to.empty()) throw Failure(ErrorKind::Setup, "an export needs `to`"_msg);
   if (options.partition_by && descriptor_behind(options.to)) {
-    throw Failure(Exit::Setup, "--partition-by needs a folder for --to, and not standard output");
+    throw Failure(ErrorKind::Setup, "`partition-by` needs a folder for `to`, and not standard output"_msg);
   }
-  if (options.partition_by && !options.format) throw Failure(Exit::Setup, "--partition-by needs --format");
+  if (options.partition_by && !options.format) throw Failure(ErrorKind::Setup, "`partition-by` needs `format`"_msg);
 }
 
 /// All the table's columns, with a scope that means what it does in a load.
 Plan plan_export(Transaction& transaction, Table table, const ExportOptions& options) {
   if (table.columns.size() <= (options.partition_by ? 1U : 0U)) {
-    throw Failure(Exit::Setup, fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
+    throw Failure(ErrorKind::Setup, fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
   }
   std::vector<std::size_t> scoped;
   scoped.reserve(options.scope.size());
-  for (const auto& [name, value] : options.scope) scoped.push_back(ColumnNames(table).require(name, "--scope"));
+  for (const auto& [name, value] : options.scope) scoped.push_back(ColumnNames(table).require(name, "`scope`"_msg));
   follow_stored_spellings(transaction, table, scoped, {});
   std::vector<PlanColumn> columns =
       assign_roles(table, {.scope = options.scope}, {}, {}, search_columns(transaction, table)).columns;
@@ -73,11 +74,11 @@ void export_table(Transaction& transaction, const ExportOptions& options) {
 
 }  // namespace
 
-Report run_export(const ExportOptions& options, RunOptions run, Observer& observer) {
+Report run_export(const ExportOptions& options, RunOptions run, const Context& context) {
   run.intent = Intent::Read;
-  return report_of(run, [&](Report& report) {
+  return report_of(run, context, [&](Report& report) {
     validate_export(options);
-    Transaction::run(run, {}, observer, report, [&](Transaction& transaction) { export_table(transaction, options); });
+    Transaction::run(run, {}, context, report, [&](Transaction& transaction) { export_table(transaction, options); });
   });
 }
 

@@ -8,6 +8,6 @@
 namespace upsert {
 
 /// Only reads the database, whatever the intent of `run`. Every failure is in the report, and none is thrown.
-Report run_export(const ExportOptions& options, RunOptions run, Observer& observer);
+Report run_export(const ExportOptions& options, RunOptions run, const Context& context);
 
 }  // namespace upsert

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/rows/sorter.h"
 #include "dialects/registry.h"
@@ -21,7 +22,7 @@ std::string partition_file_name(const std::string& format) {
   const FileType type = find_file_type(format, format.substr(0, format.find('.')));
   std::string ending(type.format->name);
   if (type.compression != nullptr) ending += fmt::format(".{}", type.compression->ending);
-  if (ending != ascii_lower(format)) throw Failure(Exit::Setup, "unknown format " + in_quotes(format));
+  if (ending != ascii_lower(format)) throw Failure(ErrorKind::Setup, "unknown format " + in_quotes(format));
   return "part-0." + ending;
 }
 
@@ -34,7 +35,7 @@ class PartitionedFolder final : public Destination {
       : transaction_(&transaction),
         plan_(&plan),
         root_(options.to),
-        column_(ColumnNames(plan.table).require(options.partition_by.value(), "--partition-by")),
+        column_(ColumnNames(plan.table).require(options.partition_by.value(), "`partition-by`"_msg)),
         file_name_(partition_file_name(options.format.value())),
         fields_(exported_fields(plan)),
         staging_(root_),
@@ -57,7 +58,7 @@ class PartitionedFolder final : public Destination {
     const Row* row = sorted.next();
     if (row == nullptr) empty_the_scoped_partition(sorted);
     while (row != nullptr) row = stage(std::string(partition_of(*row)), row, sorted);
-    throw_if_interrupted();
+    throw_if_cancelled();
     staging_.publish(file_name_);
     report.partitions = partitions_;
     caveats_.append_notices(notices);
@@ -98,7 +99,7 @@ class PartitionedFolder final : public Destination {
     std::error_code absent;
     if (!fs::exists(folder, absent)) return;
     if (!fs::is_directory(folder)) {
-      throw Failure(Exit::Setup, fmt::format("cannot replace \"{}\": it is not a folder", folder.string()));
+      throw Failure(ErrorKind::Setup, fmt::format("cannot replace \"{}\": it is not a folder", folder.string()));
     }
     const std::string database = describe_database(transaction_->options().database).path;
     for (fs::path above = fs::canonical(database, absent); above.has_relative_path(); above = above.parent_path()) {
@@ -107,7 +108,7 @@ class PartitionedFolder final : public Destination {
   }
 
   void check_in() const {
-    throw_if_interrupted();
+    throw_if_cancelled();
     const double share = static_cast<double>(rows_staged_) / static_cast<double>(std::max(rows_taken_, 1UL));
     transaction_->observer().progress(plan_->table.name, "writing partitions", rows_staged_, share);
   }

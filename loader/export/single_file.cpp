@@ -1,4 +1,4 @@
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 #include "dialects/registry.h"
 #include "formats/common/record_sink.h"
 #include "formats/registry.h"
@@ -20,7 +20,7 @@ class SingleFile final : public Destination {
   void publish(ExportReport& /*report*/, std::vector<std::string>& notices) override {
     sink_->finish();
     sink_->caveats().append_notices(notices);
-    throw_if_interrupted();
+    throw_if_cancelled();
     output_.replace();
   }
 

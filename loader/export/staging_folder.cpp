@@ -55,7 +55,7 @@ File StagingFolder::claim() {
   const File root = open_folder(root_);
   ::flock(root.descriptor(), LOCK_EX);
   std::string path = root_ / fmt::format("{}XXXXXX", kStagingPrefix);
-  if (::mkdtemp(path.data()) == nullptr) throw_errno(fmt::format("write in \"{}\"", root_.string()), Exit::Setup);
+  if (::mkdtemp(path.data()) == nullptr) throw_errno(fmt::format("write in \"{}\"", root_.string()), ErrorKind::Setup);
   path_ = path;
   // Some readers list every folder before they pass over the hidden ones.
   fs::permissions(path_, fs::status(root_).permissions(), ignored);
@@ -70,7 +70,7 @@ void StagingFolder::publish(const std::string& file_name) const {
       replace(waiting.filename(), file_name);
     } catch (const fs::filesystem_error& error) {
       throw Failure(
-          Exit::Failed,
+          ErrorKind::Internal,
           fmt::format("cannot replace \"{}\": {}", (root_ / waiting.filename()).string(), error.code().message()),
           "each partition is whole, but some may be new and others old until an export succeeds");
     }

@@ -13,7 +13,7 @@ namespace upsert {
 /// Several may be at work in one root.
 class StagingFolder {
  public:
-  /// Makes `root` if it is missing. Throws a Failure with Exit::Setup if it cannot be written.
+  /// Makes `root` if it is missing. Throws a Failure of kind Setup if it cannot be written.
   explicit StagingFolder(std::filesystem::path root);
   StagingFolder(const StagingFolder&) = delete;
   StagingFolder& operator=(const StagingFolder&) = delete;

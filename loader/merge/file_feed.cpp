@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "formats/registry.h"
 #include "loader/merge/splitter.h"
@@ -41,7 +41,7 @@ std::string column_letters(std::size_t index) {
 
 }  // namespace
 
-FileFeed::FileFeed(const LoadOptions& options, std::span<const Input> inputs, PlannedLoad& planned,
+FileFeed::FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned,
                    std::vector<std::string>& notices)
     : options_(&options),
 
@@ -49,44 +49,44 @@ FileFeed::FileFeed(const LoadOptions& options, std::span<const Input> inputs, Pl
       oracle_(planned.oracle),
       first_file_(std::move(planned.first_file)),
       notices_(&notices) {
-  for (const Input& input : inputs) inputs_.push_back(&input);
+  for (const Part& part : parts) parts_.push_back(&part);
 }
 
 void FileFeed::pass_over(const Delivery& delivery) {
   if (!delivery.files.front().is_loaded) first_file_.reset();
-  for (std::size_t i = 0; const Input* input : std::exchange(inputs_, {})) {
+  for (std::size_t i = 0; const Part* part : std::exchange(parts_, {})) {
     const bool is_loaded = delivery.files[i++].is_loaded;
-    (is_loaded ? inputs_ : passed_over_).push_back(input);
-    if (!is_loaded) notices_->push_back(input->name() + ": passed over, because the log table already holds it");
+    (is_loaded ? parts_ : passed_over_).push_back(part);
+    if (!is_loaded) notices_->push_back(part->name() + ": passed over, because the log table already holds it");
   }
 }
 
 std::uint64_t FileFeed::count_passed_over() const {
   std::uint64_t records = 0;
-  for (const Input* input : passed_over_) {
-    for (FileCursor cursor(*input, *options_, file_key_); cursor.record() != nullptr; cursor.advance()) {
-      if (++records % kRecordsPerReport == 0) throw_if_interrupted();
+  for (const Part* part : passed_over_) {
+    for (FileCursor cursor(*part, *options_, file_key_); cursor.record() != nullptr; cursor.advance()) {
+      if (++records % kRecordsPerReport == 0) throw_if_cancelled();
     }
   }
   return records;
 }
 
-std::string FileFeed::sheet_of(const Input& input) const {
-  if (first_file_ && &first_file_->input() == &input) return first_file_->source().sheet();
-  const bool is_workbook = ascii_lower(options_->layout.format.value_or(ending_of(input.name()))) == "xlsx";
-  return is_workbook ? FileCursor(input, *options_, file_key_).source().sheet() : "";
+std::string FileFeed::sheet_of(const Part& part) const {
+  if (first_file_ && &first_file_->part() == &part) return first_file_->source().sheet();
+  const bool is_workbook = ascii_lower(options_->layout.format.value_or(ending_of(part.name()))) == "xlsx";
+  return is_workbook ? FileCursor(part, *options_, file_key_).source().sheet() : "";
 }
 
 Split FileFeed::split(Plan& plan, Spool& spool, const OnProgress& on_progress) {
   Splitter splitter(plan, *options_, oracle_, spool);
   double all_bytes = 1;
-  for (const Input* input : inputs_) all_bytes += static_cast<double>(input->size());
+  for (const Part* part : parts_) all_bytes += static_cast<double>(part->size());
   double bytes_done = 0;
 
-  for (const Input* input : inputs_) {
+  for (const Part* part : parts_) {
     FileCursor cursor =
-        first_file_ ? *std::exchange(first_file_, std::nullopt) : FileCursor(*input, *options_, file_key_);
-    const auto bytes = static_cast<double>(input->size());
+        first_file_ ? *std::exchange(first_file_, std::nullopt) : FileCursor(*part, *options_, file_key_);
+    const auto bytes = static_cast<double>(part->size());
     read(cursor, plan, splitter,
          [&] { on_progress(records_, (bytes_done + bytes * cursor.source().progress()) / all_bytes); });
     bytes_done += bytes;
@@ -95,11 +95,11 @@ Split FileFeed::split(Plan& plan, Spool& spool, const OnProgress& on_progress) {
 }
 
 void FileFeed::read(FileCursor& cursor, Plan& plan, Splitter& splitter, const std::function<void()>& on_progress) {
-  const Input& input = cursor.input();
+  const Part& part = cursor.part();
   const RecordSource& source = cursor.source();
   const std::vector<Field>& fields = source.fields();
   ReadFile& file = files_.emplace_back(
-      ReadFile{&input, records_, source.sheet(), FieldMap(plan, *options_, input.name(), source.fields_may_grow())});
+      ReadFile{&part, records_, source.sheet(), FieldMap(plan, *options_, part.name(), source.fields_may_grow())});
   // In a file of one column, the header's text could well be a value.
   const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
   file.fields.extend(fields);
@@ -119,7 +119,7 @@ void FileFeed::read(FileCursor& cursor, Plan& plan, Splitter& splitter, const st
   }
 
   if (source.fields_may_grow()) review(file);
-  if (source.may_be_cut() && !options_->whole) perhaps_cut_ = &input;
+  if (source.may_be_cut() && !options_->whole) perhaps_cut_ = &part;
   plan.files.may_round_reals |= source.is_delimited();
   plan.files.may_hide_blank_rows |= source.may_have_blank_rows();
   cursor.check_unchanged();
@@ -131,7 +131,7 @@ void FileFeed::review(const ReadFile& file) {
 
 // The files of a glob mostly have the same header, and one notice does for all.
 void FileFeed::notice(const ReadFile& file, const std::string& text) {
-  if (noticed_.insert(text).second) notices_->push_back(fmt::format("{}: {}", file.input->name(), text));
+  if (noticed_.insert(text).second) notices_->push_back(fmt::format("{}: {}", file.part->name(), text));
 }
 
 void FileFeed::pass_over_unnamed(ReadFile& file, const Record& record) {
@@ -146,7 +146,7 @@ void FileFeed::pass_over_unnamed(ReadFile& file, const Record& record) {
 Problem FileFeed::locate(std::uint64_t record, Problem problem) const {
   if (record == 0) return problem;
   const ReadFile& file = *std::prev(std::ranges::lower_bound(files_, record, {}, &ReadFile::records_before));
-  problem.file = file.input->name();
+  problem.file = file.part->name();
   if (!file.sheet.empty()) {
     const std::optional<std::size_t> field =
         problem.column.empty() ? std::nullopt : file.fields.field_of(problem.column);
@@ -157,11 +157,11 @@ Problem FileFeed::locate(std::uint64_t record, Problem problem) const {
 
 void FileFeed::revisit(const std::function<void(std::uint64_t, const FileCursor&)>& visit) const {
   std::uint64_t number = 0;
-  for (const Input* input : inputs_) {
-    FileCursor cursor(*input, *options_, file_key_);
+  for (const Part* part : parts_) {
+    FileCursor cursor(*part, *options_, file_key_);
     for (; cursor.record() != nullptr; cursor.advance()) {
       visit(++number, cursor);
-      if (number % kRecordsPerReport == 0) throw_if_interrupted();
+      if (number % kRecordsPerReport == 0) throw_if_cancelled();
     }
     cursor.check_unchanged();
   }

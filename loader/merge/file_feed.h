@@ -17,8 +17,8 @@ class Splitter;
 
 class FileFeed final : public Feed {
  public:
-  /// It takes the open file out of `planned`. `options`, `inputs` and `notices` must outlive the feed.
-  FileFeed(const LoadOptions& options, std::span<const Input> inputs, PlannedLoad& planned,
+  /// It takes the open file out of `planned`. `options`, `parts` and `notices` must outlive the feed.
+  FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned,
            std::vector<std::string>& notices);
 
   Split split(Plan& plan, Spool& spool, const OnProgress& on_progress) override;
@@ -30,19 +30,19 @@ class FileFeed final : public Feed {
   /// The records of the files that were left out. It reads them.
   std::uint64_t count_passed_over() const;
 
-  /// The name of the sheet that is read of `input`, if it is a workbook.
-  std::string sheet_of(const Input& input) const;
+  /// The name of the sheet that is read of `part`, if it is a workbook.
+  std::string sheet_of(const Part& part) const;
 
-  bool has_inputs() const { return !inputs_.empty(); }
+  bool has_parts() const { return !parts_.empty(); }
   /// After the split: a file whose last line has no line end, if there is one.
-  const Input* perhaps_cut() const { return perhaps_cut_; }
+  const Part* perhaps_cut() const { return perhaps_cut_; }
 
   /// Reads the files again, and shows `visit` each record with its number.
   void revisit(const std::function<void(std::uint64_t number, const FileCursor& cursor)>& visit) const;
 
  private:
   struct ReadFile {
-    const Input* input;
+    const Part* part;
     std::uint64_t records_before;
     std::string sheet;
     FieldMap fields;
@@ -54,8 +54,8 @@ class FileFeed final : public Feed {
   void pass_over_unnamed(ReadFile& file, const Record& record);
 
   const LoadOptions* options_;
-  std::vector<const Input*> inputs_;
-  std::vector<const Input*> passed_over_;
+  std::vector<const Part*> parts_;
+  std::vector<const Part*> passed_over_;
   std::vector<std::string> file_key_;
   ColumnOracle oracle_;
   std::optional<FileCursor> first_file_;
@@ -64,7 +64,7 @@ class FileFeed final : public Feed {
   std::vector<ReadFile> files_;
   std::set<std::string> noticed_;
   std::uint64_t records_ = 0;
-  const Input* perhaps_cut_ = nullptr;
+  const Part* perhaps_cut_ = nullptr;
 };
 
 }  // namespace upsert

@@ -129,7 +129,7 @@ void Merge::match() {
       matched_.inserts_null_keys || (matched_.counts.inserts > 0 && std::ranges::any_of(plan_.columns, is_null_scope));
   if (adds_nulls && plan_.mode != Mode::Append && transaction_->shares_table(plan_.table.id)) {
     throw RetryableError(RetryPolicy::LockOutWriters,
-                         Failure(Exit::NotReady, "a unique index does not guard a key with a NULL"));
+                         Failure(ErrorKind::NotReady, "a unique index does not guard a key with a NULL"));
   }
   append_runs(bad_rows_, matched_.bad_rows);
   unwritten_ = matched_.changes;

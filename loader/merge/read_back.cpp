@@ -1,6 +1,7 @@
 // The last step of a Merge: proving that the table holds what was written.
 #include <fmt/core.h>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "dialects/common/dialect.h"
 #include "loader/merge/merge.h"
@@ -28,7 +29,7 @@ void Merge::read_back() {
     if (expected == rows) return;
     check_confirmed_counts();
     if (!plan_.table.counts_may_lie || !expected || !rows) return;
-    throw Failure(Exit::Failed,
+    throw Failure(ErrorKind::Internal,
                   fmt::format("read-back mismatch: view {} has {} where it should have {}", in_quotes(plan_.table.name),
                               counted(*rows, "row"), *expected),
                   std::string(kInterferenceHint));
@@ -46,8 +47,8 @@ void Merge::check_confirmed_counts() const {
                                             confirmed, counted(sent, name_of(operation)));
     // A further writer's snapshot is later than the select's, so the application may have moved a row in between.
     if (transaction_->writers() > 1)
-      throw RetryableError(RetryPolicy::LockOutWriters, Failure(Exit::NotReady, message));
-    throw Failure(Exit::Failed, message, std::string(kInterferenceHint));
+      throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, message));
+    throw Failure(ErrorKind::Internal, message, std::string(kInterferenceHint));
   }
 }
 
@@ -61,7 +62,7 @@ void Merge::match_again() {
 
   const auto fail = [&](std::uint64_t count, std::string_view what) {
     throw Failure(
-        Exit::Failed,
+        ErrorKind::Internal,
         fmt::format("read-back mismatch in table {}: {} {}", in_quotes(plan_.table.name), counted(count, "row"), what),
         std::string(kInterferenceHint));
   };
@@ -83,7 +84,7 @@ void Merge::match_again() {
   }
   transaction_->report().notices.push_back(fmt::format(
       "a trigger or a foreign key of {} gave {} other values than the file's, so each run will write them again; "
-      "--no-compare COLUMN prevents that",
+      "`no-compare` COLUMN prevents that"_msg,
       in_quotes(plan_.table.name), counted(differing, "row")));
 }
 

@@ -6,6 +6,7 @@
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/json/json_text.h"
 #include "loader/planning/survey.h"
@@ -149,7 +150,7 @@ bool RowBuilder::is_in_scope(std::size_t column) {
   const PlanColumn& planned = plan_->columns[column];
   const auto as_key = [&](const Value& value) { return key_part(comparer_, planned.column, value); };
   if (as_key(values_[column]) == as_key(constants_[column])) return true;
-  problems_.push_back({.message = fmt::format("{} is outside --scope {}={}", in_quotes(to_text(values_[column])),
+  problems_.push_back({.message = fmt::format("{} is outside `scope` {}={}"_msg, in_quotes(to_text(values_[column])),
                                               planned.name(), to_text(constants_[column])),
                        .column = planned.name()});
   return false;

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "dialects/common/dialect.h"
 #include "dialects/registry.h"
@@ -12,10 +13,15 @@
 
 namespace upsert {
 
-Report report_of(const RunOptions& options, const std::function<void(Report&)>& work) {
+Report report_of(const RunOptions& options, const Context& context, const std::function<void(Report&)>& work) {
   Report report;
   try {
-    if (options.deadline_seconds) set_deadline(*options.deadline_seconds);
+    Cancellation cancellation = context.cancellation;
+    if (options.deadline_seconds) {
+      cancellation.add_deadline(*options.deadline_seconds, {ErrorKind::NotReady, "the run has passed its deadline",
+                                                            "try again later, or raise `deadline`"_msg});
+    }
+    const CancellationScope scope(std::move(cancellation));
     require_database(options);
     report.database = describe_database(options.database).name;
     work(report);
@@ -23,16 +29,17 @@ Report report_of(const RunOptions& options, const std::function<void(Report&)>& 
     report.fail_with_current_exception();
   }
   report.stop_clock();
+  report.spell_options(context.spell_option);
   return report;
 }
 
-void Transaction::run(const RunOptions& options, const Needs& needs, Observer& observer, Report& report,
+void Transaction::run(const RunOptions& options, const Needs& needs, const Context& context, Report& report,
                       const std::function<void(Transaction&)>& body) {
   const Report fresh = report;
   for (RetrySettings retry;;) {
     std::unique_ptr<Transaction> transaction;
     try {
-      transaction.reset(new Transaction(options, needs, retry, observer, report));
+      transaction.reset(new Transaction(options, needs, retry, context, report));
       body(*transaction);
     } catch (const RetryableError& error) {
       if (transaction) retry.seconds_waited += transaction->pool().seconds_waited();
@@ -50,19 +57,20 @@ void Transaction::run(const RunOptions& options, const Needs& needs, Observer& o
   }
 }
 
-Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, Observer& observer,
+Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, const Context& context,
                          Report& report)
     : options_(&options),
       retry_(retry),
-      observer_(&observer),
+      context_(&context),
       report_(&report),
       resources_(Resources::choose(options, needs.input_bytes)) {
   if (options.writers > 1 && !describe_database(options.database).many_writers) {
-    throw Failure(Exit::Setup, "--writers needs PostgreSQL: SQLite has one writer at a time");
+    throw Failure(ErrorKind::Setup, "`writers` needs PostgreSQL: SQLite has one writer at a time"_msg);
   }
   if (options.intent != Intent::Read && !retry.lock_out_writers) writers_ = options.writers;
 
-  pool_.emplace(resources_.workers, Budget::share(resources_.memory, resources_.workers, needs.input_bytes));
+  pool_.emplace(context.worker_path, resources_.workers,
+                Budget::share(resources_.memory, resources_.workers, needs.input_bytes));
   connection_ = {.url = options.database,
                  .intent = options.intent,
                  .create = needs.creates,
@@ -75,8 +83,8 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySet
 Table Transaction::describe_existing(const std::string& name) {
   std::optional<Table> table = ask(Describe{name});
   if (!table) {
-    throw Failure(Exit::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database),
-                  "check its name; a load makes it if given --create");
+    throw Failure(ErrorKind::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database),
+                  "check its name; a load makes it if given `create`"_msg);
   }
   return *std::move(table);
 }
@@ -95,7 +103,7 @@ std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<
     // It is not among the locks.
     throw RetryableError(
         RetryPolicy::LockOutWriters,
-        Failure(Exit::NotReady, fmt::format("another run has just made table {}", in_quotes(wanted[i].name))));
+        Failure(ErrorKind::NotReady, fmt::format("another run has just made table {}", in_quotes(wanted[i].name))));
   }
   return tables;
 }
@@ -144,7 +152,7 @@ void Transaction::finish(const std::function<void()>& before_commit) {
       commit(writer, tokens_[writer]);
     } catch (const Failure& failure) {
       if (writer == writers_ - 1) throw;
-      throw Failure(Exit::Unknown,
+      throw Failure(ErrorKind::CommitUnknown,
                     fmt::format("only {} of {} writers are known to have committed: {}", writers_ - 1 - writer,
                                 writers_, failure.what()),
                     "run the load again to complete it");
@@ -158,18 +166,19 @@ void Transaction::commit(std::size_t writer, const std::string& token) {
     pool_->call(writer, Commit{}, Pool::Interrupts::Deferred);
   } catch (const Failure& failure) {
     const bool worker_died = dynamic_cast<const WorkerDied*>(&failure) != nullptr;
-    if (!worker_died && failure.exit() != Exit::Unknown) throw;
+    if (!worker_died && failure.kind() != ErrorKind::CommitUnknown) throw;
     const bool may_ask = dynamic_cast<const WaitAbandoned*>(&failure) == nullptr;
     switch (may_ask ? ask_outcome(token) : CommitOutcome::Unknown) {
       case CommitOutcome::Committed:
         report_->notices.push_back(
             fmt::format("the commit's answer was lost ({}), but the database confirms it", failure.what()));
         return;
-      case CommitOutcome::RolledBack: throw Failure(worker_died ? Exit::Failed : Exit::NotReady, failure.problems());
+      case CommitOutcome::RolledBack:
+        throw Failure(worker_died ? ErrorKind::Internal : ErrorKind::NotReady, failure.problems());
       case CommitOutcome::Unknown:
         throw Failure(
-            Exit::Unknown, fmt::format("the commit's outcome is unknown: {}", failure.what()),
-            "run the load again, which writes only what is missing; an append is safe to repeat only with --log-table");
+            ErrorKind::CommitUnknown, fmt::format("the commit's outcome is unknown: {}", failure.what()),
+            "run the load again, which writes only what is missing; an append is safe to repeat only with `log-table`"_msg);
     }
   }
 }
@@ -177,7 +186,7 @@ void Transaction::commit(std::size_t writer, const std::string& token) {
 CommitOutcome Transaction::ask_outcome(const std::string& token) const {
   if (token.empty()) return CommitOutcome::Unknown;
   try {
-    Pool fresh(1, pool_->budget());
+    Pool fresh(context_->worker_path, 1, pool_->budget());
     ConnectionSettings settings = connection_;
     settings.wait_seconds = options_->wait_seconds;
     fresh.send(kHolder, Connect{settings});

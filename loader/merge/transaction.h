@@ -28,12 +28,13 @@ class Transaction {
   /// Calls `body` with a new transaction, which it is to begin and finish. If other writers get in the way, or a
   /// deferred constraint fails without naming its row, it is called again with one that is proof against that. A
   /// failure ends up in `report`.
-  static void run(const RunOptions& options, const Needs& needs, Observer& observer, Report& report,
+  static void run(const RunOptions& options, const Needs& needs, const Context& context, Report& report,
                   const std::function<void(Transaction&)>& body);
 
   const RunOptions& options() const { return *options_; }
   Report& report() { return *report_; }
-  Observer& observer() { return *observer_; }
+  const Context& context() const { return *context_; }
+  Observer& observer() const { return context_->observer; }
   Pool& pool() { return *pool_; }
   std::uint64_t memory() const { return resources_.memory; }
 
@@ -74,7 +75,8 @@ class Transaction {
     double seconds_waited = 0;  ///< By earlier attempts.
   };
 
-  Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, Observer& observer, Report& report);
+  Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, const Context& context,
+              Report& report);
 
   void begin(std::vector<TableLock> locks);
   void commit(std::size_t writer, const std::string& token);
@@ -82,7 +84,7 @@ class Transaction {
 
   const RunOptions* options_;
   RetrySettings retry_;
-  Observer* observer_;
+  const Context* context_;
   Report* report_;
   Resources resources_;
   std::optional<Pool> pool_;
@@ -92,7 +94,8 @@ class Transaction {
   std::vector<std::string> tokens_;  ///< For each writer, by which its commit's outcome can be asked for.
 };
 
-/// Starts a report, has `work` fill it in, and records whatever that throws as the run's end.
-Report report_of(const RunOptions& options, const std::function<void(Report&)>& work);
+/// Starts a report and calls `work` to fill it in, under the context's cancellation and the options' deadline. Whatever
+/// `work` throws is recorded as the run's end. The result spells options as the client does.
+Report report_of(const RunOptions& options, const Context& context, const std::function<void(Report&)>& work);
 
 }  // namespace upsert

@@ -36,7 +36,7 @@ auto store_limit(std::optional<Limit>& limit) {
 auto choose_mark(DecimalMark& mark, DecimalMark chosen) {
   return [&mark, chosen](Text) {
     if (mark != DecimalMark::Unstated && mark != chosen) {
-      throw Failure(Exit::Setup, "--decimal-point and --decimal-comma contradict each other");
+      throw Failure(ErrorKind::Setup, "--decimal-point and --decimal-comma contradict each other");
     }
     mark = chosen;
   };

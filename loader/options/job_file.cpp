@@ -12,7 +12,7 @@
 #include "core/values/value.h"
 #include "dialects/registry.h"
 #include "loader/options/declarations.h"
-#include "sources/glob.h"
+#include "sources/local_files.h"
 #include "sources/output_file.h"
 
 namespace upsert {
@@ -58,7 +58,7 @@ class JobReader {
 
  private:
   [[noreturn]] void fail(const toml::source_region& place, std::string message, std::string hint = {}) const {
-    throw Failure(Exit::Setup, Problem{std::move(message), std::move(hint), path_, place.begin.line});
+    throw Failure(ErrorKind::Setup, Problem{std::move(message), std::move(hint), path_, place.begin.line});
   }
 
   toml::table parse() const {
@@ -108,7 +108,7 @@ class JobReader {
   /// The value as the uses of a flag that would say the same.
   std::vector<std::string> texts_of(const Option& option, const toml::node& node) const {
     const auto refuse = [&](std::string_view expected) {
-      return Failure(Exit::Setup, fmt::format("{} must be {}", in_quotes(option.name), expected));
+      return Failure(ErrorKind::Setup, fmt::format("{} must be {}", in_quotes(option.name), expected));
     };
     if (option.value.empty()) {
       if (!node.is_boolean()) throw refuse("true or false");
@@ -131,7 +131,7 @@ class JobReader {
     if (const auto* text = node.as_string()) return substitute(text->get());
     if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
     if (const auto* real = node.as_floating_point()) return to_text(Value::real(real->get()));
-    if (!node.is_value()) throw Failure(Exit::Setup, "a list or a table cannot hold another");
+    if (!node.is_value()) throw Failure(ErrorKind::Setup, "a list or a table cannot hold another");
     std::ostringstream written;
     written << toml::node_view<const toml::node>(node);
     return written.str();
@@ -142,7 +142,7 @@ class JobReader {
     for (std::size_t start = 0; (start = text.find("${")) != std::string_view::npos;) {
       const bool escaped = start > 0 && text[start - 1] == '$';
       const std::size_t end = escaped ? start + 1 : text.find('}', start);
-      if (end == std::string_view::npos) throw Failure(Exit::Setup, "a ${ is never closed");
+      if (end == std::string_view::npos) throw Failure(ErrorKind::Setup, "a ${ is never closed");
       result.append(text.substr(0, start))
           .append(escaped ? "{" : variable(std::string(text.substr(start + 2, end - start - 2))));
       text.remove_prefix(end + 1);
@@ -154,8 +154,8 @@ class JobReader {
     const auto given = std::ranges::find(variables_->rbegin(), variables_->rend(), name, &Assignment::first);
     if (given != variables_->rend()) return given->second;
     if (const char* value = std::getenv(name.c_str())) return value;
-    throw Failure(Exit::Setup, fmt::format("the variable {} is not set", in_quotes(name)),
-                  fmt::format("give --var {}=VALUE, or set it in the environment", name));
+    throw Failure(ErrorKind::Setup, fmt::format("the variable {} is not set", in_quotes(name)),
+                  fmt::format("give `var` {}=VALUE, or set it in the environment"_msg, name));
   }
 
   std::string path_;

@@ -94,9 +94,7 @@ struct RunOptions {
   std::optional<std::string> changes;
   std::optional<std::string> report;
 
-  /// For files that have no path, as the service's have none. They must outlive the run.
-  const File* open_input = nullptr;    ///< It is read where the run names it by its `name()`.
-  const File* open_changes = nullptr;  ///< It is empty, and gets the changes.
+  std::optional<int> changes_descriptor;  ///< An open file with no path, which gets the changes as well.
 
   std::optional<std::size_t> workers;
   std::size_t writers = 1;
@@ -108,7 +106,7 @@ struct RunOptions {
   bool stdout_is_taken = false;  ///< By an export, so that the report goes to standard error.
   std::size_t show = 10;
 
-  bool records_changes() const { return changes || open_changes != nullptr; }
+  bool records_changes() const { return changes || changes_descriptor; }
 };
 
 /// Loads that share one transaction. The `load` command is a job of one.

@@ -34,19 +34,20 @@ std::optional<std::size_t> ColumnNames::find(const std::string& name) const {
   const auto [first, end] = loose_.equal_range(loose_name(name));
   if (first == end) return std::nullopt;
   if (std::next(first) == end) return first->second;
-  throw Failure(Exit::BadFile,
+  throw Failure(ErrorKind::BadFile,
                 fmt::format("{} could be column {} or {}", in_quotes(name), in_quotes(names_[first->second]),
                             in_quotes(names_[std::next(first)->second])),
-                "give the exact name, with --rename if it is a file's");
+                "give the exact name, with `rename` if it is a file's"_msg);
 }
 
 std::size_t ColumnNames::require(const std::string& name, std::string_view flag) const {
   try {
     if (const auto column = find(name)) return *column;
   } catch (const Failure& ambiguity) {
-    throw Failure(Exit::Setup, ambiguity.problems());
+    throw Failure(ErrorKind::Setup, ambiguity.problems());
   }
-  throw Failure(Exit::Setup, fmt::format("{}: table {} has no column {}", flag, in_quotes(table_), in_quotes(name)),
+  throw Failure(ErrorKind::Setup,
+                fmt::format("{}: table {} has no column {}", flag, in_quotes(table_), in_quotes(name)),
                 "its columns are " + list_of_names(names_));
 }
 
@@ -82,11 +83,11 @@ std::string list_of_names(const std::vector<std::string>& names) {
 
 Failure file_lacks_column(const std::string& file, const std::vector<std::string>& fields, const std::string& column,
                           std::string_view purpose) {
-  return {Exit::BadFile,
+  return {ErrorKind::BadFile,
           Problem{fmt::format("the file has no column {} for {}; its columns are {}", in_quotes(column), purpose,
                               list_of_names(fields)),
-                  fmt::format("if it has another name, give --rename 'NAME={}'; if the header is elsewhere, --sheet or "
-                              "--skip-rows; if there is none, --columns",
+                  fmt::format("if it has another name, give `rename` 'NAME={}'; if the header is elsewhere, `sheet` or "
+                              "`skip-rows`; if there is none, `columns`"_msg,
                               column),
                   file}};
 }

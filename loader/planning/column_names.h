@@ -15,7 +15,7 @@
 namespace upsert {
 
 inline constexpr std::string_view kNoColumnsHint =
-    "give --rename; or, if the header is elsewhere, --sheet or --skip-rows; or, if there is none, --columns";
+    "give `rename`; or, if the header is elsewhere, `sheet` or `skip-rows`; or, if there is none, `columns`"_msg;
 
 /// The form that all loose spellings of `name` share.
 std::string loose_name(std::string_view name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/rows/row.h"
 #include "core/values/calendar.h"
@@ -19,37 +20,40 @@ class RoleAssigner {
                const Value& started, const ColumnOracle& oracle)
       : options_(&options), oracle_(&oracle), names_(table), started_(started), claims_(table.columns.size()) {
     for (const Column& column : table.columns) roles_.columns.push_back({column, {.compared = true, .updated = true}});
-    for (const std::size_t column : key) claims_[column].emplace_back("--key");
+    for (const std::size_t column : key) claims_[column].emplace_back("`key`"_msg);
   }
 
   ColumnRoles assign() {
     for (const auto& [name, value] : options_->scope) {
-      PlanColumn& column = roles_.columns[claim(name, "--scope", {"--key"})];
-      column.constant = convert(column, {Cell::Kind::Bare, value}, "--scope");
+      PlanColumn& column = roles_.columns[claim(name, "`scope`"_msg, {"`key`"_msg})];
+      column.constant = convert(column, {Cell::Kind::Bare, value}, "`scope`"_msg);
       column.scoped = true;
       column.role = {};
     }
     for (const auto& [name, value] : options_->sets) {
-      PlanColumn& column = roles_.columns[claim(name, "--set", {"--key"})];
-      column.constant = convert(column, {value.empty() ? Cell::Kind::Bare : Cell::Kind::Quoted, value}, "--set");
+      PlanColumn& column = roles_.columns[claim(name, "`set`"_msg, {"`key`"_msg})];
+      column.constant = convert(column, {value.empty() ? Cell::Kind::Bare : Cell::Kind::Quoted, value}, "`set`"_msg);
       column.role.compared = false;
     }
     for (const std::string& name : options_->stamps) {
-      PlanColumn& column = roles_.columns[claim(name, "--stamp", {})];
-      column.constant = start_for(column, "--stamp");
+      PlanColumn& column = roles_.columns[claim(name, "`stamp`"_msg, {})];
+      column.constant = start_for(column, "`stamp`"_msg);
       column.role.compared = false;
     }
-    if (options_->soft_delete) assign_soft_delete(claim(*options_->soft_delete, "--soft-delete", {}));
+    if (options_->soft_delete) assign_soft_delete(claim(*options_->soft_delete, "`soft-delete`"_msg, {}));
     for (const std::string& name : options_->not_compared) {
-      roles_.columns[claim(name, "--no-compare", {"--set", "--stamp", "--no-compare"})].role.compared = false;
+      roles_.columns[claim(name, "`no-compare`"_msg, {"`set`"_msg, "`stamp`"_msg, "`no-compare`"_msg})].role.compared =
+          false;
     }
-    if (options_->newer) assign_newer(claim(*options_->newer, "--newer", {"--no-compare"}));
+    if (options_->newer) assign_newer(claim(*options_->newer, "`newer`"_msg, {"`no-compare`"_msg}));
     for (const std::string& name : options_->insert_only) {
-      roles_.columns[claim(name, "--insert-only", {"--key", "--set", "--stamp", "--no-compare", "--insert-only"})]
+      roles_
+          .columns[claim(name, "`insert-only`"_msg,
+                         {"`key`"_msg, "`set`"_msg, "`stamp`"_msg, "`no-compare`"_msg, "`insert-only`"_msg})]
           .role = {};
     }
     for (const auto& [name, format] : options_->date_formats) {
-      if (!name.empty()) names_.require(name, "--date-format");
+      if (!name.empty()) names_.require(name, "`date-format`"_msg);
     }
     return roles_;
   }
@@ -62,11 +66,11 @@ class RoleAssigner {
     const Column& column = roles_.columns[index].column;
     for (const std::string_view earlier : claims_[index]) {
       if (std::ranges::find(compatible, earlier) != compatible.end()) continue;
-      throw Failure(Exit::Setup, fmt::format("{} and {} contradict each other about column {}", earlier, flag,
-                                             in_quotes(column.name)));
+      throw Failure(ErrorKind::Setup, fmt::format("{} and {} contradict each other about column {}", earlier, flag,
+                                                  in_quotes(column.name)));
     }
-    if (column.generated && flag != "--scope") {
-      throw Failure(Exit::Setup, fmt::format("{}: column {} is generated", flag, in_quotes(column.name)));
+    if (column.generated && flag != "`scope`"_msg) {
+      throw Failure(ErrorKind::Setup, fmt::format("{}: column {} is generated", flag, in_quotes(column.name)));
     }
     claims_[index].push_back(flag);
     return index;
@@ -77,7 +81,7 @@ class RoleAssigner {
     Value value;
     if (converter.convert(cell, value)) return encode_cell(value);
     const Problem& problem = converter.problem();
-    throw Failure(Exit::Setup, fmt::format("{}: column {}: {}", flag, in_quotes(column.name()), problem.message),
+    throw Failure(ErrorKind::Setup, fmt::format("{}: column {}: {}", flag, in_quotes(column.name()), problem.message),
                   problem.hint);
   }
 
@@ -93,16 +97,17 @@ class RoleAssigner {
     // SQLite's flags are often declared as integers.
     const bool is_flag = column.type().type == Type::Boolean || column.type().type == Type::Integer;
     column.constant =
-        is_flag ? convert(column, {Cell::Kind::Number, "0"}, "--soft-delete") : encode_cell(Value::null());
-    roles_.soft_delete = {index, is_flag ? convert(column, {Cell::Kind::Number, "1"}, "--soft-delete")
-                                         : start_for(column, "--soft-delete")};
+        is_flag ? convert(column, {Cell::Kind::Number, "0"}, "`soft-delete`"_msg) : encode_cell(Value::null());
+    roles_.soft_delete = {index, is_flag ? convert(column, {Cell::Kind::Number, "1"}, "`soft-delete`"_msg)
+                                         : start_for(column, "`soft-delete`"_msg)};
   }
 
   void assign_newer(std::size_t index) {
     const Column& column = roles_.columns[index].column;
     if (column.type.type == Type::Other) {
-      throw Failure(Exit::Setup, fmt::format("--newer: values of column {}, of type {}, cannot be put in order",
-                                             in_quotes(column.name), column.declared));
+      throw Failure(ErrorKind::Setup,
+                    fmt::format("`newer`: values of column {}, of type {}, cannot be put in order"_msg,
+                                in_quotes(column.name), column.declared));
     }
     roles_.newer = index;
   }

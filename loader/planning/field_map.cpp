@@ -19,7 +19,7 @@ FieldMap::FieldMap(const Plan& plan, const LoadOptions& options, std::string fil
 }
 
 void FieldMap::refuse(std::string message, std::string hint) const {
-  throw Failure(Exit::BadFile, Problem{std::move(message), std::move(hint), file_});
+  throw Failure(ErrorKind::BadFile, Problem{std::move(message), std::move(hint), file_});
 }
 
 void FieldMap::extend(const std::vector<Field>& fields) {
@@ -31,7 +31,7 @@ void FieldMap::extend(const std::vector<Field>& fields) {
 
 void FieldMap::route(std::size_t field, const std::string& name) {
   const std::string& own_name = field_names_[field];
-  const std::optional<std::size_t> column = name == own_name ? names_.find(name) : names_.require(name, "--rename");
+  const std::optional<std::size_t> column = name == own_name ? names_.find(name) : names_.require(name, "`rename`"_msg);
   if (!column) {
     trim(name).empty() ? unnamed_.push_back(field) : unknown_.push_back(name);
     return;
@@ -41,8 +41,8 @@ void FieldMap::route(std::size_t field, const std::string& name) {
     refuse(fmt::format("the file's columns {} and {} are both for column {}", in_quotes(field_names_[*earlier]),
                        in_quotes(own_name), in_quotes(plan_->table.columns[*column].name)),
            field_names_[*earlier] == own_name
-               ? "name all the columns yourself, and pass over the header: --columns a,b,... --skip-rows 1"
-               : "leave one out with --ignore, or give it another column with --rename");
+               ? "name all the columns yourself, and pass over the header: `columns` a,b,... `skip-rows` 1"_msg
+               : "leave one out with `ignore`, or give it another column with `rename`"_msg);
   }
   const std::optional<std::size_t> target = plan_columns_[*column];
   if (!target) return;
@@ -65,7 +65,7 @@ void FieldMap::require(const std::string& column, std::string_view purpose) cons
 std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_key) const {
   if (field_names_.empty()) return {};
   for (const std::string& column : file_key) require(column, "the key");
-  if (plan_->newer) require(plan_->columns[*plan_->newer].name(), "--newer");
+  if (plan_->newer) require(plan_->columns[*plan_->newer].name(), "`newer`"_msg);
   if (routes_.empty()) {
     refuse(fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
                        in_quotes(plan_->table.name)),
@@ -82,7 +82,7 @@ std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_k
   if (!unknown_.empty() && !unfilled.empty()) {
     refuse(fmt::format("the file has {}, which the table lacks, and lacks {}: that looks like a rename",
                        list_of_names(unknown_), list_of_names(unfilled)),
-           fmt::format("give --rename '{0}={1}', or --ignore '{0}', or --add-columns", unknown_.front(),
+           fmt::format("give `rename` '{0}={1}', or `ignore` '{0}', or `add-columns`"_msg, unknown_.front(),
                        unfilled.front()));
   }
 
@@ -90,7 +90,7 @@ std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_k
   const auto tell = [&](const std::vector<std::string>& columns, std::string_view what) {
     if (!columns.empty()) notices.push_back(fmt::format("{}: {}", what, list_of_names(columns)));
   };
-  tell(unknown_, "skipped, because the table lacks them (--add-columns would add them)");
+  tell(unknown_, "skipped, because the table lacks them (`add-columns` would add them)"_msg);
   tell(overridden_, "skipped, because a flag fills them");
   tell(unfilled, "not in the file, so kept on update and NULL on insert");
   return notices;

@@ -22,9 +22,9 @@ HeaderTest names_key(const LoadOptions& options, const std::vector<std::string>&
 
 }  // namespace
 
-FileCursor::FileCursor(const Input& input, const LoadOptions& options, const std::vector<std::string>& key)
-    : input_(&input),
-      file_(input.open()),
+FileCursor::FileCursor(const Part& part, const LoadOptions& options, const std::vector<std::string>& key)
+    : part_(&part),
+      file_(part.open()),
       source_(open_source(*file_, options.layout, names_key(options, key))),
       record_(source_->next()) {}
 

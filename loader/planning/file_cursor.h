@@ -7,28 +7,28 @@
 
 #include "formats/common/record_source.h"
 #include "loader/options/options.h"
-#include "sources/inputs.h"
+#include "sources/source.h"
 
 namespace upsert {
 
 class FileCursor {
  public:
-  /// The header is the row that names `key`, the columns that the file must bring. `input` and `options` must outlive
+  /// The header is the row that names `key`, the columns that the file must bring. `part` and `options` must outlive
   /// it.
-  FileCursor(const Input& input, const LoadOptions& options, const std::vector<std::string>& key);
+  FileCursor(const Part& part, const LoadOptions& options, const std::vector<std::string>& key);
 
-  const Input& input() const { return *input_; }
+  const Part& part() const { return *part_; }
   const RecordSource& source() const { return *source_; }
 
   /// Throws a Failure if the file has changed since the run began.
-  void check_unchanged() const { input_->check_unchanged(*file_); }
+  void check_unchanged() const { part_->check_unchanged(*file_); }
 
   /// The record in hand, or nullptr at the end.
   const Record* record() const { return record_; }
   void advance() { record_ = source_->next(); }
 
  private:
-  const Input* input_;
+  const Part* part_;
   std::shared_ptr<const File> file_;
   std::unique_ptr<RecordSource> source_;
   const Record* record_;

@@ -65,19 +65,19 @@ KeyChoice choose_key(const Table& table, const LoadOptions& options) {
   const ColumnNames names(table);
   std::vector<std::size_t> columns;
   for (const std::string& name : options.key) {
-    if (const std::size_t column = names.require(name, "--key"); !holds(columns, column)) columns.push_back(column);
+    if (const std::size_t column = names.require(name, "`key`"_msg); !holds(columns, column)) columns.push_back(column);
   }
   if (columns.empty()) columns = table.primary_key;
   if (columns.empty() && options.mode != Mode::Sync) {
     const auto unique = std::ranges::find_if(table.indexes, &Index::unique);
-    throw Failure(Exit::Setup, fmt::format("table {} has no primary key", in_quotes(table.name)),
+    throw Failure(ErrorKind::Setup, fmt::format("table {} has no primary key", in_quotes(table.name)),
                   unique == table.indexes.end()
-                      ? "name the columns that tell its rows apart with --key"
+                      ? "name the columns that tell its rows apart with `key`"_msg
                       : fmt::format("give {}, which has a unique index", key_flag(table, *unique)));
   }
   std::vector<std::size_t> scoped;
   scoped.reserve(options.scope.size());
-  for (const auto& [name, value] : options.scope) scoped.push_back(names.require(name, "--scope"));
+  for (const auto& [name, value] : options.scope) scoped.push_back(names.require(name, "`scope`"_msg));
   return choose_key(table, std::move(columns), scoped);
 }
 
@@ -99,7 +99,7 @@ std::string key_flag(const Table& table, const Index& index) {
   std::string names;
   for (const std::size_t column : index.columns) names += (names.empty() ? "" : ",") + table.columns[column].name;
   const bool is_one_word = names.find_first_of(" \"#$&()*;<>?[\\`{|") == std::string::npos;
-  return is_one_word ? "--key " + names : fmt::format("--key '{}'", names);
+  return is_one_word ? "`key` "_msg + names : fmt::format("`key` '{}'"_msg, names);
 }
 
 }  // namespace upsert

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/column_roles.h"
@@ -18,18 +19,18 @@ namespace {
 
 class Planner {
  public:
-  Planner(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs)
+  Planner(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts)
       : transaction_(&transaction),
         options_(&options),
-        inputs_(inputs),
-        table_(provide_table(transaction, options, inputs, result_.made)),
+        parts_(parts),
+        table_(provide_table(transaction, options, parts, result_.made)),
         names_(table_),
         key_(choose_key(table_, options)) {}
 
   PlannedLoad plan() {
     for (const std::size_t column : key_.columns) result_.file_key.push_back(table_.columns[column].name);
     result_.file_key = key_from_file(*options_, result_.file_key);
-    if (!inputs_.empty()) result_.first_file.emplace(inputs_.front(), *options_, result_.file_key);
+    if (!parts_.empty()) result_.first_file.emplace(parts_.front(), *options_, result_.file_key);
 
     const bool keyless = options_->mode == Mode::Sync && key_.columns.empty();
     in_files_ = columns_in_files(keyless);
@@ -59,7 +60,7 @@ class Planner {
   bool settle_readings() {
     std::vector<bool> stated(table_.columns.size());
     for (const auto& [name, type] : options_->types) {
-      const std::size_t column = names_.require(name, "--type");
+      const std::size_t column = names_.require(name, "`type`"_msg);
       read_as(table_.columns[column], type);
       stated[column] = true;
     }
@@ -126,7 +127,7 @@ class Planner {
     };
     drop_settled();
     if (open.empty() || !(source.is_delimited() || source.fields_may_grow())) return;
-    FileCursor ahead(inputs_.front(), *options_, result_.file_key);
+    FileCursor ahead(parts_.front(), *options_, result_.file_key);
     for (int i = 0; i < kRecordsAhead && ahead.record() != nullptr && !open.empty(); ++i, ahead.advance()) {
       if (!ahead.record()->defect.empty()) continue;
       for (const auto& [field, column] : open) {
@@ -141,13 +142,13 @@ class Planner {
   /// Which of the table's columns the files may have. Unless one header settles it, that is all of them, except where
   /// the columns themselves make the key.
   std::vector<bool> columns_in_files(bool keyless) const {
-    const bool settled = inputs_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
+    const bool settled = parts_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
     std::vector<bool> in_files(table_.columns.size(), !settled && !keyless);
     if (result_.first_file) {
       for (const FieldMap::Route& route : routes_of(*result_.first_file)) in_files[route.column] = true;
     }
     if (settled || !keyless) return in_files;
-    for (const std::string& name : survey_names(inputs_, *options_)) {
+    for (const std::string& name : survey_names(parts_, *options_)) {
       if (const std::optional<std::size_t> column = names_.find(name)) in_files[*column] = true;
     }
     return in_files;
@@ -167,7 +168,7 @@ class Planner {
       if (!is_replaced && !column.scoped && !column.column.generated) lost.push_back(column.name());
     }
     if (unique == table_.indexes.end() || lost.empty()) return;
-    throw Failure(Exit::Setup,
+    throw Failure(ErrorKind::Setup,
                   fmt::format("table {} has no primary key, so the sync would replace each changed row and lose its {}",
                               in_quotes(table_.name), list_of_names(lost)),
                   "give " + key_flag(table_, *unique));
@@ -220,24 +221,24 @@ class Planner {
       if (column.column.equality != Equality::Unknown) continue;
       const std::string& collation = column.column.odd_collation;
       throw Failure(
-          Exit::Setup,
+          ErrorKind::Setup,
           fmt::format("column {} cannot be part of a key, because only the database can tell equal values of {} {}",
                       in_quotes(column.name()), collation.empty() ? "type" : "collation",
                       collation.empty() ? column.column.declared : collation));
     }
     if (plan.keyless && (options_->newer || options_->duplicates || options_->multiple_matches)) {
-      throw Failure(Exit::Setup, "--newer, --duplicates and --multiple-matches need a --key");
+      throw Failure(ErrorKind::Setup, "`newer`, `duplicates` and `multiple-matches` need a `key`"_msg);
     }
     if (plan.columns.empty() || (plan.keyless && plan.key_size == 0)) {
       if (plan.keyless && result_.first_file && result_.first_file->source().fields().empty()) {
-        throw Failure(Exit::Guard, "a sync with no key needs a file that names its columns");
+        throw Failure(ErrorKind::Guard, "a sync with no key needs a file that names its columns");
       }
-      throw Failure(Exit::BadFile,
+      throw Failure(ErrorKind::BadFile,
                     Problem{fmt::format("the file has none of the columns of table {}", in_quotes(table_.name)),
-                            std::string(kNoColumnsHint), inputs_.empty() ? "" : inputs_.front().name()});
+                            std::string(kNoColumnsHint), parts_.empty() ? "" : parts_.front().name()});
     }
     if (table_.hides_rows && !key_.unique && plan.mode != Mode::Append && plan.mode != Mode::Update) {
-      throw Failure(Exit::Setup,
+      throw Failure(ErrorKind::Setup,
                     fmt::format("row security may hide rows of table {}, and the load would add their twins",
                                 in_quotes(table_.name)),
                     "add a unique index on the key, or load as a role that sees every row");
@@ -246,14 +247,14 @@ class Planner {
         key_.unique && table_.unique_constraints == 1 && table_.plain && !table_.refers_to_itself();
     if (transaction_->options().writers > 1 && !independent_rows) {
       throw Failure(
-          Exit::Setup, fmt::format("--writers could wait on each other in table {}", in_quotes(table_.name)),
+          ErrorKind::Setup, fmt::format("`writers` could wait on each other in table {}"_msg, in_quotes(table_.name)),
           "it needs a unique index on the key and no other, no triggers, and no foreign key to the table itself");
     }
   }
 
   Transaction* transaction_;
   const LoadOptions* options_;
-  std::span<const Input> inputs_;
+  std::span<const Part> parts_;
   PlannedLoad result_;
   Table table_;
   ColumnNames names_;
@@ -275,8 +276,8 @@ Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions
   return adds_scope || adds_key ? Lock::AgainstWriters : lock_for(choose_key(table, load));
 }
 
-PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs) {
-  return Planner(transaction, options, inputs).plan();
+PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts) {
+  return Planner(transaction, options, parts).plan();
 }
 
 }  // namespace upsert

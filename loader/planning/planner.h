@@ -25,6 +25,6 @@ struct PlannedLoad {
 Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions& run);
 
 /// Makes the table or its missing columns if the options ask for it. The transaction has begun.
-PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs);
+PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts);
 
 }  // namespace upsert

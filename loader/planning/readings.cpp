@@ -52,8 +52,8 @@ void read_as(Column& column, Type type) {
               ? ColumnType{.type = Type::Untyped, .emulated = true, .prefers_numbers = true}
               : ColumnType{.type = type, .emulated = true};
   } else {
-    throw Failure(Exit::Setup,
-                  fmt::format("--type: column {} is {}, and only a text column can be read as another type",
+    throw Failure(ErrorKind::Setup,
+                  fmt::format("`type`: column {} is {}, and only a text column can be read as another type"_msg,
                               in_quotes(column.name), column.declared));
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/file_cursor.h"
@@ -14,7 +15,7 @@ namespace {
 
 /// Each slice of a scoped table may use the same keys.
 std::vector<std::string> unique_columns(const LoadOptions& options, const std::vector<NewColumn>& columns,
-                                        const Input& input) {
+                                        const Part& part) {
   std::vector<std::string> wanted;
   if (!options.key.empty()) std::ranges::transform(options.scope, std::back_inserter(wanted), &Assignment::first);
   wanted.insert(wanted.end(), options.key.begin(), options.key.end());
@@ -23,8 +24,8 @@ std::vector<std::string> unique_columns(const LoadOptions& options, const std::v
     const auto column =
         std::ranges::find(columns, loose_name(name), [](const NewColumn& each) { return loose_name(each.name); });
     if (column == columns.end()) {
-      const FileCursor header(input, options, key_from_file(options, options.key));
-      throw file_lacks_column(input.name(), names_of(header.source().fields()), name, "the key");
+      const FileCursor header(part, options, key_from_file(options, options.key));
+      throw file_lacks_column(part.name(), names_of(header.source().fields()), name, "the key");
     }
     if (std::ranges::find(unique, column->name) == unique.end()) unique.push_back(column->name);
   }
@@ -33,13 +34,13 @@ std::vector<std::string> unique_columns(const LoadOptions& options, const std::v
 
 }  // namespace
 
-Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs,
+Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts,
                     SchemaChange& made) {
   const std::optional<Table> table =
       options.create ? transaction.ask(Describe{options.table}) : transaction.describe_existing(options.table);
   if (table && !options.add_columns) return *table;
   if (!table && options.key.empty() && options.mode != Mode::Sync && options.mode != Mode::Append) {
-    throw Failure(Exit::Setup, "--create needs --key");
+    throw Failure(ErrorKind::Setup, "`create` needs `key`"_msg);
   }
 
   std::vector<std::string> key = options.key;
@@ -47,15 +48,16 @@ Table provide_table(Transaction& transaction, const LoadOptions& options, std::s
     for (const std::size_t column : table->primary_key) key.push_back(table->columns[column].name);
   }
   Define request{options.table,
-                 survey_new_columns(inputs, options, key_from_file(options, key), table.value_or(Table{}))};
+                 survey_new_columns(parts, options, key_from_file(options, key), table.value_or(Table{}))};
   if (request.columns.empty() && table) return *table;
-  if (request.columns.empty() || inputs.empty()) {
-    throw Failure(Exit::BadFile, "the file names no columns from which to make the table");
+  if (request.columns.empty() || parts.empty()) {
+    throw Failure(ErrorKind::BadFile, "the file names no columns from which to make the table");
   }
   if (transaction.options().writers > 1) {
-    throw Failure(Exit::Setup, "--writers cannot see a table or a column that this run makes", "load once without it");
+    throw Failure(ErrorKind::Setup, "`writers` cannot see a table or a column that this run makes"_msg,
+                  "load once without it");
   }
-  if (!table) request.key = unique_columns(options, request.columns, inputs.front());
+  if (!table) request.key = unique_columns(options, request.columns, parts.front());
 
   made = {!table, request};
   return change_schema(transaction, made);

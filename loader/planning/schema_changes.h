@@ -4,7 +4,7 @@
 #include <span>
 
 #include "loader/merge/transaction.h"
-#include "sources/inputs.h"
+#include "sources/source.h"
 
 namespace upsert {
 
@@ -15,7 +15,7 @@ struct SchemaChange {
 };
 
 /// The load's table, after making it or adding to it as far as `options` allow.
-Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs,
+Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts,
                     SchemaChange& made);
 
 /// Carries `change` out, and says so in a notice.

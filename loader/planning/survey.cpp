@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/file_cursor.h"
@@ -18,8 +18,8 @@ class Survey {
  public:
   Survey(const LoadOptions& options, const Table& table) : options_(&options), existing_(table) {}
 
-  void read(const Input& input, const std::vector<std::string>& key) {
-    FileCursor cursor(input, *options_, key);
+  void read(const Part& part, const std::vector<std::string>& key) {
+    FileCursor cursor(part, *options_, key);
     const RecordSource& source = cursor.source();
     const bool typed = source.fields_may_grow() || !source.sheet().empty();
     std::vector<std::pair<std::size_t, Found*>> guessed;  // The fields whose columns' types are in question.
@@ -31,7 +31,7 @@ class Survey {
       for (const auto& [field, column] : guessed) {
         if (cursor.record()->defect.empty()) column->guess.add(cursor.record()->cells[field], typed);
       }
-      if (++records % kRecordsBetweenChecks == 0) throw_if_interrupted();
+      if (++records % kRecordsBetweenChecks == 0) throw_if_cancelled();
     }
   }
 
@@ -96,20 +96,20 @@ class Survey {
 
 }  // namespace
 
-std::vector<NewColumn> survey_new_columns(std::span<const Input> inputs, const LoadOptions& options,
+std::vector<NewColumn> survey_new_columns(std::span<const Part> parts, const LoadOptions& options,
                                           const std::vector<std::string>& key, const Table& table) {
   Survey survey(options, table);
-  for (const Input& input : inputs) survey.read(input, key);
+  for (const Part& part : parts) survey.read(part, key);
   survey.add_flags();
   return survey.columns();
 }
 
-std::vector<std::string> survey_names(std::span<const Input> inputs, const LoadOptions& options) {
+std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOptions& options) {
   std::vector<std::string> names;
-  for (const Input& input : inputs) {
-    FileCursor cursor(input, options, {});
+  for (const Part& part : parts) {
+    FileCursor cursor(part, options, {});
     for (std::uint64_t records = 1; cursor.source().fields_may_grow() && cursor.record() != nullptr; cursor.advance()) {
-      if (++records % kRecordsBetweenChecks == 0) throw_if_interrupted();
+      if (++records % kRecordsBetweenChecks == 0) throw_if_cancelled();
     }
     const std::vector<std::string> fields = names_of(cursor.source().fields());
     for (const std::string& field : fields) {

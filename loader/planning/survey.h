@@ -6,17 +6,17 @@
 
 #include "core/values/conversion.h"
 #include "loader/options/options.h"
-#include "sources/inputs.h"
+#include "sources/source.h"
 
 namespace upsert {
 
 /// The columns that `table` lacks and the load would fill: the files' in their order, then the flags'.
 /// `key` is what their headers must name.
-std::vector<NewColumn> survey_new_columns(std::span<const Input> inputs, const LoadOptions& options,
+std::vector<NewColumn> survey_new_columns(std::span<const Part> parts, const LoadOptions& options,
                                           const std::vector<std::string>& key, const Table& table);
 
 /// The names, after --rename and --ignore, of all columns that the files have.
-std::vector<std::string> survey_names(std::span<const Input> inputs, const LoadOptions& options);
+std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOptions& options);
 
 /// How the files spell the values of the column called `column`.
 Spelling spelling_for(const LoadOptions& options, const std::string& column);

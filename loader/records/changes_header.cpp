@@ -159,9 +159,9 @@ ChangesHeader parse_header(std::string_view line) {
       return header;
     }
   } catch (const std::exception&) {
-    throw Failure(Exit::BadFile, "the first line is cut or damaged");
+    throw Failure(ErrorKind::BadFile, "the first line is cut or damaged");
   }
-  throw Failure(Exit::BadFile,
+  throw Failure(ErrorKind::BadFile,
                 fmt::format("this is a changes file of version {}, and this program reads versions up to {}",
                             header.version, kChangesVersion),
                 "use a newer upsert");

@@ -54,7 +54,7 @@ struct ChangesHeader {
 
 std::string format_header(const ChangesHeader& header);
 
-/// Throws a Failure with Exit::BadFile unless `line` is a header of a version that this program reads.
+/// Throws a Failure of kind BadFile unless `line` is a header of a version that this program reads.
 ChangesHeader parse_header(std::string_view line);
 
 }  // namespace upsert

@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/values/conversion.h"
 #include "formats/stream/byte_source.h"
@@ -111,7 +112,7 @@ class ChangesReader::Parser {
  public:
   explicit Parser(const File& file) : file_(&file), lines_(file) {
     if (!starts_with_bytes(file, kChangesSignature)) {
-      refuse("this is not a changes file", "give a file that --changes wrote");
+      refuse("this is not a changes file", "give a file that `changes` wrote"_msg);
     }
     try {
       header_ = parse_header(lines_.next().value_or(""));
@@ -124,7 +125,7 @@ class ChangesReader::Parser {
   friend class ChangesReader;
 
   [[noreturn]] void refuse(std::string message, std::string hint = {}) const {
-    throw Failure(Exit::BadFile, Problem{std::move(message), std::move(hint), file_->name(), line_});
+    throw Failure(ErrorKind::BadFile, Problem{std::move(message), std::move(hint), file_->name(), line_});
   }
 
   void use_plan(const Plan& plan) {

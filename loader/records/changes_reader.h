@@ -1,4 +1,4 @@
-// Reading a changes file, line by line. Whatever is wrong with it is a Failure with Exit::BadFile and its line.
+// Reading a changes file, line by line. Whatever is wrong with it is a Failure of kind BadFile and its line.
 #pragma once
 
 #include <memory>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "core/rows/sorter.h"
 #include "core/values/comparer.h"
@@ -153,7 +153,7 @@ void write_changes(const File& file, Transaction& transaction, std::span<const R
         if (out.size() < kChangesWriteSize) continue;
         file.write(out.view());
         out.clear();
-        throw_if_interrupted();
+        throw_if_cancelled();
       }
     }
   }

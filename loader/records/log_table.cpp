@@ -9,6 +9,7 @@
 #include <set>
 #include <sstream>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/rows/bad_rows.h"
 #include "core/values/comparer.h"
@@ -22,7 +23,7 @@ namespace {
 
 namespace json = boost::json;
 
-constexpr std::string_view kFlag = "--log-table";
+constexpr std::string_view kFlag = "`log-table`"_msg;
 constexpr std::array<std::string_view, 4> kIdentityColumns{"table_schema", "scope", "set_values", "sources"};
 
 struct LogValue {
@@ -74,7 +75,7 @@ std::vector<DeliveredFile> parse_sources(const std::string& text) {
                        sheet != nullptr ? std::string(sheet->as_string()) : ""});
     }
   } catch (const std::exception&) {
-    throw Failure(Exit::Setup,
+    throw Failure(ErrorKind::Setup,
                   fmt::format("{}: a row's sources, {}, are not as upsert wrote them", kFlag, in_quotes(text)));
   }
   return files;
@@ -182,7 +183,7 @@ bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& deliv
   std::string statements;
   for (const std::string_view column : kIdentityColumns)
     statements += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
-  throw Failure(Exit::Guard,
+  throw Failure(ErrorKind::Guard,
                 Problem{"the log table holds these very bytes under another name, and does not say for which "
                         "scope, so this may be a file that was sent again, or a new one",
                         "give the log table the columns that tell:" + statements, file.name});
@@ -234,7 +235,7 @@ void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& cou
     Converter converter(column, {});
     Value value = Value::null();
     if (each.text && !converter.convert({cell_kind_of(each.type), *each.text}, value)) {
-      throw Failure(Exit::Setup,
+      throw Failure(ErrorKind::Setup,
                     fmt::format("{}: column {}: {}", kFlag, in_quotes(column.name), converter.problem().message));
     }
     append_cell(cells, value);
@@ -251,10 +252,10 @@ void LogTable::insert(const Plan& plan, std::string_view cells) const {
   const std::uint64_t size_before = size();
   const Written written = transaction_->ask(Write{plan, {.inserts = row.finish()}});
   if (const std::optional<BadRow> refused = BadRowReader(spool, written.bad_rows).next()) {
-    throw Failure(Exit::Setup, fmt::format("{}: {}", kFlag, refused->problem.message), refused->problem.hint);
+    throw Failure(ErrorKind::Setup, fmt::format("{}: {}", kFlag, refused->problem.message), refused->problem.hint);
   }
   if (written.confirmed != written.sent && size() == size_before) {
-    throw Failure(Exit::Failed,
+    throw Failure(ErrorKind::Internal,
                   fmt::format("read-back mismatch: the log table {} did not take its row", in_quotes(name_)));
   }
 }

@@ -53,7 +53,8 @@ Recording::Recording(Transaction& transaction, const Merge& merge)
 
   // The holder could not read back what other writers have not committed yet.
   if (commits_ && transaction.writers() > 1 && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
-    throw RetryableError(RetryPolicy::LockOutWriters, Failure(Exit::NotReady, "the inserted rows must be read back"));
+    throw RetryableError(RetryPolicy::LockOutWriters,
+                         Failure(ErrorKind::NotReady, "the inserted rows must be read back"));
   }
   if (appends()) appended_key_ = identifying_key(plan_.table);
   const bool gives_key = !appended_key_.columns.empty() &&

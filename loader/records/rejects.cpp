@@ -5,6 +5,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/rows/bad_rows.h"
 #include "loader/reports/json_output.h"
@@ -29,9 +30,9 @@ std::optional<std::string> find_objection(const Spool& spool, const Limit& limit
   if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && first->record == 0) {
     return "a delete cannot be set aside";
   }
-  if (merge.gave_up()) return fmt::format("more records are bad than --max-rejects {} allows", limit.text);
+  if (merge.gave_up()) return fmt::format("more records are bad than `max-rejects` {} allows"_msg, limit.text);
   if (!limit.is_exceeded_by(counts.rejects, counts.records())) return std::nullopt;
-  return fmt::format("{} of {} are bad, which is more than --max-rejects {}", counts.rejects,
+  return fmt::format("{} of {} are bad, which is more than `max-rejects` {}"_msg, counts.rejects,
                      counted(counts.records(), "record"), limit.text);
 }
 
@@ -74,10 +75,11 @@ void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed, co
   };
   if (!objection.empty()) add_hint(objection);
   if (merge.gave_up()) add_hint("the search for refused rows stopped early, so there may be more");
-  throw ManyProblems(Exit::BadFile, std::move(first), count_rows(bad_rows), feed.records());
+  throw ManyProblems(ErrorKind::BadFile, std::move(first), count_rows(bad_rows), feed.records());
 }
 
-void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const File& file) {
+void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const OptionSpelling& spelling,
+                   const File& file) {
   constexpr std::size_t kWriteSize = 64U << 10U;
   if (bad_rows.empty()) return;
   BadRowReader rows(spool, bad_rows);
@@ -90,9 +92,9 @@ void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed
       message += (message.empty() ? "" : "; ") +
                  problem_line({.message = next->problem.message, .column = next->problem.column});
     }
-    lines += boost::json::serialize(boost::json::object{{"file", json_text(cursor.input().name())},
+    lines += boost::json::serialize(boost::json::object{{"file", json_text(cursor.part().name())},
                                                         {"line", cursor.record()->line},
-                                                        {"message", json_text(message)},
+                                                        {"message", json_text(spell_options(message, spelling))},
                                                         {"record", record_json(cursor)}});
     lines += '\n';
     if (lines.size() > kWriteSize) file.write(std::exchange(lines, {}));

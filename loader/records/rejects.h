@@ -16,6 +16,7 @@ std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOpti
                                               const Counts& counts);
 
 /// Writes one JSON object for each bad record, in file order, with the record as its file has it.
-void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const File& file);
+void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const OptionSpelling& spelling,
+                   const File& file);
 
 }  // namespace upsert

@@ -1,9 +1,11 @@
 #include "loader/records/run_files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <filesystem>
 
+#include "core/base/problem.h"
 #include "dialects/registry.h"
 #include "loader/reports/preview.h"
 #include "loader/reports/render.h"
@@ -17,8 +19,8 @@ bool is_folder(const std::string& path) {
 }
 
 Failure changes_file_exists(const std::string& path) {
-  return {Exit::Setup, fmt::format("the changes file \"{}\" exists, and is never overwritten", path),
-          "give --changes a new name, or a folder that ends in /, in which each run gets a file of its own"};
+  return {ErrorKind::Setup, fmt::format("the changes file \"{}\" exists, and is never overwritten", path),
+          "give `changes` a new name, or a folder that ends in /, in which each run gets a file of its own"_msg};
 }
 
 }  // namespace
@@ -84,9 +86,10 @@ void RunFiles::write_changes_to(const File& file, Transaction& transaction) cons
 
 void RunFiles::publish_changes(Transaction& transaction) {
   Report& report = transaction.report();
-  if (const File* open = options_->open_changes) {
-    open->clear();  // An earlier attempt may have written to it.
-    write_changes_to(*open, transaction);
+  if (options_->changes_descriptor) {
+    const File open(::fcntl(*options_->changes_descriptor, F_DUPFD_CLOEXEC, 0), "the preview's file");
+    open.clear();  // An earlier attempt may have written to it.
+    write_changes_to(open, transaction);
   }
   if (options_->changes) {
     OutputFile output(new_changes_path(report, 1), OutputFile::kOwnerOnly);
@@ -115,11 +118,12 @@ Report RunFiles::close(Report report) {
   }
   if (!options_->report || !paths_are_sound_) return report;
   try {
+    const CancellationScope scope(context_->cancellation);
     OutputFile page(*options_->report, OutputFile::kOwnerOnly);
     page.file().write(html_report(report));
     page.replace();
   } catch (const std::exception& error) {
-    report.notices.emplace_back(error.what());
+    report.notices.push_back(spell_options(error.what(), context_->spell_option));
   }
   return report;
 }

@@ -13,8 +13,8 @@ namespace upsert {
 
 class RunFiles {
  public:
-  /// `options` must outlive it.
-  explicit RunFiles(const RunOptions& options) : options_(&options) {}
+  /// The arguments must outlive it.
+  RunFiles(const RunOptions& options, const Context& context) : options_(&options), context_(&context) {}
 
   /// Checks, before any work is done, that each file can be made and is none of those that the run `reads`.
   void check_paths(std::span<const std::string> reads, std::span<const std::string> rejects);
@@ -44,6 +44,7 @@ class RunFiles {
   void withdraw_changes();
 
   const RunOptions* options_;
+  const Context* context_;
   bool paths_are_sound_ = false;
   std::deque<OutputFile> rejects_;
   std::vector<RecordedLoad> recorded_;

@@ -68,7 +68,7 @@ std::string load_html(const LoadReport& load) {
 std::string html_report(const Report& report) {
   std::string body =
       R"(<article class="report">)" + heading_html(report) + problems_html(report) + notices_html(report);
-  if (report.exit == Exit::Ok) {  // A failed run's counts are of work that was cut short.
+  if (!report.error) {  // A failed run's counts are of work that was cut short.
     for (const LoadReport& load : report.loads) body += load_html(load);
   }
   if (report.changes_file) {

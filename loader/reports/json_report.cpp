@@ -102,7 +102,7 @@ json::object report_json(const Report& report, std::size_t show) {
   }
   json::array problems;
   for (const Problem& problem : report.problems) problems.emplace_back(problem_json(problem));
-  json::object object{{"status", name_of(report.status)},      {"exit", static_cast<int>(report.exit)},
+  json::object object{{"status", name_of(report.status)},      {"exit", exit_status(report.error)},
                       {"started", report.started_text()},      {"seconds", std::round(report.seconds * 1000) / 1000},
                       {"database", or_null(report.database)},  {"loads", std::move(loads)},
                       {"notices", texts_json(report.notices)}, {"problems", std::move(problems)},

@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "core/base/interrupt.h"
+#include "core/base/cancellation.h"
+#include "core/base/problem.h"
 #include "core/plan/key.h"
 
 namespace upsert {
@@ -102,12 +103,12 @@ Preview make_preview(Transaction& transaction, const Plan& plan, const Changes& 
   const Spool& spool = transaction.pool().spool();
   PreviewMaker maker(plan, most, transaction.memory() / 12);
   for (const Operation operation : kOperations) {
-    throw_if_interrupted();
+    throw_if_cancelled();
     for (SpoolReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);
   }
   if (maker.ran_out_of_memory()) {
     transaction.report().notices.emplace_back(
-        "fewer changes are shown than were asked for, to keep within --memory; --changes records them all");
+        "fewer changes are shown than were asked for, to keep within `memory`; `changes` records them all"_msg);
   }
   return maker.finish();
 }

@@ -51,19 +51,28 @@ void Report::fail_with_current_exception() {
     throw;
   } catch (const Failure& failure) {
     const auto* many = dynamic_cast<const ManyProblems*>(&failure);
-    exit = failure.exit();
+    error = failure.kind();
     problems = failure.problems();
     problem_count = many != nullptr ? many->count() : problems.size();
     if (many != nullptr) records_checked = many->records();
-  } catch (const std::exception& error) {
-    exit = Exit::Failed;
-    problems = {{.message = error.what()}};
+  } catch (const std::exception& other) {
+    error = ErrorKind::Internal;
+    problems = {{.message = other.what()}};
     problem_count = 1;
   }
-  status = exit == Exit::Unknown ? Status::Unknown : Status::Failed;
+  status = error == ErrorKind::CommitUnknown ? Status::Unknown : Status::Failed;
   for (Problem& problem : problems) {  // A URL may have been given where a file or a flag was expected.
     problem.message = without_passwords(problem.message);
     problem.file = without_passwords(problem.file);
+  }
+}
+
+void Report::spell_options(const OptionSpelling& spelling) {
+  for (std::string& notice : notices) notice = upsert::spell_options(notice, spelling);
+  const auto note_and_spell = [&](std::string_view name) { return spelling(*named_options.emplace(name).first); };
+  for (Problem& problem : problems) {
+    problem.message = upsert::spell_options(problem.message, note_and_spell);
+    problem.hint = upsert::spell_options(problem.hint, note_and_spell);
   }
 }
 
@@ -79,6 +88,21 @@ std::string Report::started_text() const {
   append_timestamp(text, started_instant().number / kMicrosPerSecond * kMicrosPerSecond, "Z");
   text.data()[text.view().find(' ')] = 'T';
   return std::string(text.view());
+}
+
+int exit_status(std::optional<ErrorKind> error) {
+  if (!error) return 0;
+  switch (*error) {
+    case ErrorKind::Internal: return 1;
+    case ErrorKind::Setup: return 2;
+    case ErrorKind::BadFile: return 3;
+    case ErrorKind::Guard: return 4;
+    case ErrorKind::NotReady: return 5;
+    case ErrorKind::CommitUnknown: return 6;
+    case ErrorKind::Interrupted: return 130;  // As a shell reports SIGINT and SIGTERM.
+    case ErrorKind::Terminated: return 143;
+  }
+  return 1;
 }
 
 std::string_view name_of(Status status) {

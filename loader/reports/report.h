@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -71,7 +72,7 @@ struct Report {
   using Clock = std::chrono::system_clock;
 
   Status status = Status::Failed;
-  Exit exit = Exit::Ok;
+  std::optional<ErrorKind> error;  ///< Empty if the run succeeded.
   Clock::time_point started = Clock::now();
   double seconds = 0;
   std::string database;
@@ -83,16 +84,22 @@ struct Report {
   std::uint64_t problem_count = 0;               ///< All of them.
   std::optional<std::uint64_t> records_checked;  ///< Set if the problems are bad rows.
   std::string closing_hint;                      ///< For all the problems.
+  std::set<std::string> named_options;           ///< Those that the problems name. It is filled by `spell_options`.
 
   /// Records the exception that is being handled as the run's end. No password gets in.
   void fail_with_current_exception();
   void stop_clock();
+  /// Puts the client's `spelling` in place of the option names in all messages. Call it before rendering the report.
+  void spell_options(const OptionSpelling& spelling);
 
   /// `2026-05-02T02:00:03Z`
   std::string started_text() const;
   /// The start as a Value of kind Instant.
   Value started_instant() const;
 };
+
+/// The exit status that the docs give for a run that ends with `error`. The JSON report holds it too.
+int exit_status(std::optional<ErrorKind> error);
 
 std::string_view name_of(Status status);
 std::string_view name_of(Operation operation);
@@ -105,8 +112,8 @@ class ManyProblems : public Failure {
  public:
   static constexpr std::size_t kListed = 20;
 
-  ManyProblems(Exit exit, std::vector<Problem> first, std::uint64_t count, std::uint64_t records)
-      : Failure(exit, std::move(first)), count_(count), records_(records) {}
+  ManyProblems(ErrorKind kind, std::vector<Problem> first, std::uint64_t count, std::uint64_t records)
+      : Failure(kind, std::move(first)), count_(count), records_(records) {}
 
   std::uint64_t count() const { return count_; }
   std::uint64_t records() const { return records_; }

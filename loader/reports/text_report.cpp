@@ -120,13 +120,13 @@ std::string problem_line(const Problem& problem) {
 }
 
 std::string results_text(const Report& report, std::size_t show, bool colour) {
-  if (report.exit != Exit::Ok && report.exit != Exit::Guard) return {};
+  if (report.error && report.error != ErrorKind::Guard) return {};
   Lines lines(colour);
   for (const LoadReport& load : report.loads) {
     if (load.preview && report.status != Status::Committed) add_preview(lines, *load.preview, show);
-    if (report.exit == Exit::Ok) lines.add(summary_line(load), Colour::Bold);
+    if (!report.error) lines.add(summary_line(load), Colour::Bold);
   }
-  if (report.exit != Exit::Ok) return lines.text();
+  if (report.error) return lines.text();
   if (report.changes_file) lines.add("changes recorded in " + *report.changes_file);
   const bool is_preview = report.status == Status::DryRun || report.status == Status::Diff;
   lines.add(outcome_line(report), is_preview ? Colour::Yellow : Colour::Green);
@@ -147,7 +147,7 @@ std::string remarks_text(const Report& report, bool colour) {
     lines.add(fmt::format("and {} more", report.problem_count - report.problems.size()));
   }
   if (!report.closing_hint.empty()) lines.add("  hint: " + report.closing_hint);
-  if (report.exit != Exit::Ok) lines.add(outcome_line(report), Colour::Red);
+  if (report.error) lines.add(outcome_line(report), Colour::Red);
   return lines.text();
 }
 

@@ -20,7 +20,7 @@ namespace {
 
 /// A load's files, which every attempt at the job reads anew.
 struct Files {
-  std::vector<Input> inputs;
+  std::vector<Part> parts;
   std::vector<std::string> digests;  ///< Only where a log table may want them, now or at an apply.
 };
 
@@ -65,7 +65,8 @@ class JobRun {
     if (turn.cycle.empty() || !load.merge().references_were_refused()) return;
     if (!turn.is_last_resort) {
       failed_starts_->insert(turn.load);
-      throw RetryableError(RetryPolicy::ReorderLoads, Failure(Exit::Failed, "the loads must go in another order"));
+      throw RetryableError(RetryPolicy::ReorderLoads,
+                           Failure(ErrorKind::Internal, "the loads must go in another order"));
     }
     transaction_->report().notices.push_back(fmt::format(
         "tables {} refer to each other in a cycle, and a foreign key refuses rows whichever is loaded first; "
@@ -76,11 +77,11 @@ class JobRun {
   Load& start(const ScheduledLoad& turn) {
     const Files& files = files_[turn.load];
     const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &job_->loads[turn.load]; };
-    Load& load = loads_.emplace_back(*transaction_, job_->loads[turn.load], files.inputs,
-                                     transaction_->report().loads[turn.load],
-                                     OtherMerges{turn.has_children, std::ranges::any_of(job_->loads, cascades)});
+    Load& load =
+        loads_.emplace_back(*transaction_, job_->loads[turn.load], files.parts, transaction_->report().loads[turn.load],
+                            OtherMerges{turn.has_children, std::ranges::any_of(job_->loads, cascades)});
     for (std::size_t i = 0; i + 1 < loads_.size(); ++i) check_disjoint(loads_[i].merge().plan(), load.merge().plan());
-    load.identify_files(files.inputs, files.digests);
+    load.identify_files(files.parts, files.digests);
     return load;
   }
 
@@ -118,36 +119,37 @@ class JobRun {
   std::deque<Load> loads_;
 };
 
-void prepare_and_run(const Job& job, Observer& observer, Report& report, RunFiles& outputs) {
+void prepare_and_run(const Job& job, const Context& context, Report& report, RunFiles& outputs) {
   validate(job);
   std::vector<Files> files;
   std::vector<std::string> read;
   std::vector<std::string> rejects;
   Transaction::Needs needs{.creates = std::ranges::any_of(job.loads, &LoadOptions::create)};
   for (const LoadOptions& load : job.loads) {
-    Files& own = files.emplace_back(Files{open_inputs(load.files, job.run.open_input)});
+    Files& own = files.emplace_back(Files{list_parts(load.files, context.sources)});
     LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
-    for (Input& input : own.inputs) {
+    for (Part& part : own.parts) {
       if (job.run.log_table || (load.mode == Mode::Append && job.run.records_changes())) {
-        own.digests.push_back(input.digest());
+        own.digests.push_back(part.fingerprint());
       }
-      needs.input_bytes += input.size();
-      reported.files.push_back(input.name());
-      if (job.run.open_input == nullptr) read.push_back(input.name());
+      needs.input_bytes += part.size();
+      reported.files.push_back(part.name());
+      if (part.is_local()) read.push_back(part.name());
     }
     if (load.rejects) rejects.push_back(*load.rejects);
   }
   outputs.check_paths(read, rejects);
   std::set<std::size_t> failed_starts;
-  Transaction::run(job.run, needs, observer, report,
+  Transaction::run(job.run, needs, context, report,
                    [&](Transaction& transaction) { JobRun(transaction, job, files, outputs, failed_starts).run(); });
 }
 
 }  // namespace
 
-Report run_job(const Job& job, Observer& observer) {
-  RunFiles outputs(job.run);
-  return outputs.close(report_of(job.run, [&](Report& report) { prepare_and_run(job, observer, report, outputs); }));
+Report run_job(const Job& job, const Context& context) {
+  RunFiles outputs(job.run, context);
+  return outputs.close(
+      report_of(job.run, context, [&](Report& report) { prepare_and_run(job, context, report, outputs); }));
 }
 
 }  // namespace upsert

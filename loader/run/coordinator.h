@@ -8,6 +8,6 @@
 namespace upsert {
 
 /// However the job ends, the report says so, nothing is thrown, and no worker or temporary file is left.
-Report run_job(const Job& job, Observer& observer);
+Report run_job(const Job& job, const Context& context);
 
 }  // namespace upsert

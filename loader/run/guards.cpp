@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/plan/plan.h"
 #include "core/values/comparer.h"
@@ -27,10 +28,10 @@ std::string describe_effect(const CascadeEffect& effect) {
 std::string hint_for_look_alike(const LoadOptions& options, const Finding& finding) {
   std::string_view mend = "spell it in the file as it is stored";
   if (finding.difference == "outer spaces" && options.keep_spaces)
-    mend = "leave out --keep-spaces, or spell it as it is stored";
+    mend = "leave out `keep-spaces`, or spell it as it is stored"_msg;
   if (finding.difference == "leading zeros") mend = "have the file's column saved as text, so that it keeps its zeros";
   if (finding.difference == "empty text for NULL") mend = "write \"\" for empty text, and nothing for NULL";
-  return fmt::format("if it is the same key, {}; if they really are different keys, give --exact-keys", mend);
+  return fmt::format("if it is the same key, {}; if they really are different keys, give `exact-keys`"_msg, mend);
 }
 
 void check_cut_values(const Matched& matched, const FileFeed& feed) {
@@ -38,7 +39,7 @@ void check_cut_values(const Matched& matched, const FileFeed& feed) {
     return feed.locate(finding.record, {.message = fmt::format(
                                             "the last line has no line end, so the file may be cut, and at {} its {}",
                                             finding.key, finding.other),
-                                        .hint = "if the file is whole, give --whole",
+                                        .hint = "if the file is whole, give `whole`"_msg,
                                         .line = finding.line});
   });
 }
@@ -49,14 +50,14 @@ void check_repeats(const LoadOptions& options, const Findings& repeats, const Fi
   if (options.duplicates || options.newer || repeats.count <= kFewRepeats || repeats.count * 100 <= feed.records())
     return;
   const Finding& first = repeats.first.front();
-  throw Failure(Exit::Guard,
+  throw Failure(ErrorKind::Guard,
                 feed.locate(first.record,
                             {.message = fmt::format(
                                  "{} of {} repeat a key with other values, so the key may be short of a column; "
                                  "this one repeats {} of line {}",
                                  repeats.count, counted(feed.records(), "record"), first.key, first.other),
-                             .hint = "add the missing column to --key; or choose among repeats with --duplicates last, "
-                                     "--duplicates first or --newer",
+                             .hint = "add the missing column to `key`; or choose among repeats with `duplicates` last, "
+                                     "`duplicates` first or `newer`"_msg,
                              .line = first.line}));
 }
 
@@ -68,11 +69,11 @@ void check_late_snapshot(const Plan& plan, const Matched& matched) {
     return;
   }
   throw Failure(
-      Exit::Guard,
+      ErrorKind::Guard,
       fmt::format("the file looks older than the table: the sync would skip {} as older, and delete a row whose "
                   "{} is {}, which is newer than every record",
                   counted(matched.counts.skipped, "record"), in_quotes(column.name()), to_text(deleted)),
-      fmt::format("if the file is the latest, give --max-deletes {}", matched.counts.deletes));
+      fmt::format("if the file is the latest, give `max-deletes` {}"_msg, matched.counts.deletes));
 }
 
 void check_keys(const LoadOptions& options, const Matched& matched, const FileFeed& feed) {
@@ -80,7 +81,7 @@ void check_keys(const LoadOptions& options, const Matched& matched, const FileFe
     refuse_findings(matched.multiple_matches, feed.records(), [&](const Finding& finding) {
       return feed.locate(finding.record,
                          {.message = fmt::format("the key {} matches several rows of the table", finding.key),
-                          .hint = "the key may be short of a column; --multiple-matches all would update each row",
+                          .hint = "the key may be short of a column; `multiple-matches` all would update each row"_msg,
                           .line = finding.line});
     });
   }
@@ -99,9 +100,9 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
   const Matched& matched = merge.matched();
   const std::uint64_t deletes = matched.counts.deletes;
   if (feed.records() == 0 && !options.expect_rows) {
-    throw Failure(Exit::Guard,
+    throw Failure(ErrorKind::Guard,
                   fmt::format("the file has no records, so the sync would delete all {}", counted(deletes, "row")),
-                  "if that is meant, give --expect-rows 0");
+                  "if that is meant, give `expect-rows` 0"_msg);
   }
   if (options.newer && !options.max_deletes) check_late_snapshot(merge.plan(), matched);
   // With no key, a changed row is a delete and an insert, so only the shrinking counts.
@@ -109,17 +110,17 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
   const std::uint64_t lost = deletes - (keyless ? std::min(deletes, matched.counts.inserts) : 0);
   const Limit limit = options.max_deletes.value_or(usual);
   if (limit.is_exceeded_by(lost, matched.live_rows) && (options.max_deletes || lost > kFewDeletes)) {
-    throw Failure(Exit::Guard,
+    throw Failure(ErrorKind::Guard,
                   fmt::format("the sync would {} {}, which is more than {}", keyless ? "shrink the table by" : "delete",
                               share_of(lost, matched.live_rows), limit.text),
-                  fmt::format("if the file is whole, give --max-deletes {}", lost));
+                  fmt::format("if the file is whole, give `max-deletes` {}"_msg, lost));
   }
   if (deletes > 0 && feed.perhaps_cut() != nullptr && !options.max_deletes && !options.expect_rows) {
     throw Failure(
-        Exit::Guard,
+        ErrorKind::Guard,
         Problem{fmt::format("the last line has no line end, so the file may be cut, and the sync would delete {}",
                             counted(deletes, "row")),
-                "if the file is whole, give --whole, --expect-rows or --max-deletes", feed.perhaps_cut()->name()});
+                "if the file is whole, give `whole`, `expect-rows` or `max-deletes`"_msg, feed.perhaps_cut()->name()});
   }
 }
 
@@ -130,15 +131,15 @@ void refuse_findings(const Findings& findings, std::uint64_t records,
   if (findings.count == 0) return;
   std::vector<Problem> problems(findings.first.size());
   std::ranges::transform(findings.first, problems.begin(), problem_of);
-  throw ManyProblems(Exit::Guard, std::move(problems), findings.count, records);
+  throw ManyProblems(ErrorKind::Guard, std::move(problems), findings.count, records);
 }
 
 void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique) {
   const Matched& matched = merge.matched();
   const std::uint64_t records = feed.records() + (options.expect_rows ? feed.count_passed_over() : 0);
   if (options.expect_rows && *options.expect_rows != records) {
-    throw Failure(Exit::BadFile, fmt::format("the load has {}, but --expect-rows is {}", counted(records, "record"),
-                                             *options.expect_rows));
+    throw Failure(ErrorKind::BadFile, fmt::format("the load has {}, but `expect-rows` is {}"_msg,
+                                                  counted(records, "record"), *options.expect_rows));
   }
   check_keys(options, matched, feed);
   if (!key_was_unique) check_repeats(options, matched.differing_repeats, feed);
@@ -147,11 +148,11 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   const std::uint64_t touched = count_rows(matched.changes.updates) + count_rows(matched.changes.deletes);
   if (options.max_changes && options.max_changes->is_exceeded_by(touched, matched.live_rows)) {
     throw Failure(
-        Exit::Guard,
-        fmt::format("the load would change or delete {}, which is more than --max-changes {}",
+        ErrorKind::Guard,
+        fmt::format("the load would change or delete {}, which is more than `max-changes` {}"_msg,
                     options.max_changes->is_percent ? share_of(touched, matched.live_rows) : counted(touched, "row"),
                     options.max_changes->text),
-        "if that is meant, raise --max-changes");
+        "if that is meant, raise `max-changes`"_msg);
   }
 }
 
@@ -173,10 +174,10 @@ void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowe
       problems.push_back(
           {fmt::format("{} {} cascade into table {}: {}", deleting, effect.is_unknown ? "might" : "would",
                        in_quotes(effect.table), describe_effect(effect)),
-           "if that is meant, give --cascade"});
+           "if that is meant, give `cascade`"_msg});
     }
   }
-  if (!problems.empty()) throw Failure(Exit::Guard, std::move(problems));
+  if (!problems.empty()) throw Failure(ErrorKind::Guard, std::move(problems));
 }
 
 void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge) {
@@ -186,12 +187,12 @@ void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge) {
   for (SpoolReader rows(transaction.pool().spool(), merge.unwritten().deletes); const Row* row = rows.next();) {
     if (!is_view && row->address.starts_with(table.whole_rows_address)) continue;
     throw Failure(
-        Exit::Guard,
+        ErrorKind::Guard,
         fmt::format("an undo could not bring back the row with {}, because {} {}",
                     describe_key(merge.plan(), row->before),
                     is_view ? "some of its columns are hidden by view" : "it lies in a table that inherits from",
                     in_quotes(table.name)),
-        "load the table that holds the row; or leave out --changes, and do without an undo");
+        "load the table that holds the row; or leave out `changes`, and do without an undo"_msg);
   }
 }
 

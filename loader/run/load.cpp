@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/records/log_table.h"
@@ -14,25 +15,25 @@
 
 namespace upsert {
 
-Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
            OtherMerges others)
-    : Load(transaction, options, inputs, report, others, plan_load(transaction, options, inputs)) {}
+    : Load(transaction, options, parts, report, others, plan_load(transaction, options, parts)) {}
 
-Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
            OtherMerges others, PlannedLoad planned)
     : transaction_(&transaction),
       options_(&options),
       report_(&report),
       made_(planned.made),
-      feed_(options, inputs, planned, transaction.report().notices),
+      feed_(options, parts, planned, transaction.report().notices),
       merge_(transaction, std::move(planned.plan), report, others, options.max_rejects.value_or(Limit{})) {
   report.table = merge_.plan().table.name;
 }
 
-void Load::identify_files(std::span<const Input> inputs, std::span<const std::string> digests) {
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    delivery_.files.push_back(digests.empty() ? DeliveredFile{inputs[i].name()}
-                                              : DeliveredFile{inputs[i].name(), digests[i], feed_.sheet_of(inputs[i])});
+void Load::identify_files(std::span<const Part> parts, std::span<const std::string> digests) {
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    delivery_.files.push_back(digests.empty() ? DeliveredFile{parts[i].name()}
+                                              : DeliveredFile{parts[i].name(), digests[i], feed_.sheet_of(parts[i])});
   }
   std::map<std::string, boost::json::value> set_values;
   for (const auto& [column, value] : options_->sets) set_values[loose_name(column)] = json_text(value);
@@ -60,8 +61,9 @@ void Load::write_waiting_deletes() {
 void Load::review_match() const {
   tell_of_repeats();
   if (merge_.trimmed_cells() > 0) {
-    transaction_->report().notices.push_back(fmt::format(
-        "outer spaces were trimmed from {}; --keep-spaces would keep them", counted(merge_.trimmed_cells(), "cell")));
+    transaction_->report().notices.push_back(
+        fmt::format("outer spaces were trimmed from {}; `keep-spaces` would keep them"_msg,
+                    counted(merge_.trimmed_cells(), "cell")));
   }
   const Plan& plan = merge_.plan();
   guard(
@@ -86,9 +88,9 @@ void Load::guard(const std::function<void()>& check) const {
   try {
     check();
   } catch (const Failure& failure) {
-    if (failure.exit() == Exit::Guard || failure.exit() == Exit::BadFile) refuse_bad_rows();
+    if (failure.kind() == ErrorKind::Guard || failure.kind() == ErrorKind::BadFile) refuse_bad_rows();
     if (const RunOptions& run = transaction_->options();
-        failure.exit() == Exit::Guard && run.intent != Intent::Commit) {
+        failure.kind() == ErrorKind::Guard && run.intent != Intent::Commit) {
       report_->preview = make_preview(*transaction_, merge_.plan(), merge_.matched().changes, run.show);
     }
     throw;
@@ -105,7 +107,7 @@ void Load::refuse_bad_rows() const {
 }
 
 void Load::write_rejects_to(const File& file) const {
-  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, file);
+  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, transaction_->context().spell_option, file);
 }
 
 void Load::tell_of_repeats() const {
@@ -118,9 +120,9 @@ void Load::tell_of_repeats() const {
   }
   if (repeats.count > kMostTold) {
     const bool are_expected = options_->duplicates || options_->newer;
-    notices.push_back(
-        fmt::format("{} more of the repeats have other values{}", repeats.count - kMostTold,
-                    are_expected ? "" : ", so the key may be short of a column; --duplicates error would refuse them"));
+    notices.push_back(fmt::format(
+        "{} more of the repeats have other values{}", repeats.count - kMostTold,
+        are_expected ? "" : ", so the key may be short of a column; `duplicates` error would refuse them"_msg));
   }
 }
 

@@ -12,12 +12,12 @@ namespace upsert {
 class Load {
  public:
   /// Plans the load. All arguments must outlive it.
-  Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+  Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
        OtherMerges others = {});
 
   /// Before it runs: settles what the log knows its files by, given their `digests`. An append passes over the files
   /// that the log holds, so that it is safe to run again.
-  void identify_files(std::span<const Input> inputs, std::span<const std::string> digests);
+  void identify_files(std::span<const Part> parts, std::span<const std::string> digests);
 
   /// Splits, selects, matches and writes, but for the deletes that must wait.
   void run();
@@ -30,11 +30,11 @@ class Load {
   Merge& merge() { return merge_; }
   const Merge& merge() const { return merge_; }
   const SchemaChange& made() const { return made_; }
-  bool read_files() const { return feed_.has_inputs(); }
+  bool read_files() const { return feed_.has_parts(); }
   void write_rejects_to(const File& file) const;
 
  private:
-  Load(Transaction& transaction, const LoadOptions& options, std::span<const Input> inputs, LoadReport& report,
+  Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
        OtherMerges others, PlannedLoad planned);
 
   void review_match() const;

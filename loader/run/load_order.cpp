@@ -87,7 +87,7 @@ void check_disjoint(const Plan& earlier, const Plan& later) {
       }
     }
   }
-  throw Failure(Exit::Setup, fmt::format("the job loads table {} twice", in_quotes(later.table.name)),
+  throw Failure(ErrorKind::Setup, fmt::format("the job loads table {} twice", in_quotes(later.table.name)),
                 "give each load a scope with its own value of one column, or give one load all the files");
 }
 

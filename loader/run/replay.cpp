@@ -6,6 +6,7 @@
 #include <deque>
 #include <ranges>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "dialects/registry.h"
 #include "loader/planning/column_names.h"
@@ -70,7 +71,7 @@ class SectionReplay {
   }
 
   std::string hint_for(const Findings& conflicts) const {
-    std::string hint = "--skip-conflicts would leave such rows and do the rest";
+    std::string hint = "`skip-conflicts` would leave such rows and do the rest"_msg;
     if (conflicts.count < feed_.records()) return hint;
     return fmt::format("no row is as expected, so the file may be {}; {}",
                        replay_->direction == Direction::Undo ? "already undone, or never applied" : "already applied",
@@ -82,7 +83,7 @@ class SectionReplay {
     const auto hidden = std::ranges::find(columns, false, &Column::readable);
     if (hidden == columns.end() || merge_.unwritten().deletes.empty()) return;
     throw Failure(
-        Exit::Guard,
+        ErrorKind::Guard,
         fmt::format("this role may not read column {} of table {}, so it cannot tell whether the inserted rows "
                     "have been edited",
                     in_quotes(hidden->name), in_quotes(section_->table)),
@@ -113,11 +114,11 @@ class SectionReplay {
 
 class ReplayRun {
  public:
-  ReplayRun(Transaction& transaction, const Replay& replay, const Input& input, RunFiles& outputs)
+  ReplayRun(Transaction& transaction, const Replay& replay, const Part& part, RunFiles& outputs)
       : transaction_(&transaction),
         replay_(&replay),
-        input_(&input),
-        file_(input.open()),
+        part_(&part),
+        file_(part.open()),
         reader_(*file_),
         outputs_(&outputs) {}
 
@@ -138,7 +139,7 @@ class ReplayRun {
     if (undoes && std::ranges::none_of(reader_.sections(), &Section::changes)) {
       transaction_->report().notices.push_back(replay_->file + ": it records no changes, so there is nothing to undo");
     }
-    input_->check_unchanged(*file_);
+    part_->check_unchanged(*file_);
     for (SectionReplay& section : std::views::reverse(sections_)) {
       // A branch must get its old parent back before the new one goes.
       if (section.merge().plan().table.cascades_to_itself()) section.write({Update});
@@ -158,7 +159,7 @@ class ReplayRun {
       if (header.version == 1 || section.identity != Identity::None || section.is_counted || section.changes == 0)
         continue;
       throw Failure(
-          Exit::Guard,
+          ErrorKind::Guard,
           fmt::format(
               "the role that appended to table {} could not read it, so its rows cannot be told from older ones",
               in_quotes(section.table)));
@@ -173,10 +174,10 @@ class ReplayRun {
     const bool is_named =
         header.version == 1 && describe_database(replay_->run.database).own_name == header.identity.name;
     if (is_named || (!differs(header.identity.place, here.place) && !differs(header.identity.name, here.name))) return;
-    throw Failure(Exit::Guard,
+    throw Failure(ErrorKind::Guard,
                   fmt::format("the load changed the database {}, and {} is another one", header.database,
                               transaction_->report().database),
-                  "if this one is a copy of it, or it has been moved, give --other-database");
+                  "if this one is a copy of it, or it has been moved, give `other-database`"_msg);
   }
 
   bool makes_schema(const Section& section) const {
@@ -211,7 +212,7 @@ class ReplayRun {
     Delivery delivery = section.delivery;
     LogTable(*transaction_, *replay_->run.log_table).pass_over_logged(plan, delivery);
     if (std::ranges::any_of(delivery.files, &DeliveredFile::is_loaded)) return;
-    throw Failure(Exit::Guard,
+    throw Failure(ErrorKind::Guard,
                   fmt::format("the log table shows that {} has got these files since", in_quotes(section.table)));
   }
 
@@ -236,35 +237,34 @@ class ReplayRun {
 
   Transaction* transaction_;
   const Replay* replay_;
-  const Input* input_;
+  const Part* part_;
   std::shared_ptr<const File> file_;
   ChangesReader reader_;
   RunFiles* outputs_;
   std::deque<SectionReplay> sections_;
 };
 
-void open_and_replay(const Replay& replay, Observer& observer, Report& report, RunFiles& outputs) {
-  const std::vector<Input> inputs = open_inputs({replay.file}, replay.run.open_input);
-  if (inputs.size() > 1) {
-    throw Failure(Exit::Setup, fmt::format("\"{}\" matches several files", replay.file), "name one at a time");
+void open_and_replay(const Replay& replay, const Context& context, Report& report, RunFiles& outputs) {
+  const std::vector<Part> parts = list_parts({replay.file}, context.sources);
+  if (parts.size() > 1) {
+    throw Failure(ErrorKind::Setup, fmt::format("\"{}\" matches several files", replay.file), "name one at a time");
   }
-  const Input& input = inputs.front();
-  outputs.check_paths({&input.name(), 1}, {});
+  const Part& part = parts.front();
+  outputs.check_paths({&part.name(), 1}, {});
   const auto makes_table = [&](const Section& section) {
     return section.made.new_table && replay.direction == Direction::Apply;
   };
-  const Transaction::Needs needs{input.size(),
-                                 std::ranges::any_of(ChangesReader(*input.open()).sections(), makes_table)};
-  Transaction::run(replay.run, needs, observer, report,
-                   [&](Transaction& transaction) { ReplayRun(transaction, replay, input, outputs).run(); });
+  const Transaction::Needs needs{part.size(), std::ranges::any_of(ChangesReader(*part.open()).sections(), makes_table)};
+  Transaction::run(replay.run, needs, context, report,
+                   [&](Transaction& transaction) { ReplayRun(transaction, replay, part, outputs).run(); });
 }
 
 }  // namespace
 
-Report run_replay(const Replay& replay, Observer& observer) {
-  RunFiles outputs(replay.run);
+Report run_replay(const Replay& replay, const Context& context) {
+  RunFiles outputs(replay.run, context);
   return outputs.close(
-      report_of(replay.run, [&](Report& report) { open_and_replay(replay, observer, report, outputs); }));
+      report_of(replay.run, context, [&](Report& report) { open_and_replay(replay, context, report, outputs); }));
 }
 
 }  // namespace upsert

@@ -17,6 +17,6 @@ struct Replay {
 };
 
 /// However it ends, the report says so, nothing is thrown, and no worker or temporary file is left.
-Report run_replay(const Replay& replay, Observer& observer);
+Report run_replay(const Replay& replay, const Context& context);
 
 }  // namespace upsert

@@ -47,7 +47,7 @@ std::string scope_constant(const Column& column, const std::optional<std::string
   if (converter.convert({text ? Cell::Kind::Quoted : Cell::Kind::Null, text ? *text : std::string_view()}, value)) {
     return encode_cell(value);
   }
-  throw Failure(Exit::BadFile,
+  throw Failure(ErrorKind::BadFile,
                 fmt::format("the scope of column {}: {}", in_quotes(column.name), converter.problem().message));
 }
 
@@ -90,7 +90,7 @@ Plan plan_section(const Table& table, const Section& section, bool all_columns) 
       column.constant = scope_constant(column.column, value);
     }
   }
-  if (plan.columns.empty()) throw Failure(Exit::BadFile, "the changes file names no columns");
+  if (plan.columns.empty()) throw Failure(ErrorKind::BadFile, "the changes file names no columns");
   return plan;
 }
 

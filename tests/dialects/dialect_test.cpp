@@ -44,13 +44,13 @@ void RowList::add(std::string_view cells, std::string_view address, std::string_
                    .before = bytes_.emplace_back(before)});
 }
 
-Exit exit_of(const std::function<void()>& work) {
+std::optional<ErrorKind> error_of(const std::function<void()>& work) {
   try {
     work();
   } catch (const Failure& failure) {
-    return failure.exit();
+    return failure.kind();
   }
-  return Exit::Ok;
+  return std::nullopt;
 }
 
 std::unique_ptr<Database> DialectTest::open(ConnectionSettings settings) const {

@@ -27,8 +27,8 @@ class RowList final : public RowStream {
   std::size_t taken_ = 0;
 };
 
-/// The exit code of the Failure that `work` throws, or Exit::Ok.
-Exit exit_of(const std::function<void()>& work);
+/// The kind of the Failure that `work` throws, or nothing.
+std::optional<ErrorKind> error_of(const std::function<void()>& work);
 
 class DialectTest : public DatabaseTest {
  protected:

@@ -33,8 +33,8 @@ TEST_P(OnSqlite, ACommitThatAReaderHeldUpIsRolledBackQuietly) {
   start("create table t(a int)");
   insert({"1"});
   db.execute("begin; select * from t");
-  EXPECT_EQ(exit_of([&] { database->commit(); }), Exit::NotReady);
-  EXPECT_EQ(exit_of([&] { database->rollback(); }), Exit::Ok);
+  EXPECT_EQ(error_of([&] { database->commit(); }), ErrorKind::NotReady);
+  EXPECT_EQ(error_of([&] { database->rollback(); }), std::nullopt);
 }
 
 TEST_P(OnSqlite, AnOffsetMayMoveAStoredDateToTheDayBefore) {
@@ -49,7 +49,7 @@ TEST_P(OnSqlite, AnOffsetMayMoveAStoredDateToTheDayBefore) {
 
 TEST_P(OnSqlite, ANewFileStaysOnlyIfItIsCommitted) {
   const Scratch folder;
-  EXPECT_EQ(exit_of([&] { connect({.url = folder.path("new.db")}); }), Exit::Setup);
+  EXPECT_EQ(error_of([&] { connect({.url = folder.path("new.db")}); }), ErrorKind::Setup);
   for (const bool commits : {false, true}) {
     database = connect({.url = folder.path("new.db"), .create = true});
     database->begin({});
@@ -75,7 +75,7 @@ TEST_P(OnPostgres, AnExactNameWinsAndADoubtfulOneIsRefused) {
   db.execute(R"(create table "Ab"(a int); create table "aB"(a int); create schema s; create table s.ab(a int))");
   EXPECT_EQ(describe("aB").name, "aB");
   EXPECT_EQ(describe("S.AB").name, "s.ab");
-  EXPECT_EQ(exit_of([&] { describe("ab"); }), Exit::Setup);
+  EXPECT_EQ(error_of([&] { describe("ab"); }), ErrorKind::Setup);
   start("create table t(a int)");
   EXPECT_EQ(insert({"1"}), 1);
 }

@@ -111,8 +111,8 @@ TEST_P(AnyReader, ReadsAPretendedColumnAsNull) {
 
 TEST_P(AnyReader, PassesOnWhatTheVisitorThrows) {
   start(kKeysWithNulls);
-  const auto stop = [](auto, auto) { throw Failure(Exit::Interrupted, "stop"); };
-  EXPECT_EQ(exit_of([&] { database->reader(plan)->scan(stop); }), Exit::Interrupted);
+  const auto stop = [](auto, auto) { throw Failure(ErrorKind::Interrupted, "stop"); };
+  EXPECT_EQ(error_of([&] { database->reader(plan)->scan(stop); }), ErrorKind::Interrupted);
   database->rollback();
   database->begin({});
   EXPECT_EQ(scan().size(), 6);

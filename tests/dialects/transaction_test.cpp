@@ -105,7 +105,7 @@ TEST_P(AnyTransaction, NeverMisreportsAnOutcome) {
 TEST_P(AnyTransaction, CannotWriteIfItMeantOnlyToRead) {
   database = open({.intent = Intent::Read});
   start(kNumbers);
-  EXPECT_EQ(exit_of([&] { insert({"1"}); }), Exit::Setup);
+  EXPECT_EQ(error_of([&] { insert({"1"}); }), ErrorKind::Setup);
 }
 
 TEST_P(AnyTransaction, GivesUpOnALockAndCanTryAgain) {
@@ -114,10 +114,10 @@ TEST_P(AnyTransaction, GivesUpOnALockAndCanTryAgain) {
   for (const Lock lock : {Lock::AgainstLoads, Lock::AgainstWriters}) {
     database->begin(locking(lock));
     const auto second = open({.wait_seconds = 0.02});
-    EXPECT_EQ(exit_of([&] { second->begin(locking(Lock::AgainstLoads)); }), Exit::NotReady);
+    EXPECT_EQ(error_of([&] { second->begin(locking(Lock::AgainstLoads)); }), ErrorKind::NotReady);
     second->rollback();
     database->rollback();
-    EXPECT_EQ(exit_of([&] { second->begin(locking(Lock::AgainstLoads)); }), Exit::Ok);
+    EXPECT_EQ(error_of([&] { second->begin(locking(Lock::AgainstLoads)); }), std::nullopt);
     second->rollback();
   }
 }
@@ -149,9 +149,9 @@ TEST_P(AnyTransaction, StopsWaitingWhenAbandoned) {
   db.execute("begin; insert into t values (1)");
   database = open({.wait_seconds = 1e6});
   auto begun =
-      std::async(std::launch::async, [&] { return exit_of([&] { database->begin(locking(Lock::AgainstWriters)); }); });
+      std::async(std::launch::async, [&] { return error_of([&] { database->begin(locking(Lock::AgainstWriters)); }); });
   while (begun.wait_for(10ms) == std::future_status::timeout) database->abandon();
-  EXPECT_NE(begun.get(), Exit::Ok);
+  EXPECT_NE(begun.get(), std::nullopt);
 }
 
 }  // namespace

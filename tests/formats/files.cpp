@@ -1,5 +1,8 @@
 #include "tests/formats/files.h"
 
+#include "apps/common/process.h"
+#include "loader/reports/report.h"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <zip.h>
@@ -68,7 +71,7 @@ Lines read_all(const std::string& name, std::string_view bytes, const Layout& la
     Lines cells;
     for (const Cell& cell : record->cells) cells.push_back(shown(cell));
     lines.push_back(record->defect.empty() ? fmt::format("{}: {}", record->line, fmt::join(cells, "|"))
-                                           : fmt::format("{}! {}", record->line, record->defect));
+                                           : fmt::format("{}! {}", record->line, spell_options(record->defect, as_flag)));
   }
   EXPECT_EQ(source->next(), nullptr);
   Lines names;
@@ -83,8 +86,8 @@ std::string failure_of(const std::function<void()>& action) {
     return "no failure";
   } catch (const Failure& failure) {
     const Problem& problem = failure.problems().front();
-    return fmt::format("exit {}, line {}: {} ({})", static_cast<int>(failure.exit()), problem.line, problem.message,
-                       problem.hint);
+    return fmt::format("exit {}, line {}: {} ({})", exit_status(failure.kind()), problem.line,
+                       spell_options(problem.message, as_flag), spell_options(problem.hint, as_flag));
   }
 }
 

@@ -120,7 +120,7 @@ TEST(Parquet, ReportsTheHelpersDeath) {
     while (source->next() != nullptr) {
     }
   };
-  EXPECT_THAT(failure_of(read_on), says("exit 1", "killed by signal 9"));
+  EXPECT_THAT(failure_of(read_on), says("exit 1", "killed by SIGKILL"));
 }
 
 TEST(Parquet, TheHelperEndsWhenNobodyListens) {

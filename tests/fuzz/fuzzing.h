@@ -51,7 +51,7 @@ void read_or_refuse(Open open) {
     }
     for (const Field& field : source->fields()) require(is_utf8(field.name));
   } catch (const Failure& failure) {
-    require(failure.exit() == Exit::BadFile || failure.exit() == Exit::Setup);
+    require(failure.kind() == ErrorKind::BadFile || failure.kind() == ErrorKind::Setup);
   }
 }
 

@@ -32,7 +32,7 @@ void test_input(std::string_view input) {
   try {
     context->strings = SharedStrings(strings, read_plain(strings), strings.size());
   } catch (const Failure& failure) {
-    require(failure.exit() == Exit::BadFile);
+    require(failure.kind() == ErrorKind::BadFile);
   }
   const std::array<Reading, 1> readings{[&] { return read_sheet(sheet, read_plain(sheet), context); }};
   read_or_refuse([&] { return open_grid(sheet, readings, {.columns = {"a", "b"}}, {}); });

@@ -50,7 +50,7 @@ TEST(OptionValue, IsAnAssignmentOrAList) {
   EXPECT_THAT(list, testing::ElementsAre("a", "b", "c d"));
 }
 
-TEST(OptionValue, IsNamedWithItsFlagWhenRefused) {
+TEST(OptionValue, IsNamedWithItsOptionWhenRefused) {
   const Option option{.name = "side",
                       .set = [](const std::string& text) { read_choice<int>(text, {{"left", 0}, {"right", 1}}); }};
   option.apply("left");

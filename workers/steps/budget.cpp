@@ -35,8 +35,8 @@ std::size_t Budget::most_workers(std::uint64_t memory) {
 Budget Budget::share(std::uint64_t memory, std::size_t workers, std::uint64_t input_bytes) {
   if (workers > most_workers(memory)) {
     const std::uint64_t needed = kForTheRun + workers * (kForEachProcess + kLeastForEachWorker);
-    throw Failure(Exit::Setup, fmt::format("--memory is too small for {}", counted(workers, "worker")),
-                  fmt::format("give at least --memory {}M, or fewer --workers", needed / kMiB));
+    throw Failure(ErrorKind::Setup, fmt::format("`memory` is too small for {}"_msg, counted(workers, "worker")),
+                  fmt::format("give at least `memory` {}M, or fewer `workers`"_msg, needed / kMiB));
   }
   // In a job, the cache is still full from one load while the workers match the next, so each gets half.
   const std::uint64_t half = (memory - kForTheRun - workers * kForEachProcess) / 2;

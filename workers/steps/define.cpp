@@ -28,7 +28,7 @@ Table define(Catalog& catalog, const Define& request, bool pretend) {
   }
   table = catalog.describe(request.name);
   if (!table) {
-    throw Failure(Exit::Setup,
+    throw Failure(ErrorKind::Setup,
                   fmt::format("table {} cannot be found under the name that made it", in_quotes(request.name)));
   }
   return *table;

@@ -6,6 +6,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/plan/key.h"
 #include "core/plan/plan.h"
@@ -213,7 +214,7 @@ class LiteralResolver {
         record.record,
         {.message = fmt::format("the key {} differs from that of line {} only in outer spaces",
                                 describe_key(*plan_, record.cells), first.line),
-         .hint = "if they are two keys, give --keep-spaces; if they are one, take the spaces out of the file",
+         .hint = "if they are two keys, give `keep-spaces`; if they are one, take the spaces out of the file"_msg,
          .line = record.line});
     return false;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/plan/plan.h"
 
@@ -21,7 +22,7 @@ std::optional<Row> MatchPolicy::repeated(const Row& earlier, const Row& later) {
     ++result_->counts.rejects;
     bad_rows_.add(later.record, {.message = fmt::format("the key {} is already on line {}",
                                                         describe_key(*plan_, later.cells), earlier.line),
-                                 .hint = "--duplicates first or --duplicates last would choose between them",
+                                 .hint = "`duplicates` first or `duplicates` last would choose between them"_msg,
                                  .line = later.line});
     return std::nullopt;
   }

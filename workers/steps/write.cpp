@@ -147,7 +147,7 @@ class Writing {
       written_.confirmed.at(static_cast<std::size_t>(operation)) += confirmed;
     } else if (refusal->cause() == Refusal::Cause::Uniqueness && operation == Operation::Insert &&
                request_->others_may_insert) {
-      throw RetryableError(RetryPolicy::LockOutWriters, Failure(Exit::NotReady, refusal->problems()));
+      throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, refusal->problems()));
     }
     return refusal;
   }

@@ -34,7 +34,8 @@ void run_command(std::string_view command, std::string_view version) {
   const File answers(::dup(STDOUT_FILENO), "the pipe to upsert");
   const bool reads = command == "read";
   try {
-    if (version != parquet_protocol::kVersion) throw Failure(Exit::Failed, "upsert-parquet is from another version");
+    if (version != parquet_protocol::kVersion)
+      throw Failure(ErrorKind::Internal, "upsert-parquet is from another version");
     if (reads) {
       send_records_of_parquet(input, answers);
     } else {
@@ -42,7 +43,8 @@ void run_command(std::string_view command, std::string_view version) {
     }
     parquet_protocol::send(answers, Frame::End);
   } catch (const Failure& failure) {
-    parquet_protocol::send(answers, failure.exit() == Exit::BadFile ? Frame::Refusal : Frame::Fault, failure.what());
+    parquet_protocol::send(answers, failure.kind() == ErrorKind::BadFile ? Frame::Refusal : Frame::Fault,
+                           failure.what());
   } catch (const std::bad_alloc&) {
     parquet_protocol::send(answers, Frame::Fault, "upsert-parquet ran out of memory");
   } catch (const std::exception& error) {
@@ -58,7 +60,7 @@ int main(int count, char** values) try {
   const std::vector<std::string_view> arguments(values + 1, values + count);
   if (arguments.size() != 2 || (arguments[0] != "read" && arguments[0] != "write")) {
     fmt::print(stderr, "upsert-parquet is a helper that upsert starts by itself\n");
-    return static_cast<int>(upsert::Exit::Setup);
+    return EXIT_FAILURE;
   }
   upsert::exit_with_parent();
   upsert::run_command(arguments[0], arguments[1]);

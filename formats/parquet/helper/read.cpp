@@ -92,7 +92,7 @@ void send_records_of_parquet(const File& parquet, const File& answers) {
     }
   }
   if (done != total) {
-    throw Failure(Exit::BadFile, fmt::format("the Parquet file holds {} rows but declares {}", done, total));
+    throw Failure(ErrorKind::BadFile, fmt::format("the Parquet file holds {} rows but declares {}", done, total));
   }
 }
 

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/values/comparer.h"
 #include "core/values/decimal.h"
@@ -189,8 +190,8 @@ Speller extension_speller(const arrow::Array& array, const Origin& origin) {
 }
 
 Speller error_speller(const arrow::Array& array, std::string_view type) {
-  auto spell = [message = fmt::format("the type {} cannot be read; write the column as text, or --ignore it", type)](
-                   const arrow::Array& /*array*/, std::int64_t /*row*/, Bytes& /*scratch*/) {
+  auto spell = [message = fmt::format("the type {} cannot be read; write the column as text, or `ignore` it"_msg,
+                                      type)](const arrow::Array& /*array*/, std::int64_t /*row*/, Bytes& /*scratch*/) {
     return Cell{Kind::Error, message};
   };
   return spell_each<arrow::Array>(array, std::move(spell));

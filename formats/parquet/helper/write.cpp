@@ -94,7 +94,7 @@ ColumnEncoder encoder_for(const ColumnType& type) {
 
 parquet_protocol::Frame receive_spooled(const File& frames, Bytes& payload) {
   const std::optional<parquet_protocol::Frame> frame = parquet_protocol::receive(frames, payload);
-  if (!frame) throw Failure(Exit::Failed, "the spooled rows are cut off");
+  if (!frame) throw Failure(ErrorKind::Internal, "the spooled rows are cut off");
   return *frame;
 }
 

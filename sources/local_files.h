@@ -1,10 +1,15 @@
-// Finding the files that a pattern names.
+// The source of files on this machine: a path, a glob, a named pipe, or `-` for standard input.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "sources/source.h"
+
 namespace upsert {
+
+/// It takes every name, so it must be the last source that is asked.
+const Source& local_files();
 
 /// The paths that `name` matches, in name order; or `name` itself, if it is no pattern or there is such a file. A `**`
 /// stands for any number of folders, but not for hidden ones or links. Throws a Failure if nothing matches, or if a

@@ -1,0 +1,28 @@
+// What the command line and the service decide for the engine: that signals cancel a run, that this executable is also
+// the worker, and that options are spelt as flags.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "loader/options/context.h"
+
+namespace upsert {
+
+/// This link leads to the running executable, even after an upgrade has put another at its path.
+inline constexpr const char* kOwnExecutable = "/proc/self/exe";
+
+/// Call it once, before any thread starts. It blocks SIGINT and SIGTERM, which then stay pending until the run checks
+/// for them. It also turns SIGPIPE and SIGXFSZ into errors of the write.
+void prepare_process();
+
+/// A descriptor that is readable while one of these blocked `signals` is pending. Wait on it, and do not read it.
+File watch_signals(std::initializer_list<int> signals);
+
+/// `--wait` for `wait`.
+std::string as_flag(std::string_view option);
+
+Context make_context(Observer& observer);
+
+}  // namespace upsert

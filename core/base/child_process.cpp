@@ -1,0 +1,102 @@
+#include "core/base/child_process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "core/base/problem.h"
+
+namespace upsert {
+namespace {
+
+/// What posix_spawn is to do between the fork and the exec.
+class SpawnSettings {
+ public:
+  SpawnSettings() {
+    posix_spawn_file_actions_init(&actions_);
+    posix_spawnattr_init(&attributes_);
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) sigaddset(&blocked, signal);
+    posix_spawnattr_setsigmask(&attributes_, &blocked);
+    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK);
+  }
+  SpawnSettings(const SpawnSettings&) = delete;
+  SpawnSettings& operator=(const SpawnSettings&) = delete;
+  ~SpawnSettings() {
+    posix_spawnattr_destroy(&attributes_);
+    posix_spawn_file_actions_destroy(&actions_);
+  }
+
+  void pass_only(std::span<const int> descriptors) {
+    const int count = static_cast<int>(descriptors.size());
+    for (int target = 0; int source : descriptors) {
+      if (source < target) {  // Its number will have been given to another descriptor by its turn.
+        source = copies_.emplace_back(::fcntl(source, F_DUPFD_CLOEXEC, count), "a child's file").descriptor();
+        if (source < 0) throw_errno("pass a file to a child process");
+      }
+      posix_spawn_file_actions_adddup2(&actions_, source, target++);
+    }
+    posix_spawn_file_actions_addclosefrom_np(&actions_, count);
+  }
+
+  pid_t spawn(const std::string& program, std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), program);
+    std::vector<char*> pointers(arguments.size() + 1);
+    std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
+    pid_t pid = 0;
+    errno = ::posix_spawn(&pid, program.c_str(), &actions_, &attributes_, pointers.data(), environ);
+    if (errno != 0) throw_errno("start " + program);
+    return pid;
+  }
+
+ private:
+  posix_spawn_file_actions_t actions_{};
+  posix_spawnattr_t attributes_{};
+  std::vector<File> copies_;
+};
+
+}  // namespace
+
+ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments,
+                           std::span<const int> descriptors) {
+  SpawnSettings settings;
+  settings.pass_only(descriptors);
+  pid_ = settings.spawn(program, std::move(arguments));
+}
+
+ChildProcess::~ChildProcess() {
+  send_signal(SIGKILL);
+  wait();
+}
+
+void ChildProcess::send_signal(int signal) const {
+  if (!is_reaped_) ::kill(pid_, signal);
+}
+
+ChildProcess::Ending ChildProcess::wait() {
+  while (!is_reaped_) is_reaped_ = ::waitpid(pid_, &status_, 0) >= 0 || errno != EINTR;
+  return WIFSIGNALED(status_) ? Ending{.signal = WTERMSIG(status_)} : Ending{.status = WEXITSTATUS(status_)};
+}
+
+std::string ChildProcess::Ending::describe() const {
+  if (signal == 0) return fmt::format("ended with status {}", status);
+  const char* name = ::sigabbrev_np(signal);
+  return name != nullptr ? fmt::format("was killed by SIG{}", name) : fmt::format("was killed by signal {}", signal);
+}
+
+std::pair<File, File> make_channel(const std::string& name) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("make " + name);
+  return {File(ends[0], name), File(ends[1], name)};
+}
+
+}  // namespace upsert
