@@ -10,7 +10,6 @@ add_library(upsert_loader STATIC
   export/staging_folder.cpp
   merge/file_feed.cpp
   merge/merge.cpp
-  merge/read_back.cpp
   merge/resources.cpp
   merge/row_builder.cpp
   merge/transaction.cpp

@@ -20,5 +20,6 @@ add_library(upsert_workers STATIC
   steps/partition_pairs.cpp
   steps/replay.cpp
   steps/select.cpp
+  steps/verify.cpp
   steps/write.cpp)
 target_link_libraries(upsert_workers PUBLIC upsert_dialects upsert_sources PRIVATE Boost::json Threads::Threads)

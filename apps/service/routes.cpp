@@ -9,7 +9,7 @@
 
 #include "apps/service/page.h"
 #include "core/base/text.h"
-#include "loader/options/names.h"
+#include "loader/options/modes.h"
 #include "loader/reports/html_page.h"
 #include "loader/reports/json_output.h"
 
@@ -111,7 +111,7 @@ std::string Routes::loads_json() const {
     for (const std::string& column : load.key) key.emplace_back(json_text(column));
     loads.emplace_back(boost::json::object{{"name", json_text(load.name)},
                                            {"table", json_text(load.table)},
-                                           {"mode", name_of(load.mode)},
+                                           {"mode", load.mode.name},
                                            {"key", std::move(key)}});
   }
   return serialise(loads);

@@ -17,12 +17,19 @@ std::optional<std::size_t> Plan::find_column(std::string_view name) const {
   return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
 }
 
+Presences Plan::planned_presence() const {
+  Presences presence(columns.size());
+  std::ranges::transform(columns, presence.begin(),
+                         [](const PlanColumn& each) { return each.is_filled ? Presence::Always : Presence::Never; });
+  return presence;
+}
+
 // The order shows in the ids that the table gives out, and in which of two rows a second unique index refuses.
-bool Plan::inserts_in_file_order() const {
-  const auto is_given_out = [this](const Column& id) {
+bool Plan::inserts_in_file_order(const Presences& presence) const {
+  const auto is_given_out = [&](const Column& id) {
     if (!id.is_id) return false;
-    const auto planned = std::ranges::find(columns, id.name, &PlanColumn::name);
-    return planned == columns.end() || planned->presence != Presence::Always;
+    const std::optional<std::size_t> planned = find_column(id.name);
+    return !planned || presence[*planned] != Presence::Always;
   };
   return !key_is_indexed || table.unique_constraints > 1 || std::ranges::any_of(table.columns, is_given_out);
 }
@@ -37,17 +44,17 @@ std::vector<std::size_t> Plan::folded_columns() const {
 
 bool Plan::needs_server() const {
   const auto only_server_knows = [](const PlanColumn& column) {
-    return column.type().type == Type::Other && column.presence != Presence::Never;
+    return column.type().type == Type::Other && column.is_filled;
   };
-  const bool has_stored_forms = mode == Mode::Replay;
+  const bool has_stored_forms = rules.replays();
   return (!has_stored_forms && std::ranges::any_of(columns, only_server_knows)) || !folded_columns().empty();
 }
 
 // Behind a view there may be defaults that it does not show.
-std::vector<std::size_t> Plan::sometimes_defaulted_columns() const {
+std::vector<std::size_t> Plan::sometimes_defaulted_columns(const Presences& presence) const {
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].presence == Presence::Sometimes && (columns[i].column.has_default || !table.plain)) {
+    if (presence[i] == Presence::Sometimes && (columns[i].column.has_default || !table.plain)) {
       found.push_back(i);
     }
   }

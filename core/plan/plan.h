@@ -1,4 +1,4 @@
-// Everything that the workers need to know about one load.
+// Everything that the workers need to know about one load. A plan does not change once the load has started.
 #pragma once
 
 #include <cstdint>
@@ -6,23 +6,19 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "core/plan/rules.h"
 #include "core/rows/partitioner.h"
 #include "core/values/table.h"
 
 namespace upsert {
 
-enum class Mode : std::uint8_t {
-  Upsert,
-  Insert,
-  Update,
-  Sync,
-  Append,
-  Replay,  ///< Each record is a recorded change: see workers/steps/replay.h.
-};
+/// Which of several records with one key is loaded.
 enum class Duplicates : std::uint8_t { Last, First, Error };
 
 /// How many of a load's records have a value for a column.
 enum class Presence : std::uint8_t { Always, Sometimes, Never };
+/// One for each of a plan's columns.
+using Presences = std::vector<Presence>;
 
 /// A column's part in a load. A key column is neither compared nor updated.
 struct Role {
@@ -33,9 +29,9 @@ struct Role {
 struct PlanColumn {
   Column column;
   Role role;
-  std::string constant;  ///< One encoded cell for the records that have none of their own, or empty.
-  bool scoped = false;   ///< Only rows that hold `constant` belong to the load.
-  Presence presence = Presence::Always;
+  std::string constant;   ///< One encoded cell for the records that have none of their own, or empty.
+  bool scoped = false;    ///< Only rows that hold `constant` belong to the load.
+  bool is_filled = true;  ///< False for a column that is only read, so that a deleted row can be recorded whole.
   std::optional<std::int64_t> above;  ///< Only rows whose value here is greater are read.
   std::string null_counts_as;         ///< In an undo, the encoded default of a column that was added since the load.
 
@@ -48,33 +44,19 @@ struct SoftDelete {
   std::string mark;        ///< One encoded cell.
 };
 
-/// The last cell of a file whose last line has no line end.
-struct CutCell {
-  std::uint64_t record = 0;
-  std::size_t column = 0;
-  std::string text;
-};
-
-/// What the split has learnt of the files, and the match needs to know.
-struct FileTraits {
-  bool has_literals = false;     ///< See core/rows/literals.h.
-  bool may_round_reals = false;  ///< They are delimited text, in which SQLite's shell gives a double only 15 digits.
-  bool may_hide_blank_rows = false;  ///< A stored row with no values would have been passed over as a blank line.
-  std::vector<CutCell> cut_cells;    ///< In file order.
-};
-
 /// Every row of a load, from the file or the table, has one cell for each of `columns`, the key's first.
 struct Plan {
   Table table;
   std::vector<PlanColumn> columns;
   std::size_t key_size = 0;
 
-  Mode mode = Mode::Upsert;
+  Rules rules;
   Duplicates duplicates = Duplicates::Last;
-  bool keyless = false;           ///< The "key" is the whole row, and its repeats are kept.
-  bool multiple_matches = false;  ///< A key may match several rows.
-  bool exact_keys = false;        ///< Look-alikes are not looked for.
-  std::optional<std::size_t> newer;
+  bool keyless = false;              ///< The "key" is the whole row, and its repeats are kept.
+  bool multiple_matches = false;     ///< A key may match several rows.
+  bool exact_keys = false;           ///< Look-alikes are not looked for.
+  bool counts_equal_rows = true;     ///< In a replay: a key must have as many rows as a change's `copies` says.
+  std::optional<std::size_t> newer;  ///< The column by whose value a stored row may be newer than its record.
   std::optional<SoftDelete> soft_delete;
   std::string timezone = "UTC";
 
@@ -83,24 +65,26 @@ struct Plan {
   bool key_is_unique = false;  ///< By an index.
   bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
   FanOut fan_out;
-  FileTraits files;
 
   /// The index in `columns` of the one that a foreign key calls `name`.
   std::optional<std::size_t> find_column(std::string_view name) const;
 
-  bool inserts_new_keys() const { return mode != Mode::Update; }
-  /// A soft delete also writes to rows that the file does not name, and those may well be twins.
+  /// A soft delete also writes to rows that the file does not name, and several of those may share a key.
   bool key_names_one_row() const { return !keyless && !multiple_matches && !soft_delete; }
 
-  /// Otherwise they go in key order, which an index takes about twice as fast.
-  bool inserts_in_file_order() const;
+  /// The presence of rows that have a value for every column that is filled.
+  Presences planned_presence() const;
+
+  /// Whether inserts must keep the file's order. If not, they are sorted by key, which makes index updates about twice
+  /// as fast.
+  bool inserts_in_file_order(const Presences& presence) const;
 
   /// The key columns that the server folds. A row's values are followed by one folded value for each.
   std::vector<std::size_t> folded_columns() const;
   /// Whether the file's rows must pass through the server to get their stored form or their key.
   bool needs_server() const;
   /// The columns whose default some inserts take and others do not.
-  std::vector<std::size_t> sometimes_defaulted_columns() const;
+  std::vector<std::size_t> sometimes_defaulted_columns(const Presences& presence) const;
 };
 
 /// `sku "A-1", bin NULL`, for the key among `cells`.

@@ -10,8 +10,8 @@
 namespace upsert {
 
 struct BadRow {
-  std::uint64_t record = 0;  ///< 0 for a stored row that could not be deleted.
-  Problem problem;           ///< With its line and column, but no file.
+  std::optional<std::uint64_t> record;  ///< Empty for a stored row that could not be deleted.
+  Problem problem;                      ///< With its line and column, but no file.
 };
 
 class BadRowWriter {
@@ -19,7 +19,7 @@ class BadRowWriter {
   explicit BadRowWriter(Spool& spool);
 
   /// A record may have several problems. They keep their order.
-  void add(std::uint64_t record, const Problem& problem);
+  void add(std::optional<std::uint64_t> record, const Problem& problem);
   SpoolRuns finish() { return sorter_.finish(); }
 
  private:
@@ -29,7 +29,7 @@ class BadRowWriter {
   Bytes cells_;
 };
 
-/// Reads the runs of any number of writers, in file order.
+/// Reads the runs of any number of writers: refused deletes first, then records in file order.
 class BadRowReader {
  public:
   BadRowReader(const Spool& spool, const SpoolRuns& runs) : rows_(spool, runs) {}

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "core/rows/spool.h"
 
@@ -12,8 +13,19 @@ namespace upsert {
 enum class Operation : std::uint8_t { Delete, Update, Insert };
 inline constexpr std::array kOperations{Operation::Delete, Operation::Update, Operation::Insert};
 
-/// For each operation, sorted runs of rows with their values `before` and after. An update's cells are the whole row as
-/// it will be. A soft delete is an update that has no record.
+inline std::string_view name_of(Operation operation) {
+  constexpr std::array<std::string_view, kOperations.size()> kNames{"delete", "update", "insert"};
+  return kNames.at(static_cast<std::size_t>(operation));
+}
+
+/// What reports and changes files call a change. For a soft delete, that is not the operation that writes it.
+inline Operation reported_operation(const Row& change) {
+  if (change.is_delete()) return Operation::Delete;
+  return change.kind == RowKind::Update ? Operation::Update : Operation::Insert;
+}
+
+/// For each operation, sorted runs of the changes that it writes. An update's cells are the whole row as it will be.
+/// Soft deletes are among the updates.
 struct Changes {
   SpoolRuns deletes;
   SpoolRuns updates;
@@ -31,6 +43,27 @@ struct Changes {
     for (const Operation operation : kOperations) append_runs((*this)[operation], other[operation]);
     return *this;
   }
+};
+
+/// The writes that were sent to the database and not refused. One record may cause several, or none.
+struct Writes {
+  struct Tally {
+    std::uint64_t sent = 0;
+    std::uint64_t confirmed = 0;  ///< By the database's own count of the rows that it wrote.
+  };
+
+  Tally& operator[](Operation operation) { return tallies.at(static_cast<std::size_t>(operation)); }
+  const Tally& operator[](Operation operation) const { return tallies.at(static_cast<std::size_t>(operation)); }
+
+  Writes& operator+=(const Writes& other) {
+    for (const Operation operation : kOperations) {
+      (*this)[operation].sent += other[operation].sent;
+      (*this)[operation].confirmed += other[operation].confirmed;
+    }
+    return *this;
+  }
+
+  std::array<Tally, kOperations.size()> tallies{};
 };
 
 }  // namespace upsert

@@ -1,12 +1,26 @@
-// What became of a load's records. Counts add up across partitions and workers.
+// What became of a load's records. Counts add up across partitions and workers. The writes that they cause are counted
+// apart: see core/rows/changes.h.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace upsert {
 
 /// What became of a record whose key is in the table. If it matches several rows, the greatest counts.
 enum class Verdict : std::uint8_t { None, Skipped, Unchanged, Changed };
+
+/// Records that the match had accepted, and whose writes the database then refused.
+struct RefusedRecords {
+  std::uint64_t inserts = 0;
+  std::uint64_t updates = 0;
+
+  RefusedRecords& operator+=(const RefusedRecords& other) {
+    inserts += other.inserts;
+    updates += other.updates;
+    return *this;
+  }
+};
 
 struct Counts {
   std::uint64_t inserts = 0;
@@ -19,6 +33,16 @@ struct Counts {
 
   std::uint64_t updates() const { return changed + unchanged; }
   std::uint64_t records() const { return inserts + updates() + duplicates + skipped + rejects; }
+
+  /// Counts `refused` as rejects, in place of what the match had counted them as. Returns how many it moved, which may
+  /// be fewer, because a record that matches several rows is refused once for each.
+  RefusedRecords reject(RefusedRecords refused) {
+    refused.updates = std::min(refused.updates, changed);
+    inserts -= refused.inserts;
+    changed -= refused.updates;
+    rejects += refused.inserts + refused.updates;
+    return refused;
+  }
 
   Counts& operator+=(const Counts& other) {
     inserts += other.inserts;

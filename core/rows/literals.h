@@ -23,7 +23,7 @@ struct Literal {
   std::string_view problem;  ///< Empty if the cell is good as it is.
   std::string_view hint;
 
-  /// A record's `before` holds its literals one after another.
+  /// A record's `literals` hold these one after another.
   void append_to(Bytes& out) const {
     append_cells(out, std::array{Value::integer(static_cast<std::int64_t>(column)), Value::text(text),
                                  Value::text(problem), Value::text(hint)});
@@ -33,7 +33,7 @@ struct Literal {
 /// Replaces `literals` with those of `record`, to which they refer.
 inline void decode_literals(const Row& record, std::vector<Literal>& literals) {
   literals.clear();
-  for (const char* in = record.before.data(); in != record.before.data() + record.before.size();) {
+  for (const char* in = record.literals.data(); in != record.literals.data() + record.literals.size();) {
     literals.push_back({static_cast<std::size_t>(take_cell(in).number), take_cell(in).bytes, take_cell(in).bytes,
                         take_cell(in).bytes});
   }

@@ -1,31 +1,41 @@
-// The one record type that passes between the steps of a load, and its compact encoding. The encoding never leaves the
-// run that made it, so it is free to change.
+// The one type of row that passes between the steps of a load, and its encoding in the spool.
 #pragma once
 
-#include <bit>
+#include <algorithm>
 #include <cstdint>
-#include <cstring>
-#include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "core/base/bytes.h"
-#include "core/values/value.h"
+#include "core/rows/cells.h"
 
 namespace upsert {
 
-/// A file's record, a table's row, or a change that brings the two together. It does not own its bytes.
-/// Among a file's rows, one with no `record` is a placeholder: it keeps a rejected record's stored row from deletion.
+enum class RowKind : std::uint8_t {
+  Stored,       ///< A row that was read from the table.
+  Record,       ///< A record of a file.
+  Placeholder,  ///< The key of a rejected record. It keeps a sync from deleting that record's stored row.
+  // The other kinds are changes. The match decides on them, or a changes file brings them.
+  Insert,
+  Update,
+  SoftDelete,  ///< It is written as an update that sets a mark, and reported as a delete.
+  Delete,
+};
+
+/// A row does not own its bytes. A member that does not apply to its kind is empty or 0.
 struct Row {
-  std::uint32_t hash = 0;    ///< Chooses the partition.
-  std::uint64_t record = 0;  ///< The record's number in the load, from 1. 0 if no record is behind this row.
-  std::uint64_t line = 0;
-  std::uint64_t copies = 0;  ///< In a change to a table with no key: how many equal rows it leaves alone.
-  std::string_view key;      ///< Compares as bytes: see core/plan/key.h. In a change, the order of writing.
-  std::string_view address;  ///< Where the table keeps the row, in the dialect's own form.
-  std::string_view cells;    ///< Empty in a delete.
-  std::string_view before;   ///< In a change, the stored cells. In a record, its literals: see core/rows/literals.h.
+  RowKind kind = RowKind::Stored;
+  std::uint32_t hash = 0;    ///< Of the key. It chooses the partition.
+  std::uint64_t record = 0;  ///< The number of the record that the row comes from, counted from 1 over all files.
+  std::uint64_t line = 0;    ///< Where that record starts in its file.
+  std::uint64_t copies = 0;  ///< In a change to a table with no key: how many equal rows the change leaves alone.
+  /// The bytes by which rows are paired and sorted: the encoded key (see core/plan/key.h) until the match, and the
+  /// order of writing after it.
+  std::string_view key;
+  std::string_view address;   ///< Where the table keeps the row, in the dialect's own form.
+  std::string_view cells;     ///< The row's values. In a change, the values that the row is to have.
+  std::string_view before;    ///< In an update or a delete, the values that the row has until then.
+  std::string_view literals;  ///< In a record, some cells as the file wrote them: see core/rows/literals.h.
+
+  bool is_delete() const { return kind == RowKind::Delete || kind == RowKind::SoftDelete; }
 };
 
 class RowStream {
@@ -35,137 +45,13 @@ class RowStream {
   virtual const Row* next() = 0;
 };
 
-namespace encoding {
-
-inline constexpr std::size_t kLongestVarint = 10;
-
-inline char* put_varint(char* out, std::uint64_t number) {
-  for (; number >= 0x80; number >>= 7U) *out++ = static_cast<char>(number | 0x80U);
-  *out++ = static_cast<char>(number);
-  return out;
-}
-
-inline std::uint64_t take_varint(const char*& in) {
-  if (static_cast<unsigned char>(*in) < 0x80) return static_cast<unsigned char>(*in++);
-  std::uint64_t number = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    const auto byte = static_cast<unsigned char>(*in++);
-    number |= std::uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return number;
-  }
-}
-
-inline char* put_bytes(char* out, std::string_view bytes) {
-  out = put_varint(out, bytes.size());
-  return bytes.empty() ? out : std::copy_n(bytes.data(), bytes.size(), out);
-}
-
-inline std::string_view take_bytes(const char*& in) {
-  const std::size_t size = take_varint(in);
-  return {std::exchange(in, in + size), size};
-}
-
-template <typename Number>
-char* put_fixed(char* out, Number number) {
-  std::memcpy(out, &number, sizeof number);
-  return out + sizeof number;
-}
-
-template <typename Number>
-Number take_fixed(const char*& in) {
-  Number number;
-  std::memcpy(&number, std::exchange(in, in + sizeof number), sizeof number);
-  return number;
-}
-
-}  // namespace encoding
-
-inline std::size_t encoded_size_at_most(const Value& value) {
-  return 1 + encoding::kLongestVarint + value.bytes.size();
-}
-
-/// A cell starts with a byte whose lower half is its kind, and whose upper half is how many bytes follow. The greatest
-/// such count says that a varint gives it. A number drops its high bytes where they only repeat its sign.
-inline constexpr std::size_t kCountFollows = 15;
-
-inline char* put_cell(char* out, const Value& value) {
-  const auto kind = static_cast<std::size_t>(value.kind);
-  char* end = out + 1;
-  std::size_t count = 0;
-  if (value.has_bytes()) {
-    const std::size_t size = value.bytes.size();
-    count = std::min(size, kCountFollows);
-    if (count == kCountFollows) end = encoding::put_varint(end, size);
-    end = std::copy_n(value.bytes.data(), size, end);
-  } else if (value.has_content()) {
-    const auto zigzag = static_cast<std::uint64_t>(value.number) << 1U ^ static_cast<std::uint64_t>(value.number >> 63);
-    count = (static_cast<std::size_t>(std::bit_width(zigzag)) + 7) / 8;
-    encoding::put_fixed(end, boost::endian::native_to_little(zigzag));
-    end += count;
-  }
-  *out = static_cast<char>(count << 4U | kind);
-  return end;
-}
-
-inline void append_cells(Bytes& out, std::span<const Value> values) {
-  std::size_t size = 0;
-  for (const Value& value : values) size += encoded_size_at_most(value);
-  char* next = out.room(size);
-  for (const Value& value : values) next = put_cell(next, value);
-  out.advance_to(next);
-}
-
-inline void append_cell(Bytes& out, const Value& value) { append_cells(out, {&value, 1}); }
-
-/// Replaces the content of `out` with the cells of `values`, and returns it.
-inline std::string_view encode_cells(Bytes& out, std::span<const Value> values) {
-  out.clear();
-  append_cells(out, values);
-  return out.view();
-}
-
-inline std::string encode_cell(const Value& value) {
-  Bytes cell;
-  return std::string(encode_cells(cell, {&value, 1}));
-}
-
-// Values and rows are read into their places, because copying one that was just written stalls the processor.
-inline const char* read_cell(const char* in, Value& value) {
-  const auto head = static_cast<unsigned char>(*in++);
-  std::size_t count = head >> 4U;
-  value = {static_cast<Value::Kind>(head & 0xFU)};
-  if (value.has_bytes()) {
-    if (count == kCountFollows) count = encoding::take_varint(in);
-    value.bytes = {in, count};
-  } else {
-    std::uint64_t zigzag = 0;
-    for (std::size_t i = count; i-- > 0;) zigzag = zigzag << 8U | static_cast<unsigned char>(in[i]);
-    value.number = static_cast<std::int64_t>(zigzag >> 1U ^ -(zigzag & 1U));
-  }
-  return in + count;
-}
-
-inline Value take_cell(const char*& in) {
-  Value value;
-  in = read_cell(in, value);
-  return value;
-}
-
-/// The first of `cells`, or an absent value if there are none.
-inline Value decode_cell(std::string_view cells) {
-  const char* in = cells.data();
-  return cells.empty() ? Value{} : take_cell(in);
-}
-
-/// Replaces `values` with those in `cells`, to which they refer.
-inline void decode_cells(std::string_view cells, std::vector<Value>& values) {
-  values.clear();
-  for (const char* in = cells.data(); in != cells.data() + cells.size();) in = read_cell(in, values.emplace_back());
-}
+// One number holds a row's kind in its lowest bits, then a bit that says whether literals follow, then the copies.
+inline constexpr std::uint64_t kHasLiteralsBit = 8;
+inline constexpr unsigned kCopiesShift = 4;
 
 inline std::size_t encoded_size_at_most(const Row& row) {
-  return sizeof row.hash + 7 * encoding::kLongestVarint + row.key.size() + row.address.size() + row.cells.size() +
-         row.before.size();
+  return sizeof row.hash + 8 * encoding::kLongestVarint + row.key.size() + row.address.size() + row.cells.size() +
+         row.before.size() + row.literals.size();
 }
 
 /// The key comes first, so that sorting can reach it without reading on. Cells that begin with it start there too.
@@ -179,9 +65,11 @@ inline char* put_row(char* out, const Row& row) {
   out = encoding::put_fixed(out, row.hash);
   out = encoding::put_varint(out, row.record);
   out = encoding::put_varint(out, row.line);
-  out = encoding::put_varint(out, row.copies);
+  out = encoding::put_varint(out, row.copies << kCopiesShift | (row.literals.empty() ? 0 : kHasLiteralsBit) |
+                                      static_cast<std::uint64_t>(row.kind));
   out = encoding::put_bytes(out, row.address);
-  return encoding::put_bytes(out, row.before);
+  out = encoding::put_bytes(out, row.before);
+  return row.literals.empty() ? out : encoding::put_bytes(out, row.literals);
 }
 
 inline void append_row(Bytes& out, const Row& row) {
@@ -208,9 +96,12 @@ inline std::string_view key_of_row(const char* in) {
   row.hash = encoding::take_fixed<std::uint32_t>(in);
   row.record = encoding::take_varint(in);
   row.line = encoding::take_varint(in);
-  row.copies = encoding::take_varint(in);
+  const std::uint64_t packed = encoding::take_varint(in);
+  row.kind = static_cast<RowKind>(packed % kHasLiteralsBit);
+  row.copies = packed >> kCopiesShift;
   row.address = encoding::take_bytes(in);
   row.before = encoding::take_bytes(in);
+  row.literals = (packed & kHasLiteralsBit) != 0 ? encoding::take_bytes(in) : std::string_view();
   return in;
 }
 

@@ -117,7 +117,8 @@ class Database {
   virtual DatabaseIdentity identify() = 0;
   virtual Catalog& catalog() = 0;
   virtual std::unique_ptr<TableReader> reader(const Plan& plan) = 0;
-  virtual std::unique_ptr<TableWriter> writer(const Plan& plan) = 0;
+  /// `presence` describes the rows that will be inserted.
+  virtual std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) = 0;
 
   /// Takes the locks first, so that every read sees what the last holder committed.
   virtual void begin(const TransactionSettings& settings) = 0;

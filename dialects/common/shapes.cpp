@@ -5,18 +5,18 @@ namespace {
 
 class SameShapeRows final : public RowStream {
  public:
-  SameShapeRows(RowStream& rows, const Plan& plan)
-      : rows_(&rows), plan_(&plan), varying_(plan.sometimes_defaulted_columns()), ahead_(rows.next()) {}
+  SameShapeRows(RowStream& rows, const Plan& plan, const Presences& presence)
+      : rows_(&rows), presence_(&presence), varying_(plan.sometimes_defaulted_columns(presence)), ahead_(rows.next()) {}
 
-  /// Starts the next stretch and returns its columns, or nothing at the end.
+  /// Starts the next group of rows and returns its columns, or nothing at the end.
   std::optional<std::vector<std::size_t>> next_group() {
     if (ahead_ == nullptr) return std::nullopt;
     shape_ = shape_of(*ahead_);
     fresh_ = true;
     std::vector<std::size_t> columns;
-    for (std::size_t i = 0, next_varying = 0; i < plan_->columns.size(); ++i) {
+    for (std::size_t i = 0, next_varying = 0; i < presence_->size(); ++i) {
       const bool varies = next_varying < varying_.size() && varying_[next_varying] == i;
-      if (varies ? shape_[next_varying++] == 'v' : plan_->columns[i].presence != Presence::Never) columns.push_back(i);
+      if (varies ? shape_[next_varying++] == 'v' : (*presence_)[i] != Presence::Never) columns.push_back(i);
     }
     return columns;
   }
@@ -37,7 +37,7 @@ class SameShapeRows final : public RowStream {
   }
 
   RowStream* rows_;
-  const Plan* plan_;
+  const Presences* presence_;
   std::vector<std::size_t> varying_;
   const Row* ahead_;
   bool fresh_ = false;  ///< `ahead_` has not been handed out yet.
@@ -48,10 +48,10 @@ class SameShapeRows final : public RowStream {
 
 }  // namespace
 
-std::uint64_t insert_by_shape(const Plan& plan, RowStream& rows,
+std::uint64_t insert_by_shape(const Plan& plan, const Presences& presence, RowStream& rows,
                               const std::function<std::uint64_t(std::span<const std::size_t>, RowStream&)>& insert) {
   std::uint64_t written = 0;
-  SameShapeRows groups(rows, plan);
+  SameShapeRows groups(rows, plan, presence);
   while (const auto columns = groups.next_group()) written += insert(*columns, groups);
   return written;
 }

@@ -29,10 +29,10 @@ std::vector<std::size_t> key_columns(const Plan& plan) {
   return columns;
 }
 
-std::vector<std::size_t> given_columns(const Plan& plan) {
+std::vector<std::size_t> given_columns(const Presences& presence) {
   std::vector<std::size_t> columns;
-  for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-    if (plan.columns[i].presence != Presence::Never) columns.push_back(i);
+  for (std::size_t i = 0; i < presence.size(); ++i) {
+    if (presence[i] != Presence::Never) columns.push_back(i);
   }
   return columns;
 }

@@ -30,8 +30,8 @@ std::string stored_value(const Column& column, std::string_view qualifier = "t."
 
 /// The indexes of the plan's key columns.
 std::vector<std::size_t> key_columns(const Plan& plan);
-/// Those for which at least some records have a value.
-std::vector<std::size_t> given_columns(const Plan& plan);
+/// The indexes of the columns for which at least some records have a value.
+std::vector<std::size_t> given_columns(const Presences& presence);
 /// The columns whose stored values tell a row from all others in the table, those outside the scope included.
 std::vector<std::size_t> identifying_columns(const Plan& plan);
 
@@ -47,7 +47,7 @@ std::string join_children(const Reference* reference, std::string_view join);
 
 /// Calls `insert` for each stretch of `rows` that leave the same columns to their defaults, with the other columns, and
 /// returns the sum of its results.
-std::uint64_t insert_by_shape(const Plan& plan, RowStream& rows,
+std::uint64_t insert_by_shape(const Plan& plan, const Presences& presence, RowStream& rows,
                               const std::function<std::uint64_t(std::span<const std::size_t>, RowStream&)>& insert);
 
 /// Raises the `trigger_use` of each column that `source` assigns, as `new.column := ...` or in an UPDATE of the table.

@@ -59,10 +59,10 @@ class PostgresDatabase final : public Database {
     return make_reader(connection_, plan, settings_.batch_rows);
   }
 
-  std::unique_ptr<TableWriter> writer(const Plan& plan) override {
+  std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) override {
     connection_.watch_waits(renew_settings(plan));
     wrote_foreign_table_ |= (plan.table.traits & kHasForeignParts) != 0;
-    return make_writer(connection_, sequences_, plan, settings_.batch_rows);
+    return make_writer(connection_, sequences_, plan, presence, settings_.batch_rows);
   }
 
   void begin(const TransactionSettings& settings) override {

@@ -62,11 +62,12 @@ std::string constant_default(Connection& connection, const Table& table, const C
   return encode_cell(result.field(0, 0) ? wire.decode(*result.field(0, 0), scratch) : Value::null());
 }
 
-SteadyDefaults::SteadyDefaults(Connection& connection, const Plan& plan) : plan_(plan) {
-  for (const std::size_t column : plan.sometimes_defaulted_columns()) {
+SteadyDefaults::SteadyDefaults(Connection& connection, const Plan& plan, Presences presence)
+    : presence_(std::move(presence)) {
+  for (const std::size_t column : plan.sometimes_defaulted_columns(presence_)) {
     if (std::optional<std::string> cell = steady_default(connection, plan.table, plan.columns[column].column)) {
       cells_.emplace_back(column, *std::move(cell));
-      plan_.columns[column].presence = Presence::Always;
+      presence_[column] = Presence::Always;
     }
   }
 }

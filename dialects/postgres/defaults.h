@@ -18,10 +18,10 @@ std::string constant_default(Connection& connection, const Table& table, const C
 class SteadyDefaults {
  public:
   /// Asks the server for those that only some of the plan's inserts take.
-  SteadyDefaults(Connection& connection, const Plan& plan);
+  SteadyDefaults(Connection& connection, const Plan& plan, Presences presence);
 
-  /// The plan as it is for rows that have been filled.
-  const Plan& plan() const { return plan_; }
+  /// The presence of the rows once they have been filled.
+  const Presences& presence() const { return presence_; }
 
   class Filled final : public RowStream {
    public:
@@ -37,7 +37,7 @@ class SteadyDefaults {
   };
 
  private:
-  Plan plan_;
+  Presences presence_;
   std::vector<std::pair<std::size_t, std::string>> cells_;  ///< A column, and its default as one encoded cell.
 };
 

@@ -21,10 +21,10 @@ void convert_texts(Connection& connection, const Column& column, TableReader::Fo
 
 /// `connection`, `sequences` and `plan` must outlive the result.
 std::unique_ptr<TableWriter> make_writer(Connection& connection, Sequences& sequences, const Plan& plan,
-                                         std::uint64_t batch_rows);
+                                         Presences presence, std::uint64_t batch_rows);
 
-/// As TableWriter::insert, with up to `batch_rows` in a statement.
-std::uint64_t insert_as_values_lists(Connection& connection, const Plan& plan, std::uint64_t batch_rows,
-                                     RowStream& rows);
+/// As TableWriter::insert, for these `columns` of the plan, with up to `batch_rows` in a statement.
+std::uint64_t insert_as_values_lists(Connection& connection, const Plan& plan, std::vector<std::size_t> columns,
+                                     std::uint64_t batch_rows, RowStream& rows);
 
 }  // namespace upsert::postgres

@@ -14,7 +14,7 @@ constexpr std::size_t kBytesPerStatement = 4U << 20U;
 
 class ValuesList {
  public:
-  explicit ValuesList(const Plan& plan) : plan_(&plan), columns_(given_columns(plan)) {}
+  ValuesList(const Plan& plan, std::vector<std::size_t> columns) : plan_(&plan), columns_(std::move(columns)) {}
 
   void add(const Row& row) {
     decode_cells(row.cells, values_);
@@ -65,9 +65,9 @@ class ValuesList {
 
 }  // namespace
 
-std::uint64_t insert_as_values_lists(Connection& connection, const Plan& plan, std::uint64_t batch_rows,
-                                     RowStream& rows) {
-  ValuesList list(plan);
+std::uint64_t insert_as_values_lists(Connection& connection, const Plan& plan, std::vector<std::size_t> columns,
+                                     std::uint64_t batch_rows, RowStream& rows) {
+  ValuesList list(plan, std::move(columns));
   std::uint64_t written = 0;
   while (const Row* row = rows.next()) {
     list.add(*row);

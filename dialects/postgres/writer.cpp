@@ -63,25 +63,28 @@ class IdWatch final : public RowStream {
 
 class Writer final : public TableWriter {
  public:
-  Writer(Connection& connection, Sequences& sequences, const Plan& plan, std::uint64_t batch_rows)
+  Writer(Connection& connection, Sequences& sequences, const Plan& plan, Presences presence, std::uint64_t batch_rows)
       : connection_(&connection),
         sequences_(&sequences),
         plan_(&plan),
+        presence_(std::move(presence)),
         // Foreign keys are checked after each statement, so rows that refer to each other should share one.
         batch_rows_(plan.table.refers_to_itself() ? std::numeric_limits<std::uint64_t>::max() : batch_rows) {}
 
   std::uint64_t insert(RowStream& rows) override {
-    const std::vector<std::size_t> columns = given_columns(*plan_);
+    const std::vector<std::size_t> columns = given_columns(presence_);
     IdWatch watched(rows, *plan_, columns, *sequences_);
-    if (!defaults_) defaults_.emplace(*connection_, *plan_);
-    const Plan& plan = defaults_->plan();
+    if (!defaults_) defaults_.emplace(*connection_, *plan_, presence_);
+    const Plan& plan = *plan_;
+    const Presences& presence = defaults_->presence();
     SteadyDefaults::Filled filled(*defaults_, watched);
     // In file order, the shape may change with every row, and a statement for each would be far too slow. But a
     // list is limited in length, where rows that refer to each other need statements that are not.
-    if (plan.inserts_in_file_order() && !plan.table.refers_to_itself() && !plan.sometimes_defaulted_columns().empty()) {
-      return insert_as_values_lists(*connection_, plan, batch_rows_, filled);
+    if (plan.inserts_in_file_order(presence) && !plan.table.refers_to_itself() &&
+        !plan.sometimes_defaulted_columns(presence).empty()) {
+      return insert_as_values_lists(*connection_, plan, columns, batch_rows_, filled);
     }
-    return insert_by_shape(plan, filled, std::bind_front(&Writer::insert_alike, this));
+    return insert_by_shape(plan, presence, filled, std::bind_front(&Writer::insert_alike, this));
   }
 
   std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
@@ -102,7 +105,7 @@ class Writer final : public TableWriter {
   }
 
   void reserve_ids(RowStream& rows) override {
-    const std::vector<std::size_t> columns = given_columns(*plan_);
+    const std::vector<std::size_t> columns = given_columns(presence_);
     if (std::ranges::none_of(columns, [&](std::size_t i) { return plan_->columns[i].column.is_id; })) return;
     Sequences ahead;
     for (IdWatch watched(rows, *plan_, columns, ahead); watched.next() != nullptr;) {
@@ -190,6 +193,7 @@ class Writer final : public TableWriter {
   Connection* connection_;
   Sequences* sequences_;
   const Plan* plan_;
+  Presences presence_;
   std::uint64_t batch_rows_;
   std::optional<SteadyDefaults> defaults_;
   Bytes chunk_;
@@ -200,8 +204,8 @@ class Writer final : public TableWriter {
 }  // namespace
 
 std::unique_ptr<TableWriter> make_writer(Connection& connection, Sequences& sequences, const Plan& plan,
-                                         std::uint64_t batch_rows) {
-  return std::make_unique<Writer>(connection, sequences, plan, batch_rows);
+                                         Presences presence, std::uint64_t batch_rows) {
+  return std::make_unique<Writer>(connection, sequences, plan, std::move(presence), batch_rows);
 }
 
 }  // namespace upsert::postgres

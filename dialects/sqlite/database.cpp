@@ -41,11 +41,11 @@ class SqliteDatabase final : public Database {
   Catalog& catalog() override { return catalog_; }
   std::unique_ptr<TableReader> reader(const Plan& plan) override { return make_reader(connection_, plan); }
 
-  std::unique_ptr<TableWriter> writer(const Plan& plan) override {
+  std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) override {
     // Only now: a scan is faster through a small cache, whose pages it uses over and over.
     connection_.execute(fmt::format("PRAGMA cache_size = -{}", settings_.cache_bytes / 1024));
     orphans_.watch(plan.table);
-    return make_writer(connection_, plan, settings_.batch_rows);
+    return make_writer(connection_, plan, presence, settings_.batch_rows);
   }
 
   void begin(const TransactionSettings& settings) override {

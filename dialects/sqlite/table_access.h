@@ -10,6 +10,7 @@ namespace upsert::sqlite {
 std::unique_ptr<TableReader> make_reader(Connection& connection, const Plan& plan);
 
 /// `connection` and `plan` must outlive the result.
-std::unique_ptr<TableWriter> make_writer(Connection& connection, const Plan& plan, std::uint64_t batch_rows);
+std::unique_ptr<TableWriter> make_writer(Connection& connection, const Plan& plan, Presences presence,
+                                         std::uint64_t batch_rows);
 
 }  // namespace upsert::sqlite

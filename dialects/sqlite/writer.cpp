@@ -26,11 +26,15 @@ std::string_view conflict_policy(const Table& table) {
 
 class Writer final : public TableWriter {
  public:
-  Writer(Connection& connection, const Plan& plan, std::uint64_t batch_rows)
-      : connection_(&connection), plan_(&plan), batch_rows_(batch_rows), locator_(plan, "") {}
+  Writer(Connection& connection, const Plan& plan, Presences presence, std::uint64_t batch_rows)
+      : connection_(&connection),
+        plan_(&plan),
+        presence_(std::move(presence)),
+        batch_rows_(batch_rows),
+        locator_(plan, "") {}
 
   std::uint64_t insert(RowStream& rows) override {
-    return insert_by_shape(*plan_, rows, std::bind_front(&Writer::insert_alike, this));
+    return insert_by_shape(*plan_, presence_, rows, std::bind_front(&Writer::insert_alike, this));
   }
 
   std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
@@ -103,6 +107,7 @@ class Writer final : public TableWriter {
 
   Connection* connection_;
   const Plan* plan_;
+  Presences presence_;
   std::uint64_t batch_rows_;
   Locator locator_;  ///< Its names are bare, because SQLite forgets the alias of a view that is written to.
   std::map<std::string, Statement> statements_;
@@ -111,8 +116,9 @@ class Writer final : public TableWriter {
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_writer(Connection& connection, const Plan& plan, std::uint64_t batch_rows) {
-  return std::make_unique<Writer>(connection, plan, batch_rows);
+std::unique_ptr<TableWriter> make_writer(Connection& connection, const Plan& plan, Presences presence,
+                                         std::uint64_t batch_rows) {
+  return std::make_unique<Writer>(connection, plan, std::move(presence), batch_rows);
 }
 
 }  // namespace upsert::sqlite

@@ -23,10 +23,10 @@ bool repeats_header(const Record& record, const std::vector<Field>& fields) {
          });
 }
 
-void note_cut_cell(Plan& plan, std::uint64_t number, const Record& record, const FieldMap& fields) {
+void note_cut_cell(FileTraits& traits, std::uint64_t number, const Record& record, const FieldMap& fields) {
   for (const auto& [field, column] : fields.routes()) {
     if (field == record.cut_cell)
-      plan.files.cut_cells.push_back({number, column, std::string(trim(record.cells[field].text))});
+      traits.cut_cells.push_back({number, column, std::string(trim(record.cells[field].text))});
   }
 }
 
@@ -77,7 +77,7 @@ std::string FileFeed::sheet_of(const Part& part) const {
   return is_workbook ? FileCursor(part, *options_, file_key_).source().sheet() : "";
 }
 
-Split FileFeed::split(Plan& plan, Spool& spool, const OnProgress& on_progress) {
+Split FileFeed::split(const Plan& plan, Spool& spool, const OnProgress& on_progress) {
   Splitter splitter(plan, *options_, oracle_, spool);
   double all_bytes = 1;
   for (const Part* part : parts_) all_bytes += static_cast<double>(part->size());
@@ -91,10 +91,15 @@ Split FileFeed::split(Plan& plan, Spool& spool, const OnProgress& on_progress) {
          [&] { on_progress(records_, (bytes_done + bytes * cursor.source().progress()) / all_bytes); });
     bytes_done += bytes;
   }
-  return splitter.finish(plan);
+  Split split = splitter.finish();
+  traits_.presence = split.traits.presence;
+  traits_.has_literals = split.traits.has_literals;
+  split.traits = traits_;
+  return split;
 }
 
-void FileFeed::read(FileCursor& cursor, Plan& plan, Splitter& splitter, const std::function<void()>& on_progress) {
+void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
+                    const std::function<void()>& on_progress) {
   const Part& part = cursor.part();
   const RecordSource& source = cursor.source();
   const std::vector<Field>& fields = source.fields();
@@ -114,14 +119,14 @@ void FileFeed::read(FileCursor& cursor, Plan& plan, Splitter& splitter, const st
     } else {
       splitter.add(++records_, record, file.fields);
     }
-    if (record.cut_cell && !options_->whole) note_cut_cell(plan, records_, record, file.fields);
+    if (record.cut_cell && !options_->whole) note_cut_cell(traits_, records_, record, file.fields);
     if (records_ % kRecordsPerReport == 0) on_progress();
   }
 
   if (source.fields_may_grow()) review(file);
   if (source.may_be_cut() && !options_->whole) perhaps_cut_ = &part;
-  plan.files.may_round_reals |= source.is_delimited();
-  plan.files.may_hide_blank_rows |= source.may_have_blank_rows();
+  traits_.may_round_reals |= source.is_delimited();
+  traits_.may_hide_blank_rows |= source.may_have_blank_rows();
   cursor.check_unchanged();
 }
 
@@ -143,9 +148,9 @@ void FileFeed::pass_over_unnamed(ReadFile& file, const Record& record) {
   });
 }
 
-Problem FileFeed::locate(std::uint64_t record, Problem problem) const {
-  if (record == 0) return problem;
-  const ReadFile& file = *std::prev(std::ranges::lower_bound(files_, record, {}, &ReadFile::records_before));
+Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) const {
+  if (!record) return problem;
+  const ReadFile& file = *std::prev(std::ranges::lower_bound(files_, *record, {}, &ReadFile::records_before));
   problem.file = file.part->name();
   if (!file.sheet.empty()) {
     const std::optional<std::size_t> field =

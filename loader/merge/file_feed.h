@@ -21,9 +21,9 @@ class FileFeed final : public Feed {
   FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned,
            std::vector<std::string>& notices);
 
-  Split split(Plan& plan, Spool& spool, const OnProgress& on_progress) override;
+  Split split(const Plan& plan, Spool& spool, const OnProgress& on_progress) override;
   std::uint64_t records() const override { return records_; }
-  Problem locate(std::uint64_t record, Problem problem) const override;
+  Problem locate(std::optional<std::uint64_t> record, Problem problem) const override;
 
   /// Before the split: leaves out the files that the delivery, which has one for each input, does not load.
   void pass_over(const Delivery& delivery);
@@ -48,7 +48,7 @@ class FileFeed final : public Feed {
     FieldMap fields;
   };
 
-  void read(FileCursor& cursor, Plan& plan, Splitter& splitter, const std::function<void()>& on_progress);
+  void read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& on_progress);
   void review(const ReadFile& file);
   void notice(const ReadFile& file, const std::string& text);
   void pass_over_unnamed(ReadFile& file, const Record& record);
@@ -64,6 +64,7 @@ class FileFeed final : public Feed {
   std::vector<ReadFile> files_;
   std::set<std::string> noticed_;
   std::uint64_t records_ = 0;
+  FileTraits traits_;  ///< Those that the readers tell.
   const Part* perhaps_cut_ = nullptr;
 };
 

@@ -1,8 +1,11 @@
 #include "loader/merge/merge.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
 #include "dialects/common/dialect.h"
 
 namespace upsert {
@@ -11,31 +14,24 @@ namespace {
 /// By then a file's length can be foretold well enough to choose between a scan and look-ups.
 constexpr std::uint64_t kCellsToEstimateSize = 100'000;
 
-/// As part of a key or a scope, it may come out otherwise than the file says.
-bool is_generated(const PlanColumn& column) { return column.column.generated; }
-
-void count_as_rejects(Counts& counts, const Counts& refused) {
-  counts.inserts -= refused.inserts;
-  const std::uint64_t changed = std::min(counts.changed, refused.changed);  // One record may be refused for many rows.
-  counts.changed -= changed;
-  counts.rejects += refused.inserts + changed;
+/// Adds what depends on the run, and not on the load alone.
+Plan fit_to_run(Plan plan, bool deletes_wait, const Budget& budget) {
+  if (deletes_wait) plan.addresses_hold = false;  // Whatever is written before the deletes may move their rows.
+  plan.fan_out = {budget.partitions};
+  return plan;
 }
 
 }  // namespace
 
 Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, OtherMerges others, Limit max_rejects)
     : transaction_(&transaction),
-      plan_(std::move(plan)),
+      // A row must stay until the rows that refer to it have been given their new parents.
+      deletes_wait_(plan.rules.may_delete() && (others.has_children || plan.table.cascades_to_itself())),
+      plan_(fit_to_run(std::move(plan), deletes_wait_, transaction.pool().budget())),
       report_(&report),
       max_rejects_(std::move(max_rejects)),
-      // A row must stay until the rows that refer to it have been given their new parents.
-      deletes_wait_((plan_.mode == Mode::Sync || plan_.mode == Mode::Replay) &&
-                    (others.has_children || plan_.table.cascades_to_itself())),
       interfered_with_(others.may_cascade && !plan_.table.parents.empty()),
-      counts_suffice_(plan_.table.plain && !interfered_with_ && std::ranges::none_of(plan_.columns, is_generated)) {
-  if (deletes_wait_) plan_.addresses_hold = false;  // Whatever is written before the deletes may move their rows.
-  plan_.fan_out = {transaction.pool().budget().partitions};
-}
+      proof_(choose_proof(plan_, interfered_with_)) {}
 
 void Merge::show_progress(std::string_view doing, std::optional<std::uint64_t> total) {
   transaction_->pool().on_progress([observer = &transaction_->observer(), table = plan_.table.name, doing, total,
@@ -48,7 +44,7 @@ void Merge::show_progress(std::string_view doing, std::optional<std::uint64_t> t
 
 void Merge::split_and_select(Feed& feed) {
   Pool& pool = transaction_->pool();
-  const bool needs_table = plan_.mode != Mode::Append;
+  const bool needs_table = plan_.rules.needs_table();
   const bool needs_server = plan_.needs_server();
   bool selecting = false;
   const auto start_select = [&](std::uint64_t expected_records) {
@@ -86,7 +82,7 @@ void Merge::split_and_select(Feed& feed) {
     table_ = scanned ? *scanned : select_with_records();
   } else {
     table_.partitions.resize(plan_.fan_out.count);
-    if (!counts_suffice_) table_.rows = transaction_->ask(CountRows{plan_});
+    if (proof_ == Proof::TableSize) table_.rows = transaction_->ask(CountRows{plan_});
   }
   report_->rows_before = table_.rows;
 }
@@ -107,7 +103,7 @@ std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
   Pool& pool = transaction_->pool();
   show_progress("matching", count_rows(all_runs(file_.partitions)));
   for (std::size_t worker = 0; worker < pool.size(); ++worker) {
-    Match request{plan_};
+    Match request{plan_, file_.traits};
     for (std::size_t partition = worker; partition < stored.size(); partition += pool.size()) {
       request.records.push_back(file_.partitions[partition]);
       request.stored.push_back(stored[partition]);
@@ -127,7 +123,7 @@ void Merge::match() {
   const auto is_null_scope = [](const PlanColumn& each) { return each.scoped && decode_cell(each.constant).is_null(); };
   const bool adds_nulls =
       matched_.inserts_null_keys || (matched_.counts.inserts > 0 && std::ranges::any_of(plan_.columns, is_null_scope));
-  if (adds_nulls && plan_.mode != Mode::Append && transaction_->shares_table(plan_.table.id)) {
+  if (adds_nulls && plan_.rules.needs_table() && transaction_->shares_table(plan_.table.id)) {
     throw RetryableError(RetryPolicy::LockOutWriters,
                          Failure(ErrorKind::NotReady, "a unique index does not guard a key with a NULL"));
   }
@@ -151,7 +147,8 @@ void Merge::write(const std::vector<Operation>& operations) {
   }
   show_progress("writing", changes.rows());
   Changes in_file_order;  // Only one writer can keep an order.
-  if (transaction_->writers() > 1 && plan_.inserts_in_file_order()) std::swap(in_file_order.inserts, changes.inserts);
+  if (transaction_->writers() > 1 && plan_.inserts_in_file_order(file_.traits.presence))
+    std::swap(in_file_order.inserts, changes.inserts);
   write_shared(changes, transaction_->writers());
   write_shared(in_file_order, 1);
 }
@@ -162,8 +159,9 @@ void Merge::write_shared(const Changes& changes, std::size_t writers) {
       transaction_->options().intent == Intent::Commit && report_->counts.rejects <= max_rejects_.most_of(records_);
   Pool& pool = transaction_->pool();
   for (std::size_t writer = 0; writer < writers; ++writer) {
-    pool.send(writer, Write{plan_, changes, matched_.updated_columns, transaction_->shares_table(plan_.table.id),
-                            writer, writers, most_traced(), expects_commit});
+    pool.send(writer,
+              Write{plan_, file_.traits.presence, changes, matched_.updated_columns,
+                    transaction_->shares_table(plan_.table.id), writer, writers, most_traced(), expects_commit});
   }
   discard_partitions();
   for (std::size_t writer = 0; writer < writers; ++writer) {
@@ -172,24 +170,51 @@ void Merge::write_shared(const Changes& changes, std::size_t writers) {
     written_.transaction_ended |= result.transaction_ended;
     written_.references_were_refused |= result.references_were_refused;
     written_.gave_up |= result.gave_up;
-    for (std::size_t kind = 0; kind < kOperations.size(); ++kind) {
-      written_.sent.at(kind) += result.sent.at(kind);
-      written_.confirmed.at(kind) += result.confirmed.at(kind);
-    }
+    written_.writes += result.writes;
     append_runs(bad_rows_, result.bad_rows);
     for (std::size_t partition = 0; partition < result.refused.size(); ++partition) {
-      count_as_rejects(report_->counts, result.refused[partition]);
-      count_as_rejects(report_->workers[partition % pool.size()].counts, result.refused[partition]);
+      refused_ += report_->counts.reject(result.refused[partition]);
+      report_->workers[partition % pool.size()].counts.reject(result.refused[partition]);
     }
   }
 }
 
-// Freeing them takes a while, which costs nothing as long as the workers write.
+void Merge::verify() {
+  const std::uint64_t inserted = count_rows(written_.changes.inserts);
+  if (table_.rows) report_->rows_after = *table_.rows + inserted - count_rows(written_.changes.deletes);
+  if (transaction_->options().intent == Intent::Read || (written_.changes.rows() == 0 && !interfered_with_)) return;
+  const bool has_several_writers = transaction_->writers() > 1;
+  switch (proof_) {
+    case Proof::ConfirmedCounts: verify_counts(plan_.table, written_.writes, has_several_writers); return;
+    case Proof::MatchAgain: match_again(); return;
+    case Proof::TableSize: break;
+  }
+  const auto rows = plan_.rules.appends() ? transaction_->ask(CountRows{plan_}) : select_with_records().rows;
+  const std::optional<std::uint64_t> expected = std::exchange(report_->rows_after, rows);
+  if (expected == rows) return;
+  verify_counts(plan_.table, written_.writes, has_several_writers);
+  if (expected && rows) verify_size(plan_.table, *expected, *rows);
+}
+
+void Merge::match_again() {
+  const Selected now = select_with_records();
+  Matched again;
+  for (const Matched& result : match_in_all_workers(now.partitions)) again.add(result, plan_);
+  report_->rows_after = now.rows;
+  const std::uint64_t rewritten = verify_second_match(plan_, matched_, again, written_.writes, refused_);
+  if (rewritten == 0) return;
+  transaction_->report().notices.push_back(fmt::format(
+      "a trigger or a foreign key of {} gave {} other values than the file's, so each run will write them again; "
+      "`no-compare` COLUMN prevents that"_msg,
+      in_quotes(plan_.table.name), counted(rewritten, "row")));
+}
+
+// Freeing the partitions takes a while, so the coordinator does it while the workers write.
 void Merge::discard_partitions() {
   const Spool& spool = transaction_->pool().spool();
   spool.discard(all_runs(std::exchange(table_.partitions, {})));
   // An append's records are its changes, a read-back may match them again, and bad rows lie among them.
-  if (plan_.mode != Mode::Append && counts_suffice_ && bad_rows_.empty()) {
+  if (plan_.rules.needs_table() && proof_ == Proof::ConfirmedCounts && bad_rows_.empty()) {
     spool.discard(all_runs(std::exchange(file_.partitions, {})));
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "loader/merge/transaction.h"
+#include "workers/steps/verify.h"
 
 namespace upsert {
 
@@ -18,15 +19,14 @@ class Feed {
   /// Is to be called every `kRecordsPerReport` records, with their number and the share of the input that they make up.
   using OnProgress = std::function<void(std::uint64_t records, double share)>;
 
-  /// Spools the rows, and sets the `presence` of the plan's columns. If the plan needs the server, they have no keys
-  /// yet.
-  virtual Split split(Plan& plan, Spool& spool, const OnProgress& on_progress) = 0;
+  /// Spools the rows. If the plan needs the server, they have no keys yet.
+  virtual Split split(const Plan& plan, Spool& spool, const OnProgress& on_progress) = 0;
 
   // These are known after the split, for as long as its plan lives.
 
   virtual std::uint64_t records() const = 0;
-  /// `problem`, which is about record number `record`, with its file and its cell.
-  virtual Problem locate(std::uint64_t record, Problem problem) const = 0;
+  /// `problem` with the file and the cell of record number `record`. Without a record, it is about a stored row.
+  virtual Problem locate(std::optional<std::uint64_t> record, Problem problem) const = 0;
 };
 
 /// How the other merges of a run bear on one.
@@ -35,6 +35,8 @@ struct OtherMerges {
   bool may_cascade = false;   ///< Another's deletes may reach into other tables.
 };
 
+/// Call `split_and_select`, `match`, `write` until nothing is unwritten, and `verify`, in that order. An accessor tells
+/// of the steps so far.
 class Merge {
  public:
   /// Counts and sizes go into `report`. It and `transaction` must outlive the merge.
@@ -48,9 +50,10 @@ class Merge {
   /// Writes those kinds of change, unless it has done so before. A run that only reads takes them as written.
   void write(const std::vector<Operation>& operations);
   /// Throws a Failure unless all that was written has arrived.
-  void read_back();
+  void verify();
 
   const Plan& plan() const { return plan_; }
+  const FileTraits& traits() const { return file_.traits; }
   const Matched& matched() const { return matched_; }
   const Changes& unwritten() const { return unwritten_; }
   const Changes& written() const { return written_.changes; }
@@ -59,7 +62,7 @@ class Merge {
   const SpoolRuns& bad_rows() const { return bad_rows_; }
   std::uint64_t unreadable_keys() const { return file_.unreadable_keys + matched_.unreadable_keys; }
   std::uint64_t trimmed_cells() const { return file_.trimmed + matched_.trimmed; }
-  bool updates_were_refused() const { return report_->counts.changed < matched_.counts.changed; }
+  bool updates_were_refused() const { return refused_.updates > 0; }
   bool references_were_refused() const { return written_.references_were_refused; }
   /// There are so many bad rows that the run must fail, and the search for more has stopped.
   bool gave_up() const { return file_.gave_up || written_.gave_up; }
@@ -73,22 +76,23 @@ class Merge {
   std::vector<Matched> match_in_all_workers(const Partitions& stored);
   void write_shared(const Changes& changes, std::size_t writers);
   void discard_partitions();
-  void check_confirmed_counts() const;
+
   void match_again();
 
   Transaction* transaction_;
-  Plan plan_;
+  bool deletes_wait_;
+  const Plan plan_;
   LoadReport* report_;
   Limit max_rejects_;
   std::uint64_t records_ = 0;
-  bool deletes_wait_;
   bool interfered_with_;  ///< Other writes of the run may reach into this table.
-  bool counts_suffice_;   ///< The database's counts of the writes prove what the table holds.
+  Proof proof_;
   Split file_;
   Selected table_;
   Matched matched_;
   Changes unwritten_;
   Written written_;
+  RefusedRecords refused_;
   SpoolRuns bad_rows_;
 };
 

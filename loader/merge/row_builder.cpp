@@ -29,11 +29,11 @@ bool is_json_text(std::string_view text) {
 RowBuilder::RowBuilder(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle)
     : plan_(&plan),
       assigns_keys_(!plan.needs_server()),
-      keeps_literals_(plan.mode != Mode::Append),
+      keeps_literals_(plan.rules.needs_table()),
       keys_(plan),
       comparer_(plan.timezone),
       json_strings_(plan.columns.size()),
-      presence_(plan.columns.size()) {
+      presence_(plan) {
   for (const PlanColumn& column : plan.columns) {
     const bool is_key = converters_.size() < plan.key_size;
     converters_.emplace_back(column.column, spelling_for(options, column.name()), oracle);
@@ -69,7 +69,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldMap& field
 
   row.cells = encode_cells(cells_, values_);
   if (assigns_keys_) keys_.assign(values_, row);
-  row.before = literals_.view();
+  row.literals = literals_.view();
   has_literals_ |= !literals_.empty();
   if (!problems_.empty()) return Result::BadValue;
   presence_.add(values_);

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "core/plan/file_traits.h"
 #include "core/plan/key.h"
 #include "core/rows/literals.h"
 #include "core/values/conversion.h"
 #include "formats/common/record_source.h"
-#include "loader/merge/presence_tally.h"
 #include "loader/options/options.h"
 #include "loader/planning/field_map.h"
 

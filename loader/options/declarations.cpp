@@ -1,5 +1,9 @@
 #include "loader/options/declarations.h"
 
+#include <fmt/format.h>
+
+#include <ranges>
+
 #include "core/base/problem.h"
 #include "core/values/time_spelling.h"
 #include "formats/registry.h"
@@ -83,11 +87,12 @@ OptionGroup declare_target(LoadOptions& load) {
 }
 
 OptionGroup declare_modes(LoadOptions& load) {
+  static const std::string mode_names = fmt::to_string(fmt::join(std::views::keys(kModes), "|"));
   return {
       "Modes",
-      {{"mode", "upsert|insert|update|sync|append",
+      {{"mode", mode_names,
         "upsert (default) inserts and updates; sync also deletes what the file lacks; append needs no key.",
-        [&](Text text) { load.mode = read_choice<Mode>(text, kModeNames); }},
+        [&](Text text) { load.mode = {text, read_choice<Rules>(text, kModes)}; }},
        {"scope", "COLUMN=VALUE", "Confine the load to the rows that hold this value.", collect(load.scope), kRepeats},
        {"newer", "COLUMN", "Skip a record whose value here is less than the stored row's.", store(load.newer)},
        {"soft-delete", "COLUMN", "Delete by setting this timestamp or boolean column.", store(load.soft_delete)}}};

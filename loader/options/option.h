@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "loader/options/names.h"
+#include "loader/options/modes.h"
 #include "loader/options/options.h"
 
 namespace upsert {

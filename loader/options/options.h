@@ -12,6 +12,7 @@
 #include "core/values/number_spelling.h"
 #include "dialects/common/settings.h"
 #include "formats/common/record_source.h"
+#include "loader/options/modes.h"
 
 namespace upsert {
 
@@ -41,7 +42,7 @@ struct LoadOptions {
   std::string table;
   std::vector<std::string> key;
 
-  Mode mode = Mode::Upsert;
+  Mode mode;
   std::optional<Duplicates> duplicates;
   bool multiple_matches = false;
   bool exact_keys = false;
@@ -73,6 +74,8 @@ struct LoadOptions {
   std::optional<std::uint64_t> expect_rows;
   bool whole = false;
   bool cascade = false;
+
+  const Rules& rules() const { return mode.rules; }
 };
 
 /// A table into a file, or into a folder of partitions.

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/base/problem.h"
-#include "loader/options/names.h"
+#include "loader/options/modes.h"
 
 namespace upsert {
 namespace {
@@ -20,16 +20,16 @@ void need(bool lacks_other, std::string_view one, std::string_view other) {
 }
 
 void validate_load(const LoadOptions& load) {
-  const std::string mode = fmt::format("`mode` {}"_msg, name_of(load.mode));
-  const bool appends = load.mode == Mode::Append;
-  const bool never_updates = appends || load.mode == Mode::Insert;
+  const std::string mode = fmt::format("`mode` {}"_msg, load.mode.name);
+  const bool appends = load.rules().appends();
+  const bool never_updates = !load.rules().updates();
 
   need(load.table.empty(), "a load", "`table`"_msg);
   need(load.files.empty(), "a load", "a file");
   need(load.rejects && !load.max_rejects, "`rejects`"_msg, "`max-rejects`"_msg);
   need(load.max_rejects && !load.rejects, "`max-rejects`"_msg, "`rejects`"_msg);
-  need(load.max_deletes && load.mode != Mode::Sync, "`max-deletes`"_msg, "`mode` sync"_msg);
-  need(load.cascade && load.mode != Mode::Sync, "`cascade`"_msg, "`mode` sync"_msg);
+  need(load.max_deletes && !load.rules().deletes_missing_rows(), "`max-deletes`"_msg, "`mode` sync"_msg);
+  need(load.cascade && !load.rules().deletes_missing_rows(), "`cascade`"_msg, "`mode` sync"_msg);
   forbid(appends && !load.key.empty(), "`key`"_msg, mode);
   forbid(appends && load.duplicates, "`duplicates`"_msg, mode);
   forbid(appends && load.multiple_matches, "`multiple-matches`"_msg, mode);
@@ -51,7 +51,7 @@ void validate(const Job& job) {
   for (const LoadOptions& load : job.loads) {
     validate_load(load);
     pipes += std::ranges::count(load.files, "-");
-    forbid(job.run.writers > 1 && load.mode == Mode::Append, "`writers`"_msg, "`mode` append"_msg);
+    forbid(job.run.writers > 1 && load.rules().appends(), "`writers`"_msg, "`mode` append"_msg);
     if (load.rejects && !rejects.insert(*load.rejects).second) {
       throw Failure(ErrorKind::Setup, "two loads name the same `rejects` file"_msg);
     }

@@ -61,14 +61,14 @@ KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const
 }
 
 KeyChoice choose_key(const Table& table, const LoadOptions& options) {
-  if (options.mode == Mode::Append) return {};
+  if (options.rules().appends()) return {};
   const ColumnNames names(table);
   std::vector<std::size_t> columns;
   for (const std::string& name : options.key) {
     if (const std::size_t column = names.require(name, "`key`"_msg); !holds(columns, column)) columns.push_back(column);
   }
   if (columns.empty()) columns = table.primary_key;
-  if (columns.empty() && options.mode != Mode::Sync) {
+  if (columns.empty() && !options.rules().deletes_missing_rows()) {
     const auto unique = std::ranges::find_if(table.indexes, &Index::unique);
     throw Failure(ErrorKind::Setup, fmt::format("table {} has no primary key", in_quotes(table.name)),
                   unique == table.indexes.end()

@@ -32,13 +32,13 @@ class Planner {
     result_.file_key = key_from_file(*options_, result_.file_key);
     if (!parts_.empty()) result_.first_file.emplace(parts_.front(), *options_, result_.file_key);
 
-    const bool keyless = options_->mode == Mode::Sync && key_.columns.empty();
+    const bool keyless = options_->rules().deletes_missing_rows() && key_.columns.empty();
     in_files_ = columns_in_files(keyless);
     const bool findable = settle_readings();
     result_.oracle = search_columns(*transaction_, table_);
     Plan& plan = result_.plan;
     plan = {.table = table_,
-            .mode = options_->mode,
+            .rules = options_->rules(),
             .duplicates = options_->duplicates.value_or(Duplicates::Last),
             .keyless = keyless,
             .multiple_matches = options_->multiple_matches,
@@ -47,7 +47,8 @@ class Planner {
             .addresses_hold = table_.plain};
     choose_columns(
         assign_roles(table_, *options_, key_.columns, transaction_->report().started_instant(), result_.oracle));
-    const bool needs_all_rows = plan.mode == Mode::Sync || (options_->max_changes && options_->max_changes->is_percent);
+    const bool needs_all_rows =
+        plan.rules.needs_all_rows() || (options_->max_changes && options_->max_changes->is_percent);
     plan.may_look_up = key_.indexed && findable && !needs_all_rows;
     plan.key_is_indexed = key_.indexed;
     plan.key_is_unique = key_.unique;
@@ -201,18 +202,25 @@ class Planner {
       }
     }
     plan.key_size = plan.columns.size();
-    if (plan.mode == Mode::Append && transaction_->options().records_changes()) {  // A Recording will want them first.
+    if (plan.rules.appends() && transaction_->options().records_changes()) {  // A Recording will want them first.
       for (const std::size_t column : identifying_key(table_).columns) take(column);
     }
-    // An undo needs a deleted row whole.
-    const bool keeps_whole_rows =
-        plan.mode == Mode::Sync && !roles.soft_delete && transaction_->options().records_changes();
     for (std::size_t i = 0; i < taken.size(); ++i) {
-      const PlanColumn& column = roles.columns[i];
-      const bool filled = !column.constant.empty() || (!column.column.generated && (in_files[i] || roles.newer == i));
-      if (taken[i] || (!filled && (!keeps_whole_rows || column.column.generated))) continue;
-      if (take(i); !filled) plan.columns.back().presence = Presence::Never;
+      const bool is_filled = fills(roles, i);
+      if (!taken[i] && (is_filled || records_deleted_value(roles, i))) take(i).is_filled = is_filled;
     }
+  }
+
+  /// Whether the files or an option give values to this column of the table.
+  bool fills(const ColumnRoles& roles, std::size_t index) const {
+    const PlanColumn& column = roles.columns[index];
+    return !column.constant.empty() || (!column.column.generated && (in_files_[index] || roles.newer == index));
+  }
+
+  /// An undo needs a deleted row whole, so the load reads even the columns that it does not fill.
+  bool records_deleted_value(const ColumnRoles& roles, std::size_t index) const {
+    return options_->rules().deletes_missing_rows() && !roles.soft_delete &&
+           transaction_->options().records_changes() && !roles.columns[index].column.generated;
   }
 
   void check_table() const {
@@ -237,7 +245,7 @@ class Planner {
                     Problem{fmt::format("the file has none of the columns of table {}", in_quotes(table_.name)),
                             std::string(kNoColumnsHint), parts_.empty() ? "" : parts_.front().name()});
     }
-    if (table_.hides_rows && !key_.unique && plan.mode != Mode::Append && plan.mode != Mode::Update) {
+    if (table_.hides_rows && !key_.unique && plan.rules.needs_table() && plan.rules.inserts()) {
       throw Failure(ErrorKind::Setup,
                     fmt::format("row security may hide rows of table {}, and the load would add their twins",
                                 in_quotes(table_.name)),
@@ -266,7 +274,7 @@ class Planner {
 
 Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions& run) {
   // Only two appends that both consult the log need to take turns.
-  if (load.mode == Mode::Append) return run.log_table ? Lock::AgainstLoads : Lock::None;
+  if (load.rules().appends()) return run.log_table ? Lock::AgainstLoads : Lock::None;
   const ColumnNames names(table);
   const bool adds_scope = load.add_columns && std::ranges::any_of(load.scope, [&](const Assignment& each) {
                             return !names.find(each.first);

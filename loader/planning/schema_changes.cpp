@@ -39,12 +39,12 @@ Table provide_table(Transaction& transaction, const LoadOptions& options, std::s
   const std::optional<Table> table =
       options.create ? transaction.ask(Describe{options.table}) : transaction.describe_existing(options.table);
   if (table && !options.add_columns) return *table;
-  if (!table && options.key.empty() && options.mode != Mode::Sync && options.mode != Mode::Append) {
+  if (!table && options.key.empty() && options.rules().needs_key()) {
     throw Failure(ErrorKind::Setup, "`create` needs `key`"_msg);
   }
 
   std::vector<std::string> key = options.key;
-  if (table && key.empty() && options.mode != Mode::Append) {
+  if (table && key.empty() && options.rules().needs_table()) {
     for (const std::size_t column : table->primary_key) key.push_back(table->columns[column].name);
   }
   Define request{options.table,

@@ -10,7 +10,7 @@
 
 #include "core/values/time_spelling.h"
 #include "dialects/registry.h"
-#include "loader/options/names.h"
+#include "loader/options/modes.h"
 #include "loader/reports/json_output.h"
 
 namespace upsert {

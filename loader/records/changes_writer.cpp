@@ -63,7 +63,7 @@ Section section_of(const RecordedLoad& load) {
 
 class LineWriter {
  public:
-  LineWriter(const Plan& plan, Bytes& out) : plan_(&plan), out_(&out) {
+  LineWriter(const Plan& plan, const Presences& presence, Bytes& out) : plan_(&plan), presence_(&presence), out_(&out) {
     const auto label = [](std::string_view name) {
       Bytes text;
       append_json_string(text, name);
@@ -78,7 +78,7 @@ class LineWriter {
     decode_cells(row.cells, after_);
     if (operation == Operation::Insert) after_.resize(plan_->columns.size());
     out_->append(R"({"op":")");
-    out_->append(name_of(row.record == 0 ? Operation::Delete : operation));
+    out_->append(name_of(reported_operation(row)));
     out_->append(R"(","table":)");
     out_->append(table_);
     out_->append(",\"key\":{");
@@ -106,7 +106,7 @@ class LineWriter {
       const bool is_known =
           !values[i].is_absent() || (plan_->table.plain && !column.column.has_default && !column.column.generated);
       if (is_known &&
-          (operation != Operation::Update || column.presence != Presence::Never || before_[i] != after_[i])) {
+          (operation != Operation::Update || (*presence_)[i] != Presence::Never || before_[i] != after_[i])) {
         append_member(i, values[i]);
       }
     }
@@ -126,6 +126,7 @@ class LineWriter {
   }
 
   const Plan* plan_;
+  const Presences* presence_;
   Bytes* out_;
   std::string table_;
   std::vector<std::string> labels_;
@@ -145,7 +146,7 @@ void write_changes(const File& file, Transaction& transaction, std::span<const R
   Bytes out;
   out.append(format_header(header) + '\n');
   for (const RecordedLoad& load : loads) {
-    LineWriter lines(load.recording->plan(), out);
+    LineWriter lines(load.recording->plan(), load.recording->presence(), out);
     for (const Operation operation : kOperations) {
       for (MergeReader rows(transaction.pool().spool(), load.recording->changes()[operation]);
            const Row* row = rows.next();) {

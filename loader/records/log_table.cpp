@@ -246,15 +246,15 @@ void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& cou
 void LogTable::insert(const Plan& plan, std::string_view cells) const {
   Spool& spool = transaction_->pool().spool();
   SpoolWriter row(spool);
-  row.add({.record = 1, .cells = cells});
+  row.add({.kind = RowKind::Insert, .cells = cells});
   // Behind a trigger or a view, the database's count proves nothing.
   const auto size = [&] { return plan.table.plain ? 0 : transaction_->ask(CountRows{plan}); };
   const std::uint64_t size_before = size();
-  const Written written = transaction_->ask(Write{plan, {.inserts = row.finish()}});
+  const Written written = transaction_->ask(Write{plan, plan.planned_presence(), {.inserts = row.finish()}});
   if (const std::optional<BadRow> refused = BadRowReader(spool, written.bad_rows).next()) {
     throw Failure(ErrorKind::Setup, fmt::format("{}: {}", kFlag, refused->problem.message), refused->problem.hint);
   }
-  if (written.confirmed != written.sent && size() == size_before) {
+  if (written.writes[Operation::Insert].confirmed != 1 && size() == size_before) {
     throw Failure(ErrorKind::Internal,
                   fmt::format("read-back mismatch: the log table {} did not take its row", in_quotes(name_)));
   }

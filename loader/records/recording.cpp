@@ -42,14 +42,15 @@ Recording::Recording(Transaction& transaction, const Merge& merge)
     : transaction_(&transaction),
       merge_(&merge),
       plan_(merge.plan()),
+      presence_(merge.traits().presence),
       commits_(transaction.options().intent == Intent::Commit) {
   for (const Column& column : plan_.table.columns) {
     if (column.generated || plan_.find_column(column.name)) continue;
-    plan_.columns.push_back({.column = column, .presence = Presence::Never});
+    plan_.columns.push_back({.column = column, .is_filled = false});
+    presence_.push_back(Presence::Never);
   }
   can_read_ = std::ranges::all_of(plan_.columns, [](const PlanColumn& each) { return each.column.readable; });
   plan_.exact_keys = true;
-  plan_.files = {};
 
   // The holder could not read back what other writers have not committed yet.
   if (commits_ && transaction.writers() > 1 && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
@@ -57,9 +58,9 @@ Recording::Recording(Transaction& transaction, const Merge& merge)
                          Failure(ErrorKind::NotReady, "the inserted rows must be read back"));
   }
   if (appends()) appended_key_ = identifying_key(plan_.table);
-  const bool gives_key = !appended_key_.columns.empty() &&
-                         std::ranges::all_of(std::span(plan_.columns).first(appended_key_.columns.size()),
-                                             [](const PlanColumn& each) { return each.presence == Presence::Always; });
+  const bool gives_key =
+      !appended_key_.columns.empty() && std::ranges::all_of(std::span(presence_).first(appended_key_.columns.size()),
+                                                            [](Presence each) { return each == Presence::Always; });
   const bool lacks_key = appends() ? !gives_key : plan_.keyless && !plan_.soft_delete;
   if (commits_ && can_read_ && lacks_key && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
     look_before_writing();
@@ -67,14 +68,16 @@ Recording::Recording(Transaction& transaction, const Merge& merge)
 }
 
 bool Recording::leaves_values_to_table() const {
-  return !plan_.table.plain || std::ranges::any_of(plan_.columns, [](const PlanColumn& each) {
-    return each.presence != Presence::Always && each.column.has_default;
-  });
+  for (std::size_t i = 0; i < presence_.size(); ++i) {
+    if (presence_[i] != Presence::Always && plan_.columns[i].column.has_default) return true;
+  }
+  return !plan_.table.plain;
 }
 
 void Recording::look_before_writing() {
-  const auto id = std::ranges::find_if(plan_.columns, [](const PlanColumn& each) {
-    return each.column.is_id && each.presence == Presence::Never && each.type().type == Type::Integer;
+  const auto id = std::ranges::find_if(plan_.columns, [&](const PlanColumn& each) {
+    return each.column.is_id && presence_[*plan_.find_column(each.name())] == Presence::Never &&
+           each.type().type == Type::Integer;
   });
   if (!appends() || id == plan_.columns.end() || !plan_.table.exists) {
     old_rows_ = scan(plan_);
@@ -114,8 +117,8 @@ void Recording::complete_append() {
   const bool has_looked = above_old_ids_ || old_rows_;
   const std::optional<SpoolRuns> added = find_added_rows();
   if (added) changes_.inserts = *added;
-  for (PlanColumn& column : plan_.columns) {  // A value that is known to be NULL is recorded like any other.
-    if (added || (plan_.table.plain && !column.column.has_default)) column.presence = Presence::Always;
+  for (std::size_t i = 0; i < presence_.size(); ++i) {  // A value that is known to be NULL is recorded like any other.
+    if (added || (plan_.table.plain && !plan_.columns[i].column.has_default)) presence_[i] = Presence::Always;
   }
   if (!commits_ || appended_key_.columns.empty() || (has_looked && !added) || !can_read_) {
     if (can_read_) count_equal_rows();
@@ -152,7 +155,7 @@ std::optional<SpoolRuns> Recording::find_added_rows() {
     if (advance_to(old_rows, old_row, row->key)) {
       old_row = old_rows.next();
     } else {
-      added.add({.record = 1, .address = row->address, .cells = row->cells});
+      added.add({.kind = RowKind::Insert, .address = row->address, .cells = row->cells});
     }
   }
   SpoolRuns runs = added.finish();
@@ -170,10 +173,10 @@ SpoolRuns Recording::with_stored_values(const SpoolRuns& written, const SpoolRun
   for (MergeReader changes(spool, sort_by(written, first_columns(plan_.key_size))); const Row* next = changes.next();) {
     Row change = *next;
     // A soft delete may share its key with rows that were marked before.
-    const bool is_found = change.record != 0 && advance_to(rows, row, change.key);
+    const bool is_found = change.kind != RowKind::SoftDelete && advance_to(rows, row, change.key);
     if (is_found) {
       decode_cells(row->cells, values);
-      if (!change.before.empty()) values.resize(merge_->plan().columns.size());
+      if (change.kind == RowKind::Update) values.resize(merge_->plan().columns.size());
       change.cells = encode_cells(cells, values);
       row = rows.next();
     }
@@ -245,7 +248,7 @@ bool Recording::is_unsure(const PlanColumn& column) const {
 Recording::Columns Recording::always_named() const {
   Columns columns;
   for (std::size_t i = plan_.key_size; i < plan_.columns.size(); ++i) {
-    if (plan_.columns[i].presence == Presence::Always && !is_unsure(plan_.columns[i])) columns.push_back(i);
+    if (presence_[i] == Presence::Always && !is_unsure(plan_.columns[i])) columns.push_back(i);
   }
   return columns;
 }

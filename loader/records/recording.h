@@ -26,6 +26,7 @@ class Recording {
   // These are known once it is complete.
   /// It has all the table's columns that a load can write, the load's own first. Rows may lack the cells of the others.
   const Plan& plan() const { return plan_; }
+  const Presences& presence() const { return presence_; }
   const Changes& changes() const { return changes_; }
   /// Only the members that follow from the plan and the changes are set.
   Section section() const;
@@ -33,7 +34,7 @@ class Recording {
  private:
   using Columns = std::vector<std::size_t>;
 
-  bool appends() const { return plan_.mode == Mode::Append; }
+  bool appends() const { return plan_.rules.appends(); }
   bool leaves_values_to_table() const;
   bool is_unsure(const PlanColumn& column) const;
   void look_before_writing();
@@ -51,6 +52,7 @@ class Recording {
   Transaction* transaction_;
   const Merge* merge_;
   Plan plan_;
+  Presences presence_;
   bool commits_;
   bool can_read_ = true;
   KeyChoice appended_key_;  ///< The first of the plan's columns, if an append's rows have a unique key.

@@ -18,7 +18,7 @@ namespace {
 std::optional<std::string> find_objection(const Spool& spool, const Limit& limit, const Merge& merge,
                                           const Counts& counts) {
   if (merge.transaction_ended()) return "this row cannot be set aside, because its refusal ended the transaction";
-  if (merge.plan().mode == Mode::Sync && merge.unreadable_keys() > 0) {
+  if (merge.plan().rules.deletes_missing_rows() && merge.unreadable_keys() > 0) {
     return "a sync cannot set aside a record whose key is unreadable, because it would delete that record's row";
   }
   if (merge.plan().keyless) {
@@ -27,7 +27,7 @@ std::optional<std::string> find_objection(const Spool& spool, const Limit& limit
   if (merge.updates_were_refused() && merge.matched().multiple_matches.count > 0) {
     return "a record that may match several rows cannot be set aside, because some of them may have taken it";
   }
-  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && first->record == 0) {
+  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && !first->record) {
     return "a delete cannot be set aside";
   }
   if (merge.gave_up()) return fmt::format("more records are bad than `max-rejects` {} allows"_msg, limit.text);

@@ -60,14 +60,14 @@ class PreviewMaker {
   void add(const Row& change) {
     decode_cells(change.before, before_);
     order_.clear();
-    if (change.record == 0) {  // With no place in the file, deletes go by their key.
+    if (change.is_delete()) {  // With no place in the file, deletes go by their key.
       for (std::size_t i = 0; i < plan_->key_size; ++i) append_order(order_, before_[i]);
       deletes_.offer(order_.view(), change);
       return;
     }
     order_.append_big_endian(change.record);
-    (before_.empty() ? inserts_ : updates_).offer(order_.view(), change);
-    if (!before_.empty()) decode_cells(change.cells, after_);
+    (change.kind == RowKind::Update ? updates_ : inserts_).offer(order_.view(), change);
+    if (change.kind == RowKind::Update) decode_cells(change.cells, after_);
     for (std::size_t i = 0; i < before_.size(); ++i) {
       changed_[i] += plan_->columns[i].role.compared && before_[i] != after_[i] ? 1 : 0;
     }

@@ -110,11 +110,6 @@ std::string_view name_of(Status status) {
   return kNames.at(static_cast<std::size_t>(status));
 }
 
-std::string_view name_of(Operation operation) {
-  constexpr std::array<std::string_view, 3> kNames{"delete", "update", "insert"};
-  return kNames.at(static_cast<std::size_t>(operation));
-}
-
 std::vector<std::pair<std::string_view, std::uint64_t>> named_counts(const Counts& counts) {
   return {{"selects", counts.records()},     {"inserts", counts.inserts},     {"updates", counts.updates()},
           {"changed", counts.changed},       {"unchanged", counts.unchanged}, {"deletes", counts.deletes},

@@ -102,7 +102,6 @@ struct Report {
 int exit_status(std::optional<ErrorKind> error);
 
 std::string_view name_of(Status status);
-std::string_view name_of(Operation operation);
 
 /// The counts under their public names, in their usual order.
 std::vector<std::pair<std::string_view, std::uint64_t>> named_counts(const Counts& counts);

@@ -86,7 +86,7 @@ class JobRun {
   }
 
   void finish(std::span<const ScheduledLoad> turns) {
-    for (Load& load : loads_) load.merge().read_back();
+    for (Load& load : loads_) load.merge().verify();
     for (std::size_t i = 0; i < turns.size(); ++i) record(loads_[i], turns[i].load);
     outputs_->publish_changes(*transaction_);  // The log names that file.
     if (job_->run.log_table && job_->run.intent != Intent::Read) {
@@ -129,7 +129,7 @@ void prepare_and_run(const Job& job, const Context& context, Report& report, Run
     Files& own = files.emplace_back(Files{list_parts(load.files, context.sources)});
     LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
     for (Part& part : own.parts) {
-      if (job.run.log_table || (load.mode == Mode::Append && job.run.records_changes())) {
+      if (job.run.log_table || (load.rules().appends() && job.run.records_changes())) {
         own.digests.push_back(part.fingerprint());
       }
       needs.input_bytes += part.size();

@@ -144,7 +144,7 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   check_keys(options, matched, feed);
   if (!key_was_unique) check_repeats(options, matched.differing_repeats, feed);
   check_cut_values(matched, feed);
-  if (options.mode == Mode::Sync) check_sync(options, merge, feed);
+  if (options.rules().deletes_missing_rows()) check_sync(options, merge, feed);
   const std::uint64_t touched = count_rows(matched.changes.updates) + count_rows(matched.changes.deletes);
   if (options.max_changes && options.max_changes->is_exceeded_by(touched, matched.live_rows)) {
     throw Failure(

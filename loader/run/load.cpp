@@ -40,7 +40,7 @@ void Load::identify_files(std::span<const Part> parts, std::span<const std::stri
   delivery_.set_values = serialise(boost::json::object(set_values.begin(), set_values.end()));
 
   const std::optional<std::string>& log_table = transaction_->options().log_table;
-  if (options_->mode != Mode::Append || !log_table) return;
+  if (options_->rules().needs_table() || !log_table) return;
   LogTable(*transaction_, *log_table).pass_over_logged(merge_.plan(), delivery_);
   feed_.pass_over(delivery_);
 }
@@ -69,7 +69,7 @@ void Load::review_match() const {
   guard(
       [&] { check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->found_table(plan.table.id)); });
   // A run with other bad rows writes all the same, so that it also finds those that the database refuses.
-  if (options_->mode == Mode::Sync && merge_.unreadable_keys() > 0) refuse_bad_rows();
+  if (options_->rules().deletes_missing_rows() && merge_.unreadable_keys() > 0) refuse_bad_rows();
 }
 
 void Load::write(const std::vector<Operation>& operations) {

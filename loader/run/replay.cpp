@@ -145,7 +145,7 @@ class ReplayRun {
       if (section.merge().plan().table.cascades_to_itself()) section.write({Update});
       section.write({Delete, Update});
     }
-    for (SectionReplay& section : sections_) section.merge().read_back();
+    for (SectionReplay& section : sections_) section.merge().verify();
     outputs_->record_as(*file_);
     outputs_->publish_changes(*transaction_);
     for (std::size_t i = 0; i < tables.size(); ++i) record(i);

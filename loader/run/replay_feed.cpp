@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
+#include "core/plan/file_traits.h"
 #include "core/plan/key.h"
-#include "loader/merge/presence_tally.h"
-#include "workers/steps/replay.h"
 
 namespace upsert {
 
@@ -25,22 +24,26 @@ const RecordedChange& ReplayFeed::next_change(const Plan& plan) {
   return change;
 }
 
-Split ReplayFeed::split(Plan& plan, Spool& spool, const OnProgress& on_progress) {
+// A delete that leaves a row behind is a soft one. Undoing it is a plain update.
+RowKind ReplayFeed::kind_of(const RecordedChange& change) const {
+  if (change.before.empty()) return RowKind::Insert;
+  if (change.after.empty()) return RowKind::Delete;
+  return change.operation == Operation::Delete && direction_ == Direction::Apply ? RowKind::SoftDelete
+                                                                                 : RowKind::Update;
+}
+
+Split ReplayFeed::split(const Plan& plan, Spool& spool, const OnProgress& on_progress) {
   const bool assigns_keys = !plan.needs_server();
   KeyEncoder keys(plan);
   Partitioner partitioner(spool, plan.fan_out);
-  PresenceTally inserted(plan.columns.size());
+  PresenceTally inserted(plan);
   Bytes before;
   Bytes after;
   reader_->use_plan(plan);
-  const bool counts_rows =
-      section_->identity != Identity::None || (section_->is_counted && direction_ == Direction::Undo);
 
   for (std::uint64_t number = 1; number <= section_->changes; ++number) {
     const RecordedChange& change = next_change(plan);
-    Row row{.record = number, .line = reader_->line(), .copies = counts_rows ? change.copies : kAnyCopies};
-    if (change.operation == Operation::Delete && direction_ == Direction::Apply) row.address = kReplayedSoftDelete;
-    if (change.after.empty()) row.address = kReplayedDelete;
+    Row row{.kind = kind_of(change), .record = number, .line = reader_->line(), .copies = change.copies};
     row.before = encode_cells(before, change.before);
     row.cells = change.after.empty() ? row.before : encode_cells(after, change.after);
     if (assigns_keys) keys.assign(change.before.empty() ? change.after : change.before, row);
@@ -50,11 +53,10 @@ Split ReplayFeed::split(Plan& plan, Spool& spool, const OnProgress& on_progress)
       on_progress(number, static_cast<double>(number) / static_cast<double>(section_->changes));
     }
   }
-  inserted.report_to(plan);
-  return {partitioner.finish()};
+  return {.partitions = partitioner.finish(), .traits = {inserted.result()}};
 }
 
-Problem ReplayFeed::locate(std::uint64_t /*record*/, Problem problem) const {
+Problem ReplayFeed::locate(std::optional<std::uint64_t> /*record*/, Problem problem) const {
   problem.file = file_;
   return problem;
 }

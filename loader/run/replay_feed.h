@@ -19,9 +19,9 @@ class ReplayFeed final : public Feed {
         unchecked_(plan.unchecked),
         unrecorded_(plan.unrecorded) {}
 
-  Split split(Plan& plan, Spool& spool, const OnProgress& on_progress) override;
+  Split split(const Plan& plan, Spool& spool, const OnProgress& on_progress) override;
   std::uint64_t records() const override { return section_->changes; }
-  Problem locate(std::uint64_t record, Problem problem) const override;
+  Problem locate(std::optional<std::uint64_t> record, Problem problem) const override;
 
   /// After the split: whether the section has a delete.
   bool recorded_deletes() const { return recorded_deletes_; }
@@ -29,6 +29,8 @@ class ReplayFeed final : public Feed {
  private:
   /// The next line, turned to face this feed's way.
   const RecordedChange& next_change(const Plan& plan);
+
+  RowKind kind_of(const RecordedChange& change) const;
 
   ChangesReader* reader_;
   const Section* section_;

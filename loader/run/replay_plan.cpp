@@ -57,7 +57,7 @@ Plan plan_section(const Table& table, const Section& section, bool all_columns) 
   const KeyChoice key = replay_key(table, names, section);
   Plan plan{.table = table,
             .key_size = key.columns.size(),
-            .mode = Mode::Replay,
+            .rules = {Pairing::ByExpectedRow},
             .keyless = section.identity != Identity::Key,
             .multiple_matches = !key.unique,
             .exact_keys = true,
@@ -130,6 +130,9 @@ ReplayPlan plan_replay(Transaction& transaction, Table table, const ChangesHeade
   follow_stored_spellings(transaction, table, searched, {});
 
   ReplayPlan replay{plan_section(table, section, direction == Direction::Undo)};
+  // An append may be applied beside any number of equal rows, as in a log.
+  replay.plan.counts_equal_rows =
+      section.identity != Identity::None || (section.is_counted && direction == Direction::Undo);
   if (direction == Direction::Apply) return replay;
   expect_defaults(transaction, header, section, replay);
   for (std::size_t i = replay.plan.key_size; i < replay.plan.columns.size(); ++i) {

@@ -123,16 +123,19 @@ std::uint64_t DialectTest::insert(const Rows& rows) {
     for (std::size_t i = given; i < plan.columns.size(); ++i) cells += encode_cell({});
     inserts.add(cells);
   }
-  Plan narrowed = plan;
-  for (PlanColumn& column : std::span(narrowed.columns).subspan(given)) column.presence = Presence::Never;
-  return database->writer(narrowed)->insert(inserts);
+  Presences presence(given, Presence::Always);
+  presence.resize(plan.columns.size(), Presence::Never);
+  return database->writer(plan, presence)->insert(inserts);
 }
 
 std::uint64_t DialectTest::update(RowList rows) {
-  return database->writer(plan)->update(numbers_between(plan.key_size, plan.columns.size()), rows);
+  return database->writer(plan, plan.planned_presence())
+      ->update(numbers_between(plan.key_size, plan.columns.size()), rows);
 }
 
-std::uint64_t DialectTest::remove(RowList rows) { return database->writer(plan)->remove(rows); }
+std::uint64_t DialectTest::remove(RowList rows) {
+  return database->writer(plan, plan.planned_presence())->remove(rows);
+}
 
 std::optional<Refusal::Cause> DialectTest::refusal_of(const std::function<void()>& work) {
   const std::optional<Refusal> refusal = database->attempt(work);

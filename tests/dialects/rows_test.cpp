@@ -156,8 +156,7 @@ TEST_P(AnyWriter, InsertsInOrderAndLeavesDefaults) {
   EXPECT_EQ(insert({"7", "3", "9", "1", "8", "2", "5"}), 7);
   RowList empty;
   empty.add(encode_cell({}) + encode_cell({}));
-  for (PlanColumn& column : plan.columns) column.presence = Presence::Never;
-  EXPECT_EQ(database->writer(plan)->insert(empty), 1);
+  EXPECT_EQ(database->writer(plan, {Presence::Never, Presence::Never})->insert(empty), 1);
   commit();
   EXPECT_EQ(db.rows("select * from t"), (Rows{"7|d", "3|d", "9|d", "1|d", "8|d", "2|d", "5|d", "~|d"}));
 }
@@ -165,7 +164,7 @@ TEST_P(AnyWriter, InsertsInOrderAndLeavesDefaults) {
 TEST_P(AnyWriter, UpdatesOnlyTheColumnsNamed) {
   start("create table t(a int, b text, c text); insert into t values (1, 'b', 'c'), (2, 'b', 'c')");
   RowList updates = changes("1", [](const auto&) { return "9|ignored|~"; });
-  EXPECT_EQ(database->writer(plan)->update(std::vector<std::size_t>{2}, updates), 1);
+  EXPECT_EQ(database->writer(plan, plan.planned_presence())->update(std::vector<std::size_t>{2}, updates), 1);
   EXPECT_EQ(commit(), (Rows{"1|b|~", "2|b|c"}));
 }
 

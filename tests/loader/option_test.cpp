@@ -55,7 +55,7 @@ TEST(OptionValue, IsNamedWithItsOptionWhenRefused) {
                       .set = [](const std::string& text) { read_choice<int>(text, {{"left", 0}, {"right", 1}}); }};
   option.apply("left");
   EXPECT_THAT([&] { option.apply("up"); },
-              testing::ThrowsMessage<Failure>(R"(--side "up": expected one of left, right)"));
+              testing::ThrowsMessage<Failure>("`side` \"up\": expected one of left, right"_msg));
 }
 
 }  // namespace

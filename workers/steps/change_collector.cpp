@@ -4,9 +4,9 @@
 
 namespace upsert {
 
-ChangeCollector::ChangeCollector(const StepContext& context, const Plan& plan)
-    : in_file_order_(plan.inserts_in_file_order()),
-      sometimes_defaulted_(plan.sometimes_defaulted_columns()),
+ChangeCollector::ChangeCollector(const StepContext& context, const Plan& plan, const Presences& presence)
+    : in_file_order_(plan.inserts_in_file_order(presence)),
+      sometimes_defaulted_(plan.sometimes_defaulted_columns(presence)),
       updated_columns_(plan.columns.size()),
       deletes_(context.spool, context.budget.sorter),
       updates_(context.spool, context.budget.sorter),
@@ -24,14 +24,15 @@ void ChangeCollector::insert(const Row& record) {
   }
   Row change = record;
   change.key = order_.view();
-  change.before = {};
+  change.kind = RowKind::Insert;
   inserts_.add(change);
 }
 
-Row ChangeCollector::change_of(const Row& stored) {
+Row ChangeCollector::change_of(RowKind kind, const Row& stored) {
   order_.clear();
   if (stored.address.empty()) append_key_order(order_, stored.key);
-  return {.hash = stored.hash,
+  return {.kind = kind,
+          .hash = stored.hash,
           .copies = stored.copies,
           .key = stored.address.empty() ? order_.view() : stored.address,
           .address = stored.address,
@@ -40,17 +41,25 @@ Row ChangeCollector::change_of(const Row& stored) {
 
 void ChangeCollector::update(const Row& record, const Row& stored, std::span<const Value> before,
                              std::span<const Value> after) {
+  Row change = change_of(RowKind::Update, stored);
+  change.record = record.record;
+  change.line = record.line;
+  add_update(change, before, after);
+}
+
+void ChangeCollector::soft_delete(const Row& stored, std::span<const Value> before, std::span<const Value> after) {
+  add_update(change_of(RowKind::SoftDelete, stored), before, after);
+}
+
+void ChangeCollector::add_update(Row change, std::span<const Value> before, std::span<const Value> after) {
   for (std::size_t i = 0; i < after.size(); ++i) {
     if (updated_columns_[i] == 0 && before[i] != after[i]) updated_columns_[i] = 1;
   }
-  Row change = change_of(stored);
-  change.record = record.record;
-  change.line = record.line;
   change.cells = encode_cells(cells_, after);
   updates_.add(change);
 }
 
-void ChangeCollector::remove(const Row& stored) { deletes_.add(change_of(stored)); }
+void ChangeCollector::remove(const Row& stored) { deletes_.add(change_of(RowKind::Delete, stored)); }
 
 Changes ChangeCollector::finish() {
   Changes changes;

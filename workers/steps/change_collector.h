@@ -13,19 +13,22 @@ namespace upsert {
 
 class ChangeCollector {
  public:
-  ChangeCollector(const StepContext& context, const Plan& plan);
+  ChangeCollector(const StepContext& context, const Plan& plan, const Presences& presence);
 
   void insert(const Row& record);
-  /// `record` is empty for a soft delete.
+
   void update(const Row& record, const Row& stored, std::span<const Value> before, std::span<const Value> after);
+  void soft_delete(const Row& stored, std::span<const Value> before, std::span<const Value> after);
   void remove(const Row& stored);
 
   Changes finish();
   const std::vector<std::uint8_t>& updated_columns() const { return updated_columns_; }
 
  private:
-  /// In the order of addresses, which visits each page once, or else of keys. It is valid until the next call.
-  Row change_of(const Row& stored);
+  /// A change to `stored` that sorts by address, so that the write visits each page once. Without addresses it sorts
+  /// by key. It is valid until the next call.
+  Row change_of(RowKind kind, const Row& stored);
+  void add_update(Row change, std::span<const Value> before, std::span<const Value> after);
 
   bool in_file_order_;
   std::vector<std::size_t> sometimes_defaulted_;

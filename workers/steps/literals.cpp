@@ -76,7 +76,7 @@ class LiteralResolver {
   Row kept_row(std::size_t number) const { return row_at(kept_bytes_.view().data() + kept_[number - 1].offset); }
 
   void note(const Row& record) {
-    if (record.before.empty()) return;
+    if (record.literals.empty()) return;
     decode_literals(record, literals_);
     groups_[record.hash].has_trimmed_key |=
         std::ranges::any_of(literals_, [&](const Literal& each) { return is_key(each) && has_outer_spaces(each); });
@@ -98,14 +98,14 @@ class LiteralResolver {
   bool resolve(Row& record, const Group& group) {
     decode_literals(record, literals_);
     decode_cells(record.cells, values_);
-    record.before = {};
+    record.literals = {};
     const std::string written_key = group.has_trimmed_key ? key_as_written() : "";
     if (const std::optional<Row> stored = find_row(record, group)) {
       record.key = stored->key;
       adopt_stored_values(*stored);
       record.cells = encode_cells(cells_, values_);
     }
-    if (record.record == 0) return true;
+    if (record.kind == RowKind::Placeholder) return true;
 
     bool has_problems = false;
     bool key_is_bad = false;
@@ -128,8 +128,8 @@ class LiteralResolver {
     }
     ++result_->counts.rejects;
     result_->unreadable_keys += key_is_bad ? 1 : 0;
-    record.record = 0;  // In a sync, it stays as a placeholder.
-    return !key_is_bad && plan_->mode == Mode::Sync;
+    record.kind = RowKind::Placeholder;
+    return !key_is_bad && plan_->rules.keeps_placeholders();
   }
 
   /// The key's literals that have outer spaces which their columns do not ignore.
@@ -207,9 +207,9 @@ class LiteralResolver {
   /// Returns false if trimming would merge `record` with an earlier one.
   bool check_spaces(const Row& record, std::string_view written_key) {
     const auto [entry, is_new] =
-        first_spellings_.insert({.line = record.line, .key = record.key, .before = written_key});
+        first_spellings_.insert({.line = record.line, .key = record.key, .literals = written_key});
     const Row first = first_spellings_.row(*entry);
-    if (first.before == written_key) return true;
+    if (first.literals == written_key) return true;
     bad_rows_->add(
         record.record,
         {.message = fmt::format("the key {} differs from that of line {} only in outer spaces",

@@ -63,7 +63,7 @@ class LookUp {
   std::optional<Partitions> run(const SpoolRuns& records) {
     const SpoolRuns keys = sort_keys(records);
     const SpoolRuns found = find_keys(keys);
-    if (KeyEncoder(*plan_).has_look_alikes() && plan_->inserts_new_keys()) add_look_alikes(keys, found);
+    if (KeyEncoder(*plan_).has_look_alikes() && plan_->rules.inserts()) add_look_alikes(keys, found);
     if (spelling_count_ == 0) return rows_.finish();
     if (has_too_many_ ||
         (spelling_count_ * kScannedPerLookUp > kSmallTable && !prefers_look_up(*reader_, *plan_, spelling_count_))) {
@@ -94,7 +94,7 @@ class LookUp {
     for (SpoolReader rows(context_->spool, records); const Row* record = rows.next();) {
       start_choices(record->cells);
       keys.add({.key = order_of(record->key), .cells = encode_cells(cells_, values_)});
-      if (plan_->mode == Mode::Replay) continue;
+      if (plan_->rules.replays()) continue;
       decode_literals(*record, literals);
       for (const Literal& literal : literals) {
         if (literal.column < plan_->key_size && literal.problem.empty())
@@ -155,7 +155,7 @@ class LookUp {
     DistinctRows spellings(context_->spool, spellings_.finish());
     reader_->look_up(spellings, [&](std::span<const Value> values, std::string_view address) {
       Row hit = rows_.make(values, address);
-      hit.before = hit.key;
+      hit.before = hit.key;  // The sort needs `key` for its own order.
       order_of(hit.key);
       order_.append(address.empty() ? hit.cells : address);
       hit.key = order_.view();

@@ -17,18 +17,19 @@ namespace {
 
 class Matcher {
  public:
-  Matcher(const StepContext& context, const Plan& plan)
+  Matcher(const StepContext& context, const Plan& plan, const FileTraits& traits)
       : context_(&context),
         plan_(&plan),
-        policy_(context, plan, result_),
+        traits_(&traits),
+        policy_(context, plan, traits, result_),
         keys_(plan),
         index_(context.budget.partition) {}
 
   void match(SpoolRuns records, const SpoolRuns& stored) {
-    if (plan_->files.has_literals) {
+    if (traits_->has_literals) {
       records = resolve_literals(*context_, *plan_, records, stored, policy_.bad_rows(), result_);
     }
-    if (records.empty() && plan_->mode != Mode::Sync && !plan_->soft_delete) {
+    if (records.empty() && !plan_->rules.deletes_missing_rows() && !plan_->soft_delete) {
       result_.live_rows += count_rows(stored);
       return;
     }
@@ -59,7 +60,7 @@ class Matcher {
       result_.live_rows += policy_.is_marked(row) ? 0 : 1;
       if (entry != nullptr) {
         const Row record = index_.row(*entry);
-        if (++entry->paired == 2 && record.record != 0) note_multiple_match(record);
+        if (++entry->paired == 2 && record.kind != RowKind::Placeholder) note_multiple_match(record);
         entry->verdict = std::max(entry->verdict, policy_.paired(record, row));
       } else {
         some_are_unnamed = true;
@@ -75,7 +76,7 @@ class Matcher {
         policy_.count(entry.verdict);
       }
     }
-    if (some_are_unnamed && keys_.has_look_alikes() && plan_->inserts_new_keys()) find_look_alikes(stored);
+    if (some_are_unnamed && keys_.has_look_alikes() && plan_->rules.inserts()) find_look_alikes(stored);
   }
 
   void note_multiple_match(const Row& record) {
@@ -87,7 +88,8 @@ class Matcher {
   void find_look_alikes(const SpoolRuns& stored) {
     std::vector<std::pair<std::uint32_t, KeyIndex::Entry*>> new_keys;
     for (KeyIndex::Entry& entry : index_.entries()) {
-      if (entry.paired == 0 && index_.row(entry).record != 0) new_keys.emplace_back(index_.row(entry).hash, &entry);
+      if (entry.paired == 0 && index_.row(entry).kind != RowKind::Placeholder)
+        new_keys.emplace_back(index_.row(entry).hash, &entry);
     }
     if (new_keys.empty()) return;
     std::ranges::sort(new_keys);
@@ -163,6 +165,7 @@ class Matcher {
 
   const StepContext* context_;
   const Plan* plan_;
+  const FileTraits* traits_;
   Matched result_;
   MatchPolicy policy_;
   KeyEncoder keys_;
@@ -172,12 +175,12 @@ class Matcher {
 }  // namespace
 
 Matched match(const StepContext& context, const Match& request) {
-  if (request.plan.mode == Mode::Replay) return match_replay(context, request);
-  if (request.plan.mode == Mode::Append) {  // With no key, all records are in one partition, and in order already.
+  if (request.plan.rules.replays()) return match_replay(context, request);
+  if (request.plan.rules.appends()) {  // Its records are inserts already, in one partition and in file order.
     const SpoolRuns records = all_runs(request.records);
     return {.counts = {.inserts = count_rows(records)}, .changes = {.inserts = records}};
   }
-  Matcher matcher(context, request.plan);
+  Matcher matcher(context, request.plan, request.traits);
   for_each_pair(context, request,
                 [&](const SpoolRuns& records, const SpoolRuns& stored) { matcher.match(records, stored); });
   return matcher.finish();

@@ -1,6 +1,7 @@
 // Pairing a file's records with a table's rows, one partition at a time. It needs no database.
 #pragma once
 
+#include "core/plan/file_traits.h"
 #include "core/plan/plan.h"
 #include "core/rows/changes.h"
 #include "core/rows/counts.h"
@@ -37,10 +38,13 @@ struct Matched {
 struct Match {
   using Reply = Matched;
   Plan plan;
+  FileTraits traits;
   Partitions records;
   Partitions stored;  ///< In step with `records`.
 };
 
+/// Decides what is to be written, and spools it. Nothing is refused here: what a guard may object to is in the
+/// findings.
 Matched match(const StepContext& context, const Match& request);
 
 }  // namespace upsert

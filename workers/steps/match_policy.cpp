@@ -12,12 +12,17 @@ void keep_greater(ValueComparer& comparer, const ColumnType& type, const Value& 
   if (std::is_gt(comparer.compare(type, value, decode_cell(greatest)))) greatest = encode_cell(value);
 }
 
-MatchPolicy::MatchPolicy(const StepContext& context, const Plan& plan, Matched& result)
-    : plan_(&plan), result_(&result), comparer_(plan.timezone), changes_(context, plan), bad_rows_(context.spool) {}
+MatchPolicy::MatchPolicy(const StepContext& context, const Plan& plan, const FileTraits& traits, Matched& result)
+    : plan_(&plan),
+      traits_(&traits),
+      result_(&result),
+      comparer_(plan.timezone),
+      changes_(context, plan, traits.presence),
+      bad_rows_(context.spool) {}
 
 std::optional<Row> MatchPolicy::repeated(const Row& earlier, const Row& later) {
-  if (later.record == 0) return std::nullopt;
-  if (earlier.record == 0) return later;
+  if (later.kind == RowKind::Placeholder) return std::nullopt;
+  if (earlier.kind == RowKind::Placeholder) return later;
   if (plan_->duplicates == Duplicates::Error) {
     ++result_->counts.rejects;
     bad_rows_.add(later.record, {.message = fmt::format("the key {} is already on line {}",
@@ -62,12 +67,12 @@ bool MatchPolicy::differs(std::size_t column, const Value& given, const Value& s
   if (plan_->soft_delete && plan_->soft_delete->column == column) return is_mark(stored);
   const ColumnType& type = plan_->columns[column].type();
   if (given.is_absent() || comparer_.same(type, given, stored)) return false;
-  return !(type.emulated && plan_->files.may_round_reals && is_rounding_of(given, stored));
+  return !(type.emulated && traits_->may_round_reals && is_rounding_of(given, stored));
 }
 
 Verdict MatchPolicy::paired(const Row& record, const Row& stored) {
-  if (record.record == 0) return Verdict::None;
-  if (plan_->mode == Mode::Insert) return Verdict::Skipped;
+  if (record.kind == RowKind::Placeholder) return Verdict::None;
+  if (!plan_->rules.updates()) return Verdict::Skipped;
   if (record.cells == stored.cells) return Verdict::Unchanged;
   decode_cells(record.cells, new_);
   decode_cells(stored.cells, old_);
@@ -88,7 +93,7 @@ Verdict MatchPolicy::paired(const Row& record, const Row& stored) {
 }
 
 void MatchPolicy::note_cut_value(const Row& record) {
-  for (const CutCell& cell : std::ranges::equal_range(plan_->files.cut_cells, record.record, {}, &CutCell::record)) {
+  for (const CutCell& cell : std::ranges::equal_range(traits_->cut_cells, record.record, {}, &CutCell::record)) {
     const ColumnType& type = plan_->columns[cell.column].type();
     const std::string stored = to_text(presentable(type, old_[cell.column]));
     const std::string given = to_text(presentable(type, new_[cell.column]));
@@ -111,7 +116,7 @@ bool MatchPolicy::is_blank(const Row& stored) {
   decode_cells(stored.cells, old_);
   for (std::size_t i = 0; i < old_.size(); ++i) {
     const PlanColumn& column = plan_->columns[i];
-    const bool is_in_file = column.constant.empty() && column.presence != Presence::Never;
+    const bool is_in_file = column.constant.empty() && traits_->presence[i] != Presence::Never;
     const bool is_empty = old_[i].is_null() || (old_[i].kind == Value::Kind::Text && trim(old_[i].bytes).empty());
     if (is_in_file && !is_empty) return false;
   }
@@ -126,9 +131,9 @@ void MatchPolicy::count(Verdict verdict) {
 }
 
 void MatchPolicy::only_in_file(const Row& record) {
-  if (record.record == 0) return;
+  if (record.kind == RowKind::Placeholder) return;
   ++result_->unmatched;
-  if (plan_->inserts_new_keys()) {
+  if (plan_->rules.inserts()) {
     ++result_->counts.inserts;
     changes_.insert(record);
     const char* key = record.cells.data();
@@ -139,8 +144,8 @@ void MatchPolicy::only_in_file(const Row& record) {
 }
 
 void MatchPolicy::only_in_table(const Row& stored) {
-  if (plan_->mode != Mode::Sync || is_marked(stored)) return;
-  if (plan_->files.may_hide_blank_rows && is_blank(stored)) return;
+  if (!plan_->rules.deletes_missing_rows() || is_marked(stored)) return;
+  if (traits_->may_hide_blank_rows && is_blank(stored)) return;
   if (tracks_newest()) note_newest(stored, result_->newest_delete);
   ++result_->counts.deletes;
   if (!plan_->soft_delete) {
@@ -154,7 +159,7 @@ void MatchPolicy::only_in_table(const Row& stored) {
     if (column.role.updated && !column.constant.empty()) new_[i] = decode_cell(column.constant);
   }
   new_[plan_->soft_delete->column] = decode_cell(plan_->soft_delete->mark);
-  changes_.update({}, stored, old_, new_);
+  changes_.soft_delete(stored, old_, new_);
 }
 
 bool MatchPolicy::is_marked(const Row& stored) {

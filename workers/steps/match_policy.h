@@ -1,4 +1,4 @@
-// What a load's mode and its columns' roles make of a record and a stored row, once the match has paired them or not.
+// What a load's rules and its columns' roles make of a record and a stored row, once the match has paired them or not.
 #pragma once
 
 #include <vector>
@@ -15,8 +15,8 @@ void keep_greater(ValueComparer& comparer, const ColumnType& type, const Value& 
 
 class MatchPolicy {
  public:
-  /// Counts and findings go into `result`. It and `plan` must outlive the policy.
-  MatchPolicy(const StepContext& context, const Plan& plan, Matched& result);
+  /// Counts and findings go into `result`. The arguments must outlive the policy.
+  MatchPolicy(const StepContext& context, const Plan& plan, const FileTraits& traits, Matched& result);
 
   /// Two records have one key. Returns the row that now stands for it, valid until the next call, or nothing if that is
   /// still `earlier`.
@@ -33,7 +33,7 @@ class MatchPolicy {
   bool is_marked(const Row& stored);
 
   /// Whether the result's `newest_record` and `newest_delete` are wanted.
-  bool tracks_newest() const { return plan_->newer && plan_->mode == Mode::Sync; }
+  bool tracks_newest() const { return plan_->newer && plan_->rules.deletes_missing_rows(); }
   void note_newest(const Row& row, std::string& newest);
 
   BadRowWriter& bad_rows() { return bad_rows_; }
@@ -49,6 +49,7 @@ class MatchPolicy {
   bool differs(std::size_t column, const Value& given, const Value& stored);
 
   const Plan* plan_;
+  const FileTraits* traits_;
   Matched* result_;
   ValueComparer comparer_;
   ChangeCollector changes_;

@@ -140,16 +140,16 @@ class Normaliser {
       }
       bad = true;
       bad_key = bad_key || forms.column() < plan_->key_size;
-      if (row.record != 0) {
+      if (row.kind != RowKind::Placeholder) {
         bad_rows_.add(
             row.record,
             {.message = std::string(answer.text), .line = row.line, .column = plan_->columns[forms.column()].name()});
       }
     }
     if (bad) {
-      split_.rejects += std::exchange(row.record, 0) != 0 ? 1 : 0;
+      split_.rejects += std::exchange(row.kind, RowKind::Placeholder) != RowKind::Placeholder ? 1 : 0;
       split_.unreadable_keys += bad_key ? 1 : 0;
-      if (bad_key || plan_->mode != Mode::Sync) return;
+      if (bad_key || !plan_->rules.keeps_placeholders()) return;
     }
     row.cells = encode_cells(cells_, std::span(values_).first(given.size()));
     keys_.assign(values_, row);

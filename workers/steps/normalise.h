@@ -1,6 +1,7 @@
 // Asking the server for what only it knows of a file's values: their stored form, and how it folds a key.
 #pragma once
 
+#include "core/plan/file_traits.h"
 #include "dialects/common/dialect.h"
 #include "workers/steps/step_context.h"
 
@@ -14,6 +15,7 @@ struct Split {
   std::uint64_t unreadable_keys = 0;  ///< Rejects that have no placeholder.
   std::uint64_t trimmed = 0;          ///< Cells that have lost their outer spaces, unless the match is yet to tell.
   bool gave_up = false;               ///< So many values were refused that the rest were not converted.
+  FileTraits traits;
 };
 
 /// Gives `rows` the stored forms and keys that only the server knows, and splits them.

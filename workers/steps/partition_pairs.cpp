@@ -15,7 +15,8 @@ Partitions split_again(Spool& spool, const SpoolRuns& runs, FanOut fan_out) {
   return partitioner.finish();
 }
 
-/// Then they are repeats of one key, which no split would part, and which take no room in an index.
+/// Rows that all have one hash cannot be split further. They need not be, since a key takes one place in an index
+/// however often it is repeated.
 bool share_one_hash(const Spool& spool, const SpoolRuns& runs) {
   SpoolReader rows(spool, runs);
   const std::uint32_t first = rows.next()->hash;
@@ -51,8 +52,8 @@ void match_in_pieces(const StepContext& context, const SpoolRuns& records, const
 
 void for_each_pair(const StepContext& context, const Match& request, const MatchPair& match) {
   for (std::size_t i = 0; i < request.records.size(); ++i) {
-    match_in_pieces(context, request.records[i], request.stored[i], request.plan.fan_out,
-                    request.plan.files.has_literals, match);
+    match_in_pieces(context, request.records[i], request.stored[i], request.plan.fan_out, request.traits.has_literals,
+                    match);
   }
 }
 

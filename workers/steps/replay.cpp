@@ -23,11 +23,11 @@ using Checked = std::vector<std::size_t>;
 
 class ReplayMatcher {
  public:
-  ReplayMatcher(const StepContext& context, const Plan& plan)
+  ReplayMatcher(const StepContext& context, const Plan& plan, const Presences& presence)
       : context_(&context),
         plan_(&plan),
         comparer_(plan.timezone),
-        changes_(context, plan),
+        changes_(context, plan, presence),
         index_(context.budget.partition) {}
 
   void match(const SpoolRuns& records, const SpoolRuns& stored) {
@@ -47,7 +47,7 @@ class ReplayMatcher {
 
  private:
   SpoolReader read(const SpoolRuns& runs) const { return {context_->spool, runs}; }
-  static bool inserts(const Row& record) { return record.before.empty(); }
+  static bool inserts(const Row& record) { return record.kind == RowKind::Insert; }
 
   /// Decodes what `record` expects into `wanted_`.
   const Checked& checked_by(const Row& record) {
@@ -64,7 +64,7 @@ class ReplayMatcher {
     index_.reset(records);
     std::set<Checked> distinct;
     for (SpoolReader rows = read(records); const Row* record = rows.next();) {
-      index_.insert({.key = record->key}).first->tally += record->address == kReplayedDelete ? 1 : 0;
+      index_.insert({.key = record->key}).first->tally += record->kind == RowKind::Delete ? 1 : 0;
       if (!inserts(*record)) distinct.insert(checked_by(*record));
     }
     std::vector<Checked> passes(distinct.begin(), distinct.end());
@@ -89,7 +89,7 @@ class ReplayMatcher {
 
   /// How many rows the key of `record` should have, if that is not so.
   std::optional<std::uint64_t> miscount(const Row& record, const KeyIndex::Entry& entry) const {
-    if (record.copies == kAnyCopies || (!inserts(record) && record.address != kReplayedDelete)) return std::nullopt;
+    if (!plan_->counts_equal_rows || (!inserts(record) && record.kind != RowKind::Delete)) return std::nullopt;
     const std::uint64_t expected = record.copies + (inserts(record) ? 0 : entry.tally);
     return expected == entry.paired ? std::nullopt : std::optional(expected);
   }
@@ -208,7 +208,7 @@ class ReplayMatcher {
   }
 
   void carry_out(const Row& record, const Row& stored) {
-    if (record.address == kReplayedDelete) {
+    if (record.kind == RowKind::Delete) {
       ++result_.counts.deletes;
       changes_.remove(stored);
       return;
@@ -223,9 +223,13 @@ class ReplayMatcher {
       ++result_.counts.unchanged;
       return;
     }
-    const bool is_update = record.address != kReplayedSoftDelete;
-    ++(is_update ? result_.counts.changed : result_.counts.deletes);
-    changes_.update(is_update ? record : Row{}, stored, found_, after_);
+    if (record.kind == RowKind::SoftDelete) {
+      ++result_.counts.deletes;
+      changes_.soft_delete(stored, found_, after_);
+    } else {
+      ++result_.counts.changed;
+      changes_.update(record, stored, found_, after_);
+    }
   }
 
   template <typename Explain>
@@ -256,7 +260,7 @@ class ReplayMatcher {
 }  // namespace
 
 Matched match_replay(const StepContext& context, const Match& request) {
-  ReplayMatcher matcher(context, request.plan);
+  ReplayMatcher matcher(context, request.plan, request.traits.presence);
   for_each_pair(context, request,
                 [&](const SpoolRuns& records, const SpoolRuns& stored) { matcher.match(records, stored); });
   return matcher.finish();

@@ -16,7 +16,7 @@ namespace {
 constexpr int kMostRounds = 100;
 constexpr std::size_t kLargestSift = 4096;
 
-/// One writer's stretch of some sorted changes. Stretches keep writers on different pages.
+/// One writer's share of some sorted changes. A share is one unbroken range, which keeps writers on different pages.
 class WriterShare final : public RowStream {
  public:
   WriterShare(const StepContext& context, const SpoolRuns& runs, std::size_t share, std::size_t shares)
@@ -49,17 +49,17 @@ class Refused {
  public:
   Refused(Spool& spool, const Plan& plan) : plan_(&plan), bad_rows_(spool), counts_(plan.fan_out.count) {}
 
-  void add(Operation operation, const Row& row, const Refusal& refusal) {
+  void add(const Row& row, const Refusal& refusal) {
     std::string message;
-    if (row.record == 0) {
+    if (row.is_delete()) {
       message = fmt::format("the database refuses to delete the row with {}: {}", describe_key(*plan_, row.before),
                             refusal.what());
     } else {
       message = fmt::format("the database refuses the row ({}): {}", describe_row(*plan_, row.cells), refusal.what());
-      Counts& counts = counts_[plan_->fan_out.partition_of(row.hash)];
-      ++(operation == Operation::Insert ? counts.inserts : counts.changed);
+      RefusedRecords& counts = counts_[plan_->fan_out.partition_of(row.hash)];
+      ++(row.kind == RowKind::Update ? counts.updates : counts.inserts);
     }
-    bad_rows_.add(row.record,
+    bad_rows_.add(row.is_delete() ? std::nullopt : std::optional(row.record),
                   {.message = std::move(message), .hint = refusal.problems().front().hint, .line = row.line});
     ++size_;
     has_references_ |= refusal.cause() == Refusal::Cause::Reference;
@@ -77,7 +77,7 @@ class Refused {
  private:
   const Plan* plan_;
   BadRowWriter bad_rows_;
-  std::vector<Counts> counts_;
+  std::vector<RefusedRecords> counts_;
   std::uint64_t size_ = 0;
   bool has_references_ = false;
 };
@@ -88,7 +88,7 @@ class Writing {
       : context_(&context),
         database_(&database),
         request_(&request),
-        writer_(database.writer(request.plan)),
+        writer_(database.writer(request.plan, request.presence)),
         refused_(context.spool, request.plan) {
     for (std::size_t i = 0; i < request.updated_columns.size(); ++i) {
       if (request.updated_columns[i] != 0) updated_.push_back(i);
@@ -143,8 +143,8 @@ class Writing {
     std::uint64_t confirmed = 0;
     std::optional<Refusal> refusal = database_->attempt([&] { confirmed = send(operation, rows); });
     if (!refusal) {
-      written_.sent.at(static_cast<std::size_t>(operation)) += count;
-      written_.confirmed.at(static_cast<std::size_t>(operation)) += confirmed;
+      written_.writes[operation].sent += count;
+      written_.writes[operation].confirmed += confirmed;
     } else if (refusal->cause() == Refusal::Cause::Uniqueness && operation == Operation::Insert &&
                request_->others_may_insert) {
       throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, refusal->problems()));
@@ -164,7 +164,7 @@ class Writing {
     if (request_->shares > 1) throw RetryableError(RetryPolicy::LockOutWriters, *refusal);
     if (refusal->cause() != Refusal::Cause::Fatal) return sift(operation, runs, for_now);
     if (rows.last() == nullptr) throw Failure(*refusal);
-    refused_.add(operation, *rows.last(), *refusal);
+    refused_.add(*rows.last(), *refusal);
     written_.transaction_ended = true;
     return {};
   }
@@ -184,7 +184,7 @@ class Writing {
     std::size_t refusals = 0;
     const auto set_aside = [&](const Row& row, const Refusal& refusal) {
       const bool tries_again = may_pass_later(operation, refusal.cause());
-      (tries_again ? for_now : refused_).add(operation, row, refusal);
+      (tries_again ? for_now : refused_).add(row, refusal);
       if (tries_again) (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
       ++refusals;
       written_.gave_up = refused_.size() > request_->most_traced;

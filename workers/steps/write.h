@@ -11,10 +11,9 @@ namespace upsert {
 
 struct Written {
   Changes changes;  ///< Those that were not refused. Of writers that share them, the first reports all.
-  std::array<std::uint64_t, kOperations.size()> sent{};
-  std::array<std::uint64_t, kOperations.size()> confirmed{};  ///< By the database's own count.
+  Writes writes;
   SpoolRuns bad_rows;
-  std::vector<Counts> refused;  ///< What the refused records had been counted as, for each partition.
+  std::vector<RefusedRecords> refused;  ///< For each partition.
   bool references_were_refused = false;
   bool transaction_ended = false;
   bool gave_up = false;  ///< More than `most_traced` rows were refused, so the rest were not tried.
@@ -23,6 +22,7 @@ struct Written {
 struct Write {
   using Reply = Written;
   Plan plan;
+  Presences presence;
   Changes changes;
   std::vector<std::uint8_t> updated_columns;
   bool others_may_insert = false;  ///< So that a clash with a unique index may be no fault of the file.

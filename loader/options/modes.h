@@ -1,9 +1,10 @@
-// How options and changes files spell modes and types.
+// The modes, each a name for a set of rules, and the names of the types.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -14,11 +15,21 @@ namespace upsert {
 template <typename Choice>
 using Named = std::pair<std::string_view, Choice>;
 
-inline constexpr auto kModeNames = std::to_array<Named<Mode>>({{"upsert", Mode::Upsert},
-                                                               {"insert", Mode::Insert},
-                                                               {"update", Mode::Update},
-                                                               {"sync", Mode::Sync},
-                                                               {"append", Mode::Append}});
+// A new mode is one line here. The first is the default.
+// clang-format off
+inline constexpr auto kModes = std::to_array<Named<Rules>>({
+    {"upsert", {Pairing::ByKey, OnNewKey::Insert, OnKnownKey::Update, OnMissingRow::Keep}},
+    {"insert", {Pairing::ByKey, OnNewKey::Insert, OnKnownKey::Skip,   OnMissingRow::Keep}},
+    {"update", {Pairing::ByKey, OnNewKey::Skip,   OnKnownKey::Update, OnMissingRow::Keep}},
+    {"sync",   {Pairing::ByKey, OnNewKey::Insert, OnKnownKey::Update, OnMissingRow::Delete}},
+    {"append", {Pairing::None,  OnNewKey::Insert, OnKnownKey::Skip,   OnMissingRow::Keep}},
+});
+// clang-format on
+
+struct Mode {
+  std::string name{kModes.front().first};
+  Rules rules = kModes.front().second;
+};
 
 /// Changes files hold these, so none may ever be respelt.
 inline constexpr auto kTypeNames = std::to_array<Named<Type>>({{"text", Type::Text},
@@ -33,8 +44,5 @@ inline constexpr auto kTypeNames = std::to_array<Named<Type>>({{"text", Type::Te
                                                                {"uuid", Type::Uuid}});
 /// Those that --type takes.
 inline constexpr std::span kStatedTypeNames = std::span(kTypeNames).first<7>();
-
-/// `mode` must be one that --mode takes.
-inline std::string_view name_of(Mode mode) { return std::ranges::find(kModeNames, mode, &Named<Mode>::second)->first; }
 
 }  // namespace upsert

@@ -1,0 +1,55 @@
+// What the split learns about a load's files. A plan is made before the files are read and never changes, so these
+// findings travel beside it to the match and the write.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/plan/plan.h"
+
+namespace upsert {
+
+/// The last cell of a file whose last line has no line end.
+struct CutCell {
+  std::uint64_t record = 0;
+  std::size_t column = 0;
+  std::string text;
+};
+
+struct FileTraits {
+  Presences presence;
+  bool has_literals = false;     ///< See core/rows/literals.h.
+  bool may_round_reals = false;  ///< They are delimited text, in which SQLite's shell gives a double only 15 digits.
+  bool may_hide_blank_rows = false;  ///< A stored row with no values would have been passed over as a blank line.
+  std::vector<CutCell> cut_cells;    ///< In file order.
+};
+
+/// Counts which of a plan's columns the rows have values for.
+class PresenceTally {
+ public:
+  explicit PresenceTally(const Plan& plan) : plan_(&plan), absences_(plan.columns.size()) {}
+
+  void add(std::span<const Value> values) {
+    ++rows_;
+    for (std::size_t i = 0; i < values.size(); ++i) absences_[i] += values[i].is_absent() ? 1 : 0;
+  }
+
+  /// A file may bring a generated column as part of its key. It counts as never present, since it cannot be written.
+  Presences result() const {
+    Presences presence(absences_.size(), Presence::Always);
+    for (std::size_t i = 0; i < absences_.size(); ++i) {
+      if (absences_[i] > 0) presence[i] = Presence::Sometimes;
+      if (plan_->columns[i].column.generated || absences_[i] == rows_) presence[i] = Presence::Never;
+    }
+    return presence;
+  }
+
+ private:
+  const Plan* plan_;
+  std::uint64_t rows_ = 0;
+  std::vector<std::uint64_t> absences_;
+};
+
+}  // namespace upsert

@@ -1,0 +1,45 @@
+// What a load does with each thing that the match can find. A mode is a name for one set of rules, and code outside
+// the options asks the rules and never the name.
+#pragma once
+
+#include <cstdint>
+
+namespace upsert {
+
+/// How records find their stored rows.
+enum class Pairing : std::uint8_t {
+  ByKey,
+  None,           ///< Every record is inserted, and the table is not read.
+  ByExpectedRow,  ///< Each record is a recorded change that says which row it expects: see workers/steps/replay.h.
+};
+
+/// What happens to a record whose key is not in the table.
+enum class OnNewKey : std::uint8_t { Insert, Skip };
+/// What happens to a record whose key is in the table.
+enum class OnKnownKey : std::uint8_t { Update, Skip };
+/// What happens to a stored row whose key is not in the file.
+enum class OnMissingRow : std::uint8_t { Keep, Delete };
+
+struct Rules {
+  Pairing pairing = Pairing::ByKey;
+  OnNewKey on_new_key = OnNewKey::Insert;
+  OnKnownKey on_known_key = OnKnownKey::Update;
+  OnMissingRow on_missing_row = OnMissingRow::Keep;
+
+  bool appends() const { return pairing == Pairing::None; }
+  bool replays() const { return pairing == Pairing::ByExpectedRow; }
+  bool inserts() const { return on_new_key == OnNewKey::Insert; }
+  bool updates() const { return on_known_key == OnKnownKey::Update; }
+  bool deletes_missing_rows() const { return on_missing_row == OnMissingRow::Delete; }
+
+  bool may_delete() const { return deletes_missing_rows() || replays(); }
+  bool needs_table() const { return !appends(); }
+  /// Whether it is not enough to look up the file's keys.
+  bool needs_all_rows() const { return deletes_missing_rows(); }
+  /// A load that deletes missing rows can do without a key, by deleting and inserting whole rows.
+  bool needs_key() const { return needs_table() && !deletes_missing_rows(); }
+  /// Whether a rejected record must leave its key behind, so that its stored row does not count as missing.
+  bool keeps_placeholders() const { return deletes_missing_rows(); }
+};
+
+}  // namespace upsert
