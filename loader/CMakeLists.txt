@@ -11,7 +11,6 @@ add_library(upsert_loader STATIC
   merge/file_feed.cpp
   merge/merge.cpp
   merge/resources.cpp
-  merge/row_builder.cpp
   merge/transaction.cpp
   options/declarations.cpp
   options/job_file.cpp
@@ -23,6 +22,7 @@ add_library(upsert_loader STATIC
   planning/file_cursor.cpp
   planning/key_choice.cpp
   planning/planner.cpp
+  planning/planning_context.cpp
   planning/readings.cpp
   planning/schema_changes.cpp
   planning/survey.cpp
@@ -42,8 +42,9 @@ add_library(upsert_loader STATIC
   reports/preview.cpp
   reports/report.cpp
   reports/text_report.cpp
-  run/coordinator.cpp
+  run/driver.cpp
   run/guards.cpp
+  run/job.cpp
   run/load.cpp
   run/load_order.cpp
   run/replay.cpp

@@ -19,6 +19,7 @@ add_library(upsert_workers STATIC
   steps/parents_first.cpp
   steps/partition_pairs.cpp
   steps/replay.cpp
+  steps/row_builder.cpp
   steps/select.cpp
   steps/verify.cpp
   steps/write.cpp)

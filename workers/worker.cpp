@@ -8,8 +8,8 @@
 #include "workers/steps/cascades.h"
 #include "workers/steps/define.h"
 #include "workers/steps/match.h"
-#include "workers/steps/normalise.h"
 #include "workers/steps/select.h"
+#include "workers/steps/split.h"
 #include "workers/steps/write.h"
 #include "workers/watchdog.h"
 

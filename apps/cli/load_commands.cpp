@@ -4,7 +4,7 @@
 
 #include "loader/options/declarations.h"
 #include "loader/options/job.h"
-#include "loader/run/coordinator.h"
+#include "loader/run/run.h"
 
 namespace upsert {
 namespace {

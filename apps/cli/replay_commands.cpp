@@ -1,7 +1,7 @@
 #include "apps/cli/command.h"
 
 #include "loader/options/declarations.h"
-#include "loader/run/replay.h"
+#include "loader/run/run.h"
 
 namespace upsert {
 namespace {

@@ -18,7 +18,7 @@ HttpRequest HttpRequest::parse(std::string method, std::string_view target, std:
   // it.
   boost::urls::url url;
   try {
-    url.set_encoded_path(path.size() > 1 && path.ends_with('/') ? path.substr(0, path.size() - 1) : path);
+    url.set_encoded_path(path.ends_with('/') ? path.substr(0, path.size() - 1) : path);
     if (!query.empty()) url.set_encoded_query(query.ends_with('&') ? query.substr(0, query.size() - 1) : query);
   } catch (const boost::system::system_error&) {
     throw HttpError(HttpStatus::BadRequest, "a % in the address is not followed by two hexadecimal digits");

@@ -10,8 +10,7 @@
 #include "core/base/text.h"
 #include "loader/options/job.h"
 #include "loader/reports/render.h"
-#include "loader/run/coordinator.h"
-#include "loader/run/replay.h"
+#include "loader/run/run.h"
 #include "sources/output_file.h"
 
 namespace upsert {

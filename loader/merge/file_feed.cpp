@@ -7,7 +7,8 @@
 #include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "formats/registry.h"
-#include "loader/merge/splitter.h"
+#include "loader/planning/survey.h"
+#include "workers/steps/split.h"
 
 namespace upsert {
 namespace {
@@ -24,7 +25,7 @@ bool repeats_header(const Record& record, const std::vector<Field>& fields) {
 }
 
 void note_cut_cell(FileTraits& traits, std::uint64_t number, const Record& record, const FieldMap& fields) {
-  for (const auto& [field, column] : fields.routes()) {
+  for (const auto& [field, column] : fields.routes().routes) {
     if (field == record.cut_cell)
       traits.cut_cells.push_back({number, column, std::string(trim(record.cells[field].text))});
   }
@@ -78,7 +79,10 @@ std::string FileFeed::sheet_of(const Part& part) const {
 }
 
 Split FileFeed::split(const Plan& plan, Spool& spool, const OnProgress& on_progress) {
-  Splitter splitter(plan, *options_, oracle_, spool);
+  std::vector<Spelling> spellings(plan.columns.size());
+  std::ranges::transform(plan.columns, spellings.begin(),
+                         [&](const PlanColumn& column) { return spelling_for(*options_, column.name()); });
+  Splitter splitter(plan, spellings, oracle_, spool);
   double all_bytes = 1;
   for (const Part* part : parts_) all_bytes += static_cast<double>(part->size());
   double bytes_done = 0;
@@ -115,9 +119,9 @@ void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
     if (file.fields.size() < fields.size()) file.fields.extend(fields);
     if (!file.fields.unnamed_fields().empty()) pass_over_unnamed(file, record);
     if (has_header && repeats_header(record, fields)) {
-      splitter.add(++records_, {record.line, record.cells, kRepeatedHeader}, file.fields);
+      splitter.add(++records_, {record.line, record.cells, kRepeatedHeader}, file.fields.routes());
     } else {
-      splitter.add(++records_, record, file.fields);
+      splitter.add(++records_, record, file.fields.routes());
     }
     if (record.cut_cell && !options_->whole) note_cut_cell(traits_, records_, record, file.fields);
     if (records_ % kRecordsPerReport == 0) on_progress();

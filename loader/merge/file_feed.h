@@ -13,8 +13,6 @@
 
 namespace upsert {
 
-class Splitter;
-
 class FileFeed final : public Feed {
  public:
   /// It takes the open file out of `planned`. `options`, `parts` and `notices` must outlive the feed.

@@ -196,6 +196,11 @@ void Merge::verify() {
   if (expected && rows) verify_size(plan_.table, *expected, *rows);
 }
 
+void Merge::preview(const Changes& changes, std::size_t most) const {
+  report_->preview = make_preview(transaction_->pool().spool(), plan_, changes, most, transaction_->memory(),
+                                  transaction_->report().notices);
+}
+
 void Merge::match_again() {
   const Selected now = select_with_records();
   Matched again;

@@ -52,6 +52,10 @@ class Merge {
   /// Throws a Failure unless all that was written has arrived.
   void verify();
 
+  /// Puts the first `most` of `changes`, which are the matched or the written ones, in the report.
+  void preview(const Changes& changes, std::size_t most) const;
+
+  LoadReport& report() const { return *report_; }
   const Plan& plan() const { return plan_; }
   const FileTraits& traits() const { return file_.traits; }
   const Matched& matched() const { return matched_; }

@@ -80,15 +80,6 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySet
   for (std::size_t writer = 0; writer < writers_; ++writer) pool_->send(writer, Connect{connection_});
 }
 
-Table Transaction::describe_existing(const std::string& name) {
-  std::optional<Table> table = ask(Describe{name});
-  if (!table) {
-    throw Failure(ErrorKind::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report_->database),
-                  "check its name; a load makes it if given `create`"_msg);
-  }
-  return *std::move(table);
-}
-
 std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<Wanted>& wanted) {
   std::vector<std::optional<Table>> tables;
   std::vector<TableLock> locks;

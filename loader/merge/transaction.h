@@ -9,13 +9,14 @@
 #include "loader/merge/resources.h"
 #include "loader/options/context.h"
 #include "loader/options/options.h"
+#include "loader/planning/planning_context.h"
 #include "loader/reports/report.h"
 #include "workers/pool.h"
 
 namespace upsert {
 
 /// Destroying it rolls back and ends the workers.
-class Transaction {
+class Transaction final : public PlanningContext {
  public:
   /// The worker that holds the connection and the locks.
   static constexpr std::size_t kHolder = 0;
@@ -26,13 +27,13 @@ class Transaction {
   };
 
   /// Calls `body` with a new transaction, which it is to begin and finish. If other writers get in the way, or a
-  /// deferred constraint fails without naming its row, it is called again with one that is proof against that. A
+  /// deferred constraint fails without naming its row, `body` is called again with a transaction that prevents that. A
   /// failure ends up in `report`.
   static void run(const RunOptions& options, const Needs& needs, const Context& context, Report& report,
                   const std::function<void(Transaction&)>& body);
 
-  const RunOptions& options() const { return *options_; }
-  Report& report() { return *report_; }
+  const RunOptions& options() const override { return *options_; }
+  Report& report() override { return *report_; }
   const Context& context() const { return *context_; }
   Observer& observer() const { return context_->observer; }
   Pool& pool() { return *pool_; }
@@ -43,8 +44,9 @@ class Transaction {
     return pool_->call(kHolder, std::move(request));
   }
 
-  /// Throws a Failure if there is no such table.
-  Table describe_existing(const std::string& name);
+  std::optional<Table> describe(const std::string& name) override { return ask(Describe{name}); }
+  Table define(const Define& request) override { return ask(request); }
+  std::vector<std::string> sample(const Sample& request) override { return ask(request); }
 
   struct Wanted {
     std::string name;

@@ -118,4 +118,17 @@ struct Job {
   std::vector<LoadOptions> loads;
 };
 
+/// An undo is an apply in which `before` and `after` have changed places.
+enum class Direction : std::uint8_t { Apply, Undo };
+
+/// A changes file to carry out, forwards or backwards.
+struct Replay {
+  RunOptions run;
+  std::string file;  ///< A path, or `-`.
+  Direction direction = Direction::Apply;
+  bool skip_conflicts = false;
+  bool cascade = false;
+  bool other_database = false;
+};
+
 }  // namespace upsert

@@ -11,7 +11,7 @@ FieldMap::FieldMap(const Plan& plan, const LoadOptions& options, std::string fil
     : plan_(&plan),
       options_(&options),
       file_(std::move(file)),
-      is_json_(is_json),
+      routes_{.is_json = is_json},
       names_(plan.table),
       plan_columns_(plan.table.columns.size()),
       fields_(plan.table.columns.size()) {
@@ -47,7 +47,7 @@ void FieldMap::route(std::size_t field, const std::string& name) {
   const std::optional<std::size_t> target = plan_columns_[*column];
   if (!target) return;
   if (const PlanColumn& planned = plan_->columns[*target]; planned.constant.empty() || planned.scoped) {
-    routes_.push_back({field, *target});
+    routes_.routes.push_back({field, *target});
   } else {
     overridden_.push_back(own_name);
   }
@@ -66,7 +66,7 @@ std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_k
   if (field_names_.empty()) return {};
   for (const std::string& column : file_key) require(column, "the key");
   if (plan_->newer) require(plan_->columns[*plan_->newer].name(), "`newer`"_msg);
-  if (routes_.empty()) {
+  if (routes_.routes.empty()) {
     refuse(fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
                        in_quotes(plan_->table.name)),
            std::string(kNoColumnsHint));

@@ -7,6 +7,7 @@
 
 #include "core/plan/plan.h"
 #include "loader/planning/column_names.h"
+#include "workers/steps/row_builder.h"
 
 namespace upsert {
 
@@ -15,17 +16,11 @@ class FieldMap {
   /// `plan` and `options` must outlive the map.
   FieldMap(const Plan& plan, const LoadOptions& options, std::string file, bool is_json);
 
-  bool is_json() const { return is_json_; }
-
   /// Takes in the fields that have been added since the last call. Throws a Failure if two go to one column.
   void extend(const std::vector<Field>& fields);
   std::size_t size() const { return field_names_.size(); }
 
-  struct Route {
-    std::size_t field = 0;
-    std::size_t column = 0;
-  };
-  const std::vector<Route>& routes() const { return routes_; }
+  const FieldRoutes& routes() const { return routes_; }
   /// The caller strikes off those that it has dealt with.
   std::vector<std::size_t>& unnamed_fields() { return unnamed_; }
   std::optional<std::size_t> field_of(const std::string& column) const;
@@ -41,12 +36,12 @@ class FieldMap {
   const Plan* plan_;
   const LoadOptions* options_;
   std::string file_;
-  bool is_json_;
+  FieldRoutes routes_;
   ColumnNames names_;
   std::vector<std::optional<std::size_t>> plan_columns_;  ///< For each of the table's columns.
   std::vector<std::optional<std::size_t>> fields_;        ///< Likewise.
   std::vector<std::string> field_names_;
-  std::vector<Route> routes_;
+
   std::vector<std::size_t> unnamed_;
   std::vector<std::string> unknown_;
   std::vector<std::string> overridden_;

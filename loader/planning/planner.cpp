@@ -19,11 +19,11 @@ namespace {
 
 class Planner {
  public:
-  Planner(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts)
-      : transaction_(&transaction),
+  Planner(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts)
+      : context_(&context),
         options_(&options),
         parts_(parts),
-        table_(provide_table(transaction, options, parts, result_.made)),
+        table_(provide_table(context, options, parts, result_.made)),
         names_(table_),
         key_(choose_key(table_, options)) {}
 
@@ -35,7 +35,7 @@ class Planner {
     const bool keyless = options_->rules().deletes_missing_rows() && key_.columns.empty();
     in_files_ = columns_in_files(keyless);
     const bool findable = settle_readings();
-    result_.oracle = search_columns(*transaction_, table_);
+    result_.oracle = search_columns(*context_, table_);
     Plan& plan = result_.plan;
     plan = {.table = table_,
             .rules = options_->rules(),
@@ -45,8 +45,7 @@ class Planner {
             .exact_keys = options_->exact_keys,
             .timezone = options_->timezone,
             .addresses_hold = table_.plain};
-    choose_columns(
-        assign_roles(table_, *options_, key_.columns, transaction_->report().started_instant(), result_.oracle));
+    choose_columns(assign_roles(table_, *options_, key_.columns, context_->report().started_instant(), result_.oracle));
     const bool needs_all_rows =
         plan.rules.needs_all_rows() || (options_->max_changes && options_->max_changes->is_percent);
     plan.may_look_up = key_.indexed && findable && !needs_all_rows;
@@ -66,7 +65,7 @@ class Planner {
       stated[column] = true;
     }
     const std::vector<ColumnSample> samples =
-        follow_stored_spellings(*transaction_, table_, columns_with_values(), key_.columns);
+        follow_stored_spellings(*context_, table_, columns_with_values(), key_.columns);
     follow_first_timestamps();
     bool findable = true;
     for (const std::size_t place : key_.columns) {
@@ -94,8 +93,8 @@ class Planner {
   }
 
   /// Each of the fields that `cursor` has met, with a column of the table that it goes to.
-  std::vector<FieldMap::Route> routes_of(const FileCursor& cursor) const {
-    std::vector<FieldMap::Route> routes;
+  std::vector<FieldRoute> routes_of(const FileCursor& cursor) const {
+    std::vector<FieldRoute> routes;
     const std::vector<std::string> fields = names_of(cursor.source().fields());
     for (std::size_t field = 0; field < fields.size(); ++field) {
       for (const std::string& name : target_names(*options_, fields[field], fields)) {
@@ -108,7 +107,7 @@ class Planner {
   bool starts_with_date(std::size_t column) const {
     const Record* record = result_.first_file ? result_.first_file->record() : nullptr;
     if (record == nullptr || !record->defect.empty()) return false;
-    return std::ranges::any_of(routes_of(*result_.first_file), [&](const FieldMap::Route& route) {
+    return std::ranges::any_of(routes_of(*result_.first_file), [&](const FieldRoute& route) {
       return route.column == column && is_iso_date(trim(record->cells[route.field].text));
     });
   }
@@ -119,9 +118,9 @@ class Planner {
     constexpr int kRecordsAhead = 1000;
     if (!result_.first_file) return;
     const RecordSource& source = result_.first_file->source();
-    std::vector<FieldMap::Route> open = routes_of(*result_.first_file);
+    std::vector<FieldRoute> open = routes_of(*result_.first_file);
     const auto drop_settled = [&] {
-      std::erase_if(open, [&](const FieldMap::Route& route) {
+      std::erase_if(open, [&](const FieldRoute& route) {
         const ColumnType& type = table_.columns[route.column].type;
         return type.type != Type::Timestamp || !type.lacks_own_type() || type.time_form.has_clock;
       });
@@ -146,7 +145,7 @@ class Planner {
     const bool settled = parts_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
     std::vector<bool> in_files(table_.columns.size(), !settled && !keyless);
     if (result_.first_file) {
-      for (const FieldMap::Route& route : routes_of(*result_.first_file)) in_files[route.column] = true;
+      for (const FieldRoute& route : routes_of(*result_.first_file)) in_files[route.column] = true;
     }
     if (settled || !keyless) return in_files;
     for (const std::string& name : survey_names(parts_, *options_)) {
@@ -202,7 +201,7 @@ class Planner {
       }
     }
     plan.key_size = plan.columns.size();
-    if (plan.rules.appends() && transaction_->options().records_changes()) {  // A Recording will want them first.
+    if (plan.rules.appends() && context_->options().records_changes()) {  // A Recording will want them first.
       for (const std::size_t column : identifying_key(table_).columns) take(column);
     }
     for (std::size_t i = 0; i < taken.size(); ++i) {
@@ -219,8 +218,8 @@ class Planner {
 
   /// An undo needs a deleted row whole, so the load reads even the columns that it does not fill.
   bool records_deleted_value(const ColumnRoles& roles, std::size_t index) const {
-    return options_->rules().deletes_missing_rows() && !roles.soft_delete &&
-           transaction_->options().records_changes() && !roles.columns[index].column.generated;
+    return options_->rules().deletes_missing_rows() && !roles.soft_delete && context_->options().records_changes() &&
+           !roles.columns[index].column.generated;
   }
 
   void check_table() const {
@@ -253,14 +252,14 @@ class Planner {
     }
     const bool independent_rows =
         key_.unique && table_.unique_constraints == 1 && table_.plain && !table_.refers_to_itself();
-    if (transaction_->options().writers > 1 && !independent_rows) {
+    if (context_->options().writers > 1 && !independent_rows) {
       throw Failure(
           ErrorKind::Setup, fmt::format("`writers` could wait on each other in table {}"_msg, in_quotes(table_.name)),
           "it needs a unique index on the key and no other, no triggers, and no foreign key to the table itself");
     }
   }
 
-  Transaction* transaction_;
+  PlanningContext* context_;
   const LoadOptions* options_;
   std::span<const Part> parts_;
   PlannedLoad result_;
@@ -284,8 +283,8 @@ Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions
   return adds_scope || adds_key ? Lock::AgainstWriters : lock_for(choose_key(table, load));
 }
 
-PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts) {
-  return Planner(transaction, options, parts).plan();
+PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts) {
+  return Planner(context, options, parts).plan();
 }
 
 }  // namespace upsert

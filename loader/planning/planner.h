@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/values/conversion.h"
-#include "loader/merge/transaction.h"
 #include "loader/planning/file_cursor.h"
+#include "loader/planning/planning_context.h"
 #include "loader/planning/schema_changes.h"
 
 namespace upsert {
@@ -25,6 +25,6 @@ struct PlannedLoad {
 Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions& run);
 
 /// Makes the table or its missing columns if the options ask for it. The transaction has begun.
-PlannedLoad plan_load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts);
+PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts);
 
 }  // namespace upsert

@@ -64,7 +64,7 @@ std::vector<Value> ColumnSample::values() const {
   return values;
 }
 
-std::vector<ColumnSample> follow_stored_spellings(Transaction& transaction, Table& table,
+std::vector<ColumnSample> follow_stored_spellings(PlanningContext& context, Table& table,
                                                   std::span<const std::size_t> columns,
                                                   std::span<const std::size_t> key) {
   Plan sampled{.table = table};
@@ -77,7 +77,7 @@ std::vector<ColumnSample> follow_stored_spellings(Transaction& transaction, Tabl
   }
   std::vector<ColumnSample> samples(table.columns.size());
   if (places.empty()) return samples;
-  for (std::size_t i = 0; std::string & cells : transaction.ask(Sample{sampled})) {
+  for (std::size_t i = 0; std::string & cells : context.sample({sampled})) {
     const std::size_t place = places[i++];
     samples[place] = ColumnSample(std::move(cells));
     follow_sample(table.columns[place].type, samples[place].values());
@@ -100,10 +100,10 @@ bool can_look_up(const Column& column, const ColumnSample& sample) {
   });
 }
 
-ColumnOracle search_columns(Transaction& transaction, const Table& table) {
-  return [&transaction, table](const Column& column, ColumnQuestion question) {
+ColumnOracle search_columns(PlanningContext& context, const Table& table) {
+  return [&context, table](const Column& column, ColumnQuestion question) {
     const auto holds = [&](SampleKind kind) {
-      return !transaction.ask(Sample{{.table = table, .columns = {{column}}}, kind}).front().empty();
+      return !context.sample({{.table = table, .columns = {{column}}}, kind}).front().empty();
     };
     if (question == ColumnQuestion::HoldsOnlyDates) return !holds(SampleKind::NotADate);
     // In an empty column, `\x00ff` is most likely from the export of one that held blobs.

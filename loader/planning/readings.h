@@ -7,7 +7,7 @@
 
 #include "core/values/conversion.h"
 #include "core/values/table.h"
-#include "loader/merge/transaction.h"
+#include "loader/planning/planning_context.h"
 
 namespace upsert {
 
@@ -30,7 +30,7 @@ class ColumnSample {
 
 /// Gives those of the table's `columns` that have no type for their values the spelling of the stored ones. Returns a
 /// sample for each of the table's columns, which is empty unless it was taken. Text columns of the `key` get one too.
-std::vector<ColumnSample> follow_stored_spellings(Transaction& transaction, Table& table,
+std::vector<ColumnSample> follow_stored_spellings(PlanningContext& context, Table& table,
                                                   std::span<const std::size_t> columns,
                                                   std::span<const std::size_t> key);
 
@@ -40,7 +40,7 @@ void suspect_dates(Column& column, const ColumnSample& sample);
 /// Whether an index finds a key `column`'s values however they are spelt, and does so quickly.
 bool can_look_up(const Column& column, const ColumnSample& sample);
 
-/// Answers questions on `table` by searching it. `transaction` must outlive the result.
-ColumnOracle search_columns(Transaction& transaction, const Table& table);
+/// Answers questions on `table` by searching it. `context` must outlive the result.
+ColumnOracle search_columns(PlanningContext& context, const Table& table);
 
 }  // namespace upsert

@@ -34,10 +34,10 @@ std::vector<std::string> unique_columns(const LoadOptions& options, const std::v
 
 }  // namespace
 
-Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts,
+Table provide_table(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
                     SchemaChange& made) {
   const std::optional<Table> table =
-      options.create ? transaction.ask(Describe{options.table}) : transaction.describe_existing(options.table);
+      options.create ? context.describe(options.table) : context.describe_existing(options.table);
   if (table && !options.add_columns) return *table;
   if (!table && options.key.empty() && options.rules().needs_key()) {
     throw Failure(ErrorKind::Setup, "`create` needs `key`"_msg);
@@ -53,23 +53,23 @@ Table provide_table(Transaction& transaction, const LoadOptions& options, std::s
   if (request.columns.empty() || parts.empty()) {
     throw Failure(ErrorKind::BadFile, "the file names no columns from which to make the table");
   }
-  if (transaction.options().writers > 1) {
+  if (context.options().writers > 1) {
     throw Failure(ErrorKind::Setup, "`writers` cannot see a table or a column that this run makes"_msg,
                   "load once without it");
   }
   if (!table) request.key = unique_columns(options, request.columns, parts.front());
 
   made = {!table, request};
-  return change_schema(transaction, made);
+  return change_schema(context, made);
 }
 
-Table change_schema(Transaction& transaction, const SchemaChange& change) {
-  Table changed = transaction.ask(change.definition);
+Table change_schema(PlanningContext& context, const SchemaChange& change) {
+  Table changed = context.define(change.definition);
   std::string made;
   for (const Column& column : std::span(changed.columns).last(change.definition.columns.size())) {
     made += fmt::format("{}{} {}", made.empty() ? "" : ", ", in_quotes(column.name), column.declared);
   }
-  transaction.report().notices.push_back(
+  context.report().notices.push_back(
       fmt::format("new {} {}: {}", change.new_table ? "table" : "columns in table", in_quotes(changed.name), made));
   return changed;
 }

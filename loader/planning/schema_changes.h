@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "loader/merge/transaction.h"
+#include "loader/planning/planning_context.h"
 #include "sources/source.h"
 
 namespace upsert {
@@ -15,10 +15,10 @@ struct SchemaChange {
 };
 
 /// The load's table, after making it or adding to it as far as `options` allow.
-Table provide_table(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts,
+Table provide_table(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
                     SchemaChange& made);
 
 /// Carries `change` out, and says so in a notice.
-Table change_schema(Transaction& transaction, const SchemaChange& change);
+Table change_schema(PlanningContext& context, const SchemaChange& change);
 
 }  // namespace upsert

@@ -7,8 +7,8 @@
 
 #include "core/base/problem.h"
 #include "dialects/registry.h"
-#include "loader/reports/preview.h"
 #include "loader/reports/render.h"
+#include "loader/reports/report.h"
 
 namespace upsert {
 namespace {
@@ -63,10 +63,10 @@ void RunFiles::start_afresh() {
   withdraw_changes();
 }
 
-void RunFiles::preview(Transaction& transaction, const Merge& merge, LoadReport& report) const {
+void RunFiles::preview(const Merge& merge) const {
   if (options_->intent == Intent::Commit && !options_->report) return;
   const std::size_t most = std::max(options_->show, options_->report ? kReportedChanges : 0);
-  report.preview = make_preview(transaction, merge.plan(), merge.written(), most);
+  merge.preview(merge.written(), most);
 }
 
 const File& RunFiles::add_rejects(const std::string& path) {

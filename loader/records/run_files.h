@@ -22,8 +22,8 @@ class RunFiles {
   /// Forgets what an earlier attempt at the run has recorded.
   void start_afresh();
 
-  /// Gives `report` a preview of what a finished merge has written, if one is wanted.
-  void preview(Transaction& transaction, const Merge& merge, LoadReport& report) const;
+  /// Gives a finished merge's report a preview of what was written, if one is wanted.
+  void preview(const Merge& merge) const;
   /// Adds a finished load to the changes file. What it points to must live until `publish_changes`.
   void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
   /// Makes the changes file a copy of the one that the run carries out, which must live until `publish_changes`.

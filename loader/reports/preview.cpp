@@ -1,4 +1,4 @@
-#include "loader/reports/preview.h"
+#include "loader/reports/report.h"
 
 #include <map>
 
@@ -99,15 +99,15 @@ class PreviewMaker {
 
 }  // namespace
 
-Preview make_preview(Transaction& transaction, const Plan& plan, const Changes& changes, std::size_t most) {
-  const Spool& spool = transaction.pool().spool();
-  PreviewMaker maker(plan, most, transaction.memory() / 12);
+Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most,
+                     std::uint64_t memory, std::vector<std::string>& notices) {
+  PreviewMaker maker(plan, most, memory / 12);
   for (const Operation operation : kOperations) {
     throw_if_cancelled();
     for (SpoolReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);
   }
   if (maker.ran_out_of_memory()) {
-    transaction.report().notices.emplace_back(
+    notices.emplace_back(
         "fewer changes are shown than were asked for, to keep within `memory`; `changes` records them all"_msg);
   }
   return maker.finish();

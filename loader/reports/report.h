@@ -7,7 +7,6 @@
 #include <set>
 #include <string>
 #include <vector>
-
 #include "core/base/problem.h"
 #include "core/plan/plan.h"
 #include "core/rows/changes.h"
@@ -121,5 +120,10 @@ class ManyProblems : public Failure {
   std::uint64_t count_;
   std::uint64_t records_;
 };
+
+/// Keeps the first `most` changes of each kind, or fewer, with one of the `notices`, if they would not fit in the run's
+/// `memory`.
+Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most,
+                     std::uint64_t memory, std::vector<std::string>& notices);
 
 }  // namespace upsert

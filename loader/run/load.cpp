@@ -10,7 +10,7 @@
 #include "loader/records/log_table.h"
 #include "loader/records/rejects.h"
 #include "loader/reports/json_output.h"
-#include "loader/reports/preview.h"
+#include "loader/reports/report.h"
 #include "loader/run/guards.h"
 
 namespace upsert {
@@ -54,7 +54,7 @@ void Load::run() {
   write(merge_.due_at_once());
 }
 
-void Load::write_waiting_deletes() {
+void Load::write_waiting_changes() {
   if (!merge_.unwritten().deletes.empty()) write({Operation::Delete});
 }
 
@@ -91,7 +91,7 @@ void Load::guard(const std::function<void()>& check) const {
     if (failure.kind() == ErrorKind::Guard || failure.kind() == ErrorKind::BadFile) refuse_bad_rows();
     if (const RunOptions& run = transaction_->options();
         failure.kind() == ErrorKind::Guard && run.intent != Intent::Commit) {
-      report_->preview = make_preview(*transaction_, merge_.plan(), merge_.matched().changes, run.show);
+      merge_.preview(merge_.matched().changes, run.show);
     }
     throw;
   }
@@ -106,8 +106,15 @@ void Load::refuse_bad_rows() const {
   throw_bad_rows(spool, merge_, feed_, *objection);
 }
 
-void Load::write_rejects_to(const File& file) const {
-  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, transaction_->context().spell_option, file);
+void Load::record(RunFiles& outputs) {
+  if (recording_) {
+    recording_->complete();
+    outputs.record({&*recording_, &made_, options_->cascade, delivery_});
+  }
+  // A retry that passes all its files over must not wipe out the first run's rejects.
+  if (!options_->rejects || !feed_.has_parts()) return;
+  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, transaction_->context().spell_option,
+                outputs.add_rejects(*options_->rejects));
 }
 
 void Load::tell_of_repeats() const {

@@ -6,32 +6,25 @@
 #include "loader/merge/file_feed.h"
 #include "loader/merge/merge.h"
 #include "loader/records/recording.h"
+#include "loader/run/driver.h"
 
 namespace upsert {
 
-class Load {
+class Load final : public TableRun {
  public:
   /// Plans the load. All arguments must outlive it.
   Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
        OtherMerges others = {});
 
-  /// Before it runs: settles what the log knows its files by, given their `digests`. An append passes over the files
-  /// that the log holds, so that it is safe to run again.
+  /// Call it before `run`. It settles how the log will know the files, given their SHA-256 `digests`. An append passes
+  /// over the files that the log holds already, which makes it safe to run again.
   void identify_files(std::span<const Part> parts, std::span<const std::string> digests);
 
-  /// Splits, selects, matches and writes, but for the deletes that must wait.
-  void run();
-  /// Once the other loads have let go of those rows.
-  void write_waiting_deletes();
-
-  /// Only in a run that records its changes.
-  std::optional<Recording>& recording() { return recording_; }
-  const Delivery& delivery() const { return delivery_; }
-  Merge& merge() { return merge_; }
-  const Merge& merge() const { return merge_; }
-  const SchemaChange& made() const { return made_; }
-  bool read_files() const { return feed_.has_parts(); }
-  void write_rejects_to(const File& file) const;
+  void run() override;
+  void write_waiting_changes() override;
+  void record(RunFiles& outputs) override;
+  Merge& merge() override { return merge_; }
+  const Delivery& delivery() const override { return delivery_; }
 
  private:
   Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
@@ -50,7 +43,7 @@ class Load {
   FileFeed feed_;
   Merge merge_;
   Delivery delivery_;
-  std::optional<Recording> recording_;
+  std::optional<Recording> recording_;  ///< Only in a run that records its changes.
 };
 
 }  // namespace upsert

@@ -43,12 +43,12 @@ ScheduledLoad next_turn(std::span<const std::optional<Table>> tables, std::span<
   const std::set<std::size_t> group =
       with_ancestors(std::ranges::min(waiting, {}, [&](std::size_t load) { return with_ancestors(load).size(); }));
   const auto untried = std::ranges::find_if(group, [&](std::size_t load) { return !failed_starts.contains(load); });
-  ScheduledLoad turn{.load = untried != group.end() ? *untried : *group.begin(),
-                     .is_last_resort = untried == group.end()};
+  ScheduledLoad scheduled{.load = untried != group.end() ? *untried : *group.begin(),
+                          .is_last_resort = untried == group.end()};
   for (const std::size_t load : group) {
-    if (group.size() > 1) turn.cycle.push_back(tables[load]->name);
+    if (group.size() > 1) scheduled.cycle.push_back(tables[load]->name);
   }
-  return turn;
+  return scheduled;
 }
 
 std::string slice_of(const Plan& plan, const PlanColumn& scoped) {
@@ -62,14 +62,14 @@ std::vector<ScheduledLoad> order_loads(std::span<const std::optional<Table>> tab
                                        const std::set<std::size_t>& failed_starts) {
   std::vector<std::size_t> waiting(tables.size());
   std::iota(waiting.begin(), waiting.end(), 0);
-  std::vector<ScheduledLoad> turns;
+  std::vector<ScheduledLoad> schedule;
   while (!waiting.empty()) {
-    ScheduledLoad& turn = turns.emplace_back(next_turn(tables, waiting, failed_starts));
-    std::erase(waiting, turn.load);
-    turn.has_children =
-        std::ranges::any_of(waiting, [&](std::size_t child) { return refers_to(tables[child], tables[turn.load]); });
+    ScheduledLoad& scheduled = schedule.emplace_back(next_turn(tables, waiting, failed_starts));
+    std::erase(waiting, scheduled.load);
+    scheduled.has_children = std::ranges::any_of(
+        waiting, [&](std::size_t child) { return refers_to(tables[child], tables[scheduled.load]); });
   }
-  return turns;
+  return schedule;
 }
 
 bool has_later_children(std::span<const std::optional<Table>> tables, std::size_t index) {

@@ -1,10 +1,9 @@
-#include "loader/run/replay.h"
+// An apply or an undo as work for the driver.
+#include "loader/run/run.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
-#include <ranges>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -14,8 +13,10 @@
 #include "loader/records/rejects.h"
 #include "loader/records/run_files.h"
 #include "loader/reports/json_output.h"
+#include "loader/run/driver.h"
 #include "loader/run/guards.h"
 #include "loader/run/load_order.h"
+#include "loader/run/replay_feed.h"
 #include "loader/run/replay_plan.h"
 
 namespace upsert {
@@ -24,17 +25,37 @@ namespace {
 using enum Operation;
 
 /// One section on its way through the steps of a merge.
-class SectionReplay {
+class SectionReplay final : public TableRun {
  public:
   SectionReplay(Transaction& transaction, const Replay& replay, ChangesReader& reader, const Section& section,
                 ReplayPlan plan, LoadReport& report, OtherMerges others)
       : transaction_(&transaction),
         replay_(&replay),
         section_(&section),
-        report_(&report),
+        has_children_(others.has_children),
         feed_(reader, section, replay.direction, replay.file, plan),
         merge_(transaction, std::move(plan.plan), report, others) {}
 
+  // A job's parent keeps its rows until its children have let go of them. An undo mirrors that order, so the parent
+  // gets its deleted rows back first, and the rest of it is restored last.
+  void run() override {
+    match();
+    write(has_children_ && replay_->direction == Direction::Undo ? std::vector{Insert} : merge_.due_at_once());
+  }
+
+  void write_waiting_changes() override {
+    // A branch must get its old parent back before the new parent is deleted.
+    if (merge_.plan().table.cascades_to_itself()) write({Update});
+    write({Delete, Update});
+  }
+
+  /// The run's changes file is a copy of the one that it carries out, and a replay sets no row aside.
+  void record(RunFiles& /*outputs*/) override {}
+
+  Merge& merge() override { return merge_; }
+  const Delivery& delivery() const override { return section_->delivery; }
+
+ private:
   void match() {
     merge_.split_and_select(feed_);
     merge_.match();
@@ -56,15 +77,12 @@ class SectionReplay {
     const bool may_cascade = replay_->cascade || (section_->cascade && replay_->direction == Direction::Apply);
     if (std::ranges::count(operations, Delete) > 0) {
       check_deletes_can_be_undone(*transaction_, merge_);
-      check_cascades(*transaction_, merge_, may_cascade, *report_);
+      check_cascades(*transaction_, merge_, may_cascade, merge_.report());
     }
     merge_.write(operations);
     if (!merge_.bad_rows().empty()) throw_bad_rows(transaction_->pool().spool(), merge_, feed_);
   }
 
-  Merge& merge() { return merge_; }
-
- private:
   std::string describe(const Finding& conflict) const {
     return fmt::format("table {} has changed since, at {}: {}", in_quotes(section_->table), conflict.key,
                        conflict.other);
@@ -107,54 +125,77 @@ class SectionReplay {
   Transaction* transaction_;
   const Replay* replay_;
   const Section* section_;
-  LoadReport* report_;
+  bool has_children_;
   ReplayFeed feed_;
   Merge merge_;
 };
 
-class ReplayRun {
+class ReplayWork final : public Work {
  public:
-  ReplayRun(Transaction& transaction, const Replay& replay, const Part& part, RunFiles& outputs)
-      : transaction_(&transaction),
-        replay_(&replay),
-        part_(&part),
-        file_(part.open()),
-        reader_(*file_),
-        outputs_(&outputs) {}
+  explicit ReplayWork(const Replay& replay) : replay_(&replay) {}
 
-  // A job's parent keeps its rows until its children have let go of them. An undo mirrors that order, so the parent
-  // gets its rows back first, and is otherwise restored last.
-  void run() {
-    const bool undoes = replay_->direction == Direction::Undo;
-    outputs_->start_afresh();
-    if (undoes) check_undoable();
-    const std::vector<std::optional<Table>> tables = lock_tables();
-    for (std::size_t i = 0; i < tables.size(); ++i) {
-      const bool has_children = has_later_children(tables, i);
-      SectionReplay& section = start(i, has_children);
-      section.match();
-      section.write(has_children && undoes ? std::vector{Insert} : section.merge().due_at_once());
+  Acquired acquire(const Context& context, Report& /*report*/) override {
+    std::vector<Part> parts = list_parts({replay_->file}, context.sources);
+    if (parts.size() > 1) {
+      throw Failure(ErrorKind::Setup, fmt::format("\"{}\" matches several files", replay_->file), "name one at a time");
     }
-    reader_.expect_end();
-    if (undoes && std::ranges::none_of(reader_.sections(), &Section::changes)) {
-      transaction_->report().notices.push_back(replay_->file + ": it records no changes, so there is nothing to undo");
+    part_.emplace(std::move(parts.front()));
+    start_reading();
+    const auto makes_table = [&](const Section& section) { return makes_schema(section) && section.made.new_table; };
+    return {{part_->size(), std::ranges::any_of(reader_->sections(), makes_table)}, {part_->name()}};
+  }
+
+  std::vector<Transaction::Wanted> start_attempt(Transaction& transaction) override {
+    start_reading();
+    if (replay_->direction == Direction::Undo) check_undoable(transaction);
+    std::vector<Transaction::Wanted> wanted;
+    for (const Section& section : reader_->sections()) {
+      wanted.push_back({section.table, makes_schema(section) && section.made.new_table,
+                        [&](const Table& table) { return lock_for_replay(table, section); }});
+      transaction.report().loads.push_back({section.table, {replay_->file}});
+    }
+    return wanted;
+  }
+
+  /// The sections are in the order in which their loads ran, and the file can only be read in that order.
+  std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
+                                      const std::set<std::size_t>& /*failed_starts*/) const override {
+    std::vector<ScheduledLoad> schedule(tables.size());
+    for (std::size_t i = 0; i < tables.size(); ++i) schedule[i] = {i, has_later_children(tables, i)};
+    return schedule;
+  }
+
+  std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
+                                 const TableRuns& earlier) override {
+    const Section& section = reader_->sections()[scheduled.load];
+    ReplayPlan plan =
+        plan_replay(transaction, provide_table(transaction, section), reader_->header(), section, replay_->direction);
+    refuse_to_append_again(transaction, section, plan.plan);
+    const bool may_cascade =
+        !earlier.empty() && (replay_->cascade || std::ranges::any_of(reader_->sections(), &Section::cascade));
+    return std::make_unique<SectionReplay>(transaction, *replay_, *reader_, section, std::move(plan),
+                                           transaction.report().loads[scheduled.load],
+                                           OtherMerges{scheduled.has_children, may_cascade});
+  }
+
+  void finish_reading(Transaction& transaction, RunFiles& outputs) override {
+    reader_->expect_end();
+    if (replay_->direction == Direction::Undo && std::ranges::none_of(reader_->sections(), &Section::changes)) {
+      transaction.report().notices.push_back(replay_->file + ": it records no changes, so there is nothing to undo");
     }
     part_->check_unchanged(*file_);
-    for (SectionReplay& section : std::views::reverse(sections_)) {
-      // A branch must get its old parent back before the new one goes.
-      if (section.merge().plan().table.cascades_to_itself()) section.write({Update});
-      section.write({Delete, Update});
-    }
-    for (SectionReplay& section : sections_) section.merge().verify();
-    outputs_->record_as(*file_);
-    outputs_->publish_changes(*transaction_);
-    for (std::size_t i = 0; i < tables.size(); ++i) record(i);
-    transaction_->finish([this] { outputs_->publish_rejects(); });
+    outputs.record_as(*file_);
   }
 
  private:
-  void check_undoable() const {
-    const ChangesHeader& header = reader_.header();
+  void start_reading() {
+    reader_.reset();
+    file_ = part_->open();
+    reader_.emplace(*file_);
+  }
+
+  void check_undoable(Transaction& transaction) const {
+    const ChangesHeader& header = reader_->header();
     for (const Section& section : header.sections) {
       if (header.version == 1 || section.identity != Identity::None || section.is_counted || section.changes == 0)
         continue;
@@ -166,7 +207,7 @@ class ReplayRun {
     }
     // A preview may have been applied anywhere.
     if (header.is_preview || replay_->other_database) return;
-    const DatabaseIdentity here = transaction_->ask(Identify{});
+    const DatabaseIdentity here = transaction.ask(Identify{});
     const auto differs = [](const std::string& recorded, const std::string& found) {
       return !recorded.empty() && !found.empty() && recorded != std::string_view(json_text(found));
     };
@@ -176,7 +217,7 @@ class ReplayRun {
     if (is_named || (!differs(header.identity.place, here.place) && !differs(header.identity.name, here.name))) return;
     throw Failure(ErrorKind::Guard,
                   fmt::format("the load changed the database {}, and {} is another one", header.database,
-                              transaction_->report().database),
+                              transaction.report().database),
                   "if this one is a copy of it, or it has been moved, give `other-database`"_msg);
   }
 
@@ -184,87 +225,39 @@ class ReplayRun {
     return replay_->direction == Direction::Apply && !section.made.definition.columns.empty();
   }
 
-  std::vector<std::optional<Table>> lock_tables() {
-    std::vector<Transaction::Wanted> wanted;
-    for (const Section& section : reader_.sections()) {
-      wanted.push_back({section.table, makes_schema(section) && section.made.new_table,
-                        [&](const Table& table) { return lock_for_replay(table, section); }});
-      transaction_->report().loads.push_back({section.table, {replay_->file}});
-    }
-    return transaction_->lock_and_begin(wanted);
-  }
-
   /// Makes what the previewed load would have made, unless it is there by now.
-  Table provide_table(const Section& section) {
-    if (!makes_schema(section)) return transaction_->describe_existing(section.table);
-    const std::optional<Table> table = transaction_->ask(Describe{section.table});
+  Table provide_table(Transaction& transaction, const Section& section) const {
+    if (!makes_schema(section)) return transaction.describe_existing(section.table);
+    const std::optional<Table> table = transaction.describe(section.table);
     SchemaChange missing{!table, section.made.definition};
-    if (!table) return change_schema(*transaction_, missing);
+    if (!table) return change_schema(transaction, missing);
     const ColumnNames names(*table);
     std::erase_if(missing.definition.columns,
                   [&](const NewColumn& column) { return names.find(column.name).has_value(); });
-    return missing.definition.columns.empty() ? *table : change_schema(*transaction_, missing);
+    return missing.definition.columns.empty() ? *table : change_schema(transaction, missing);
   }
 
   /// No row can show that an append has been done since its preview, but the log can.
-  void refuse_to_append_again(const Section& section, const Plan& plan) {
+  void refuse_to_append_again(Transaction& transaction, const Section& section, const Plan& plan) const {
     if (!section.appends || section.changes == 0 || !replay_->run.log_table) return;
     Delivery delivery = section.delivery;
-    LogTable(*transaction_, *replay_->run.log_table).pass_over_logged(plan, delivery);
+    LogTable(transaction, *replay_->run.log_table).pass_over_logged(plan, delivery);
     if (std::ranges::any_of(delivery.files, &DeliveredFile::is_loaded)) return;
     throw Failure(ErrorKind::Guard,
                   fmt::format("the log table shows that {} has got these files since", in_quotes(section.table)));
   }
 
-  SectionReplay& start(std::size_t index, bool has_children) {
-    const Section& section = reader_.sections()[index];
-    ReplayPlan plan = plan_replay(*transaction_, provide_table(section), reader_.header(), section, replay_->direction);
-
-    refuse_to_append_again(section, plan.plan);
-    const bool may_cascade =
-        index > 0 && (replay_->cascade || std::ranges::any_of(reader_.sections(), &Section::cascade));
-    return sections_.emplace_back(*transaction_, *replay_, reader_, section, std::move(plan),
-                                  transaction_->report().loads[index], OtherMerges{has_children, may_cascade});
-  }
-
-  void record(std::size_t index) {
-    LoadReport& report = transaction_->report().loads[index];
-    outputs_->preview(*transaction_, sections_[index].merge(), report);
-    if (!replay_->run.log_table) return;
-    LogTable(*transaction_, *replay_->run.log_table)
-        .add(sections_[index].merge().plan(), reader_.sections()[index].delivery, report.counts);
-  }
-
-  Transaction* transaction_;
   const Replay* replay_;
-  const Part* part_;
+  std::optional<Part> part_;
   std::shared_ptr<const File> file_;
-  ChangesReader reader_;
-  RunFiles* outputs_;
-  std::deque<SectionReplay> sections_;
+  std::optional<ChangesReader> reader_;
 };
-
-void open_and_replay(const Replay& replay, const Context& context, Report& report, RunFiles& outputs) {
-  const std::vector<Part> parts = list_parts({replay.file}, context.sources);
-  if (parts.size() > 1) {
-    throw Failure(ErrorKind::Setup, fmt::format("\"{}\" matches several files", replay.file), "name one at a time");
-  }
-  const Part& part = parts.front();
-  outputs.check_paths({&part.name(), 1}, {});
-  const auto makes_table = [&](const Section& section) {
-    return section.made.new_table && replay.direction == Direction::Apply;
-  };
-  const Transaction::Needs needs{part.size(), std::ranges::any_of(ChangesReader(*part.open()).sections(), makes_table)};
-  Transaction::run(replay.run, needs, context, report,
-                   [&](Transaction& transaction) { ReplayRun(transaction, replay, part, outputs).run(); });
-}
 
 }  // namespace
 
 Report run_replay(const Replay& replay, const Context& context) {
-  RunFiles outputs(replay.run, context);
-  return outputs.close(
-      report_of(replay.run, context, [&](Report& report) { open_and_replay(replay, context, report, outputs); }));
+  ReplayWork work(replay);
+  return drive(work, replay.run, context);
 }
 
 }  // namespace upsert

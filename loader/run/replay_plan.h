@@ -10,9 +10,6 @@
 
 namespace upsert {
 
-/// An undo is an apply in which `before` and `after` have changed places.
-enum class Direction : std::uint8_t { Apply, Undo };
-
 struct ReplayPlan {
   Plan plan;
   // These are only for an undo.

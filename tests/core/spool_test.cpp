@@ -58,11 +58,13 @@ TEST_F(Spooling, KeepsEveryPartOfARow) {
                            Value::real(-0.5), Value::text(""), Value::blob({"\0", 1})};
   Bytes cells;
   SpoolWriter writer(spool);
-  writer.add({UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", encode_cells(cells, values), "before"});
+  writer.add({RowKind::Delete, UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", encode_cells(cells, values), "before",
+              "literals"});
   SpoolReader reader(spool, writer.finish());
   const Row* row = reader.next();
   ASSERT_NE(row, nullptr);
-  EXPECT_THAT(*row, testing::FieldsAre(UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", cells.view(), "before"));
+  EXPECT_THAT(*row, testing::FieldsAre(RowKind::Delete, UINT32_MAX, UINT64_MAX, 128, 2, "key", "address", cells.view(),
+                                       "before", "literals"));
   std::vector<Value> decoded;
   decode_cells(row->cells, decoded);
   EXPECT_TRUE(decoded == values);

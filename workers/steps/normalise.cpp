@@ -1,4 +1,4 @@
-#include "workers/steps/normalise.h"
+#include "workers/steps/split.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 

@@ -13,15 +13,24 @@
 #include "core/rows/literals.h"
 #include "core/values/conversion.h"
 #include "formats/common/record_source.h"
-#include "loader/options/options.h"
-#include "loader/planning/field_map.h"
 
 namespace upsert {
 
+struct FieldRoute {
+  std::size_t field = 0;
+  std::size_t column = 0;
+};
+
+/// Which of the plan's columns the fields of one file go to.
+struct FieldRoutes {
+  std::vector<FieldRoute> routes;
+  bool is_json = false;  ///< The file's strings are JSON strings.
+};
+
 class RowBuilder {
  public:
-  /// `plan` must outlive the builder.
-  RowBuilder(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle);
+  /// `spellings` has one element for each of the plan's columns. `plan` must outlive the builder.
+  RowBuilder(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle);
 
   enum class Result : std::uint8_t {
     Good,      ///< Unless one of its literals has a problem that the match upholds.
@@ -30,7 +39,7 @@ class RowBuilder {
   };
 
   /// Sets the key, the cells and the literals of `row`, which live until the next call, and `problems()`.
-  Result build(const Record& record, const FieldMap& fields, Row& row);
+  Result build(const Record& record, const FieldRoutes& fields, Row& row);
   const std::vector<Problem>& problems() const { return problems_; }
 
   // Of the good rows so far.
@@ -40,10 +49,10 @@ class RowBuilder {
   std::uint64_t trimmed() const { return trimmed_; }
 
  private:
-  bool convert(const Cell& cell, std::size_t column, const FieldMap& fields);
+  bool convert(const Cell& cell, std::size_t column, const FieldRoutes& fields);
   bool refuse_cell(const Cell& cell, std::size_t column);
   void add_literal(const Cell& cell, std::size_t column);
-  bool apply_column_rules(const Cell& cell, std::size_t column, const FieldMap& fields);
+  bool apply_column_rules(const Cell& cell, std::size_t column, const FieldRoutes& fields);
   void read_json_string(std::string_view text, std::size_t column);
   bool is_in_scope(std::size_t column);
   bool check_absent_key_fields();

@@ -1,22 +1,48 @@
-// The split itself: each record goes to its partition, or its problems to the bad rows.
+// The split step: each record becomes a row of stored values in the partition of its key's hash, or a bad row.
 #pragma once
 
+#include "core/plan/file_traits.h"
 #include "core/rows/bad_rows.h"
-#include "loader/merge/row_builder.h"
-#include "workers/messages.h"
+#include "dialects/common/dialect.h"
+#include "workers/steps/row_builder.h"
+#include "workers/steps/step_context.h"
 
 namespace upsert {
 
+/// A file's rows in their partitions, and the records that were found bad on the way there.
+struct Split {
+  Partitions partitions;
+  SpoolRuns bad_rows;
+  std::uint64_t rejects = 0;
+  std::uint64_t unreadable_keys = 0;  ///< Rejects that have no placeholder.
+  std::uint64_t trimmed = 0;          ///< Cells that have lost their outer spaces, unless the match is yet to tell.
+  bool gave_up = false;               ///< So many values were refused that the rest were not converted.
+  FileTraits traits;
+};
+
+/// Gives `rows` the stored forms and keys that only the server knows, and splits them.
+struct Normalise {
+  using Reply = Split;
+  Plan plan;
+  SpoolRuns rows;
+  std::uint64_t most_traced = 0;  ///< As in a Write.
+};
+
+/// Values that the server refuses become bad rows.
+Split normalise(const StepContext& context, Database& database, const Normalise& request);
+
+/// Takes a load's records in file order. If the plan needs the server, the rows have no keys yet, and must go through
+/// `normalise`.
 class Splitter {
  public:
-  Splitter(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle, Spool& spool)
-      : builder_(plan, options, oracle),
+  Splitter(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle, Spool& spool)
+      : builder_(plan, spellings, oracle),
         partitioner_(spool, plan.fan_out),
         bad_rows_(spool),
         kind_(plan.rules.appends() ? RowKind::Insert : RowKind::Record),
         keeps_placeholders_(plan.rules.keeps_placeholders()) {}
 
-  void add(std::uint64_t number, const Record& record, const FieldMap& fields) {
+  void add(std::uint64_t number, const Record& record, const FieldRoutes& fields) {
     row_.kind = kind_;
     row_.record = number;
     row_.line = record.line;

@@ -1,4 +1,4 @@
-#include "loader/merge/row_builder.h"
+#include "workers/steps/row_builder.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,6 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/json/json_text.h"
-#include "loader/planning/survey.h"
 
 namespace upsert {
 
@@ -26,7 +25,7 @@ bool is_json_text(std::string_view text) {
 
 }  // namespace
 
-RowBuilder::RowBuilder(const Plan& plan, const LoadOptions& options, const ColumnOracle& oracle)
+RowBuilder::RowBuilder(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle)
     : plan_(&plan),
       assigns_keys_(!plan.needs_server()),
       keeps_literals_(plan.rules.needs_table()),
@@ -36,13 +35,13 @@ RowBuilder::RowBuilder(const Plan& plan, const LoadOptions& options, const Colum
       presence_(plan) {
   for (const PlanColumn& column : plan.columns) {
     const bool is_key = converters_.size() < plan.key_size;
-    converters_.emplace_back(column.column, spelling_for(options, column.name()), oracle);
+    converters_.emplace_back(column.column, spellings[converters_.size()], oracle);
     constants_.push_back(decode_cell(column.constant));
     has_rules_.push_back(is_key || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
   }
 }
 
-RowBuilder::Result RowBuilder::build(const Record& record, const FieldMap& fields, Row& row) {
+RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fields, Row& row) {
   problems_.clear();
   if (!record.defect.empty()) {
     problems_.push_back({.message = std::string(record.defect)});
@@ -53,7 +52,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldMap& field
   literals_.clear();
   repeated_instant_.reset();
   bool key_is_sound = true;
-  for (const auto& [field, column] : fields.routes()) {
+  for (const auto& [field, column] : fields.routes) {
     if (convert(record.cells[field], column, fields)) continue;
     values_[column] = {};
     key_is_sound = key_is_sound && column >= plan_->key_size;
@@ -76,7 +75,8 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldMap& field
   return Result::Good;
 }
 
-[[gnu::always_inline]] inline bool RowBuilder::convert(const Cell& cell, std::size_t column, const FieldMap& fields) {
+[[gnu::always_inline]] inline bool RowBuilder::convert(const Cell& cell, std::size_t column,
+                                                       const FieldRoutes& fields) {
   if (cell.kind == Cell::Kind::Absent) return true;
   Converter& converter = converters_[column];
   if (!converter.convert(cell, values_[column])) return refuse_cell(cell, column);
@@ -105,9 +105,9 @@ void RowBuilder::add_literal(const Cell& cell, std::size_t column) {
   }
 }
 
-bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const FieldMap& fields) {
+bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const FieldRoutes& fields) {
   const PlanColumn& planned = plan_->columns[column];
-  if (planned.type().is_json && fields.is_json() && cell.kind == Cell::Kind::Quoted &&
+  if (planned.type().is_json && fields.is_json && cell.kind == Cell::Kind::Quoted &&
       values_[column].kind != Value::Kind::Blob && !values_[column].is_null()) {
     read_json_string(cell.text, column);
   }

@@ -1,0 +1,18 @@
+#include "loader/planning/planning_context.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+
+namespace upsert {
+
+Table PlanningContext::describe_existing(const std::string& name) {
+  std::optional<Table> table = describe(name);
+  if (!table) {
+    throw Failure(ErrorKind::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report().database),
+                  "check its name; a load makes it if given `create`"_msg);
+  }
+  return *std::move(table);
+}
+
+}  // namespace upsert

@@ -1,0 +1,63 @@
+// The one driver of a load, an apply and an undo. It owns the order of a run's steps and its retries. What differs
+// between the three is behind Work and TableRun.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/records/run_files.h"
+#include "loader/run/load_order.h"
+
+namespace upsert {
+
+/// One table's share of one attempt at a run. The driver calls these members in the order in which they are declared.
+class TableRun {
+ public:
+  virtual ~TableRun() = default;
+
+  /// Splits, selects and matches, checks the guards, and writes the changes that need not wait for other tables.
+  virtual void run() = 0;
+  /// Writes the rest. By now the tables that refer to this one have been written.
+  virtual void write_waiting_changes() = 0;
+  /// Adds this table's changes and rejects to the run's files. It is called once every table has been verified.
+  virtual void record(RunFiles& outputs) = 0;
+
+  virtual Merge& merge() = 0;
+  /// What the table's row in the log says of the files.
+  virtual const Delivery& delivery() const = 0;
+};
+
+using TableRuns = std::vector<std::unique_ptr<TableRun>>;
+
+/// What a run is to do. After `acquire`, the other members are called again for each attempt.
+class Work {
+ public:
+  virtual ~Work() = default;
+
+  struct Acquired {
+    Transaction::Needs needs;
+    std::vector<std::string> paths_read;
+    std::vector<std::string> rejects_paths;
+  };
+  /// Checks the options and opens the files, before any lock is taken.
+  virtual Acquired acquire(const Context& context, Report& report) = 0;
+
+  /// Starts an attempt. Returns the tables to lock, in step with the report's loads.
+  virtual std::vector<Transaction::Wanted> start_attempt(Transaction& transaction) = 0;
+  /// The order in which to merge those tables. The arguments are as for `order_loads`.
+  virtual std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
+                                              const std::set<std::size_t>& failed_starts) const = 0;
+  /// Plans one table's merge. The `earlier` ones have run.
+  virtual std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
+                                         const TableRuns& earlier) = 0;
+  /// Called when every table has run, before the waiting changes are written.
+  virtual void finish_reading(Transaction& /*transaction*/, RunFiles& /*outputs*/) {}
+};
+
+/// However the run ends, the report says so, nothing is thrown, and no worker or temporary file is left.
+Report drive(Work& work, const RunOptions& options, const Context& context);
+
+}  // namespace upsert
