@@ -29,8 +29,15 @@ std::vector<std::string> match(const std::string& pattern) {
   return paths;
 }
 
-/// Adds the matches of `pattern`, in which each `**` is a whole part of the path.
-void add_matches(const std::string& pattern, std::set<std::string>& paths) {
+/// The path that `pattern` matches, or an empty one if there is not exactly one.
+std::string match_one(const std::string& pattern) {
+  const std::vector<std::string> paths = match(pattern);
+  return paths.size() == 1 ? paths.front() : "";
+}
+
+/// Adds the matches of `pattern`, in which each `**` is a whole part of the path. `ancestors` are the real paths of the
+/// folders that a `**` has entered on the way here, into which a link must not lead again.
+void add_matches(const std::string& pattern, std::set<fs::path> ancestors, std::set<std::string>& paths) {
   const std::size_t stars = pattern.starts_with("**/") ? 0 : pattern.find("/**/");
   if (stars == std::string::npos) {
     for (std::string& path : match(pattern)) paths.insert(std::move(path));
@@ -38,10 +45,11 @@ void add_matches(const std::string& pattern, std::set<std::string>& paths) {
   }
   const std::string above = pattern.substr(0, pattern.starts_with("**/") ? 0 : stars + 1);
   const std::string below = pattern.substr(above.size() + 3);
-  add_matches(above + below, paths);
+  std::error_code missing;
+  if (!ancestors.insert(fs::canonical(above.empty() ? "." : match_one(above), missing)).second) return;
+  add_matches(above + below, {}, paths);
   for (const std::string& folder : match(above + "*")) {
-    std::error_code ignored;
-    if (fs::is_directory(fs::symlink_status(folder, ignored))) add_matches(escape_glob(folder) + "/**/" + below, paths);
+    if (fs::is_directory(folder, missing)) add_matches(escape_glob(folder) + "/**/" + below, ancestors, paths);
   }
 }
 
@@ -62,9 +70,12 @@ std::vector<std::string> expand_glob(const std::string& name) {
   // `d/**.csv` and `d/**` are meant as `d/**/*.csv` and `d/**/*`.
   if (const std::size_t last = name.rfind('/') + 1; name.compare(last, 2, "**") == 0) pattern.insert(last + 2, "/*");
   std::set<std::string> paths;
-  add_matches(pattern, paths);
+  add_matches(pattern, {}, paths);
   if (pattern.find("**/") != std::string::npos) {  // Its files are among the matches.
-    std::erase_if(paths, [](const std::string& path) { return fs::is_directory(fs::symlink_status(path)); });
+    std::erase_if(paths, [](const std::string& path) {
+      std::error_code dangling;
+      return fs::is_directory(path, dangling);
+    });
   }
   if (paths.empty()) throw Failure(ErrorKind::NotReady, fmt::format("no file matches \"{}\"", name));
   return {paths.begin(), paths.end()};

@@ -12,8 +12,8 @@ namespace upsert {
 const Source& local_files();
 
 /// The paths that `name` matches, in name order; or `name` itself, if it is no pattern or there is such a file. A `**`
-/// stands for any number of folders, but not for hidden ones or links. Throws a Failure if nothing matches, or if a
-/// folder that might hold a match cannot be read.
+/// stands for any number of folders, links to folders included, but not for hidden ones. Throws a Failure if nothing
+/// matches, or if a folder that might hold a match cannot be read.
 std::vector<std::string> expand_glob(const std::string& name);
 
 /// The pattern that matches only `path`, even if that has a folder called `in[1]`.

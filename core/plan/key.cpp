@@ -54,8 +54,13 @@ inline void KeyEncoder::append(const PlanColumn& column, const Value& canonical)
   const bool folds_letters =
       has_look_alikes_ || column.column.equality == Equality::IgnoringAsciiCase || column.type().type == Type::Uuid;
   if (!may_look_alike(column.type())) {
-    const bool is_empty = canonical.kind == Value::Kind::Text && canonical.bytes.empty();
-    append_key_part(likeness_, is_empty ? Value::null() : canonical, column.column.equality);
+    Value likeness = canonical;
+    if (canonical.kind == Value::Kind::Text && column.type().lacks_own_type()) {  // It may be stored with outer spaces.
+      const std::string_view trimmed = trim(canonical.bytes);
+      if (trimmed.size() < canonical.bytes.size()) likeness = comparer_.canonical(column.type(), Value::text(trimmed));
+    }
+    const bool is_empty = likeness.kind == Value::Kind::Text && likeness.bytes.empty();
+    append_key_part(likeness_, is_empty ? Value::null() : likeness, column.column.equality);
   } else if (canonical.has_bytes() || canonical.is_null()) {
     append_likeness(likeness_, canonical.bytes, folds_letters);
   } else {

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/rows/row.h"
 #include "core/values/stored_form.h"
+#include "core/values/time_spelling.h"
 
 namespace upsert {
 namespace {
@@ -50,8 +51,10 @@ bool has_uuid_dashes(std::string_view text) {
 }
 
 void add_number_spellings(std::string_view text, std::vector<std::string>& spellings) {
-  const auto is_alphanumeric = [](char c) { return is_digit(c) || ascii_lower(c) != ascii_upper(c); };
-  if (text.empty() || !is_digit(text.front()) || !std::ranges::all_of(text, is_alphanumeric)) return;
+  // Words and dates are never padded with zeros, and twenty look-ups for each would slow every load of new keys.
+  const bool has_digit = std::ranges::any_of(text, is_digit);
+  const bool is_hexadecimal = text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+  if (!has_digit || (!is_digit(text.front()) && !is_hexadecimal) || is_iso_date(text.substr(0, kIsoDateLength))) return;
   std::string padded(without_leading_zeros(text));
   for (spellings.push_back(padded); padded.size() < kWidestPadding;) spellings.push_back(padded.insert(0, 1, '0'));
   if (!is_digits(text)) return;

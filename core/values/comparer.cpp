@@ -114,6 +114,11 @@ Value ValueComparer::canonical_time(const ColumnType& type, const Value& value, 
   const std::optional<std::int64_t> time = micros_of(type, value);
   if (!time) return value;
   const std::int64_t micros = *time;
+  constexpr std::size_t kLengthWithMicros = 26;
+  if (value.kind == Value::Kind::Text && value.bytes.size() > kLengthWithMicros) {
+    const int nanos = parse_clock_time(value.bytes).value_or(ClockTime{}).nanos;
+    if (nanos != 0) return TimeForm{}.spell_timestamp(micros, scratch, nanos);
+  }
   scratch.clear();
   if (type.type == Type::Date && micros % kMicrosPerDay == 0) {
     append_date(scratch, day_of(micros));

@@ -76,8 +76,8 @@ void Converter::settle_dates() {
 
 /// Whether a column of this type could store `written`, outer spaces and all, as another value than `trimmed`.
 static bool may_store_spaces(const ColumnType& type, std::string_view written, std::string_view trimmed) {
-  if (type.padded) return trimmed != without_trailing_spaces(written);
-  return type.type == Type::Text || type.type == Type::Other || type.type == Type::Untyped;
+  if (type.padded) return trimmed.empty() || trimmed != without_trailing_spaces(written);
+  return type.type == Type::Text || type.type == Type::Other || type.lacks_own_type() || type.type == Type::Untyped;
 }
 
 [[gnu::always_inline]] inline bool Converter::convert_cell(const Cell& cell, Value& value) {

@@ -47,6 +47,7 @@ bool Converter::to_time(Value& value) {
       return true;
     }
     if (form.count != TimeForm::Count::None && is_count()) return to_count(value);
+    may_be_literal_ |= !is_iso && std::ranges::all_of(text, is_digit);  // 20240131 may be stored as that number.
   }
 
   value = {kind_of_time(type_.type)};
@@ -87,7 +88,7 @@ bool Converter::spell_time(const ClockTime& time, Value& value) {
   // Once a value is written, the form that it was written in must hold for the rest.
   form.date_alone = form.date_alone.value_or(false);
   form.has_clock |= form.date_alone == false || micros % kMicrosPerDay != 0;
-  value = form.spell_timestamp(micros, stored_);
+  value = form.spell_timestamp(micros, stored_, type_.type == Type::Date ? 0 : time.nanos);
   return true;
 }
 

@@ -1,5 +1,7 @@
 #include "core/values/stored_form.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -108,9 +110,14 @@ struct TimeVotes {
   }
 };
 
-void append_clock(Bytes& out, const TimeForm& form, std::int64_t micros) {
+/// `nanos` are from 0 to 999.
+void append_clock(Bytes& out, const TimeForm& form, std::int64_t micros, int nanos = 0) {
   const std::size_t start = out.size();
-  append_time_of_day(out, micros);
+  append_time_of_day(out, nanos == 0 ? micros : micros - micros % kMicrosPerSecond);
+  if (nanos != 0) {
+    const std::string fraction = fmt::format(".{:06}{:03}", micros % kMicrosPerSecond, nanos);
+    out.append(std::string_view(fraction).substr(0, fraction.find_last_not_of('0') + 1));
+  }
   const int written = std::max(static_cast<int>(out.size() - start) - 9, 0);
   if (written == 0 && !form.pads_fraction) {
     if (form.omits_seconds && out.view().ends_with(":00")) out.truncate(out.size() - 3);
@@ -136,6 +143,7 @@ void TimeForm::follow_stored(std::span<const Value> stored) {
   for (const Value& value : stored) {
     const bool is_number = value.kind == Value::Kind::Integer || value.kind == Value::Kind::Real;
     const std::optional<IsoParts> parts = value.kind == Value::Kind::Text ? IsoParts::of(value.bytes) : std::nullopt;
+    if (is_number && size_of(value) <= 1) continue;  // 0 and -1 stand for "never", whatever the column's form.
     if (is_number || parts) holds_numbers.add(is_number);
     if (is_number) greatest = std::max(greatest, size_of(value));
     if (parts) votes.add(*parts);
@@ -190,9 +198,13 @@ std::int64_t TimeForm::resolution() const {
   return step;
 }
 
-Value TimeForm::spell_timestamp(std::int64_t micros, Bytes& scratch) const {
+Value TimeForm::spell_timestamp(std::int64_t micros, Bytes& scratch, int nanos) const {
   scratch.clear();
-  if (const std::int64_t unit = micros_per_count(count); counts_from_1970() && micros % unit == 0) {
+  if (nanos < 0) {
+    --micros;
+    nanos += 1000;
+  }
+  if (const std::int64_t unit = micros_per_count(count); counts_from_1970() && micros % unit == 0 && nanos == 0) {
     return Value::integer(micros / unit + kUnixDaysBeforeEpoch * kMicrosPerDay / unit);
   }
   micros += offset;
@@ -202,9 +214,9 @@ Value TimeForm::spell_timestamp(std::int64_t micros, Bytes& scratch) const {
     scratch.clear();
     date_alone == true && micros == day* kMicrosPerDay ? append_date(scratch, day)
                                                        : append_timestamp(scratch, micros, suffix);
-  } else if (date_alone != true || micros != day * kMicrosPerDay || !suffix.empty()) {
+  } else if (date_alone != true || micros != day * kMicrosPerDay || nanos != 0 || !suffix.empty()) {
     scratch.push_back(separator);
-    append_clock(scratch, *this, micros - day * kMicrosPerDay);
+    append_clock(scratch, *this, micros - day * kMicrosPerDay, nanos);
     scratch.append(counts_from_1970() ? "Z" : suffix);
   }
   return Value::text(scratch.view());

@@ -53,7 +53,7 @@ struct TimeForm {
   std::int64_t resolution() const;
 
   /// These drop nothing: what does not fit the form is written in full. The result may refer to `scratch`.
-  Value spell_timestamp(std::int64_t micros, Bytes& scratch) const;
+  Value spell_timestamp(std::int64_t micros, Bytes& scratch, int nanos = 0) const;
   Value spell_time_of_day(std::int64_t micros, Bytes& scratch) const;
   /// Whether `spell_timestamp` would write the time in `text` just so. It is much faster than trying.
   bool is_own_spelling(std::string_view text) const;

@@ -35,6 +35,7 @@ class TimeScanner {
     ClockTime time;
     if (take('T') || take('t') || (rest_.size() > 1 && is_digit(rest_[1]) && take(' '))) {
       time.micros = scan_time_of_day();
+      time.nanos = nanos_;
       time.offset = scan_offset();
     }
     require(year_ >= 1);
@@ -143,7 +144,10 @@ class TimeScanner {
       std::array<char, 32> fraction{'.'};
       const std::size_t length = 1 + rest_.copy(&fraction[1], std::min(digits, fraction.size() - 1));
       rest_.remove_prefix(digits);
-      return std::llrint(parse_double({fraction.data(), length}).value_or(0) * kMicrosPerSecond);
+      const double seconds = parse_double({fraction.data(), length}).value_or(0);
+      const std::int64_t micros = std::llrint(seconds * kMicrosPerSecond);
+      nanos_ = static_cast<int>(std::llrint(seconds * 1e9) - micros * 1000);
+      return micros;
     }
     std::int64_t micros = number(1, 6);
     for (std::size_t i = digits; i < 6; ++i) micros *= 10;
@@ -168,6 +172,7 @@ class TimeScanner {
   int year_ = 0;
   int month_ = 0;
   int day_ = 0;
+  int nanos_ = 0;
 };
 
 /// If they are not digits, the result is so negative that no year made of it is positive.

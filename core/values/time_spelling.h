@@ -14,6 +14,7 @@ namespace upsert {
 struct ClockTime {
   std::int64_t micros = 0;             ///< Since 2000-01-01 00:00 on that clock; see core/values/calendar.h.
   std::optional<std::int64_t> offset;  ///< How many microseconds the clock is ahead of UTC, if the text says so.
+  int nanos = 0;                       ///< What the rounding of `micros` has left out, from -500 to 500 nanoseconds.
 };
 
 /// Reads the spellings that can mean only one thing: ISO, `2024/01/31`, `31.01.2024`, `31 Jan 2024` and `Jan 31, 2024`,

@@ -65,6 +65,20 @@ bool renews(Words rest, const std::string& column) {
          std::ranges::search(expression, std::array<std::string, 3>{column, "+", "1"}).begin() != expression.end();
 }
 
+/// Whether the trigger may leave a column alone in some updates, so that someone else's value can stay there.
+bool has_conditions(Words words) {
+  const auto is_condition = [](const std::string& word) {
+    return is_one_of(word, {"when", "if", "of", "case", "coalesce", "ifnull", "iif", "greatest", "least"});
+  };
+  return std::ranges::any_of(words, is_condition);
+}
+
+/// Whether the column's name says that it tracks changes to its row, as `updated_at` does.
+bool tracks_changes(std::string_view name) {
+  constexpr std::array<std::string_view, 6> kWords{"updat", "modif", "changed", "touched", "edited", "version"};
+  return std::ranges::any_of(kWords, [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
+}
+
 }  // namespace
 
 void note_trigger(Table& table, std::string_view source, bool fires_on_update) {
@@ -75,7 +89,11 @@ void note_trigger(Table& table, std::string_view source, bool fires_on_update) {
     for (std::size_t i = 0; i + 2 < words.size(); ++i) {
       const std::size_t equals = i + (words[i + 1] == ":" ? 2 : 1);
       if (words[i] != name || words[equals] != "=" || !is_assigned(Words(words).first(i), own_name)) continue;
-      const bool keeps = fires_on_update && renews(Words(words).subspan(equals + 1), name);
+      // An undo does not protect a column that a trigger keeps, so a doubtful case such as `shipped_at` must not count.
+      const bool is_time = column.type.type == Type::Timestamp || column.type.type == Type::Instant;
+      const bool is_renewed = renews(Words(words).subspan(equals + 1), name);
+      const bool keeps =
+          fires_on_update && (tracks_changes(name) ? is_renewed || is_time : is_renewed && !has_conditions(words));
       column.trigger_use = std::max(column.trigger_use, keeps ? TriggerUse::Keeps : TriggerUse::Fills);
     }
   }

@@ -55,7 +55,8 @@ constexpr const char* kBehindView = R"(
 constexpr const char* kTriggers = R"(
   SELECT DISTINCT CASE WHEN proname = 'moddatetime'
                        THEN format('begin new.%I := now();', split_part(encode(tgargs, 'escape'), E'\\000', 1))
-                       ELSE prosrc END, tgtype & 16 <> 0
+                       ELSE prosrc END || CASE WHEN tgqual IS NULL AND tgattr::text = '' THEN '' ELSE E'\nwhen' END,
+         tgtype & 16 <> 0
   FROM family JOIN pg_trigger ON tgrelid = family.oid JOIN pg_proc p ON p.oid = tgfoid
   WHERE NOT tgisinternal AND tgenabled <> 'D')";
 

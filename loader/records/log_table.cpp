@@ -107,7 +107,10 @@ struct LogTable::Entry {
 
   bool names(const DeliveredFile& other) const {
     if (!is_version_1) return file.name == normal_name(other.name);
-    return (' ' + file.name + ' ').find(' ' + other.name + ' ') != std::string::npos;
+    const std::string normal = normal_name(other.name);
+    return std::ranges::any_of(std::array{other.name, normal, "./" + normal}, [&](const std::string& name) {
+      return (' ' + file.name + ' ').find(' ' + name + ' ') != std::string::npos;
+    });
   }
 };
 
@@ -179,14 +182,18 @@ bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& deliv
            (entry.names(file) || entry.set_values == delivery.set_values);
   }
   if (entry.names(file) || std::ranges::none_of(plan.columns, &PlanColumn::scoped)) return true;
-  if (tells_files_apart()) return scope_has_rows(plan);  // If it has none, the file cannot have been loaded into it.
-  std::string statements;
-  for (const std::string_view column : kIdentityColumns)
-    statements += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
+  std::string hint = "give the log table the columns that tell:";
+  for (const std::string_view column : kIdentityColumns) {
+    hint += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
+  }
+  if (tells_files_apart()) {
+    if (!scope_has_rows(plan)) return false;  // Then the file cannot have been loaded into this scope.
+    hint = "this scope has rows already; if the file is not among them, load it once without `log-table`"_msg;
+  }
   throw Failure(ErrorKind::Guard,
                 Problem{"the log table holds these very bytes under another name, and does not say for which "
                         "scope, so this may be a file that was sent again, or a new one",
-                        "give the log table the columns that tell:" + statements, file.name});
+                        hint, file.name});
 }
 
 bool LogTable::scope_has_rows(const Plan& plan) const {

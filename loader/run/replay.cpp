@@ -97,7 +97,15 @@ class SectionReplay final : public TableRun {
   }
 
   void check_all_is_seen() const {
-    const std::vector<Column>& columns = merge_.plan().table.columns;
+    const Table& table = merge_.plan().table;
+    if (table.hides_columns && table.whole_rows_address.empty() && !merge_.unwritten().deletes.empty()) {
+      throw Failure(
+          ErrorKind::Guard,
+          fmt::format("view {} hides some columns, so an undo cannot tell whether the inserted rows have been edited",
+                      in_quotes(section_->table)),
+          "delete those rows with SQL; a load into the table behind the view can be undone");
+    }
+    const std::vector<Column>& columns = table.columns;
     const auto hidden = std::ranges::find(columns, false, &Column::readable);
     if (hidden == columns.end() || merge_.unwritten().deletes.empty()) return;
     throw Failure(
@@ -242,9 +250,9 @@ class ReplayWork final : public Work {
     if (!section.appends || section.changes == 0 || !replay_->run.log_table) return;
     Delivery delivery = section.delivery;
     LogTable(transaction, *replay_->run.log_table).pass_over_logged(plan, delivery);
-    if (std::ranges::any_of(delivery.files, &DeliveredFile::is_loaded)) return;
-    throw Failure(ErrorKind::Guard,
-                  fmt::format("the log table shows that {} has got these files since", in_quotes(section.table)));
+    if (std::ranges::all_of(delivery.files, &DeliveredFile::is_loaded)) return;
+    throw Failure(ErrorKind::Guard, fmt::format("the log table shows that {} has got some of these files since",
+                                                in_quotes(section.table)));
   }
 
   const Replay* replay_;

@@ -1,4 +1,6 @@
 // Which files a load reads.
+#include <filesystem>
+
 #include "tests/behaviour/harness/load_test.h"
 
 namespace upsert::test {
@@ -20,6 +22,14 @@ TEST_P(Inputs, TwoStarsReachEveryFolderAndAPathCountsOnce) {
     expect_success(run("load " + names + " --table t --mode append --json"), {.inserts = 3});
     expect_table({"1", "2", "3"});
   }
+}
+
+TEST_P(Inputs, TwoStarsFollowLinksToFoldersButNotInCircles) {
+  folder.write("in/x/a.csv", "k\n1\n");
+  folder.write("elsewhere/b.csv", "k\n2\n");
+  std::filesystem::create_directory_symlink("../elsewhere", folder.path("in/link"));
+  std::filesystem::create_directory_symlink("..", folder.path("in/x/up"));
+  expect_success(run("load in/**/*.csv --table t --mode append --json"), {.inserts = 2});
 }
 
 TEST_P(Inputs, ThousandsOfFilesNeedFewDescriptors) {

@@ -31,6 +31,52 @@ TEST_P(Literals, KeysThatDifferInSpacesAreNeverMerged) {
   expect_table({"ivy|2", "oak|1", " oak|2"});
 }
 
+TEST_P(Literals, SpacesAloneAreTheEmptyTextOfAPaddedColumn) {
+  db.execute("create table t(k int primary key, v char(3)); insert into t values (1, '   ')");
+  expect_load("k,v\n1,   \n", "", {.unchanged = 1});
+}
+
+using OddSqliteValues = LoadTest;
+ON_SQLITE(OddSqliteValues);
+
+TEST_P(OddSqliteValues, SurviveTheirOwnDump) {
+  db.execute(
+      "create table t(k date primary key, at datetime, n integer, day date, r real);"
+      "insert into t values ('2024-01-01 ', ' 2024-01-01 10:00:00', ' ', 20240101, 1e999),"
+      "('2024-01-02', null, 1, '2024-01-02', -1e999), ('2024-01-03', null, 1, '2024-01-03', 0)");
+  expect_load("k,at,n,day,r\n2024-01-01 , 2024-01-01 10:00:00, ,20240101,1e999\n2024-01-02,, 1,2024-01-02,-9.0e+999\n",
+              "", {.unchanged = 2});
+  expect_load("k,n\n 2024-01-05,1\n2024-01-05,1\n", "", {.inserts = 1, .duplicates = 1});
+}
+
+TEST_P(OddSqliteValues, NanosecondsAreKeptAndTellKeysApart) {
+  db.execute("create table t(k datetime primary key); insert into t values ('2024-01-01T10:00:00.123456789Z')");
+  db.execute("insert into t select '2023-01-01T00:00:00.' || (100000000 + n) || 'Z' from (" + numbers_to(30'000) + ")");
+  expect_load(
+      "k\n2024-01-01 11:00:00.123456789+01:00\n2024-01-02T00:00:00.0000001Z\n2024-01-02T00:00:00.000000200Z\n"
+      "2024-01-02T23:59:59.999999999Z\n",
+      "", {.inserts = 3, .unchanged = 1});
+  expect_rows("select k from t where k > '2024-01-02'",
+              {"2024-01-02T00:00:00.000000100Z", "2024-01-02T00:00:00.000000200Z", "2024-01-02T23:59:59.999999999Z"});
+}
+
+TEST_P(OddSqliteValues, ZeroForNeverDoesNotMakeAColumnOfNumbers) {
+  db.execute(
+      "create table t(k int primary key, at datetime); insert into t values (1, 0), (2, 0), (3, "
+      "'2024-01-01T10:00:00')");
+  expect_load("k,at\n1,0\n4,2024-01-02 10:00:00\n", "", {.inserts = 1, .unchanged = 1});
+  expect_rows("select at from t where k = 4", {"2024-01-02T10:00:00"});
+}
+
+TEST_P(Literals, ALookUpFindsLeadingZerosInKeysThatAreNotNumbers) {
+  db.execute(
+      "create table t(k text primary key); insert into t values ('0012-34'), ('55-1'), ('00A7');"
+      "insert into t select 'filler ' || n from (" +
+      numbers_to(60'000) + ") numbers; analyze");
+  for (const std::string key : {"12-34", "0055-1", "A7"})
+    expect_refusal("k\n" + key + "\n", "", {4, {2}, {"leading zeros"}});
+}
+
 TEST_P(Literals, AnAppendCountsWhatItTrims) {
   db.execute("create table t(v text, n int)");
   expect_mentions(load("v,n\n a , 1\n", "--mode append").report().wording("/notices"), {"1 cell;"});

@@ -121,9 +121,23 @@ TEST_P(LogTable, VersionOneAlwaysWorks) {
   expect_failure(doubt, {.exit = 4});
   const std::string hint = doubt.report().at("/problems/0/hint");
   db.execute(hint.substr(hint.find("ALTER TABLE")));
-  expect_success(run("load tue.csv --scope day=1" + flags), {});
+  expect_success(run("load ./mon.csv --scope day=1" + flags), {});
+  expect_failure(run("load tue.csv --scope day=1" + flags), {4, {}, {"has rows already"}});
   expect_success(run("load tue.csv --scope day=2" + flags), {.inserts = 1});
   expect_success(run("load tue.csv --scope day=2" + flags), {});
+}
+
+TEST_P(LogTable, AnApplyIsRefusedIfAnyOfItsFilesHasBeenAppendedSince) {
+  db.execute("create table days(k int)");
+  folder.write("mon.csv", "k\n1\n");
+  folder.write("tue.csv", "k\n2\n");
+  const std::string flags = " --table days --mode append --log-table runs --json";
+  expect_success(run("diff mon.csv tue.csv --changes both.jsonl" + flags), {.inserts = 2});
+  expect_success(run("load mon.csv" + flags), {.inserts = 1});
+  expect_failure(run("apply both.jsonl --log-table runs --json"), {4, {}, {"since"}});
+  expect_success(run("diff mon.csv tue.csv --changes rest.jsonl" + flags), {.inserts = 1});
+  expect_success(run("apply rest.jsonl --log-table runs --json"), {.inserts = 1});
+  expect_rows("select k from days", {"1", "2"});
 }
 
 using PostgresLogTable = LogTable;

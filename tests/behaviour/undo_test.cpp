@@ -108,6 +108,25 @@ TEST_P(Undo, RefusesAnotherDatabase) {
   expect_success(run("undo c.jsonl --json"), {.deletes = 1});
 }
 
+TEST_P(Undo, ProtectsAColumnThatATriggerSetsOnlySometimes) {
+  db.execute("create table t(k int primary key, status text, done_at timestamp)");
+  add_trigger(
+      by_engine("after update", "before update"),
+      by_engine("update t set done_at = current_timestamp where k = new.k and case when new.status = 'done' then 1 end",
+                "if new.status = 'done' then new.done_at := now(); end if"));
+  expect_success(load("k,status\n1,new\n", "--changes c.jsonl"), {.inserts = 1});
+  db.execute("update t set done_at = '2020-01-01 00:00:00'");
+  expect_refused_run("undo c.jsonl --json", {4, {}, {"done_at"}});
+}
+
+TEST_P(Undo, DeletesNothingThroughAViewThatHidesColumns) {
+  db.execute("create table base(k int primary key, v text, secret text); create view t as select k, v from base");
+  if (!db.is_postgres()) add_trigger("instead of insert", "insert into base(k, v) values (new.k, new.v)");
+  expect_success(load("k,v\n1,a\n", "--key k --changes c.jsonl"), {.inserts = 1});
+  db.execute("update base set secret = 'written since'");
+  expect_refused_run("undo c.jsonl --json", {4, {}, {"hides some columns"}});
+}
+
 TEST_P(Undo, OfVersionOneGoesByTheDatabasesName) {
   db.execute("create table t(k int primary key, made text " + token() + "); insert into t(k) values (1)");
   const auto write_file = [&](const std::string& database) {

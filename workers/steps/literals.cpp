@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <boost/json/parse.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cmath>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/plan/key.h"
 #include "core/plan/plan.h"
 #include "core/rows/literals.h"
+#include "core/values/decimal.h"
 #include "core/values/number_spelling.h"
 #include "workers/steps/key_index.h"
 
@@ -21,6 +23,11 @@ namespace {
 bool spells(const ColumnType& type, std::string_view text, const Value& stored) {
   if (!stored.has_content()) return false;
   if (stored.kind == Value::Kind::Real) {
+    if (const auto number = std::isinf(stored.as_real()) ? Decimal::parse(text) : std::nullopt) {
+      // SQLite's shell writes an infinity as a number that no double can hold, such as 1e999.
+      return number->magnitude() > std::numeric_limits<double>::max_exponent10 + 1 &&
+             text.starts_with('-') == (stored.as_real() < 0);
+    }
     const std::optional<double> real = parse_double(text);
     return real && (*real == stored.as_real() || is_rounding_of(Value::real(*real), stored));
   }
@@ -137,6 +144,8 @@ class LiteralResolver {
     Bytes written;
     for (const Literal& literal : literals_) {
       if (!is_key(literal) || !has_outer_spaces(literal)) continue;
+      if (const ColumnType& type = plan_->columns[literal.column].type(); type.emulated && !may_look_alike(type))
+        continue;
       if (!is_same_key(literal.column, Value::text(literal.text), values_[literal.column])) literal.append_to(written);
     }
     return std::string(written.view());
