@@ -1,4 +1,4 @@
-// The formats and compressions that are known, and how a file's name tells them apart.
+// Opens a file for reading or writing. Also lists the known formats and compressions, and picks them by file name.
 #pragma once
 
 #include <memory>
@@ -32,9 +32,9 @@ struct FileType {
   const Compression* compression;  ///< Null if there is none.
 };
 
-/// Opens a regular `file`, which must outlive the source, in the format that `layout` or else its name tells; `-` is
-/// CSV. It uses only `read_at`, so a file can be opened any number of times. If no row passes `is_header`, the row that
-/// looks most like a header is taken, and the caller says what it lacks.
+/// Opens a regular `file`, which must outlive the source. The format comes from `layout`, or else from the file's name;
+/// `-` is CSV. Only `read_at` is used, so a file can be opened any number of times. If no row passes `is_header`, the
+/// row that looks most like a header is taken, and the caller reports the columns that it lacks.
 std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout, const HeaderTest& is_header);
 
 /// Starts to write into the empty `file`, which must outlive the sink. The format is `format`, or else the one that
@@ -43,11 +43,11 @@ std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout
 std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, const std::optional<std::string>& format,
                                       std::vector<Field> fields);
 
-/// What `file_name` ends in, unless a format is `chosen`. A format that is unknown, or is compressed and not text, is
-/// ErrorKind::Setup.
+/// The format and compression that the ending of `file_name` gives. A `chosen` format overrides the name's. Throws
+/// ErrorKind::Setup if the format is unknown, or is compressed and not text.
 FileType find_file_type(std::string_view file_name, const std::optional<std::string>& chosen);
 
-/// `csv, tsv, ...`
+/// The names of all formats, for messages: `csv, tsv, ...`.
 std::string format_names();
 
 /// Throws ErrorKind::Setup for a format that cannot be read or written through a compression.

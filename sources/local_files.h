@@ -8,7 +8,7 @@
 
 namespace upsert {
 
-/// It takes every name, so it must be the last source that is asked.
+/// This source accepts every name, so it must be the last one that is asked.
 const Source& local_files();
 
 /// The paths that `name` matches, in name order; or `name` itself, if it is no pattern or there is such a file. A `**`

@@ -1,4 +1,4 @@
-// A file that appears whole or not at all.
+// Output files that appear whole or not at all, and helpers for their paths and folders.
 #pragma once
 
 #include <sys/types.h>
@@ -14,8 +14,9 @@ namespace upsert {
 /// The descriptor that a path such as `/dev/stdout` or `/dev/fd/3` stands for.
 std::optional<int> descriptor_behind(const std::string& path);
 
-/// Until it is published it has no name, so no way of ending leaves part of it behind. If its path stands for a
-/// descriptor, publishing it writes to that, and whatever file lies behind the descriptor stays.
+/// The file has no name until `replace` or `publish_as_new` publishes it, so even a crash leaves no partial file. A
+/// file system without unnamed files gets a hidden temporary name, which the destructor removes. If the path stands for
+/// a descriptor, `replace` writes to that descriptor and does not replace the file behind it.
 class OutputFile {
  public:
   static constexpr mode_t kOwnerOnly = 0600;
@@ -29,9 +30,10 @@ class OutputFile {
 
   const File& file() const { return file_; }
 
-  /// Puts it on disk under its path, in place of what is there.
+  /// Syncs the file and publishes it under its path, replacing any file that is there.
   void replace();
-  /// The same under `path`, which is in the same folder. Returns false, and can be called again, if that exists.
+  /// Syncs the file and publishes it under `path`, which must be in the same folder. If `path` exists, returns false
+  /// and may be called again.
   bool publish_as_new(const std::filesystem::path& path);
 
  private:
@@ -43,17 +45,17 @@ class OutputFile {
 
   std::optional<int> descriptor_;
   std::filesystem::path path_;
-  std::filesystem::path temporary_name_;  ///< Only while it needs one.
+  std::filesystem::path temporary_name_;  ///< Empty unless the file currently has a hidden name.
   File file_;
 };
 
-/// Puts the names in `folder` on disk, as far as its permissions and its file system allow.
+/// Syncs the entries of `folder` to disk, as far as its permissions and its file system allow.
 void sync_folder(const std::filesystem::path& folder);
 
 /// Throws a Failure if `output` is the same file as `input`, which `what` describes.
 void refuse_to_overwrite(const std::string& output, const std::string& input, std::string_view what);
 
-/// Whether `path` is a folder. One that ends in `/` is made if it is missing.
+/// Whether `path` is a folder. If `path` ends in `/`, a missing folder is created first.
 bool provide_folder(const std::string& path);
 
 }  // namespace upsert

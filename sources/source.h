@@ -16,8 +16,8 @@ namespace upsert {
 /// A regular file as it was when the run began. Its name also tells its format, unless an option does.
 class Part {
  public:
-  /// Given `reopen`, the part closes `file` and calls that whenever it is read. Otherwise `file` stays open.
-  /// `is_local` says that the file's name is a path on this machine, which the run must not write to.
+  /// With `reopen`, the part closes `file` and calls `reopen` for each read. Without it, `file` stays open. `is_local`
+  /// says that the file's name is a path on this machine, which the run must not write to.
   Part(File file, bool is_local, std::function<File()> reopen = nullptr);
 
   const std::string& name() const { return name_; }
@@ -26,7 +26,7 @@ class Part {
 
   /// Throws a Failure if the file has been written to or replaced since the run began, as when it is still arriving.
   std::shared_ptr<const File> open() const;
-  /// Makes the same check on a result of `open`. Call it after reading.
+  /// Throws as `open` does if the file has changed. Call it after reading, with the file that `open` returned.
   void check_unchanged(const File& opened) const;
 
   /// The SHA-256 of the bytes, in lower-case hexadecimal. After this call, the checks also notice a write that sets the
@@ -38,7 +38,7 @@ class Part {
     std::uint64_t inode = 0;
     std::int64_t size = 0;
     std::int64_t modified = 0;
-    std::int64_t changed = 0;  ///< No program can set this time, but renaming the file changes it too.
+    std::int64_t changed = 0;  ///< The ctime. No program can set it, but renaming the file changes it too.
   };
 
   static Version version_of(const File& file);
@@ -64,12 +64,12 @@ class Source {
   /// Failure if it belongs to this one and stands for nothing.
   virtual std::vector<Entry> list(const std::string& name) const = 0;
 
-  /// Opens an entry. A stream is first copied to a temporary file, so that no lock is held while its writer takes its
-  /// time. Unless `may_stay_open`, the part should hold no descriptor between reads.
+  /// Opens an entry. A stream is first copied to a temporary file, so that no lock is held while waiting for a slow
+  /// writer. Unless `may_stay_open`, the part should hold no descriptor between reads.
   virtual Part open(const std::string& name, bool may_stay_open) const = 0;
 };
 
-/// One file that the client has open already, such as an upload. It answers to the file's name.
+/// A source of one file that the client has already opened, such as an upload. It accepts only that file's name.
 class OpenFileSource final : public Source {
  public:
   explicit OpenFileSource(File file) : file_(std::move(file)) {}

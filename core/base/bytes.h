@@ -28,7 +28,8 @@ class Bytes {
   void clear() { size_ = 0; }
   void truncate(std::size_t size) { size_ = size; }
 
-  /// Makes room for `count` more bytes and returns where they go. They count once `advance_to` has passed them.
+  /// Reserves `count` more bytes and returns where to write them. They become part of the content only once
+  /// `advance_to` is called with their end. Growing invalidates earlier pointers and views.
   char* room(std::size_t count) {
     if (capacity_ - size_ < count) grow(count);
     return data_.get() + size_;

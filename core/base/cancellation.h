@@ -13,7 +13,7 @@ namespace upsert {
 /// or an eventfd. With none, the run is never cancelled. Copies share the descriptors.
 class Cancellation {
  public:
-  /// Once `trigger` is readable, checks throw `reason`. Of several, the one that was added first wins.
+  /// Once `trigger` is readable, checks throw `reason`. If several triggers are readable, the first one added wins.
   void add(File trigger, Failure reason);
   void add_deadline(double seconds, Failure reason);
 
@@ -22,7 +22,8 @@ class Cancellation {
   /// Waits until `file` is ready for the poll(2) `events`. Throws if the run is cancelled first.
   void wait_for(const File& file, short events) const;
 
-  /// For an event loop, which should call `check` when one of them is readable, and must not read them.
+  /// The triggers' descriptors, for an event loop. The loop should call `check` when one is readable, and must not read
+  /// from them.
   std::vector<int> descriptors() const;
 
  private:
@@ -49,7 +50,7 @@ class CancellationScope {
   Cancellation outer_;
 };
 
-/// That of the innermost scope on this thread. Outside any scope, it never cancels.
+/// The cancellation of this thread's innermost scope. Outside any scope, the result never cancels.
 const Cancellation& current_cancellation();
 
 inline void throw_if_cancelled() { current_cancellation().check(); }

@@ -30,7 +30,7 @@ class File {
   std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
   void write_at(std::uint64_t offset, std::string_view bytes) const;
 
-  /// As `read_at` and `write_at`, but at the descriptor's own position, so that they also serve pipes and sockets.
+  /// Like `read_at` and `write_at`, but at the descriptor's own position, so they also work on pipes and sockets.
   std::size_t read(std::span<char> buffer) const;
   void write(std::string_view bytes) const;
 

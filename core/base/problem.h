@@ -1,4 +1,4 @@
-// What can go wrong. A bad row is a Problem, handed around as a value; a failure of the run is a thrown Failure.
+// Errors and their messages. A bad row is a Problem, passed as a value. A failure of the run is a thrown Failure.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,8 @@ enum class ErrorKind : std::uint8_t {
   Terminated,     ///< The system cancelled the run.
 };
 
-/// A cause in lower case with names in quotes, its remedy, and its place. What is not known stays empty or 0.
+/// One error: its cause (`message`, in lower case with names in quotes), how to fix it (`hint`), and where it is.
+/// Members that are not known stay empty or 0.
 struct Problem {
   std::string message;
   std::string hint;
@@ -53,8 +54,8 @@ class Failure : public std::exception {
 /// Throws a Failure that reads "cannot `action`: " and then what errno says.
 [[noreturn]] void throw_errno(std::string_view action, ErrorKind kind = ErrorKind::Internal);
 
-// Messages name options without spelling them, because a command line, a job file and a program each spell an option
-// in their own way. A name travels between two marks, until the client's spelling replaces it.
+// A command line, a job file and a program each spell an option differently. A message therefore holds an option's bare
+// name between two marks, and `spell_options` later replaces it with the client's spelling.
 
 /// U+FDD0, which Unicode reserves for a program's internal use.
 inline constexpr std::string_view kOptionMark = "\xEF\xB7\x90";

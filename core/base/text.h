@@ -1,4 +1,4 @@
-// Small jobs on UTF-8 text. None depends on the locale.
+// Helpers for UTF-8 text, including how messages show it and hide passwords. None depends on the locale.
 #pragma once
 
 #include <cstdint>
@@ -46,11 +46,11 @@ std::size_t count_characters(std::string_view text);
 std::string fold_unicode(std::string_view text);
 
 enum class LetterCase : std::uint8_t { Lower, Upper, Capitalised };
-/// `text` with its letters, of any script, in that case. Capitalised, each word starts with a capital.
+/// `text` with its letters, of any script, in the `wanted` case. `Capitalised` starts each word with a capital.
 std::string in_case(std::string_view text, LetterCase wanted);
 
 void append_hex(Bytes& out, std::string_view bytes);
-/// Appends the bytes that `hex` spells, or returns false.
+/// Decodes `hex` and appends the bytes. Returns false if `hex` is not pairs of hexadecimal digits.
 bool append_unhexed(Bytes& out, std::string_view hex);
 /// Appends the usual text of a UUID's 16 `bytes`.
 void append_uuid(Bytes& out, std::string_view bytes);
@@ -58,9 +58,9 @@ void append_uuid(Bytes& out, std::string_view bytes);
 /// `text` made safe for a terminal: control characters, direction overrides and stray bytes become escapes.
 std::string printable(std::string_view text);
 
-/// `text` cut short with `...` if it would drown a message.
+/// `text`, cut short with `...` if it is too long for a message.
 std::string abbreviated(std::string_view text);
-/// The same in double quotes: how a message shows a name or a value.
+/// `text` abbreviated and in double quotes, which is how a message shows a name or a value.
 std::string in_quotes(std::string_view text);
 
 /// "1 row" or "2 rows".

@@ -1,5 +1,5 @@
-// What the split learns about a load's files. A plan is made before the files are read and never changes, so these
-// findings travel beside it to the match and the write.
+// What the split step, which reads and partitions a load's files, learns about them. A plan is made before the files
+// are read and never changes, so these findings are passed beside it to the match and write steps.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace upsert {
 
-/// The last cell of a file whose last line has no line end.
+/// The last cell of a file whose last line has no line end. The cell may have been truncated.
 struct CutCell {
   std::uint64_t record = 0;
   std::size_t column = 0;
@@ -20,9 +20,10 @@ struct CutCell {
 
 struct FileTraits {
   Presences presence;
-  bool has_literals = false;     ///< See core/rows/literals.h.
-  bool may_round_reals = false;  ///< They are delimited text, in which SQLite's shell gives a double only 15 digits.
-  bool may_hide_blank_rows = false;  ///< A stored row with no values would have been passed over as a blank line.
+  bool has_literals = false;  ///< Some record carries a literal: see core/rows/literals.h.
+  /// The files are delimited text, in which SQLite's shell writes only 15 digits of a double.
+  bool may_round_reals = false;
+  bool may_hide_blank_rows = false;  ///< A row with no values may have been skipped as a blank line.
   std::vector<CutCell> cut_cells;    ///< In file order.
 };
 

@@ -1,5 +1,6 @@
-// A row's key as bytes that are equal exactly when the table's columns say so. They are the cells of its canonical
-// values, and so most often just the first of the row's own cells, which costs the spool nothing.
+// Encodes keys as bytes, for matching, hashing and sorting. Two encoded keys are equal exactly when the table's columns
+// treat them as equal. An encoded key is the cells of the key's canonical values. It is usually a prefix of the row's
+// own cells, and then takes no extra space in the spool.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +20,9 @@ class KeyEncoder {
   /// `plan` must outlive the encoder.
   explicit KeyEncoder(const Plan& plan);
 
-  /// Sets the `key` and `hash` of `row` from its `values`, which the folded values follow (see Plan::folded_columns).
-  /// The key lives until the next call. Keys that look alike get the same hash, so they meet in one partition.
+  /// Sets the `key` and `hash` of `row`. `values` holds the row's values and then its folded values (see
+  /// Plan::folded_columns). The key is valid until the next call. Look-alike keys get the same hash, so they land in
+  /// the same partition.
   void assign(std::span<const Value> values, Row& row);
 
   /// Whether the plan refuses look-alikes, and its keys can have any.
@@ -40,11 +42,11 @@ class KeyEncoder {
   Bytes likeness_;
 };
 
-/// Whether different values of such a column can look alike.
+/// Whether two different values of this type can be look-alikes.
 bool may_look_alike(const ColumnType& type);
 
-/// Bytes that are equal for values that `column` takes for one key. The server is not asked, so of its folding only
-/// that of ASCII letters is applied.
+/// Bytes that are equal for values that `column` treats as the same key. The server is not asked, so for a column that
+/// the server folds, only the case of ASCII letters is folded.
 std::string key_part(ValueComparer& comparer, const Column& column, const Value& value);
 
 /// Appends one column's part of a key.
@@ -52,11 +54,11 @@ void append_key_part(Bytes& out, const Value& canonical, Equality equality);
 
 std::uint64_t hash_bytes(std::string_view bytes);
 
-/// Different values give different bytes, and none begins with another's, so the columns of a key may follow each
-/// other.
+/// Appends a sort key for `value`, to be compared as bytes. Different values give different bytes, and no sort key is a
+/// prefix of another, so those of several columns can be concatenated.
 void append_order(Bytes& out, const Value& value);
 
-/// The same for each cell of `key`: see core/plan/key.h.
+/// Calls `append_order` for each cell of the encoded `key`.
 void append_key_order(Bytes& out, std::string_view key);
 
 }  // namespace upsert

@@ -32,7 +32,7 @@ struct PlanColumn {
   std::string constant;   ///< One encoded cell for the records that have none of their own, or empty.
   bool scoped = false;    ///< Only rows that hold `constant` belong to the load.
   bool is_filled = true;  ///< False for a column that is only read, so that a deleted row can be recorded whole.
-  std::optional<std::int64_t> above;  ///< Only rows whose value here is greater are read.
+  std::optional<std::int64_t> above;  ///< If set, only rows with a greater value in this column are read.
   std::string null_counts_as;         ///< In an undo, the encoded default of a column that was added since the load.
 
   const ColumnType& type() const { return column.type; }
@@ -40,11 +40,12 @@ struct PlanColumn {
 };
 
 struct SoftDelete {
-  std::size_t column = 0;  ///< Its constant is the value of a live row.
-  std::string mark;        ///< One encoded cell.
+  std::size_t column = 0;  ///< The index of the column that marks deleted rows. Its `constant` is a live row's value.
+  std::string mark;        ///< The value that marks a row as deleted, as one encoded cell.
 };
 
-/// Every row of a load, from the file or the table, has one cell for each of `columns`, the key's first.
+/// Every row of a load, from the file or the table, has one cell for each of `columns`. The first `key_size` columns
+/// are the key.
 struct Plan {
   Table table;
   std::vector<PlanColumn> columns;
@@ -52,34 +53,37 @@ struct Plan {
 
   Rules rules;
   Duplicates duplicates = Duplicates::Last;
-  bool keyless = false;              ///< The "key" is the whole row, and its repeats are kept.
-  bool multiple_matches = false;     ///< A key may match several rows.
-  bool exact_keys = false;           ///< Look-alikes are not looked for.
-  bool counts_equal_rows = true;     ///< In a replay: a key must have as many rows as a change's `copies` says.
-  std::optional<std::size_t> newer;  ///< The column by whose value a stored row may be newer than its record.
+  bool keyless = false;           ///< The whole row serves as the key, and duplicate rows are kept.
+  bool multiple_matches = false;  ///< A key may match several rows.
+  bool exact_keys = false;        ///< Skips the check for look-alike keys (see core/rows/look_alikes.h).
+  bool counts_equal_rows = true;  ///< In a replay: a key must have as many rows as a change's `copies` says.
+  /// The index of a version column. A record is skipped if its value there is less than the stored row's.
+  std::optional<std::size_t> newer;
   std::optional<SoftDelete> soft_delete;
   std::string timezone = "UTC";
 
-  bool may_look_up = false;  ///< An index finds each key, and the load needs no other rows.
+  bool may_look_up = false;  ///< The keys may be looked up in an index, since the load needs no other rows.
   bool key_is_indexed = false;
-  bool key_is_unique = false;  ///< By an index.
+  bool key_is_unique = false;  ///< A unique index enforces the key.
   bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
   FanOut fan_out;
 
-  /// The index in `columns` of the one that a foreign key calls `name`.
+  /// The index in `columns` of the column that a foreign key calls `name`.
   std::optional<std::size_t> find_column(std::string_view name) const;
 
-  /// A soft delete also writes to rows that the file does not name, and several of those may share a key.
+  /// Whether a key identifies a single row to write. That is false with a soft delete, which also writes to rows that
+  /// the file does not name, and several of those rows may share a key.
   bool key_names_one_row() const { return !keyless && !multiple_matches && !soft_delete; }
 
-  /// The presence of rows that have a value for every column that is filled.
+  /// The presences that result if every record has a value for every column that `is_filled`.
   Presences planned_presence() const;
 
   /// Whether inserts must keep the file's order. If not, they are sorted by key, which makes index updates about twice
   /// as fast.
   bool inserts_in_file_order(const Presences& presence) const;
 
-  /// The key columns that the server folds. A row's values are followed by one folded value for each.
+  /// The key columns that the server folds, which means normalises for comparison. A row's values are followed by one
+  /// folded value for each of these columns.
   std::vector<std::size_t> folded_columns() const;
   /// Whether the file's rows must pass through the server to get their stored form or their key.
   bool needs_server() const;
@@ -87,10 +91,10 @@ struct Plan {
   std::vector<std::size_t> sometimes_defaulted_columns(const Presences& presence) const;
 };
 
-/// `sku "A-1", bin NULL`, for the key among `cells`.
+/// The key among `cells`, as messages show it: `sku "A-1", bin NULL`.
 std::string describe_key(const Plan& plan, std::string_view cells);
 
-/// The same for the first few of all the values.
+/// Like `describe_key`, but shows the first few values of the whole row.
 std::string describe_row(const Plan& plan, std::string_view cells);
 
 }  // namespace upsert

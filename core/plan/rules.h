@@ -1,5 +1,5 @@
-// What a load does with each thing that the match can find. A mode is a name for one set of rules, and code outside
-// the options asks the rules and never the name.
+// What a load does with new keys, known keys and missing rows. A mode is a name for one set of these rules. Code
+// outside the options tests the rules, never the mode's name.
 #pragma once
 
 #include <cstdint>
@@ -34,11 +34,12 @@ struct Rules {
 
   bool may_delete() const { return deletes_missing_rows() || replays(); }
   bool needs_table() const { return !appends(); }
-  /// Whether it is not enough to look up the file's keys.
+  /// Whether the load must read all stored rows, and not just look up the file's keys.
   bool needs_all_rows() const { return deletes_missing_rows(); }
   /// A load that deletes missing rows can do without a key, by deleting and inserting whole rows.
   bool needs_key() const { return needs_table() && !deletes_missing_rows(); }
-  /// Whether a rejected record must leave its key behind, so that its stored row does not count as missing.
+  /// Whether a rejected record must leave a placeholder (a row that holds its key), so that its stored row does not
+  /// count as missing.
   bool keeps_placeholders() const { return deletes_missing_rows(); }
 };
 

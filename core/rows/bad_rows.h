@@ -1,4 +1,4 @@
-// Bad rows, kept in the spool: there may be as many as there are records, and any process may find them.
+// Bad rows. They are kept in the spool, because every record may be bad and any process may find one.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +11,14 @@ namespace upsert {
 
 struct BadRow {
   std::optional<std::uint64_t> record;  ///< Empty for a stored row that could not be deleted.
-  Problem problem;                      ///< With its line and column, but no file.
+  Problem problem;                      ///< Has a line and a column, but no file name.
 };
 
 class BadRowWriter {
  public:
   explicit BadRowWriter(Spool& spool);
 
-  /// A record may have several problems. They keep their order.
+  /// A record may have several problems, which are read back in the order in which they were added.
   void add(std::optional<std::uint64_t> record, const Problem& problem);
   SpoolRuns finish() { return sorter_.finish(); }
 

@@ -1,4 +1,5 @@
-// The compact encoding of values as cells. It never leaves the run that made it, so it is free to change.
+// The compact binary encoding of values. One encoded value is called a cell, which is not the same as a file's Cell
+// (core/values/cell.h). Encoded cells never outlive the run, so the encoding is free to change.
 #pragma once
 
 #include <bit>
@@ -63,8 +64,9 @@ inline std::size_t encoded_size_at_most(const Value& value) {
   return 1 + encoding::kLongestVarint + value.bytes.size();
 }
 
-/// A cell starts with a byte whose lower half is its kind, and whose upper half is how many bytes follow. The greatest
-/// such count says that a varint gives it. A number drops its high bytes where they only repeat its sign.
+/// A cell starts with one byte: the low four bits are its kind, and the high four are the count of bytes that follow. A
+/// count of `kCountFollows` means that a varint gives the real count. A number omits high bytes that only repeat its
+/// sign.
 inline constexpr std::size_t kCountFollows = 15;
 
 inline char* put_cell(char* out, const Value& value) {
@@ -108,7 +110,7 @@ inline std::string encode_cell(const Value& value) {
   return std::string(encode_cells(cell, {&value, 1}));
 }
 
-// Values and rows are read into their places, because copying one that was just written stalls the processor.
+// Values and rows are decoded into an output parameter, because copying one that was just written stalls the processor.
 inline const char* read_cell(const char* in, Value& value) {
   const auto head = static_cast<unsigned char>(*in++);
   std::size_t count = head >> 4U;
@@ -136,7 +138,7 @@ inline Value decode_cell(std::string_view cells) {
   return cells.empty() ? Value{} : take_cell(in);
 }
 
-/// Replaces `values` with those in `cells`, to which they refer.
+/// Replaces `values` with the values decoded from `cells`. They point into `cells`.
 inline void decode_cells(std::string_view cells, std::vector<Value>& values) {
   values.clear();
   for (const char* in = cells.data(); in != cells.data() + cells.size();) in = read_cell(in, values.emplace_back());

@@ -1,4 +1,4 @@
-// What a load has decided to write.
+// The changes that a load has decided to write, and the counts of the writes that it has sent.
 #pragma once
 
 #include <array>
@@ -9,7 +9,8 @@
 
 namespace upsert {
 
-/// In the order of writing, which lets a freed unique value be used again.
+/// Listed in the order in which they are written, so that a unique value freed by one operation can be reused by the
+/// next.
 enum class Operation : std::uint8_t { Delete, Update, Insert };
 inline constexpr std::array kOperations{Operation::Delete, Operation::Update, Operation::Insert};
 
@@ -18,7 +19,8 @@ inline std::string_view name_of(Operation operation) {
   return kNames.at(static_cast<std::size_t>(operation));
 }
 
-/// What reports and changes files call a change. For a soft delete, that is not the operation that writes it.
+/// The operation that reports and changes files show for `change`. A soft delete shows as a delete, although it is
+/// written as an update.
 inline Operation reported_operation(const Row& change) {
   if (change.is_delete()) return Operation::Delete;
   return change.kind == RowKind::Update ? Operation::Update : Operation::Insert;
@@ -49,7 +51,7 @@ struct Changes {
 struct Writes {
   struct Tally {
     std::uint64_t sent = 0;
-    std::uint64_t confirmed = 0;  ///< By the database's own count of the rows that it wrote.
+    std::uint64_t confirmed = 0;  ///< The rows that the database itself reports as written.
   };
 
   Tally& operator[](Operation operation) { return tallies.at(static_cast<std::size_t>(operation)); }

@@ -7,7 +7,7 @@
 
 namespace upsert {
 
-/// What became of a record whose key is in the table. If it matches several rows, the greatest counts.
+/// What became of a record whose key is in the table. If the record matches several rows, the greatest verdict wins.
 enum class Verdict : std::uint8_t { None, Skipped, Unchanged, Changed };
 
 /// Records that the match had accepted, and whose writes the database then refused.
@@ -34,8 +34,8 @@ struct Counts {
   std::uint64_t updates() const { return changed + unchanged; }
   std::uint64_t records() const { return inserts + updates() + duplicates + skipped + rejects; }
 
-  /// Counts `refused` as rejects, in place of what the match had counted them as. Returns how many it moved, which may
-  /// be fewer, because a record that matches several rows is refused once for each.
+  /// Moves `refused` from the counts of inserts and changed records to the rejects. Returns how many were moved. That
+  /// may be fewer than `refused`, because a record that matches several rows is refused once for each.
   RefusedRecords reject(RefusedRecords refused) {
     refused.updates = std::min(refused.updates, changed);
     inserts -= refused.inserts;

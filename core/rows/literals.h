@@ -1,8 +1,8 @@
-// Cells that may be stored values exactly as they are written.
+// Literals. A literal is a cell's text exactly as the file wrote it, kept because the table may store that very text.
 //
-// A table's own dump must change nothing, yet a cell such as `a ` is trimmed, and `n/a` is no integer. Whether such a
-// cell is the stored value is only known at the match. So its record also carries the cell as it was written, its
-// literal, and any problem that stands unless the literal turns out to be stored.
+// Loading a table's own dump must change nothing, yet conversion trims a cell such as `a ` and rejects `n/a` as an
+// integer. Only the match step can tell whether such a cell equals the stored value. The record therefore carries the
+// literal, along with any problem to report if the literal turns out not to be stored.
 #pragma once
 
 #include <cstdint>
@@ -15,22 +15,23 @@
 namespace upsert {
 
 struct Literal {
-  /// In place of a column: the problem is the whole record's, and stands unless the record repeats a stored row.
+  /// A value for `column` which means that the problem concerns the whole record. The problem is reported unless the
+  /// record repeats a stored row.
   static constexpr std::size_t kWholeRecord = SIZE_MAX;
 
-  std::size_t column = 0;  ///< Of the plan.
+  std::size_t column = 0;  ///< An index into the plan's columns.
   std::string_view text;
   std::string_view problem;  ///< Empty if the cell is good as it is.
   std::string_view hint;
 
-  /// A record's `literals` hold these one after another.
+  /// Appends this literal in the encoding of Row::literals, which holds literals one after another.
   void append_to(Bytes& out) const {
     append_cells(out, std::array{Value::integer(static_cast<std::int64_t>(column)), Value::text(text),
                                  Value::text(problem), Value::text(hint)});
   }
 };
 
-/// Replaces `literals` with those of `record`, to which they refer.
+/// Replaces `literals` with the literals of `record`. They point into the record's bytes.
 inline void decode_literals(const Row& record, std::vector<Literal>& literals) {
   literals.clear();
   for (const char* in = record.literals.data(); in != record.literals.data() + record.literals.size();) {

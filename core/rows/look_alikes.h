@@ -1,4 +1,5 @@
-// Keys that look alike: those that a spreadsheet, or a person typing, turns into each other.
+// Look-alikes: different keys that a spreadsheet, or a person typing, easily turns into each other, such as `007` and
+// `7`.
 #pragma once
 
 #include <string>
@@ -9,13 +10,13 @@
 
 namespace upsert {
 
-/// Appends one cell that is equal for texts that differ only in letter case, outer spaces, a final period, leading
-/// zeros, Unicode form, a `.0`, a spreadsheet's `'` or `="..."`, or a UUID's dashes. Unless `folds_letters`, which is
-/// the slow part, letter case and Unicode form still tell texts apart.
+/// Appends the likeness of `text`: one cell that is equal for texts that differ only in letter case, outer spaces, a
+/// final period, leading zeros, Unicode form, a `.0`, a spreadsheet's `'` or `="..."`, or a UUID's dashes. Letter case
+/// and Unicode form are ignored only if `folds_letters` is set, because folding is the slow part.
 void append_likeness(Bytes& out, std::string_view text, bool folds_letters);
 
-/// The likeliest of the texts that look like `text`, without `text` itself. If the column `ignores_case`, none differs
-/// only in that.
+/// The most likely look-alikes of `text`, excluding `text` itself. If the column `ignores_case`, spellings that differ
+/// only in letter case are left out.
 std::vector<std::string> likely_spellings(std::string_view text, bool ignores_case);
 
 /// How two texts that look alike differ, such as "leading zeros".

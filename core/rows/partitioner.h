@@ -1,4 +1,4 @@
-// Splitting rows by their hash, so that equal keys meet in one partition, in the order in which they came.
+// Splits rows by their hash, so that rows with equal keys land in the same partition, in their original order.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +10,12 @@ namespace upsert {
 /// Cuts the range of hashes into `count` equal ranges.
 struct FanOut {
   std::uint64_t count = 1;
-  std::uint64_t outer = 1;  ///< The range is itself one of this many.
+  std::uint64_t outer = 1;  ///< When a partition is split again: how many partitions the earlier splits made.
 
   std::size_t partition_of(std::uint32_t hash) const { return static_cast<std::uint32_t>(hash * outer) * count >> 32U; }
 
-  /// Cuts any one of these partitions into `pieces`. Done often enough, it parts any two hashes.
+  /// The fan-out that splits any one of these partitions into `pieces`. Repeated often enough, it separates any two
+  /// different hashes.
   FanOut within(std::uint64_t pieces) const { return {pieces, outer * count}; }
 };
 

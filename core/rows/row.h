@@ -12,7 +12,7 @@ namespace upsert {
 enum class RowKind : std::uint8_t {
   Stored,       ///< A row that was read from the table.
   Record,       ///< A record of a file.
-  Placeholder,  ///< The key of a rejected record. It keeps a sync from deleting that record's stored row.
+  Placeholder,  ///< Holds the key of a rejected record, so that a sync does not delete that record's stored row.
   // The other kinds are changes. The match decides on them, or a changes file brings them.
   Insert,
   Update,
@@ -23,7 +23,7 @@ enum class RowKind : std::uint8_t {
 /// A row does not own its bytes. A member that does not apply to its kind is empty or 0.
 struct Row {
   RowKind kind = RowKind::Stored;
-  std::uint32_t hash = 0;    ///< Of the key. It chooses the partition.
+  std::uint32_t hash = 0;    ///< The hash of the key, which chooses the partition.
   std::uint64_t record = 0;  ///< The number of the record that the row comes from, counted from 1 over all files.
   std::uint64_t line = 0;    ///< Where that record starts in its file.
   std::uint64_t copies = 0;  ///< In a change to a table with no key: how many equal rows the change leaves alone.
@@ -54,7 +54,8 @@ inline std::size_t encoded_size_at_most(const Row& row) {
          row.before.size() + row.literals.size();
 }
 
-/// The key comes first, so that sorting can reach it without reading on. Cells that begin with it start there too.
+/// Encodes `row` at `out` and returns the end. The key comes first, so that sorting need not decode the rest. If the
+/// cells begin with the key, those bytes are stored only once.
 inline char* put_row(char* out, const Row& row) {
   const bool cells_hold_key = row.cells.starts_with(row.key);
   const std::string_view key_apart = cells_hold_key ? std::string_view() : row.key;

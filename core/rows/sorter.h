@@ -11,9 +11,11 @@ namespace upsert {
 /// Turns rows into sorted runs, for a MergeReader. Rows with equal keys come in no particular order.
 class Sorter {
  public:
+  /// `spool` must outlive the sorter. A run is written whenever the buffered rows would exceed `memory` bytes.
   Sorter(Spool& spool, std::size_t memory) : spool_(&spool), memory_(memory) {}
 
   void add(const Row& row);
+  /// Writes out the rows that are still in memory, and returns the sorted runs.
   SpoolRuns finish();
 
  private:

@@ -1,5 +1,5 @@
-// Rows on disk, shared by all the processes of a run. Each process appends to a nameless file of its own and may read
-// all of them, so rows pass between processes as small descriptions of where they lie.
+// The spool: temporary files of rows, shared by all the processes of a run. Each process appends to an unnamed file of
+// its own and may read all the files. Processes therefore hand over rows by sending only their location, a SpoolRun.
 #pragma once
 
 #include <atomic>
@@ -12,6 +12,7 @@
 
 namespace upsert {
 
+/// A range of bytes in a spool file.
 struct Extent {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
@@ -23,7 +24,7 @@ struct SpoolRun {
   Extent first;
   std::uint64_t rows = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t end = 0;  ///< Of its last chunk.
+  std::uint64_t end = 0;  ///< The file offset at which the last chunk ends.
   std::uint64_t largest_chunk = 0;
 };
 
@@ -40,7 +41,8 @@ class Spool {
 
   const std::vector<File>& files() const { return files_; }
 
-  /// Frees the stretch of one file over which `runs` are spread. Nothing else that lies there may be read again either.
+  /// Frees the disk space from the start of the first of `runs` to the end of the last. All must be in one file. Any
+  /// other rows within that range are lost too.
   void discard(const SpoolRuns& runs) const;
 
   /// Makes every later read and write throw, which ends any long loop. Any thread may call it.
@@ -59,7 +61,8 @@ class Spool {
   std::atomic<bool> abandoned_ = false;
 };
 
-/// Holds one chunk in memory. Any number of writers may share a spool.
+/// Appends rows to the spool, buffering one chunk in memory. Any number of writers may share a spool, which must
+/// outlive them.
 class SpoolWriter {
  public:
   explicit SpoolWriter(Spool& spool) : spool_(&spool) {}
@@ -68,7 +71,8 @@ class SpoolWriter {
     if (chunk_.empty() || chunk_.size() + encoded_size_at_most(row) > spool_->chunk_size_) start_chunk();
     append_row(chunk_, row);
     ++run_.rows;
-    // Among a partitioner's many writers, the processor cannot foresee where the next row goes, and would stall on it.
+    // With a partitioner's many writers, the processor cannot predict the next write, and would stall without a
+    // prefetch.
     for (std::size_t ahead = kCacheLine; ahead <= 3 * kCacheLine; ahead += kCacheLine) {
       __builtin_prefetch(chunk_.data() + std::min(chunk_.size() + ahead, spool_->chunk_size_), 1);
     }
@@ -101,8 +105,8 @@ class SpoolReader final : public RowStream {
     return &row_;
   }
 
-  /// Fills as much of `rows` as one chunk can, and returns that part, which is empty only at the end. All are valid
-  /// until the next call.
+  /// Fills `rows` from at most one chunk and returns the filled part, which is empty only at the end. The rows are
+  /// valid until the next call.
   std::span<const Row> next_few(std::span<Row> rows) {
     if (position_ == end_ && !read_chunk()) return {};
     std::size_t count = 0;

@@ -14,8 +14,10 @@ namespace upsert {
 
 inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
+/// The days from 1970-01-01 to 2000-01-01.
 inline constexpr std::int64_t kUnixDaysBeforeEpoch = 10'957;
-/// std::chrono's years end at 32767 and PostgreSQL's do not, so whole 400-year cycles are set aside.
+/// The days in 400 years. std::chrono's years end at 32767 and PostgreSQL's go further, so whole cycles are taken out
+/// before std::chrono is used and added back afterwards.
 inline constexpr std::int64_t kDaysPerCycle = 146'097;
 inline constexpr std::int64_t kEndOfTime = std::numeric_limits<std::int64_t>::max();
 inline constexpr std::int64_t kStartOfTime = std::numeric_limits<std::int64_t>::min();

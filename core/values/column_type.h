@@ -16,12 +16,13 @@ enum class Type : std::uint8_t {
   Boolean,
   Date,
   Timestamp,  ///< A wall-clock time, with no zone.
+  /// A point in time, like PostgreSQL's `timestamptz`.
   Instant,
   Blob,
   Uuid,       ///< Stored as lower-case Text.
   Untyped,    ///< A SQLite column that takes numbers and text alike.
   Other,      ///< Only the server knows the stored form, which travels as Text.
-  TimeOfDay,  ///< SQLite's. To PostgreSQL's `time`, the server gives the stored form.
+  TimeOfDay,  ///< Only in SQLite. For PostgreSQL's `time`, the server gives the stored form.
 };
 
 struct ColumnType {
@@ -29,16 +30,17 @@ struct ColumnType {
   /// The column has only SQLite's storage classes: a date is ISO Text, a boolean an Integer, a decimal an Integer or
   /// a Real, and any of them may turn up in any column.
   bool emulated = false;
-  int bits = 64;                 ///< Of an Integer or a Real.
+  int bits = 64;                 ///< The width of an Integer or a Real.
   std::optional<int> precision;  ///< A Decimal's digits, Text's characters, or a time's fractional digits.
-  int scale = 0;                 ///< Of a Decimal that has a precision.
+  int scale = 0;                 ///< The digits after the point, for a Decimal that has a precision.
   bool padded = false;           ///< Text whose trailing spaces are not part of the value.
   bool prefers_numbers = false;  ///< An Untyped column that turns any text that looks like a number into one.
-  bool is_amount = false;        ///< An Other type that is a number, and whose server would skip a decimal comma.
-  bool drops_offsets = false;    ///< An Other type with times in it, whose server would ignore their offsets.
+  bool is_amount = false;        ///< A numeric Other type, in which the server would ignore a decimal comma.
+  bool drops_offsets = false;    ///< An Other type that holds times, whose offsets the server would ignore.
   bool as_text = false;          ///< A text column whose values are read as `type`, such as a key that holds dates.
   bool is_json = false;
-  /// A text key that seems to hold dates. If it holds nothing else, other spellings of dates are read into it too.
+  /// A text key column that seems to hold dates. If it proves to hold only dates, the file's other spellings of dates
+  /// are converted too.
   bool may_hold_dates = false;
 
   // How the column spells values that it has no type for.

@@ -13,10 +13,10 @@ namespace upsert {
 
 class ValueComparer {
  public:
-  /// `zone` is that of the columns that keep none.
+  /// `zone` is the time zone assumed for columns that store none.
   explicit ValueComparer(const std::string& zone) : zone_(zone) {}
 
-  /// Whether `value` is plainly its own canonical form. If not, it may still be.
+  /// A fast test: true means that `value` is already in its canonical form. False means that it may or may not be.
   static bool has_one_form(const ColumnType& type, const Value& value) {
     using enum Value::Kind;
     if (value.kind == Integer) return !type.time_form.counts_from_1970();
@@ -30,17 +30,19 @@ class ValueComparer {
     return has_usual_length && text[4] == '-' && text[7] == '-';
   }
 
-  /// The one form that all forms of `value` share. It lives as long as `value` and until the next call.
+  /// The canonical form of `value`: the one that all its forms share. The result is valid until the next call, and only
+  /// while the bytes of `value` are.
   Value canonical(const ColumnType& type, const Value& value) { return canonical(type, value, first_); }
 
   bool same(const ColumnType& type, const Value& left, const Value& right) {
     return left == right || canonical(type, left, first_) == canonical(type, right, second_);
   }
 
-  /// The time in a stored value of a column that `holds_dates` without a type for them: see TimeForm::holds_instants.
+  /// The microseconds of a stored value, for a column that `holds_dates` but has no date type. TimeForm::holds_instants
+  /// says whether they are in UTC.
   std::optional<std::int64_t> micros_of(const ColumnType& type, const Value& value) const;
 
-  /// NULL is least. Text goes by its bytes.
+  /// Orders two values. NULL sorts first, and text is compared by its bytes.
   std::weak_ordering compare(const ColumnType& type, const Value& left, const Value& right);
 
  private:
@@ -53,11 +55,11 @@ class ValueComparer {
   Bytes second_;
 };
 
-/// Whether `given` is what remains of the double `stored` in 15 digits, which is how SQLite prints one.
+/// Whether `given` is the double `stored` rounded to 15 digits, which is how SQLite prints a double.
 bool is_rounding_of(const Value& given, const Value& stored);
 
-/// `value` for people and files: a four-byte real as the digits that it stands for, and not as the double that holds
-/// it.
+/// `value` as it should be shown or exported. A four-byte real gets its own shortest digits, not those of the double
+/// that holds it.
 Value presentable(const ColumnType& type, const Value& value);
 
 }  // namespace upsert

@@ -25,8 +25,8 @@ struct Spelling {
   std::string timezone = "UTC";
 };
 
-/// What only a search of a column's stored values can tell. That is slow, so it is asked only when a cell depends on
-/// it.
+/// A question that only a search of a column's stored values can answer. The search is slow, so a question is asked
+/// only when a cell's conversion depends on it.
 enum class ColumnQuestion : std::uint8_t { HoldsOnlyDates, TakesBytes };
 using ColumnOracle = std::function<bool(const Column& column, ColumnQuestion question)>;
 
@@ -36,17 +36,17 @@ class Converter {
   /// With no `oracle`, the answer to every question is no.
   Converter(const Column& column, Spelling spelling, ColumnOracle oracle = {});
 
-  /// Sets `value`, which lives as long as `cell` and until the next call; or returns false and sets `problem()`.
-  /// A value of Type::Other is left as text for the server.
+  /// Converts `cell` into `value`, or returns false and sets `problem()`. The value is valid until the next call, and
+  /// only while the cell's text is. A value of Type::Other is left as text for the server.
   bool convert(const Cell& cell, Value& value);
 
   const Problem& problem() const { return problem_; }
 
-  /// Whether the last cell, good or bad, may be a stored value exactly as it is written, which its conversion is not.
-  /// Text with outer spaces is one such cell, and `n/a` in a SQLite column of integers is another.
+  /// Whether the table might store the last cell exactly as written, although conversion changed or refused it.
+  /// Examples are text with outer spaces, and `n/a` in a SQLite column of integers. See core/rows/literals.h.
   bool may_be_literal() const { return may_be_literal_; }
 
-  /// The instant behind the last value, if that is a wall time which a clock change repeats.
+  /// If the last value is a wall time that occurs twice because of a clock change, the instant that it came from.
   const std::optional<std::int64_t>& repeated_instant() const { return repeated_instant_; }
 
  private:
@@ -74,7 +74,7 @@ class Converter {
     return spelling_.decimal_mark != DecimalMark::Comma || cell_.kind == Cell::Kind::Number ||
            cell_.kind == Cell::Kind::SheetNumber;
   }
-  /// What is left above the sign bit must be all zeros or all ones.
+  /// Whether `integer` fits the column's width: the bits from the sign bit up must be all zeros or all ones.
   bool fits(std::int64_t integer) const {
     return integer >> (type_.bits - 1) == 0 || integer >> (type_.bits - 1) == -1;
   }
@@ -89,11 +89,11 @@ class Converter {
   bool find_instant(const ClockTime& time, std::int64_t& instant);
   std::optional<ClockTime> read_time();
 
-  /// Records that the current cell `fault`, and returns false.
+  /// Sets the problem to the quoted cell followed by `fault`, such as "is not a UUID". Always returns false.
   bool refuse(std::string_view fault, std::string hint = {});
   Value rendered(const Value& value);
 
-  ColumnType type_;  ///< The column's, with what the file has settled since.
+  ColumnType type_;  ///< The column's type, updated with what the file's cells have settled.
   Column column_;
   ColumnOracle oracle_;
   std::optional<bool> takes_bytes_;
@@ -101,7 +101,7 @@ class Converter {
   Spelling spelling_;
   Zone zone_;
 
-  Cell cell_;  ///< The cell in hand, trimmed.
+  Cell cell_;  ///< The cell being converted, trimmed.
   Bytes shown_;
   Bytes respelt_;
   Bytes stored_;
@@ -110,7 +110,7 @@ class Converter {
   std::optional<std::int64_t> repeated_instant_;
 };
 
-/// The number that `text` spells, if that number is spelt exactly so.
+/// The number in `text`, but only if printing that number gives exactly `text` again.
 std::optional<Value> number_spelt_exactly(std::string_view text);
 
 }  // namespace upsert

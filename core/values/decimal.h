@@ -21,11 +21,11 @@ class Decimal {
 
   /// How many digits stand before the point once leading zeros are gone: 2 for 12.5, and -1 for 0.05.
   std::int64_t magnitude() const { return is_zero() ? 0 : point_ - first_; }
-  /// The digits after the point, as written and without trailing zeros: 2 and 1 for 12.50.
+  /// How many digits follow the point: as written (2 for 12.50), and without trailing zeros (1 for 12.50).
   std::int64_t written_scale() const { return std::max<std::int64_t>(size() - point_, 0); }
   std::int64_t needed_scale() const { return is_zero() ? 0 : std::max<std::int64_t>(last_ - point_, 0); }
 
-  /// The digits that are not outer zeros: 3 for 6.020e23.
+  /// How many digits remain without leading and trailing zeros: 3 for 6.020e23.
   std::int64_t significant_digits() const { return last_ - first_; }
 
   /// The digit that stands for 10 to the power of `place`.

@@ -1,4 +1,4 @@
-// Numbers as people write them.
+// Parses numbers as people write them, with thousands separators and either decimal mark.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ enum class NumberSpelling : std::uint8_t {
   Invalid,
 };
 
-/// Replaces `out` with `text`, less its thousands separators and with `.` for its decimal mark, for Decimal::parse.
+/// Rewrites `text` into `out` for Decimal::parse: without thousands separators, and with `.` as the decimal mark.
 NumberSpelling respell_number(std::string_view text, DecimalMark mark, Bytes& out);
 
 /// Whether `text` would be a whole number if its point grouped thousands, as in `1.000`.

@@ -1,4 +1,4 @@
-// The commonest spelling of a number, which needs none of the general reading.
+// A fast path for the most common spelling of a number, which avoids the general parser.
 #pragma once
 
 #include <array>
@@ -9,14 +9,14 @@
 
 namespace upsert {
 
-/// A number as programs write it: perhaps a minus, no leading zero, perhaps a point between digits, and so few of them
-/// that a double holds them all.
+/// A number as programs write it: an optional minus, no leading zero, an optional point between digits, and few enough
+/// digits for a double to hold them all. Its value is `digits` divided by 10 to the power of `scale`.
 struct PlainNumber {
   static constexpr std::size_t kLongest = 15;
 
   std::int64_t digits = 0;
   int scale = 0;
-  int whole_digits = 0;  ///< 0 if the text is no such number.
+  int whole_digits = 0;  ///< The count of digits before the point, or 0 if the text is not a plain number.
 
   static PlainNumber read(std::string_view text) {
     const bool negative = text.starts_with('-');

@@ -1,7 +1,7 @@
 // How a column spells the values for which its database has no type, as SQLite has none for times, booleans and UUIDs.
 //
-// Applications compare such values as text, so a row in a second spelling is hidden from them. A new value therefore
-// follows the values that its column already holds.
+// Applications compare such values as text, so their queries would miss a row that is spelt differently. A new value
+// therefore takes the spelling of the values that its column already holds.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,8 @@
 
 namespace upsert {
 
-/// The spelling of a column's dates, timestamps or times of day. A point that nothing has settled yet is unset.
+/// The spelling of a column's dates, timestamps or times of day. An optional member is unset until a stored value or
+/// the file settles it.
 struct TimeForm {
   enum class Count : std::uint8_t {
     None,  ///< The column holds text.
@@ -25,43 +26,45 @@ struct TimeForm {
     Unknown,  ///< The column holds other numbers, such as Julian days.
   };
 
-  Count count = Count::None;       ///< Since 1970.
+  Count count = Count::None;       ///< The unit, if the column holds numbers that count from 1970.
   std::optional<bool> date_alone;  ///< Whether midnight is written with no time of day.
   std::optional<int> digits;       ///< The fewest digits of a fraction.
   bool has_clock = false;          ///< Whether the members below are settled.
   char separator = ' ';
-  bool omits_seconds = false;  ///< If they are zero.
+  bool omits_seconds = false;  ///< Seconds are left out when they are zero.
   bool pads_fraction = false;  ///< A fraction of zero is written too.
   bool is_dated = false;       ///< A time of day follows the date 2000-01-01, as Rails writes it.
   std::string suffix;          ///< Such as `Z` or `+00:00`.
   std::int64_t offset = 0;     ///< The microseconds by which that suffix is ahead of UTC.
 
-  /// Settles each point as most of `stored` show it, whatever was set before.
+  /// Sets each member by the majority of the `stored` values, overriding earlier settings.
   void follow_stored(std::span<const Value> stored);
-  /// Settles the open points that a file's `text` shows, if it is ISO. An offset counts only if it is zero and
-  /// `zone_is_utc`, since any other is converted.
+  /// Sets the members that are still unsettled from a file's `text`, if that is in ISO form. An offset is adopted only
+  /// if it is zero and `zone_is_utc`, since any other offset is converted.
   void follow_file(std::string_view text, bool zone_is_utc);
 
   bool counts_from_1970() const { return count == Count::Seconds || count == Count::Milliseconds; }
-  /// Whether the values say their zone. Then the functions below take microseconds in UTC, and else on a wall clock.
+  /// Whether the stored values identify their time zone. If so, the functions below take microseconds in UTC. If not,
+  /// they take wall-clock microseconds.
   bool holds_instants() const { return counts_from_1970() || !suffix.empty(); }
-  /// Whether a count has the size of this column's, and so is not in another unit.
+  /// Whether `number` has the magnitude of this column's counts, and so is not in another unit.
   bool is_plausible(double number) const;
   /// The microseconds, as in core/values/calendar.h, that a stored count stands for.
   std::optional<std::int64_t> micros_of_count(std::int64_t number) const;
   /// The finest step, in microseconds, that the column's values show.
   std::int64_t resolution() const;
 
-  /// These drop nothing: what does not fit the form is written in full. The result may refer to `scratch`.
+  /// These two spell a time in this form. They lose no precision: a time that does not fit the form is written in full.
+  /// The result may refer to `scratch`.
   Value spell_timestamp(std::int64_t micros, Bytes& scratch, int nanos = 0) const;
   Value spell_time_of_day(std::int64_t micros, Bytes& scratch) const;
-  /// Whether `spell_timestamp` would write the time in `text` just so. It is much faster than trying.
+  /// Whether `spell_timestamp` would reproduce `text` exactly. This is much faster than calling it and comparing.
   bool is_own_spelling(std::string_view text) const;
 };
 
 /// The spelling of a column's booleans.
 struct BooleanForm {
-  std::string yes;  ///< Both are empty for the integers 1 and 0.
+  std::string yes;  ///< `yes` and `no` are both empty if the column stores the integers 1 and 0.
   std::string no;
 
   static BooleanForm of(std::span<const Value> stored);
@@ -69,7 +72,7 @@ struct BooleanForm {
   Value spell(bool truth) const { return yes.empty() ? Value::integer(truth ? 1 : 0) : Value::text(truth ? yes : no); }
 };
 
-/// true or false, t or f, yes or no, y or n, 1 or 0, in any letter case.
+/// Parses true or false, t or f, yes or no, y or n, 1 or 0, in any letter case.
 std::optional<bool> parse_boolean(std::string_view text);
 
 /// The spelling of a column's UUIDs.
@@ -81,7 +84,8 @@ struct UuidForm {
 
   /// Every form that `read` knows.
   static std::vector<UuidForm> all();
-  /// The form of a stored UUID, whose 16 bytes replace those of `bytes`. Nothing if `value` is spelt in no such form.
+  /// Returns the form in which `value` spells a UUID, and replaces `bytes` with the UUID's 16 bytes. Returns nothing if
+  /// `value` is in no known form.
   static std::optional<UuidForm> read(const Value& value, Bytes& bytes);
   /// The form of most of the UUIDs among `stored`, if there are any.
   static std::optional<UuidForm> of(std::span<const Value> stored);

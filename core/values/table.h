@@ -14,34 +14,35 @@ enum class Equality : std::uint8_t {
   Exact,
   IgnoringAsciiCase,
   IgnoringTrailingSpaces,
-  FoldedByServer,  ///< When the server folds them to the same text.
-  Unknown,         ///< It cannot be reproduced outside the database.
+  FoldedByServer,  ///< Values are equal if the server folds (normalises) them to the same text.
+  Unknown,         ///< The comparison cannot be reproduced outside the database.
 };
 
 /// What a table's triggers seem to do to a column, judging by their source.
 enum class TriggerUse : std::uint8_t {
   None,
+  /// A trigger may set the column's value.
   Fills,
-  Keeps,  ///< Each update renews it, as with `updated_at`, so its value is nobody's own.
+  Keeps,  ///< A trigger renews the value on every update, as with `updated_at`, so it is not the user's data.
 };
 
 struct Column {
   std::string name;
   ColumnType type;
   Equality equality = Equality::Exact;
-  std::string odd_collation;  ///< Its name, if that is why the equality is unknown.
+  std::string odd_collation;  ///< The collation's name, if the collation is why `equality` is Unknown.
   std::string declared;       ///< The type in the dialect's own words.
-  std::string base_type;      ///< The same without domains and lengths, where the dialect tells them apart.
+  std::string base_type;      ///< `declared` without domains and lengths, where the dialect tells them apart.
   bool not_null = false;
   bool has_default = false;  ///< Leaving it out of an insert may give something other than NULL.
-  bool is_id = false;        ///< The default counts upwards.
+  bool is_id = false;        ///< The default is an increasing number, such as a sequence's.
   bool generated = false;
-  bool readable = true;  ///< By this role.
+  bool readable = true;  ///< The current database role may read the column.
   TriggerUse trigger_use = TriggerUse::None;
-  bool exists = true;  ///< False for one that a read-only run only pretends to have added.
+  bool exists = true;  ///< False for a column that a read-only run only pretends to have added.
 };
 
-/// An index that covers every row, up to its first expression.
+/// An index that is not partial. Only the columns before its first expression are listed.
 struct Index {
   std::vector<std::size_t> columns;
   std::vector<Equality> equalities;
@@ -53,7 +54,7 @@ struct Reference {
   enum class OnDelete : std::uint8_t { Refuse, Alter, Delete };
   std::string table_id;
   std::string table_name;
-  std::vector<std::string> columns;  ///< Empty if there is no telling which rows would follow.
+  std::vector<std::string> columns;  ///< Empty if it is unknown which rows a delete would affect.
   std::vector<std::string> referenced_columns;
   OnDelete on_delete = OnDelete::Delete;
 };
@@ -65,23 +66,24 @@ struct Table {
   std::vector<Column> columns;
   std::vector<std::size_t> primary_key;
   std::vector<Index> indexes;
-  std::size_t unique_constraints = 0;  ///< Partial, computed and exclusion ones included.
+  std::size_t unique_constraints = 0;  ///< Includes partial, expression and exclusion constraints.
   std::vector<std::string> parents;    ///< The ids of the tables that its foreign keys refer to.
-  std::vector<Reference> cascades;     ///< Those of other tables that pass this table's deletes on.
+  std::vector<Reference> cascades;     ///< Other tables' foreign keys that pass this table's deletes on.
   std::vector<Reference> self_references;
 
   /// The SQL that gives a row's address. Empty if rows have none, as in a view.
   std::vector<std::string> address;
-  /// Writes do what they say and nothing else: no trigger, rule, view, row security or cascade onto itself.
+  /// Whether this is a plain table: one where a write does what it says and nothing else. A plain table is not a view,
+  /// and has no trigger, rule, row security or cascade onto itself.
   bool plain = true;
   bool hides_defaults = false;  ///< What fills a column that an insert leaves out is not known, as in a view.
   bool counts_may_lie = false;  ///< A view's trigger or rule may report a row that it did not store.
-  /// Its rows have values, or a home, that inserting its columns would not bring back. If the address of a row starts
-  /// with `whole_rows_address`, that does not go for the row.
+  /// Whether inserting the visible columns would fail to restore a deleted row, because the row has hidden values or
+  /// lives in another table. Rows whose address starts with `whole_rows_address` are exempt.
   bool hides_columns = false;
   std::string whole_rows_address;
   bool hides_rows = false;  ///< Row security applies to this role.
-  /// What only the dialect that described the table needs to know of it.
+  /// Flags that are private to the dialect that described the table.
   std::uint32_t traits = 0;
   bool exists = true;
 

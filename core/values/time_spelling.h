@@ -1,4 +1,4 @@
-// Dates and times as people write them, and the zones in which they mean them.
+// Parses dates and times as people write them, and converts between time zones.
 #pragma once
 
 #include <cctz/time_zone.h>
@@ -28,14 +28,14 @@ std::optional<ClockTime> parse_clock_time(std::string_view text, const std::stri
 /// 2000-01-01 may stand before it, as Rails stores one.
 std::optional<std::int64_t> parse_time_of_day(std::string_view text);
 
-// Most files spell their times in one of two ways, which these read several times as fast.
+// Fast paths for the two spellings that most files use. They are several times as fast as `parse_clock_time`.
 
 inline constexpr std::size_t kIsoDateLength = 10;
 /// Whether `text` is exactly a date of the form `2024-01-31`.
 bool is_iso_date(std::string_view text);
-/// The same for `2024-01-31 10:00:00`, which may have a `T` for its space.
+/// Whether `text` is exactly of the form `2024-01-31 10:00:00`, with a space or a `T` in the middle.
 bool is_iso_timestamp(std::string_view text);
-/// The ClockTime's `micros` of a `text` that is one of the two.
+/// ClockTime::micros for a `text` that has passed `is_iso_date` or `is_iso_timestamp`.
 std::int64_t micros_of_iso(std::string_view text);
 
 class Zone {
@@ -46,7 +46,7 @@ class Zone {
   const std::string& name() const { return name_; }
   bool is_utc() const { return is_utc_; }
 
-  /// What this zone's clocks show at `time`. One that has no offset is theirs already.
+  /// The wall-clock time in this zone at `time`. A time without an offset is taken to be in this zone already.
   std::int64_t wall_time(const ClockTime& time) const;
 
   enum class Occurs : std::uint8_t { Once, Never, Twice };
@@ -54,7 +54,8 @@ class Zone {
     Occurs occurs = Occurs::Once;
     std::int64_t instant = 0;
   };
-  /// When this zone's clocks show `micros`.
+  /// The instant at which this zone's clocks show `micros`. A clock change may skip or repeat that time, so `instant`
+  /// is set only if it occurs once.
   Lookup look_up(std::int64_t micros) const;
 
  private:

@@ -21,7 +21,7 @@ struct Value {
     Boolean,    ///< 0 or 1.
     Date,       ///< Days since 2000-01-01; see core/values/calendar.h.
     Timestamp,  ///< Microseconds since 2000-01-01 00:00 on a wall clock.
-    Instant,    ///< The same, in UTC.
+    Instant,    ///< Microseconds since 2000-01-01 00:00 in UTC.
     // These keep their content in `bytes`.
     Decimal,  ///< Plain digits such as `-12.50`, or `NaN`, `Infinity`, `-Infinity`.
     Text,

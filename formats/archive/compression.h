@@ -1,5 +1,5 @@
-// Compressed streams. A reader takes any number of streams in a row, checks their checksums and refuses a cut one.
-// Each `file` must outlive what is made from it.
+// Compressed streams. A reader accepts any number of concatenated streams, verifies their checksums and refuses a
+// truncated one. Each `file` must outlive the source or sink that is made from it.
 #pragma once
 
 #include <memory>

@@ -11,13 +11,14 @@
 
 namespace upsert {
 
-/// A cut, damaged or encrypted archive is refused of kind BadFile, as is a member that outgrows its declared size.
+/// Throws a Failure of kind BadFile for a truncated, damaged or encrypted archive, and for a member that unpacks to
+/// more than its declared size.
 class ZipArchive {
  public:
   struct Member {
     std::uint64_t index = 0;
     std::string name;
-    std::uint64_t size = 0;  ///< Unpacked.
+    std::uint64_t size = 0;  ///< The size once unpacked.
   };
 
   /// `file` must outlive the archive and all that is read from it.
@@ -26,10 +27,10 @@ class ZipArchive {
   /// The member called `name`, in any letter case.
   std::optional<Member> find(const std::string& name) const;
 
-  /// The archive's one file, folders and a desktop's droppings aside. Any other number of files is refused.
+  /// The archive's only file, ignoring folders and macOS metadata. An archive with no file or several is refused.
   Member only_file() const;
 
-  /// The member's content. Several can be read at once, and they keep the archive open.
+  /// The member's content. Several members can be read at once, and each source keeps the archive open.
   std::unique_ptr<ByteSource> read(const Member& member) const;
 
  private:

@@ -23,16 +23,16 @@ class RowReader {
   /// Whether the empty cells that end a row are left out. If not, a short row is a bad one.
   virtual bool omits_empty_cells() const { return false; }
 
-  // These three are as RecordSource's.
+  // These three mean the same as in RecordSource.
   virtual double progress() const = 0;
   virtual std::string sheet() const { return {}; }
   virtual bool may_be_cut() const { return false; }
 };
 
-/// One way to read a file as a grid. Each call starts from the top.
+/// One candidate way to read a file as a grid, such as with one delimiter. Each call starts from the top.
 using Reading = std::function<std::unique_ptr<RowReader>()>;
 
-/// The records of the table in `file`, by the one of `readings` that shows the best header; the first wins a tie.
+/// Opens the table in `file` with whichever of `readings` finds the best header. The earlier reading wins a tie.
 std::unique_ptr<RecordSource> open_grid(const File& file, std::span<const Reading> readings, const Layout& layout,
                                         const HeaderTest& is_header);
 

@@ -15,16 +15,17 @@ namespace upsert {
 inline constexpr std::string_view kUsualDelimiters = ",;\t|";
 
 struct Header {
-  std::size_t reading = 0;  ///< Which of the readings showed it.
+  std::size_t reading = 0;  ///< The index of the reading that found this header.
   std::uint64_t line = 0;   ///< The table's rows are those that start below this line.
   std::vector<std::string> names;
 };
 
-/// The header as `open_source` describes it, or `layout.columns`. A grid without one is refused as empty.
+/// Finds the header as `open_source` describes, or takes the names from `layout.columns`. A grid without a header is
+/// refused as empty.
 Header find_header(const File& file, std::span<const Reading> readings, const Layout& layout,
                    const HeaderTest& is_header);
 
-/// Whether `cell` holds more than nothing, or than spaces that trimming would remove.
+/// Whether `cell` has any text left after trimming. Only Bare cells are trimmed.
 inline bool has_value(const Cell& cell) {
   return !(cell.kind == Cell::Kind::Bare ? trim(cell.text) : cell.text).empty();
 }

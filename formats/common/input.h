@@ -11,7 +11,7 @@
 
 namespace upsert {
 
-/// It lasts only while the reader is being opened; `file` lasts as long as the reader.
+/// Valid only while the reader is being opened, except for `file`, which lasts as long as the reader.
 struct ReaderInput {
   const File& file;
   const Layout& layout;

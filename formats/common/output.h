@@ -20,21 +20,22 @@ struct OutputColumn {
 
 struct Output {
   const File& file;
-  std::unique_ptr<ByteSink> content;  ///< Leads into `file`, through its compression if it has one.
+  std::unique_ptr<ByteSink> content;  ///< Writes to `file`, compressing if the file type asks for it.
   std::vector<OutputColumn> columns;
 };
 
 /// `value` as a text format shows it: SQLite's 1 and 0 in a boolean column are booleans, and a four-byte real is the
 /// digits that it stands for.
 Value as_shown(const ColumnType& type, const Value& value);
-/// `value` as a format with types holds it: also, SQLite's ISO text in a date or timestamp column is a date or a time.
+/// `value` as a typed format holds it. This is `as_shown`, except that SQLite's ISO text in a date or timestamp column
+/// also becomes a date or a time.
 Value as_typed(const ColumnType& type, const Value& value);
 
 /// Throws unless `text`, which SQLite never checks, is UTF-8.
 void require_utf8(const OutputColumn& column, std::string_view text);
 
-/// Readers pass over a row of empty cells. If `row` is all NULL, this is a column in which an empty text, which they
-/// do notice, reads back as NULL.
+/// Readers skip a row of empty cells, so an all-NULL row needs a marker. For such a `row`, returns a column in which to
+/// write an empty text, which readers notice and which reads back as NULL.
 std::optional<std::size_t> place_to_mark_null_row(std::span<const OutputColumn> columns, std::span<const Value> row);
 
 /// The base of a text format's writer, which gathers rows into large writes.

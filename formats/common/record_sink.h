@@ -18,7 +18,8 @@ namespace upsert {
 /// What someone who opens the files in a spreadsheet should know.
 struct SinkCaveats {
   std::uint64_t formulas = 0;  ///< Text cells that start with `=`, in a format that cannot mark them as text.
-  std::set<std::string> numbers_as_text;  ///< The names of such columns.
+  /// The columns whose numbers were written as text, because a sheet would change some of them.
+  std::set<std::string> numbers_as_text;
 
   SinkCaveats& operator+=(const SinkCaveats& other);
   void append_notices(std::vector<std::string>& notices) const;
@@ -36,7 +37,7 @@ class RecordSink {
   /// Completes the file, but does not sync it. Call it once, last.
   virtual void finish() = 0;
 
-  /// Once it is finished.
+  /// Call it only after `finish`.
   virtual SinkCaveats caveats() const { return {}; }
 };
 

@@ -35,10 +35,11 @@ struct Field {
 };
 
 struct Record {
-  std::uint64_t line = 0;       ///< The physical line on which it starts, its row, or else its ordinal.
+  std::uint64_t line = 0;  ///< The physical line on which the record starts, its row in a sheet, or else its ordinal.
   std::span<const Cell> cells;  ///< One for each of the source's `fields()`.
   std::string_view defect;      ///< Why the record is a bad row, if it is. Its cells are then not to be trusted.
-  /// The cell with which an uncompressed text stops, if no quote or line end shows that the cell is whole.
+  /// The index of a cell that may be truncated: the last cell of an uncompressed text file, if no quote or line end
+  /// closes it.
   std::optional<std::size_t> cut_cell;
 };
 
@@ -61,7 +62,7 @@ class RecordSource {
   /// The name of the sheet being read, whose column A is the first field. Empty unless this is a workbook.
   virtual std::string sheet() const { return {}; }
 
-  /// After the last record: whether the file stops as a cut one might, with no line end.
+  /// After the last record: whether the file lacks a final line end, and so may be truncated.
   virtual bool may_be_cut() const { return false; }
 
   /// After the last record: whether rows with no values may have been passed over.
@@ -71,7 +72,8 @@ class RecordSource {
   virtual bool is_delimited() const { return false; }
 };
 
-/// Tells whether a row's cells name the key columns, and so are the header. Unset: the first row with values is.
+/// Tells whether a row's cells name the key columns, and so are the header. If the test is empty, the first row with
+/// values is the header.
 using HeaderTest = std::function<bool(std::span<const std::string> names)>;
 
 }  // namespace upsert

@@ -17,15 +17,15 @@ namespace upsert {
 struct CsvSyntax {
   char delimiter = ',';
   std::optional<char> quote = '"';
-  /// Within quotes, it makes data of a quote or of itself. A doubled quote always is data.
+  /// Inside quotes, this byte escapes a quote or itself. A doubled quote is always an escaped quote.
   std::optional<char> escape;
 };
 
-/// Cells point into the window, but for those that have escapes, so a row allocates nothing. A quote opens a cell only
-/// at its start, spaces aside; text after the closing quote is the row's defect.
+/// Cells point into the window unless they have escapes, so a row allocates nothing. A quote opens a quoted cell only
+/// at the cell's start, ignoring spaces. Text after the closing quote makes the row a bad one.
 class CsvScanner final : public RowReader {
  public:
-  /// A checksum vouches for the last cell of a text that `is_compressed`.
+  /// If the text `is_compressed`, its checksum proves that the last cell is not truncated.
   CsvScanner(TextWindow window, CsvSyntax syntax, bool is_compressed);
 
   const Record* next() override;
@@ -47,7 +47,7 @@ class CsvScanner final : public RowReader {
   ByteFinder finder_;
   std::size_t position_ = 0;  ///< Where the next row starts in the window.
   std::uint64_t line_ = 1;
-  std::uint64_t quoted_line_ends_ = 0;  ///< In the row being scanned.
+  std::uint64_t quoted_line_ends_ = 0;  ///< The line ends inside quotes in the row being scanned.
   bool lacks_line_end_ = false;
   std::vector<Cell> cells_;
   Bytes unescaped_;

@@ -20,7 +20,7 @@ class JsonFramer {
   struct Frame {
     std::string_view text;  ///< Not empty, and followed by `TextWindow::kPadding` readable bytes.
     std::uint64_t line = 0;
-    bool ends_line = false;  ///< Whether a line end shows where it stops, however malformed it is.
+    bool ends_line = false;  ///< Whether a line end delimits the record, even if the record is malformed.
   };
 
   JsonFramer(TextWindow window, Style style);

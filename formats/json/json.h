@@ -13,7 +13,7 @@ std::unique_ptr<RecordSource> read_json_lines(const ReaderInput& input);
 /// Anything malformed refuses the file, since nothing tells where the next record would start.
 std::unique_ptr<RecordSource> read_json(const ReaderInput& input);
 
-/// Numbers keep all their digits. What JSON has no type for is a string.
+/// These write numbers with all their digits. A value for which JSON has no type is written as a string.
 std::unique_ptr<RecordSink> write_json_lines(Output output);
 std::unique_ptr<RecordSink> write_json(Output output);
 

@@ -14,14 +14,14 @@ namespace upsert {
 /// The helper's path: beside this executable, or in ../libexec/upsert. Throws ErrorKind::Setup if it is in neither.
 std::string find_parquet_helper();
 
-/// Destroying it kills the helper, if that still runs.
+/// The destructor kills the helper if it is still running.
 class HelperProcess {
  public:
-  /// Reads the Parquet file `input`; or, given an `output`, writes one from the frames in `input`. Both must outlive
-  /// it.
+  /// Starts the helper to read the Parquet file `input`. Given an `output`, the helper instead writes Parquet there
+  /// from the frames in `input`. Both files must outlive this object.
   explicit HelperProcess(const File& input, const File* output = nullptr);
 
-  /// Waits for the next answer. The helper's failure or death, and an interrupt, are thrown.
+  /// Waits for the next frame. Throws if the helper fails or dies, or if the run is cancelled.
   parquet_protocol::Frame receive(Bytes& payload);
 
  private:

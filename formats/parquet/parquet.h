@@ -12,7 +12,7 @@ namespace upsert {
 std::unique_ptr<RecordSource> read_parquet(const ReaderInput& input);
 
 /// A column takes the Parquet type that matches its own, or is text if that type cannot hold every one of its values.
-/// The rows are spooled until that is known.
+/// The rows wait in a temporary file until the types are known.
 std::unique_ptr<RecordSink> write_parquet(Output output);
 
 }  // namespace upsert

@@ -36,7 +36,7 @@ class ByteFinder {
 
   explicit ByteFinder(std::string wanted) : wanted_(std::move(wanted)) {}
 
-  /// Marks `text` in place of the last one. The 64 bytes past its end must be readable.
+  /// Marks `text`, replacing the marks of the previous text. The 64 bytes past its end must be readable.
   void mark(std::string_view text);
 
   /// The marks from `place` on, which is at most the size of the text.

@@ -13,7 +13,7 @@ class ByteSink {
   virtual ~ByteSink() = default;
 
   virtual void write(std::string_view bytes) = 0;
-  /// Writes what is held back, and whatever ends the stream.
+  /// Flushes buffered bytes and writes the stream's trailer, if it has one.
   virtual void finish() = 0;
 };
 

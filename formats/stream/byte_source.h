@@ -41,7 +41,8 @@ class ByteFilter : public ByteSource {
  protected:
   explicit ByteFilter(std::unique_ptr<ByteSource> source);
 
-  /// Converts what it can and shortens both spans from the front. If it moves neither, it is given more input.
+  /// Converts as much as possible, and drops the used bytes from the front of both spans. A call that advances neither
+  /// span is repeated with more input.
   virtual void convert(std::span<char>& input, std::span<char>& output) = 0;
   /// Called when there is no more input. Throws if the input may not end here.
   virtual void finish() = 0;

@@ -1,4 +1,4 @@
-// Text in any encoding, turned into UTF-8.
+// Decodes text in any encoding into UTF-8, and validates UTF-8.
 #pragma once
 
 #include <memory>
@@ -16,14 +16,14 @@ struct DecodedText {
   std::string encoding;  ///< The name of the encoding read, for messages.
 };
 
-/// Reads `bytes` as their byte-order mark says, else as `encoding`, else as UTF-8. An unknown name is ErrorKind::Setup,
-/// and so is an encoding that has ASCII's letters but another character for its backslash.
+/// Decodes `bytes` by their byte-order mark, else as `encoding`, else as UTF-8. Throws ErrorKind::Setup for an unknown
+/// encoding, and for one that has ASCII's letters but another character in place of the backslash.
 DecodedText decode_text(std::unique_ptr<ByteSource> bytes, const std::optional<std::string>& encoding);
 
-/// The length of the longest start of `bytes` that is valid UTF-8.
+/// The length of the longest prefix of `bytes` that is valid UTF-8.
 std::size_t valid_utf8_length(std::string_view bytes);
 
-/// `bytes` without a last character of which some bytes are missing.
+/// `bytes` without its last character, if that character is incomplete.
 std::string_view without_cut_character(std::string_view bytes);
 
 }  // namespace upsert

@@ -27,8 +27,9 @@ class TextWindow {
   /// Whether `text()` reaches the end of the file.
   bool is_last() const { return exhausted_ && valid_ == buffer_.size(); }
 
-  /// Drops the first `consumed` bytes and reads on. What is kept is an unfinished record that starts on `line`. The
-  /// window at least doubles that, so a parser may start each record afresh, up to the limit on a record's length.
+  /// Drops the first `consumed` bytes and reads more. The bytes that remain are an unfinished record that starts on
+  /// `line`. The window grows to at least twice their size, up to the limit on a record's length, so a parser can
+  /// afford to rescan the record from its start.
   void slide(std::size_t consumed, std::uint64_t line);
 
   const File& file() const { return file_; }

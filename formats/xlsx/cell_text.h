@@ -41,7 +41,7 @@ std::string escape_cell_text(std::string_view text);
 class SharedStrings {
  public:
   SharedStrings() = default;
-  /// Reads the part `xml`, whose `size` the limit on shared strings applies to.
+  /// Reads the shared-strings part `xml`. Refuses the file if the part's `size` exceeds kMaxSharedStringBytes.
   SharedStrings(const File& file, std::unique_ptr<ByteSource> xml, std::uint64_t size);
 
   std::optional<std::string_view> find(std::size_t index) const {
@@ -51,7 +51,7 @@ class SharedStrings {
 
  private:
   Bytes text_;
-  std::vector<std::uint32_t> starts_{0};  ///< Of each string, and then the end of the last.
+  std::vector<std::uint32_t> starts_{0};  ///< The offset of each string, then the end of the last.
 };
 
 }  // namespace upsert

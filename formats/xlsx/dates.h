@@ -1,4 +1,5 @@
-// A workbook's dates, which are numbers that only their format tells from other numbers.
+// A workbook's dates. A date is stored as a serial, which is a count of days, and only the cell's number format tells
+// it from other numbers.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace upsert {
 
-/// What a number format makes of a number.
+/// How a number format displays a number.
 enum class Shown : std::uint8_t { Number, Date, TimeOfDay, Duration };
 
 /// The year from which a workbook counts its days.
@@ -18,7 +19,7 @@ enum class DateSystem : std::uint8_t { From1900, From1904 };
 /// The day number (see core/values/calendar.h) of 1899-12-30, from which the 1900 system's serials count since March
 /// 1900.
 inline constexpr std::int64_t kSerialEpoch = -36'526;
-/// The serial of 1900-03-01. Spreadsheets disagree on those before it, since Excel has a 29 February 1900.
+/// The serial of 1900-03-01. Spreadsheets disagree on earlier serials, since Excel has a 29 February 1900.
 inline constexpr std::int64_t kFirstSoundSerial = 61;
 inline constexpr std::int64_t kLastSerial = 2'958'465;  ///< 9999-12-31.
 

@@ -15,8 +15,10 @@ namespace upsert {
 struct SheetContext {
   std::string name;
   DateSystem date_system = DateSystem::From1900;
-  bool awaits_calculation = false;  ///< Libraries that cannot calculate ask for it, and save 0 as each result.
-  std::vector<Shown> styles;        ///< By a cell's style number.
+  /// The workbook asks to be recalculated on opening. Libraries that cannot calculate set this, and save 0 as each
+  /// formula's result.
+  bool awaits_calculation = false;
+  std::vector<Shown> styles;  ///< Indexed by a cell's style number.
   SharedStrings strings;
 };
 

@@ -10,7 +10,8 @@ namespace upsert {
 
 std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input);
 
-/// One sheet, in which text is never a formula. A number or a time that would not read back exactly goes as text.
+/// Writes one sheet, in which text is never a formula. A number or a time that would not read back exactly is written
+/// as text.
 std::unique_ptr<RecordSink> write_xlsx(Output output);
 
 }  // namespace upsert

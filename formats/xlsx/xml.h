@@ -39,8 +39,9 @@ class XmlAttributes {
   const char** pairs_;
 };
 
-/// Derive from it to hear a part's events. They may throw. XML that is malformed, has a DOCTYPE, or goes on for longer
-/// than a record may without a `pause` is refused of kind BadFile. Of alternate content, only the fallback is heard.
+/// Derive from this class to receive a part's events. The handlers may throw. A Failure of kind BadFile is thrown for
+/// XML that is malformed, has a DOCTYPE, or exceeds the limit on a record's length without a `pause`. Inside
+/// `AlternateContent`, only the fallback produces events.
 class XmlParser {
  public:
   XmlParser(const File& file, std::unique_ptr<ByteSource> xml);
@@ -78,7 +79,7 @@ class XmlParser {
   std::uint64_t bytes_at_pause_ = 0;
   std::uint64_t bytes_at_event_ = 0;
   int depth_ = 0;
-  int depth_in_choice_ = 0;  ///< A `Choice` is for the one program that knows its extension.
+  int depth_in_choice_ = 0;  ///< A `Choice` is skipped: it is meant for programs that know its extension.
   bool paused_ = false;
   bool fed_all_ = false;
 };

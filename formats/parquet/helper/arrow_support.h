@@ -1,4 +1,4 @@
-// Arrow's results as exceptions, and its times as ours.
+// Turns Arrow's error results into exceptions, and relates Parquet's times to those of core/values/calendar.h.
 #pragma once
 
 #include <arrow/result.h>

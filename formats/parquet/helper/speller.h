@@ -12,10 +12,12 @@
 
 namespace upsert {
 
-/// Gives the cell in a row of one array. Its text lies in the array or in `scratch`, which comes empty.
+/// Returns the cell for one row of an array. The cell's text lies in the array or in `scratch`, which must be passed
+/// empty.
 using Speller = std::function<Cell(std::int64_t row, Bytes& scratch)>;
 
-/// `array` must outlive the result. Values of a type that has no spelling are Error cells, so it can still be ignored.
+/// `array` must outlive the result. Values of an unsupported type become Error cells, so that a load can still ignore
+/// their column.
 Speller make_speller(const arrow::Array& array, const Origin& origin);
 
 }  // namespace upsert

@@ -15,7 +15,7 @@ namespace upsert {
 struct Origin {
   std::string_view unreadable_type;  ///< If not empty, Arrow gives only the storage of this type.
   bool is_int96 = false;
-  std::vector<Origin> children;  ///< As those of Arrow's type.
+  std::vector<Origin> children;  ///< One for each child of Arrow's type, in the same order.
 };
 
 Origin origin_of(const parquet::arrow::SchemaField& field, const parquet::SchemaDescriptor& schema);
