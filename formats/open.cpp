@@ -20,7 +20,7 @@ std::unique_ptr<RecordSource> open_zipped(const File& file, const Layout& layout
 std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout, const HeaderTest& is_header) {
   if (ending_of(file.name()) == "zip") return open_zipped(file, layout, is_header);
   FileType type = find_file_type(file.name(), layout.format);
-  if (type.format->is_text && type.compression == nullptr) {  // A pipe has no name to say that it is packed.
+  if (type.format->is_text && type.compression == nullptr) {  // A pipe has no file name to show that it is compressed.
     if (starts_with_bytes(file, "PK\x03\x04")) return open_zipped(file, layout, is_header);
     for (const Compression& compression : compressions()) {
       if (starts_with_bytes(file, compression.signature)) type.compression = &compression;

@@ -24,7 +24,7 @@ std::vector<std::string> match(const std::string& pattern) {
   const int result = ::glob(pattern.c_str(), GLOB_NOSORT, is_unreadable, &found);
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
-  // A sync would take the files that it cannot see for deleted rows.
+  // A sync would delete the rows of the files that it cannot see.
   if (result == GLOB_ABORTED) throw Failure(ErrorKind::Setup, fmt::format("cannot read a folder of \"{}\"", pattern));
   return paths;
 }
@@ -71,7 +71,7 @@ std::vector<std::string> expand_glob(const std::string& name) {
   if (const std::size_t last = name.rfind('/') + 1; name.compare(last, 2, "**") == 0) pattern.insert(last + 2, "/*");
   std::set<std::string> paths;
   add_matches(pattern, {}, paths);
-  if (pattern.find("**/") != std::string::npos) {  // Its files are among the matches.
+  if (pattern.find("**/") != std::string::npos) {  // Drop folders, whose files are already among the matches.
     std::erase_if(paths, [](const std::string& path) {
       std::error_code dangling;
       return fs::is_directory(path, dangling);

@@ -19,7 +19,8 @@ constexpr std::string_view kStandardInput = "-";
 File copy_to_temporary_file(const File& pipe) {
   const File copy = File::temporary();
   std::vector<char> buffer(std::size_t{1} << 20U);
-  ::fcntl(pipe.descriptor(), F_SETPIPE_SZ, static_cast<int>(buffer.size()));  // Fewer turns between the two ends.
+  // A larger pipe needs fewer context switches.
+  ::fcntl(pipe.descriptor(), F_SETPIPE_SZ, static_cast<int>(buffer.size()));
   for (;;) {
     current_cancellation().wait_for(pipe, POLLIN);
     const ssize_t count = ::read(pipe.descriptor(), buffer.data(), buffer.size());

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Where a link points, so that the link itself stays.
+/// Resolves symbolic links, so that the link's target is replaced and the link itself stays.
 fs::path resolved(const std::string& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -95,7 +95,7 @@ bool OutputFile::publish_as_new(const fs::path& path) {
   return true;
 }
 
-// A pipe takes PIPE_BUF bytes without blocking, so a reader that stalls cannot make the run deaf to signals.
+// A writable pipe takes PIPE_BUF bytes without blocking, so a stalled reader cannot keep the run from being cancelled.
 void OutputFile::copy_to_descriptor() const {
   const File target(::fcntl(*descriptor_, F_DUPFD_CLOEXEC, 0), fmt::format("\"{}\"", path_.string()));
   if (target.descriptor() < 0) throw_errno("write " + target.name());
@@ -113,7 +113,7 @@ void OutputFile::replace() {
     return;
   }
   if (::fsync(file_.descriptor()) != 0) throw_errno("write " + file_.name());
-  while (temporary_name_.empty()) {  // Only a file that has a name can take another's place.
+  while (temporary_name_.empty()) {  // rename(2) needs the file to have a name first.
     if (const fs::path hidden = hidden_path(); link_to(hidden)) temporary_name_ = hidden;
   }
   if (::rename(temporary_name_.c_str(), path_.c_str()) != 0) throw_errno("write " + file_.name());

@@ -15,10 +15,10 @@
 namespace upsert {
 namespace {
 
-/// A glob may match thousands, so only the first few files are kept open.
+/// A glob may match thousands of files, so only the first few are kept open.
 constexpr std::size_t kKeptOpen = 8;
 
-/// In the order in which they are asked. A new source is one line here.
+/// The sources, in the order in which they are asked. To add a source, list it here.
 std::vector<const Source*> built_in_sources() {
   return {
       &local_files(),

@@ -39,7 +39,7 @@ class SpawnSettings {
   void pass_only(std::span<const int> descriptors) {
     const int count = static_cast<int>(descriptors.size());
     for (int target = 0; int source : descriptors) {
-      if (source < target) {  // Its number will have been given to another descriptor by its turn.
+      if (source < target) {  // An earlier dup2 will have overwritten this number, so use a copy.
         source = copies_.emplace_back(::fcntl(source, F_DUPFD_CLOEXEC, count), "a child's file").descriptor();
         if (source < 0) throw_errno("pass a file to a child process");
       }

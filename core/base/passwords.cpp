@@ -9,7 +9,7 @@ constexpr std::string_view kMask = "***";
 
 void mask_url_passwords(std::string& text) {
   for (std::size_t start = text.find("://"); start != std::string::npos; start = text.find("://", start + 1)) {
-    // The last @ ends it, because a password that was not percent-encoded may hold anything.
+    // The last @ ends the password, because one that was not percent-encoded may hold any character.
     const std::size_t at = text.rfind('@', text.find("://", start + 1));
     const std::size_t colon = text.find(':', start + 1);
     if (at != std::string::npos && colon < at) text.replace(colon + 1, at - colon - 1, kMask);

@@ -50,12 +50,14 @@ KeyEncoder::KeyEncoder(const Plan& plan) : plan_(&plan), comparer_(plan.timezone
 
 inline void KeyEncoder::append(const PlanColumn& column, const Value& canonical) {
   append_key_part(key_, canonical, column.column.equality);
-  // Also where look-alikes are allowed, a cell must meet the stored value that it is when taken literally.
+  // The likeness is needed even where look-alikes are allowed: a record must land in the same partition as a stored row
+  // whose key equals the record's literal.
   const bool folds_letters =
       has_look_alikes_ || column.column.equality == Equality::IgnoringAsciiCase || column.type().type == Type::Uuid;
   if (!may_look_alike(column.type())) {
     Value likeness = canonical;
-    if (canonical.kind == Value::Kind::Text && column.type().lacks_own_type()) {  // It may be stored with outer spaces.
+    if (canonical.kind == Value::Kind::Text && column.type().lacks_own_type()) {
+      // SQLite or a text column may store the value with outer spaces.
       const std::string_view trimmed = trim(canonical.bytes);
       if (trimmed.size() < canonical.bytes.size()) likeness = comparer_.canonical(column.type(), Value::text(trimmed));
     }

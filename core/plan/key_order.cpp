@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
 
-/// Bytes end at a zero, so 0 and 1 are written as two bytes that keep their order.
+/// A zero byte terminates the string, so the bytes 0 and 1 are escaped as two bytes that keep their order.
 char* put_terminated(char* out, std::string_view bytes) {
   for (const char byte : bytes) {
     if (byte == 0 || byte == 1) [[unlikely]] {

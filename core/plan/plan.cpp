@@ -24,7 +24,7 @@ Presences Plan::planned_presence() const {
   return presence;
 }
 
-// The order shows in the ids that the table gives out, and in which of two rows a second unique index refuses.
+// The order of inserts decides which ids the table assigns, and which of two rows a second unique index refuses.
 bool Plan::inserts_in_file_order(const Presences& presence) const {
   const auto is_given_out = [&](const Column& id) {
     if (!id.is_id) return false;
@@ -50,7 +50,7 @@ bool Plan::needs_server() const {
   return (!has_stored_forms && std::ranges::any_of(columns, only_server_knows)) || !folded_columns().empty();
 }
 
-// Behind a view there may be defaults that it does not show.
+// The table behind a view may have defaults that the view does not show.
 std::vector<std::size_t> Plan::sometimes_defaulted_columns(const Presences& presence) const {
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < columns.size(); ++i) {

@@ -15,7 +15,7 @@ constexpr std::size_t kUuidLength = 36;
 
 bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 
-/// Spreadsheets keep digits as text by `'0412` or `="0412"`, and both marks leak into files.
+/// Spreadsheets mark digits as text with `'0412` or `="0412"`, and both marks leak into files.
 std::string_view without_text_marks(std::string_view text) {
   if (text.starts_with('\'')) return text.substr(1);
   const bool is_formula = text.size() > 2 && text.starts_with("=\"") && text.ends_with('"');
@@ -79,7 +79,8 @@ std::vector<std::string> likely_spellings(std::string_view text, bool ignores_ca
     for (const LetterCase each : {LetterCase::Lower, LetterCase::Upper, LetterCase::Capitalised}) {
       spellings.push_back(in_case(bare, each));
     }
-    if (const std::size_t end = bare.find_first_of(" -"); end != std::string_view::npos) {  // The first word alone.
+    if (const std::size_t end = bare.find_first_of(" -"); end != std::string_view::npos) {
+      // Capitalise only the first word.
       spellings.push_back(in_case(bare.substr(0, end), LetterCase::Capitalised) +
                           in_case(bare.substr(end), LetterCase::Lower));
     }

@@ -7,8 +7,8 @@
 namespace upsert {
 namespace {
 
-// Whoever merges runs holds a chunk of each, and a chunk is as large as its largest row. So one sorter leaves only so
-// many runs, with only so many bytes in those chunks.
+// A merge holds one chunk of each run in memory, and a chunk is at least as large as its largest row. These limits
+// therefore cap how many runs a sorter leaves, and the total size of their largest chunks.
 constexpr std::ptrdiff_t kMostRuns = 48;
 constexpr std::uint64_t kMostChunkBytes = 4U << 20U;
 
@@ -42,8 +42,8 @@ void Sorter::add(const Row& row) {
   append_row(rows_, row);
 }
 
-// Sorts by the first eight bytes, then each group of ties by the next eight. Every row is visited once for each such
-// level, and not once for each comparison, which is what makes a plain sort of pointers slow.
+// Sorts by the first eight bytes, then each group of ties by the next eight. Each row is visited once per level. A
+// plain sort of pointers is slow because it visits a row once per comparison.
 void Sorter::sort() {
   struct Group {
     std::span<Entry> entries;
@@ -68,7 +68,7 @@ void Sorter::sort() {
       }
       if (keys_go_on) {
         groups.push_back({ties, depth + kDigitSize});
-      } else {  // They differ at most in trailing zeros.
+      } else {  // The tied keys differ at most in trailing zero bytes.
         std::ranges::sort(ties, {}, [&](const Entry& entry) { return key_of(entry).size(); });
       }
     }

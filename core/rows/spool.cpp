@@ -32,7 +32,7 @@ void Spool::discard(const SpoolRuns& runs) const {
   const std::uint64_t start =
       std::ranges::min(runs, {}, [](const SpoolRun& run) { return run.first.offset; }).first.offset;
   const std::uint64_t end = std::ranges::max(runs, {}, &SpoolRun::end).end;
-  // It only gives space back early, so a file system that cannot do it is no failure.
+  // Punching a hole only frees space early, so a file system that cannot do it is not an error.
   ::fallocate(files_[runs.front().file].descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
               static_cast<off_t>(start), static_cast<off_t>(end - start));
 }
@@ -56,7 +56,7 @@ void SpoolWriter::start_chunk() {
 
 void SpoolWriter::flush() {
   const File& file = spool_->file(spool_->own_);
-  // The page cache takes whole, aligned chunks much faster, so one that is nearly full is padded to that.
+  // The page cache takes whole, aligned chunks much faster, so a nearly full chunk is padded to full size.
   const std::size_t unit = spool_->chunk_size_;
   const bool pads = chunk_.size() < unit && chunk_.size() > unit / 8 * 7;
   const Extent extent{pads ? (spool_->end_ + unit - 1) / unit * unit : spool_->end_, chunk_.size()};

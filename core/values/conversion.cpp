@@ -1,4 +1,4 @@
-// Empty cells, text and the simple types. Numbers and times have files of their own.
+// Converts empty cells, text and the simple types. See conversion_numbers.cpp and conversion_times.cpp for the rest.
 #include "core/values/conversion.h"
 
 #include <fmt/core.h>
@@ -13,8 +13,8 @@
 namespace upsert {
 namespace {
 
-/// The 15 digits that a spreadsheet shows of its double, in full. A whole number written in plain digits keeps them
-/// all.
+/// The 15 digits that a spreadsheet shows of a double, without an exponent. A whole number that is written in plain
+/// digits keeps all of its digits.
 std::string_view shown_digits(std::string_view text, Bytes& out) {
   constexpr std::int64_t kShownDigits = 15;
   constexpr std::int64_t kWidestDouble = 330;
@@ -23,7 +23,7 @@ std::string_view shown_digits(std::string_view text, Bytes& out) {
   out.clear();
   // Libraries write 64-bit ids digit for digit, and rounding those would merge keys.
   const bool is_plain = text.find_first_of(".eE") == std::string_view::npos;
-  // A whole number that a double holds exactly is meant to its last digit too.
+  // A whole number that a double holds exactly also keeps every digit.
   const bool exact = is_plain || (number->needed_scale() == 0 && number->magnitude() <= kShownDigits + 1);
   number->append_rounded(out, exact ? 0 : std::min(number->needed_scale(), kShownDigits - number->magnitude()));
   std::string_view digits = out.view();
@@ -67,7 +67,7 @@ bool Converter::convert(const Cell& cell, Value& value) {
   return false;
 }
 
-// An ISO date reads the same either way, so the cells before this one need not be read again.
+// An ISO date converts the same as text or as a date, so earlier cells need not be converted again.
 void Converter::settle_dates() {
   type_.may_hold_dates = false;
   if (ask(ColumnQuestion::HoldsOnlyDates))
@@ -123,7 +123,7 @@ bool Converter::take_empty(const Cell& cell, std::string_view text, Value& value
   if (column_.not_null && type_.type == Type::Text) value = Value::text("");
   if (cell.kind != Cell::Kind::Quoted || std::ranges::count(spelling_.nulls, "") > 0) return true;
   if (type_.type == Type::Blob) value = Value::blob("");
-  // The server will tell whether its type has an empty value. It would take an empty amount for zero.
+  // The server decides whether its type has an empty value. Amounts are excluded: it would read an empty one as zero.
   if (type_.type == Type::Other && !type_.is_amount) value = Value::text("");
   may_be_literal_ = type_.lacks_own_type();
   return true;
@@ -145,7 +145,7 @@ inline bool Converter::stands_for_null(std::string_view text) const {
          (!spelling_.nulls.empty() && std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end());
 }
 
-// Nearly every number is plain and needs no rounding. The others, and all refusals, take the general reading.
+// Nearly every number is a PlainNumber that needs no rounding. All others, and all errors, go to the general parser.
 [[gnu::always_inline]] inline bool Converter::take_plain_number(Value& value) const {
   const PlainNumber number = PlainNumber::read(cell_.text);
   if (number.whole_digits == 0 || (number.scale > 0 && !has_plain_digits())) return false;
@@ -214,7 +214,7 @@ bool Converter::to_other(Value& value) {
   if (type_.drops_offsets && has_offset(cell_.text)) {
     return refuse(fmt::format("has an offset, which {} would drop", column_.declared));
   }
-  // With a currency sign it is in the server's own spelling.
+  // An amount with a currency sign is taken to be in the server's own spelling, and is passed on as text.
   if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos) {
     return to_text(value);
   }
@@ -279,7 +279,7 @@ bool Converter::to_uuid(Value& value) {
     if (!type_.uuid_form) type_.uuid_form = {.dashes = !given || given->dashes};
   }
   value = type_.uuid_form.value_or(UuidForm{}).spell(respelt_.view(), stored_);
-  // Without its dashes, SQLite would take one that has no letters for a number, and round it.
+  // SQLite would take a UUID with no dashes and no letters for a number, and round it.
   if (value.kind == Value::Kind::Text && Decimal::parse(value.bytes))
     value = UuidForm{}.spell(respelt_.view(), stored_);
   return true;

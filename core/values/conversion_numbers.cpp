@@ -29,7 +29,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(integer) : std::nullopt;
 }
 
-/// NaN or an infinity, by any of their names.
+/// Parses NaN or an infinity, by any of their names.
 std::optional<double> parse_special(std::string_view text) {
   const auto real = parse_double(text.starts_with('+') ? text.substr(1) : text);
   return real && !std::isfinite(*real) ? real : std::nullopt;

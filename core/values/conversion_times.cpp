@@ -11,7 +11,7 @@
 namespace upsert {
 namespace {
 
-/// As PostgreSQL rounds a timestamp to its column's fractional `digits`.
+/// Rounds as PostgreSQL rounds a timestamp to its column's fractional `digits`.
 std::int64_t round_micros(std::int64_t micros, int digits) {
   std::int64_t unit = 1;
   for (int i = digits; i < 6; ++i) unit *= 10;
@@ -85,7 +85,7 @@ bool Converter::spell_time(const ClockTime& time, Value& value) {
     repeated_instant_.reset();
     if (!find_instant(time, micros)) return false;
   }
-  // Once a value is written, the form that it was written in must hold for the rest.
+  // Once one value has been spelt, all later values must use the same form.
   form.date_alone = form.date_alone.value_or(false);
   form.has_clock |= form.date_alone == false || micros % kMicrosPerDay != 0;
   value = form.spell_timestamp(micros, stored_, type_.type == Type::Date ? 0 : time.nanos);

@@ -58,7 +58,7 @@ std::optional<Real> parse_real(std::string_view text) {
   Real real = 0;
   const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), real);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  if (real == 0 || std::isinf(real)) {  // Perhaps only because the digits are out of range.
+  if (real == 0 || std::isinf(real)) {  // The digits may have underflowed or overflowed.
     const auto digits = Decimal::parse(text);
     if (digits ? !digits->is_zero() : std::ranges::any_of(text, is_digit)) return std::nullopt;
   }

@@ -19,7 +19,8 @@ constexpr std::string_view kRailsDate = "2000-01-01 ";
 constexpr std::array<std::string_view, 5> kTruths{"true", "t", "yes", "y", "1"};
 constexpr std::array<std::string_view, 5> kFalsehoods{"false", "f", "no", "n", "0"};
 
-// As seconds these are the years 1973 and 5138. As milliseconds the second is 1973, so the two units do not overlap.
+// As seconds, 1e8 is in 1973 and 1e11 is in 5138. As milliseconds, 1e11 is in 1973. The two units therefore do not
+// overlap.
 constexpr double kFewestSeconds = 1e8;
 constexpr double kFewestMilliseconds = 1e11;
 constexpr double kMostMilliseconds = 1e14;
@@ -65,7 +66,8 @@ struct IsoParts {
 
   bool is_whole_second() const { return fraction.find_first_not_of('0') == std::string_view::npos; }
   bool is_midnight() const { return is_whole_second() && clock.find_first_not_of("0:") == std::string_view::npos; }
-  /// Writers that trim their fractions also give `.25`, but those of a fixed width use thousandths or finer.
+  /// The width of the fraction if it seems fixed, or else 0. A writer that trims zeros may give `.25`, whereas writers
+  /// of a fixed width use thousandths or finer.
   int fixed_digits() const {
     const bool is_fixed = fraction.size() % 3 == 0 || fraction.size() > kMicroDigits || fraction.ends_with('0');
     return is_fixed ? static_cast<int>(fraction.size()) : 0;
@@ -88,7 +90,7 @@ double size_of(const Value& number) {
   return std::abs(number.kind == Value::Kind::Real ? number.as_real() : static_cast<double>(number.number));
 }
 
-/// What stored text shows of its column's form.
+/// Tallies what the stored texts show of their column's TimeForm.
 struct TimeVotes {
   Vote<bool> date_alone;
   Vote<char> separator;

@@ -25,7 +25,7 @@ using Micros = std::chrono::microseconds;
 using SystemTime = std::chrono::time_point<std::chrono::system_clock, Micros>;
 constexpr SystemTime kEpochInUtc{Micros(kUnixDaysBeforeEpoch * kMicrosPerDay)};
 
-/// Takes the parts of a date from the front of a text. Once a part is missing, it stays failed.
+/// Consumes the parts of a date from the front of a text. Once a part is missing, the scanner stays failed.
 class TimeScanner {
  public:
   explicit TimeScanner(std::string_view text) : rest_(text) {}
@@ -175,7 +175,7 @@ class TimeScanner {
   int nanos_ = 0;
 };
 
-/// If they are not digits, the result is so negative that no year made of it is positive.
+/// The two-digit number at `at`. For non-digits, the result is so negative that no year built from it is positive.
 int two_digits(std::string_view text, std::size_t at) {
   return is_digit(text[at]) && is_digit(text[at + 1]) ? (text[at] - '0') * 10 + (text[at + 1] - '0') : -10'000;
 }
@@ -193,7 +193,8 @@ std::optional<ClockTime> parse_clock_time(std::string_view text, const std::stri
   std::string pattern = format;
   if (const std::size_t at = pattern.find("%S.%f"); at != std::string::npos) pattern.replace(at, 5, "%E*S");
   if (const std::size_t at = pattern.find("%z"); at != std::string::npos) pattern.replace(at, 2, "%Ez");
-  // It would pass over any zone's name, and stop at a NUL. Names such as CST mean several zones, so only UTC is read.
+  // cctz would skip any zone name, and stop at a NUL. Names such as CST mean several zones, so only UTC and GMT are
+  // accepted.
   const std::size_t zone_name = pattern.find("%Z");
   const bool has_offset = pattern.find("%Ez") != std::string::npos || pattern.find("%s") != std::string::npos;
   if (zone_name != std::string::npos && !has_offset) {

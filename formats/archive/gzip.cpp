@@ -40,7 +40,7 @@ class GzipSource final : public ByteFilter {
     output = output.last(state_.avail_out);
   }
 
-  // Left to isal_inflate, a header that spans two reads would be half forgotten.
+  // The header is read separately, because isal_inflate loses part of a header that spans two reads.
   void read_header() {
     const int result = isal_read_gzip_header(&state_, &header_);
     if (result == ISAL_END_INPUT) return;

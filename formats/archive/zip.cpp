@@ -71,7 +71,7 @@ class ZipArchive::Handle {
       case ZIP_SOURCE_TELL: return static_cast<zip_int64_t>(self.offset_);
       case ZIP_SOURCE_STAT: return self.describe(*static_cast<zip_stat_t*>(data));
       case ZIP_SOURCE_ERROR: return zip_error_to_data(&self.error_, data, length);
-      default: return 0;  // Opening, closing and freeing are the file's owner's business.
+      default: return 0;  // The file's owner opens, closes and frees it.
     }
   }
 
@@ -80,7 +80,7 @@ class ZipArchive::Handle {
       const std::size_t count = file_.read_at(offset_, buffer);
       offset_ += count;
       return static_cast<zip_int64_t>(count);
-    } catch (...) {  // It must not unwind through libzip.
+    } catch (...) {  // An exception must not unwind through libzip.
       read_failure_ = std::current_exception();
       zip_error_set(&error_, ZIP_ER_READ, EIO);
       return -1;
@@ -119,7 +119,7 @@ class ZipArchive::MemberSource final : public ByteSource {
 
   std::size_t read(std::span<char> buffer) override {
     std::size_t done = 0;
-    while (done < buffer.size()) {  // The checksum is compared by the read that finds nothing more.
+    while (done < buffer.size()) {  // libzip verifies the checksum only on the read that returns 0.
       const zip_int64_t count = zip_fread(member_.get(), buffer.data() + done, buffer.size() - done);
       if (count < 0) handle_->fail(zip_file_get_error(member_.get()));
       if (count == 0) break;
@@ -142,7 +142,7 @@ class ZipArchive::MemberSource final : public ByteSource {
 ZipArchive::ZipArchive(const File& file) : handle_(std::make_shared<Handle>(file)) {}
 
 std::optional<ZipArchive::Member> ZipArchive::find(const std::string& name) const {
-  std::string windows_name = name;  // Some .NET writers part folders with a backslash.
+  std::string windows_name = name;  // Some .NET writers separate folders with a backslash.
   std::ranges::replace(windows_name, '/', '\\');
   for (const std::string& spelling : {name, windows_name}) {
     const zip_int64_t index = zip_name_locate(handle_->archive(), spelling.c_str(), ZIP_FL_NOCASE);

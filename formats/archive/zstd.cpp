@@ -59,7 +59,7 @@ class ZstdSink final : public ByteSink {
   }
 
  private:
-  /// Returns how many bytes are still held back.
+  /// Returns how many bytes zstd has yet to flush.
   std::size_t compress(ZSTD_inBuffer& from, ZSTD_EndDirective directive) {
     ZSTD_outBuffer to{output_.data(), output_.size(), 0};
     const std::size_t result = ZSTD_compressStream2(context_.get(), &to, &from, directive);

@@ -13,7 +13,7 @@
 namespace upsert {
 namespace {
 
-/// Mainframes end lines with this character, so all of their records would pass for the header.
+/// Mainframes end lines with NEL (U+0085), so a whole file of theirs would be taken for the header.
 bool holds_next_line(std::string_view text) { return text.find("\xC2\x85") != std::string_view::npos; }
 
 class GridSource final : public RecordSource {
@@ -53,8 +53,8 @@ class GridSource final : public RecordSource {
 
  private:
   const Record* next_with_values(RowReader& rows) {
-    // A row of `""` holds empty texts. With a key it cannot be a record, only a blank row from a writer that quotes
-    // all.
+    // A row of `""` cells holds empty texts. In a load with a key, such a row cannot be a record, so it is a blank row
+    // from a writer that quotes every cell.
     const auto counts = [&](const Cell& cell) {
       return has_value(cell) || (!has_key_ && cell.kind == Cell::Kind::Quoted);
     };
@@ -93,7 +93,7 @@ class GridSource final : public RecordSource {
   std::uint64_t header_line_;
   bool has_key_;
   bool met_blank_row_ = false;
-  std::string title_hint_;  ///< With no key to look for, the search takes a title for the header.
+  std::string title_hint_;  ///< A hint for loads with no key, where a title may be taken for the header.
   std::vector<Field> fields_;
   std::size_t named_width_ = 0;  ///< Up to the last column that has a name.
   std::vector<Cell> cells_;

@@ -49,7 +49,7 @@ class HeaderSearch {
   /// Greater is better.
   struct Rank {
     bool passes = false;
-    std::int64_t height = 0;  ///< Of a row that passes: the higher in the file, the greater.
+    std::int64_t height = 0;  ///< For a row that passes: greater the nearer it is to the top of the file.
     bool fits_given_columns = false;
     bool is_sound = false;
     std::ptrdiff_t names = 0;
@@ -92,7 +92,7 @@ Header find_header(const File& file, std::span<const Reading> readings, const La
     try {
       search.search(reading, *readings[reading]());
     } catch (const Failure& failure) {
-      // Under the wrong delimiter, a sound file may seem to leave a quote open.
+      // With the wrong delimiter, a valid file may seem to leave a quote open.
       if (failure.kind() != ErrorKind::BadFile) throw;
       if (!first_failure) first_failure = std::current_exception();
     }

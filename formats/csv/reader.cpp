@@ -21,7 +21,7 @@ char syntax_byte(std::string_view flag, std::string_view value) {
   throw Failure(ErrorKind::Setup, fmt::format("{} takes one ASCII character, not {}", flag, in_quotes(value)));
 }
 
-/// The syntax that `layout` asks for, but for its delimiter.
+/// The syntax that `layout` asks for, except for the delimiter.
 CsvSyntax quoting_of(const Layout& layout) {
   if (layout.quote.empty()) return {.quote = std::nullopt};
   CsvSyntax syntax{.quote = syntax_byte("`quote`"_msg, layout.quote)};

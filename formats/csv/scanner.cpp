@@ -38,7 +38,7 @@ const Record* CsvScanner::next() {
   return nullptr;
 }
 
-/// Returns false if the window ends before the row is known to.
+/// Returns false if the window ends before the end of the row is certain.
 bool CsvScanner::scan_row() {
   const std::string_view text = window_.text();
   const char delimiter = syntax_.delimiter;
@@ -134,7 +134,7 @@ inline bool CsvScanner::is_escape_pair(std::string_view text, std::size_t place)
 }
 
 std::string_view CsvScanner::unescaped(std::string_view quoted) {
-  // The row's first such cell makes room for all the others, so that it never moves.
+  // The row's first escaped cell reserves room for all the others, so that the buffer never moves under them.
   char* const start = unescaped_.room(unescaped_.empty() ? window_.text().size() : 0);
   char* next = start;
   for (std::size_t place = 0; place < quoted.size(); ++place) {

@@ -60,7 +60,7 @@ bool JsonFramer::reach_element() {
   return true;
 }
 
-/// Only strings and brackets are followed; the parser judges the rest.
+/// Tracks only strings and brackets. The parser validates the rest.
 std::size_t JsonFramer::find_end_of_value() const {
   const std::string_view text = window_.text();
   std::size_t depth = 0;

@@ -55,7 +55,7 @@ class JsonSource final : public RecordSource {
   double progress() const override { return framer_.progress(); }
 
  private:
-  /// A cell whose text lies in `nested_text_`, which may still move.
+  /// A cell whose text lies in `nested_text_`. It holds offsets, because that buffer may still be reallocated.
   struct Nested {
     std::size_t field;
     std::size_t start;
@@ -119,7 +119,7 @@ class JsonSource final : public RecordSource {
     return fields_.size() - 1;
   }
 
-  /// A bad escape leaves the structure sound, so reading goes on.
+  /// A bad escape leaves the record's structure intact, so reading continues.
   std::string_view unescaped(simdjson::simdjson_result<std::string_view> string) {
     if (string.error() != simdjson::STRING_ERROR) return string.value();
     has_bad_escape_ = true;

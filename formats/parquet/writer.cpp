@@ -65,7 +65,7 @@ bool parquet_type_holds(const ColumnType& type, const Value& value) {
 class ParquetSink final : public RecordSink {
  public:
   explicit ParquetSink(Output output) : output_(std::move(output)) {
-    find_parquet_helper();  // Its absence should show before the table is read.
+    find_parquet_helper();  // Report a missing helper before the table is read.
     for (const OutputColumn& column : output_.columns) candidates_.push_back(candidate_types(column.type));
     send_fields();
   }
@@ -91,7 +91,7 @@ class ParquetSink final : public RecordSink {
   }
 
  private:
-  /// The frame's length does not depend on the types, so the settled ones can overwrite the first.
+  /// The frame's length does not depend on the types, so the final Fields frame can overwrite the first one.
   void send_fields() {
     std::vector<Field> fields;
     fields.reserve(candidates_.size());

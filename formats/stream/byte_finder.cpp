@@ -44,8 +44,8 @@ namespace upsert {
 
 namespace {
 
-/// In place of HWY_DYNAMIC_DISPATCH, which needs libhwy. That library calibrates a timer as it loads, at 4 ms a
-/// process.
+/// Replaces HWY_DYNAMIC_DISPATCH, which needs libhwy. That library calibrates a timer as it loads, which costs each
+/// process 4 ms.
 auto fastest_mark_words() {
 #if HWY_TARGETS & HWY_AVX2
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return N_AVX2::mark_words;

@@ -57,7 +57,7 @@ class ResumedSource final : public ByteSource {
 using Iconv = std::unique_ptr<void, decltype(&::iconv_close)>;
 
 Iconv open_iconv(const std::string& encoding) {
-  // iconv takes an empty name for the locale's encoding, and a slash as leave to drop bad bytes.
+  // To iconv, an empty name means the locale's encoding, and a slash can allow it to drop bad bytes.
   if (!encoding.empty() && encoding.find('/') == std::string::npos) {
     iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) != -1) return {converter, &::iconv_close};
@@ -66,7 +66,7 @@ Iconv open_iconv(const std::string& encoding) {
                 "give `encoding` a name that \"iconv -l\" shows, such as cp1252 or utf-16le"_msg);
 }
 
-/// glibc's Shift JIS has a yen sign there, which would silently spoil paths and JSON's escapes.
+/// glibc's Shift JIS decodes the backslash as a yen sign, which would silently corrupt paths and JSON's escapes.
 void require_backslash(const std::string& encoding) {
   std::string ascii = "a\\";
   std::array<char, 16> converted{};

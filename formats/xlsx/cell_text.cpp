@@ -23,7 +23,7 @@ std::optional<char16_t> escaped_unit(std::string_view text) {
   return unit;
 }
 
-/// The closing underscore is not asked for, since the next character's escape might supply it.
+/// The closing underscore is not required, since the next character's escape might supply it.
 bool starts_like_escape(std::string_view text) {
   return text.starts_with("_x") && escaped_unit(std::string(text.substr(0, kEscapeLength - 1)) + '_');
 }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::int64_t kSerialsBefore1904 = 1'462;
 constexpr std::int64_t kFirstDay = -730'119;  // 0001-01-01.
-/// Under a time's format, a smaller serial is a sum of hours and not a moment in the date system's first year.
+/// With a time format, a smaller serial is a duration and not a moment in the date system's first year.
 constexpr double kLongestSumOfHours = 366;
 
 std::int64_t rounded_to_millisecond(double seconds) { return std::llround(seconds * 1000) * 1000; }
@@ -59,7 +59,8 @@ std::vector<std::string> letters_by_section(std::string_view code) {
   return sections;
 }
 
-/// Digits after `letters` make them a currency, as in `RM 0.00`, but not in `h:00`, `ss.000` or `yyyy-mm-dd 00:00`.
+/// Digit placeholders after `letters` usually mean a currency, as in `RM 0.00`. The exceptions are times such as
+/// `h:00`, `ss.000` and `yyyy-mm-dd 00:00`.
 bool is_time_despite_digits(std::string_view letters) {
   const bool ends_in_seconds = letters.ends_with("s.") && letters.find_first_not_of("dhms. ") == std::string::npos;
   return ends_in_seconds || letters.find("yy") != std::string::npos || letters.find_first_of("[:") != std::string::npos;
@@ -149,7 +150,7 @@ Cell::Kind append_serial(Bytes& out, double serial, Shown shown, DateSystem syst
   if (shown == Shown::TimeOfDay && std::abs(serial) < kLongestSumOfHours) return append_elapsed(out, micros);
 
   std::int64_t day = kSerialEpoch + days + (from_1900 ? 0 : kSerialsBefore1904);
-  // Excel has no negative dates, and those who write them count true days.
+  // Excel has no negative dates, and programs that write them count real days, with no 29 February 1900.
   if (from_1900 && days > 0 && days < kFirstSoundSerial) ++day;
   if (!in_range || day < kFirstDay || (from_1900 && days == kFirstSoundSerial - 1)) {
     out.append(fmt::format("the cell is formatted as a date, but {} is none", serial));

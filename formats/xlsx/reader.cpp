@@ -61,7 +61,7 @@ class Package {
     ElementParser(file_, read(part), std::move(visitor)).parse();
   }
 
-  /// Those of `part`, or of the package itself if that is empty.
+  /// The relationships of `part`, or of the package itself if `part` is empty.
   std::vector<Relationship> relationships(const std::filesystem::path& part) const {
     const std::filesystem::path folder = part.parent_path();
     std::vector<Relationship> found;
@@ -89,7 +89,7 @@ std::string part_of_type(const std::vector<Relationship>& links, std::string_vie
 std::vector<Shown> read_styles(const Package& package, const std::string& part) {
   std::map<std::uint32_t, Shown> custom_formats;
   std::vector<Shown> styles;
-  std::string list;  // Other lists hold elements of the same names.
+  std::string list;  // The enclosing list, since other lists hold elements of the same names.
   package.visit(part, [&](std::string_view name, XmlAttributes attributes) {
     if (name == "numFmts" || name == "cellStyleXfs" || name == "cellXfs" || name == "dxfs") list = name;
     const std::uint32_t id = parse_number<std::uint32_t>(attributes["numFmtId"]).value_or(0);

@@ -70,7 +70,7 @@ class SheetReader final : public RowReader, private XmlParser {
   std::string sheet() const override { return context_->name; }
 
  private:
-  /// A cell that has a value, by its place in `text_`, which may still move.
+  /// A cell that has a value. It holds offsets into `text_`, because that buffer may still be reallocated.
   struct Filled {
     std::size_t column;
     Cell::Kind kind;
@@ -137,7 +137,7 @@ class SheetReader final : public RowReader, private XmlParser {
 
   std::uint64_t current_row() const override { return row_.line; }
 
-  /// Rows lie directly in the data, and cells directly in rows.
+  /// Refuses wrong nesting: a row must be a child of the sheet's data, and a cell a child of a row.
   void enter(int depth) {
     if (depth_++ != depth) refuse_damage(kWronglyNested);
   }
@@ -166,7 +166,8 @@ class SheetReader final : public RowReader, private XmlParser {
     const std::size_t start = text_.size();
     const Cell::Kind kind = append_value();
     const Cell cell{kind, text_.view().substr(start)};
-    if (text_.size() > kMaxRecordBytes) refuse_long_record(file_, row_.line);  // Shared strings can multiply.
+    // Many cells can repeat one long shared string.
+    if (text_.size() > kMaxRecordBytes) refuse_long_record(file_, row_.line);
     if (kind == Cell::Kind::Bare && cell.text.empty()) return;
     if (column_ > kMaxColumns && !has_value(cell)) return;
     filled_.push_back({std::min(column_, kMaxColumns + 1), kind, start, cell.text.size()});

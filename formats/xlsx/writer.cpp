@@ -197,7 +197,8 @@ class XlsxSink final : public RecordSink {
     const OutputColumn& column = output_.columns[column_];
     require_utf8(column, text);
     std::string escaped = escape_cell_text(text);
-    if (escaped.starts_with("<r>")) escaped.replace(0, 1, "_x003C_");  // The library would take it for its own markup.
+    // libxlsxwriter would take `<r>` for its own markup.
+    if (escaped.starts_with("<r>")) escaped.replace(0, 1, "_x003C_");
     const lxw_error error = worksheet_write_string(sheet_, row_, column_, escaped.c_str(), format);
     if (error == LXW_ERROR_MAX_STRING_LENGTH_EXCEEDED) {
       throw Failure(ErrorKind::Internal,
@@ -208,7 +209,8 @@ class XlsxSink final : public RecordSink {
     check(error);
   }
 
-  /// The library does not check its writes while it assembles the sheet, so a full disk would cut it unnoticed.
+  /// libxlsxwriter does not check its writes while it assembles the sheet, so a full disk would truncate the sheet
+  /// unnoticed.
   void read_back() const {
     try {
       const auto source = read_xlsx({zip_, Layout{}, HeaderTest{}});

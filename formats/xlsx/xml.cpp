@@ -26,7 +26,7 @@ void XmlParser::dispatch(void* parser, Event event) {
   self.bytes_at_event_ = self.bytes_fed_;
   try {
     event(self);
-  } catch (...) {  // It must not unwind through Expat.
+  } catch (...) {  // An exception must not unwind through Expat.
     self.thrown_ = std::current_exception();
     XML_StopParser(self.expat_, XML_FALSE);
   }
@@ -62,7 +62,7 @@ XmlParser::XmlParser(const File& file, std::unique_ptr<ByteSource> xml)
       if (self.depth_in_choice_ == 0) self.on_text({text, static_cast<std::size_t>(length)});
     });
   });
-  // No workbook has one, and its entities could multiply the text.
+  // No workbook has a DOCTYPE, and its entities could expand the text without bound.
   XML_SetStartDoctypeDeclHandler(expat_, [](void* parser, const char*, const char*, const char*, int) {
     dispatch(parser, [](XmlParser& self) { self.refuse_damage("it has a DOCTYPE"); });
   });

@@ -19,7 +19,7 @@ namespace {
 
 using parquet_protocol::Frame;
 
-/// Nobody reads the pipe once the parent is gone, however it went, and poll reports that unasked.
+/// However the parent ends, the pipe loses its reader, and poll reports that even with no events requested.
 void exit_with_parent() {
   std::thread([] {
     pollfd answers{.fd = STDOUT_FILENO};

@@ -86,7 +86,8 @@ void send_records_of_parquet(const File& parquet, const File& answers) {
       encoding::put_fixed(records.extend(sizeof share), share);
       append_records(records, *batch, origins);
       parquet_protocol::send(answers, parquet_protocol::Frame::Records, records.view());
-      // The file's own sizes say little of a dictionary's values, so batches grow by what the last one came to.
+      // The sizes in the file say little about dictionary-encoded values, so each batch is sized from the bytes of the
+      // previous one.
       const std::int64_t fitting = kBatchBytes * batch->num_rows() / static_cast<std::int64_t>(records.size());
       reader->set_batch_size(std::max<std::int64_t>(std::min({fitting, 2 * done, kMostBatchRows}), 1));
     }

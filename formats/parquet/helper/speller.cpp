@@ -24,7 +24,7 @@ namespace {
 
 using Kind = Cell::Kind;
 
-/// A speller for an `Array` that leaves only the values which are not null to `spell(array, row, scratch)`.
+/// A speller for an `Array` that handles nulls itself, and calls `spell(array, row, scratch)` for other values.
 template <typename Array, typename Spell>
 Speller spell_each(const arrow::Array& array, Spell spell) {
   return [&typed = static_cast<const Array&>(array), spell = std::move(spell)](std::int64_t row, Bytes& scratch) {
@@ -32,7 +32,7 @@ Speller spell_each(const arrow::Array& array, Spell spell) {
   };
 }
 
-/// The same for `spell(value, scratch)`.
+/// Like `spell_each`, but calls `spell(value, scratch)`.
 template <typename Array, typename Spell>
 Speller spell_values(const arrow::Array& array, Spell spell) {
   return spell_each<Array>(array, [spell](const Array& typed, std::int64_t row, Bytes& scratch) {
@@ -241,7 +241,7 @@ Speller make_speller(const arrow::Array& array, const Origin& origin) {
     case Id::STRUCT: return struct_speller(array, origin);
     case Id::DICTIONARY: return dictionary_speller(array, origin);
     case Id::EXTENSION: return extension_speller(array, origin);
-    default: return error_speller(array, array.type()->ToString());  // It also serves the type that has only nulls.
+    default: return error_speller(array, array.type()->ToString());  // This also covers Arrow's null type.
   }
 }
 

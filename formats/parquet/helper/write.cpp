@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::size_t kRowGroupBytes = 96 * kMebibyte;  // Before compression. A group is held in memory.
 
-/// How a column's values go into Arrow. The sender has seen to it that they all fit.
+/// How a column's values are appended to Arrow. The sender has checked that they all fit the type.
 struct ColumnEncoder {
   std::shared_ptr<arrow::DataType> type;
   std::function<arrow::Status(arrow::ArrayBuilder&, const Value&)> append;
