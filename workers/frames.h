@@ -9,13 +9,13 @@
 
 namespace upsert {
 
-/// Counts the bytes that follow it. Both ends are one machine, so its byte order is the machine's.
+/// The number of bytes that follow the length. Both ends run on one machine, so it uses the native byte order.
 using FrameLength = std::uint64_t;
 
 Bytes encode_frame(const Request& request);
 Bytes encode_frame(const Response& response);
 
-/// These take a frame without its length.
+/// The decoders take a frame without its length prefix.
 Request decode_request(std::string_view body);
 Response decode_response(std::string_view body);
 

@@ -1,8 +1,9 @@
 // What the coordinator asks of a worker, and what it hears back.
 //
 // A worker takes one request at a time and answers each with its `Reply` or with an Error, perhaps after some Progress.
-// A load's rows never travel in a message: they lie in the spool, and a message says where. The first request is always
-// Setup. Any worker may be asked to Match; all other requests need a worker that has been told to Connect.
+// A load's rows stay in the spool (the temporary files that all the processes share), and a message only says where
+// they are. The first request is always Setup. Any worker may be asked to Match; the requests that use the database
+// need a worker that has been told to Connect.
 #pragma once
 
 #include <array>
@@ -40,8 +41,9 @@ struct Error {
 
 struct Setup {
   using Reply = Done;
-  std::vector<int> spool_descriptors;  ///< Inherited.
+  std::vector<int> spool_descriptors;  ///< File descriptors that the worker inherited.
   std::string spool_name;
+  /// The index in `spool_descriptors` of the file that this worker writes to.
   std::size_t own_spool = 0;
   Budget budget;
 };

@@ -16,9 +16,9 @@ inline constexpr const char* kWorkerArgument = "--worker";
 /// dies, or the run is cancelled. After that, the pool can only be destroyed.
 class Pool {
  public:
-  /// Starts `size` copies of the executable at `worker_path`. `budget` has been shared among that many.
+  /// Starts `size` copies of the executable at `worker_path`. `budget` must have been computed for `size` workers.
   Pool(const std::string& worker_path, std::size_t size, const Budget& budget);
-  /// Hangs up, which makes each worker roll back and end, and waits for them all.
+  /// Closes the channels, which makes each worker roll back and exit, and waits. Kills any that remain after a minute.
   ~Pool();
 
   std::size_t size() const;
@@ -28,10 +28,10 @@ class Pool {
   /// How long the workers have waited for locks.
   double seconds_waited() const;
 
-  /// `listener` hears of the rows that workers get through.
+  /// `listener` is called with the number of rows that a worker has processed since its last report.
   void on_progress(std::function<void(std::uint64_t rows)> listener);
 
-  /// A worker answers its requests in order. The answer to one whose reply is Done need not be waited for.
+  /// A worker answers its requests in order. The caller need not wait for a reply of type Done.
   void send(std::size_t worker, const Request& request);
 
   enum class Interrupts : std::uint8_t {
@@ -54,7 +54,7 @@ class Pool {
     return receive<Asked>(worker, interrupts);
   }
 
-  /// As `call`, with `take` given each batch as it arrives. What that throws ends the wait.
+  /// Like `call`, but passes each batch to `take` as it arrives. An exception from `take` ends the wait.
   void stream(std::size_t worker, Scan request, std::function<void(const ScannedRows&)> take);
 
   /// Throws as a wait would, without waiting. Long work in the coordinator calls it now and then.
@@ -67,7 +67,7 @@ class Pool {
   std::unique_ptr<Supervisor> supervisor_;
 };
 
-/// A request's outcome is unknown, because the run was told to stop and the answer was long in coming.
+/// A request's outcome is unknown, because the run was cancelled and the answer did not arrive in time.
 class WaitAbandoned : public Failure {
  public:
   using Failure::Failure;
@@ -79,8 +79,8 @@ class WorkerDied : public Failure {
   using Failure::Failure;
 };
 
-/// Answers the requests that arrive on standard input, which is a socket, until the coordinator hangs up. That also
-/// cuts short the request in hand and rolls back. Returns the exit status.
+/// Answers the requests that arrive on standard input, which is a socket, until the coordinator hangs up. A hang-up
+/// also interrupts the current request and rolls back. Returns the exit status.
 int run_worker();
 
 }  // namespace upsert

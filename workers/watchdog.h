@@ -1,4 +1,4 @@
-// Notices that the coordinator has hung up or died, while the worker is too busy to.
+// Notices that the coordinator has hung up or died while the worker is busy with a request.
 #pragma once
 
 #include <condition_variable>
@@ -12,8 +12,8 @@ namespace upsert {
 
 class Watchdog {
  public:
-  /// If `channel` closes during work, calls `abandon` over and over on another thread until the work ends. The process
-  /// is ended at once if that returns false, and after a few seconds if it is of no avail.
+  /// If `channel` closes during work, calls `abandon` repeatedly on another thread until the work ends. The process
+  /// exits at once if `abandon` returns false, and after a few seconds if the work still has not ended.
   Watchdog(const File& channel, std::function<bool()> abandon);
   ~Watchdog();
 

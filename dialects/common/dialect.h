@@ -1,5 +1,5 @@
-// What a database must offer to be loaded. All SQL lives behind these interfaces, and every implementation passes the
-// one conformance suite. Whatever fails throws a Failure, whose kind says whether a retry makes sense.
+// The interfaces that a database must implement to be loaded. All SQL lives behind them, and every implementation
+// passes the same conformance suite. Any call that fails throws a Failure, whose kind says whether a retry makes sense.
 #pragma once
 
 #include <cstdint>
@@ -17,14 +17,14 @@
 
 namespace upsert {
 
-/// The database will not have one of the rows or values that it was given, and does not say which.
+/// The database rejected one of the rows or values that it was given, without saying which one.
 class Refusal : public Failure {
  public:
   enum class Cause : std::uint8_t {
     Value,
-    Uniqueness,  ///< Like `Reference`, it may pass once other rows are written.
+    Uniqueness,  ///< Like `Reference`, this refusal may go away once other rows are written.
     Reference,
-    Fatal,  ///< It ended the transaction. The row that it refused is the last that it took.
+    Fatal,  ///< The refusal ended the transaction. The refused row is the last one read from the stream.
   };
 
   Refusal(Cause cause, std::string message, std::string hint = {})
@@ -45,10 +45,11 @@ class RetryableError : public Failure {
   RetryPolicy policy_;
 };
 
-/// Gets a stored row: a value for each of the plan's columns, then the folded ones. They last only for the call.
+/// Receives a stored row: a value for each of the plan's columns, then one for each of `Plan::folded_columns`.
+/// `address` is the row's physical id (rowid or ctid), or empty. Both arguments are valid only during the call.
 using RowVisitor = std::function<void(std::span<const Value> values, std::string_view address)>;
 
-/// One table's rows, as one plan sees them. It must not outlive the plan or the transaction.
+/// Reads one table's rows for one plan. A reader must not outlive the plan or the transaction.
 class TableReader {
  public:
   virtual ~TableReader() = default;
@@ -56,7 +57,7 @@ class TableReader {
   /// Visits the rows in the plan's scope.
   virtual void scan(const RowVisitor& visit) = 0;
 
-  /// For each of `keys`, visits the rows in the scope whose key equals the one in its cells, however that is spelt.
+  /// For each row of `keys`, visits the stored rows in the scope that have an equal key, in any spelling.
   virtual void look_up(RowStream& keys, const RowVisitor& visit) = 0;
 
   /// The encoded cells of some of the values in one of the plan's columns, from the whole table.
@@ -64,33 +65,33 @@ class TableReader {
 
   virtual std::uint64_t count_rows() = 0;
 
-  /// An estimate, which costs less than reading that many rows.
+  /// An estimate, which is cheaper than reading `rows` rows.
   virtual bool has_more_rows_than(std::uint64_t rows) = 0;
 
-  /// Hands `take` what `column` would store for each of `texts` in turn, or else the form in which it compares them.
-  /// If it throws a Refusal, it has handed over none.
+  /// `Stored` is the text that a column would store. `Folded` is the case-folded text by which it compares values.
   enum class Form : std::uint8_t { Stored, Folded };
+  /// Calls `take` with the `form` of each of `texts`, in order. If a Refusal is thrown, `take` has not been called.
   virtual void convert(std::size_t column, Form form, std::span<const std::string_view> texts,
                        const std::function<void(std::string_view)>& take) = 0;
 
-  /// Visits the rows that refer by `reference` to the stored rows behind `changes`, or with no reference those rows
-  /// themselves. The plan `found` names their table and the columns to read.
+  /// Visits the rows that refer, by the foreign key `reference`, to the stored rows that `changes` affect. If
+  /// `reference` is null, visits the affected rows themselves. `found` names the visited table and the columns to read.
   virtual void follow(const Reference* reference, const Plan& found, RowStream& changes, const RowVisitor& visit) = 0;
 };
 
-/// Writes changes (see core/rows/changes.h) in batches. Each call returns the rows that the database says it wrote.
-/// After a Refusal some may be written, so calls belong inside Database::attempt.
+/// Writes changes (see core/rows/changes.h) in batches. Each write returns the row count that the database reports.
+/// Some rows may already be written when a Refusal is thrown, so make the calls inside Database::attempt.
 class TableWriter {
  public:
   virtual ~TableWriter() = default;
 
-  /// In their order. An absent cell takes its column's default.
+  /// Inserts `rows` in order. An absent cell takes its column's default.
   virtual std::uint64_t insert(RowStream& rows) = 0;
-  /// `columns` index the plan's, and ascend. The others keep their values.
+  /// `columns` are ascending indexes into the plan's columns. All other columns keep their values.
   virtual std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) = 0;
   virtual std::uint64_t remove(RowStream& rows) = 0;
 
-  /// Keeps the table from giving others the ids that inserting `rows` will use. A rollback does not undo it.
+  /// Keeps other sessions from being given the ids that inserting `rows` will use. A rollback does not undo this.
   virtual void reserve_ids(RowStream& rows) = 0;
 };
 
@@ -99,17 +100,19 @@ class Catalog {
  public:
   virtual ~Catalog() = default;
 
-  /// An exact name wins over one that differs in case. It may be called outside a transaction.
+  /// Returns nothing if there is no such table. An exact name wins over one that differs in case. May be called outside
+  /// a transaction.
   virtual std::optional<Table> describe(const std::string& name) = 0;
 
-  /// The column that `create_table` or `add_column` would make. Refuses a name that the database reserves or would cut.
+  /// The column that `create_table` or `add_column` would make. Throws a Failure for a name that the database reserves
+  /// or would truncate.
   virtual Column predict_column(const NewColumn& column) const = 0;
   virtual void create_table(const std::string& name, std::span<const Column> columns,
                             std::span<const std::string> key) = 0;
   virtual void add_column(const Table& table, const Column& column) = 0;
 };
 
-/// One connection, with one transaction at a time. Destroying it rolls back.
+/// One connection, with one transaction at a time. The destructor rolls back an open transaction.
 class Database {
  public:
   virtual ~Database() = default;
@@ -120,10 +123,10 @@ class Database {
   /// `presence` describes the rows that will be inserted.
   virtual std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) = 0;
 
-  /// Takes the locks first, so that every read sees what the last holder committed.
+  /// Takes the locks before any read, so that reads see what the locks' previous holder committed.
   virtual void begin(const TransactionSettings& settings) = 0;
 
-  /// Runs `work`. If that ends in a Refusal, undoes it and returns the refusal.
+  /// Runs `work` in a savepoint. If `work` throws a Refusal, rolls back to the savepoint and returns the refusal.
   virtual std::optional<Refusal> attempt(const std::function<void()>& work) = 0;
 
   /// Makes every check that is left for the commit, and returns a token for `outcome_of`. A deferred constraint that
@@ -133,21 +136,22 @@ class Database {
   virtual void commit() = 0;
   virtual void rollback() = 0;
 
-  /// How the transaction of another connection ended.
+  /// How another connection's transaction ended. `token` comes from that connection's `prepare_commit`.
   virtual CommitOutcome outcome_of(const std::string& token) = 0;
 
   /// How long this connection has waited for locks.
   virtual double seconds_waited() const = 0;
 
-  /// Cuts short the call in progress. It is the only member that another thread may call.
+  /// Interrupts the call in progress. This is the only member that another thread may call.
   virtual void abandon() = 0;
 };
 
-/// How a dialect makes itself known. Each folder defines one, and dialects/registry.cpp lists them.
+/// A dialect's entry points. Each dialect's folder defines one, and dialects/registry.cpp lists them.
 struct Dialect {
-  /// Nothing if `url` is not this dialect's.
+  /// Returns nothing if `url` belongs to another dialect.
   std::optional<DatabaseInfo> (*describe)(const std::string& url);
   std::unique_ptr<Database> (*connect)(const ConnectionSettings& settings);
+  /// The client library's name and version.
   std::string (*library)();
 };
 

@@ -1,4 +1,4 @@
-// The plain data that steers a connection, for those who ask a worker to hold one.
+// Plain data about connections and transactions, shared by the dialects and by code that sends requests to workers.
 #pragma once
 
 #include <cstdint>
@@ -16,15 +16,15 @@ enum class Intent : std::uint8_t {
 struct ConnectionSettings {
   std::string url;  ///< It may hold a password: show `describe_database(url).name` instead.
   Intent intent = Intent::Commit;
-  bool create = false;       ///< A missing database file is made, and stays only if a commit fills it.
-  double wait_seconds = 60;  ///< For all locks together, and for the server to answer the call.
+  bool create = false;       ///< Create a missing database file. The file is kept only if a commit fills it.
+  double wait_seconds = 60;  ///< Limits the total wait for locks, and also the wait to connect.
   std::uint64_t batch_rows = 10'000;
-  std::uint64_t cache_bytes = 64U << 20U;  ///< What an embedded database may hold while it writes.
+  std::uint64_t cache_bytes = 64U << 20U;  ///< The size of SQLite's page cache during writes.
 };
 
 enum class Lock : std::uint8_t {
-  None,          ///< At most against what would make the table look empty, such as TRUNCATE.
-  AgainstLoads,  ///< The application may go on writing. A clash with it is a RetryableError.
+  None,          ///< At most blocks statements that would make the table look empty, such as TRUNCATE.
+  AgainstLoads,  ///< Blocks other loads but not the application. A write conflict is a RetryableError.
   AgainstWriters,
 };
 
@@ -38,28 +38,29 @@ struct TransactionSettings {
   bool constraints_at_once = false;  ///< Deferred constraints are checked by each `attempt`.
 };
 
-/// Which of a column's stored values a sample is to hold. None is NULL.
+/// Which of a column's stored values a sample holds. NULLs are never sampled.
 enum class SampleKind : std::uint8_t {
-  Some,      ///< A hundred or two, old and new ones if the database can tell.
+  Some,      ///< Up to 200 values, from both old and new rows if the database can tell them apart.
   Blob,      ///< One that is a blob, if there is any.
   NotADate,  ///< One that does not have the shape of `2006-01-05`, if there is any.
   Greatest,
   Default,  ///< Not a stored value, but the column's default, if that is a constant.
 };
 
+/// What the next try must do differently after a RetryableError.
 enum class RetryPolicy : std::uint8_t { LockOutWriters, CheckConstraintsAtOnce, ReorderLoads };
 
 enum class CommitOutcome : std::uint8_t { Committed, RolledBack, Unknown };
 
-/// What tells a database from others, however it was reached.
+/// Identifies a database, whichever URL was used to reach it.
 struct DatabaseIdentity {
-  std::string place;  ///< A file's real path, or a cluster's number. Empty if this role may not know it.
-  std::string name;   ///< The file's or the database's own.
+  std::string place;  ///< A file's real path, or a cluster's system identifier. Empty if this role may not read it.
+  std::string name;   ///< The file's name, or the database's name on its server.
 };
 
 struct DatabaseInfo {
-  std::string name;           ///< Safe to show.
-  std::string path;           ///< Of a database that is a file.
+  std::string name;           ///< Safe to show: it has no password.
+  std::string path;           ///< Empty unless the database is a file.
   std::string own_name;       ///< As in a DatabaseIdentity. Empty if the URL leaves it to the environment.
   bool many_writers = false;  ///< Several connections can write at once.
 };

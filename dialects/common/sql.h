@@ -25,14 +25,14 @@ std::string join_pieces(std::size_t count, std::string_view separator, Piece pie
   return joined;
 }
 
-/// `column` after `qualifier`, or NULL if it is only pretended to be there.
+/// The SQL for `column`, prefixed by `qualifier`. It is NULL for a column that a preview only pretends to add.
 std::string stored_value(const Column& column, std::string_view qualifier = "t.");
 
 /// The indexes of the plan's key columns.
 std::vector<std::size_t> key_columns(const Plan& plan);
 /// The indexes of the columns for which at least some records have a value.
 std::vector<std::size_t> given_columns(const Presences& presence);
-/// The columns whose stored values tell a row from all others in the table, those outside the scope included.
+/// The columns whose stored values distinguish a row from all others in the table, including rows outside the scope.
 std::vector<std::size_t> identifying_columns(const Plan& plan);
 
 /// The quoted names of some of a plan's columns, with commas.
@@ -42,15 +42,16 @@ std::string create_table_sql(std::string_view table_id, std::span<const Column> 
                              std::span<const std::string> key);
 std::string add_column_sql(const Table& table, const Column& column);
 
-/// What follows the table `t` in a FROM list to join `reference`'s table to it as `child`. Nothing if there is none.
+/// The clause that joins `reference`'s table, as `child`, to the table `t`. Empty if `reference` is null.
 std::string join_children(const Reference* reference, std::string_view join);
 
-/// Calls `insert` for each stretch of `rows` that leave the same columns to their defaults, with the other columns, and
-/// returns the sum of its results.
+/// Calls `insert` for each group of consecutive `rows` that have one shape, which means that they leave the same
+/// columns to their defaults. `insert` is given the columns that do have values. Returns the sum of its results.
 std::uint64_t insert_by_shape(const Plan& plan, const Presences& presence, RowStream& rows,
                               const std::function<std::uint64_t(std::span<const std::size_t>, RowStream&)>& insert);
 
-/// Raises the `trigger_use` of each column that `source` assigns, as `new.column := ...` or in an UPDATE of the table.
+/// Raises the `trigger_use` of each column that the trigger's `source` assigns, either as `new.column := ...` or in an
+/// UPDATE of the table.
 void note_trigger(Table& table, std::string_view source, bool fires_on_update);
 
 }  // namespace upsert

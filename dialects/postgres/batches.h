@@ -13,16 +13,16 @@
 
 namespace upsert::postgres {
 
-/// What a statement needs of each row: values to write, and what finds its stored row in the table called `t`.
+/// What a statement needs from each row: the values to write, and the values that locate its stored row in table `t`.
 struct BatchLayout {
   std::span<const std::size_t> written;  ///< Columns of the plan, taken from the row's cells.
   bool by_address = false;
-  std::vector<std::size_t> compared;  ///< Columns of the plan that must be equal.
+  std::vector<std::size_t> compared;  ///< Columns of the plan that must equal the stored row's.
   std::string_view Row::* compared_cells = &Row::before;
 
-  bool streams_rows = false;  ///< Each row of a result is handed over on its own, so that none has to fit in memory.
+  bool streams_rows = false;  ///< Deliver results one row at a time, so that no result has to fit in memory.
 
-  /// How a change finds its stored row.
+  /// The layout that locates the stored row of an update or a delete.
   static BatchLayout for_changes(const Plan& plan, std::span<const std::size_t> written);
 };
 
@@ -35,8 +35,8 @@ struct BatchSql {
 
 /// Runs `statement` for each batch of up to `batch_rows` of `rows`, and hands each result to `take`.
 ///
-/// `IS NOT DISTINCT FROM` can use neither an index nor a hash, so rows go in separate batches by which of their
-/// compared values are NULL. Only rows that have none compared keep their order.
+/// `IS NOT DISTINCT FROM` can use neither an index nor a hash, so rows are batched separately according to which of
+/// their compared values are NULL. The order of `rows` is therefore kept only if no columns are compared.
 void run_in_batches(Connection& connection, const Plan& plan, const BatchLayout& layout, std::uint64_t batch_rows,
                     RowStream& rows, const std::function<std::string(const BatchSql&)>& statement,
                     const std::function<void(const Result&)>& take);
@@ -51,8 +51,9 @@ class ArrayParameter {
     ++count_;
   }
 
-  /// The SQL for this as parameter number `number`.
+  /// The SQL that refers to this array as parameter `number`, such as `$1::int8[]`.
   std::string placeholder(std::size_t number) const;
+  /// The encoded array, valid until this object changes or is destroyed.
   std::string_view finish();
 
  private:

@@ -10,10 +10,10 @@ namespace upsert::postgres {
 
 /// A bit of Table::traits: COPY would refuse the table or skip its rules.
 inline constexpr std::uint32_t kNeedsInsertStatements = 1;
-/// Another: it lies, at least in part, on other servers, each of which commits on its own.
+/// A bit of Table::traits: the table is at least partly on foreign servers, each of which commits separately.
 inline constexpr std::uint32_t kHasForeignParts = 2;
 
-/// Starts a query with `family`: the oids of the table $1, and of its partitions and heirs.
+/// A query prefix that defines `family`: the oids of the table $1, its partitions and its inheritance children.
 inline constexpr std::string_view kWithFamily =
     "WITH RECURSIVE family(oid) AS (SELECT $1::regclass::oid "
     "UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid) ";
@@ -37,12 +37,12 @@ class PostgresCatalog final : public Catalog {
  private:
   std::optional<Table> read(const std::string& name);
   std::optional<Table> find(const std::string& name);
-  /// Returns whether its unique indexes hold for all of its rows.
+  /// Returns whether the table's unique indexes cover all of its rows, which they do not under inheritance.
   bool read_traits(Table& table);
   bool is_managed_by_extension(const Table& table, const std::string& catalogs);
   void read_behind_view(Table& view);
   void read_triggers(Table& table);
-  /// Returns the columns' numbers.
+  /// Returns each column's `attnum`.
   std::vector<std::int64_t> read_columns(Table& table);
   void read_indexes(Table& table, const std::vector<std::int64_t>& numbers, bool uniqueness_holds);
   void read_foreign_keys(Table& table);

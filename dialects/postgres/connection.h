@@ -38,34 +38,34 @@ class Connection {
 
   /// Runs any number of statements, and returns the result of the last.
   Result execute(const std::string& sql);
-  /// Has `sql`, which must be unable to fail, go with the next statement. That often saves a round trip.
+  /// Queues `sql`, which must be unable to fail, to be sent with the next statement. This often saves a round trip.
   void defer(std::string_view sql);
   /// Runs one statement whose parameters and result are text.
   Result query(const std::string& sql, std::initializer_list<std::string> parameters);
   /// Runs one statement whose parameters and result are binary.
   Result query_binary(const std::string& sql, std::span<const std::string_view> parameters);
 
-  /// The same, but it hands over each row as it arrives, as a result of its own.
+  /// Like `query_binary`, but calls `take` with a one-row result as each row arrives.
   void stream_binary(const std::string& sql, std::span<const std::string_view> parameters,
                      const std::function<void(const Result&)>& take);
 
   /// Runs a COPY TO STDOUT, and hands over each row's message.
   void copy_out(const std::string& sql, const std::function<void(std::string_view)>& take);
-  /// Runs a COPY FROM STDIN, and sends what `give` returns until that is empty.
+  /// Runs a COPY FROM STDIN, and sends the chunks that `give` returns until one is empty.
   Result copy_in(const std::string& sql, const std::function<std::string_view()>& give);
 
-  /// Begins a transaction in which no setting of the server, the role or the client sways a value, and waits are
-  /// bounded. It takes no snapshot yet.
+  /// Begins a transaction in which lock waits are bounded, and no setting of the server, the role or the client affects
+  /// a value. The snapshot is not taken yet.
   void begin();
   void rollback();
   /// Runs `work`, which does little but wait for locks, and counts its time as waiting.
   void wait_during(const std::function<void()>& work);
   double seconds_waited() const { return waited_; }
-  /// What is left of the time to wait, as a value for `lock_timeout`. It is 1 once all is used up.
+  /// The remaining time to wait for locks, as a value for `lock_timeout`. Never below 1, since 0 means no limit.
   long milliseconds_left() const;
   bool may_wait() const { return milliseconds_left() > 1 && !abandoned_; }
 
-  /// From now on, the waits of `backend`, which is this connection's process, count while it `sends_values`.
+  /// Starts counting the lock waits of `backend`, this connection's server process, while `set_sends_values` is on.
   void watch_waits(std::int64_t backend);
   /// Whether the statements that follow carry values from a file.
   void set_sends_values(bool sends_values);
@@ -75,7 +75,7 @@ class Connection {
 
   std::string quote_literal(std::string_view text) const;
 
-  /// Any thread may call it.
+  /// Cancels the statement in progress. Any thread may call this.
   void abandon();
 
  private:
@@ -97,13 +97,13 @@ class Connection {
   std::optional<LockWatch> lock_watch_;
 };
 
-/// Throws the Refusal, RetryableError or Failure that a failed `result` amounts to. It may be null. `sent_values` says
-/// that the statement was given values from a file.
+/// Throws the Refusal, RetryableError or Failure that corresponds to a failed `result`, which may be null.
+/// `sent_values` says that the statement was given values from a file.
 [[noreturn]] void throw_error(const PGconn* connection, const PGresult* result, bool sent_values = false);
 
 [[noreturn]] void throw_lock_timeout();
 
-/// Throws the Failure that a failed attempt to connect amounts to. `states` has the SQLSTATEs of a like attempt.
+/// Throws the Failure for a failed attempt to connect. `states` holds the SQLSTATEs from a second attempt, if any.
 [[noreturn]] void throw_connection_error(const PGconn* connection, bool server_is_down, std::string_view states);
 
 }  // namespace upsert::postgres

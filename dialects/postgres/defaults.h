@@ -1,5 +1,5 @@
 // Filling in the defaults that are the same for every row, so that records which lack different fields can still share
-// one COPY. That is faster, and lets them refer to each other in any order.
+// one COPY. A single COPY is faster, and lets the rows refer to each other in any order.
 #pragma once
 
 #include <string>
@@ -12,17 +12,19 @@
 
 namespace upsert::postgres {
 
-/// The encoded cell of a column's default, if that is a constant. Otherwise it is empty.
+/// The encoded cell of a column's default, or an empty string if the default is not a constant.
 std::string constant_default(Connection& connection, const Table& table, const Column& column);
 
+/// A steady default has one value for the whole transaction, such as a constant or `now()`.
 class SteadyDefaults {
  public:
-  /// Asks the server for those that only some of the plan's inserts take.
+  /// Asks the server for the steady defaults of the columns that only some of the inserted rows leave out.
   SteadyDefaults(Connection& connection, const Plan& plan, Presences presence);
 
   /// The presence of the rows once they have been filled.
   const Presences& presence() const { return presence_; }
 
+  /// Passes on `rows` with the steady defaults filled in. Both arguments must outlive the stream.
   class Filled final : public RowStream {
    public:
     Filled(const SteadyDefaults& defaults, RowStream& rows) : defaults_(&defaults), rows_(&rows) {}

@@ -1,4 +1,4 @@
-// The text that the server would make of a jsonb value, for values so plain that it need not be asked.
+// Computing PostgreSQL's text form of simple jsonb values locally, so that the server need not be asked.
 #pragma once
 
 #include <optional>
@@ -12,18 +12,19 @@ namespace upsert::postgres {
 /// The server puts a space after each comma and colon, and orders keys by their length and then their bytes.
 class JsonbSpeller {
  public:
-  /// The result lives until the next call. There is none unless `json` is valid, is nested only a little, and has no
-  /// exponent, negative zero, repeated key, key that is not plain ASCII, or escape that the server would respell.
+  /// The result is valid until the next call. Returns nothing if `json` is invalid or deeply nested, or has an
+  /// exponent, a negative zero, a repeated key, a key that is not plain ASCII, or an escape that the server would
+  /// rewrite.
   std::optional<std::string_view> respell(std::string_view json);
 
  private:
   struct Member {
     std::string_view key;
-    std::size_t start;  ///< Of its text in `out_`.
+    std::size_t start;  ///< The offset of the member's text in `out_`.
     std::size_t size;
   };
 
-  // Each takes one part from the front of `rest_`, and returns whether it was plain.
+  // Each parser consumes one part from the front of `rest_`, and returns false if that part must be left to the server.
   bool value(int depth);
   bool array(int depth);
   bool object(int depth);
@@ -40,7 +41,7 @@ class JsonbSpeller {
   std::string_view rest_;
   Bytes out_;
   Bytes unordered_;
-  std::vector<Member> members_;  ///< Of all the objects that are open.
+  std::vector<Member> members_;  ///< The members of all objects that are still open.
 };
 
 }  // namespace upsert::postgres

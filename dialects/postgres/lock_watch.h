@@ -1,8 +1,8 @@
 // Measuring how long a connection's writes wait for rows that others have locked.
 //
-// `lock_timeout` bounds each wait on its own, and one statement may wait for any number of rows. Only another
-// connection can see those waits. It is opened once the writes have taken half a second, so a small load has none. If
-// it cannot be had, `lock_timeout` is all that bounds them.
+// `lock_timeout` bounds each wait separately, and one statement may wait for any number of rows. Only a second
+// connection can see those waits. That connection is opened once the writes have taken half a second, so a small load
+// never opens it. If it cannot be opened, only `lock_timeout` bounds the waits.
 #pragma once
 
 #include <atomic>
@@ -22,7 +22,7 @@ class LockWatch {
   /// `on_wait` is called on another thread, with the seconds that the `backend` has spent waiting since the last call.
   LockWatch(std::string url, Server server, std::int64_t backend, std::function<void(double seconds)> on_wait);
 
-  /// Only then is there anything to watch.
+  /// Waits are counted only while `is_writing` is true.
   void set_writing(bool is_writing) { is_writing_ = is_writing; }
 
  private:
@@ -38,7 +38,7 @@ class LockWatch {
   std::chrono::steady_clock::time_point last_look_ = std::chrono::steady_clock::now();
   std::mutex mutex_;
   std::condition_variable_any stopped_;
-  std::jthread thread_;  // Last, so that it stops before the rest goes.
+  std::jthread thread_;  // Declared last, so that the thread stops before the other members are destroyed.
 };
 
 }  // namespace upsert::postgres

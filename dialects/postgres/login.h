@@ -1,4 +1,4 @@
-// Opening a connection to PostgreSQL.
+// Reading a PostgreSQL connection string, and opening a connection.
 #pragma once
 
 #include <libpq-fe.h>
@@ -24,17 +24,18 @@ inline constexpr int kUserTimeoutMilliseconds = 120'000;
 /// Throws a Failure whose kind says whether a retry may help.
 ConnectionHandle log_in(const ConnectionSettings& settings);
 
-/// Where a connection ended up, among the hosts that its URL may name.
+/// The server that a connection reached, among the hosts that its URL may name.
 struct Server {
   std::string host;
   std::string address;
   std::string port;
 };
 
-/// Connects for as long as `keep_trying`, and throws nothing. The errors of the result carry their SQLSTATE.
+/// Tries to connect while `keep_trying` returns true. A failed login does not throw: check the result's status. The
+/// result's error messages carry their SQLSTATE.
 ConnectionHandle try_to_log_in(const std::string& url, const Server& server, const std::function<bool()>& keep_trying);
 
-/// Waits until the connection's socket is ready for the `events` of poll(2). Returns false if it gave up.
+/// Waits until the socket is ready for the poll(2) `events`. Returns false as soon as `keep_trying` does.
 bool await_socket(const PGconn* connection, short events, const std::function<bool()>& keep_trying);
 
 }  // namespace upsert::postgres

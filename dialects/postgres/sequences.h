@@ -10,15 +10,17 @@
 
 namespace upsert::postgres {
 
-/// setval survives a rollback, so a dry run only checks the right to call it.
+/// setval survives a rollback, so a dry run calls only `prepare`, which checks the privileges for `advance`.
 class Sequences {
  public:
-  /// Where to keep the greatest id that has been written to a column. The reference lasts for one write.
+  /// The greatest id written to a column, for the caller to raise. The reference is valid for one write.
   std::int64_t& greatest_id(const std::string& table_id, const std::string& column);
 
-  /// Finds the sequences that lag behind. Throws a Failure if this role cannot tell, or cannot move them.
-  /// Unless the ids `are_final`, it passes over one that would use up most of its sequence, as a slip of the keys may.
+  /// Finds the sequences that lag behind the written ids. Throws a Failure if this role cannot read or move them.
+  /// Unless `are_final`, skips a sequence if the greatest id would use up over half of its range, as a mistyped id
+  /// might.
   void prepare(Connection& connection, bool are_final);
+  /// Moves forward the sequences that `prepare` found.
   void advance(Connection& connection) const;
   void clear() { *this = {}; }
 

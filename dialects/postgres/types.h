@@ -1,4 +1,4 @@
-// PostgreSQL's types in core/'s words, and back.
+// Mapping PostgreSQL's types to core/'s ColumnType, and back.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace upsert::postgres {
 
-/// A type under all its domains, as pg_type and pg_attribute describe it.
+/// The type that remains once all domains are resolved, as pg_type and pg_attribute describe it.
 struct BaseType {
   std::string name;
   std::string element;  ///< The name of an array's element type.
@@ -19,7 +19,7 @@ struct BaseType {
 ColumnType column_type_of(const BaseType& base);
 Equality equality_of(const BaseType& base);
 
-/// The condition that `column` of the table called `t` equals the expression `given`, in a form that its index serves.
+/// The condition that `column` of table `t` equals the expression `given`, in a form that can use the column's index.
 std::string column_equals(const Column& column, std::string_view given);
 
 /// The built-in type that holds values of `type`.

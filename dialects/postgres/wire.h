@@ -11,7 +11,7 @@
 
 namespace upsert::postgres {
 
-/// How one type travels, chosen once for each column. A type that core/ does not know travels as text.
+/// How one type is sent and received, chosen once per column. A type that core/ does not know is sent as text.
 struct Wire {
   std::uint32_t oid;
   std::string_view name;
@@ -29,7 +29,7 @@ std::size_t address_size(std::string_view system_column);
 /// Appends a length and the binary form, or the mark of NULL: an element of an array, or a field of a binary COPY.
 void append_field(Bytes& out, const Wire& wire, const Value& value);
 
-/// Reads what `append_field` writes. Nothing stands for NULL.
+/// Reads a field that `append_field` wrote, and advances `in`. Returns nothing for NULL.
 inline std::optional<std::string_view> take_field(const char*& in) {
   const auto size = load_big_endian<std::int32_t>(std::exchange(in, in + sizeof(std::int32_t)));
   if (size < 0) return std::nullopt;

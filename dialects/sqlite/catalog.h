@@ -12,7 +12,7 @@ namespace upsert::sqlite {
 
 /// A bit of Table::traits: a constraint may say ON CONFLICT, which would let a write replace or skip rows.
 inline constexpr std::uint32_t kDeclaresConflictClause = 1;
-/// Another: it is a view of a table that refers to itself.
+/// A bit of Table::traits: this is a view of a table that has a foreign key to itself.
 inline constexpr std::uint32_t kShowsSelfReferences = 2;
 
 class SqliteCatalog final : public Catalog {
@@ -28,13 +28,13 @@ class SqliteCatalog final : public Catalog {
  private:
   Statement query(const std::string& sql, const std::string& argument) const;
   void read_columns(Table& table, bool strict) const;
-  /// Sets the columns' collations, and returns the tables that they come from, each with those of its columns.
+  /// Sets the columns' collations. Returns each base table that the columns come from, with the columns taken from it.
   std::map<std::string, std::set<std::string>> read_origins(Table& table) const;
   bool shows_all_of(const std::string& origin, const std::set<std::string>& shown) const;
   void read_references_behind(Table& view, const std::string& origin) const;
   void read_indexes(Table& table) const;
   void read_foreign_keys(Table& table) const;
-  /// What only the SQL of the table and of its triggers tells.
+  /// Reads the facts that appear only in the SQL text of the table and of its triggers.
   void read_definitions(Table& table) const;
 
   Connection* connection_;
@@ -43,8 +43,8 @@ class SqliteCatalog final : public Catalog {
 ColumnType type_of_declaration(std::string_view declaration, bool strict);
 std::string_view declaration_of(Type type);
 
-/// Gives `column` the spelling of the library that wrote its table's `create_sql`, if that is Django, Rails or
-/// SQLAlchemy. Each finds only the times that are spelt its own way, and an empty column cannot show which that is.
+/// Gives `column` the time or UUID format of the library that wrote `create_sql`, if that is Django, Rails or
+/// SQLAlchemy. Each library finds only values in its own format, and an empty column has no values to show the format.
 void adopt_makers_spelling(Column& column, std::string_view create_sql);
 
 }  // namespace upsert::sqlite

@@ -16,8 +16,8 @@ namespace upsert::sqlite {
 
 class Connection {
  public:
-  /// An empty `path` opens a private database that is gone once it is closed. All waits together last `wait_seconds`.
-  /// `parameters` are those of a SQLite URI, such as `immutable=1`.
+  /// An empty `path` opens a private temporary database. `wait_seconds` limits the total wait for locks. `parameters`
+  /// are those of a SQLite URI, such as `immutable=1`.
   Connection(const std::string& path, bool create, double wait_seconds, std::string_view parameters = {});
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -32,7 +32,7 @@ class Connection {
   /// Runs one statement that has no parameters.
   void execute(const std::string& sql);
 
-  /// Any thread may call it.
+  /// Interrupts the statement or lock wait in progress. Any thread may call this.
   void abandon();
 
  private:
@@ -71,14 +71,14 @@ class Statement {
   /// Binds the next parameter. The value's bytes must live until the statement has run.
   Statement& bind(const Value& value);
 
-  /// Binds those of a row's encoded `cells` whose indexes, which ascend, are `columns`.
+  /// Binds the row's encoded `cells` at the indexes `columns`, which must ascend.
   void bind_some(const char* cells, std::span<const std::size_t> columns);
 
   /// Moves to the next row. After the last, or an error, the statement is ready to be bound again.
   bool step();
-  /// Gives up the remaining rows.
+  /// Discards the remaining rows, so that the statement can be bound again.
   void reset();
-  /// Runs a write and returns the rows that it changed.
+  /// Runs a write and returns the number of rows that it changed.
   std::uint64_t run();
 
   Value value(int column) const { return read_value(sqlite3_column_value(handle(), column)); }

@@ -1,4 +1,4 @@
-// The file of a SQLite database, and the traces that a run must not leave beside it.
+// Managing a SQLite database's file, so that a run leaves no stray files behind.
 #pragma once
 
 #include <filesystem>
@@ -9,10 +9,10 @@
 
 namespace upsert::sqlite {
 
-/// One that the run makes is removed again if nothing was committed to it.
+/// If the run created the file and committed nothing to it, the destructor removes the file.
 class DatabaseFile {
  public:
-  /// Throws a Failure if the file is missing and is not to be made, or cannot be written and is to be.
+  /// Throws a Failure if the file is missing and may not be created, or must be written and cannot be.
   DatabaseFile(std::string path, const ConnectionSettings& settings);
   DatabaseFile(const DatabaseFile&) = delete;
   DatabaseFile& operator=(const DatabaseFile&) = delete;
@@ -22,12 +22,12 @@ class DatabaseFile {
   const std::string& path() const { return path_; }
   bool is_new() const { return is_new_; }
 
-  /// The parameters with which to open it. A reader of a database in WAL mode would make its `-wal` and `-shm` files.
-  /// One who may not write could not remove them again, and they would lock the owner out. So such a reader takes the
-  /// file to be immutable.
+  /// The URI parameters with which to open the file. Reading a database in WAL mode creates its `-wal` and `-shm`
+  /// files. A user without write access could not remove those files, and they would lock the owner out. Such a user
+  /// therefore opens the database as immutable.
   std::string_view parameters() const { return unchanged_since_ ? "immutable=1" : ""; }
 
-  /// Throws a Failure if a file that was taken to be immutable has been written to.
+  /// Throws a Failure if a file that was opened as immutable has since been written to.
   void check_unchanged() const;
 
  private:

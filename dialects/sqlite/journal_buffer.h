@@ -1,13 +1,13 @@
-// Gathering the writes to a rollback journal.
+// Buffering the writes to a rollback journal.
 //
-// SQLite writes each journal record with three system calls, none of them aligned, which for a load that touches many
-// pages costs more than the changes themselves. Here they are held until SQLite next does anything else with the
-// journal. Durability is untouched, because SQLite syncs the journal before it writes to the database.
+// SQLite writes each journal record with three unaligned system calls. For a load that touches many pages, these cost
+// more than the changes themselves. The buffer holds the writes until SQLite next reads, syncs or otherwise uses the
+// journal. Durability is unaffected, because SQLite syncs the journal before it writes to the database.
 #pragma once
 
 namespace upsert::sqlite {
 
-/// The name of a VFS that is the default one but for that. It is safe only with PRAGMA synchronous above OFF.
+/// The name of a VFS that adds this buffer to the default VFS. Safe only with PRAGMA synchronous above OFF.
 const char* vfs_with_journal_buffer();
 
 }  // namespace upsert::sqlite

@@ -13,8 +13,8 @@
 
 namespace upsert::sqlite {
 
-/// An index finds a row only by exact values: a range in one column would hide the columns after it. So this goes
-/// through the key's columns in the index's order, and tries each spelling that is stored in each.
+/// An index finds a row only by exact values, because a range on one column prevents a seek on the later columns. The
+/// search therefore goes through the key's columns in index order, and tries each stored spelling of each value.
 class KeySearch {
  public:
   /// Runs a query that has `condition()` with these parameters.
@@ -22,23 +22,23 @@ class KeySearch {
 
   KeySearch(Connection& connection, const Plan& plan);
 
-  /// That the key's and the scope's columns of `t` equal as many parameters.
+  /// The SQL condition that each key and scope column of table `t` equals a parameter.
   std::string condition() const;
 
-  /// Probes for the key among `cells`, never twice with the same parameters.
+  /// Calls `probe` for each spelling of the key in `cells`, never twice with the same parameters.
   void find(std::string_view cells, const Probe& probe);
 
  private:
   struct Source {
-    std::size_t column = 0;  ///< Of the plan.
-    bool is_scope = false;   ///< The value is the column's constant, and not the key's.
+    std::size_t column = 0;  ///< An index into the plan's columns.
+    bool is_scope = false;   ///< The value is the column's scope constant, and does not come from the key.
   };
 
   static std::vector<Source> sources_in_index_order(const Plan& plan);
   void try_spellings(std::size_t place, const Probe& probe);
 
   const Plan* plan_;
-  // These are in step.
+  // Parallel arrays, in the order of the index's columns.
   std::vector<Source> sources_;
   std::vector<Column> columns_;
   std::deque<SpellingFinder> finders_;

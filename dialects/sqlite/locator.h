@@ -10,15 +10,15 @@
 
 namespace upsert::sqlite {
 
-/// A rowid as an address, which sorts as the table does.
+/// Encodes a rowid as an address whose bytes sort in rowid order.
 void append_address(Bytes& out, std::int64_t rowid);
 
 std::string_view collation_of(Equality equality);
 
-/// The condition that `columns` equal as many parameters, NULL being equal to NULL.
+/// The condition that each of `columns` equals a parameter, with NULL equal to NULL.
 std::string columns_equal_parameters(std::span<const Column> columns, std::string_view qualifier = "t.");
 
-/// Finds the row behind a change.
+/// Builds and binds the WHERE condition that finds the stored row of an update or a delete.
 class Locator {
  public:
   /// `qualifier` goes before the names of columns.

@@ -1,8 +1,9 @@
-// Whether a transaction leaves rows without their parents.
+// Detecting whether a transaction leaves orphans: rows whose foreign key has no parent row.
 //
-// SQLite only keeps a count, up for each orphan that is made and down for each that is mended, so an orphan from before
-// the transaction can cancel a new one. Wherever that count outlasts a row, temporary triggers therefore note the
-// references that are left dangling, and those are looked at again. The work grows with the writes, not the tables.
+// SQLite only keeps a count of violations, which rises for each orphan made and falls for each one fixed. Fixing an
+// orphan from before the transaction can therefore hide a new one. Wherever the count spans several changes, temporary
+// triggers record the references left dangling (the suspects), and those are checked again. The work grows with the
+// number of writes, not with the size of the tables.
 #pragma once
 
 #include <map>
@@ -18,10 +19,10 @@ class OrphanWatch {
  public:
   explicit OrphanWatch(Connection& connection) : connection_(&connection) {}
 
-  /// Call it before writing to `table`. If that refers to itself, a child may from now on come in an earlier statement
-  /// than its parent.
+  /// Call before writing to `table`. If the table refers to itself, foreign keys are deferred from now on, so that a
+  /// child may be written in an earlier statement than its parent.
   void watch(const Table& table);
-  /// Call it after rolling back to a savepoint, which ends the watches that began since.
+  /// Call after rolling back to a savepoint, since the rollback drops the triggers that were created after it.
   void forget_undone();
 
   /// Orphans from before the transaction do not count.
@@ -29,14 +30,14 @@ class OrphanWatch {
 
  private:
   struct Suspects {
-    bool all_writes = false;  ///< Otherwise only updates of the child are watched.
+    bool all_writes = false;  ///< If false, only updates of the child table are watched.
     Statement find_orphan;
     Statement forget;
   };
 
   Connection* connection_;
   bool defers_all_ = false;
-  std::map<std::string, Suspects> suspects_;  ///< By the name of their temporary table: one for each foreign key.
+  std::map<std::string, Suspects> suspects_;  ///< One for each foreign key, by the name of its temporary table.
 };
 
 }  // namespace upsert::sqlite

@@ -1,9 +1,9 @@
 // Finding, through an index, the spellings in which a column holds one value.
 //
 // SQLite keeps times, booleans and UUIDs as text or as numbers, so one value may be stored in several spellings, and an
-// index finds only exact ones. Most values follow their column's form (core/values/stored_form.h). The others are
-// strays. An ISO stray lies within a day or two of its value, and any other lies outside the ranges that start with a
-// year.
+// index finds only exact matches. Most values follow their column's usual form (core/values/stored_form.h). A stored
+// value in any other form is called a stray. A stray in ISO format sorts within a day or two of its value. Any other
+// stray sorts outside the ranges of text that start with a year.
 #pragma once
 
 #include <set>
@@ -23,12 +23,12 @@ bool has_many_spellings(const Column& column);
 
 class SpellingFinder {
  public:
-  /// It searches the last of `columns`, among the rows that hold given values in the others. An index should start
-  /// with them all.
+  /// Searches the last of `columns`, among the rows that hold given values in the other columns. For speed, an index
+  /// should start with all of `columns`.
   SpellingFinder(Connection& connection, const Plan& plan, std::span<const Column> columns);
 
-  /// The encoded cells of `value` and of all else that equals it and may be stored. They live until the next call.
-  /// It is fastest if calls with the same `given` values follow each other.
+  /// Returns the encoded cells of `value` and of every equal spelling that may be stored, valid until the next call.
+  /// Calls are fastest when those with the same `given` values are consecutive.
   const std::vector<std::string>& find(std::span<const Value> given, const Value& value);
 
  private:
@@ -36,7 +36,7 @@ class SpellingFinder {
   void add_foreseeable(const Value& value);
   void add_strays(std::span<const Value> given, const Value& value);
   void search_day(std::span<const Value> given, std::int64_t day);
-  /// Notes the strays from `start` up to `end`, unless that has been done. An empty `end` is the end of all text.
+  /// Records the strays from `start` up to `end`, unless that range was already searched. An empty `end` has no limit.
   void search(std::span<const Value> given, std::string start, const std::string& end);
 
   ColumnType type_;

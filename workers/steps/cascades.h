@@ -10,7 +10,7 @@ struct CascadeEffect {
   std::string table;
   std::uint64_t deleted = 0;
   std::uint64_t altered = 0;  ///< By ON DELETE SET NULL or SET DEFAULT.
-  bool is_unknown = false;    ///< There is no telling how many more rows are reached.
+  bool is_unknown = false;    ///< More rows may be affected, but they cannot be counted.
 };
 
 /// Replies with one effect for each table that `deletes` reach, or might.
@@ -18,7 +18,7 @@ struct FindCascades {
   using Reply = std::vector<CascadeEffect>;
   Plan plan;
   SpoolRuns deletes;
-  SpoolRuns pretended_updates;  ///< Those that a run which only reads takes as written.
+  SpoolRuns pretended_updates;  ///< Updates that a read-only run treats as already written.
 };
 
 std::vector<CascadeEffect> find_cascades(Spool& spool, Database& database, const FindCascades& request);

@@ -25,8 +25,8 @@ class ChangeCollector {
   const std::vector<std::uint8_t>& updated_columns() const { return updated_columns_; }
 
  private:
-  /// A change to `stored` that sorts by address, so that the write visits each page once. Without addresses it sorts
-  /// by key. It is valid until the next call.
+  /// A change to `stored` that sorts by address, so that the write visits each page once. In a table without addresses,
+  /// changes sort by key. The result is valid until the next call.
   Row change_of(RowKind kind, const Row& stored);
   void add_update(Row change, std::span<const Value> before, std::span<const Value> after);
 

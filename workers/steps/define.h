@@ -5,7 +5,7 @@
 
 namespace upsert {
 
-/// Adds `columns` to the table, or makes it if there is none. A connection that only reads pretends to.
+/// Adds `columns` to the table, or creates the table if it is missing. A read-only connection only pretends to.
 struct Define {
   using Reply = Table;
   std::string name;
@@ -13,7 +13,7 @@ struct Define {
   std::vector<std::string> key;
 };
 
-/// Returns the table as it then is, or as it would be if `pretend`.
+/// Returns the table as it is after the change, or as it would be if `pretend` is set.
 Table define(Catalog& catalog, const Define& request, bool pretend);
 
 }  // namespace upsert

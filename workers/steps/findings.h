@@ -11,12 +11,12 @@ namespace upsert {
 struct Finding {
   std::uint64_t record = 0;
   std::uint64_t line = 0;
-  std::string key;         ///< As core/plan/plan.h shows it.
-  std::string other;       ///< What it was found with, if anything: a line, a stored key, or other values.
-  std::string difference;  ///< Between two keys that look alike.
+  std::string key;         ///< As `describe_key` formats it.
+  std::string other;       ///< What the record was compared with, if anything: a line, a stored key, or other values.
+  std::string difference;  ///< For a look-alike, how the two keys differ.
 };
 
-/// A count, and the first few in file order, which are the same however the work was shared out.
+/// A count of findings, and the first few in file order, which do not depend on how the work was divided.
 struct Findings {
   static constexpr std::size_t kKept = 20;
 

@@ -26,13 +26,13 @@ class KeyIndex {
   /// The memory that an index of `rows` takes if no key repeats.
   static std::uint64_t bytes_for(const SpoolRuns& rows);
 
-  /// Rows that would take more than `memory` are presumed to repeat their keys.
+  /// If the rows given to `reset` would exceed `memory`, their keys presumably repeat, so no room is reserved.
   explicit KeyIndex(std::size_t memory) : memory_(memory) {}
 
-  /// Empties the index, which `rows` will fill.
+  /// Empties the index, and reserves room for `rows`.
   void reset(const SpoolRuns& rows);
 
-  /// The entry for `row`'s key, and whether it is new and so holds a copy of `row`. It is valid until the next insert.
+  /// Returns the entry for `row`'s key, valid until the next insert, and whether it is new. A new entry copies `row`.
   std::pair<Entry*, bool> insert(const Row& row) { return insert(row, slot_hash(row.key)); }
   /// Keys are compared in full, never by their hash alone.
   Entry* find(std::string_view key) { return find(key, slot_hash(key)); }
@@ -46,30 +46,30 @@ class KeyIndex {
     });
   }
 
-  /// The same for `find`.
+  /// Calls `visit` with each of `rows` in turn, and with its entry, or null if the key is not in the index.
   template <typename Visit>
   void find_each(SpoolReader rows, Visit visit) {
     for_each_hashed(rows, [&](const Row& row, std::uint32_t hash) { visit(row, find(row.key, hash)); });
   }
 
-  /// `row` has the entry's key, and does not refer to the index's own bytes.
+  /// `row` must have the entry's key, and must not point into the index's own memory.
   void replace(Entry& entry, const Row& row);
 
-  /// It is valid until the next insert or replace.
+  /// The result is valid until the next insert or replace.
   Row row(const Entry& entry) const { return row_at(rows_.view().data() + entry.offset); }
   std::span<Entry> entries() { return entries_; }
 
  private:
-  /// It has the hash, so that passing over other keys costs no visit to their entries.
+  /// A slot keeps the hash, so that probing past other keys does not touch their entries.
   struct Slot {
     std::uint32_t hash = 0;
-    std::uint32_t entry = 0;  ///< An index plus one, or 0.
+    std::uint32_t entry = 0;  ///< An index into `entries_` plus one, or 0 for an empty slot.
   };
 
   static constexpr std::size_t kGroupSize = 16;
   using Hashes = std::array<std::uint32_t, kGroupSize>;
 
-  /// An index outgrows the processor's cache, so rows go in groups, whose waits for memory overlap.
+  /// The index outgrows the processor's cache, so rows are prefetched in groups to overlap their cache misses.
   template <typename Visit>
   void for_each_hashed(SpoolReader& rows, Visit visit) {
     std::array<Row, kGroupSize> room;

@@ -17,17 +17,22 @@ struct Matched {
   Changes changes;
   std::vector<std::uint8_t> updated_columns;  ///< For each of the plan's columns, whether any update alters it.
   SpoolRuns bad_rows;
+  /// Records that repeat an earlier record's key with different values.
   Findings differing_repeats;
+  /// Records whose key matches several stored rows.
   Findings multiple_matches;
+  /// New keys that look like a stored key which the file does not name, such as one that differs only in case.
   Findings look_alikes;
+  /// Replayed changes that did not find the rows they expected.
   Findings conflicts;
-  Findings cut_values;  ///< Changes to a value of which the file's last cell may be the start.
+  Findings cut_values;  ///< Updates in which the file's last cell may be a truncated copy of the stored value.
 
-  // As in a Split, of the records that had literals.
+  // These two count as in a Split, but for the records that had literals.
   std::uint64_t unreadable_keys = 0;
   std::uint64_t trimmed = 0;
 
-  bool inserts_null_keys = false;  ///< No unique index keeps another writer from adding the same key.
+  /// A new key has a NULL, so no unique index stops another writer from adding it too.
+  bool inserts_null_keys = false;
   /// In a sync with a `newer` column, as encoded cells: its greatest value among the records, and among the deletes.
   std::string newest_record;
   std::string newest_delete;
@@ -40,11 +45,11 @@ struct Match {
   Plan plan;
   FileTraits traits;
   Partitions records;
-  Partitions stored;  ///< In step with `records`.
+  Partitions stored;  ///< Parallel to `records`.
 };
 
-/// Decides what is to be written, and spools it. Nothing is refused here: what a guard may object to is in the
-/// findings.
+/// Decides which changes to write, and puts them in the spool. No guard is applied here: anything that a guard may
+/// object to is reported in the findings.
 Matched match(const StepContext& context, const Match& request);
 
 }  // namespace upsert

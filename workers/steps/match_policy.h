@@ -1,4 +1,4 @@
-// What a load's rules and its columns' roles make of a record and a stored row, once the match has paired them or not.
+// Deciding what to do with a matched or unmatched record or stored row, from the load's rules and its columns' roles.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@
 
 namespace upsert {
 
-/// Makes `value` the encoded cell in `greatest`, if it is greater than that.
+/// Replaces the encoded cell `greatest` with `value`, if `value` is greater.
 void keep_greater(ValueComparer& comparer, const ColumnType& type, const Value& value, std::string& greatest);
 
 class MatchPolicy {
@@ -18,11 +18,11 @@ class MatchPolicy {
   /// Counts and findings go into `result`. The arguments must outlive the policy.
   MatchPolicy(const StepContext& context, const Plan& plan, const FileTraits& traits, Matched& result);
 
-  /// Two records have one key. Returns the row that now stands for it, valid until the next call, or nothing if that is
-  /// still `earlier`.
+  /// Handles two records with the same key. Returns the row that now represents the key, valid until the next call, or
+  /// nothing if `earlier` still does.
   std::optional<Row> repeated(const Row& earlier, const Row& later);
 
-  /// A record may pair with several rows, so counting it is a step of its own.
+  /// Collects an update if one is needed. A record may pair with several rows, so the caller calls `count` separately.
   Verdict paired(const Row& record, const Row& stored);
   void count(Verdict verdict);
 
@@ -34,6 +34,7 @@ class MatchPolicy {
 
   /// Whether the result's `newest_record` and `newest_delete` are wanted.
   bool tracks_newest() const { return plan_->newer && plan_->rules.deletes_missing_rows(); }
+  /// Raises the encoded cell `newest` to `row`'s value in the `newer` column.
   void note_newest(const Row& row, std::string& newest);
 
   BadRowWriter& bad_rows() { return bad_rows_; }

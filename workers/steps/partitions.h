@@ -9,12 +9,13 @@
 
 namespace upsert {
 
-/// Calls `match` for each of the request's partitions, after splitting again any whose records are too many.
+/// Calls `match` for each of the request's partitions, first splitting any that would not fit in memory.
 void for_each_pair(const StepContext& context, const Match& request,
                    const std::function<void(const SpoolRuns& records, const SpoolRuns& stored)>& match);
 
-/// Returns `records` without their literals. A cell whose literal is stored in its row has become that stored value.
-/// A record that has a problem left goes to `bad_rows`, and is counted in `result`.
+/// Returns `records` with their literals resolved. A literal is a cell's text as the file wrote it. If the matching
+/// stored row holds that text, the cell takes the stored value. A record that still has a problem goes to `bad_rows`,
+/// and is counted in `result`.
 SpoolRuns resolve_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
                            const SpoolRuns& stored, BadRowWriter& bad_rows, Matched& result);
 

@@ -1,9 +1,9 @@
 // Matching recorded changes with a table's rows, for apply and undo.
 //
-// Each record is a change of some kind. It says what it expects of a row in `before`, and what the row is to be in
-// `cells`; an absent cell is neither checked nor written. An insert expects nothing but that its key is free. A record
-// that finds something else is a conflict, and counts as skipped. Rows of one key may be equal, so they are also
-// counted: a key must have as many as an insert's or a delete's `copies` says, besides those that are to be deleted.
+// Each record is a recorded change. Its `before` holds the values that it expects in the row, and its `cells` hold the
+// new values; an absent cell is neither checked nor written. An insert expects only that its key is free. A record
+// whose expectation fails is a conflict, and counts as skipped. A table may hold duplicate rows, so rows are also
+// counted: apart from those to be deleted, a key must have as many rows as the insert's or delete's `copies` says.
 #pragma once
 
 #include "workers/steps/match.h"

@@ -43,9 +43,9 @@ class SpanStream final : public RowStream {
   std::size_t taken_ = 0;
 };
 
-/// Calls `attempt` on `items`, and on each half in turn of whatever it refuses, down to single items, which go to
-/// `refused`. Every other item ends up in exactly one attempt that passed, and their order is kept. It stops
-/// early if `refused` returns false.
+/// Bisects `items` to find the ones that the database refuses. Calls `attempt` on all items, then on each half of any
+/// refused span, and passes single refused items to `refused`. Every other item is part of exactly one successful
+/// attempt, in the original order. Stops early if `refused` returns false.
 template <typename Item, typename Attempt, typename Refused>
 void isolate_refusals(std::span<const Item> items, Attempt attempt, Refused refused) {
   struct Part {
@@ -53,7 +53,7 @@ void isolate_refusals(std::span<const Item> items, Attempt attempt, Refused refu
     bool is_first_half = false;
   };
   std::vector<Part> pending{{items}};
-  // Once a first half has passed, the fault is in the second, which is then halved untried.
+  // If a first half passes, the fault must be in the second half, which is then split without being tried.
   for (bool is_suspect = false; !pending.empty();) {
     const auto [some, is_first_half] = pending.back();
     pending.pop_back();

@@ -33,16 +33,16 @@ class RowBuilder {
   RowBuilder(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle);
 
   enum class Result : std::uint8_t {
-    Good,      ///< Unless one of its literals has a problem that the match upholds.
-    BadValue,  ///< The row's key is sound, so it can serve as a placeholder.
+    Good,      ///< The match may still reject the record if one of its literals has a problem.
+    BadValue,  ///< The key is valid, so the row can be a placeholder, which keeps a sync from deleting that key.
     BadKey,
   };
 
-  /// Sets the key, the cells and the literals of `row`, which live until the next call, and `problems()`.
+  /// Sets the key, cells and literals of `row`, which are valid until the next call. Also sets `problems()`.
   Result build(const Record& record, const FieldRoutes& fields, Row& row);
   const std::vector<Problem>& problems() const { return problems_; }
 
-  // Of the good rows so far.
+  // These two describe the rows built so far.
   const PresenceTally& presence() const { return presence_; }
   bool has_literals() const { return has_literals_; }
   /// The cells that were trimmed, in a load that has no match to count them.
@@ -68,10 +68,11 @@ class RowBuilder {
   KeyEncoder keys_;
   ValueComparer comparer_;
 
-  // The record in hand.
+  // The current record.
   std::vector<Value> values_;
   std::vector<Problem> problems_;
-  std::vector<std::pair<std::size_t, Problem>> pending_;  ///< The problems of its literals, with their columns.
+  /// The problems of the record's literals, with their columns.
+  std::vector<std::pair<std::size_t, Problem>> pending_;
   std::optional<std::int64_t> repeated_instant_;
   std::vector<Bytes> json_strings_;
   Bytes cells_;

@@ -14,13 +14,14 @@ struct Split {
   Partitions partitions;
   SpoolRuns bad_rows;
   std::uint64_t rejects = 0;
-  std::uint64_t unreadable_keys = 0;  ///< Rejects that have no placeholder.
-  std::uint64_t trimmed = 0;          ///< Cells that have lost their outer spaces, unless the match is yet to tell.
-  bool gave_up = false;               ///< So many values were refused that the rest were not converted.
+  /// Rejected records whose key could not be read, and which so have no placeholder.
+  std::uint64_t unreadable_keys = 0;
+  std::uint64_t trimmed = 0;  ///< Cells whose outer spaces were trimmed, except those left for the match to count.
+  bool gave_up = false;       ///< So many values were refused that the rest were not converted.
   FileTraits traits;
 };
 
-/// Gives `rows` the stored forms and keys that only the server knows, and splits them.
+/// Asks the server for the stored forms and keys of `rows` that only it can compute, and partitions the rows.
 struct Normalise {
   using Reply = Split;
   Plan plan;
@@ -60,7 +61,7 @@ class Splitter {
     partitioner_.add(row_);
   }
 
-  /// Of the result's traits, only `presence` and `has_literals` are set. The others are for the file's reader to tell.
+  /// Sets only `presence` and `has_literals` among the result's traits. The file's reader must set the others.
   Split finish() {
     split_.traits = {builder_.presence().result(), builder_.has_literals()};
     split_.trimmed = builder_.trimmed();
@@ -73,7 +74,7 @@ class Splitter {
   RowBuilder builder_;
   Partitioner partitioner_;
   BadRowWriter bad_rows_;
-  RowKind kind_;  ///< Of a good record. In an append, it is an insert from the start.
+  RowKind kind_;  ///< The kind given to a good record. In an append, that is an insert from the start.
   bool keeps_placeholders_;
   Split split_;
   Row row_;

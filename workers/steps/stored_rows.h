@@ -16,7 +16,7 @@ class StoredRows {
   StoredRows(const StepContext& context, const Plan& plan)
       : plan_(&plan), keys_(plan), partitioner_(context.spool, plan.fan_out), meter_(context) {}
 
-  /// It takes what a RowVisitor is given. The result lives as long as `address`, and until the next call.
+  /// Takes a RowVisitor's arguments. The result is valid until the next call, and no longer than `address`.
   const Row& make(std::span<const Value> values, std::string_view address) {
     row_.address = address;
     row_.cells = encode_cells(cells_, values.first(plan_->columns.size()));
@@ -40,11 +40,11 @@ class StoredRows {
   Row row_;
 };
 
-/// Whether looking up so many `keys` is faster than a scan of the table.
+/// Whether looking up this number of `keys` is faster than scanning the table.
 bool prefers_look_up(TableReader& reader, const Plan& plan, std::uint64_t keys);
 
-/// The rows that have the keys of `records`, also when those are taken literally, and those that have the likeliest
-/// look-alikes of new keys. Nothing if there are so many of those that a scan is faster.
+/// Reads the stored rows that have the keys of `records`, either as converted or as the file wrote them, and the rows
+/// with the likeliest look-alikes of new keys. Returns nothing if there are so many spellings that a scan is faster.
 std::optional<Partitions> look_up(const StepContext& context, TableReader& reader, const Plan& plan,
                                   const SpoolRuns& records);
 

@@ -1,5 +1,5 @@
-// The verify step: proving, before the commit, that the table holds what was written. Each check throws a Failure that
-// starts with "read-back mismatch" if it does not.
+// The verify step: proving, before the commit, that the table holds what was written. A failed check throws a Failure
+// whose message starts with "read-back mismatch".
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace upsert {
 
 /// The cheapest evidence that is good enough for a table.
 enum class Proof : std::uint8_t {
-  /// Writes do just what they say, so the database's counts of them are enough.
+  /// Nothing alters the writes, so the row counts that the database reports are enough.
   ConfirmedCounts,
   /// There is no key to find the rows again by. Either the table's size or the database's counts must agree.
   TableSize,
@@ -21,15 +21,16 @@ enum class Proof : std::uint8_t {
 /// `others_may_interfere` says that the run's writes to other tables may reach into this one.
 Proof choose_proof(const Plan& plan, bool others_may_interfere);
 
-/// With several writers, a mismatch is a RetryableError. The further writers' snapshots are later than the select's, so
-/// the application may have moved a row in between.
+/// Checks that the database confirmed every row sent. With several writers, a mismatch is a RetryableError: the extra
+/// writers take their snapshots after the select, so the application may have moved a row in between.
 void verify_counts(const Table& table, const Writes& writes, bool has_several_writers);
 
-/// For a table whose counts agree. Only a view's counts can be false, so for other tables this checks nothing.
+/// Checks the table's size once its row counts have agreed. Only a view can report false counts, so for other tables
+/// this checks nothing.
 void verify_size(const Table& table, std::uint64_t expected_rows, std::uint64_t found_rows);
 
-/// The match `again`, made after the `writes`, must find nothing left to do but what the database `refused`. Returns
-/// how many rows took their update and yet differ from the file, as they do if a trigger rewrites a value.
+/// Checks that `again`, a match made after the `writes`, finds nothing left to do except what the database `refused`.
+/// Returns how many rows were updated but still differ from the file, as happens when a trigger rewrites a value.
 std::uint64_t verify_second_match(const Plan& plan, const Matched& first, const Matched& again, const Writes& writes,
                                   const RefusedRecords& refused);
 

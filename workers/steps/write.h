@@ -1,4 +1,4 @@
-// Carrying changes out, and tracing what the database refuses to its records.
+// Writing changes, tracing the database's refusals back to their records, and ordering rows so that parents come first.
 #pragma once
 
 #include "core/plan/plan.h"
@@ -10,7 +10,7 @@
 namespace upsert {
 
 struct Written {
-  Changes changes;  ///< Those that were not refused. Of writers that share them, the first reports all.
+  Changes changes;  ///< The accepted changes. If several writers share the work, the first reports them all.
   Writes writes;
   SpoolRuns bad_rows;
   std::vector<RefusedRecords> refused;  ///< For each partition.
@@ -25,18 +25,21 @@ struct Write {
   Presences presence;
   Changes changes;
   std::vector<std::uint8_t> updated_columns;
-  bool others_may_insert = false;  ///< So that a clash with a unique index may be no fault of the file.
-  std::size_t share = 0;           ///< Of each kind of change, this worker writes one stretch out of `shares`.
+  bool others_may_insert = false;  ///< If so, a unique violation may not be the file's fault, and is retried.
+  std::size_t share = 0;  ///< This worker writes range number `share`, out of `shares`, of each kind of change.
   std::size_t shares = 1;
-  std::uint64_t most_traced = UINT64_MAX;  ///< With more refused rows than this, the run fails and has enough to show.
+  /// Stop tracing beyond this many refused rows: the run fails, and has enough to report.
+  std::uint64_t most_traced = UINT64_MAX;
+  /// Whether to reserve the inserted ids first, which a rollback cannot undo.
   bool expects_commit = false;
 };
 
 /// Writes every change that the database accepts. Whether that may be committed is for the coordinator to say.
 Written write(const StepContext& context, Database& database, const Write& request);
 
-/// Returns `changes`, which are inserts or updates, in up to two runs. In the first, each row follows its parents. The
-/// second holds the rows that are in a cycle or below one, and so can only pass together.
+/// Returns `changes`, which are inserts or updates, in up to two spool runs. In the first run, each row follows its
+/// parents. The second holds the rows that are in a reference cycle or descend from one, and so must be written
+/// together.
 SpoolRuns order_parents_first(const StepContext& context, const Plan& plan, const SpoolRuns& changes);
 
 }  // namespace upsert
