@@ -26,7 +26,7 @@ namespace asio = boost::asio;
 using Socket = asio::local::stream_protocol::socket;
 using boost::system::error_code;
 
-/// Long enough for SQLite to roll back a large load. A worker that is killed leaves that to the next connection.
+/// Long enough for SQLite to roll back a large load. If a worker is killed, the next connection does the rollback.
 constexpr std::chrono::seconds kTimeToEnd(60);
 
 /// A worker's standard input and output are its channel, and the spool's files follow its standard error.
@@ -48,7 +48,7 @@ struct Child {
   Socket channel;
   ChildProcess process;
   std::size_t unanswered = 0;
-  std::vector<Response> answers;  ///< The latest of each type that has not been collected.
+  std::vector<Response> answers;  ///< The latest uncollected answer of each type.
   std::optional<Error> error;
   bool hung_up = false;
   FrameLength incoming_length = 0;
@@ -61,7 +61,7 @@ class Pool::Supervisor {
  public:
   Supervisor(const std::string& worker_path, std::size_t size, const Budget& budget)
       : budget_(budget), spool_(make_spool_files(size + 1), size, budget_.chunk) {
-    for (const int trigger : current_cancellation().descriptors()) {  // They only wake the loop, which then checks.
+    for (const int trigger : current_cancellation().descriptors()) {  // These only wake the loop, which then checks.
       triggers_.emplace_back(io_, duplicate_descriptor(trigger))
           .async_wait(asio::posix::stream_descriptor::wait_read, [](error_code) {});
     }
@@ -76,7 +76,7 @@ class Pool::Supervisor {
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
 
-  // A worker's end of its channel closes when it has ended. Whoever is left after that is killed by ~ChildProcess.
+  // A worker's end of the channel closes when it exits. ~ChildProcess kills any worker still running after kTimeToEnd.
   ~Supervisor() {  // NOLINT(bugprone-exception-escape): only if memory runs out.
     listener_ = nullptr;
     take_scanned_ = nullptr;
@@ -91,7 +91,7 @@ class Pool::Supervisor {
 
   static void send(Child& child, const Request& request) {
     const Bytes frame = encode_frame(request);
-    error_code ignored;  // A dead worker is found out by the next wait.
+    error_code ignored;  // The next wait detects a dead worker.
     asio::write(child.channel, asio::buffer(frame.view()), ignored);
     ++child.unanswered;
   }
@@ -212,7 +212,7 @@ void Pool::check() { supervisor_->check(); }
 
 void Pool::stream(std::size_t worker, Scan request, std::function<void(const ScannedRows&)> take) {
   supervisor_->take_scanned_ = [take = std::move(take)](const ScannedRows& batch) {
-    throw_if_cancelled();  // While batches keep coming, the wait itself has no turn.
+    throw_if_cancelled();  // While batches keep arriving, the wait loop gets no chance to check.
     take(batch);
   };
   call(worker, std::move(request));

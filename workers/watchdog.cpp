@@ -43,7 +43,7 @@ void Watchdog::watch() {
   sigaddset(&alarm, SIGALRM);
   pthread_sigmask(SIG_UNBLOCK, &alarm, nullptr);
   ::alarm(kGraceSeconds);  // Its default action ends the process, even if `abandon_` hangs on a silent network.
-  // Repeated, because one that arrives between two statements is lost.
+  // Repeated, because a cancellation that arrives between two statements is lost.
   while (working_) {
     if (!abandon_()) ::_exit(1);
     work_ended_.wait_for(lock, std::chrono::milliseconds(100));

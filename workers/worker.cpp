@@ -71,7 +71,7 @@ class Worker {
     }
   }
 
-  /// Runs on the watchdog's thread. Returns whether there is a transaction to wind up.
+  /// Runs on the watchdog's thread. Returns false if there is no connection, and so nothing to roll back.
   bool abandon() {
     if (!connected_) return false;
     spool_.abandon();
@@ -133,7 +133,7 @@ class Worker {
   Budget budget_;
   std::unique_ptr<Database> database_;
   bool read_only_ = false;
-  double waited_ = 0;  ///< As far as it has been reported.
+  double waited_ = 0;  ///< The seconds of waiting reported so far.
   std::atomic<bool> connected_ = false;
 };
 
@@ -141,7 +141,8 @@ class Worker {
 
 int run_worker() {
   ::prctl(PR_SET_NAME, "upsert");  // If it was started as /proc/self/exe, `top` would call it "exe".
-  // Standard output is the same socket, and stays open until the process is gone: that is how the coordinator knows.
+  // Standard output is the same socket. It stays open until the process exits, which is how the coordinator sees the
+  // exit.
   const File channel(STDIN_FILENO, "the channel to the coordinator");
   try {
     const std::optional<Request> first = receive_request(channel);

@@ -13,7 +13,7 @@ namespace {
 
 using Words = std::span<const std::string>;
 
-/// Names in lower case and without their quotes, and each other sign on its own.
+/// Splits SQL into tokens: names in lower case and without their quotes, and every other character on its own.
 std::vector<std::string> words_of(std::string_view source) {
   const auto is_in_name = [](char c) { return is_digit(c) || c == '_' || ascii_lower(c) != ascii_upper(c) || c < 0; };
   std::vector<std::string> words;
@@ -38,7 +38,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::count(words, word) > 0;
 }
 
-/// Whether a name that follows the words `before`, and that `=` follows, is assigned and not compared.
+/// Whether `name =` is an assignment rather than a comparison, given the tokens `before` the name.
 bool is_assigned(Words before, const std::string& table) {
   const std::size_t size = before.size();
   if (size >= 3 && before[size - 2] == "new" && before[size - 1] == ".") {
@@ -58,7 +58,7 @@ bool renews(Words rest, const std::string& column) {
   const auto reads_clock = [](const std::string& word) {
     return is_one_of(word, {"now", "unixepoch", "current_date"}) || word.ends_with("timestamp");
   };
-  // Given no time, SQLite's functions take the present one.
+  // Without a time argument, SQLite's date functions use the current time.
   const bool formats_present = !expression.empty() && is_one_of(expression.front(), {"datetime", "strftime"}) &&
                                std::ranges::count(expression, "new") == 0;
   return formats_present || std::ranges::any_of(expression, reads_clock) ||
@@ -89,7 +89,8 @@ void note_trigger(Table& table, std::string_view source, bool fires_on_update) {
     for (std::size_t i = 0; i + 2 < words.size(); ++i) {
       const std::size_t equals = i + (words[i + 1] == ":" ? 2 : 1);
       if (words[i] != name || words[equals] != "=" || !is_assigned(Words(words).first(i), own_name)) continue;
-      // An undo does not protect a column that a trigger keeps, so a doubtful case such as `shipped_at` must not count.
+      // An undo does not protect a column marked TriggerUse::Keeps, so a doubtful case such as `shipped_at` must not
+      // get that mark.
       const bool is_time = column.type.type == Type::Timestamp || column.type.type == Type::Instant;
       const bool is_renewed = renews(Words(words).subspan(equals + 1), name);
       const bool keeps =

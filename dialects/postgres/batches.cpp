@@ -67,7 +67,7 @@ class Batcher {
     return layout_.by_address ? plan_->table.address : std::span<const std::string>();
   }
 
-  /// Sets up the arrays and the statement for rows with the NULLs of the one in hand.
+  /// Sets up the arrays and the statement for rows that have the same NULLs as the current row.
   void describe(Batch& batch) const {
     const auto add_array = [&](const Wire& wire) {
       batch.arrays.emplace_back(wire);
@@ -85,7 +85,7 @@ class Batcher {
       const Column& column = plan_->columns[i].column;
       const std::string stored = stored_value(column);
       const std::string given = add_array(wire_for(column.type));
-      // Outside a true key or a scope the type may have no equality, or too loose a one.
+      // Outside a real key or a scope, the type may have no equality operator, or one that is too loose.
       const bool by_text =
           wire_for(column.type).name == "text" && !plan_->columns[i].scoped && (i >= plan_->key_size || plan_->keyless);
       if (!compared_[i].has_content()) {
@@ -119,8 +119,8 @@ class Batcher {
 
 }  // namespace
 
-// A ctid that a trigger has moved finds nothing, never a stranger, so it still serves where the key would find too
-// much.
+// If a trigger has moved a row, its old ctid finds nothing, and never another row. So the ctid is still used where the
+// key would match too many rows.
 BatchLayout BatchLayout::for_changes(const Plan& plan, std::span<const std::size_t> written) {
   if (!plan.table.address.empty() && (plan.addresses_hold || !plan.key_names_one_row())) {
     // The server tries a ctid on every partition, unless the key tells it which one.
@@ -138,7 +138,7 @@ void run_in_batches(Connection& connection, const Plan& plan, const BatchLayout&
   batcher.flush();
 }
 
-// The header: one dimension, a flag that the server works out again, the elements' type, their number, the first index.
+// The header: one dimension, a has-NULL flag that the server recomputes, the element type, the length, the first index.
 ArrayParameter::ArrayParameter(const Wire& wire) : wire_(&wire) {
   for (const std::uint32_t word : {1U, 0U, wire.oid, 0U, 1U}) bytes_.append_big_endian(word);
 }

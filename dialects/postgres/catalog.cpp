@@ -35,7 +35,8 @@ constexpr const char* kTraits = R"(
                              WHERE relname IN ('hypertable', 'pg_dist_partition') AND relkind = 'r')
   FROM family JOIN pg_class c USING (oid))";
 
-// Each relation behind the view, with the stored query of the view that reads it, and whether it is read as this role.
+// Lists each relation behind the view, with the stored query of the view that reads it, and whether that view runs with
+// this role's privileges.
 constexpr const char* kBehindView = R"(
   WITH RECURSIVE behind(oid, query, as_invoker) AS (
     SELECT $1::regclass::oid, NULL::text COLLATE "C", false
@@ -60,7 +61,7 @@ constexpr const char* kTriggers = R"(
   FROM family JOIN pg_trigger ON tgrelid = family.oid JOIN pg_proc p ON p.oid = tgfoid
   WHERE NOT tgisinternal AND tgenabled <> 'D')";
 
-// The recursion peels domains off, and gathers what they add.
+// The recursion resolves domains, and collects the modifiers, NOT NULLs and defaults that they add.
 constexpr const char* kColumns = R"(
   WITH RECURSIVE layers(attnum, type, modifier, not_null, has_default) AS (
     SELECT attnum, atttypid, atttypmod,
@@ -85,7 +86,7 @@ constexpr const char* kColumns = R"(
   FROM layers JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
   WHERE attrelid = $1::regclass AND t.typtype <> 'd' ORDER BY attnum)";
 
-// An index under another collation than its column's cannot find that column's values.
+// An index whose collation differs from its column's cannot be used to look up that column's values.
 constexpr const char* kIndexes = R"(
   SELECT array_to_string((indkey::int2[])[:indnkeyatts - 1], ' '), indisunique, indisprimary, indisexclusion,
          indpred IS NULL AND indisvalid AND amname IN ('btree', 'hash') AND NOT EXISTS (
@@ -108,7 +109,7 @@ constexpr const char* kForeignKeys = R"(
     AND NOT EXISTS (SELECT FROM pg_constraint p WHERE p.oid = k.conparentid AND $1::regclass IN (p.conrelid, p.confrelid))
   ORDER BY k.oid, part)";
 
-// The tables that deletes would cascade into from behind a view, or from a single partition or heir.
+// The tables that deletes would cascade into from a view's base tables, or from one partition or inheritance child.
 constexpr const char* kCascadesFromBehind = R"(
   WITH RECURSIVE behind(oid) AS (
     SELECT $1::regclass::oid
@@ -143,7 +144,7 @@ std::optional<Table> PostgresCatalog::describe(const std::string& name) {
   connection_->begin();
   try {
     std::optional<Table> table;
-    connection_->wait_during([&] { table = read(name); });  // It waits behind an ALTER TABLE.
+    connection_->wait_during([&] { table = read(name); });  // The read may wait behind an ALTER TABLE.
     connection_->rollback();
     return table;
   } catch (const Failure&) {
@@ -188,7 +189,7 @@ bool PostgresCatalog::read_traits(Table& table) {
   if (kind != "f" && kind != "m" && traits.boolean(0, 7)) lockable_tables_.insert(table.id);
   table.hides_defaults = kind == "v" || traits.boolean(0, 6);
   if (kind == "v") read_behind_view(table);
-  if (kind == "r" && has_children && !lacks_addresses) {  // An insert goes into the table itself, never into an heir.
+  if (kind == "r" && has_children && !lacks_addresses) {  // An insert goes into the parent table, never a child.
     Bytes own_oid;
     own_oid.append_big_endian(static_cast<std::uint32_t>(traits.integer(0, 8)));
     table.hides_columns = true;
@@ -199,7 +200,7 @@ bool PostgresCatalog::read_traits(Table& table) {
   return kind == "p" || !has_children;
 }
 
-// TimescaleDB's compressed chunks and Citus's shards refuse a ctid, or repeat one.
+// TimescaleDB's compressed chunks and Citus's shards either refuse to give a ctid, or give ones that are not unique.
 bool PostgresCatalog::is_managed_by_extension(const Table& table, const std::string& catalogs) {
   const auto lists_table = [&](const std::string& catalog, std::string_view condition) {
     return catalogs.find(catalog) != std::string::npos &&
@@ -278,11 +279,11 @@ void PostgresCatalog::read_foreign_keys(Table& table) {
     std::vector<Reference>& found = is_child ? table.self_references : table.cascades;
     if (first_part)
       found.push_back({.table_id = rows.text(i, 2), .table_name = rows.text(i, 3), .on_delete = on_delete});
-    if (rows.boolean(i, 9)) continue;  // Some of its rows are hidden from the guard, but not from the cascade.
+    if (rows.boolean(i, 9)) continue;  // This role cannot see all child rows, but the cascade reaches them.
     found.back().columns.push_back(rows.text(i, 7));
     found.back().referenced_columns.push_back(rows.text(i, 8));
   }
-  if (table.address.size() == 1) return;  // Nothing is behind a table whose ctid is enough.
+  if (table.address.size() == 1) return;  // A table addressed by ctid alone has no other tables behind it.
   const Result behind = connection_->query(kCascadesFromBehind, {table.id});
   for (int i = 0; i < behind.rows(); ++i) table.cascades.push_back({behind.text(i, 0), behind.text(i, 1)});
 }
@@ -307,8 +308,8 @@ void PostgresCatalog::create_table(const std::string& name, std::span<const Colu
   change_schema(create_table_sql(schema + quote_name(own_name), columns, key));
 }
 
-// While ALTER TABLE waits for its lock, all new readers queue behind it. So it waits in short turns, and lets them
-// pass.
+// While ALTER TABLE waits for its lock, all new readers queue behind it. The wait is therefore split into short turns,
+// with pauses that let the readers through.
 void PostgresCatalog::add_column(const Table& table, const Column& column) {
   constexpr long kMillisecondsOfTurn = 1100;  // An autovacuum yields after one second.
   constexpr std::chrono::milliseconds kBetweenTurns(500);
@@ -333,7 +334,7 @@ void PostgresCatalog::add_column(const Table& table, const Column& column) {
 void PostgresCatalog::change_schema(const std::string& sql) {
   try {
     connection_->execute(sql);
-  } catch (const Refusal& clash) {  // In the catalogs' own indexes, with a run that makes the same table.
+  } catch (const Refusal& clash) {  // A unique violation in the catalogs: another run is creating the same table.
     throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, clash.problems()));
   }
 }

@@ -117,7 +117,7 @@ void Connection::begin() {
       "SET LOCAL row_security = on; SET LOCAL array_nulls = on; SET LOCAL quote_all_identifiers = off; SET LOCAL jit = "
       "off",
       settings_.intent == Intent::Read ? " READ ONLY" : "", milliseconds_left());
-  // Otherwise the server would keep a vanished client's locks for hours.
+  // Without keepalives, the server would keep a vanished client's locks for hours.
   sql += fmt::format(
       "; SET LOCAL tcp_keepalives_idle = {}; SET LOCAL tcp_keepalives_interval = {}; "
       "SET LOCAL tcp_keepalives_count = {}; SET LOCAL tcp_user_timeout = {}",
@@ -125,7 +125,7 @@ void Connection::begin() {
   if (PQserverVersion(handle()) >= 17'00'00) sql += "; SET LOCAL transaction_timeout = 0";
   execute(sql);
   if (PQserverVersion(handle()) < 14'00'00) return;
-  try {  // Without this, it would notice only when its statement ends.
+  try {  // Without this setting, the server notices a vanished client only when the statement ends.
     execute("SAVEPOINT setting; SET LOCAL client_connection_check_interval = 1000; RELEASE setting");
   } catch (const Refusal&) {  // A server on Windows cannot check.
     execute("ROLLBACK TO setting; RELEASE setting");

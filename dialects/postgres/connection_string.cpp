@@ -15,7 +15,8 @@ namespace {
 
 using Keywords = std::map<std::string, std::string, std::less<>>;
 
-/// All of libpq's keywords, with the values that `url` gives. libpq's own account of a fault may quote the password.
+/// All of libpq's keywords, with the values that `url` gives. libpq's error message is dropped, because it may quote
+/// the password.
 std::optional<Keywords> parse_keywords(const char* url) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfoParse(url, nullptr),
                                                                              &PQconninfoFree);
@@ -42,7 +43,7 @@ bool password_spilled(Keywords& parts) {
          parts["dbname"].find('@') != std::string::npos;
 }
 
-/// In `user= password=x`, as an unset variable leaves it, the user is `password=x`.
+/// Detects `user= password=x`, as left by an unset shell variable, where libpq takes `password=x` for the user.
 bool password_taken_for_a_value(const Keywords& parts) {
   return std::ranges::any_of(parts, [](const auto& part) {
     return !part.first.ends_with("password") && without_passwords(part.second) != part.second;

@@ -13,7 +13,7 @@
 namespace upsert::postgres {
 namespace {
 
-// Another session's query could hold anything, but autovacuum's says what it is doing.
+// Only autovacuum's query is shown: it says what the worker is doing, while another session's could contain anything.
 constexpr const char* kLockHolders = R"(
   SELECT string_agg(DISTINCT concat('process ', pid, ' (', CASE WHEN backend_type = 'autovacuum worker' THEN query
                                     ELSE concat_ws(', ', usename, nullif(application_name, ''), state) END, ')'), ', ')
@@ -23,7 +23,7 @@ constexpr const char* kLockHolders = R"(
 
 struct LockMode {
   std::string_view name;
-  const char* admits;  ///< The modes that others may hold beside it.
+  const char* admits;  ///< The modes that other sessions may hold at the same time.
 };
 
 LockMode mode_of(Lock lock) {
@@ -33,8 +33,8 @@ LockMode mode_of(Lock lock) {
   return {"ACCESS SHARE", "{AccessShareLock,RowShareLock,RowExclusiveLock,ShareUpdateExclusiveLock,ExclusiveLock}"};
 }
 
-// After a crash or a failover, the id of a transaction that was lost may go to another. A crash also resets the
-// statistics, so an id means the same for as long as this does.
+// After a crash or a failover, a lost transaction's id may be reused. A restart changes the start time and a crash
+// resets the statistics, so an id names the same transaction for as long as this expression keeps its value.
 constexpr std::string_view kServersLife =
     "concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), "
     "extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time()))";
@@ -69,7 +69,8 @@ class PostgresDatabase final : public Database {
     sequences_.clear();
     wrote_foreign_table_ = false;
     connection_.begin();
-    // One order for all runs, so that they cannot deadlock. Foreign tables come last: their lock takes the snapshot.
+    // All runs lock in the same order, so that they cannot deadlock. Foreign tables come last, because the SELECT that
+    // locks them takes the snapshot.
     std::vector<TableLock> locks = settings.locks;
     std::ranges::sort(locks, {}, [&](const TableLock& each) {
       return std::tuple(catalog_.is_foreign(each.table_id), each.table_id, -static_cast<int>(each.lock));
@@ -81,7 +82,7 @@ class PostgresDatabase final : public Database {
   }
 
   std::optional<Refusal> attempt(const std::function<void()>& work) override {
-    // Each has its own name, so that if one were never made, no earlier one would be undone in its place.
+    // Savepoint names are unique, so that if one was never created, ROLLBACK TO cannot reach an earlier one instead.
     const std::string savepoint = fmt::format("attempt_{}", ++attempts_);
     connection_.defer("SAVEPOINT " + savepoint);
     const Sequences before = sequences_;
@@ -110,7 +111,7 @@ class PostgresDatabase final : public Database {
       throw RetryableError(RetryPolicy::CheckConstraintsAtOnce, refusal);
     }
     sequences_.prepare(connection_, true);
-    // This server's outcome says nothing of the others', so then there is nothing to ask it by.
+    // This server's outcome says nothing about the foreign servers', so no token could settle the outcome.
     if (wrote_foreign_table_) return "";
     return connection_.execute(fmt::format("SELECT txid_current() || ' ' || {}", kServersLife)).text(0, 0);
   }
@@ -119,7 +120,7 @@ class PostgresDatabase final : public Database {
     sequences_.advance(connection_);
     try {
       const Result result = connection_.execute("COMMIT");
-      // The COMMIT of a failed transaction succeeds, under another name.
+      // The COMMIT of a failed transaction succeeds, but with the status ROLLBACK.
       if (std::string_view(PQcmdStatus(result.handle())) != "COMMIT") {
         throw Failure(ErrorKind::Internal, "the server rolled the transaction back");
       }
@@ -153,8 +154,8 @@ class PostgresDatabase final : public Database {
   void abandon() override { connection_.abandon(); }
 
  private:
-  /// It is done for each reader and writer, because an attempt that is undone takes its settings along. Returns the id
-  /// of the server's process, which behind a pooler is not the one that libpq knows.
+  /// Called for each reader and writer, because rolling back an attempt also reverts its settings. Returns the id of
+  /// the server process, which behind a pooler differs from the id that libpq knows.
   std::int64_t renew_settings(const Plan& plan) {
     return connection_
         .execute(fmt::format("SET LOCAL TimeZone = {}; SET LOCAL lock_timeout = {}; SELECT pg_backend_pid()",

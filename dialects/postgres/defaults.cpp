@@ -8,7 +8,7 @@
 namespace upsert::postgres {
 namespace {
 
-// A default's tree names each function that it calls. One that is merely stable may depend on the session.
+// A default's parse tree names each function that it calls. A function that is only STABLE may depend on the session.
 constexpr const char* kSteadyDefault = R"(
   SELECT pg_get_expr(adbin, adrelid) FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
   WHERE attrelid = $1::regclass AND attname = $2 AND has_column_privilege(attrelid, attnum, 'INSERT') AND NOT EXISTS (
@@ -43,7 +43,7 @@ std::optional<std::string> steady_default(Connection& connection, const Table& t
   connection.defer("SAVEPOINT steady");
   try {
     cell = evaluate(connection, column, expression.text(0, 0));
-  } catch (const Refusal&) {  // That is the fault only of the rows that take it.
+  } catch (const Refusal&) {  // A default that fails should reject only the rows that use it.
     connection.defer("ROLLBACK TO steady");
   }
   connection.defer("RELEASE steady");

@@ -51,14 +51,14 @@ void throw_error(const PGconn* connection, const PGresult* result, bool sent_val
   if (PQstatus(connection) == CONNECTION_BAD || is("08", "57P")) {
     throw Failure(ErrorKind::NotReady, "the connection to the database was lost: " + message);
   }
-  if (is("40001", "40P01", "42P07", "42701", "42710")) {  // The last three: another run has just made it.
+  if (is("40001", "40P01", "42P07", "42701", "42710")) {  // The last three: another run just made the object.
     throw RetryableError(RetryPolicy::LockOutWriters,
                          Failure(ErrorKind::NotReady, "another writer got in the way: " + message));
   }
   if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message, hint);
   if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message, hint);
   if (raiser == "scanner_yyerror")
-    throw Failure(ErrorKind::Setup, message, hint);  // In a trigger's SQL, so no row's fault.
+    throw Failure(ErrorKind::Setup, message, hint);  // A syntax error in a trigger's SQL is no row's fault.
   // 42601 is also how tsvector and its like refuse a value, and 54000 how an index refuses a long one.
   // Extensions such as hstore and PostGIS give no code at all, which shows as XX000.
   if (is("22", "23", "44", "P0", "42601", "54000") || (sent_values && is("XX000")) || raiser == "exec_stmt_raise" ||
@@ -82,8 +82,8 @@ void throw_lock_timeout() {
 }
 
 void throw_connection_error(const PGconn* connection, bool server_is_down, std::string_view states) {
-  // These words are libpq's and PgBouncer's own, and always English. libpq's ping takes its own objections for a silent
-  // server.
+  // These messages come from libpq and PgBouncer, and are always in English. libpq's ping reports its own configuration
+  // errors as a server that does not respond.
   const std::string_view all = PQerrorMessage(connection);
   const auto says = [&](auto... words) { return (... || (all.find(words) != std::string::npos)); };
   const bool is_full = says("no more connections") || states.find("53300") != std::string_view::npos ||

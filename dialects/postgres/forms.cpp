@@ -23,11 +23,11 @@ std::vector<std::string_view> elements_of(const Result& result, std::size_t coun
   return elements;
 }
 
-/// The text of what `column` would store for the text `v`. Where the type has a length, a cast would cut what is too
-/// long, and the input functions that json_to_record calls refuse it. It also turns a JSON list into an array.
+/// The SQL for the text that `column` would store for the input `v`. If the type has a length limit, a cast would
+/// truncate a long value, whereas json_to_record refuses it. json_to_record also turns a JSON list into an array.
 std::string stored_form(const Column& column) {
   if (column.type.is_json) return fmt::format("v::{}::text", column.base_type);
-  // Plain digits go through numeric, so that lc_monetary has no say in what their point means.
+  // Plain digits go through numeric, so that lc_monetary cannot change what the decimal point means.
   if (column.type.is_amount) return "CASE WHEN v ~ '^-?[0-9.]+$' THEN v::numeric::money ELSE v::money END::text";
   const bool is_array = column.base_type.ends_with("[]");
   if (!is_array && column.declared == column.base_type) return fmt::format("v::{}::text", column.base_type);
@@ -46,11 +46,12 @@ Result evaluate(Connection& connection, const std::string& expression, Texts tex
   return connection.query_binary(sql, {&parameter, 1});
 }
 
-/// Most JSON is distinct in every row, and the server would take longer over it than over the rest of the load.
+/// Converts simple JSON locally. JSON usually differs in every row, so the server would take longer to convert it than
+/// to do the rest of the load.
 void convert_json(Connection& connection, const Column& column, Texts texts, const Take& take) {
   const bool is_respelt = column.base_type == "jsonb";
   JsonbSpeller speller;
-  Bytes cells;  // NULL stands for one that is left to the server.
+  Bytes cells;  // NULL marks a text that is left to the server.
   std::vector<std::string_view> left;
   for (const std::string_view text : texts) {
     const std::optional<std::string_view> plain = speller.respell(text);

@@ -12,7 +12,7 @@ constexpr int kDeepest = 32;
 constexpr std::size_t kLongestNumber = 100;
 constexpr std::string_view kEscapesThatStay = "\"\\bfnrt";
 
-/// Any other would be compared unescaped, or in the server's encoding.
+/// The server would sort any other key after unescaping it, or in the server's encoding.
 bool is_plain_key(std::string_view key) {
   return std::ranges::none_of(key, [](char c) { return c == '\\' || static_cast<unsigned char>(c) >= 0x80; });
 }
@@ -108,7 +108,8 @@ bool JsonbSpeller::punctuation(char mark, std::string_view spelling) {
   return true;
 }
 
-/// Rewrites the members from `first` on, with which `out_` ends, and forgets them.
+/// Sorts the members from `first` on, which are at the end of `out_`, and drops them from `members_`. Returns false if
+/// a key repeats.
 bool JsonbSpeller::order_members(std::size_t first) {
   const std::span members = std::span(members_).subspan(first);
   const std::size_t start = members.front().start;

@@ -20,7 +20,7 @@ namespace {
 
 constexpr int kOldestServer = 12'00'00;
 
-/// What comes after "dbname" overrides the user's string, unless it is empty.
+/// The parameters after "dbname" override the user's connection string, unless they are empty.
 struct Parameters {
   static constexpr std::array<const char*, 7> kKeywords{
       "fallback_application_name", "dbname", "client_encoding", "host", "hostaddr", "port", nullptr};
@@ -32,7 +32,7 @@ struct Parameters {
   std::array<const char*, 7> values;
 };
 
-// As parameters of the connection, these would override a service file's.
+// The defaults are set on the socket, because as connection parameters they would override a service file's values.
 void default_keepalives(PGconn* connection) {
   struct Default {
     std::string_view keyword;
@@ -47,12 +47,13 @@ void default_keepalives(PGconn* connection) {
   for (const PQconninfoOption* each = given.get(); each != nullptr && each->keyword != nullptr; ++each) {
     const auto* fallback = std::ranges::find(kDefaults, each->keyword, &Default::keyword);
     if (fallback == kDefaults.end() || each->val != nullptr) continue;
-    // It fails on a local socket, which needs none.
+    // This fails harmlessly on a Unix socket, which needs no keepalives.
     ::setsockopt(PQsocket(connection), IPPROTO_TCP, fallback->option, &fallback->value, sizeof fallback->value);
   }
 }
 
-/// libpq keeps no SQLSTATE of a failed login, and the server's words may be in any language. So it is tried once more.
+/// libpq keeps no SQLSTATE for a failed login, and the server's message may be in any language. So the login is tried
+/// once more, in a way that reports the SQLSTATE.
 [[noreturn]] void explain_failure(const PGconn* failed, const std::string& url, const Parameters& parameters) {
   const bool timed_out = std::string_view(PQerrorMessage(failed)).find("timeout expired") != std::string_view::npos;
   const PGPing answer =
@@ -70,7 +71,7 @@ void default_keepalives(PGconn* connection) {
 }  // namespace
 
 ConnectionHandle log_in(const ConnectionSettings& settings) {
-  // The environment is the one place that the URL and a service file both override.
+  // The default goes in the environment, the only place that both the URL and a service file override.
   ::setenv("PGCONNECT_TIMEOUT", std::to_string(std::max(2L, std::lround(settings.wait_seconds))).c_str(), 0);
   const Server any;
   const Parameters parameters(settings.url, any);

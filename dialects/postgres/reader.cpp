@@ -12,10 +12,10 @@
 namespace upsert::postgres {
 namespace {
 
-/// The signature, the flags and the length of an extension that is never there.
+/// The signature, the flags, and the length of a header extension that is always empty.
 constexpr std::size_t kCopyHeaderSize = 19;
 
-// Statistics may be stale or missing, so the size on disk leads and they only tell how densely it is filled.
+// Statistics may be stale or missing, so the estimate uses the size on disk, and statistics only for rows per page.
 constexpr const char* kEstimateRows = R"(
   SELECT coalesce(sum(pg_relation_size(oid) / current_setting('block_size')::int
                       * CASE WHEN relpages > 0 AND reltuples > 0 THEN reltuples / relpages ELSE 50 END), 0)::bigint
@@ -108,7 +108,7 @@ class Reader final : public TableReader {
     const Wire& wire = wire_for(plan_->columns[column].type());
     std::string rest = "LIMIT 100";
     if (kind == SampleKind::Default) return constant_default(*connection_, plan_->table, plan_->columns[column].column);
-    if (kind == SampleKind::Blob) return {};  // Only a column of that type holds any.
+    if (kind == SampleKind::Blob) return {};  // Only a bytea column can hold blobs.
     if (kind == SampleKind::NotADate)
       rest = fmt::format("AND {}::text !~ '^[0-9]{{4}}(-[0-9]{{2}}){{2}}$' LIMIT 1", value);
     if (kind == SampleKind::Greatest) rest = fmt::format("ORDER BY {} DESC LIMIT 1", value);
@@ -130,7 +130,7 @@ class Reader final : public TableReader {
   bool has_more_rows_than(std::uint64_t rows) override {
     constexpr std::uint64_t kMostCounted = 50'000;
     if (!look_up_can_use_index()) return false;
-    // Dead rows swell the estimate, so the first live ones are counted too.
+    // Dead rows inflate the estimate, so up to kMostCounted live rows are counted too.
     const std::string sql = fmt::format("{}SELECT ({}) > {} AND EXISTS (SELECT FROM {} OFFSET {})", kWithFamily,
                                         kEstimateRows, rows, plan_->table.id, std::min(rows, kMostCounted));
     return connection_->query(sql, {plan_->table.id}).boolean(0, 0);

@@ -20,7 +20,7 @@ constexpr const char* kFindSequence = R"(
     JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = d.oid
     WHERE attrelid = $1::text::regclass AND attname = $2::text))";
 
-/// Nothing if this role cannot tell. USAGE shows nothing of a sequence that is unused since it was last set.
+/// Returns nothing if this role cannot tell. With only USAGE, a sequence shows no value until it is used after a reset.
 std::optional<std::int64_t> last_id_given(Connection& connection, const std::string& sequence, bool may_select,
                                           bool may_use) {
   if (may_select) return connection.execute("SELECT last_value - (NOT is_called)::int FROM " + sequence).integer(0, 0);

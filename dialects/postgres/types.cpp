@@ -36,7 +36,7 @@ constexpr auto kKnownTypes = std::to_array<KnownType>({
     {"uuid", Type::Uuid},
 });
 
-/// The types whose values are equal exactly when the server writes them alike. The same holds for arrays of them.
+/// The types whose values are equal exactly when their text forms are equal. The same holds for arrays of them.
 constexpr auto kEqualByText = std::to_array<std::string_view>({
     "bit",       "bool", "bytea",     "char",        "cidr",    "date",     "daterange", "inet", "int2",   "int4",
     "int4range", "int8", "int8range", "ltree",       "macaddr", "macaddr8", "money",     "name", "oid",    "pg_lsn",

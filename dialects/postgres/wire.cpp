@@ -62,8 +62,8 @@ Value decode_uuid(std::string_view field, Bytes& scratch) {
   return Value::text(scratch.view());
 }
 
-// A numeric is four numbers (how many groups of four digits, the power of 10,000 of the first, the sign, and the digits
-// to show after the point) and then the groups.
+// A binary numeric is four header words, followed by its digits in groups of four. The header holds the number of
+// groups, the first group's power of 10,000, the sign, and the number of digits to show after the point.
 constexpr std::uint16_t kNegative = 0x4000;
 constexpr std::array<std::pair<std::uint16_t, std::string_view>, 3> kSpecialSigns{
     {{0xC000, "NaN"}, {0xD000, "Infinity"}, {0xF000, "-Infinity"}}};

@@ -19,8 +19,8 @@ constexpr std::size_t kCopyChunkSize = 64U << 10U;
 constexpr auto kBinaryCopyHeader = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0"sv;
 constexpr auto kBinaryCopyTrailer = "\377\377"sv;
 
-// Left alone, the planner prices each ctid as a random read from disk, and would rather hash the whole table for every
-// batch. The checks of foreign keys still get their indexes.
+// By default the planner prices each ctid as a random read from disk, and prefers to hash the whole table for every
+// batch. With these settings, foreign key checks still use their indexes.
 constexpr const char* kFavourAddresses =
     "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL random_page_cost = 0";
 constexpr const char* kPlanAsUsual =
@@ -78,8 +78,9 @@ class Writer final : public TableWriter {
     const Plan& plan = *plan_;
     const Presences& presence = defaults_->presence();
     SteadyDefaults::Filled filled(*defaults_, watched);
-    // In file order, the shape may change with every row, and a statement for each would be far too slow. But a
-    // list is limited in length, where rows that refer to each other need statements that are not.
+    // In file order, the set of defaulted columns may change with every row, and a statement for each set would be far
+    // too slow. A VALUES list can say DEFAULT, but its length is limited, so it does not suit rows that refer to each
+    // other and must share a statement.
     if (plan.inserts_in_file_order(presence) && !plan.table.refers_to_itself() &&
         !plan.sometimes_defaulted_columns(presence).empty()) {
       return insert_as_values_lists(*connection_, plan, columns, batch_rows_, filled);
@@ -117,7 +118,7 @@ class Writer final : public TableWriter {
  private:
   std::uint64_t write(const BatchLayout& layout, RowStream& rows,
                       const std::function<std::string(const BatchSql&)>& statement) {
-    // A trigger's queries would be steered too.
+    // The planner settings would also affect a trigger's queries, so they are used only for a plain table.
     const bool steered = layout.by_address && plan_->table.plain;
     if (steered) connection_->defer(kFavourAddresses);
     std::uint64_t written = 0;

@@ -21,7 +21,7 @@ Reference::OnDelete on_delete_of(std::string_view action) {
   return action.starts_with("SET") ? Reference::OnDelete::Alter : Reference::OnDelete::Refuse;
 }
 
-/// Names ignore case, so one spelling of them stands for all.
+/// SQLite's names are case-insensitive, so the id uses lower case.
 std::string id_of(std::string_view name) { return "main." + quote_name(ascii_lower(name)); }
 
 std::string without_schema(const std::string& name) {
@@ -147,7 +147,7 @@ void SqliteCatalog::read_indexes(Table& table) const {
     }
     table.indexes.push_back(std::move(index));
   }
-  if (table.primary_key.size() == 1 && !primary_key_has_index) {  // Then it is the rowid.
+  if (table.primary_key.size() == 1 && !primary_key_has_index) {  // The primary key is the rowid itself.
     Column& id = table.columns[table.primary_key.front()];
     id.is_id = id.has_default = id.not_null = true;
     table.indexes.push_back({table.primary_key, {Equality::Exact}, true});
@@ -183,7 +183,7 @@ void SqliteCatalog::read_foreign_keys(Table& table) const {
 }
 
 void SqliteCatalog::read_definitions(Table& table) const {
-  // Comments may stand between the three words, so this errs towards finding them.
+  // SQL comments may stand between the words of ON CONFLICT REPLACE and the like, so the pattern errs towards matching.
   Statement entries = query(
       "SELECT type, EXISTS (SELECT 1 FROM (VALUES ('rollback'), ('fail'), ('ignore'), ('replace')) "
       "WHERE lower(sql) GLOB '*[^a-z0-9_]on[^a-z0-9_]*conflict[^a-z0-9_]*' || column1 || '[^a-z0-9_]*'), sql "

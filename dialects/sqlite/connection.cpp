@@ -49,8 +49,8 @@ Connection::Connection(const std::string& path, bool create, double wait_seconds
       this);
 }
 
-// After a failed write, SQLite may leave the file half written, for the next reader to mend from the journal. That
-// reader had better be this one, and not a backup or a user who may not write.
+// After a failed write, SQLite may leave the file half written, for the next reader to repair from the journal. The
+// destructor does that read itself, so that the repair is not left to a backup or to a user without write access.
 Connection::~Connection() {
   if (!disk_failed_) return;
   for (const char* sql : {"ROLLBACK", "PRAGMA schema_version"}) sqlite3_exec(handle(), sql, nullptr, nullptr, nullptr);
@@ -81,7 +81,7 @@ void Connection::fail(int code, Stage stage) {
     case SQLITE_LOCKED:
       throw Failure(ErrorKind::NotReady, fmt::format("database \"{}\" is locked by another connection", path_),
                     "try again later, or raise `wait`"_msg);
-    case SQLITE_ERROR:  // At run time it comes from an expression that cannot take some row's value.
+    case SQLITE_ERROR:  // At run time, this comes from an expression that fails on some row's value.
       if (stage == Stage::Preparing) throw Failure(ErrorKind::Setup, about_file);
       [[fallthrough]];
     case SQLITE_CONSTRAINT:
@@ -145,7 +145,7 @@ bool Statement::step() {
   reset();
   const bool gave_up = std::exchange(connection_->gave_up_waiting_, false);
   if (code != SQLITE_DONE) connection_->fail(code, Connection::Stage::Running);
-  // When readers keep a full cache from being written out, SQLite goes on without a word and lets the cache grow.
+  // When readers keep a full cache from being written out, SQLite reports no error and lets the cache grow.
   if (gave_up && connection_->in_transaction()) connection_->fail(SQLITE_BUSY, Connection::Stage::Running);
   return false;
 }

@@ -26,9 +26,9 @@ class SqliteDatabase final : public Database {
         connection_(file_.path(), file_.is_new(), settings.wait_seconds, file_.parameters()),
         catalog_(connection_) {
     connection_.execute("PRAGMA foreign_keys = ON");
-    // With less, a power cut soon after the commit can bring the journal back, and so undo the load.
+    // At a lower level, a power cut soon after the commit can bring the journal back, and so undo the load.
     connection_.execute("PRAGMA synchronous = EXTRA");
-    // Not a read-only open, which could not roll back the journal that a killed writer left.
+    // The file is not opened read-only, because such a connection could not roll back a killed writer's journal.
     if (settings.intent == Intent::Read) connection_.execute("PRAGMA query_only = ON");
   }
 
@@ -42,7 +42,7 @@ class SqliteDatabase final : public Database {
   std::unique_ptr<TableReader> reader(const Plan& plan) override { return make_reader(connection_, plan); }
 
   std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) override {
-    // Only now: a scan is faster through a small cache, whose pages it uses over and over.
+    // The cache is enlarged only for writing: a scan is faster through a small cache, whose pages it keeps reusing.
     connection_.execute(fmt::format("PRAGMA cache_size = -{}", settings_.cache_bytes / 1024));
     orphans_.watch(plan.table);
     return make_writer(connection_, plan, presence, settings_.batch_rows);

@@ -47,7 +47,7 @@ DatabaseFile::DatabaseFile(std::string path, const ConnectionSettings& settings)
 
 DatabaseFile::~DatabaseFile() {
   std::error_code ignored;
-  // A journal means that another run is about to fill it.
+  // A journal means that another run is about to fill the file.
   if (is_new_ && fs::file_size(path_, ignored) == 0 && !fs::exists(path_ + "-journal", ignored)) {
     fs::remove(path_, ignored);
   }

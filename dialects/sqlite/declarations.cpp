@@ -7,7 +7,7 @@
 
 namespace upsert::sqlite {
 
-// SQLite's rules of affinity come first, since they decide what it does to a value. The name then narrows it down.
+// SQLite's affinity rules come first, since they decide how it converts a value. The type's name then narrows the type.
 ColumnType type_of_declaration(std::string_view declaration, bool strict) {
   const std::string name = ascii_lower(declaration);
   const auto has = [&](auto... words) { return (... || (name.find(words) != std::string::npos)); };
@@ -46,7 +46,7 @@ std::string_view declaration_of(Type type) {
 void adopt_makers_spelling(Column& column, std::string_view create_sql) {
   const auto says = [&](const std::string& words) { return create_sql.find(words) != std::string_view::npos; };
   ColumnType& type = column.type;
-  // That is how Django and SQLAlchemy declare a UUID, and its dashes would not fit.
+  // Django and SQLAlchemy declare a UUID as char(32), which has no room for dashes.
   if (equal_ignoring_ascii_case(column.declared, "char(32)")) type.uuid_form = {.dashes = false};
   if (type.type != Type::Timestamp && type.type != Type::TimeOfDay) return;
 

@@ -20,9 +20,9 @@ sqlite3_vfs* default_vfs() {
   return kVfs;
 }
 
-/// SQLite allocates it, with the default VFS's own file behind it.
+/// SQLite allocates this struct, with the default VFS's own file object directly after it.
 struct BufferedJournal : sqlite3_file {
-  File watched;  ///< Only to ask for writeback. SQLite holds no lock on a journal, so closing this drops none.
+  File watched;  ///< Used only to request writeback. SQLite does not lock a journal, so closing this drops no lock.
   Bytes pending;
   sqlite3_int64 start = 0;
   sqlite3_int64 written_back = 0;
@@ -30,14 +30,14 @@ struct BufferedJournal : sqlite3_file {
   static BufferedJournal& of(sqlite3_file* file) { return *static_cast<BufferedJournal*>(file); }
   sqlite3_file* inner() { return reinterpret_cast<sqlite3_file*>(this + 1); }
 
-  /// What could not be written stays, so that every later call fails too.
+  /// Bytes that could not be written stay pending, so that every later call fails too.
   int flush() {
     if (pending.empty()) return SQLITE_OK;
     const int code = inner()->pMethods->xWrite(inner(), pending.data(), static_cast<int>(pending.size()), start);
     if (code != SQLITE_OK) return code;
     start += std::ssize(pending.view());
     pending.clear();
-    if (start - written_back >= kWritebackSize) {  // The disk works meanwhile, and the sync finds little left to do.
+    if (start - written_back >= kWritebackSize) {  // Writing back early leaves little for the sync to do.
       ::sync_file_range(watched.descriptor(), written_back, start - written_back, SYNC_FILE_RANGE_WRITE);
       written_back = start;
     }
@@ -101,7 +101,7 @@ int open_file(sqlite3_vfs* /*vfs*/, const char* name, sqlite3_file* file, int fl
   const int code = default_vfs()->xOpen(default_vfs(), name, BufferedJournal::of(file).inner(), flags, granted);
   if (code != SQLITE_OK) return code;
   auto* journal = new (file) BufferedJournal{{&kJournalMethods}, File(::open(name, O_RDONLY | O_CLOEXEC), "")};
-  journal->pending.room(kJournalWriteSize);  // So that no write has to allocate, and so to throw.
+  journal->pending.room(kJournalWriteSize);  // Reserved now, so that no write allocates and so none can throw.
   return SQLITE_OK;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint64_t kRowidSign = std::uint64_t{1} << 63U;
 
-/// A deleted rowid is given out again, so where a trigger may delete, the key must vouch for it.
+/// SQLite reuses a deleted rowid, so where a trigger may delete rows, the key is checked as well as the rowid.
 std::vector<std::size_t> columns_to_check(const Plan& plan) {
   if (plan.table.address.empty()) return identifying_columns(plan);
   return plan.addresses_hold ? std::vector<std::size_t>() : key_columns(plan);
@@ -42,7 +42,7 @@ Locator::Locator(const Plan& plan, std::string_view qualifier)
   std::vector<Column> checked;
   for (const std::size_t i : columns_) {
     checked.push_back(plan.columns[i].column);
-    // Outside the key, the collation would find rows that differ.
+    // Outside the key and the scope, the column's own collation could match rows whose values differ.
     if (i >= plan.key_size && !plan.columns[i].scoped) checked.back().equality = Equality::Exact;
   }
   if (!checked.empty()) condition_ += columns_equal_parameters(checked, qualifier);

@@ -17,12 +17,12 @@ namespace {
 using Names = std::vector<std::string>;
 
 struct ForeignKey {
-  std::string name;  ///< Made up, and unlike any that a user would choose.
+  std::string name;  ///< A generated name, unlike any that a user would choose.
   std::string child;
   std::string parent;
   bool may_be_deferred = false;
   Names columns;
-  Names referenced;  ///< Empty in place of a column that is not there.
+  Names referenced;  ///< A name is empty if the parent has no such column.
 };
 
 // No pragma tells which keys are deferred, so this errs towards finding them.
@@ -35,7 +35,7 @@ constexpr const char* kForeignKeys = R"(
     AND f."table" COLLATE NOCASE IN (SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0)
   ORDER BY s.name, f.id, f.seq)";
 
-/// Those that a write to `table` may break.
+/// The foreign keys that a write to `table` may break.
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table) {
   const bool writes_stay_in_it = table.plain && table.cascades.empty();
   std::vector<ForeignKey> keys;
@@ -54,7 +54,7 @@ std::string listed(const Names& columns, std::string_view qualifier) {
                      [&](std::size_t i) { return fmt::format("{}{}", qualifier, quote_name(columns[i])); });
 }
 
-/// The condition that the child called `row` is an orphan. The plus leaves the affinity to the parent's column.
+/// The condition that the child row called `row` is an orphan. The unary plus makes the parent column's affinity apply.
 std::string is_orphan(const ForeignKey& key, std::string_view row) {
   const auto is_given = [&](std::size_t i) { return fmt::format("{}.{} NOTNULL", row, quote_name(key.columns[i])); };
   const auto matches = [&](std::size_t i) {
@@ -87,7 +87,8 @@ void note_suspects(Connection& connection, const ForeignKey& key, bool all_write
   note("parent changed", "UPDATE OF " + listed(key.referenced, ""), key.parent, changes(key.referenced), lost);
 }
 
-/// A suspect whose parent has come is cleared by one look-up. Only the rest are searched for among the children.
+/// One look-up clears a suspect whose parent now exists. Only the remaining suspects are searched for among the
+/// children.
 std::string find_orphan_sql(const ForeignKey& key) {
   return fmt::format(
       "WITH missing AS MATERIALIZED (SELECT * FROM temp.{} s WHERE {}) "
@@ -95,8 +96,8 @@ std::string find_orphan_sql(const ForeignKey& key) {
       quote_name(key.name), is_orphan(key, "s"), quote_name(key.child), listed(key.columns, "c."), is_orphan(key, "c"));
 }
 
-/// Makes the table of suspects, and the statement that searches it. Nothing if the key is malformed, or needs one of an
-/// application's own functions or collations: SQLite then refuses every write that it bears on.
+/// Creates the table of suspects, and the statement that searches it. Returns nothing if the foreign key is malformed,
+/// or needs an application's own function or collation: SQLite then refuses every write that involves that key.
 std::optional<Statement> prepare_search(Connection& connection, const ForeignKey& key) {
   try {
     connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {} FROM main.{} LIMIT 0",
@@ -116,13 +117,14 @@ void OrphanWatch::watch(const Table& table) {
     defers_all_ = true;
   }
   const std::vector<ForeignKey> keys = keys_within_reach(*connection_, table);
-  // Undeferred, the count still lasts for a statement, which may insert both an orphan and an old orphan's parent.
+  // Even when not deferred, SQLite's count spans a statement, which may insert both an orphan and an old orphan's
+  // parent.
   const bool is_child_and_parent = !table.parents.empty() && std::ranges::any_of(keys, [&](const ForeignKey& key) {
     return equal_ignoring_ascii_case(key.parent, table.name);
   });
   for (const ForeignKey& key : keys) {
     const bool all_writes = defers_all_ || is_child_and_parent || key.may_be_deferred;
-    // One update may mend one key of a row and break another.
+    // One update may fix one foreign key of a row and break another.
     const bool has_siblings = std::ranges::count(keys, key.child, &ForeignKey::child) > 1;
     const auto watched = suspects_.find(key.name);
     if (watched != suspects_.end() ? watched->second.all_writes || !all_writes : !all_writes && !has_siblings) continue;

@@ -78,7 +78,7 @@ class Reader final : public TableReader {
 
   bool has_more_rows_than(std::uint64_t rows) override {
     const std::string& table = plan_->table.id;
-    if (has_rowid()) {  // The span of the rowids is had at once, but may be far more than their number.
+    if (has_rowid()) {  // The range of rowids is cheap to get, but is only an upper bound on the number of rows.
       Statement span(*connection_,
                      fmt::format("SELECT (SELECT max({0}) FROM {1} t) - (SELECT min({0}) FROM {1} t) >= {2}", rowid_,
                                  table, rows));
@@ -115,7 +115,7 @@ class Reader final : public TableReader {
  private:
   bool has_rowid() const { return !plan_->table.address.empty(); }
 
-  /// SQLite has several ways to spell a constant, and applies the column's affinity. So a scratch table is asked.
+  /// SQLite has several ways to write a constant, and applies the column's affinity, so a scratch table evaluates it.
   std::string constant_default(const Column& column) const {
     Statement declared(
         *connection_,
@@ -128,7 +128,7 @@ class Reader final : public TableReader {
       scratch.execute(fmt::format("CREATE TABLE d(c {} DEFAULT {})", column.declared, declared.text(0)));
       Statement stored(scratch, "INSERT INTO d DEFAULT VALUES RETURNING c");
       return stored.step() ? encode_cell(stored.value(0)) : "";
-    } catch (const Failure&) {  // It is an expression, which needs its parentheses back.
+    } catch (const Failure&) {  // The default is an expression, whose parentheses the pragma has dropped.
       return {};
     }
   }
@@ -143,7 +143,7 @@ class Reader final : public TableReader {
     }
   }
 
-  /// Adds the condition's parameters to `scope_cells_`.
+  /// Returns the condition that a column equals its scope constant, and adds its parameters to `scope_cells_`.
   std::string equals_constant(std::size_t index) {
     const Column& column = plan_->columns[index].column;
     const std::string& constant = plan_->columns[index].constant;
@@ -178,7 +178,7 @@ class Reader final : public TableReader {
     for (const Value& parameter : parameters) statement.bind(parameter);
   }
 
-  /// A table of 2,000 columns leaves no room for the rowid among the outputs, so it goes to a function in the WHERE.
+  /// A table of 2,000 columns leaves no room for the rowid in the SELECT list, so a function in the WHERE captures it.
   Statement select(const std::string& condition) {
     const auto note_rowid = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
       static_cast<Reader*>(sqlite3_user_data(context))->current_rowid_ = sqlite3_value_int64(arguments[0]);
@@ -223,7 +223,7 @@ class Reader final : public TableReader {
     }
   }
 
-  /// Visits the row in hand.
+  /// Visits the current row.
   void deliver() {
     address_.clear();
     if (has_rowid()) append_address(address_, current_rowid_);
@@ -235,7 +235,7 @@ class Reader final : public TableReader {
   std::string outputs_;
   std::string rowid_ = "0";
   std::string scope_condition_;
-  std::string scope_cells_;  ///< That condition's parameters.
+  std::string scope_cells_;  ///< The parameters of `scope_condition_`.
 
   ValueComparer comparer_;
 

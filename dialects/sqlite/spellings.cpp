@@ -12,7 +12,7 @@
 namespace upsert::sqlite {
 namespace {
 
-/// It sorts after every character of a time.
+/// Sorts after every character that can appear in a time.
 constexpr char kLast = '~';
 constexpr std::size_t kYearAndDash = 5;
 

@@ -16,9 +16,9 @@ constexpr std::size_t kValuesPerStatement = 512;
 constexpr std::size_t kBytesPerStatement = 1U << 20U;
 constexpr std::size_t kMostCachedStatements = 64;
 
-/// Naming a policy keeps a column's ON CONFLICT REPLACE from deleting other rows, and FAIL spares the journal that
-/// ABORT keeps for each statement. But it also overrides the policies inside triggers, so there it is named only if
-/// need be.
+/// Naming a conflict policy keeps a column's ON CONFLICT REPLACE from deleting other rows, and FAIL avoids the
+/// statement journal that ABORT keeps. But a named policy also overrides those inside triggers, so a table that is not
+/// plain gets one only if it declares a conflict clause.
 std::string_view conflict_policy(const Table& table) {
   if (table.plain) return "OR FAIL";
   return (table.traits & kDeclaresConflictClause) != 0 ? "OR ABORT" : "";
@@ -48,14 +48,14 @@ class Writer final : public TableWriter {
     return for_each_row(rows, {}, fmt::format("DELETE FROM {}", plan_->table.id));
   }
 
-  // No other connection can insert meanwhile.
+  // There is nothing to reserve, because no other connection can insert during the transaction.
   void reserve_ids(RowStream& /*rows*/) override {}
 
  private:
   Statement& prepared(const std::string& sql) { return statements_.try_emplace(sql, *connection_, sql).first->second; }
 
   std::uint64_t insert_alike(std::span<const std::size_t> columns, RowStream& rows) {
-    // With triggers, rows go singly: one that ends the transaction leaves no second chance to find its row.
+    // With triggers, rows are inserted one at a time: if one ends the transaction, no retry can find out which it was.
     const std::size_t fitting = columns.empty() || !plan_->table.plain ? 1 : kValuesPerStatement / columns.size();
     const std::size_t batch_rows = std::clamp<std::size_t>(fitting, 1, batch_rows_);
     if (statements_.size() > kMostCachedStatements) statements_.clear();
@@ -83,7 +83,7 @@ class Writer final : public TableWriter {
                        join_pieces(rows, ",", [&](std::size_t) -> const std::string& { return row; }));
   }
 
-  /// Copies the cells of up to `most` rows into `batch_`, where they stay put while they are bound.
+  /// Copies the cells of up to `most` rows into `batch_`, so that they stay valid while they are bound.
   std::size_t gather(RowStream& rows, std::size_t most) {
     batch_.clear();
     std::size_t count = 0;
@@ -109,7 +109,7 @@ class Writer final : public TableWriter {
   const Plan* plan_;
   Presences presence_;
   std::uint64_t batch_rows_;
-  Locator locator_;  ///< Its names are bare, because SQLite forgets the alias of a view that is written to.
+  Locator locator_;  ///< Uses unqualified names, because SQLite forgets the alias of a view that is written to.
   std::map<std::string, Statement> statements_;
   Bytes batch_;
 };

@@ -19,10 +19,11 @@ constexpr std::uint64_t kLeastForEachWorker = 4 * kMiB;
 constexpr std::uint64_t kLeastChunk = 4096;
 constexpr std::uint64_t kLargestChunk = 65'536;
 
-/// So many that each is matched in the processor's cache if that takes only a few, and else so that each fits `room`.
+/// Enough partitions for each to be matched in the processor's cache, up to a limit, and always enough for each to fit
+/// in `room`.
 std::uint64_t partitions_for(std::uint64_t input_bytes, std::uint64_t room) {
   constexpr std::uint64_t kMostForTheCache = 128;
-  constexpr std::uint64_t kGrowth = 3;  // From short records to rows with their keys and their index.
+  constexpr std::uint64_t kGrowth = 3;  // How much short records grow as rows with keys and an index.
   return std::max(std::min(input_bytes / kLargestChunk, kMostForTheCache), input_bytes * kGrowth / room);
 }
 
@@ -38,13 +39,14 @@ Budget Budget::share(std::uint64_t memory, std::size_t workers, std::uint64_t in
     throw Failure(ErrorKind::Setup, fmt::format("`memory` is too small for {}"_msg, counted(workers, "worker")),
                   fmt::format("give at least `memory` {}M, or fewer `workers`"_msg, needed / kMiB));
   }
-  // In a job, the cache is still full from one load while the workers match the next, so each gets half.
+  // In a job, the page cache is still full from one load while the workers match the next, so the cache and the workers
+  // each get half.
   const std::uint64_t half = (memory - kForTheRun - workers * kForEachProcess) / 2;
   const std::uint64_t each = half / workers;
-  // While a worker matches, its quarters are: two for a partition, one for splitting it again, one for three sorters.
-  // The upper limits are where more memory stops paying for its page faults and cache misses.
+  // While a worker matches, half of its share holds a partition, a quarter is for splitting that partition again, and a
+  // quarter is for three sorters. Above the upper limits, page faults and cache misses cost more than the memory gains.
   const std::uint64_t partition = std::min(each / 2, 256 * kMiB);
-  // Before that, the coordinator and one worker each hold a chunk for every partition.
+  // Before the match, the coordinator and one worker each hold a chunk for every partition.
   const std::uint64_t buffers = std::min(half / 2, 128 * kMiB);
   const std::uint64_t wanted = std::min(partitions_for(input_bytes, partition), buffers / (4 * kLeastChunk));
   const std::uint64_t partitions = (wanted / workers + 1) * workers;

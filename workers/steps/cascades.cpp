@@ -10,7 +10,7 @@
 namespace upsert {
 namespace {
 
-/// Rows by the hash of what identifies them. A collision could only make a count one short.
+/// A set of rows, by the hash of what identifies them. A collision can only make a count one too low.
 using RowSet = boost::unordered_flat_set<std::uint64_t>;
 
 /// A plan that reads only what tells a table's rows apart: their addresses, or else their primary key.
@@ -100,7 +100,7 @@ class CascadeWalk {
     return true;
   }
 
-  /// They are read again, since earlier writes may have moved them.
+  /// The rows that `changes` affect. They are read again, because earlier writes may have changed their addresses.
   RowSet own_rows(const Reached& table, const SpoolRuns& changes) {
     RowSet found;
     if (changes.empty()) return found;

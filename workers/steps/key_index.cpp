@@ -15,7 +15,7 @@ std::uint64_t KeyIndex::bytes_for(const SpoolRuns& rows) {
   return count_bytes(rows) + count_rows(rows) * (sizeof(Entry) + 4 * sizeof(Slot));
 }
 
-// All room is made at once, since growing would hold the old and the new together.
+// All memory is reserved at once, because growing would hold the old and the new buffers together.
 void KeyIndex::reset(const SpoolRuns& rows) {
   const bool fits = bytes_for(rows) <= memory_;
   rows_.clear();
@@ -36,10 +36,10 @@ void KeyIndex::grow_slots() {
   }
 }
 
-// The upper half, because all rows of a partition may share bits of the lower.
+// Uses the hash's upper half, because all rows of a partition may share bits of the lower half.
 std::uint32_t KeyIndex::slot_hash(std::string_view key) { return static_cast<std::uint32_t>(hash_bytes(key) >> 32U); }
 
-// A slot leads to an entry, and that to a row. Each step is asked for all of the group before the next needs it.
+// A slot points to an entry, and an entry to a row. Each level is prefetched for the whole group before it is read.
 KeyIndex::Hashes KeyIndex::hash_and_prefetch(std::span<const Row> group) const {
   constexpr std::size_t kCacheLine = 64;
   const std::size_t mask = slots_.size() - 1;
@@ -87,7 +87,7 @@ KeyIndex::Entry* KeyIndex::find(std::string_view key, std::uint32_t hash) {
   return entry == 0 ? nullptr : &entries_[entry - 1];
 }
 
-// A place that is outgrown doubles, so a key that repeats without end wastes no more than its longest row.
+// An outgrown entry at least doubles its capacity, so an endlessly repeated key wastes no more than its longest row.
 void KeyIndex::replace(Entry& entry, const Row& row) {
   if (const std::size_t size = encoded_size_at_most(row); size > entry.capacity) {
     entry.offset = rows_.size();

@@ -69,7 +69,7 @@ class LiteralResolver {
   }
 
  private:
-  /// All readings of a key have one hash, so a group holds the rows of one hash.
+  /// A key has the same hash whether it is read literally or converted, so a group holds the rows of one hash.
   struct Group {
     std::size_t last_row = 0;  ///< An index into `kept_` plus one, or 0.
     bool has_trimmed_key = false;
@@ -101,7 +101,7 @@ class LiteralResolver {
     append_row(kept_bytes_, stored);
   }
 
-  /// Returns whether `record`, which it rewrites, goes on to the match.
+  /// Rewrites `record`, and returns whether it goes on to the match.
   bool resolve(Row& record, const Group& group) {
     decode_literals(record, literals_);
     decode_cells(record.cells, values_);
@@ -162,7 +162,7 @@ class LiteralResolver {
            (is_key(literal) && is_same_key(literal.column, Value::text(literal.text), stored));
   }
 
-  /// The row that has the record's key, with as many of its cells taken literally as can be.
+  /// The stored row that has the record's key. Of several, the one that matches the most key cells literally wins.
   std::optional<Row> find_row(const Row& record, const Group& group) {
     std::optional<Row> best;
     std::size_t most_literal = 0;
@@ -177,7 +177,7 @@ class LiteralResolver {
     return best;
   }
 
-  /// 0 if `row` has another key, however the record is read.
+  /// How many key cells of `row` match the record's literals. 0 if `row` has another key under every reading.
   std::size_t count_literal_key_cells(const Row& row) {
     decode_cells(row.cells, stored_);
     std::size_t count = 0;
@@ -192,7 +192,7 @@ class LiteralResolver {
     return count;
   }
 
-  /// Leaves in `literals_` only those that are not stored.
+  /// Gives each literal that `row` holds the stored value, and leaves only the other literals in `literals_`.
   void adopt_stored_values(const Row& row) {
     decode_cells(row.cells, stored_);
     std::erase_if(literals_, [&](const Literal& literal) {
@@ -233,7 +233,7 @@ class LiteralResolver {
   BadRowWriter* bad_rows_;
   Matched* result_;
   ValueComparer comparer_;
-  boost::unordered_flat_map<std::uint32_t, Group> groups_;  ///< Only of the hashes of records that have literals.
+  boost::unordered_flat_map<std::uint32_t, Group> groups_;  ///< Only for the hashes of records that have literals.
   std::vector<KeptRow> kept_;
   Bytes kept_bytes_;
   KeyIndex first_spellings_;

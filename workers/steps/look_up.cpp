@@ -34,7 +34,7 @@ class DistinctRows final : public RowStream {
   std::string last_key_;
 };
 
-/// Tells which keys are among some sorted rows. They must be asked for in order.
+/// Tests whether keys are among some sorted rows. Keys must be tested in ascending order.
 class SortedKeys {
  public:
   SortedKeys(const Spool& spool, const SpoolRuns& runs) : rows_(spool, runs), row_(rows_.next()) {}
@@ -134,7 +134,7 @@ class LookUp {
     }
   }
 
-  /// Adds each key in which some of `values_` have given way to one of their `choices_`.
+  /// Adds each key that results from replacing some of `values_` with one of their `choices_`.
   void add_combinations() {
     std::uint64_t combinations = 1;
     for (const auto& choices : choices_) combinations = std::min(combinations * (choices.size() + 1), kMostSpellings);
@@ -177,8 +177,8 @@ class LookUp {
   std::uint64_t spelling_count_ = 0;
   bool has_too_many_ = false;
 
-  std::vector<Value> values_;                      ///< The key in hand.
-  std::vector<std::vector<std::string>> choices_;  ///< For each of its values, the other spellings.
+  std::vector<Value> values_;                      ///< The current key.
+  std::vector<std::vector<std::string>> choices_;  ///< The other spellings of each value in `values_`.
   Bytes cells_;
   Bytes order_;
 };

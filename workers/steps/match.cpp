@@ -131,11 +131,11 @@ class Matcher {
     return std::string(keys_.likeness());
   }
 
-  /// Equal rows pair off one for one. An entry's tally is how many of its records are still unpaired.
+  /// Pairs records with equal stored rows, one for one. An entry's `tally` counts its records that are still unpaired.
   void match_whole_rows(const SpoolRuns& records, const SpoolRuns& stored) {
     index_.insert_each(read(records), [](const Row&, KeyIndex::Entry& entry, bool) { ++entry.tally; });
 
-    for (const bool marked : {false, true}) {  // A live twin goes before one that would have to be revived.
+    for (const bool marked : {false, true}) {  // Live duplicate rows pair before soft-deleted ones.
       if (marked && !plan_->soft_delete) break;
       index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
         if (policy_.is_marked(row) != marked) return;
@@ -176,7 +176,7 @@ class Matcher {
 
 Matched match(const StepContext& context, const Match& request) {
   if (request.plan.rules.replays()) return match_replay(context, request);
-  if (request.plan.rules.appends()) {  // Its records are inserts already, in one partition and in file order.
+  if (request.plan.rules.appends()) {  // The records are already inserts, in one partition and in file order.
     const SpoolRuns records = all_runs(request.records);
     return {.counts = {.inserts = count_rows(records)}, .changes = {.inserts = records}};
   }

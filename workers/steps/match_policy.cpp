@@ -48,7 +48,8 @@ std::optional<Row> MatchPolicy::repeated(const Row& earlier, const Row& later) {
 
   const std::weak_ordering order = compare_newer(new_, old_);
   if (std::is_lt(order) || (std::is_eq(order) && plan_->duplicates == Duplicates::First)) return std::nullopt;
-  // As if the records were applied in turn: the first spells the key, and a field that the later one lacks is kept.
+  // Merge as if the records were applied in turn: the key keeps the first record's spelling, and a field that the later
+  // record lacks keeps its earlier value.
   for (std::size_t i = 0; i < new_.size(); ++i) {
     if (i < plan_->key_size || new_[i].is_absent()) new_[i] = old_[i];
   }
@@ -154,7 +155,7 @@ void MatchPolicy::only_in_table(const Row& stored) {
   }
   decode_cells(stored.cells, old_);
   new_ = old_;
-  for (std::size_t i = 0; i < new_.size(); ++i) {  // It is a real change, so the bookkeeping columns follow.
+  for (std::size_t i = 0; i < new_.size(); ++i) {  // A soft delete also sets the bookkeeping columns.
     const PlanColumn& column = plan_->columns[i];
     if (column.role.updated && !column.constant.empty()) new_[i] = decode_cell(column.constant);
   }

@@ -20,11 +20,11 @@ class ServerForms {
   TableReader::Form form() const { return form_; }
 
   struct Answer {
-    std::string_view text;  ///< The form, or else why there is none.
+    std::string_view text;  ///< The converted text, or the server's message if `refused`.
     bool refused = false;
   };
 
-  /// Returns false once more than `most_traced` values have been refused. It then leaves the rest as they are.
+  /// Returns false once more than `most_traced` values have been refused, and leaves the remaining values unconverted.
   bool ask(Database& database, TableReader& reader, std::span<const Value> values, std::size_t row_size,
            std::uint64_t most_traced) {
     gather(values, row_size);
@@ -49,7 +49,7 @@ class ServerForms {
     return refusals_ <= most_traced;
   }
 
-  /// For a row of the batch whose value has content. It lives until the next batch.
+  /// The answer for a row of the batch, whose value must have content. Valid until the next batch.
   Answer answer(std::size_t row) const {
     const Kept& kept = answers_[text_of_row_[row]];
     return {answer_bytes_.view().substr(kept.offset, kept.size), kept.refused};
@@ -80,10 +80,10 @@ class ServerForms {
 
   std::size_t column_;
   TableReader::Form form_;
-  boost::unordered_flat_map<std::string_view, std::size_t, Hash> places_;  ///< In `texts_`.
+  boost::unordered_flat_map<std::string_view, std::size_t, Hash> places_;  ///< Indexes into `texts_`.
   std::vector<std::string_view> texts_;
   std::vector<std::size_t> text_of_row_;
-  std::vector<Kept> answers_;  ///< In step with `texts_`.
+  std::vector<Kept> answers_;  ///< Parallel to `texts_`.
   Bytes answer_bytes_;
   std::uint64_t refusals_ = 0;
 };
@@ -103,7 +103,7 @@ class Normaliser {
     for (const std::size_t i : plan.folded_columns()) forms_.emplace_back(i, TableReader::Form::Folded);
   }
 
-  /// Returns whether it is worth going on.
+  /// Returns false once so many values have been refused that the step gives up.
   bool add(std::span<const Row> rows, std::uint64_t most_traced) {
     const std::size_t width = plan_->columns.size();
     given_.resize(rows.size() * width);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t kNever = UINT64_MAX;
 
-/// Each edge leads from a parent to a child, which go by their places among the changes.
+/// Each edge leads from a parent to a child, both given by their positions among the changes.
 using Edges = std::vector<std::pair<std::size_t, std::size_t>>;
 
 /// The hash of a row's values in the columns called `names`. Nothing if one is NULL or is not in the plan.
@@ -43,7 +43,7 @@ void add_edges(const Spool& spool, const Plan& plan, const Reference& reference,
   }
 }
 
-/// For each row, its turn in an order that has parents first, or kNever.
+/// Each row's position in a topological order with parents first, or kNever for a row in or below a cycle.
 std::vector<std::uint64_t> turns_of(std::size_t rows, Edges edges) {
   std::ranges::sort(edges);
   std::vector<std::size_t> awaited(rows);

@@ -15,7 +15,7 @@ Partitions split_again(Spool& spool, const SpoolRuns& runs, FanOut fan_out) {
   return partitioner.finish();
 }
 
-/// Rows that all have one hash cannot be split further. They need not be, since a key takes one place in an index
+/// Rows that all have one hash cannot be split further. They need no split, because a key takes one entry in an index
 /// however often it is repeated.
 bool share_one_hash(const Spool& spool, const SpoolRuns& runs) {
   SpoolReader rows(spool, runs);
@@ -25,11 +25,11 @@ bool share_one_hash(const Spool& spool, const SpoolRuns& runs) {
   return row == nullptr;
 }
 
-/// The pair is one of the partitions of `fan_out`.
+/// `records` and `stored` are one of the partitions of `fan_out`.
 void match_in_pieces(const StepContext& context, const SpoolRuns& records, const SpoolRuns& stored, FanOut fan_out,
                      bool has_literals, const MatchPair& match) {
   constexpr std::uint64_t kWorthReporting = 1000;
-  // To resolve literals, stored rows are held too, beside the index of the partition before.
+  // Resolving literals also holds the stored rows, while the previous partition's index is still allocated.
   const std::uint64_t needed =
       KeyIndex::bytes_for(records) * (has_literals ? 2 : 1) + (has_literals ? count_bytes(stored) : 0);
   const std::uint64_t overflows = records.empty() ? 0 : needed / context.budget.partition;

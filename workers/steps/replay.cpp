@@ -1,5 +1,6 @@
-// Many rows may share a key, and many records too, so they are paired by sorting and not in memory. A record may leave
-// some columns unchecked. Records that check the same columns are paired in one pass, the most demanding ones first.
+// Many rows may share a key, and so may many records, so they are paired by sorting rather than in memory. A record may
+// leave some columns unchecked. Records that check the same columns are paired in one pass, and the passes that check
+// the most columns come first.
 #include "workers/steps/replay.h"
 
 #include <fmt/format.h>
@@ -59,7 +60,8 @@ class ReplayMatcher {
     return checked_;
   }
 
-  /// An entry's `tally` becomes the number of its key's deletes.
+  /// Sets each entry's `tally` to the number of deletes with its key. Returns the sets of checked columns, in pass
+  /// order.
   std::vector<Checked> index_records(const SpoolRuns& records) {
     index_.reset(records);
     std::set<Checked> distinct;
@@ -74,7 +76,7 @@ class ReplayMatcher {
     return passes;
   }
 
-  /// An entry's `paired` becomes the number of its key's rows. Returns those rows, each with its position as `record`.
+  /// Sets each entry's `paired` to its number of stored rows. Returns those rows, each with its position in `record`.
   SpoolRuns count_stored(const SpoolRuns& stored) {
     SpoolWriter wanted(context_->spool);
     std::uint64_t position = 0;
@@ -87,7 +89,7 @@ class ReplayMatcher {
     return wanted.finish();
   }
 
-  /// How many rows the key of `record` should have, if that is not so.
+  /// The number of rows that `record`'s key should have, or nothing if the count is right or is not checked.
   std::optional<std::uint64_t> miscount(const Row& record, const KeyIndex::Entry& entry) const {
     if (!plan_->counts_equal_rows || (!inserts(record) && record.kind != RowKind::Delete)) return std::nullopt;
     const std::uint64_t expected = record.copies + (inserts(record) ? 0 : entry.tally);
@@ -110,7 +112,7 @@ class ReplayMatcher {
     });
   }
 
-  /// Carries out the records that check just these columns, and returns the rows that none of them took.
+  /// Carries out the records that check exactly the columns `checked`, and returns the stored rows left unpaired.
   SpoolRuns pair(const Checked& checked, const SpoolRuns& records, const SpoolRuns& stored) {
     MergeReader rows(context_->spool, sort_rows(checked, stored));
     SpoolWriter rest(context_->spool);
@@ -149,8 +151,8 @@ class ReplayMatcher {
     return sorter.finish();
   }
 
-  /// Of rows that look equal, the one that a load added has the greatest id, or else is the last. So that one sorts
-  /// first. Each row's own key moves to `before`.
+  /// Among duplicate rows, the one that a load added has the greatest id, or else comes last, so that row sorts first.
+  /// Each row's own key moves to `before`.
   SpoolRuns sort_rows(const Checked& checked, const SpoolRuns& stored) {
     const auto id = std::ranges::find_if(plan_->columns, [](const PlanColumn& column) { return column.column.is_id; });
     Sorter sorter(context_->spool, context_->budget.sorter);
@@ -183,7 +185,7 @@ class ReplayMatcher {
     return order_.view();
   }
 
-  /// It lives until the next call.
+  /// The result is valid until the next call.
   Value canonical(std::size_t index, const Value& value) {
     const PlanColumn& column = plan_->columns[index];
     const bool stands_in = value.is_null() && !column.null_counts_as.empty();
@@ -248,7 +250,7 @@ class ReplayMatcher {
   ValueComparer comparer_;
   ChangeCollector changes_;
   Matched result_;
-  KeyIndex index_;  ///< Of the records' keys alone.
+  KeyIndex index_;  ///< Holds only the records' keys.
 
   Checked checked_;
   std::vector<Value> found_;

@@ -58,7 +58,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     key_is_sound = key_is_sound && column >= plan_->key_size;
   }
   key_is_sound = key_is_sound && check_absent_key_fields() && check_key();
-  if (!problems_.empty()) {  // The record is bad whatever is stored, so all that may be wrong with it is told at once.
+  if (!problems_.empty()) {  // The record is bad whatever the table holds, so report its literals' problems too.
     for (const auto& [column, problem] : pending_) {
       problems_.push_back(problem);
       key_is_sound = key_is_sound && column >= plan_->key_size && column != Literal::kWholeRecord;
@@ -84,7 +84,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
   return has_rules_[column] == 0 || apply_column_rules(cell, column, fields);
 }
 
-/// Returns whether the record goes on to the match, which may find that the cell is stored.
+/// Returns whether the record goes on to the match, which accepts the cell if the stored row already holds its text.
 bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column) {
   const Problem& problem = converters_[column].problem();
   if (!keeps_literals_ || !converters_[column].may_be_literal() || plan_->columns[column].scoped) {
@@ -114,7 +114,7 @@ bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const 
   if (column < plan_->key_size) {
     if (converters_[column].repeated_instant()) repeated_instant_ = converters_[column].repeated_instant();
   } else if (planned.column.is_id && values_[column].is_null()) {
-    values_[column] = {};  // An empty id is one for the table to give.
+    values_[column] = {};  // An empty id is left for the table to generate.
   }
   return !planned.scoped || is_in_scope(column);
 }
@@ -166,7 +166,7 @@ bool RowBuilder::check_key() {
     if (!column.constant.empty()) continue;
     has_own_part = true;
     is_empty = is_empty && (key[i].is_null() || key[i] == Value::text(""));
-    if (key[i].is_null() && column.column.is_id && key.size() > 1) {  // SQLite would make one up, anew in each run.
+    if (key[i].is_null() && column.column.is_id && key.size() > 1) {  // SQLite would generate a new id each run.
       problems_.push_back({.message = "the key's id is empty", .column = column.name()});
       return false;
     }

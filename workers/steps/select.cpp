@@ -17,7 +17,8 @@ std::optional<Selected> select(const StepContext& context, Database& database, c
   const std::unique_ptr<TableReader> reader = plan.table.exists ? database.reader(plan) : nullptr;
   if (reader && prefers_look_up(*reader, plan, request.expected_records)) {
     if (!request.records) return std::nullopt;
-    // The server refuses a key that its encoding lacks. After a scan, the write traces that to its record.
+    // The server refuses a key that its encoding cannot represent. The select then falls back to a scan, and the write
+    // traces the refusal to its record.
     std::optional<Partitions> found;
     database.attempt([&] { found = look_up(context, *reader, plan, *request.records); });
     if (found) return Selected{*std::move(found)};

@@ -13,7 +13,7 @@ namespace {
 constexpr const char* kInterferenceHint =
     "a trigger, a rule, a cascade, a generated column or row security drops rows or gives them other keys";
 
-/// As part of a key or a scope, a generated column may come out otherwise than the file says.
+/// A generated column in a key or a scope may get a value that differs from the file's.
 bool is_generated(const PlanColumn& column) { return column.column.generated; }
 
 std::uint64_t excess(std::uint64_t found, std::uint64_t allowed) { return found - std::min(found, allowed); }

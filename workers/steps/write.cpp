@@ -1,6 +1,7 @@
-// Each kind of change is first tried whole, which is the only cost of a clean load. If that is refused, its rows are
-// sifted in ever smaller batches. A row that clashed with another may pass once the rest are written (a parent that
-// comes later, a unique value that a later update frees), so those are tried again for as long as that helps.
+// Each kind of change is first tried in one attempt, which is all that a clean load costs. If the attempt is refused,
+// its rows are sifted: retried in ever smaller batches to find the refused ones. A row that conflicted with another may
+// pass once the rest are written (its parent comes later, or a later update frees a unique value), so such rows are
+// retried for as long as each round makes progress.
 #include "workers/steps/write.h"
 
 #include <fmt/core.h>
@@ -107,7 +108,8 @@ class Writing {
       for (const Operation operation : kOperations) {
         const SpoolRuns runs = std::exchange(pending[operation], {});
         others_are_pending_ = for_now.size() > 0;
-        // The first round's runs are one sorted whole. Later, each holds the rows that were refused for one cause.
+        // In the first round, the spool runs merge into one sorted sequence. In later rounds, each run holds the rows
+        // that were refused for one cause, and is tried separately.
         for (std::size_t i = 0; i < runs.size() && !has_stopped(); i += round == 0 ? runs.size() : 1) {
           append_runs(pending[operation], write(operation, round == 0 ? runs : SpoolRuns{runs[i]}, for_now));
         }
@@ -160,7 +162,7 @@ class Writing {
       if (request_->share == 0) append_runs(written_.changes[operation], runs);
       return {};
     }
-    // Tracing is left to a single writer, which sees all that has been written.
+    // Tracing a refusal needs a single writer, which can see everything that has been written.
     if (request_->shares > 1) throw RetryableError(RetryPolicy::LockOutWriters, *refusal);
     if (refusal->cause() != Refusal::Cause::Fatal) return sift(operation, runs, for_now);
     if (rows.last() == nullptr) throw Failure(*refusal);
@@ -171,7 +173,7 @@ class Writing {
 
   SpoolRuns sift(Operation operation, const SpoolRuns& runs, Refused& for_now) {
     SpoolWriter accepted(context_->spool);
-    // Kept apart, so that rows which pass only together, as in a swap, get a try without the others.
+    // Kept separate by cause, so that rows which pass only together, as in a swap, are retried without the others.
     SpoolWriter clashing(context_->spool);
     SpoolWriter dangling(context_->spool);
     const auto attempt_some = [&](std::span<const Row> some) {
@@ -196,7 +198,7 @@ class Writing {
     for (RowBatch batch; !written_.gave_up && batch.refill(rows, size);) {
       refusals = 0;
       isolate_refusals<Row>(batch.rows(), attempt_some, set_aside);
-      // Batches settle at about the gap between two bad rows.
+      // The batch size settles at about the distance between two bad rows.
       size = std::clamp<std::size_t>(refusals == 0 ? size * 2 : size / (refusals + 1), 1, kLargestSift);
     }
     append_runs(written_.changes[operation], accepted.finish());
@@ -211,7 +213,7 @@ class Writing {
   Database* database_;
   const Write* request_;
   std::unique_ptr<TableWriter> writer_;
-  /// Leaving out the columns that no row alters spares their indexes and their triggers.
+  /// The columns that updates write. Leaving out the columns that no row alters spares their indexes and triggers.
   std::vector<std::size_t> updated_;
   Refused refused_;
   bool others_are_pending_ = false;  ///< Changes of an earlier kind are to be tried again.
