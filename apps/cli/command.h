@@ -26,15 +26,15 @@ class Command {
   virtual ~Command() = default;
 
   virtual CommandInfo info() const = 0;
-  /// They write to this command.
+  /// The command's options. Their setters write to this command, which must outlive them.
   virtual OptionGroups options() = 0;
 
-  /// `apply_flags` sets the options that the command line gave, so that a command can first set others that they
-  /// override. A thrown Failure is reported like any other.
+  /// Returns the exit status. `apply_flags` sets the options given on the command line. The command decides when to
+  /// call it, so that flags can override a job file. The caller reports a thrown Failure.
   virtual int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) = 0;
 };
 
-/// In the order of the documentation. A new command is one line here.
+/// Every command, in the order of the documentation. Register a new command in this function.
 std::vector<std::unique_ptr<Command>> all_commands();
 
 /// Fills in $UPSERT_DB if no database is named.
@@ -55,7 +55,7 @@ std::unique_ptr<Command> make_export_command();
 
 std::unique_ptr<Command> make_serve_command();
 
-/// `arguments` lack the program's name. Every failure is reported, and none is thrown.
+/// Returns the exit status. `arguments` exclude the program's name. Every failure is reported, and none is thrown.
 int run_command_line(const std::vector<std::string>& arguments);
 
 }  // namespace upsert

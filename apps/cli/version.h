@@ -1,4 +1,4 @@
-// What the program says of itself.
+// The program's version and summary, for --version and --help.
 #pragma once
 
 #include <string>
@@ -6,12 +6,12 @@
 
 namespace upsert {
 
-/// `0.2.0`
+/// The version number, such as `0.2.0`.
 std::string_view program_version();
 /// One sentence, without its period.
 std::string_view program_summary();
 
-/// For --version: the database libraries in use, the others as they were at the build, and whether Parquet is there.
+/// The text of --version: the versions of the libraries, and whether the Parquet helper is installed.
 std::string version_text();
 
 }  // namespace upsert

@@ -1,5 +1,5 @@
-// What the command line and the service decide for the engine: that signals cancel a run, that this executable is also
-// the worker, and that options are spelt as flags.
+// Process setup that the command line and the service share: signals cancel a run, this executable is also the worker,
+// and messages spell options as flags.
 #pragma once
 
 #include <initializer_list>
@@ -20,9 +20,10 @@ void prepare_process();
 /// A descriptor that is readable while one of these blocked `signals` is pending. Wait on it, and do not read it.
 File watch_signals(std::initializer_list<int> signals);
 
-/// `--wait` for `wait`.
+/// Spells an option's name as a flag: `wait` becomes `--wait`.
 std::string as_flag(std::string_view option);
 
+/// A context whose run is cancelled by SIGINT or SIGTERM. `observer` must outlive the context.
 Context make_context(Observer& observer);
 
 }  // namespace upsert

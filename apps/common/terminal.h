@@ -1,4 +1,4 @@
-// Progress on standard error: a bar on a terminal, and a line a minute in a log.
+// Terminal output: printing, colour, and progress on standard error (a bar on a terminal, or a line a minute in a log).
 #pragma once
 
 #include <chrono>
@@ -30,7 +30,7 @@ class ProgressDisplay final : public Observer {
 /// Whether `descriptor` is a terminal that wants colour.
 bool wants_colour(int descriptor);
 
-/// Writes to standard output or error. A reader that has gone is no reason to change the run's exit status.
+/// Writes to standard output or error. Write errors are ignored, so that a closed pipe cannot change the exit status.
 void print(int descriptor, std::string_view text);
 
 }  // namespace upsert

@@ -8,7 +8,7 @@
 
 namespace upsert {
 
-/// The only argument of an executable that is to call `serve_one_run`.
+/// When this is the executable's only argument, `main` calls `serve_one_run`.
 inline constexpr const char* kServedRunArgument = "--served-run";
 
 /// The request travels over a socket, so that the database's password is on no command line and in no file.
@@ -21,11 +21,12 @@ class ChildRun {
   /// Stops the child if it still runs, and waits for it.
   ~ChildRun();
 
-  /// Whenever this can be read, call `read`.
+  /// The socket to the child. Call `read` whenever it is readable.
   const File& channel() const { return *channel_; }
   /// Returns false once the child has sent all that it will.
   bool read();
-  /// Call it after that. Throws a Failure of kind CommitUnknown if the child ended without a result.
+  /// Waits for the child to exit. Call it after `read` has returned false. Throws a Failure of kind CommitUnknown if
+  /// the child ended without a result.
   RunResult result();
 
   /// Asks the child to roll back, unless it is already committing.
@@ -37,7 +38,7 @@ class ChildRun {
   std::string received_;
 };
 
-/// The life of that child: takes one request, carries it out and sends the result. Returns the exit status.
+/// The child's main function: reads one request, carries it out and sends the result. Returns the exit status.
 int serve_one_run();
 
 }  // namespace upsert

@@ -11,7 +11,8 @@
 
 namespace upsert {
 
-/// Both are bounded in count and in bytes, and the oldest go first. What it hands out lives until it is next changed.
+/// Reports and previews are each bounded in count and in bytes, and the oldest are dropped first. A returned pointer is
+/// valid until the history next changes. A lookup returns null for an unknown id.
 class History {
  public:
   static constexpr std::size_t kMostReports = 100;
@@ -36,13 +37,13 @@ class History {
 
   explicit History(std::uint64_t most_preview_bytes) : most_preview_bytes_(most_preview_bytes) {}
 
-  /// The newest is kept, however large.
+  /// The newest report is always kept, however large it is.
   void add_report(KeptReport report);
   const KeptReport* find_report(std::string_view id) const;
-  /// An array, newest first.
+  /// All kept reports as a JSON array, newest first.
   std::string reports_json() const;
 
-  /// One that is too large on its own is not kept, and displaces none.
+  /// A preview that exceeds the byte limit on its own is not kept, and evicts no other preview.
   void add_preview(KeptPreview preview);
   const KeptPreview* find_preview(std::string_view id) const;
   void drop_preview(std::string_view id);

@@ -32,7 +32,7 @@ enum class HttpStatus : std::uint16_t {
 /// The head of a request.
 struct HttpRequest {
   std::string method;
-  std::vector<std::string> path;  ///< Its decoded parts: none for `/`.
+  std::vector<std::string> path;  ///< The decoded segments. Empty for `/`.
   HttpFields query;
   std::string authorization;
 
@@ -60,22 +60,23 @@ class HttpError : public std::runtime_error {
   HttpFields fields_;
 };
 
-/// The answer that the exception being handled calls for.
+/// Converts the exception being handled to a response: an HttpError's own, or else status 500.
 HttpResponse response_to_current_exception();
 
 using HttpReply = std::function<void(HttpResponse)>;
 
-/// A request that has been let in. If its body is cut, it is destroyed without `finish`.
+/// The handler of an accepted request. If the body is cut short, the task is destroyed without a call to `finish`.
 class HttpTask {
  public:
   virtual ~HttpTask() = default;
 
   virtual void take(std::string_view piece_of_body) = 0;
-  /// The body is whole. Unless this throws, `reply` must be called once, at once or later.
+  /// Called when the whole body has arrived. Unless this throws, `reply` must be called exactly once, now or later.
   virtual void finish(HttpReply reply) = 0;
 };
 
-/// What becomes of a request, going by its head. If that is a response, its body is not read.
+/// The router's decision from a request's head: an immediate response, which leaves the body unread, or a task that
+/// takes the body.
 using HttpRouting = std::variant<HttpResponse, std::unique_ptr<HttpTask>>;
 
 }  // namespace upsert

@@ -14,18 +14,18 @@ namespace upsert {
 
 struct HttpSettings {
   std::string host = "127.0.0.1";
-  std::string port = "8080";  ///< 0 takes any free one.
+  std::string port = "8080";  ///< 0 picks any free port.
   std::uint64_t max_body = std::uint64_t{4} << 30U;
-  /// For a request's head, for each 64 KiB of its body, and for its answer to be taken.
+  /// The time limit for each of: receiving a request's head, receiving 64 KiB of its body, and sending the response.
   std::chrono::duration<double> timeout{30};
 };
 
 class HttpServer {
  public:
-  /// One more closes the connection that has been idle for longest, so that idle ones keep nobody out.
+  /// At this limit, a new connection closes the one that has been idle longest, so idle clients cannot lock others out.
   static constexpr std::size_t kMostConnections = 512;
 
-  /// Whatever it throws becomes the answer.
+  /// An exception that the router throws becomes the response.
   using Router = std::function<HttpRouting(const HttpRequest&)>;
 
   /// Listens from now on, or throws a Failure.
@@ -34,12 +34,13 @@ class HttpServer {
 
   std::string url() const;
 
-  /// Returns after `stop`, once every finished task's answer has gone out and every `when_readable` has been called.
+  /// Runs the event loop. Returns after `stop`, once every finished task's response has been sent and every
+  /// `when_readable` callback has been called.
   void run(Router router);
   /// Takes no more connections, and closes those that are owed no answer.
   void stop();
 
-  /// Has `run` call `then`, once, when `file` can be read. It must stay open until then.
+  /// Makes the event loop call `then` once, when `file` is readable. `file` must stay open until that call.
   void when_readable(const File& file, std::function<void()> then);
 
  private:

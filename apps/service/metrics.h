@@ -15,10 +15,11 @@ namespace upsert {
 
 class Metrics {
  public:
-  /// Every series of every load is there from the start, so that a rate sees the first run too.
+  /// Every load's series start at zero, so that a Prometheus rate() counts the first run too.
   explicit Metrics(const std::vector<LoadOptions>& loads);
 
   void count_run(const std::string& load, const RunResult::Figures& figures);
+  /// Counts a request that was refused because the queue was full.
   void count_busy_refusal() { ++busy_refusals_; }
 
   std::string text(std::size_t queue_length) const;
@@ -30,6 +31,7 @@ class Metrics {
     std::map<Status, std::uint64_t> runs{
         {Status::Committed, 0}, {Status::DryRun, 0}, {Status::Failed, 0}, {Status::Unknown, 0}};
     Counts committed;
+    /// For each bucket, the number of runs that took at most that many seconds.
     std::array<std::uint64_t, kSecondsBuckets.size()> runs_within{};
     std::uint64_t all_runs = 0;
     double seconds = 0;

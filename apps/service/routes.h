@@ -1,4 +1,4 @@
-// Which request means what, and who may make it. docs/openapi.yaml describes the same.
+// The service's routing and authorisation. docs/openapi.yaml describes the same API.
 #pragma once
 
 #include <string>
@@ -10,10 +10,10 @@ namespace upsert {
 
 class Routes {
  public:
-  /// `job` and `queue` must outlive it.
+  /// `job` and `queue` must outlive this object.
   Routes(const ServedJob& job, RunQueue& queue, std::string token);
 
-  /// Throws an HttpError to refuse.
+  /// Throws an HttpError to refuse the request.
   HttpRouting route(const HttpRequest& request) const;
 
  private:

@@ -1,4 +1,4 @@
-// The service's runs: let in up to a bound, carried out one at a time, then remembered and counted.
+// The service's bounded queue. Runs execute one at a time, and are then added to the history and the metrics.
 #pragma once
 
 #include <deque>
@@ -19,18 +19,18 @@ struct QueueSettings {
   std::uint64_t preview_bytes = std::uint64_t{4} << 30U;
 };
 
-/// A request holds a place from its head to its answer, so the places also bound the uploads in the spool. Runs take
-/// their turns in the order in which their uploads end.
+/// A request holds a place in the queue from the arrival of its head until its response, so the number of places also
+/// bounds the uploads in temporary files. Runs start in the order in which their uploads finish.
 class RunQueue {
  public:
-  /// `job` and `server` must outlive it, and it its tasks.
+  /// `job` and `server` must outlive the queue, and the queue must outlive the tasks that it returns.
   RunQueue(const ServedJob& job, const QueueSettings& settings, HttpServer& server);
 
-  /// These throw an HttpError if there is no place, or no such preview.
+  /// Both functions throw an HttpError if the queue is full. `admit_apply` also throws if the preview is not kept.
   std::unique_ptr<HttpTask> admit_load(const LoadOptions& load, const std::string& file_name, bool dry_run);
   std::unique_ptr<HttpTask> admit_apply(const std::string& preview_id);
 
-  /// Turns away those who wait, and has the run in progress roll back.
+  /// Answers the waiting requests with status 503, and asks the run in progress to roll back.
   void stop();
 
   const History& history() const { return history_; }
@@ -60,7 +60,7 @@ class RunQueue {
   History history_;
   Metrics metrics_;
   std::size_t places_taken_ = 0;
-  std::deque<QueuedRun> runs_;  ///< While there is a child, the first is its run.
+  std::deque<QueuedRun> runs_;  ///< While `child_` is set, the first entry is the run in progress.
   std::optional<ChildRun> child_;
   Report::Clock::time_point child_started_;
 };

@@ -1,4 +1,4 @@
-// A job whose loads are offered one by one, and what its settings mean for an upload and for the apply of a preview.
+// A job whose loads the service offers one by one, and the code that runs one upload or applies one preview.
 #pragma once
 
 #include <string>
@@ -12,11 +12,11 @@ namespace upsert {
 
 class ServedJob {
  public:
-  /// Throws a Failure for whatever would fail every request.
+  /// Throws a Failure if the job has a mistake that would fail every request.
   explicit ServedJob(Job job);
 
   const RunOptions& options() const { return job_.run; }
-  /// Each has a name of its own.
+  /// Each load has a unique name, which defaults to its table's name.
   const std::vector<LoadOptions>& loads() const { return job_.loads; }
 
  private:

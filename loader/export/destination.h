@@ -12,19 +12,20 @@
 
 namespace upsert {
 
-/// Readers see none of its rows before `publish`. If it is destroyed first, what was there stays.
+/// Readers see no new rows before `publish`. If the destination is destroyed first, the old output stays in place.
 class Destination {
  public:
   virtual ~Destination() = default;
 
-  /// Takes a value for each of the plan's columns. They need only last the call.
+  /// Takes one value for each of the plan's columns. The values need only stay valid during the call.
   virtual void write(std::span<const Value> row) = 0;
 
-  /// Puts the rows on disk, in place of the old ones, and adds what it knows to `report`. Call it once, last.
+  /// Replaces the old output with the rows written, and completes `report` and `notices`. Call it once, last.
   virtual void publish(ExportReport& report, std::vector<std::string>& notices) = 0;
 };
 
-/// These throw a Failure of kind Setup if the destination cannot be written. Their arguments must outlive it.
+/// Both functions throw a Failure of kind Setup if the destination cannot be written. The arguments must outlive the
+/// destination.
 std::unique_ptr<Destination> open_single_file(const ExportOptions& options, const Plan& plan, Transaction& transaction);
 std::unique_ptr<Destination> open_partitioned_folder(const ExportOptions& options, const Plan& plan,
                                                      Transaction& transaction);
@@ -36,7 +37,8 @@ inline std::vector<Field> exported_fields(const Plan& plan) {
   return fields;
 }
 
-/// Appends `COLUMN=VALUE`, which holds no slash and no NUL. NULL and each text have a name of their own.
+/// Appends a partition folder's name, `COLUMN=VALUE`, escaped so that it has no slash or NUL. NULL and every distinct
+/// text get different names.
 void append_partition_name(Bytes& out, const Column& column, const Value& value);
 
 }  // namespace upsert

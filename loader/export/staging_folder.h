@@ -8,9 +8,9 @@
 
 namespace upsert {
 
-/// A hidden folder inside the root, where each partition's one file waits under the partition's name. Readers of the
-/// root pass over it. It goes with this object or, after a kill, when the next one is made in that root.
-/// Several may be at work in one root.
+/// A hidden folder inside the export's root, where each partition's one file waits under the partition's name. Readers
+/// of the root skip hidden folders. The destructor removes the folder; after a kill, the next export to that root does.
+/// Several exports may use one root at once.
 class StagingFolder {
  public:
   /// Makes `root` if it is missing. Throws a Failure of kind Setup if it cannot be written.
@@ -31,7 +31,7 @@ class StagingFolder {
 
   std::filesystem::path root_;
   std::filesystem::path path_;
-  File lock_;  ///< Tells other exports that this one is alive.
+  File lock_;  ///< Locked, to tell other exports that this folder is still in use.
 };
 
 }  // namespace upsert

@@ -1,4 +1,4 @@
-// A load's files as the file's side of a merge.
+// The Feed that reads a load's input files.
 #pragma once
 
 #include <set>
@@ -15,7 +15,7 @@ namespace upsert {
 
 class FileFeed final : public Feed {
  public:
-  /// It takes the open file out of `planned`. `options`, `parts` and `notices` must outlive the feed.
+  /// Moves the open first file out of `planned`. `options`, `parts` and `notices` must outlive the feed.
   FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned,
            std::vector<std::string>& notices);
 
@@ -23,16 +23,17 @@ class FileFeed final : public Feed {
   std::uint64_t records() const override { return records_; }
   Problem locate(std::optional<std::uint64_t> record, Problem problem) const override;
 
-  /// Before the split: leaves out the files that the delivery, which has one for each input, does not load.
+  /// Skips the files whose `is_loaded` is false. Call it before `split`. `delivery` has one entry for each input file.
   void pass_over(const Delivery& delivery);
-  /// The records of the files that were left out. It reads them.
+  /// Counts the records of the skipped files, which takes a full read of those files.
   std::uint64_t count_passed_over() const;
 
-  /// The name of the sheet that is read of `part`, if it is a workbook.
+  /// The name of the sheet that is read from `part`. Empty unless `part` is a workbook.
   std::string sheet_of(const Part& part) const;
 
+  /// Whether any file is left to load after `pass_over`.
   bool has_parts() const { return !parts_.empty(); }
-  /// After the split: a file whose last line has no line end, if there is one.
+  /// After `split`: a file that may be truncated because its last line has no line end, or null.
   const Part* perhaps_cut() const { return perhaps_cut_; }
 
   /// Reads the files again, and shows `visit` each record with its number.
@@ -62,7 +63,7 @@ class FileFeed final : public Feed {
   std::vector<ReadFile> files_;
   std::set<std::string> noticed_;
   std::uint64_t records_ = 0;
-  FileTraits traits_;  ///< Those that the readers tell.
+  FileTraits traits_;  ///< The traits that the file readers report. The splitter supplies the rest.
   const Part* perhaps_cut_ = nullptr;
 };
 

@@ -1,5 +1,5 @@
-// The steps that bring a file's rows and a table together, each carried out by the workers. What the rows are and what
-// may be refused along the way is the caller's business.
+// The steps that merge a file's rows into a table, using the workers. The caller supplies the rows and decides what to
+// refuse between the steps.
 #pragma once
 
 #include <functional>
@@ -10,46 +10,49 @@
 
 namespace upsert {
 
-/// The file's side of a merge.
+/// The source of a merge's incoming rows: a load's files, or one section of a changes file.
 class Feed {
  public:
   virtual ~Feed() = default;
 
   static constexpr std::uint64_t kRecordsPerReport = 4096;
-  /// Is to be called every `kRecordsPerReport` records, with their number and the share of the input that they make up.
+  /// `split` calls this every `kRecordsPerReport` records, with the count so far and the fraction of the input read.
   using OnProgress = std::function<void(std::uint64_t records, double share)>;
 
-  /// Spools the rows. If the plan needs the server, they have no keys yet.
+  /// Writes the rows to the spool (the run's temporary files), in partitions. If the plan needs the server to convert
+  /// values, the rows have no keys yet.
   virtual Split split(const Plan& plan, Spool& spool, const OnProgress& on_progress) = 0;
 
-  // These are known after the split, for as long as its plan lives.
+  // These two members may be called after `split`, for as long as the plan passed to it lives.
 
   virtual std::uint64_t records() const = 0;
-  /// `problem` with the file and the cell of record number `record`. Without a record, it is about a stored row.
+  /// Returns `problem` with the file and cell of record number `record` filled in. An empty `record` means that the
+  /// problem is about a stored row.
   virtual Problem locate(std::optional<std::uint64_t> record, Problem problem) const = 0;
 };
 
-/// How the other merges of a run bear on one.
+/// How the run's other merges affect this merge.
 struct OtherMerges {
-  bool has_children = false;  ///< A later one's table refers to this one's.
-  bool may_cascade = false;   ///< Another's deletes may reach into other tables.
+  bool has_children = false;  ///< A later merge's table refers to this merge's table.
+  bool may_cascade = false;   ///< Another merge's deletes may cascade into other tables.
 };
 
-/// Call `split_and_select`, `match`, `write` until nothing is unwritten, and `verify`, in that order. An accessor tells
-/// of the steps so far.
+/// Call `split_and_select`, `match`, `write` until nothing is unwritten, and `verify`, in that order. The accessors
+/// describe the steps done so far.
 class Merge {
  public:
-  /// Counts and sizes go into `report`. It and `transaction` must outlive the merge.
+  /// Counts and sizes go into `report`. `report` and `transaction` must outlive the merge.
   Merge(Transaction& transaction, Plan plan, LoadReport& report, OtherMerges others, Limit max_rejects = {});
 
-  /// The coordinator splits the file while the connection's worker selects the table.
+  /// Partitions the feed's rows in this process, while the worker that holds the connection reads the table.
   void split_and_select(Feed& feed);
+  /// Compares the feed's rows with the stored rows, in all workers, to find the changes. Writes nothing to the table.
   void match();
   /// The kinds of change that may be written straight after the match. The rest wait for the run's other merges.
   std::vector<Operation> due_at_once() const;
-  /// Writes those kinds of change, unless it has done so before. A run that only reads takes them as written.
+  /// Writes the unwritten changes of the given kinds. A read-only run only marks them as written.
   void write(const std::vector<Operation>& operations);
-  /// Throws a Failure unless all that was written has arrived.
+  /// Throws a Failure unless the database confirms every write.
   void verify();
 
   /// Puts the first `most` of `changes`, which are the matched or the written ones, in the report.
@@ -62,7 +65,7 @@ class Merge {
   const Changes& unwritten() const { return unwritten_; }
   const Changes& written() const { return written_.changes; }
 
-  /// From all the steps so far.
+  /// The bad rows that all the steps so far have found.
   const SpoolRuns& bad_rows() const { return bad_rows_; }
   std::uint64_t unreadable_keys() const { return file_.unreadable_keys + matched_.unreadable_keys; }
   std::uint64_t trimmed_cells() const { return file_.trimmed + matched_.trimmed; }
@@ -89,7 +92,7 @@ class Merge {
   LoadReport* report_;
   Limit max_rejects_;
   std::uint64_t records_ = 0;
-  bool interfered_with_;  ///< Other writes of the run may reach into this table.
+  bool interfered_with_;  ///< Another merge's deletes may cascade into this table.
   Proof proof_;
   Split file_;
   Selected table_;

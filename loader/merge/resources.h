@@ -14,7 +14,7 @@ struct CgroupLimits {
   std::optional<std::size_t> cores;
   std::optional<std::uint64_t> memory;
 
-  /// `root` stands for `/`.
+  /// `root` replaces `/` in the paths that are read, for tests.
   static CgroupLimits read(const std::filesystem::path& root = "/");
 };
 

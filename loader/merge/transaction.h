@@ -15,20 +15,20 @@
 
 namespace upsert {
 
-/// Destroying it rolls back and ends the workers.
+/// Destroying a Transaction rolls back whatever is uncommitted and ends the workers.
 class Transaction final : public PlanningContext {
  public:
-  /// The worker that holds the connection and the locks.
+  /// The index of the holder: the worker that holds the main connection and the table locks.
   static constexpr std::size_t kHolder = 0;
 
   struct Needs {
     std::uint64_t input_bytes = 0;
-    bool creates = false;
+    bool creates = false;  ///< The run may create a table, and so a missing SQLite file.
   };
 
-  /// Calls `body` with a new transaction, which it is to begin and finish. If other writers get in the way, or a
-  /// deferred constraint fails without naming its row, `body` is called again with a transaction that prevents that. A
-  /// failure ends up in `report`.
+  /// Calls `body` with a new transaction, which `body` must begin and finish. After a RetryableError, `body` is called
+  /// again with a fresh transaction and report. That happens if other writers interfere, if a deferred constraint fails
+  /// without naming its row, or if a job's loads need another order. A failure is recorded in `report`, not thrown.
   static void run(const RunOptions& options, const Needs& needs, const Context& context, Report& report,
                   const std::function<void(Transaction&)>& body);
 
@@ -48,20 +48,21 @@ class Transaction final : public PlanningContext {
   Table define(const Define& request) override { return ask(request); }
   std::vector<std::string> sample(const Sample& request) override { return ask(request); }
 
+  /// A table to lock. `lock` chooses the lock's strength from the table's description.
   struct Wanted {
     std::string name;
     bool may_be_missing = false;
     std::function<Lock(const Table&)> lock;
   };
-  /// Begins with a lock on each of the tables, and returns them as they were just before. Throws a Failure if one is
-  /// missing that may not be.
+  /// Begins the transaction and locks the tables. Returns their descriptions from just before the lock, with an empty
+  /// entry for a missing table. Throws a Failure if a table is missing without `may_be_missing`.
   std::vector<std::optional<Table>> lock_and_begin(const std::vector<Wanted>& wanted);
   /// Whether this table was there when the transaction began.
   bool found_table(const std::string& table_id) const;
-  /// Whether the application may be writing to this table meanwhile.
+  /// Whether other database clients may write to this table during the transaction.
   bool shares_table(const std::string& table_id) const;
 
-  /// How many workers write, from `kHolder` on.
+  /// The number of workers that write. Their indexes start at `kHolder`.
   std::size_t writers() const { return writers_; }
 
   /// Makes the checks that would otherwise wait for the commit.
@@ -74,7 +75,7 @@ class Transaction final : public PlanningContext {
   struct RetrySettings {
     bool lock_out_writers = false;
     bool constraints_at_once = false;
-    double seconds_waited = 0;  ///< By earlier attempts.
+    double seconds_waited = 0;  ///< Summed over earlier attempts.
   };
 
   Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, const Context& context,
@@ -93,11 +94,11 @@ class Transaction final : public PlanningContext {
   ConnectionSettings connection_;
   std::size_t writers_ = 1;
   std::vector<TableLock> locks_;
-  std::vector<std::string> tokens_;  ///< For each writer, by which its commit's outcome can be asked for.
+  std::vector<std::string> tokens_;  ///< For each writer, the token with which to ask whether it committed.
 };
 
-/// Starts a report and calls `work` to fill it in, under the context's cancellation and the options' deadline. Whatever
-/// `work` throws is recorded as the run's end. The result spells options as the client does.
+/// Creates a report and calls `work` to fill it in, under the context's cancellation and the options' deadline. An
+/// exception from `work` is recorded as the run's failure. The result spells options as the client does.
 Report report_of(const RunOptions& options, const Context& context, const std::function<void(Report&)>& work);
 
 }  // namespace upsert

@@ -13,24 +13,24 @@
 
 namespace upsert {
 
-/// Hears a run's events. This base class ignores them.
+/// Receives a run's events. This base class ignores them.
 class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// The run is `doing` something to `table`, and is through `rows` rows: a `share` of all, if that is known.
-  /// It is called often.
+  /// Called often. `doing` names the current step on `table`, `rows` counts the rows done so far, and `share` is the
+  /// fraction done, if known.
   virtual void progress(std::string_view /*table*/, std::string_view /*doing*/, std::uint64_t /*rows*/,
                         std::optional<double> /*share*/) {}
 };
 
-/// Whatever it refers to must outlive the run.
+/// The observer and the sources must outlive the run.
 struct Context {
   Observer& observer;
   Cancellation cancellation;
   std::string worker_path;  ///< An executable that calls `run_worker`, from the same build as the caller.
   OptionSpelling spell_option;
-  std::vector<const Source*> sources;  ///< They are asked for a load's files before the built-in sources.
+  std::vector<const Source*> sources;  ///< Tried before the built-in sources to find a load's files.
 };
 
 }  // namespace upsert

@@ -1,4 +1,4 @@
-// The options of loads and runs. Each function's result writes to its argument, which must outlive it.
+// The option declarations. The returned options write to the function's argument, which must outlive them.
 #pragma once
 
 #include "loader/options/option.h"
@@ -11,17 +11,17 @@ OptionGroup declare_export_options(ExportOptions& options);
 /// How to reach the database and how to report: for every command.
 OptionGroup declare_common_options(RunOptions& run);
 OptionGroup declare_tuning_options(RunOptions& run);
-/// For the commands that change a table, or preview that.
+/// For the commands that change a table or preview a change.
 OptionGroup declare_preview_options(RunOptions& run);
-/// What a job keeps a record of.
+/// The options that choose which records a run keeps.
 OptionGroup declare_record_options(RunOptions& run);
 
 OptionGroup declare_job_options(std::vector<Assignment>& variables);
 
-/// The first four, as `load` and a job file offer them.
+/// The common, tuning, preview and record options, as `load` and a job file offer them.
 OptionGroups declare_run_options(RunOptions& run);
 
-/// For a command to which one option of a group means nothing.
+/// Returns `group` without the option `name`, for a command to which that option does not apply.
 OptionGroup without(OptionGroup group, std::string_view name);
 
 }  // namespace upsert

@@ -31,7 +31,7 @@ struct Mode {
   Rules rules = kModes.front().second;
 };
 
-/// Changes files hold these, so none may ever be respelt.
+/// Changes files store these names, so they must never change.
 inline constexpr auto kTypeNames = std::to_array<Named<Type>>({{"text", Type::Text},
                                                                {"integer", Type::Integer},
                                                                {"real", Type::Real},
@@ -42,7 +42,7 @@ inline constexpr auto kTypeNames = std::to_array<Named<Type>>({{"text", Type::Te
                                                                {"instant", Type::Instant},
                                                                {"bytes", Type::Blob},
                                                                {"uuid", Type::Uuid}});
-/// Those that --type takes.
+/// The type names that --type accepts.
 inline constexpr std::span kStatedTypeNames = std::span(kTypeNames).first<7>();
 
 }  // namespace upsert

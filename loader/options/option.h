@@ -19,7 +19,7 @@ struct Option {
   std::string_view name;   ///< Without its dashes.
   std::string_view value;  ///< What the documentation calls its value. Empty if it takes none.
   std::string help;
-  /// Writes to the options object for which this was declared. Throws a Failure that says what was expected.
+  /// Parses `text` into the options object that was declared. Throws a Failure that says what was expected.
   std::function<void(const std::string& text)> set;
   Form form = Form::Single;  ///< In a job file, a Path is relative to that file.
   std::string_view alias;
@@ -35,7 +35,7 @@ struct OptionGroup {
 
 using OptionGroups = std::vector<OptionGroup>;
 
-// Readers of values, for `Option::set`.
+// Value parsers for `Option::set`. Each throws a Failure of kind Setup that says what was expected.
 
 [[noreturn]] void throw_expected(std::string_view what);
 

@@ -22,7 +22,7 @@ struct Limit {
   bool is_percent = false;
   std::string text;
 
-  /// The greatest count that does not exceed it.
+  /// The greatest count within the limit. A percentage is taken of `whole`.
   std::uint64_t most_of(std::uint64_t whole) const {
     return static_cast<std::uint64_t>(std::min(is_percent ? amount * static_cast<double>(whole) / 100 : amount, 1e18));
   }
@@ -35,9 +35,9 @@ struct Limit {
 /// `NAME=VALUE`
 using Assignment = std::pair<std::string, std::string>;
 
-/// Files into one table.
+/// The options of one load, which merges files into one table.
 struct LoadOptions {
-  std::string name;  ///< In a job. Empty: the table's.
+  std::string name;  ///< The load's name in a job. If empty, the table's name is used.
   std::vector<std::string> files;
   std::string table;
   std::vector<std::string> key;
@@ -64,7 +64,7 @@ struct LoadOptions {
   std::vector<std::string> nulls;
   bool keep_spaces = false;
   DecimalMark decimal_mark = DecimalMark::Unstated;
-  std::vector<Assignment> date_formats;  ///< The name is empty in one that serves all columns.
+  std::vector<Assignment> date_formats;  ///< A format with an empty name applies to all columns.
   std::string timezone = "UTC";
 
   std::optional<std::string> rejects;
@@ -72,13 +72,13 @@ struct LoadOptions {
   std::optional<Limit> max_deletes;
   std::optional<Limit> max_changes;
   std::optional<std::uint64_t> expect_rows;
-  bool whole = false;
+  bool whole = false;  ///< The user vouches that the file is complete, even with no final line end.
   bool cascade = false;
 
   const Rules& rules() const { return mode.rules; }
 };
 
-/// A table into a file, or into a folder of partitions.
+/// The options of an export, which writes a table to a file or to a folder of partitions.
 struct ExportOptions {
   std::string table;
   std::string to;
@@ -87,7 +87,7 @@ struct ExportOptions {
   std::optional<std::string> partition_by;
 };
 
-/// What holds for a whole transaction.
+/// The options that apply to a whole run, and so to every load in its transaction.
 struct RunOptions {
   std::string database;
   Intent intent = Intent::Commit;
@@ -106,8 +106,8 @@ struct RunOptions {
 
   bool json = false;
   bool quiet = false;
-  bool stdout_is_taken = false;  ///< By an export, so that the report goes to standard error.
-  std::size_t show = 10;
+  bool stdout_is_taken = false;  ///< An export writes to standard output, so the report goes to standard error.
+  std::size_t show = 10;         ///< How many changes of each kind a preview lists.
 
   bool records_changes() const { return changes || changes_descriptor; }
 };

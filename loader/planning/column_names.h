@@ -17,7 +17,7 @@ namespace upsert {
 inline constexpr std::string_view kNoColumnsHint =
     "give `rename`; or, if the header is elsewhere, `sheet` or `skip-rows`; or, if there is none, `columns`"_msg;
 
-/// The form that all loose spellings of `name` share.
+/// Normalises `name`, so that names which differ only in case, outer spaces or word separators become equal.
 std::string loose_name(std::string_view name);
 
 class ColumnNames {
@@ -26,7 +26,7 @@ class ColumnNames {
 
   /// The column's index. Throws a Failure if `name` fits several.
   std::optional<std::size_t> find(const std::string& name) const;
-  /// Throws a Failure, which names `flag`, if there is none.
+  /// As `find`, but throws a Failure that names `flag` if no column matches.
   std::size_t require(const std::string& name, std::string_view flag) const;
 
  private:
@@ -46,7 +46,7 @@ std::vector<std::string> names_of(const std::vector<Field>& fields);
 /// `"a", "b" and 3 more`
 std::string list_of_names(const std::vector<std::string>& names);
 
-/// The refusal of a `file` with these `fields`, because `purpose` needs `column`.
+/// The Failure for a `file` whose `fields` lack `column`, which `purpose` needs.
 Failure file_lacks_column(const std::string& file, const std::vector<std::string>& fields, const std::string& column,
                           std::string_view purpose);
 

@@ -1,4 +1,4 @@
-// What the flags make of each column: a constant, a scope, or a lesser part in the comparison.
+// The role that the options give each column: constant, scope, not compared, or not updated.
 #pragma once
 
 #include <vector>
@@ -11,7 +11,8 @@
 namespace upsert {
 
 struct ColumnRoles {
-  std::vector<PlanColumn> columns;  ///< One for each of the table's, as if the file had them all and there were no key.
+  /// One for each table column, as if the file had every column and there were no key.
+  std::vector<PlanColumn> columns;
   std::optional<std::size_t> newer;
   std::optional<SoftDelete> soft_delete;
 };

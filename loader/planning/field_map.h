@@ -1,4 +1,4 @@
-// Which of a plan's columns each of one file's fields goes to.
+// Maps one file's fields to the plan's columns.
 #pragma once
 
 #include <optional>
@@ -21,11 +21,11 @@ class FieldMap {
   std::size_t size() const { return field_names_.size(); }
 
   const FieldRoutes& routes() const { return routes_; }
-  /// The caller strikes off those that it has dealt with.
+  /// The indexes of the fields that have no name. The caller removes each one that it has reported.
   std::vector<std::size_t>& unnamed_fields() { return unnamed_; }
   std::optional<std::size_t> field_of(const std::string& column) const;
 
-  /// Once all fields are known: throws a Failure if the file does not fit the table, or else returns what to tell.
+  /// Call it once all fields are known. Returns notices, or throws a Failure if the file does not fit the table.
   std::vector<std::string> review(const std::vector<std::string>& file_key) const;
 
  private:
@@ -38,8 +38,8 @@ class FieldMap {
   std::string file_;
   FieldRoutes routes_;
   ColumnNames names_;
-  std::vector<std::optional<std::size_t>> plan_columns_;  ///< For each of the table's columns.
-  std::vector<std::optional<std::size_t>> fields_;        ///< Likewise.
+  std::vector<std::optional<std::size_t>> plan_columns_;  ///< The plan column for each table column.
+  std::vector<std::optional<std::size_t>> fields_;        ///< The file's field for each table column.
   std::vector<std::string> field_names_;
 
   std::vector<std::size_t> unnamed_;

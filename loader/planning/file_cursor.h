@@ -13,8 +13,8 @@ namespace upsert {
 
 class FileCursor {
  public:
-  /// The header is the row that names `key`, the columns that the file must bring. `part` and `options` must outlive
-  /// it.
+  /// `key` lists the columns that the file must have, and the header is the row that names them. `part` and `options`
+  /// must outlive the cursor.
   FileCursor(const Part& part, const LoadOptions& options, const std::vector<std::string>& key);
 
   const Part& part() const { return *part_; }
@@ -23,7 +23,7 @@ class FileCursor {
   /// Throws a Failure if the file has changed since the run began.
   void check_unchanged() const { part_->check_unchanged(*file_); }
 
-  /// The record in hand, or nullptr at the end.
+  /// The current record, or nullptr at the end.
   const Record* record() const { return record_; }
   void advance() { record_ = source_->next(); }
 
@@ -34,7 +34,7 @@ class FileCursor {
   const Record* record_;
 };
 
-/// Those of `key` that no flag fills in.
+/// The key columns that must come from the file, because neither --scope nor --set fills them.
 std::vector<std::string> key_from_file(const LoadOptions& options, std::vector<std::string> key);
 
 }  // namespace upsert

@@ -17,14 +17,15 @@ struct PlannedLoad {
   Plan plan;
   std::vector<std::string> file_key;  ///< The key columns that every file must bring.
   std::optional<FileCursor> first_file;
-  SchemaChange made;
+  SchemaChange made;  ///< The table or columns that planning created.
   ColumnOracle oracle;
 };
 
 /// The lock that the load needs on `table`, as described before the transaction began.
 Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions& run);
 
-/// Makes the table or its missing columns if the options ask for it. The transaction has begun.
+/// Plans a load, first creating the table or its missing columns if the options ask for that. The transaction must have
+/// begun. Throws a Failure if the options, the table and the files do not fit together.
 PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts);
 
 }  // namespace upsert

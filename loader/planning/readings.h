@@ -1,4 +1,4 @@
-// How a column's values are read and spelt, where its declared type does not say it all.
+// How a column's values are parsed and stored, where its declared type leaves the format open.
 #pragma once
 
 #include <span>
@@ -21,26 +21,27 @@ class ColumnSample {
   explicit ColumnSample(std::string cells) : cells_(std::move(cells)) {}
 
   bool empty() const { return cells_.empty(); }
-  /// They refer to the sample.
+  /// The values point into the sample, which must outlive them.
   std::vector<Value> values() const;
 
  private:
   std::string cells_;
 };
 
-/// Gives those of the table's `columns` that have no type for their values the spelling of the stored ones. Returns a
-/// sample for each of the table's columns, which is empty unless it was taken. Text columns of the `key` get one too.
+/// Where one of `columns` has no native type for its values (dates in SQLite, say), makes it follow the format of its
+/// stored values. Returns a sample for each table column, empty where none was taken. Text columns of `key` are sampled
+/// too.
 std::vector<ColumnSample> follow_stored_spellings(PlanningContext& context, Table& table,
                                                   std::span<const std::size_t> columns,
                                                   std::span<const std::size_t> key);
 
-/// Notes whether a text key may hold nothing but dates. Only `search_columns` can be sure of it.
+/// Sets `may_hold_dates` if a text key's sample holds only dates. Only `search_columns` can confirm it for all rows.
 void suspect_dates(Column& column, const ColumnSample& sample);
 
 /// Whether an index finds a key `column`'s values however they are spelt, and does so quickly.
 bool can_look_up(const Column& column, const ColumnSample& sample);
 
-/// Answers questions on `table` by searching it. `context` must outlive the result.
+/// An oracle that answers questions about a column by searching `table`. `context` must outlive the oracle.
 ColumnOracle search_columns(PlanningContext& context, const Table& table);
 
 }  // namespace upsert

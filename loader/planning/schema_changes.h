@@ -8,10 +8,10 @@
 
 namespace upsert {
 
-/// What a load has made.
+/// The table or columns that a load has created.
 struct SchemaChange {
   bool new_table = false;
-  Define definition;  ///< With no columns if it made nothing.
+  Define definition;  ///< Has no columns if the load created nothing.
 };
 
 /// The load's table, after making it or adding to it as far as `options` allow.

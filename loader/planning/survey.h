@@ -10,8 +10,8 @@
 
 namespace upsert {
 
-/// The columns that `table` lacks and the load would fill: the files' in their order, then the flags'.
-/// `key` is what their headers must name.
+/// The columns that `table` lacks and the load would fill: first those in the files, in order, then those that options
+/// fill. `key` lists the columns that each file's header must name.
 std::vector<NewColumn> survey_new_columns(std::span<const Part> parts, const LoadOptions& options,
                                           const std::vector<std::string>& key, const Table& table);
 

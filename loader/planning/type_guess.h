@@ -1,4 +1,4 @@
-// Choosing the type of a new column from its values. It gets one only if every value survives in it.
+// Choosing a new column's type from its values. The column is text unless another type holds every value without loss.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@ namespace upsert {
 
 class TypeGuess {
  public:
-  /// In a key, `1.10` does not survive as a number, since it would become `1.1`.
+  /// In a key, `1.10` does not count as a number, since it would become `1.1`.
   TypeGuess(const Spelling& spelling, bool is_key);
 
   /// In a format that has types of its own (`typed`), text is text whatever it looks like.

@@ -30,11 +30,11 @@ struct Section {
   std::string table;
   Identity identity = Identity::Key;
   bool appends = false;
-  bool is_counted = false;  ///< Under Identity::None: the lines say how many equal rows were there before.
+  bool is_counted = false;  ///< Under Identity::None: each line says how many equal rows the table had before.
   std::vector<std::string> key;
-  std::vector<std::string> columns;  ///< All others that its lines may name.
-  std::vector<std::string> always;   ///< Those of `columns` that every line names.
-  std::vector<std::string> unsure;   ///< Those whose `after` a trigger may well have overwritten.
+  std::vector<std::string> columns;  ///< The non-key columns that the section's lines may name.
+  std::vector<std::string> always;   ///< The `columns` that every line names.
+  std::vector<std::string> unsure;   ///< The columns whose `after` value a trigger may have overwritten.
   std::vector<std::pair<std::string, std::optional<std::string>>> scope;
   std::string timezone;
   bool cascade = false;
@@ -48,7 +48,7 @@ struct ChangesHeader {
   bool is_preview = false;
   std::string started;
   std::string database;       ///< As the run's report names it.
-  DatabaseIdentity identity;  ///< Of version 1, only the name is known.
+  DatabaseIdentity identity;  ///< A version 1 file gives only the name.
   std::vector<Section> sections;
 };
 

@@ -1,4 +1,4 @@
-// Reading a changes file, line by line. Whatever is wrong with it is a Failure of kind BadFile and its line.
+// Reading a changes file, line by line. A malformed file throws a Failure of kind BadFile with the line number.
 #pragma once
 
 #include <memory>
@@ -12,8 +12,8 @@ namespace upsert {
 
 struct RecordedChange {
   Operation operation = Operation::Insert;
-  /// Each has a stored value, or an absent one, for every column of the plan, the key's included. Empty: there is no
-  /// row.
+  /// `before` and `after` each hold a stored or absent value for every plan column, including the key. An empty vector
+  /// means that the row does not exist on that side of the change.
   std::vector<Value> before;
   std::vector<Value> after;
   std::uint64_t copies = 0;
@@ -30,12 +30,13 @@ class ChangesReader {
 
   /// The lines that follow name the columns of `plan`, which must live for as long as they are read.
   void use_plan(const Plan& plan);
-  /// The next line, which lives until the next call.
+  /// Parses the next line. The result is valid until the next call.
   RecordedChange& next();
-  /// Throws if anything follows.
+  /// Throws a Failure if the file has more lines.
   void expect_end();
 
   std::uint64_t line() const;
+  /// Throws a Failure of kind BadFile for the current line.
   [[noreturn]] void refuse(std::string message) const;
 
  private:

@@ -17,8 +17,8 @@ class LogTable {
   /// The table may be missing. `transaction` must have begun, and must outlive this object.
   LogTable(Transaction& transaction, std::string name);
 
-  /// Clears `is_loaded` for each file that the log holds for the plan's table and scope, or that repeats an earlier one
-  /// of the delivery. Throws a Failure if a version 1 table cannot tell.
+  /// Clears `is_loaded` for each file that the log holds for the plan's table and scope, or that repeats an earlier
+  /// file of the delivery. Throws a Failure if a version 1 log row leaves it unclear whether a file was loaded.
   void pass_over_logged(const Plan& plan, Delivery& delivery) const;
 
   /// Adds the row of a load, and makes the table if it is missing.

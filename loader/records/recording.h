@@ -23,8 +23,8 @@ class Recording {
   /// Call it once all the run's writes are done.
   void complete();
 
-  // These are known once it is complete.
-  /// It has all the table's columns that a load can write, the load's own first. Rows may lack the cells of the others.
+  // The members below are valid after `complete`.
+  /// The load's plan, followed by the table's other writable columns. Rows may lack cells for those added columns.
   const Plan& plan() const { return plan_; }
   const Presences& presence() const { return presence_; }
   const Changes& changes() const { return changes_; }
@@ -55,7 +55,7 @@ class Recording {
   Presences presence_;
   bool commits_;
   bool can_read_ = true;
-  KeyChoice appended_key_;  ///< The first of the plan's columns, if an append's rows have a unique key.
+  KeyChoice appended_key_;  ///< The unique key of an append's rows, if any. Its columns come first in the plan.
 
   // How rows that have no key are told from older ones: by an id that is greater, or else by a scan before the writes.
   std::optional<Plan> above_old_ids_;

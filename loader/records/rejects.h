@@ -5,13 +5,13 @@
 
 namespace upsert {
 
-/// Throws ManyProblems with the first of the merge's bad rows, of which there is at least one. `objection` is why none
-/// is set aside.
+/// Throws ManyProblems, listing the merge's first few bad rows. There must be at least one. `objection` says why the
+/// rows cannot be set aside.
 [[noreturn]] void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed,
                                  const std::string& objection = {});
 
-/// Nothing if the merge's bad rows so far may be set aside. Otherwise why not, which is empty if that was not asked
-/// for.
+/// Returns why the merge's bad rows cannot be set aside, or nullopt if they can be or there are none. The reason is an
+/// empty string if the user did not ask for rejects.
 std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge,
                                               const Counts& counts);
 

@@ -13,7 +13,7 @@ namespace upsert {
 
 class RunFiles {
  public:
-  /// The arguments must outlive it.
+  /// The arguments must outlive this object.
   RunFiles(const RunOptions& options, const Context& context) : options_(&options), context_(&context) {}
 
   /// Checks, before any work is done, that each file can be made and is none of those that the run `reads`.
@@ -24,18 +24,19 @@ class RunFiles {
 
   /// Gives a finished merge's report a preview of what was written, if one is wanted.
   void preview(const Merge& merge) const;
-  /// Adds a finished load to the changes file. What it points to must live until `publish_changes`.
+  /// Adds a finished load to the changes file. The objects that `load` points to must live until `publish_changes`.
   void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
-  /// Makes the changes file a copy of the one that the run carries out, which must live until `publish_changes`.
+  /// Makes the run's changes file a copy of `changes`, the file being applied, which must live until `publish_changes`.
   void record_as(const File& changes) { carried_out_ = &changes; }
+  /// Opens a rejects file, which replaces `path` at `publish_rejects`. This object owns the file.
   const File& add_rejects(const std::string& path);
 
-  /// These put what has been recorded on disk. They come before the commit, so that no commit is without its records.
+  /// Both functions put the recorded files on disk. Call them before the commit, so that no commit lacks its records.
   void publish_changes(Transaction& transaction);
   void publish_rejects();
 
-  /// After the run has ended: takes back the changes file of one that failed, and writes the HTML report.
-  /// Whatever goes wrong here is only a notice, since the run's outcome stands.
+  /// Call it after the run. It removes a failed run's changes file, and writes the HTML report. An error here only adds
+  /// a notice, since the run's outcome stands.
   Report close(Report report);
 
  private:

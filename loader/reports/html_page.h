@@ -14,7 +14,7 @@ extern const std::string_view kReportScript;  ///< report.js
 struct HtmlPage {
   std::string title;  ///< Plain text.
   std::string body;   ///< Markup.
-  /// These follow the report's own, which every page has.
+  /// Extra CSS and JavaScript, placed after the report's style and script, which every page has.
   std::string_view style;
   std::string_view script;
   bool calls_its_server = false;
@@ -22,7 +22,7 @@ struct HtmlPage {
 
 std::string html_page(const HtmlPage& page);
 
-/// Any bytes as the text of an element or a quoted attribute. Control characters are spelt out, as on a terminal.
+/// Escapes any bytes for an element's text or a quoted attribute. Control characters are spelt out, as on a terminal.
 std::string html_text(std::string_view text);
 
 /// A bar for how often each column changed, then the first `most` rows of each kind under their filter.

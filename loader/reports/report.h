@@ -34,9 +34,9 @@ struct Preview {
   std::vector<Change> changes;  ///< Updates, then inserts, in file order; then deletes.
   std::vector<std::pair<std::string, std::uint64_t>> changed_columns;
 
-  /// These refer to the bytes of `change`. A key's values are in `after`.
+  /// The row's key, with each value in `after`. Here and in `values_of`, the values point into `change`.
   std::vector<ColumnChange> key_of(const Change& change) const;
-  /// Outside the key: all values of an insert or a delete, and those that an update alters.
+  /// The non-key values: all of them for an insert or a delete, and only the altered ones for an update.
   std::vector<ColumnChange> values_of(const Change& change) const;
   /// Up to `most` changes of each kind.
   std::vector<const Change*> first(std::size_t most) const;
@@ -79,13 +79,13 @@ struct Report {
   std::optional<ExportReport> exported;
   std::optional<std::string> changes_file;
   std::vector<std::string> notices;
-  std::vector<Problem> problems;                 ///< The first few.
-  std::uint64_t problem_count = 0;               ///< All of them.
+  std::vector<Problem> problems;                 ///< Only the first few problems.
+  std::uint64_t problem_count = 0;               ///< Includes the problems not listed.
   std::optional<std::uint64_t> records_checked;  ///< Set if the problems are bad rows.
-  std::string closing_hint;                      ///< For all the problems.
-  std::set<std::string> named_options;           ///< Those that the problems name. It is filled by `spell_options`.
+  std::string closing_hint;                      ///< A hint that applies to all the problems.
+  std::set<std::string> named_options;           ///< Options named in the problems. Set by `spell_options`.
 
-  /// Records the exception that is being handled as the run's end. No password gets in.
+  /// Records the exception being handled as the run's failure, with passwords removed.
   void fail_with_current_exception();
   void stop_clock();
   /// Puts the client's `spelling` in place of the option names in all messages. Call it before rendering the report.
@@ -105,7 +105,7 @@ std::string_view name_of(Status status);
 /// The counts under their public names, in their usual order.
 std::vector<std::pair<std::string_view, std::uint64_t>> named_counts(const Counts& counts);
 
-/// More problems than a report lists, out of `records` that were checked.
+/// A Failure that may have more problems than a report lists: `count` in all, among the `records` that were checked.
 class ManyProblems : public Failure {
  public:
   static constexpr std::size_t kListed = 20;
@@ -121,8 +121,8 @@ class ManyProblems : public Failure {
   std::uint64_t records_;
 };
 
-/// Keeps the first `most` changes of each kind, or fewer, with one of the `notices`, if they would not fit in the run's
-/// `memory`.
+/// Keeps the first `most` changes of each kind. If they would not fit in the run's `memory`, it keeps fewer and adds a
+/// notice.
 Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most,
                      std::uint64_t memory, std::vector<std::string>& notices);
 

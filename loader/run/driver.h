@@ -13,26 +13,27 @@
 
 namespace upsert {
 
-/// One table's share of one attempt at a run. The driver calls these members in the order in which they are declared.
+/// One table's part in one attempt at a run. The driver calls `run`, `write_waiting_changes` and `record` in that
+/// order.
 class TableRun {
  public:
   virtual ~TableRun() = default;
 
   /// Splits, selects and matches, checks the guards, and writes the changes that need not wait for other tables.
   virtual void run() = 0;
-  /// Writes the rest. By now the tables that refer to this one have been written.
+  /// Writes the changes that `run` held back. By now the tables that refer to this one have been written.
   virtual void write_waiting_changes() = 0;
   /// Adds this table's changes and rejects to the run's files. It is called once every table has been verified.
   virtual void record(RunFiles& outputs) = 0;
 
   virtual Merge& merge() = 0;
-  /// What the table's row in the log says of the files.
+  /// The files to name in this table's row of the log table.
   virtual const Delivery& delivery() const = 0;
 };
 
 using TableRuns = std::vector<std::unique_ptr<TableRun>>;
 
-/// What a run is to do. After `acquire`, the other members are called again for each attempt.
+/// What a run is to do. `acquire` is called once, and the other members are called again for each attempt.
 class Work {
  public:
   virtual ~Work() = default;
@@ -45,19 +46,19 @@ class Work {
   /// Checks the options and opens the files, before any lock is taken.
   virtual Acquired acquire(const Context& context, Report& report) = 0;
 
-  /// Starts an attempt. Returns the tables to lock, in step with the report's loads.
+  /// Starts an attempt. Returns the tables to lock, one for each of the report's loads and in the same order.
   virtual std::vector<Transaction::Wanted> start_attempt(Transaction& transaction) = 0;
   /// The order in which to merge those tables. The arguments are as for `order_loads`.
   virtual std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
                                               const std::set<std::size_t>& failed_starts) const = 0;
-  /// Plans one table's merge. The `earlier` ones have run.
+  /// Plans one table's merge. The `earlier` tables have already run.
   virtual std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
                                          const TableRuns& earlier) = 0;
   /// Called when every table has run, before the waiting changes are written.
   virtual void finish_reading(Transaction& /*transaction*/, RunFiles& /*outputs*/) {}
 };
 
-/// However the run ends, the report says so, nothing is thrown, and no worker or temporary file is left.
+/// Runs `work`. The report holds the outcome: nothing is thrown, and no worker or temporary file is left.
 Report drive(Work& work, const RunOptions& options, const Context& context);
 
 }  // namespace upsert

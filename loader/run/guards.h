@@ -9,12 +9,13 @@ namespace upsert {
 /// `key_was_unique` says that a unique index on the key was there before the run.
 void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique);
 
-/// Throws a guard's refusal if there are `findings` among `records` records, with `problem_of` each.
+/// If there are any `findings` among the `records` records, throws a Guard failure. `problem_of` describes each
+/// finding.
 void refuse_findings(const Findings& findings, std::uint64_t records,
                      const std::function<Problem(const Finding&)>& problem_of);
 
-/// Finds the rows that the merge's deletes, written now, would cascade to. If that `is_allowed` it tells of them in
-/// `report` and in notices, and else it throws a Failure.
+/// Finds the rows that the merge's deletes would cascade to if written now. If `is_allowed`, lists the effects in
+/// `report` and in notices. If not, any cascade throws a Failure.
 void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowed, LoadReport& report);
 
 /// Throws a Failure if a changes file is being kept, and could not bring the merge's deletes back whole.

@@ -12,12 +12,12 @@ namespace upsert {
 
 class Load final : public TableRun {
  public:
-  /// Plans the load. All arguments must outlive it.
+  /// Plans the load. The transaction, options, parts and report must outlive this object.
   Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
        OtherMerges others = {});
 
-  /// Call it before `run`. It settles how the log will know the files, given their SHA-256 `digests`. An append passes
-  /// over the files that the log holds already, which makes it safe to run again.
+  /// Call it before `run`. It identifies the files for the log table by their SHA-256 `digests`, which may be empty. An
+  /// append skips the files that the log already holds, which makes it safe to run again.
   void identify_files(std::span<const Part> parts, std::span<const std::string> digests);
 
   void run() override;

@@ -11,19 +11,20 @@
 namespace upsert {
 
 struct ScheduledLoad {
-  std::size_t load = 0;
+  std::size_t load = 0;       ///< The load's index in the job.
   bool has_children = false;  ///< A later load's table refers to this one's.
-  /// If it goes before a table that it refers to, the names of the tables that refer to each other.
+  /// The tables in the foreign-key cycle, if this load runs before a table that it refers to. Otherwise empty.
   std::vector<std::string> cycle;
-  bool is_last_resort = false;  ///< Each load of that cycle has been tried first, in vain.
+  bool is_last_resort = false;  ///< Every load in the cycle has already failed when tried first.
 };
 
-/// Parents before their children, and otherwise the order given. A cycle starts with a load that is not among the
-/// `failed_starts`, if there is one. A table that is yet to be made is empty.
+/// Orders parent tables before their children, and otherwise keeps the given order. `failed_starts` holds the loads
+/// that failed when tried first in their cycle, and a cycle starts with another load if it can. An entry of `tables` is
+/// empty if that table is yet to be created.
 std::vector<ScheduledLoad> order_loads(std::span<const std::optional<Table>> tables,
                                        const std::set<std::size_t>& failed_starts);
 
-/// Whether one of the tables after `index` refers to that one.
+/// Whether any later table refers to the table at `index`.
 bool has_later_children(std::span<const std::optional<Table>> tables, std::size_t index);
 
 /// Throws a Failure if two loads could reach the same row.

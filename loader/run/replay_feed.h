@@ -1,4 +1,4 @@
-// One section of a changes file as the file's side of a merge.
+// The Feed that reads one section of a changes file.
 #pragma once
 
 #include "loader/merge/merge.h"
@@ -9,7 +9,7 @@ namespace upsert {
 
 class ReplayFeed final : public Feed {
  public:
-  /// `reader` is to be at the start of `section` when the split comes. Both must outlive the feed.
+  /// `reader` must be at the start of `section` when `split` is called. Both must outlive the feed.
   ReplayFeed(ChangesReader& reader, const Section& section, Direction direction, std::string file,
              const ReplayPlan& plan)
       : reader_(&reader),
@@ -27,7 +27,7 @@ class ReplayFeed final : public Feed {
   bool recorded_deletes() const { return recorded_deletes_; }
 
  private:
-  /// The next line, turned to face this feed's way.
+  /// The next change, with `before` and `after` swapped in an undo.
   const RecordedChange& next_change(const Plan& plan);
 
   RowKind kind_of(const RecordedChange& change) const;

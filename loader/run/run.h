@@ -7,10 +7,10 @@
 
 namespace upsert {
 
-/// However the job ends, the report says so, nothing is thrown, and no worker or temporary file is left.
+/// Runs a job's loads. The report holds the outcome: nothing is thrown, and no worker or temporary file is left.
 Report run_job(const Job& job, const Context& context);
 
-/// However it ends, the report says so, nothing is thrown, and no worker or temporary file is left.
+/// Runs an apply or an undo, with the same guarantees as `run_job`.
 Report run_replay(const Replay& replay, const Context& context);
 
 }  // namespace upsert
