@@ -39,7 +39,7 @@ void print_report(const Report& report, const RunOptions& options) {
     print(out, serialise(report_json(report, options.show)) + '\n');
     return;
   }
-  // Whichever of the two holds the outcome comes last.
+  // The outcome is printed last: in the remarks after a failure, and in the results otherwise.
   const std::string results = results_text(report, options.show, wants_colour(out));
   if (report.error) print(out, results);
   print(STDERR_FILENO, remarks_text(report, wants_colour(STDERR_FILENO)));

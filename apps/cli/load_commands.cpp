@@ -9,7 +9,8 @@
 namespace upsert {
 namespace {
 
-/// Problems name a load's options as flags, which `run` does not take.
+/// Messages name a load's options as flags, which `upsert run` does not take, so this hint points to the job file's
+/// keys.
 std::string hint_at_job_keys(const Report& report) {
   LoadOptions unused;
   for (const OptionGroup& group : declare_load_options(unused)) {
@@ -65,7 +66,7 @@ class RunCommand final : public Command {
   }
 
   int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
-    apply_flags();  // For the variables.
+    apply_flags();  // Reading the job file needs --var and --db. The second call lets flags override the file.
     job_ = read_job_file(operands.front(), variables_, !job_.run.database.empty());
     apply_flags();
     default_database(job_.run);

@@ -38,7 +38,7 @@ OptionGroup declare_service_options(HttpSettings& http, QueueSettings& queue) {
             [&](const std::string& text) { http.timeout = std::chrono::duration<double>(read_seconds(text)); }}}};
 }
 
-/// Only a token that was made here is ever shown: nobody could know it otherwise.
+/// A token is printed only if it was generated here, since the user has no other way to learn it.
 std::string take_or_make_token() {
   const char* given = std::getenv("UPSERT_TOKEN");
   if (given != nullptr && *given != '\0') return given;
@@ -61,7 +61,7 @@ class ServeCommand final : public Command {
   }
 
   int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
-    apply_flags();  // For the variables.
+    apply_flags();  // Reading the job file needs --var and --db. The second call lets flags override the file.
     job_ = read_job_file(operands.front(), variables_, !job_.run.database.empty());
     apply_flags();
     default_database(job_.run);

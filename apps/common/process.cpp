@@ -22,7 +22,7 @@ sigset_t set_of(std::initializer_list<int> signals) {
 void prepare_process() {
   const sigset_t blocked = set_of({SIGINT, SIGTERM, SIGPIPE, SIGXFSZ});
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
-  std::signal(SIGCHLD, SIG_DFL);  // If whoever started this process ignores it, no child could be waited for.
+  std::signal(SIGCHLD, SIG_DFL);  // If SIGCHLD were inherited as ignored, no child could be waited for.
   // If a standard stream is closed, the next file opened would take its number, and get its output.
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(descriptor, F_GETFD) < 0) ::open("/dev/null", O_RDWR);

@@ -55,7 +55,7 @@ void ProgressDisplay::progress(std::string_view table, std::string_view doing, s
     print(STDERR_FILENO, line + '\n');
     return;
   }
-  // Wrapping is off meanwhile, because a line that wrapped could not be cleared.
+  // Line wrapping is turned off while the bar is drawn, because a wrapped line could not be cleared.
   const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');
   print(STDERR_FILENO, fmt::format("{}\x1b[?7l[{:.<{}}] {}\x1b[?7h", kClearLine, filled, kBarWidth, line));
   bar_is_shown_ = true;

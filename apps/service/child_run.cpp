@@ -71,8 +71,8 @@ int serve_one_run() try {
   if (received.empty()) return EXIT_FAILURE;
   const auto orders = codec::decode<ChildOrders>(received);
   if (::prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || ::getppid() != orders.service) return EXIT_FAILURE;
-  // The upload is closed before the result is sent. Freeing a large file takes a while, and the service waits for the
-  // exit.
+  // `carry_out` closes the upload before the result is sent. Freeing a large file takes a while, and at exit it would
+  // stall the service, which blocks until this process ends.
   const RunResult result = carry_out(orders.request, File(kInputDescriptor, orders.input_name),
                                      orders.is_preview ? std::optional(kPreviewDescriptor) : std::nullopt);
   channel.write(codec::encode(result));

@@ -14,8 +14,8 @@ HttpRequest HttpRequest::parse(std::string method, std::string_view target, std:
   HttpRequest request{.method = std::move(method), .authorization = std::move(authorization)};
   const std::string_view path = target.substr(0, target.find('?'));
   const std::string_view query = target.substr(std::min(path.size() + 1, target.size()));
-  // These setters escape what clients such as curl send as it is, like a file's name in UTF-8. A parser would refuse
-  // it.
+  // These setters escape characters that clients such as curl send raw, like a UTF-8 file name. A URL parser would
+  // refuse them.
   boost::urls::url url;
   try {
     url.set_encoded_path(path.ends_with('/') ? path.substr(0, path.size() - 1) : path);

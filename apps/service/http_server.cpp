@@ -37,7 +37,7 @@ constexpr std::size_t kPieceOfBody = 64U << 10U;
 /// Failures of a socket are everyday events, so they are stored and not thrown.
 auto storing(error_code& error) { return asio::redirect_error(asio::use_awaitable, error); }
 
-/// Nothing but a fault of the server's own gets out of a coroutine.
+/// Only a bug in the server lets an exception escape a coroutine, so the exception is rethrown from the event loop.
 void spawn(asio::io_context& io, awaitable<void> coroutine) {
   asio::co_spawn(io, std::move(coroutine), [](const std::exception_ptr& fault) {
     if (fault) std::rethrow_exception(fault);
@@ -55,7 +55,7 @@ std::string head_of(const HttpResponse& response, bool keep_alive) {
   return head + "\r\n";
 }
 
-/// One client's requests, in turn. Closing its socket, as its deadline does, ends whatever it is waiting for.
+/// Serves one client's requests in turn. Closing the socket, as the deadline does, ends any pending wait.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
   using Clock = std::chrono::steady_clock;
@@ -71,7 +71,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     close();
   }
 
-  /// The end of time while it has a task, or is closed.
+  /// When the last request arrived. The maximum time point if the connection has a task or is closed, so that it is
+  /// never evicted.
   Clock::time_point idle_since() const {
     return task_ || !socket_.is_open() ? Clock::time_point::max() : last_request_;
   }
@@ -101,7 +102,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     keep_alive_ = !error_ && !stopping_ && parser.is_done() && parser.keep_alive();
     std::string message = head_of(response, keep_alive_);
     if (parser.get().method() != http::verb::head) message += response.body;
-    // One that leaves without a word has asked for nothing.
+    // A client that sent nothing gets no response.
     if (parser.got_some()) co_await send(message);
     is_owed_answer_ = false;
     keep_alive_ = keep_alive_ && !error_ && !stopping_;
@@ -187,7 +188,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   }
 
   tcp::socket socket_;
-  asio::steady_timer timer_;  ///< The deadline; or, while a task is at work, what its reply wakes.
+  /// The deadline. While a task runs, the task's reply cancels this timer to wake the coroutine.
+  asio::steady_timer timer_;
   const HttpSettings* settings_;
   const HttpServer::Router* router_;
   boost::beast::flat_buffer buffer_{2 * kPieceOfBody};
@@ -278,7 +280,7 @@ void HttpServer::when_readable(const File& file, std::function<void()> then) {
   const auto watch = std::make_shared<asio::posix::stream_descriptor>(loop_->io_, file.descriptor());
   watch->async_wait(asio::posix::stream_descriptor::wait_read,
                     [this, &file, watch, then = std::move(then)](error_code) {
-                      watch->release();  // The descriptor stays its File's.
+                      watch->release();  // The File still owns the descriptor.
                       // A socket that was closed while a fork still held it stays in epoll, and its events can wake
                       // this wait.
                       pollfd ready{.fd = file.descriptor(), .events = POLLIN};

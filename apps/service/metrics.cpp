@@ -5,7 +5,7 @@
 namespace upsert {
 namespace {
 
-/// The series of one metric, which the format wants in one piece.
+/// The series of one metric, which Prometheus's format requires to be contiguous.
 class MetricFamily {
  public:
   MetricFamily(std::string_view name, std::string_view type, std::string_view help)

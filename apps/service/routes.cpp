@@ -27,7 +27,7 @@ bool asks_for(const HttpRequest& request, const std::string& method, std::initia
   throw HttpError(HttpStatus::MethodNotAllowed, "this address takes " + method, {{"Allow", method}});
 }
 
-/// Passing over it would let a misspelt `dry_run` commit.
+/// An unknown parameter is an error, because ignoring a misspelt `dry_run` would commit the load.
 HttpError unknown_parameter(const std::string& name, const std::string& value) {
   return {HttpStatus::BadRequest,
           fmt::format("{} is not understood: a load takes file=NAME and dry_run=true or false, once each, and an apply "

@@ -27,7 +27,7 @@ HttpResponse response_for(const RunResult& result) {
 
 }  // namespace
 
-/// Holds a place for as long as it lives.
+/// Holds a place in the queue for as long as it lives.
 class RunQueue::Ticket final : public HttpTask {
  public:
   Ticket(RunQueue& queue, QueuedRun run, std::string file_name)
@@ -43,7 +43,7 @@ class RunQueue::Ticket final : public HttpTask {
     if (run_.upload) run_.upload->write(piece_of_body);
   }
 
-  // The files are renamed only now, so that a full disk is blamed on the spool.
+  // The files get their display names only now, so that a full disk during the upload is blamed on $TMPDIR.
   void finish(HttpReply reply) override {
     if (run_.upload) run_.upload = run_.upload->duplicate(file_name_);
     if (run_.preview) run_.preview = run_.preview->duplicate("the preview of " + file_name_);

@@ -44,7 +44,8 @@ Report load_upload(const RunRequest& request, const std::string& upload, std::op
     job.run.changes.reset();
     job.run.changes_descriptor = preview;
   }
-  // Under the job's one name, the next upload would replace rejects that nobody has read.
+  // Each run gets its own rejects file. With one shared name, the next upload would replace rejects that nobody has
+  // read.
   std::optional<std::string>& rejects = job.loads.front().rejects;
   if (rejects) {
     std::filesystem::path path = *rejects;

@@ -34,11 +34,11 @@ Plan plan_export(Transaction& transaction, Table table, const ExportOptions& opt
   follow_stored_spellings(transaction, table, scoped, {});
   std::vector<PlanColumn> columns =
       assign_roles(table, {.scope = options.scope}, {}, {}, search_columns(transaction, table)).columns;
-  table.address.clear();  // No row is to be found again.
+  table.address.clear();  // An export never revisits a row, so it needs no row addresses.
   return {.table = std::move(table), .columns = std::move(columns)};
 }
 
-/// The worker reads on while the rows that it has sent are written here.
+/// The worker keeps reading while this process writes the rows that have already arrived.
 std::uint64_t copy_rows(Transaction& transaction, const Plan& plan, Destination& destination) {
   std::uint64_t rows = 0;
   std::vector<Value> row(plan.columns.size());

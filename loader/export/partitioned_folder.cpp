@@ -40,7 +40,8 @@ class PartitionedFolder final : public Destination {
         fields_(exported_fields(plan)),
         staging_(root_),
         sorter_(transaction.pool().spool(), transaction.pool().budget().sorter) {
-    fields_.erase(fields_.begin() + static_cast<std::ptrdiff_t>(column_));  // The folder's name holds it.
+    // The partition column's value is in the folder's name, so the files omit it.
+    fields_.erase(fields_.begin() + static_cast<std::ptrdiff_t>(column_));
   }
 
   void write(std::span<const Value> row) override {
@@ -65,7 +66,7 @@ class PartitionedFolder final : public Destination {
   }
 
  private:
-  /// A scope that names a partition exports it even when it has lost all its rows, or the old ones would stay.
+  /// If the scope names a partition that now has no rows, exports an empty file, so that the old rows do not stay.
   void empty_the_scoped_partition(RowStream& no_rows) {
     const PlanColumn& column = plan_->columns[column_];
     if (!column.scoped) return;
@@ -75,7 +76,7 @@ class PartitionedFolder final : public Destination {
     if (std::filesystem::exists(root_ / name.view(), absent)) stage(std::string(name.view()), nullptr, no_rows);
   }
 
-  /// Writes `row` and those after it that belong to `partition`. Returns the first that does not.
+  /// Writes `row` and the following rows of `partition`. Returns the next partition's first row, or null at the end.
   const Row* stage(const std::string& partition, const Row* row, RowStream& rest) {
     check_replaceable(root_ / partition);
     OutputFile output(staging_.path_for(partition), OutputFile::kByUmask);

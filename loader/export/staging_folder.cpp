@@ -22,7 +22,7 @@ File open_folder(const fs::path& path) {
   return {::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path.string()};
 }
 
-/// Where the file system has no locks, nothing is known to be abandoned, and so nothing goes.
+/// On a file system without locks, no folder is known to be abandoned, so none is removed.
 void remove_abandoned_stagings(const fs::path& root) {
   for (const fs::path& entry : fs::directory_iterator(root)) {
     if (!entry.filename().string().starts_with(kStagingPrefix)) continue;
@@ -49,9 +49,9 @@ StagingFolder::~StagingFolder() {
 }
 
 File StagingFolder::claim() {
-  std::error_code ignored;  // It shows again below.
+  std::error_code ignored;  // If this fails, `mkdtemp` below reports the error.
   fs::create_directories(root_, ignored);
-  // While the root is locked, no other export can take a folder that is not yet locked for an abandoned one.
+  // Locking the root stops another export from mistaking the new, still unlocked folder for an abandoned one.
   const File root = open_folder(root_);
   ::flock(root.descriptor(), LOCK_EX);
   std::string path = root_ / fmt::format("{}XXXXXX", kStagingPrefix);
@@ -86,7 +86,8 @@ void StagingFolder::replace(const fs::path& partition, const std::string& file_n
     sync_folder(folder);
     return;
   }
-  // Files of other names must go in the same step. That takes an exchange of folders, which NFS, for one, lacks.
+  // Files with other names must disappear in the same atomic step. That needs an exchange of folders, which some file
+  // systems, such as NFS, lack.
   const fs::path spare = path_ / "spare";
   fs::create_directory(spare, folder);
   fs::rename(path_ / partition, spare / file_name);

@@ -17,7 +17,7 @@ constexpr std::string_view kRepeatedHeader =
     "the header is here again; if files were joined, give them to the load one by one";
 
 bool repeats_header(const Record& record, const std::vector<Field>& fields) {
-  // Loosely, because the first name may still have its byte-order mark.
+  // Names are compared loosely, because the first may still have its byte-order mark.
   return record.cells.size() == fields.size() && trim(record.cells.back().text) == trim(fields.back().name) &&
          std::ranges::equal(record.cells, fields, [](const Cell& cell, const Field& field) {
            return loose_name(cell.text) == loose_name(field.name);
@@ -138,7 +138,7 @@ void FileFeed::review(const ReadFile& file) {
   for (const std::string& text : file.fields.review(file_key_)) notice(file, text);
 }
 
-// The files of a glob mostly have the same header, and one notice does for all.
+// The files of a glob usually share a header, so each notice is given only once.
 void FileFeed::notice(const ReadFile& file, const std::string& text) {
   if (noticed_.insert(text).second) notices_->push_back(fmt::format("{}: {}", file.part->name(), text));
 }

@@ -11,10 +11,10 @@
 namespace upsert {
 namespace {
 
-/// By then a file's length can be foretold well enough to choose between a scan and look-ups.
+/// After this many cells, a file's record count can be estimated well enough to choose between a scan and look-ups.
 constexpr std::uint64_t kCellsToEstimateSize = 100'000;
 
-/// Adds what depends on the run, and not on the load alone.
+/// Adds the plan's settings that depend on the whole run, and not on the load alone.
 Plan fit_to_run(Plan plan, bool deletes_wait, const Budget& budget) {
   if (deletes_wait) plan.addresses_hold = false;  // Whatever is written before the deletes may move their rows.
   plan.fan_out = {budget.partitions};
@@ -218,7 +218,8 @@ void Merge::match_again() {
 void Merge::discard_partitions() {
   const Spool& spool = transaction_->pool().spool();
   spool.discard(all_runs(std::exchange(table_.partitions, {})));
-  // An append's records are its changes, a read-back may match them again, and bad rows lie among them.
+  // The file's partitions must stay if they are an append's changes, if verification may match them again, or if they
+  // hold bad rows.
   if (plan_.rules.needs_table() && proof_ == Proof::ConfirmedCounts && bad_rows_.empty()) {
     spool.discard(all_runs(std::exchange(file_.partitions, {})));
   }

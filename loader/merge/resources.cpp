@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t kDefaultMemory = std::uint64_t{512} << 20U;
-/// Less than this is matched sooner than another worker starts.
+/// Matching less input than this takes less time than starting another worker.
 constexpr std::uint64_t kBytesForEachWorker = std::uint64_t{2} << 20U;
 
 /// The positive numbers with which a file starts. `max` and `-1` mean that there is no limit.

@@ -44,7 +44,7 @@ void Transaction::run(const RunOptions& options, const Needs& needs, const Conte
     } catch (const RetryableError& error) {
       if (transaction) retry.seconds_waited += transaction->pool().seconds_waited();
       bool& taken = error.policy() == RetryPolicy::LockOutWriters ? retry.lock_out_writers : retry.constraints_at_once;
-      // A job runs out of other orders by itself.
+      // Reordering needs no retry limit, because a job has only so many orders to try.
       if (error.policy() == RetryPolicy::ReorderLoads || !std::exchange(taken, true)) {
         report = fresh;
         continue;
@@ -91,7 +91,7 @@ std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<
   begin(std::move(locks));
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (tables[i] || !ask(Describe{wanted[i].name})) continue;
-    // It is not among the locks.
+    // The table appeared after the locks were chosen, so this run holds no lock on it.
     throw RetryableError(
         RetryPolicy::LockOutWriters,
         Failure(ErrorKind::NotReady, fmt::format("another run has just made table {}", in_quotes(wanted[i].name))));

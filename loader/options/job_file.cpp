@@ -105,7 +105,7 @@ class JobReader {
     }
   }
 
-  /// The value as the uses of a flag that would say the same.
+  /// Converts a TOML value to the equivalent flag arguments, one string for each use of the flag.
   std::vector<std::string> texts_of(const Option& option, const toml::node& node) const {
     const auto refuse = [&](std::string_view expected) {
       return Failure(ErrorKind::Setup, fmt::format("{} must be {}", in_quotes(option.name), expected));

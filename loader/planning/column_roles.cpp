@@ -59,7 +59,7 @@ class RoleAssigner {
   }
 
  private:
-  /// Finds the column that `flag` names, which only the `compatible` flags may have named before.
+  /// Finds the column that `flag` names. Throws a Failure if a flag outside `compatible` has already named that column.
   std::size_t claim(const std::string& name, std::string_view flag,
                     std::initializer_list<std::string_view> compatible) {
     const std::size_t index = names_.require(name, flag);
@@ -88,7 +88,8 @@ class RoleAssigner {
   std::string start_for(const PlanColumn& column, std::string_view flag) const {
     const Value today{Value::Kind::Date, day_of(Zone(options_->timezone).wall_time({started_.number, 0}))};
     Value now = started_;
-    now.number -= now.number % column.type().time_form.resolution();  // Finer digits would be a second spelling.
+    // Extra digits would not match the format of the column's stored times.
+    now.number -= now.number % column.type().time_form.resolution();
     return convert(column, {Cell::Kind::Time, to_text(column.type().type == Type::Date ? today : now)}, flag);
   }
 

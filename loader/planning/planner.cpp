@@ -92,7 +92,7 @@ class Planner {
     return columns;
   }
 
-  /// Each of the fields that `cursor` has met, with a column of the table that it goes to.
+  /// Pairs each field that `cursor` has seen with each table column that the field goes to.
   std::vector<FieldRoute> routes_of(const FileCursor& cursor) const {
     std::vector<FieldRoute> routes;
     const std::vector<std::string> fields = names_of(cursor.source().fields());
@@ -112,8 +112,8 @@ class Planner {
     });
   }
 
-  /// Where the stored values leave a column's spelling open, the file's first ISO timestamp settles it. The split would
-  /// come to that too, but too late for the dates in other spellings before it.
+  /// If the stored values do not decide a column's timestamp format, the file's first ISO timestamp does. The split
+  /// would reach the same choice, but too late for earlier dates in other formats.
   void follow_first_timestamps() {
     constexpr int kRecordsAhead = 1000;
     if (!result_.first_file) return;
@@ -139,8 +139,8 @@ class Planner {
     }
   }
 
-  /// Which of the table's columns the files may have. Unless one header settles it, that is all of them, except where
-  /// the columns themselves make the key.
+  /// Which of the table's columns the files may have. A single file with a fixed header gives the exact answer. Other
+  /// inputs may have any column, except in a keyless sync: its columns form the key, so the files are surveyed.
   std::vector<bool> columns_in_files(bool keyless) const {
     const bool settled = parts_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
     std::vector<bool> in_files(table_.columns.size(), !settled && !keyless);
@@ -154,8 +154,8 @@ class Planner {
     return in_files;
   }
 
-  /// With no key, a changed row is deleted and inserted. Where a unique index shows that rows have an identity, that is
-  /// most likely a forgotten --key.
+  /// With no key, a changed row is deleted and reinserted, and loses the values that the file lacks. If a unique index
+  /// shows that rows do have an identity, the user most likely forgot --key.
   void refuse_to_lose_values(const ColumnRoles& roles, const std::vector<bool>& in_files) const {
     const auto is_given = [&](std::size_t column) { return in_files[column] || roles.columns[column].scoped; };
     const auto unique = std::ranges::find_if(table_.indexes, [&](const Index& index) {
@@ -201,7 +201,8 @@ class Planner {
       }
     }
     plan.key_size = plan.columns.size();
-    if (plan.rules.appends() && context_->options().records_changes()) {  // A Recording will want them first.
+    // A Recording expects the identifying key's columns first.
+    if (plan.rules.appends() && context_->options().records_changes()) {
       for (const std::size_t column : identifying_key(table_).columns) take(column);
     }
     for (std::size_t i = 0; i < taken.size(); ++i) {

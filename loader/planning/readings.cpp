@@ -106,7 +106,7 @@ ColumnOracle search_columns(PlanningContext& context, const Table& table) {
       return !context.sample({{.table = table, .columns = {{column}}}, kind}).front().empty();
     };
     if (question == ColumnQuestion::HoldsOnlyDates) return !holds(SampleKind::NotADate);
-    // In an empty column, `\x00ff` is most likely from the export of one that held blobs.
+    // In an empty column, text such as `\x00ff` most likely comes from an export of blobs.
     const bool may_be_anything = column.type.type == Type::Untyped || column.type.type == Type::Uuid;
     return holds(SampleKind::Blob) || (may_be_anything && !holds(SampleKind::Some));
   };

@@ -13,7 +13,8 @@
 namespace upsert {
 namespace {
 
-/// Each slice of a scoped table may use the same keys.
+/// The columns of a new table's unique key. They include the scope columns, because different scopes may use the same
+/// keys.
 std::vector<std::string> unique_columns(const LoadOptions& options, const std::vector<NewColumn>& columns,
                                         const Part& part) {
   std::vector<std::string> wanted;

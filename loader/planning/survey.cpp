@@ -60,7 +60,7 @@ class Survey {
  private:
   struct Found {
     std::string name;
-    std::optional<ColumnType> stated;  ///< By --type, or by the format's schema.
+    std::optional<ColumnType> stated;  ///< The type that --type or the format's schema gives.
     TypeGuess guess;
   };
 

@@ -10,7 +10,7 @@
 namespace upsert {
 namespace {
 
-/// Whether `digits` says more than its number does, as `00501`, `+49` and the code `1E3` do.
+/// Whether storing the text as a number would lose information, as with `00501`, `+49` and the code `1E3`.
 bool spelling_matters(std::string_view text, std::string_view digits) {
   if (digits.starts_with('-')) digits.remove_prefix(1);
   const bool leading_zero = digits.size() > 1 && digits.front() == '0' && is_digit(digits[1]);
@@ -19,13 +19,13 @@ bool spelling_matters(std::string_view text, std::string_view digits) {
   return text.starts_with('+') || text == "-0" || text.ends_with('.') || leading_zero || bare_exponent;
 }
 
-/// `length` is how many digits `number` has in full.
+/// Whether a double holds `number` without loss. `length` is the count of its digits when written in full.
 bool double_keeps(std::string_view digits, const Decimal& number, int length, bool is_text) {
   constexpr int kDigitsOfDouble = 17;
   const bool has_exponent = digits.find_first_of("eE") != std::string_view::npos;
   const auto real = parse_double(digits);
   if (!real || (has_exponent ? number.significant_digits() : length) > kDigitsOfDouble) return false;
-  // A typed format may print more of a double than it takes to tell it apart.
+  // A typed format may print more digits than are needed to identify a double.
   if (!is_text && (has_exponent || number.needed_scale() > 0)) return true;
   return (length <= 15 && std::isnormal(*real)) || Decimal::parse(to_text(Value::real(*real))) == number;
 }
@@ -84,7 +84,7 @@ unsigned TypeGuess::as_any_number(std::string_view text, bool is_text) {
   if (has_exponent) return if_real;
   if (digits.find('.') == std::string_view::npos) return number->to_integer() ? Integer | Decimal | if_real : 0;
   if (is_key_ && is_text && number->written_scale() > number->needed_scale()) return 0;
-  // More than 15 digits that a double keeps were most likely printed from one.
+  // A number of more than 15 digits that a double holds exactly was most likely printed from a double.
   return length > 15 && if_real != 0 ? if_real : Decimal | if_real;
 }
 

@@ -20,7 +20,7 @@ class PaddedLines {
  public:
   explicit PaddedLines(const File& file) : file_(&file) {}
 
-  /// Nothing at the end of the file. A last line need not have a line end.
+  /// Returns nullopt at the end of the file. The last line need not have a line end.
   std::optional<std::string_view> next() {
     constexpr std::size_t kReadSize = 256U << 10U;
     for (;;) {
@@ -50,12 +50,13 @@ class PaddedLines {
   bool ended_ = false;
 };
 
-/// Gives one column's recorded values their stored form again.
+/// Converts one column's recorded values back to their stored form.
 class ValueReader {
  public:
   explicit ValueReader(const Column& column) : type_(column.type), converter_(column, {}) {}
 
-  /// Nothing if the value does not suit the column. The result lives as long as `element`, and until the next call.
+  /// Returns nullopt if the value does not suit the column. The result is valid while `element` lives, until the next
+  /// call.
   std::optional<Value> read(dom::element element) {
     const std::optional<Value> recorded = as_recorded(element);
     // SQLite stores each kind as it is. Elsewhere the column's type tells what a string stands for.

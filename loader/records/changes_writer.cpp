@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kChangesWriteSize = 256U << 10U;
 
-/// What JSON has no plain form for goes in an object that names its kind.
+/// A value that JSON cannot express directly is wrapped in an object that names its kind.
 void append_tagged(Bytes& out, std::string_view tag, const Value& value) {
   out.append("{\"");
   out.append(tag);
@@ -24,7 +24,7 @@ void append_tagged(Bytes& out, std::string_view tag, const Value& value) {
   out.push_back('}');
 }
 
-/// The kind survives too, since one SQLite column may hold 7, 7.0 and '7'.
+/// Preserves the value's kind too, since one SQLite column may hold 7, 7.0 and '7'.
 void append_exact(Bytes& out, const Value& value) {
   using enum Value::Kind;
   const std::size_t start = out.size();

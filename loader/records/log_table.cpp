@@ -30,7 +30,7 @@ struct LogValue {
   std::string name;
   Type type = Type::Text;
   std::optional<std::string> text;
-  bool is_required = true;  ///< Version 1 has it too.
+  bool is_required = true;  ///< Optional columns are skipped if the table lacks them.
 };
 
 Cell::Kind cell_kind_of(Type type) {
@@ -38,7 +38,7 @@ Cell::Kind cell_kind_of(Type type) {
   return type == Type::Instant ? Cell::Kind::Time : Cell::Kind::Number;
 }
 
-/// Equal for all spellings of one scope.
+/// The scope as canonical JSON, which is the same however its values were spelt.
 std::string scope_json(const Plan& plan) {
   ValueComparer comparer(plan.timezone);
   std::map<std::string, json::value> values;
@@ -100,7 +100,7 @@ bool is_named(const Table& table, std::string_view name) {
 
 /// A file that an earlier load of the same table has logged.
 struct LogTable::Entry {
-  DeliveredFile file;  ///< In version 1, its name is that of all the load's files, with spaces between.
+  DeliveredFile file;  ///< In version 1, `file.name` holds all the load's file names, separated by spaces.
   bool is_version_1 = false;
   std::string scope;
   std::string set_values;
@@ -132,7 +132,7 @@ void LogTable::pass_over_logged(const Plan& plan, Delivery& delivery) const {
     if (file.sha256.empty()) continue;
     std::vector<const Entry*> equal;
     for (auto [next, end] = entries.equal_range(file.sha256); next != end; ++next) equal.push_back(&next->second);
-    // An entry under the file's own name settles it, before another could make it seem doubtful.
+    // Entries with the file's own name go first: they decide the matter before an ambiguous entry can throw.
     std::ranges::partition(equal, [&](const Entry* entry) { return entry->names(file); });
     file.is_loaded =
         earlier.emplace(file.sha256, file.sheet).second &&
@@ -140,7 +140,7 @@ void LogTable::pass_over_logged(const Plan& plan, Delivery& delivery) const {
   }
 }
 
-/// Only those with the digest of one of the delivery's files.
+/// Reads only the entries for the plan's table whose digest matches one of the delivery's files.
 std::vector<LogTable::Entry> LogTable::read_entries(const Plan& plan, const Delivery& delivery) const {
   const ColumnNames names(*table_);
   std::vector<std::string_view> wanted{"table_name", "files", "sha256"};
@@ -175,7 +175,7 @@ std::vector<LogTable::Entry> LogTable::read_entries(const Plan& plan, const Deli
   return entries;
 }
 
-/// `entry` has the digest of `file`.
+/// Whether `entry`, which has the same digest as `file`, shows that the file is already loaded.
 bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& delivery, const DeliveredFile& file) const {
   if (!entry.is_version_1) {
     return entry.scope == scope_json(plan) && entry.file.sheet == file.sheet &&
@@ -187,7 +187,7 @@ bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& deliv
     hint += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
   }
   if (tells_files_apart()) {
-    if (!scope_has_rows(plan)) return false;  // Then the file cannot have been loaded into this scope.
+    if (!scope_has_rows(plan)) return false;  // The file cannot have been loaded into a scope that has no rows.
     hint = "this scope has rows already; if the file is not among them, load it once without `log-table`"_msg;
   }
   throw Failure(ErrorKind::Guard,

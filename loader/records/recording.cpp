@@ -52,7 +52,7 @@ Recording::Recording(Transaction& transaction, const Merge& merge)
   can_read_ = std::ranges::all_of(plan_.columns, [](const PlanColumn& each) { return each.column.readable; });
   plan_.exact_keys = true;
 
-  // The holder could not read back what other writers have not committed yet.
+  // The holder's connection cannot read back rows that other writers have not yet committed.
   if (commits_ && transaction.writers() > 1 && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
     throw RetryableError(RetryPolicy::LockOutWriters,
                          Failure(ErrorKind::NotReady, "the inserted rows must be read back"));
@@ -142,7 +142,8 @@ SpoolRuns Recording::find_by_key(const SpoolRuns& written) {
   return all_runs(transaction_->ask(Select{plan_, count_rows(written), keys.finish()}).value().partitions);
 }
 
-/// Nothing unless they are as many as were inserted. Otherwise a trigger has added or edited others.
+/// Returns the rows that are new since `look_before_writing`, or nullopt if that was not called. Also returns nullopt
+/// if their count differs from the inserts, which means that a trigger has added or edited other rows.
 std::optional<SpoolRuns> Recording::find_added_rows() {
   if (!above_old_ids_ && !old_rows_) return std::nullopt;
   const Columns all = first_columns(plan_.columns.size());
@@ -198,7 +199,7 @@ void Recording::count_equal_rows() {
   InFileOrder counted(transaction_->pool());
   std::uint64_t copies = 0;
   for (MergeReader rows(spool, inserts); const Row* insert = rows.next();) {
-    if (own != nullptr && own->key == insert->key) {  // It is the first with these values.
+    if (own != nullptr && own->key == insert->key) {  // This is the first insert with these values.
       for (copies = 0; advance_to(stored, row, insert->key); row = stored.next()) ++copies;
       for (; own != nullptr && own->key == insert->key; own = ahead.next()) copies -= are_written && copies > 0 ? 1 : 0;
     }

@@ -14,7 +14,7 @@
 namespace upsert {
 namespace {
 
-/// Why bad rows cannot be set aside although --rejects is given, or nothing if they can.
+/// Why bad rows cannot be set aside although --rejects is given, or nullopt if they can.
 std::optional<std::string> find_objection(const Spool& spool, const Limit& limit, const Merge& merge,
                                           const Counts& counts) {
   if (merge.transaction_ended()) return "this row cannot be set aside, because its refusal ended the transaction";

@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::size_t kLongestShownValue = 1000;
 
-/// What has no text of its own is an `<i>`, so that it cannot be taken for the text "NULL".
+/// NULL and empty text are shown in `<i>`, so that they cannot be mistaken for the texts "NULL" and "empty".
 std::string value_html(const Value& value) {
   if (value.is_absent()) return {};
   if (value.is_null()) return "<i>NULL</i>";
   const std::string text = to_text(value);
   if (text.empty()) return "<i>empty</i>";
   if (text.size() <= kLongestShownValue) return html_text(text);
-  // The cut comes before an ASCII byte or the first of a longer character.
+  // Cut at a UTF-8 character boundary.
   std::size_t end = kLongestShownValue;
   while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
   return fmt::format("{}<i>… {} bytes in all</i>", html_text(text.substr(0, end)), with_commas(text.size()));

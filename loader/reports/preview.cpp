@@ -33,7 +33,7 @@ class FirstChanges {
   }
 
  private:
-  /// With what it takes to show the change as JSON, which is the most.
+  /// Estimates a change's memory use, including its JSON rendering, which is the largest rendering.
   std::uint64_t cost_of(const Preview::Change& change) const {
     return 1000 + 200 * columns_ + 6 * (change.before.size() + change.after.size());
   }
@@ -49,7 +49,7 @@ class FirstChanges {
 
 class PreviewMaker {
  public:
-  /// Each kind of change may take `memory`.
+  /// Each kind of change may use up to `memory` bytes.
   PreviewMaker(const Plan& plan, std::size_t most, std::uint64_t memory)
       : plan_(&plan),
         updates_(Operation::Update, most, plan.columns.size(), memory),
@@ -60,7 +60,7 @@ class PreviewMaker {
   void add(const Row& change) {
     decode_cells(change.before, before_);
     order_.clear();
-    if (change.is_delete()) {  // With no place in the file, deletes go by their key.
+    if (change.is_delete()) {  // Deletes have no position in the file, so they are ordered by key.
       for (std::size_t i = 0; i < plan_->key_size; ++i) append_order(order_, before_[i]);
       deletes_.offer(order_.view(), change);
       return;

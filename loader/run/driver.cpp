@@ -43,7 +43,8 @@ class Attempt {
     review_order(scheduled, table.merge());
   }
 
-  /// Among tables that refer to each other, only the rows can show which must be loaded first.
+  /// Retries the run in another order if a foreign key refused rows of a load in a cycle. Among tables that refer to
+  /// each other, only the rows can show which table must be loaded first.
   void review_order(const ScheduledLoad& scheduled, const Merge& merge) {
     if (scheduled.cycle.empty() || !merge.references_were_refused()) return;
     if (!scheduled.is_last_resort) {
@@ -62,7 +63,7 @@ class Attempt {
       outputs_->preview(table->merge());
       table->record(*outputs_);
     }
-    outputs_->publish_changes(*transaction_);  // It comes first, because the log names that file.
+    outputs_->publish_changes(*transaction_);  // Before the log rows, which name the changes file.
     const RunOptions& options = transaction_->options();
     if (!options.log_table || options.intent == Intent::Read) return;
     LogTable log(*transaction_, *options.log_table);

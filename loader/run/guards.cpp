@@ -44,7 +44,7 @@ void check_cut_values(const Matched& matched, const FileFeed& feed) {
   });
 }
 
-/// With no unique index to vouch for the key, many repeats more likely show that it is short of a column.
+/// With no unique index to vouch for the key, many repeated keys probably mean that the key lacks a column.
 void check_repeats(const LoadOptions& options, const Findings& repeats, const FileFeed& feed) {
   constexpr std::uint64_t kFewRepeats = 10;
   if (options.duplicates || options.newer || repeats.count <= kFewRepeats || repeats.count * 100 <= feed.records())

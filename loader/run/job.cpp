@@ -64,7 +64,7 @@ class JobWork final : public Work {
     std::vector<std::string> fingerprints;
   };
 
-  /// A log table wants them, either in this run or when an append's changes file is applied.
+  /// A log table needs the files' digests, either in this run or when an append's changes file is applied.
   bool needs_fingerprints(const LoadOptions& load) const {
     return job_->run.log_table || (load.rules().appends() && job_->run.records_changes());
   }

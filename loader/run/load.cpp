@@ -68,7 +68,8 @@ void Load::review_match() const {
   const Plan& plan = merge_.plan();
   guard(
       [&] { check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->found_table(plan.table.id)); });
-  // A run with other bad rows writes all the same, so that it also finds those that the database refuses.
+  // An unreadable key would make a sync delete that record's row, so the run stops here. With other bad rows it still
+  // writes, so that it also finds the rows that the database refuses.
   if (options_->rules().deletes_missing_rows() && merge_.unreadable_keys() > 0) refuse_bad_rows();
 }
 
@@ -83,7 +84,7 @@ void Load::write(const std::vector<Operation>& operations) {
   refuse_bad_rows();
 }
 
-// Bad rows come first, because they may be why a guard refuses.
+// Bad rows are reported in place of a guard's refusal, because they may be its cause.
 void Load::guard(const std::function<void()>& check) const {
   try {
     check();
@@ -101,7 +102,7 @@ void Load::refuse_bad_rows() const {
   const Spool& spool = transaction_->pool().spool();
   const std::optional<std::string> objection = object_to_bad_rows(spool, *options_, merge_, report_->counts);
   if (!objection) return;
-  // So that the rows which a deferred constraint refuses are listed too.
+  // Check deferred constraints now, so that the rows which they refuse are listed too.
   if (merge_.written().rows() > 0 && !merge_.transaction_ended() && !merge_.gave_up()) transaction_->check_deferred();
   throw_bad_rows(spool, merge_, feed_, *objection);
 }
@@ -111,7 +112,7 @@ void Load::record(RunFiles& outputs) {
     recording_->complete();
     outputs.record({&*recording_, &made_, options_->cascade, delivery_});
   }
-  // A retry that passes all its files over must not wipe out the first run's rejects.
+  // A rerun that skips all its files must not overwrite the first run's rejects.
   if (!options_->rejects || !feed_.has_parts()) return;
   write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, transaction_->context().spell_option,
                 outputs.add_rejects(*options_->rejects));

@@ -36,20 +36,20 @@ class SectionReplay final : public TableRun {
         feed_(reader, section, replay.direction, replay.file, plan),
         merge_(transaction, std::move(plan.plan), report, others) {}
 
-  // A job's parent keeps its rows until its children have let go of them. An undo mirrors that order, so the parent
-  // gets its deleted rows back first, and the rest of it is restored last.
+  // A job deletes a parent table's rows only after its child tables stop referring to them. An undo mirrors that order:
+  // the parent gets its deleted rows back first, and its other changes are undone last.
   void run() override {
     match();
     write(has_children_ && replay_->direction == Direction::Undo ? std::vector{Insert} : merge_.due_at_once());
   }
 
   void write_waiting_changes() override {
-    // A branch must get its old parent back before the new parent is deleted.
+    // In a self-referencing table, a row must get its old parent back before its new parent is deleted.
     if (merge_.plan().table.cascades_to_itself()) write({Update});
     write({Delete, Update});
   }
 
-  /// The run's changes file is a copy of the one that it carries out, and a replay sets no row aside.
+  /// Nothing to record: the run's changes file is a copy of its input, and a replay has no rejects.
   void record(RunFiles& /*outputs*/) override {}
 
   Merge& merge() override { return merge_; }
@@ -233,7 +233,7 @@ class ReplayWork final : public Work {
     return replay_->direction == Direction::Apply && !section.made.definition.columns.empty();
   }
 
-  /// Makes what the previewed load would have made, unless it is there by now.
+  /// Creates the table or columns that the previewed load would have created, unless they exist by now.
   Table provide_table(Transaction& transaction, const Section& section) const {
     if (!makes_schema(section)) return transaction.describe_existing(section.table);
     const std::optional<Table> table = transaction.describe(section.table);
@@ -245,7 +245,7 @@ class ReplayWork final : public Work {
     return missing.definition.columns.empty() ? *table : change_schema(transaction, missing);
   }
 
-  /// No row can show that an append has been done since its preview, but the log can.
+  /// The table's rows cannot show that an append has been done since its preview, but the log table can.
   void refuse_to_append_again(Transaction& transaction, const Section& section, const Plan& plan) const {
     if (!section.appends || section.changes == 0 || !replay_->run.log_table) return;
     Delivery delivery = section.delivery;

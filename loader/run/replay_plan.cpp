@@ -22,7 +22,7 @@ std::vector<std::size_t> columns_named(const ColumnNames& names, const std::vect
   return columns;
 }
 
-/// Where no key names one row, the values that every change has take its place.
+/// If no key identifies a single row, the columns that every change names serve as the key.
 KeyChoice replay_key(const Table& table, const ColumnNames& names, const Section& section) {
   std::vector<std::size_t> key = columns_named(names, section.key);
   if (section.identity == Identity::Key) {
@@ -38,7 +38,7 @@ KeyChoice replay_key(const Table& table, const ColumnNames& names, const Section
 }
 
 std::string scope_constant(const Column& column, const std::optional<std::string>& text) {
-  // It is recorded in its stored form, which may be a number in a column of dates.
+  // The scope value is recorded in its stored form, which may be a number in a column of dates.
   if (column.type.emulated && text && column.type.holds_dates()) {
     return encode_cell(number_spelt_exactly(*text).value_or(Value::text(*text)));
   }
@@ -51,7 +51,7 @@ std::string scope_constant(const Column& column, const std::optional<std::string
                 fmt::format("the scope of column {}: {}", in_quotes(column.name), converter.problem().message));
 }
 
-/// With `all_columns`, it also has those that the section does not name.
+/// With `all_columns`, the plan also has the columns that the section does not name.
 Plan plan_section(const Table& table, const Section& section, bool all_columns) {
   const ColumnNames names(table);
   const KeyChoice key = replay_key(table, names, section);
@@ -73,7 +73,7 @@ Plan plan_section(const Table& table, const Section& section, bool all_columns) 
   std::ranges::for_each(columns_named(names, section.columns), add);
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
-    // An id tells the youngest of equal rows.
+    // An id column shows which of several equal rows is the newest.
     if (column.readable && ((plan.keyless && column.is_id) || (all_columns && !column.generated))) add(i);
   }
 
