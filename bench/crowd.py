@@ -56,7 +56,7 @@ def _post(service: Service, shape: Shape, number: int) -> _Posted:
 
 
 def crowd(setting: Setting, engine: Engine, shape: Shape, clients: int, files: int) -> list[str]:
-    """The table has no index to catch a twin, and the queue has places for only half of the clients."""
+    """The table has no index to catch a duplicate, and the queue has places for only half of the clients."""
     engine.drop(_DATABASE)
     engine.ensure_table(_DATABASE, replace(shape, indexed=False), None)
     with serving(setting, engine.url(_DATABASE), shape, ["--queue", str(max(1, clients // 2))]) as service:

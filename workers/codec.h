@@ -15,9 +15,9 @@
 namespace upsert::codec {
 
 template <typename T, template <typename...> typename Template>
-inline constexpr bool kIs = false;
+inline constexpr bool kIsSpecializationOf = false;
 template <template <typename...> typename Template, typename... Arguments>
-inline constexpr bool kIs<Template<Arguments...>, Template> = true;
+inline constexpr bool kIsSpecializationOf<Template<Arguments...>, Template> = true;
 
 template <typename T>
 concept FixedArray = requires { std::tuple_size<T>::value; };
@@ -29,13 +29,13 @@ void put(Bytes& out, const T& value) {
   } else if constexpr (std::is_same_v<T, std::string>) {
     put(out, value.size());
     out.append(value);
-  } else if constexpr (kIs<T, std::pair>) {
+  } else if constexpr (kIsSpecializationOf<T, std::pair>) {
     put(out, value.first);
     put(out, value.second);
-  } else if constexpr (kIs<T, std::optional>) {
+  } else if constexpr (kIsSpecializationOf<T, std::optional>) {
     put(out, value.has_value());
     if (value) put(out, *value);
-  } else if constexpr (kIs<T, std::vector> || FixedArray<T>) {
+  } else if constexpr (kIsSpecializationOf<T, std::vector> || FixedArray<T>) {
     put(out, value.size());
     for (const auto& element : value) put(out, element);
   } else {
@@ -50,12 +50,12 @@ void take(const char*& in, T& value) {
   } else if constexpr (std::is_same_v<T, std::string>) {
     const auto size = encoding::take_fixed<std::size_t>(in);
     value.assign(std::exchange(in, in + size), size);
-  } else if constexpr (kIs<T, std::pair>) {
+  } else if constexpr (kIsSpecializationOf<T, std::pair>) {
     take(in, value.first);
     take(in, value.second);
-  } else if constexpr (kIs<T, std::optional>) {
+  } else if constexpr (kIsSpecializationOf<T, std::optional>) {
     if (encoding::take_fixed<bool>(in)) take(in, value.emplace());
-  } else if constexpr (kIs<T, std::vector> || FixedArray<T>) {
+  } else if constexpr (kIsSpecializationOf<T, std::vector> || FixedArray<T>) {
     [[maybe_unused]] const auto size = encoding::take_fixed<std::size_t>(in);
     if constexpr (!FixedArray<T>) value.resize(size);
     for (auto& element : value) take(in, element);

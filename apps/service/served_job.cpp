@@ -39,7 +39,7 @@ Report load_upload(const RunRequest& request, const std::string& upload, std::op
   Job job{request.options, {*request.load}};
   job.loads.front().files = {upload};
   if (preview) {
-    job.run.intent = Intent::Rehearse;
+    job.run.intent = Intent::DryRun;
     job.run.show = std::max(job.run.show, kReportedChanges);
     job.run.changes.reset();
     job.run.changes_descriptor = preview;

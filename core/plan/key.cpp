@@ -77,7 +77,7 @@ void KeyEncoder::assign(std::span<const Value> values, Row& row) {
   for (std::size_t i = 0; i < plan_->key_size; ++i) {
     const PlanColumn& column = plan_->columns[i];
     const Value& value = values[column.column.equality == Equality::FoldedByServer ? next_folded++ : i];
-    if (ValueComparer::has_one_form(column.type(), value)) {
+    if (ValueComparer::is_known_canonical(column.type(), value)) {
       append(column, value);
     } else {
       append(column, comparer_.canonical(column.type(), value));

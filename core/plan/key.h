@@ -56,9 +56,9 @@ std::uint64_t hash_bytes(std::string_view bytes);
 
 /// Appends a sort key for `value`, to be compared as bytes. Different values give different bytes, and no sort key is a
 /// prefix of another, so those of several columns can be concatenated.
-void append_order(Bytes& out, const Value& value);
+void append_sort_key(Bytes& out, const Value& value);
 
-/// Calls `append_order` for each cell of the encoded `key`.
+/// Calls `append_sort_key` for each cell of the encoded `key`.
 void append_key_order(Bytes& out, std::string_view key);
 
 }  // namespace upsert

@@ -47,7 +47,7 @@ char* put_order(char* out, const Value& value) {
 
 }  // namespace
 
-void append_order(Bytes& out, const Value& value) {
+void append_sort_key(Bytes& out, const Value& value) {
   out.advance_to(put_order(out.room(2 * value.bytes.size() + 1 + sizeof value.number), value));
 }
 
@@ -55,7 +55,7 @@ void append_key_order(Bytes& out, std::string_view key) {
   Value value;
   for (const char* in = key.data(); in != key.data() + key.size();) {
     in = read_cell(in, value);
-    append_order(out, value);
+    append_sort_key(out, value);
   }
 }
 

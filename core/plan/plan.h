@@ -32,8 +32,8 @@ struct PlanColumn {
   std::string constant;   ///< One encoded cell for the records that have none of their own, or empty.
   bool scoped = false;    ///< Only rows that hold `constant` belong to the load.
   bool is_filled = true;  ///< False for a column that is only read, so that a deleted row can be recorded whole.
-  std::optional<std::int64_t> above;  ///< If set, only rows with a greater value in this column are read.
-  std::string null_counts_as;         ///< In an undo, the encoded default of a column that was added since the load.
+  std::optional<std::int64_t> read_only_above;  ///< If set, only rows with a greater value in this column are read.
+  std::string null_counts_as;  ///< In an undo, the encoded default of a column that was added since the load.
 
   const ColumnType& type() const { return column.type; }
   const std::string& name() const { return column.name; }
@@ -64,8 +64,8 @@ struct Plan {
 
   bool may_look_up = false;  ///< The keys may be looked up in an index, since the load needs no other rows.
   bool key_is_indexed = false;
-  bool key_is_unique = false;  ///< A unique index enforces the key.
-  bool addresses_hold = true;  ///< Nothing moves a row between the select and the write.
+  bool key_is_unique = false;        ///< A unique index enforces the key.
+  bool addresses_are_stable = true;  ///< Nothing moves a row between the select and the write.
   FanOut fan_out;
 
   /// The index in `columns` of the column that a foreign key calls `name`.

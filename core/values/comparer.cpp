@@ -57,7 +57,7 @@ std::weak_ordering compare_numbers(const Value& left, const Value& right) {
 }  // namespace
 
 Value ValueComparer::canonical(const ColumnType& type, const Value& value, Bytes& scratch) const {
-  if (has_one_form(type, value)) return value;
+  if (is_known_canonical(type, value)) return value;
   if (const auto uuid = type.type == Type::Uuid ? canonical_uuid(value, scratch) : std::nullopt) return *uuid;
   switch (value.kind) {
     case Value::Kind::Real: return canonical_real(value);

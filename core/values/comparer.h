@@ -17,7 +17,7 @@ class ValueComparer {
   explicit ValueComparer(const std::string& zone) : zone_(zone) {}
 
   /// A fast test: true means that `value` is already in its canonical form. False means that it may or may not be.
-  static bool has_one_form(const ColumnType& type, const Value& value) {
+  static bool is_known_canonical(const ColumnType& type, const Value& value) {
     using enum Value::Kind;
     if (value.kind == Integer) return !type.time_form.counts_from_1970();
     if (value.kind == Blob) return type.type == Type::Blob;

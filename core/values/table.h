@@ -23,7 +23,7 @@ enum class TriggerUse : std::uint8_t {
   None,
   /// A trigger may set the column's value.
   Fills,
-  Keeps,  ///< A trigger renews the value on every update, as with `updated_at`, so it is not the user's data.
+  Renews,  ///< A trigger renews the value on every update, as with `updated_at`, so it is not the user's data.
 };
 
 struct Column {

@@ -76,7 +76,8 @@ class TableReader {
 
   /// Visits the rows that refer, by the foreign key `reference`, to the stored rows that `changes` affect. If
   /// `reference` is null, visits the affected rows themselves. `found` names the visited table and the columns to read.
-  virtual void follow(const Reference* reference, const Plan& found, RowStream& changes, const RowVisitor& visit) = 0;
+  virtual void visit_referring_rows(const Reference* reference, const Plan& found, RowStream& changes,
+                                    const RowVisitor& visit) = 0;
 };
 
 /// Writes changes (see core/rows/changes.h) in batches. Each write returns the row count that the database reports.

@@ -9,7 +9,7 @@ namespace upsert {
 
 enum class Intent : std::uint8_t {
   Read,
-  Rehearse,  ///< Write, then roll back.
+  DryRun,  ///< Write, then roll back.
   Commit,
 };
 

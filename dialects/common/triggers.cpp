@@ -15,7 +15,9 @@ using Words = std::span<const std::string>;
 
 /// Splits SQL into tokens: names in lower case and without their quotes, and every other character on its own.
 std::vector<std::string> words_of(std::string_view source) {
-  const auto is_in_name = [](char c) { return is_digit(c) || c == '_' || ascii_lower(c) != ascii_upper(c) || c < 0; };
+  const auto is_in_name = [](char c) {
+    return is_digit(c) || c == '_' || ascii_lower(c) != ascii_upper(c) || static_cast<unsigned char>(c) >= 0x80;
+  };
   std::vector<std::string> words;
   while (!source.empty()) {
     const std::size_t quote = std::string_view("\"`[").find(source.front());
@@ -89,13 +91,13 @@ void note_trigger(Table& table, std::string_view source, bool fires_on_update) {
     for (std::size_t i = 0; i + 2 < words.size(); ++i) {
       const std::size_t equals = i + (words[i + 1] == ":" ? 2 : 1);
       if (words[i] != name || words[equals] != "=" || !is_assigned(Words(words).first(i), own_name)) continue;
-      // An undo does not protect a column marked TriggerUse::Keeps, so a doubtful case such as `shipped_at` must not
+      // An undo does not protect a column marked TriggerUse::Renews, so a doubtful case such as `shipped_at` must not
       // get that mark.
       const bool is_time = column.type.type == Type::Timestamp || column.type.type == Type::Instant;
       const bool is_renewed = renews(Words(words).subspan(equals + 1), name);
       const bool keeps =
           fires_on_update && (tracks_changes(name) ? is_renewed || is_time : is_renewed && !has_conditions(words));
-      column.trigger_use = std::max(column.trigger_use, keeps ? TriggerUse::Keeps : TriggerUse::Fills);
+      column.trigger_use = std::max(column.trigger_use, keeps ? TriggerUse::Renews : TriggerUse::Fills);
     }
   }
 }

@@ -122,7 +122,7 @@ class Batcher {
 // If a trigger has moved a row, its old ctid finds nothing, and never another row. So the ctid is still used where the
 // key would match too many rows.
 BatchLayout BatchLayout::for_changes(const Plan& plan, std::span<const std::size_t> written) {
-  if (!plan.table.address.empty() && (plan.addresses_hold || !plan.key_names_one_row())) {
+  if (!plan.table.address.empty() && (plan.addresses_are_stable || !plan.key_names_one_row())) {
     // The server tries a ctid on every partition, unless the key tells it which one.
     const bool has_partitions = plan.table.address.size() > 1;
     return {written, true, has_partitions && !plan.keyless ? key_columns(plan) : std::vector<std::size_t>()};

@@ -35,7 +35,7 @@ LockMode mode_of(Lock lock) {
 
 // After a crash or a failover, a lost transaction's id may be reused. A restart changes the start time and a crash
 // resets the statistics, so an id names the same transaction for as long as this expression keeps its value.
-constexpr std::string_view kServersLife =
+constexpr std::string_view kServerIncarnation =
     "concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), "
     "extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time()))";
 
@@ -113,7 +113,7 @@ class PostgresDatabase final : public Database {
     sequences_.prepare(connection_, true);
     // This server's outcome says nothing about the foreign servers', so no token could settle the outcome.
     if (wrote_foreign_table_) return "";
-    return connection_.execute(fmt::format("SELECT txid_current() || ' ' || {}", kServersLife)).text(0, 0);
+    return connection_.execute(fmt::format("SELECT txid_current() || ' ' || {}", kServerIncarnation)).text(0, 0);
   }
 
   void commit() override {
@@ -139,7 +139,8 @@ class PostgresDatabase final : public Database {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(settings_.wait_seconds);
     for (;;) {
       const Result answer = connection_.query(
-          fmt::format("SELECT txid_status(split_part($1, ' ', 1)::bigint), split_part($1, ' ', 2) = {}", kServersLife),
+          fmt::format("SELECT txid_status(split_part($1, ' ', 1)::bigint), split_part($1, ' ', 2) = {}",
+                      kServerIncarnation),
           {token});
       const std::string status = answer.text(0, 0);
       if (status == "committed") return answer.boolean(0, 1) ? CommitOutcome::Committed : CommitOutcome::Unknown;

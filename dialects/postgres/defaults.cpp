@@ -62,7 +62,7 @@ std::string constant_default(Connection& connection, const Table& table, const C
   return encode_cell(result.field(0, 0) ? wire.decode(*result.field(0, 0), scratch) : Value::null());
 }
 
-SteadyDefaults::SteadyDefaults(Connection& connection, const Plan& plan, Presences presence)
+PrecomputedDefaults::PrecomputedDefaults(Connection& connection, const Plan& plan, Presences presence)
     : presence_(std::move(presence)) {
   for (const std::size_t column : plan.sometimes_defaulted_columns(presence_)) {
     if (std::optional<std::string> cell = steady_default(connection, plan.table, plan.columns[column].column)) {
@@ -72,7 +72,7 @@ SteadyDefaults::SteadyDefaults(Connection& connection, const Plan& plan, Presenc
   }
 }
 
-const Row* SteadyDefaults::Filled::next() {
+const Row* PrecomputedDefaults::Filled::next() {
   const Row* row = rows_->next();
   if (row == nullptr || defaults_->cells_.empty()) return row;
   decode_cells(row->cells, values_);

@@ -16,10 +16,10 @@ namespace upsert::postgres {
 std::string constant_default(Connection& connection, const Table& table, const Column& column);
 
 /// A steady default has one value for the whole transaction, such as a constant or `now()`.
-class SteadyDefaults {
+class PrecomputedDefaults {
  public:
   /// Asks the server for the steady defaults of the columns that only some of the inserted rows leave out.
-  SteadyDefaults(Connection& connection, const Plan& plan, Presences presence);
+  PrecomputedDefaults(Connection& connection, const Plan& plan, Presences presence);
 
   /// The presence of the rows once they have been filled.
   const Presences& presence() const { return presence_; }
@@ -27,11 +27,11 @@ class SteadyDefaults {
   /// Passes on `rows` with the steady defaults filled in. Both arguments must outlive the stream.
   class Filled final : public RowStream {
    public:
-    Filled(const SteadyDefaults& defaults, RowStream& rows) : defaults_(&defaults), rows_(&rows) {}
+    Filled(const PrecomputedDefaults& defaults, RowStream& rows) : defaults_(&defaults), rows_(&rows) {}
     const Row* next() override;
 
    private:
-    const SteadyDefaults* defaults_;
+    const PrecomputedDefaults* defaults_;
     RowStream* rows_;
     std::vector<Value> values_;
     Bytes cells_;

@@ -141,7 +141,8 @@ class Reader final : public TableReader {
     convert_texts(*connection_, plan_->columns[column].column, form, texts, take);
   }
 
-  void follow(const Reference* reference, const Plan& found, RowStream& changes, const RowVisitor& visit) override {
+  void visit_referring_rows(const Reference* reference, const Plan& found, RowStream& changes,
+                            const RowVisitor& visit) override {
     Outputs outputs(found, reference != nullptr ? "child." : "t.");
     const auto statement = [&](const BatchSql& batch) {
       return fmt::format("SELECT {} FROM {}, {} t {} WHERE {}", outputs.sql(), batch.source, plan_->table.id,
@@ -167,7 +168,8 @@ class Reader final : public TableReader {
   std::string scope_condition() const {
     std::string condition = "true";
     for (const PlanColumn& column : plan_->columns) {
-      if (column.above) condition += fmt::format(" AND {} > {}", stored_value(column.column), *column.above);
+      if (column.read_only_above)
+        condition += fmt::format(" AND {} > {}", stored_value(column.column), *column.read_only_above);
       if (!column.scoped || column.type().as_text) continue;
       const Value value = decode_cell(column.constant);
       condition += " AND ";

@@ -77,7 +77,7 @@ class Writer final : public TableWriter {
     if (!defaults_) defaults_.emplace(*connection_, *plan_, presence_);
     const Plan& plan = *plan_;
     const Presences& presence = defaults_->presence();
-    SteadyDefaults::Filled filled(*defaults_, watched);
+    PrecomputedDefaults::Filled filled(*defaults_, watched);
     // In file order, the set of defaulted columns may change with every row, and a statement for each set would be far
     // too slow. A VALUES list can say DEFAULT, but its length is limited, so it does not suit rows that refer to each
     // other and must share a statement.
@@ -196,7 +196,7 @@ class Writer final : public TableWriter {
   const Plan* plan_;
   Presences presence_;
   std::uint64_t batch_rows_;
-  std::optional<SteadyDefaults> defaults_;
+  std::optional<PrecomputedDefaults> defaults_;
   Bytes chunk_;
   Bytes scratch_;
   std::vector<Value> values_;

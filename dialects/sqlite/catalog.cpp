@@ -198,7 +198,7 @@ void SqliteCatalog::read_definitions(Table& table) const {
     }
     if (entries.text(0) != "table") continue;
     if (entries.integer(1) != 0) table.traits |= kDeclaresConflictClause;
-    for (Column& column : table.columns) adopt_makers_spelling(column, entries.value(2).bytes);
+    for (Column& column : table.columns) adopt_orm_spelling(column, entries.value(2).bytes);
   }
 }
 

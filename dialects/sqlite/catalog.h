@@ -45,6 +45,6 @@ std::string_view declaration_of(Type type);
 
 /// Gives `column` the time or UUID format of the library that wrote `create_sql`, if that is Django, Rails or
 /// SQLAlchemy. Each library finds only values in its own format, and an empty column has no values to show the format.
-void adopt_makers_spelling(Column& column, std::string_view create_sql);
+void adopt_orm_spelling(Column& column, std::string_view create_sql);
 
 }  // namespace upsert::sqlite

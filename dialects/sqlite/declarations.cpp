@@ -43,7 +43,7 @@ std::string_view declaration_of(Type type) {
   }
 }
 
-void adopt_makers_spelling(Column& column, std::string_view create_sql) {
+void adopt_orm_spelling(Column& column, std::string_view create_sql) {
   const auto says = [&](const std::string& words) { return create_sql.find(words) != std::string_view::npos; };
   ColumnType& type = column.type;
   // Django and SQLAlchemy declare a UUID as char(32), which has no room for dashes.

@@ -12,7 +12,7 @@ constexpr std::uint64_t kRowidSign = std::uint64_t{1} << 63U;
 /// SQLite reuses a deleted rowid, so where a trigger may delete rows, the key is checked as well as the rowid.
 std::vector<std::size_t> columns_to_check(const Plan& plan) {
   if (plan.table.address.empty()) return identifying_columns(plan);
-  return plan.addresses_hold ? std::vector<std::size_t>() : key_columns(plan);
+  return plan.addresses_are_stable ? std::vector<std::size_t>() : key_columns(plan);
 }
 
 }  // namespace

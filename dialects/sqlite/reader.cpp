@@ -93,7 +93,8 @@ class Reader final : public TableReader {
     std::ranges::for_each(texts, take);
   }
 
-  void follow(const Reference* reference, const Plan& found, RowStream& changes, const RowVisitor& visit) override {
+  void visit_referring_rows(const Reference* reference, const Plan& found, RowStream& changes,
+                            const RowVisitor& visit) override {
     const std::string qualifier = reference != nullptr ? "child." : "t.";
     const bool has_address = !found.table.address.empty();
     std::string outputs = has_address ? qualifier + found.table.address.front() : "0";
@@ -139,7 +140,8 @@ class Reader final : public TableReader {
     for (std::size_t i = 0; i < plan_->columns.size(); ++i) {
       const PlanColumn& column = plan_->columns[i];
       if (column.scoped) scope_condition_ += " AND " + equals_constant(i);
-      if (column.above) scope_condition_ += fmt::format(" AND {} > {}", stored_value(column.column), *column.above);
+      if (column.read_only_above)
+        scope_condition_ += fmt::format(" AND {} > {}", stored_value(column.column), *column.read_only_above);
     }
   }
 

@@ -49,7 +49,7 @@ const std::vector<std::string>& SpellingFinder::find(std::span<const Value> give
   found_.clear();
   add(value);
   if (!value.has_content()) return found_;
-  add_foreseeable(value);
+  add_known_spellings(value);
   if (range_) add_strays(given, value);
   return found_;
 }
@@ -59,7 +59,7 @@ void SpellingFinder::add(const Value& spelling) {
   if (std::ranges::count(found_, cell) == 0) found_.emplace_back(cell);
 }
 
-void SpellingFinder::add_foreseeable(const Value& value) {
+void SpellingFinder::add_known_spellings(const Value& value) {
   if (value.kind == Value::Kind::Blob) add(Value::text(to_text(value)));
   scratch_.clear();
   if (value.bytes.starts_with("\\x") && append_unhexed(scratch_, value.bytes.substr(2)))

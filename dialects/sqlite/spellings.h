@@ -33,7 +33,7 @@ class SpellingFinder {
 
  private:
   void add(const Value& spelling);
-  void add_foreseeable(const Value& value);
+  void add_known_spellings(const Value& value);
   void add_strays(std::span<const Value> given, const Value& value);
   void search_day(std::span<const Value> given, std::int64_t day);
   /// Records the strays from `start` up to `end`, unless that range was already searched. An empty `end` has no limit.

@@ -29,7 +29,7 @@ class ZipArchive::Handle {
   explicit Handle(const File& file) : file_(file), size_(file.size()) {
     if (size_ == 0) refuse_empty_file(file);
     zip_error_init(&error_);
-    zip_source_t* source = zip_source_function_create(&Handle::obey, this, &error_);
+    zip_source_t* source = zip_source_function_create(&Handle::source_callback, this, &error_);
     if (source == nullptr) throw std::bad_alloc();
     archive_.reset(zip_open_from_source(source, ZIP_RDONLY, &error_));
     if (archive_) return;
@@ -62,7 +62,7 @@ class ZipArchive::Handle {
   }
 
  private:
-  static zip_int64_t obey(void* handle, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+  static zip_int64_t source_callback(void* handle, void* data, zip_uint64_t length, zip_source_cmd_t command) {
     Handle& self = *static_cast<Handle*>(handle);
     switch (command) {
       case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_SEEKABLE;

@@ -33,12 +33,12 @@ class GridSource final : public RecordSource {
     }
     std::uint64_t footer_rows = layout.skip_footer;
     if (footer_rows == 0) return;
-    scout_ = reading();
-    while (footer_rows > 0 && next_with_values(*scout_) != nullptr) --footer_rows;
+    footer_lookahead_ = reading();
+    while (footer_rows > 0 && next_with_values(*footer_lookahead_) != nullptr) --footer_rows;
   }
 
   const Record* next() override {
-    if (scout_ && next_with_values(*scout_) == nullptr) return nullptr;
+    if (footer_lookahead_ && next_with_values(*footer_lookahead_) == nullptr) return nullptr;
     const Record* row = next_with_values(*rows_);
     return row == nullptr || row->cells.size() == fields_.size() ? row : &fitted(*row);
   }
@@ -46,7 +46,7 @@ class GridSource final : public RecordSource {
   const std::vector<Field>& fields() const override { return fields_; }
   double progress() const override { return rows_->progress(); }
   std::string sheet() const override { return rows_->sheet(); }
-  bool may_be_cut() const override { return (scout_ ? scout_ : rows_)->may_be_cut(); }
+  bool may_be_cut() const override { return (footer_lookahead_ ? footer_lookahead_ : rows_)->may_be_cut(); }
   // A sheet leaves no trace of an empty row.
   bool may_have_blank_rows() const override { return met_blank_row_ || !is_delimited(); }
   bool is_delimited() const override { return !rows_->omits_empty_cells(); }
@@ -89,7 +89,7 @@ class GridSource final : public RecordSource {
   const File& file_;
   std::unique_ptr<RowReader> rows_;
   /// Runs ahead of `rows_` by the footer's length, so that a footer of any size costs no memory.
-  std::unique_ptr<RowReader> scout_;
+  std::unique_ptr<RowReader> footer_lookahead_;
   std::uint64_t header_line_;
   bool has_key_;
   bool met_blank_row_ = false;

@@ -66,14 +66,14 @@ bool is_time_despite_digits(std::string_view letters) {
   return ends_in_seconds || letters.find("yy") != std::string::npos || letters.find_first_of("[:") != std::string::npos;
 }
 
-Shown shown_by_section(std::string_view letters) {
+NumberFormatKind shown_by_section(std::string_view letters) {
   const std::size_t placeholder = letters.find_first_of("0#?@");
   const std::string_view fields = letters.substr(0, placeholder);
   const auto has = [](std::string_view text, const char* any) { return text.find_first_of(any) != std::string::npos; };
-  if (!has(fields, "[ymdhs")) return Shown::Number;
-  if (placeholder != std::string::npos && !is_time_despite_digits(fields)) return Shown::Number;
-  if (has(letters, "[")) return Shown::Duration;
-  return has(letters, "hs") && !has(letters, "yd") ? Shown::TimeOfDay : Shown::Date;
+  if (!has(fields, "[ymdhs")) return NumberFormatKind::Number;
+  if (placeholder != std::string::npos && !is_time_despite_digits(fields)) return NumberFormatKind::Number;
+  if (has(letters, "[")) return NumberFormatKind::Duration;
+  return has(letters, "hs") && !has(letters, "yd") ? NumberFormatKind::TimeOfDay : NumberFormatKind::Date;
 }
 
 /// `2024-01-31`
@@ -121,33 +121,35 @@ std::optional<std::int64_t> iso_duration(std::string_view text) {
 
 }  // namespace
 
-Shown shown_by_builtin_format(std::uint32_t id) {
+NumberFormatKind shown_by_builtin_format(std::uint32_t id) {
   const auto within = [id](std::uint32_t first, std::uint32_t last) { return id >= first && id <= last; };
   // The ids from 27 to 36 and from 50 on are those of East Asian and Thai editions.
-  if (id == 46 || id == 79) return Shown::Duration;
-  if (within(18, 21) || within(32, 33) || within(45, 47) || within(75, 76) || within(78, 80)) return Shown::TimeOfDay;
-  return within(14, 22) || within(27, 36) || within(50, 58) || within(71, 81) ? Shown::Date : Shown::Number;
+  if (id == 46 || id == 79) return NumberFormatKind::Duration;
+  if (within(18, 21) || within(32, 33) || within(45, 47) || within(75, 76) || within(78, 80))
+    return NumberFormatKind::TimeOfDay;
+  return within(14, 22) || within(27, 36) || within(50, 58) || within(71, 81) ? NumberFormatKind::Date
+                                                                              : NumberFormatKind::Number;
 }
 
-Shown shown_by_format_code(std::string_view code) {
+NumberFormatKind shown_by_format_code(std::string_view code) {
   for (const std::string& letters : letters_by_section(code)) {
-    if (const Shown shown = shown_by_section(letters); shown != Shown::Number) return shown;
+    if (const NumberFormatKind shown = shown_by_section(letters); shown != NumberFormatKind::Number) return shown;
   }
-  return Shown::Number;
+  return NumberFormatKind::Number;
 }
 
-Cell::Kind append_serial(Bytes& out, double serial, Shown shown, DateSystem system) {
+Cell::Kind append_serial(Bytes& out, double serial, NumberFormatKind shown, DateSystem system) {
   const bool in_range = std::abs(serial) < kLastSerial + 1;
   const std::int64_t micros = in_range ? rounded_to_millisecond(serial * 86'400) : 0;
-  if (in_range && shown == Shown::Duration) return append_elapsed(out, micros);
+  if (in_range && shown == NumberFormatKind::Duration) return append_elapsed(out, micros);
   const std::int64_t days = day_of(micros);
   const std::int64_t time = micros - days * kMicrosPerDay;
   const bool from_1900 = system == DateSystem::From1900;
-  if (in_range && days == 0 && (shown == Shown::TimeOfDay || from_1900)) {
+  if (in_range && days == 0 && (shown == NumberFormatKind::TimeOfDay || from_1900)) {
     append_time_of_day(out, time);
     return Cell::Kind::Time;
   }
-  if (shown == Shown::TimeOfDay && std::abs(serial) < kLongestSumOfHours) return append_elapsed(out, micros);
+  if (shown == NumberFormatKind::TimeOfDay && std::abs(serial) < kLongestSumOfHours) return append_elapsed(out, micros);
 
   std::int64_t day = kSerialEpoch + days + (from_1900 ? 0 : kSerialsBefore1904);
   // Excel has no negative dates, and programs that write them count real days, with no 29 February 1900.

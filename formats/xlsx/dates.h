@@ -11,7 +11,7 @@
 namespace upsert {
 
 /// How a number format displays a number.
-enum class Shown : std::uint8_t { Number, Date, TimeOfDay, Duration };
+enum class NumberFormatKind : std::uint8_t { Number, Date, TimeOfDay, Duration };
 
 /// The year from which a workbook counts its days.
 enum class DateSystem : std::uint8_t { From1900, From1904 };
@@ -23,12 +23,12 @@ inline constexpr std::int64_t kSerialEpoch = -36'526;
 inline constexpr std::int64_t kFirstSoundSerial = 61;
 inline constexpr std::int64_t kLastSerial = 2'958'465;  ///< 9999-12-31.
 
-Shown shown_by_builtin_format(std::uint32_t id);
-Shown shown_by_format_code(std::string_view code);
+NumberFormatKind shown_by_builtin_format(std::uint32_t id);
+NumberFormatKind shown_by_format_code(std::string_view code);
 
 /// Appends what `serial` stands for, to the millisecond and with no time at midnight, and returns its kind. A serial
 /// that is no date gives an Error.
-Cell::Kind append_serial(Bytes& out, double serial, Shown shown, DateSystem system);
+Cell::Kind append_serial(Bytes& out, double serial, NumberFormatKind shown, DateSystem system);
 
 /// Appends an ISO date cell's text as `append_serial` would spell it, and returns its kind. Text with an offset stays
 /// as it is.

@@ -86,9 +86,9 @@ std::string part_of_type(const std::vector<Relationship>& links, std::string_vie
   return link == links.end() ? usual : link->part;
 }
 
-std::vector<Shown> read_styles(const Package& package, const std::string& part) {
-  std::map<std::uint32_t, Shown> custom_formats;
-  std::vector<Shown> styles;
+std::vector<NumberFormatKind> read_styles(const Package& package, const std::string& part) {
+  std::map<std::uint32_t, NumberFormatKind> custom_formats;
+  std::vector<NumberFormatKind> styles;
   std::string list;  // The enclosing list, since other lists hold elements of the same names.
   package.visit(part, [&](std::string_view name, XmlAttributes attributes) {
     if (name == "numFmts" || name == "cellStyleXfs" || name == "cellXfs" || name == "dxfs") list = name;

@@ -81,7 +81,7 @@ class SheetReader final : public RowReader, private XmlParser {
   /// What has been seen of the cell being parsed.
   struct OpenCell {
     Stored stored = Stored::Number;
-    Shown shown = Shown::Number;
+    NumberFormatKind shown = NumberFormatKind::Number;
     bool has_formula = false;
     bool has_result = false;
     bool has_inline_text = false;
@@ -201,7 +201,8 @@ class SheetReader final : public RowReader, private XmlParser {
   Cell::Kind append_number(std::string_view digits) {
     const std::optional<double> number = parse_number<double>(digits);
     if (!number || !std::isfinite(*number)) return append_unreadable(digits);
-    if (cell_.shown != Shown::Number) return append_serial(text_, *number, cell_.shown, context_->date_system);
+    if (cell_.shown != NumberFormatKind::Number)
+      return append_serial(text_, *number, cell_.shown, context_->date_system);
     text_.append(digits);
     return Cell::Kind::SheetNumber;
   }

@@ -18,7 +18,7 @@ struct SheetContext {
   /// The workbook asks to be recalculated on opening. Libraries that cannot calculate set this, and save 0 as each
   /// formula's result.
   bool awaits_calculation = false;
-  std::vector<Shown> styles;  ///< Indexed by a cell's style number.
+  std::vector<NumberFormatKind> styles;  ///< Indexed by a cell's style number.
   SharedStrings strings;
 };
 

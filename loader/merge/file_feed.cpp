@@ -128,7 +128,7 @@ void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
   }
 
   if (source.fields_may_grow()) review(file);
-  if (source.may_be_cut() && !options_->whole) perhaps_cut_ = &part;
+  if (source.may_be_cut() && !options_->whole) possibly_cut_file_ = &part;
   traits_.may_round_reals |= source.is_delimited();
   traits_.may_hide_blank_rows |= source.may_have_blank_rows();
   cursor.check_unchanged();

@@ -34,7 +34,7 @@ class FileFeed final : public Feed {
   /// Whether any file is left to load after `pass_over`.
   bool has_parts() const { return !parts_.empty(); }
   /// After `split`: a file that may be truncated because its last line has no line end, or null.
-  const Part* perhaps_cut() const { return perhaps_cut_; }
+  const Part* possibly_cut_file() const { return possibly_cut_file_; }
 
   /// Reads the files again, and shows `visit` each record with its number.
   void revisit(const std::function<void(std::uint64_t number, const FileCursor& cursor)>& visit) const;
@@ -64,7 +64,7 @@ class FileFeed final : public Feed {
   std::set<std::string> noticed_;
   std::uint64_t records_ = 0;
   FileTraits traits_;  ///< The traits that the file readers report. The splitter supplies the rest.
-  const Part* perhaps_cut_ = nullptr;
+  const Part* possibly_cut_file_ = nullptr;
 };
 
 }  // namespace upsert

@@ -16,7 +16,7 @@ constexpr std::uint64_t kCellsToEstimateSize = 100'000;
 
 /// Adds the plan's settings that depend on the whole run, and not on the load alone.
 Plan fit_to_run(Plan plan, bool deletes_wait, const Budget& budget) {
-  if (deletes_wait) plan.addresses_hold = false;  // Whatever is written before the deletes may move their rows.
+  if (deletes_wait) plan.addresses_are_stable = false;  // Whatever is written before the deletes may move their rows.
   plan.fan_out = {budget.partitions};
   return plan;
 }
@@ -70,7 +70,7 @@ void Merge::split_and_select(Feed& feed) {
   if (needs_server) {
     const SpoolRuns rows = all_runs(file_.partitions);
     show_progress("converting values", count_rows(rows));
-    const Split converted = transaction_->ask(Normalise{plan_, rows, most_traced()});
+    const Split converted = transaction_->ask(Normalise{plan_, rows, max_traced_refusals()});
     file_.gave_up = converted.gave_up;
     file_.partitions = converted.partitions;
     file_.rejects += converted.rejects;
@@ -88,7 +88,7 @@ void Merge::split_and_select(Feed& feed) {
 }
 
 // Tracing a refused row takes several statements. A run that must fail needs only enough to show what is wrong.
-std::uint64_t Merge::most_traced() const {
+std::uint64_t Merge::max_traced_refusals() const {
   constexpr std::uint64_t kEnoughToShow = 100;
   return std::max(max_rejects_.most_of(records_), kEnoughToShow);
 }
@@ -123,7 +123,7 @@ void Merge::match() {
   const auto is_null_scope = [](const PlanColumn& each) { return each.scoped && decode_cell(each.constant).is_null(); };
   const bool adds_nulls =
       matched_.inserts_null_keys || (matched_.counts.inserts > 0 && std::ranges::any_of(plan_.columns, is_null_scope));
-  if (adds_nulls && plan_.rules.needs_table() && transaction_->shares_table(plan_.table.id)) {
+  if (adds_nulls && plan_.rules.needs_table() && transaction_->allows_other_writers(plan_.table.id)) {
     throw RetryableError(RetryPolicy::LockOutWriters,
                          Failure(ErrorKind::NotReady, "a unique index does not guard a key with a NULL"));
   }
@@ -133,7 +133,7 @@ void Merge::match() {
   report_->counts.rejects += file_.rejects;
 }
 
-std::vector<Operation> Merge::due_at_once() const {
+std::vector<Operation> Merge::immediate_operations() const {
   using enum Operation;
   return deletes_wait_ ? std::vector{Update, Insert} : std::vector{Delete, Update, Insert};
 }
@@ -159,9 +159,9 @@ void Merge::write_shared(const Changes& changes, std::size_t writers) {
       transaction_->options().intent == Intent::Commit && report_->counts.rejects <= max_rejects_.most_of(records_);
   Pool& pool = transaction_->pool();
   for (std::size_t writer = 0; writer < writers; ++writer) {
-    pool.send(writer,
-              Write{plan_, file_.traits.presence, changes, matched_.updated_columns,
-                    transaction_->shares_table(plan_.table.id), writer, writers, most_traced(), expects_commit});
+    pool.send(writer, Write{plan_, file_.traits.presence, changes, matched_.updated_columns,
+                            transaction_->allows_other_writers(plan_.table.id), writer, writers, max_traced_refusals(),
+                            expects_commit});
   }
   discard_partitions();
   for (std::size_t writer = 0; writer < writers; ++writer) {

@@ -49,7 +49,7 @@ class Merge {
   /// Compares the feed's rows with the stored rows, in all workers, to find the changes. Writes nothing to the table.
   void match();
   /// The kinds of change that may be written straight after the match. The rest wait for the run's other merges.
-  std::vector<Operation> due_at_once() const;
+  std::vector<Operation> immediate_operations() const;
   /// Writes the unwritten changes of the given kinds. A read-only run only marks them as written.
   void write(const std::vector<Operation>& operations);
   /// Throws a Failure unless the database confirms every write.
@@ -78,7 +78,7 @@ class Merge {
 
  private:
   void show_progress(std::string_view doing, std::optional<std::uint64_t> total);
-  std::uint64_t most_traced() const;
+  std::uint64_t max_traced_refusals() const;
   Selected select_with_records();
   std::vector<Matched> match_in_all_workers(const Partitions& stored);
   void write_shared(const Changes& changes, std::size_t writers);

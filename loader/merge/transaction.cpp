@@ -80,10 +80,10 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySet
   for (std::size_t writer = 0; writer < writers_; ++writer) pool_->send(writer, Connect{connection_});
 }
 
-std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<Wanted>& wanted) {
+std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<TableToLock>& wanted) {
   std::vector<std::optional<Table>> tables;
   std::vector<TableLock> locks;
-  for (const Wanted& each : wanted) {
+  for (const TableToLock& each : wanted) {
     const std::optional<Table>& table =
         tables.emplace_back(each.may_be_missing ? ask(Describe{each.name}) : describe_existing(each.name));
     if (table) locks.push_back({table->id, each.lock(*table)});
@@ -111,11 +111,11 @@ void Transaction::begin(std::vector<TableLock> locks) {
   }
 }
 
-bool Transaction::found_table(const std::string& table_id) const {
+bool Transaction::table_existed(const std::string& table_id) const {
   return std::ranges::count(locks_, table_id, &TableLock::table_id) > 0;
 }
 
-bool Transaction::shares_table(const std::string& table_id) const {
+bool Transaction::allows_other_writers(const std::string& table_id) const {
   const auto is_weak = [&](const TableLock& each) {
     return each.table_id == table_id && each.lock == Lock::AgainstLoads;
   };

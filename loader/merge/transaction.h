@@ -49,18 +49,18 @@ class Transaction final : public PlanningContext {
   std::vector<std::string> sample(const Sample& request) override { return ask(request); }
 
   /// A table to lock. `lock` chooses the lock's strength from the table's description.
-  struct Wanted {
+  struct TableToLock {
     std::string name;
     bool may_be_missing = false;
     std::function<Lock(const Table&)> lock;
   };
   /// Begins the transaction and locks the tables. Returns their descriptions from just before the lock, with an empty
   /// entry for a missing table. Throws a Failure if a table is missing without `may_be_missing`.
-  std::vector<std::optional<Table>> lock_and_begin(const std::vector<Wanted>& wanted);
+  std::vector<std::optional<Table>> lock_and_begin(const std::vector<TableToLock>& wanted);
   /// Whether this table was there when the transaction began.
-  bool found_table(const std::string& table_id) const;
+  bool table_existed(const std::string& table_id) const;
   /// Whether other database clients may write to this table during the transaction.
-  bool shares_table(const std::string& table_id) const;
+  bool allows_other_writers(const std::string& table_id) const;
 
   /// The number of workers that write. Their indexes start at `kHolder`.
   std::size_t writers() const { return writers_; }

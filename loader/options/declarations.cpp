@@ -193,12 +193,12 @@ OptionGroup declare_common_options(RunOptions& run) {
 }
 
 OptionGroup declare_preview_options(RunOptions& run) {
-  return {"Previews",
-          {{"dry-run", "", "Do it all, then roll back.",
-            [&](Text) { run.intent = std::min(run.intent, Intent::Rehearse); }},
-           {"show", "N", "How many rows of each kind a preview shows. Default: 10.",
-            [&](Text text) { run.show = read_count(text); }},
-           {"report", "FILE", "Write the summary and the first changes as an HTML page.", store(run.report), kPath}}};
+  return {
+      "Previews",
+      {{"dry-run", "", "Do it all, then roll back.", [&](Text) { run.intent = std::min(run.intent, Intent::DryRun); }},
+       {"show", "N", "How many rows of each kind a preview shows. Default: 10.",
+        [&](Text text) { run.show = read_count(text); }},
+       {"report", "FILE", "Write the summary and the first changes as an HTML page.", store(run.report), kPath}}};
 }
 
 OptionGroup declare_record_options(RunOptions& run) {

@@ -85,7 +85,7 @@ KeyChoice identifying_key(const Table& table) {
   const auto identifies = [&](std::size_t place) {
     const Column& column = table.columns[place];
     return column.not_null && column.readable && !column.generated && column.equality != Equality::Unknown &&
-           column.trigger_use != TriggerUse::Keeps;
+           column.trigger_use != TriggerUse::Renews;
   };
   const Index* best = nullptr;
   for (const Index& index : table.indexes) {

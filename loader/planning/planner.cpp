@@ -34,7 +34,7 @@ class Planner {
 
     const bool keyless = options_->rules().deletes_missing_rows() && key_.columns.empty();
     in_files_ = columns_in_files(keyless);
-    const bool findable = settle_readings();
+    const bool findable = resolve_column_formats();
     result_.oracle = search_columns(*context_, table_);
     Plan& plan = result_.plan;
     plan = {.table = table_,
@@ -44,7 +44,7 @@ class Planner {
             .multiple_matches = options_->multiple_matches,
             .exact_keys = options_->exact_keys,
             .timezone = options_->timezone,
-            .addresses_hold = table_.plain};
+            .addresses_are_stable = table_.plain};
     choose_columns(assign_roles(table_, *options_, key_.columns, context_->report().started_instant(), result_.oracle));
     const bool needs_all_rows =
         plan.rules.needs_all_rows() || (options_->max_changes && options_->max_changes->is_percent);
@@ -57,7 +57,7 @@ class Planner {
 
  private:
   /// Applies --type and what a sample shows. Returns whether an index can find the keys as they would be written.
-  bool settle_readings() {
+  bool resolve_column_formats() {
     std::vector<bool> stated(table_.columns.size());
     for (const auto& [name, type] : options_->types) {
       const std::size_t column = names_.require(name, "`type`"_msg);
@@ -247,7 +247,7 @@ class Planner {
     }
     if (table_.hides_rows && !key_.unique && plan.rules.needs_table() && plan.rules.inserts()) {
       throw Failure(ErrorKind::Setup,
-                    fmt::format("row security may hide rows of table {}, and the load would add their twins",
+                    fmt::format("row security may hide rows of table {}, and the load would insert them a second time",
                                 in_quotes(table_.name)),
                     "add a unique index on the key, or load as a role that sees every row");
     }

@@ -117,7 +117,7 @@ struct LogTable::Entry {
 LogTable::LogTable(Transaction& transaction, std::string name)
     : transaction_(&transaction), name_(std::move(name)), table_(transaction.ask(Describe{name_})) {}
 
-bool LogTable::tells_files_apart() const {
+bool LogTable::has_version_2_columns() const {
   const ColumnNames names(*table_);
   return std::ranges::all_of(kIdentityColumns,
                              [&](std::string_view name) { return names.find(std::string(name)).has_value(); });
@@ -144,7 +144,7 @@ void LogTable::pass_over_logged(const Plan& plan, Delivery& delivery) const {
 std::vector<LogTable::Entry> LogTable::read_entries(const Plan& plan, const Delivery& delivery) const {
   const ColumnNames names(*table_);
   std::vector<std::string_view> wanted{"table_name", "files", "sha256"};
-  if (tells_files_apart()) wanted.insert(wanted.end(), kIdentityColumns.begin(), kIdentityColumns.end());
+  if (has_version_2_columns()) wanted.insert(wanted.end(), kIdentityColumns.begin(), kIdentityColumns.end());
   Plan log{.table = *table_};
   for (const std::string_view name : wanted)
     log.columns.push_back({table_->columns[names.require(std::string(name), kFlag)]});
@@ -186,7 +186,7 @@ bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& deliv
   for (const std::string_view column : kIdentityColumns) {
     hint += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
   }
-  if (tells_files_apart()) {
+  if (has_version_2_columns()) {
     if (!scope_has_rows(plan)) return false;  // The file cannot have been loaded into a scope that has no rows.
     hint = "this scope has rows already; if the file is not among them, load it once without `log-table`"_msg;
   }
@@ -212,7 +212,7 @@ void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& cou
   for (const auto& [name, count] : named_counts(counts))
     values.push_back({std::string(name), Type::Integer, std::to_string(count)});
   // A version 1 table may have a column of the user's own under one of the newer names.
-  if (!table_ || tells_files_apart()) {
+  if (!table_ || has_version_2_columns()) {
     const std::optional<std::string> changes =
         report.changes_file
             ? std::optional(std::string(json_text(std::filesystem::absolute(*report.changes_file).string())))

@@ -28,7 +28,7 @@ class LogTable {
   struct Entry;
 
   /// Whether the table has the columns that version 2 adds to tell files apart.
-  bool tells_files_apart() const;
+  bool has_version_2_columns() const;
   std::vector<Entry> read_entries(const Plan& plan, const Delivery& delivery) const;
   bool holds(const Entry& entry, const Plan& plan, const Delivery& delivery, const DeliveredFile& file) const;
   bool scope_has_rows(const Plan& plan) const;

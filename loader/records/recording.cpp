@@ -63,7 +63,7 @@ Recording::Recording(Transaction& transaction, const Merge& merge)
                                                             [](Presence each) { return each == Presence::Always; });
   const bool lacks_key = appends() ? !gives_key : plan_.keyless && !plan_.soft_delete;
   if (commits_ && can_read_ && lacks_key && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
-    look_before_writing();
+    remember_existing_rows();
   }
 }
 
@@ -74,7 +74,7 @@ bool Recording::leaves_values_to_table() const {
   return !plan_.table.plain;
 }
 
-void Recording::look_before_writing() {
+void Recording::remember_existing_rows() {
   const auto id = std::ranges::find_if(plan_.columns, [&](const PlanColumn& each) {
     return each.column.is_id && presence_[*plan_.find_column(each.name())] == Presence::Never &&
            each.type().type == Type::Integer;
@@ -87,7 +87,8 @@ void Recording::look_before_writing() {
       transaction_->ask(Sample{{.table = plan_.table, .columns = {*id}}, SampleKind::Greatest}).front();
   above_old_ids_ = plan_;
   if (!greatest.empty()) {
-    above_old_ids_->columns[static_cast<std::size_t>(id - plan_.columns.begin())].above = decode_cell(greatest).number;
+    above_old_ids_->columns[static_cast<std::size_t>(id - plan_.columns.begin())].read_only_above =
+        decode_cell(greatest).number;
   }
 }
 
@@ -142,8 +143,8 @@ SpoolRuns Recording::find_by_key(const SpoolRuns& written) {
   return all_runs(transaction_->ask(Select{plan_, count_rows(written), keys.finish()}).value().partitions);
 }
 
-/// Returns the rows that are new since `look_before_writing`, or nullopt if that was not called. Also returns nullopt
-/// if their count differs from the inserts, which means that a trigger has added or edited other rows.
+/// Returns the rows that are new since `remember_existing_rows`, or nullopt if that was not called. Also returns
+/// nullopt if their count differs from the inserts, which means that a trigger has added or edited other rows.
 std::optional<SpoolRuns> Recording::find_added_rows() {
   if (!above_old_ids_ && !old_rows_) return std::nullopt;
   const Columns all = first_columns(plan_.columns.size());
@@ -240,7 +241,7 @@ Recording::Columns Recording::first_columns(std::size_t count) {
 }
 
 bool Recording::is_unsure(const PlanColumn& column) const {
-  if (column.column.trigger_use == TriggerUse::Keeps) return true;
+  if (column.column.trigger_use == TriggerUse::Renews) return true;
   const bool is_read_back = commits_ && can_read_ && (appends() || plan_.key_names_one_row());
   const bool is_bookkeeping = column.role.updated && !column.role.compared;
   return !plan_.table.plain && !is_read_back && (is_bookkeeping || column.column.trigger_use == TriggerUse::Fills);

@@ -37,7 +37,7 @@ class Recording {
   bool appends() const { return plan_.rules.appends(); }
   bool leaves_values_to_table() const;
   bool is_unsure(const PlanColumn& column) const;
-  void look_before_writing();
+  void remember_existing_rows();
   SpoolRuns scan(const Plan& plan);
   SpoolRuns find_by_key(const SpoolRuns& written);
   std::optional<SpoolRuns> find_added_rows();

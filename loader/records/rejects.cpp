@@ -14,28 +14,6 @@
 namespace upsert {
 namespace {
 
-/// Why bad rows cannot be set aside although --rejects is given, or nullopt if they can.
-std::optional<std::string> find_objection(const Spool& spool, const Limit& limit, const Merge& merge,
-                                          const Counts& counts) {
-  if (merge.transaction_ended()) return "this row cannot be set aside, because its refusal ended the transaction";
-  if (merge.plan().rules.deletes_missing_rows() && merge.unreadable_keys() > 0) {
-    return "a sync cannot set aside a record whose key is unreadable, because it would delete that record's row";
-  }
-  if (merge.plan().keyless) {
-    return "a sync with no key cannot set a record aside, because it would delete that record's row";
-  }
-  if (merge.updates_were_refused() && merge.matched().multiple_matches.count > 0) {
-    return "a record that may match several rows cannot be set aside, because some of them may have taken it";
-  }
-  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && !first->record) {
-    return "a delete cannot be set aside";
-  }
-  if (merge.gave_up()) return fmt::format("more records are bad than `max-rejects` {} allows"_msg, limit.text);
-  if (!limit.is_exceeded_by(counts.rejects, counts.records())) return std::nullopt;
-  return fmt::format("{} of {} are bad, which is more than `max-rejects` {}"_msg, counts.rejects,
-                     counted(counts.records(), "record"), limit.text);
-}
-
 boost::json::object record_json(const FileCursor& cursor) {
   const std::vector<Field>& fields = cursor.source().fields();
   boost::json::object object;
@@ -56,10 +34,25 @@ boost::json::object record_json(const FileCursor& cursor) {
 
 }  // namespace
 
-std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge,
-                                              const Counts& counts) {
-  if (merge.bad_rows().empty()) return std::nullopt;
-  return options.max_rejects ? find_objection(spool, *options.max_rejects, merge, counts) : "";
+std::optional<std::string> why_not_set_aside(const Spool& spool, const Limit& limit, const Merge& merge) {
+  if (merge.transaction_ended()) return "this row cannot be set aside, because its refusal ended the transaction";
+  if (merge.plan().rules.deletes_missing_rows() && merge.unreadable_keys() > 0) {
+    return "a sync cannot set aside a record whose key is unreadable, because it would delete that record's row";
+  }
+  if (merge.plan().keyless) {
+    return "a sync with no key cannot set a record aside, because it would delete that record's row";
+  }
+  if (merge.updates_were_refused() && merge.matched().multiple_matches.count > 0) {
+    return "a record that may match several rows cannot be set aside, because some of them may have taken it";
+  }
+  if (const auto first = BadRowReader(spool, merge.bad_rows()).next(); first && !first->record) {
+    return "a delete cannot be set aside";
+  }
+  if (merge.gave_up()) return fmt::format("more records are bad than `max-rejects` {} allows"_msg, limit.text);
+  const Counts& counts = merge.report().counts;
+  if (!limit.is_exceeded_by(counts.rejects, counts.records())) return std::nullopt;
+  return fmt::format("{} of {} are bad, which is more than `max-rejects` {}"_msg, counts.rejects,
+                     counted(counts.records(), "record"), limit.text);
 }
 
 void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed, const std::string& objection) {

@@ -10,10 +10,8 @@ namespace upsert {
 [[noreturn]] void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed,
                                  const std::string& objection = {});
 
-/// Returns why the merge's bad rows cannot be set aside, or nullopt if they can be or there are none. The reason is an
-/// empty string if the user did not ask for rejects.
-std::optional<std::string> object_to_bad_rows(const Spool& spool, const LoadOptions& options, const Merge& merge,
-                                              const Counts& counts);
+/// Why the merge's bad rows cannot be set aside within `limit`, or nothing if they can.
+std::optional<std::string> why_not_set_aside(const Spool& spool, const Limit& limit, const Merge& merge);
 
 /// Writes one JSON object for each bad record, in file order, with the record as its file has it.
 void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const OptionSpelling& spelling,

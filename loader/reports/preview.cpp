@@ -61,7 +61,7 @@ class PreviewMaker {
     decode_cells(change.before, before_);
     order_.clear();
     if (change.is_delete()) {  // Deletes have no position in the file, so they are ordered by key.
-      for (std::size_t i = 0; i < plan_->key_size; ++i) append_order(order_, before_[i]);
+      for (std::size_t i = 0; i < plan_->key_size; ++i) append_sort_key(order_, before_[i]);
       deletes_.offer(order_.view(), change);
       return;
     }

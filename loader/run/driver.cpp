@@ -85,7 +85,7 @@ Report drive(Work& work, const RunOptions& options, const Context& context) {
     const Work::Acquired acquired = work.acquire(context, report);
     outputs.check_paths(acquired.paths_read, acquired.rejects_paths);
     std::set<std::size_t> failed_starts;
-    Transaction::run(options, acquired.needs, context, report,
+    Transaction::run(options, work.needs(), context, report,
                      [&](Transaction& transaction) { Attempt(work, transaction, outputs, failed_starts).run(); });
   }));
 }

@@ -39,15 +39,17 @@ class Work {
   virtual ~Work() = default;
 
   struct Acquired {
-    Transaction::Needs needs;
     std::vector<std::string> paths_read;
     std::vector<std::string> rejects_paths;
   };
   /// Checks the options and opens the files, before any lock is taken.
   virtual Acquired acquire(const Context& context, Report& report) = 0;
+  /// What the transaction must provide for. This may read the files, so the paths of the run's outputs are checked
+  /// first.
+  virtual Transaction::Needs needs() const = 0;
 
   /// Starts an attempt. Returns the tables to lock, one for each of the report's loads and in the same order.
-  virtual std::vector<Transaction::Wanted> start_attempt(Transaction& transaction) = 0;
+  virtual std::vector<Transaction::TableToLock> start_attempt(Transaction& transaction) = 0;
   /// The order in which to merge those tables. The arguments are as for `order_loads`.
   virtual std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
                                               const std::set<std::size_t>& failed_starts) const = 0;

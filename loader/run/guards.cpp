@@ -115,12 +115,13 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
                               share_of(lost, matched.live_rows), limit.text),
                   fmt::format("if the file is whole, give `max-deletes` {}"_msg, lost));
   }
-  if (deletes > 0 && feed.perhaps_cut() != nullptr && !options.max_deletes && !options.expect_rows) {
+  if (deletes > 0 && feed.possibly_cut_file() != nullptr && !options.max_deletes && !options.expect_rows) {
     throw Failure(
         ErrorKind::Guard,
         Problem{fmt::format("the last line has no line end, so the file may be cut, and the sync would delete {}",
                             counted(deletes, "row")),
-                "if the file is whole, give `whole`, `expect-rows` or `max-deletes`"_msg, feed.perhaps_cut()->name()});
+                "if the file is whole, give `whole`, `expect-rows` or `max-deletes`"_msg,
+                feed.possibly_cut_file()->name()});
   }
 }
 

@@ -15,13 +15,13 @@ class JobWork final : public Work {
 
   Acquired acquire(const Context& context, Report& report) override {
     validate(*job_);
-    Acquired acquired{{.creates = std::ranges::any_of(job_->loads, &LoadOptions::create)}};
+    Acquired acquired;
     for (const LoadOptions& load : job_->loads) {
       Files& files = files_.emplace_back(Files{list_parts(load.files, context.sources)});
       LoadReport& reported = report.loads.emplace_back(LoadReport{load.table});
       for (Part& part : files.parts) {
         if (needs_fingerprints(load)) files.fingerprints.push_back(part.fingerprint());
-        acquired.needs.input_bytes += part.size();
+        input_bytes_ += part.size();
         reported.files.push_back(part.name());
         if (part.is_local()) acquired.paths_read.push_back(part.name());
       }
@@ -30,8 +30,12 @@ class JobWork final : public Work {
     return acquired;
   }
 
-  std::vector<Transaction::Wanted> start_attempt(Transaction& /*transaction*/) override {
-    std::vector<Transaction::Wanted> wanted;
+  Transaction::Needs needs() const override {
+    return {input_bytes_, std::ranges::any_of(job_->loads, &LoadOptions::create)};
+  }
+
+  std::vector<Transaction::TableToLock> start_attempt(Transaction& /*transaction*/) override {
+    std::vector<Transaction::TableToLock> wanted;
     wanted.reserve(job_->loads.size());
     for (const LoadOptions& load : job_->loads) {
       wanted.push_back(
@@ -71,6 +75,7 @@ class JobWork final : public Work {
 
   const Job* job_;
   std::vector<Files> files_;
+  std::uint64_t input_bytes_ = 0;
 };
 
 }  // namespace

@@ -51,7 +51,7 @@ void Load::run() {
   merge_.match();
   review_match();
   if (transaction_->options().records_changes()) recording_.emplace(*transaction_, merge_);
-  write(merge_.due_at_once());
+  write(merge_.immediate_operations());
 }
 
 void Load::write_waiting_changes() {
@@ -59,15 +59,16 @@ void Load::write_waiting_changes() {
 }
 
 void Load::review_match() const {
-  tell_of_repeats();
+  note_differing_repeats();
   if (merge_.trimmed_cells() > 0) {
     transaction_->report().notices.push_back(
         fmt::format("outer spaces were trimmed from {}; `keep-spaces` would keep them"_msg,
                     counted(merge_.trimmed_cells(), "cell")));
   }
   const Plan& plan = merge_.plan();
-  guard(
-      [&] { check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->found_table(plan.table.id)); });
+  guard([&] {
+    check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->table_existed(plan.table.id));
+  });
   // An unreadable key would make a sync delete that record's row, so the run stops here. With other bad rows it still
   // writes, so that it also finds the rows that the database refuses.
   if (options_->rules().deletes_missing_rows() && merge_.unreadable_keys() > 0) refuse_bad_rows();
@@ -99,12 +100,16 @@ void Load::guard(const std::function<void()>& check) const {
 }
 
 void Load::refuse_bad_rows() const {
+  if (merge_.bad_rows().empty()) return;
   const Spool& spool = transaction_->pool().spool();
-  const std::optional<std::string> objection = object_to_bad_rows(spool, *options_, merge_, report_->counts);
-  if (!objection) return;
+  std::optional<std::string> objection;
+  if (options_->max_rejects) {
+    objection = why_not_set_aside(spool, *options_->max_rejects, merge_);
+    if (!objection) return;
+  }
   // Check deferred constraints now, so that the rows which they refuse are listed too.
   if (merge_.written().rows() > 0 && !merge_.transaction_ended() && !merge_.gave_up()) transaction_->check_deferred();
-  throw_bad_rows(spool, merge_, feed_, *objection);
+  throw_bad_rows(spool, merge_, feed_, objection.value_or(""));
 }
 
 void Load::record(RunFiles& outputs) {
@@ -118,7 +123,7 @@ void Load::record(RunFiles& outputs) {
                 outputs.add_rejects(*options_->rejects));
 }
 
-void Load::tell_of_repeats() const {
+void Load::note_differing_repeats() const {
   constexpr std::size_t kMostTold = 5;
   const Findings& repeats = merge_.matched().differing_repeats;
   std::vector<std::string>& notices = transaction_->report().notices;

@@ -34,7 +34,7 @@ class Load final : public TableRun {
   void write(const std::vector<Operation>& operations);
   void guard(const std::function<void()>& check) const;
   void refuse_bad_rows() const;
-  void tell_of_repeats() const;
+  void note_differing_repeats() const;
 
   Transaction* transaction_;
   const LoadOptions* options_;

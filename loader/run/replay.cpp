@@ -40,7 +40,7 @@ class SectionReplay final : public TableRun {
   // the parent gets its deleted rows back first, and its other changes are undone last.
   void run() override {
     match();
-    write(has_children_ && replay_->direction == Direction::Undo ? std::vector{Insert} : merge_.due_at_once());
+    write(has_children_ && replay_->direction == Direction::Undo ? std::vector{Insert} : merge_.immediate_operations());
   }
 
   void write_waiting_changes() override {
@@ -59,8 +59,8 @@ class SectionReplay final : public TableRun {
   void match() {
     merge_.split_and_select(feed_);
     merge_.match();
-    if (replay_->direction == Direction::Undo) check_all_is_seen();
-    tell_what_stays();
+    if (replay_->direction == Direction::Undo) require_all_columns_visible();
+    note_irreversible_effects();
     const Findings& conflicts = merge_.matched().conflicts;
     if (!replay_->skip_conflicts) {
       refuse_findings(conflicts, feed_.records(), [&](const Finding& conflict) {
@@ -96,7 +96,7 @@ class SectionReplay final : public TableRun {
                        hint);
   }
 
-  void check_all_is_seen() const {
+  void require_all_columns_visible() const {
     const Table& table = merge_.plan().table;
     if (table.hides_columns && table.whole_rows_address.empty() && !merge_.unwritten().deletes.empty()) {
       throw Failure(
@@ -116,7 +116,7 @@ class SectionReplay final : public TableRun {
         "undo the load as a role that may read the whole table");
   }
 
-  void tell_what_stays() {
+  void note_irreversible_effects() {
     if (replay_->direction != Direction::Undo) return;
     const std::string table = in_quotes(section_->table);
     std::vector<std::string>& notices = transaction_->report().notices;
@@ -148,15 +148,20 @@ class ReplayWork final : public Work {
       throw Failure(ErrorKind::Setup, fmt::format("\"{}\" matches several files", replay_->file), "name one at a time");
     }
     part_.emplace(std::move(parts.front()));
-    start_reading();
-    const auto makes_table = [&](const Section& section) { return makes_schema(section) && section.made.new_table; };
-    return {{part_->size(), std::ranges::any_of(reader_->sections(), makes_table)}, {part_->name()}};
+    return {{part_->name()}};
   }
 
-  std::vector<Transaction::Wanted> start_attempt(Transaction& transaction) override {
-    start_reading();
+  Transaction::Needs needs() const override {
+    const auto makes_table = [&](const Section& section) { return makes_schema(section) && section.made.new_table; };
+    return {part_->size(), std::ranges::any_of(ChangesReader(*part_->open()).sections(), makes_table)};
+  }
+
+  std::vector<Transaction::TableToLock> start_attempt(Transaction& transaction) override {
+    reader_.reset();
+    file_ = part_->open();
+    reader_.emplace(*file_);
     if (replay_->direction == Direction::Undo) check_undoable(transaction);
-    std::vector<Transaction::Wanted> wanted;
+    std::vector<Transaction::TableToLock> wanted;
     for (const Section& section : reader_->sections()) {
       wanted.push_back({section.table, makes_schema(section) && section.made.new_table,
                         [&](const Table& table) { return lock_for_replay(table, section); }});
@@ -196,12 +201,6 @@ class ReplayWork final : public Work {
   }
 
  private:
-  void start_reading() {
-    reader_.reset();
-    file_ = part_->open();
-    reader_.emplace(*file_);
-  }
-
   void check_undoable(Transaction& transaction) const {
     const ChangesHeader& header = reader_->header();
     for (const Section& section : header.sections) {

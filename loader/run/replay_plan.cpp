@@ -64,7 +64,7 @@ Plan plan_section(const Table& table, const Section& section, bool all_columns) 
             .timezone = section.timezone,
             .may_look_up = key.indexed,
             .key_is_indexed = key.indexed,
-            .addresses_hold = table.plain};
+            .addresses_are_stable = table.plain};
 
   std::vector<std::size_t> columns = key.columns;
   const auto add = [&](std::size_t column) {
@@ -112,7 +112,7 @@ void expect_defaults(Transaction& transaction, const ChangesHeader& header, cons
     const bool may_be_anything =
         plan.table.hides_defaults || column.trigger_use != TriggerUse::None || (column.has_default && expected.empty());
     if (!is_listed) planned.null_counts_as = expected;
-    if (may_be_anything && (is_listed || header.version == 1 || column.trigger_use == TriggerUse::Keeps)) {
+    if (may_be_anything && (is_listed || header.version == 1 || column.trigger_use == TriggerUse::Renews)) {
       expected.clear();
     } else if (expected.empty()) {
       expected = encode_cell(Value::null());
@@ -137,7 +137,7 @@ ReplayPlan plan_replay(Transaction& transaction, Table table, const ChangesHeade
   expect_defaults(transaction, header, section, replay);
   for (std::size_t i = replay.plan.key_size; i < replay.plan.columns.size(); ++i) {
     const Column& column = replay.plan.columns[i].column;
-    if (column.trigger_use == TriggerUse::Keeps || std::ranges::count(section.unsure, column.name) > 0) {
+    if (column.trigger_use == TriggerUse::Renews || std::ranges::count(section.unsure, column.name) > 0) {
       replay.unchecked.push_back(i);
     }
   }

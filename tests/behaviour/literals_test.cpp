@@ -71,8 +71,8 @@ TEST_P(OddSqliteValues, ZeroForNeverDoesNotMakeAColumnOfNumbers) {
 TEST_P(Literals, ALookUpFindsLeadingZerosInKeysThatAreNotNumbers) {
   db.execute(
       "create table t(k text primary key); insert into t values ('0012-34'), ('55-1'), ('00A7');"
-      "insert into t select 'filler ' || n from (" +
-      numbers_to(60'000) + ") numbers; analyze");
+      "insert into t select 'filler ' || n from " +
+      numbers_to(60'000) + "; analyze");
   for (const std::string key : {"12-34", "0055-1", "A7"})
     expect_refusal("k\n" + key + "\n", "", {4, {2}, {"leading zeros"}});
 }

@@ -127,6 +127,12 @@ TEST_P(Undo, DeletesNothingThroughAViewThatHidesColumns) {
   expect_refused_run("undo c.jsonl --json", {4, {}, {"hides some columns"}});
 }
 
+TEST_P(Undo, OfADamagedFileStillWritesItsReport) {
+  folder.write("c.jsonl", "not a changes file\n");
+  expect_failure(run("undo c.jsonl --report r.html --json"), {3, {}, {"not a changes file"}});
+  expect_mentions(folder.read("r.html"), {"not a changes file"});
+}
+
 TEST_P(Undo, OfVersionOneGoesByTheDatabasesName) {
   db.execute("create table t(k int primary key, made text " + token() + "); insert into t(k) values (1)");
   const auto write_file = [&](const std::string& database) {

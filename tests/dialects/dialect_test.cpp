@@ -60,7 +60,7 @@ std::unique_ptr<Database> DialectTest::open(ConnectionSettings settings) const {
 
 void DialectTest::make_plan(std::size_t key_size) {
   plan = {.table = describe(), .key_size = key_size};
-  plan.addresses_hold = plan.table.plain;
+  plan.addresses_are_stable = plan.table.plain;
   for (const Column& column : plan.table.columns) plan.columns.push_back({column});
 }
 

@@ -96,7 +96,7 @@ TEST_P(SqliteEffort, FindsKeysByTheirIndex) {
   };
   for (const Shape& shape : shapes) {
     fill(shape);
-    plan.addresses_hold = false;
+    plan.addresses_are_stable = false;
     const auto stored = find_touched();
     EXPECT_TRUE(spares_the_table([&] { work_on(stored); })) << shape.schema << " of " << shape.row;
   }
@@ -163,7 +163,7 @@ TEST_P(PostgresEffort, FindsKeysByTheirIndex) {
   };
   for (const Shape& shape : shapes) {
     fill(shape);
-    plan.addresses_hold = false;
+    plan.addresses_are_stable = false;
     const auto stored = find_touched();
     EXPECT_LT(rows_read_by([&] { work_on(stored); }), kTableRows / 2) << shape.schema;
   }

@@ -126,9 +126,9 @@ TEST_P(AnyReader, FindsTheRowsThatReferToOthers) {
   const auto children_of = [&](const std::string& id) {
     RowList deletes = changes(id);
     Rows found;
-    database->reader(plan)->follow(&plan.table.cascades.at(0), {.table = child, .columns = {{child.columns.at(0)}}},
-                                   deletes,
-                                   [&](std::span<const Value> values, auto) { found.push_back(to_text(values[0])); });
+    database->reader(plan)->visit_referring_rows(
+        &plan.table.cascades.at(0), {.table = child, .columns = {{child.columns.at(0)}}}, deletes,
+        [&](std::span<const Value> values, auto) { found.push_back(to_text(values[0])); });
     return found;
   };
   EXPECT_EQ(children_of("1"), Rows{});
@@ -171,7 +171,7 @@ TEST_P(AnyWriter, UpdatesOnlyTheColumnsNamed) {
 TEST_P(AnyWriter, FindsRowsWithNullKeysWithOrWithoutAddresses) {
   start(kKeysWithNulls, 2);
   EXPECT_EQ(update(changes("", with_mark)), 6);
-  plan.addresses_hold = false;
+  plan.addresses_are_stable = false;
   EXPECT_EQ(update(changes("~", with_mark)), 2);
   plan.table.address.clear();
   EXPECT_EQ(update(changes("1|", with_mark)), 3);
@@ -190,7 +190,7 @@ TEST_P(AnyWriter, TellsApartTheRowsOfOneKey) {
 
 TEST_P(AnyWriter, NeverTakesAStrangerForARowThatIsGone) {
   start("create table t(a int, b text); insert into t values (1, 'old')");
-  plan.addresses_hold = false;
+  plan.addresses_are_stable = false;
   RowList stale = changes("", with_mark);
   remove(changes(""));
   insert({"2|stranger"});

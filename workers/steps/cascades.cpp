@@ -33,7 +33,7 @@ class CascadeWalk {
       const auto& [parent, rows] = pending_.front();
       for (const std::vector<Reference>* references : {&parent->table.self_references, &parent->table.cascades}) {
         for (const Reference& reference : *references) {
-          if (reference.on_delete != Reference::OnDelete::Refuse) follow(*parent, reference, rows);
+          if (reference.on_delete != Reference::OnDelete::Refuse) visit_referring_rows(*parent, reference, rows);
         }
       }
     }
@@ -55,7 +55,7 @@ class CascadeWalk {
     RowSet altered;
   };
 
-  void follow(const Plan& parent, const Reference& reference, const SpoolRuns& rows) {
+  void visit_referring_rows(const Plan& parent, const Reference& reference, const SpoolRuns& rows) {
     Reached& child = reach(reference);
     if (reference.columns.empty() || !provide_plan(child)) {
       child.effect.is_unknown = true;
@@ -65,7 +65,7 @@ class CascadeWalk {
     const bool passes_on = !child.plan->table.cascades.empty() || child.plan->table.cascades_to_itself();
     SpoolWriter next(*spool_);
     SpoolReader parents(*spool_, rows);
-    database_->reader(parent)->follow(
+    database_->reader(parent)->visit_referring_rows(
         &reference, *child.plan, parents, [&](std::span<const Value> values, std::string_view address) {
           const Row row{.address = address, .before = encode_cells(cells_, values.first(child.plan->key_size))};
           if (moved.contains(identity_of(row))) return;
@@ -106,10 +106,11 @@ class CascadeWalk {
     if (changes.empty()) return found;
     SpoolReader rows(*spool_, changes);
     database_->reader(request_->plan)
-        ->follow(nullptr, *table.plan, rows, [&](std::span<const Value> values, std::string_view address) {
-          found.insert(
-              identity_of({.address = address, .before = encode_cells(cells_, values.first(table.plan->key_size))}));
-        });
+        ->visit_referring_rows(
+            nullptr, *table.plan, rows, [&](std::span<const Value> values, std::string_view address) {
+              found.insert(identity_of(
+                  {.address = address, .before = encode_cells(cells_, values.first(table.plan->key_size))}));
+            });
     return found;
   }
 

@@ -24,9 +24,10 @@ class ServerForms {
     bool refused = false;
   };
 
-  /// Returns false once more than `most_traced` values have been refused, and leaves the remaining values unconverted.
+  /// Returns false once more than `max_traced_refusals` values have been refused, and leaves the remaining values
+  /// unconverted.
   bool ask(Database& database, TableReader& reader, std::span<const Value> values, std::size_t row_size,
-           std::uint64_t most_traced) {
+           std::uint64_t max_traced_refusals) {
     gather(values, row_size);
     answers_.clear();
     answer_bytes_.clear();
@@ -43,10 +44,10 @@ class ServerForms {
         [&](std::string_view text, const Refusal& refusal) {
           keep(refusal.what(), true);
           refusals_ += text.empty() ? 0 : 1;
-          return refusals_ <= most_traced;
+          return refusals_ <= max_traced_refusals;
         });
     while (answers_.size() < texts_.size()) keep(texts_[answers_.size()], false);
-    return refusals_ <= most_traced;
+    return refusals_ <= max_traced_refusals;
   }
 
   /// The answer for a row of the batch, whose value must have content. Valid until the next batch.
@@ -104,14 +105,15 @@ class Normaliser {
   }
 
   /// Returns false once so many values have been refused that the step gives up.
-  bool add(std::span<const Row> rows, std::uint64_t most_traced) {
+  bool add(std::span<const Row> rows, std::uint64_t max_traced_refusals) {
     const std::size_t width = plan_->columns.size();
     given_.resize(rows.size() * width);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const char* next = rows[i].cells.data();
       for (Value& value : std::span(given_).subspan(i * width, width)) next = read_cell(next, value);
     }
-    for (ServerForms& forms : forms_) split_.gave_up |= !forms.ask(*database_, *reader_, given_, width, most_traced);
+    for (ServerForms& forms : forms_)
+      split_.gave_up |= !forms.ask(*database_, *reader_, given_, width, max_traced_refusals);
     for (std::size_t i = 0; i < rows.size(); ++i) add(rows[i], i, std::span(given_).subspan(i * width, width));
     return !split_.gave_up;
   }
@@ -175,7 +177,7 @@ Split normalise(const StepContext& context, Database& database, const Normalise&
   Normaliser normaliser(context, database, request.plan);
   SpoolReader rows(context.spool, request.rows);
   for (RowBatch batch; batch.refill(rows, kValuesAtOnce / request.plan.columns.size());) {
-    if (!normaliser.add(batch.rows(), request.most_traced)) break;
+    if (!normaliser.add(batch.rows(), request.max_traced_refusals)) break;
     context.report_progress(batch.rows().size());
   }
   return normaliser.finish();

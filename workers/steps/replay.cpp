@@ -161,7 +161,7 @@ class ReplayMatcher {
       decode_cells(row.cells, found_);
       start_order(row.key, checked, found_);
       if (id != plan_->columns.end())
-        order_.append_big_endian(~age_of(found_[static_cast<std::size_t>(id - plan_->columns.begin())]));
+        order_.append_big_endian(~sortable_id(found_[static_cast<std::size_t>(id - plan_->columns.begin())]));
       order_.append_big_endian(~row.record);
       row.before = std::exchange(row.key, order_.view());
       sorter.add(row);
@@ -169,7 +169,7 @@ class ReplayMatcher {
     return sorter.finish();
   }
 
-  static std::uint64_t age_of(const Value& id) {
+  static std::uint64_t sortable_id(const Value& id) {
     return static_cast<std::uint64_t>(id.number) ^ std::uint64_t{1} << 63U;
   }
 

@@ -26,7 +26,7 @@ struct Normalise {
   using Reply = Split;
   Plan plan;
   SpoolRuns rows;
-  std::uint64_t most_traced = 0;  ///< As in a Write.
+  std::uint64_t max_traced_refusals = 0;  ///< As in a Write.
 };
 
 /// Values that the server refuses become bad rows.

@@ -104,18 +104,18 @@ class Writing {
     }
     for (int round = 0; pending.rows() > 0 && !has_stopped(); ++round) {
       const std::uint64_t rows_before = pending.rows();
-      Refused for_now(context_->spool, request_->plan);
+      Refused retryable(context_->spool, request_->plan);
       for (const Operation operation : kOperations) {
         const SpoolRuns runs = std::exchange(pending[operation], {});
-        others_are_pending_ = for_now.size() > 0;
+        others_are_pending_ = retryable.size() > 0;
         // In the first round, the spool runs merge into one sorted sequence. In later rounds, each run holds the rows
         // that were refused for one cause, and is tried separately.
         for (std::size_t i = 0; i < runs.size() && !has_stopped(); i += round == 0 ? runs.size() : 1) {
-          append_runs(pending[operation], write(operation, round == 0 ? runs : SpoolRuns{runs[i]}, for_now));
+          append_runs(pending[operation], write(operation, round == 0 ? runs : SpoolRuns{runs[i]}, retryable));
         }
       }
       if ((round > 0 && pending.rows() == rows_before) || round == kMostRounds) {
-        for_now.report_to(written_);
+        retryable.report_to(written_);
         break;
       }
     }
@@ -155,7 +155,7 @@ class Writing {
   }
 
   /// Returns the rows to try again.
-  SpoolRuns write(Operation operation, const SpoolRuns& runs, Refused& for_now) {
+  SpoolRuns write(Operation operation, const SpoolRuns& runs, Refused& retryable) {
     WriterShare rows = read(runs);
     const std::optional<Refusal> refusal = attempt(operation, rows, rows.size());
     if (!refusal) {
@@ -164,14 +164,14 @@ class Writing {
     }
     // Tracing a refusal needs a single writer, which can see everything that has been written.
     if (request_->shares > 1) throw RetryableError(RetryPolicy::LockOutWriters, *refusal);
-    if (refusal->cause() != Refusal::Cause::Fatal) return sift(operation, runs, for_now);
+    if (refusal->cause() != Refusal::Cause::Fatal) return sift(operation, runs, retryable);
     if (rows.last() == nullptr) throw Failure(*refusal);
     refused_.add(*rows.last(), *refusal);
     written_.transaction_ended = true;
     return {};
   }
 
-  SpoolRuns sift(Operation operation, const SpoolRuns& runs, Refused& for_now) {
+  SpoolRuns sift(Operation operation, const SpoolRuns& runs, Refused& retryable) {
     SpoolWriter accepted(context_->spool);
     // Kept separate by cause, so that rows which pass only together, as in a swap, are retried without the others.
     SpoolWriter clashing(context_->spool);
@@ -186,10 +186,10 @@ class Writing {
     std::size_t refusals = 0;
     const auto set_aside = [&](const Row& row, const Refusal& refusal) {
       const bool tries_again = may_pass_later(operation, refusal.cause());
-      (tries_again ? for_now : refused_).add(row, refusal);
+      (tries_again ? retryable : refused_).add(row, refusal);
       if (tries_again) (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
       ++refusals;
-      written_.gave_up = refused_.size() > request_->most_traced;
+      written_.gave_up = refused_.size() > request_->max_traced_refusals;
       return !written_.gave_up;
     };
 

@@ -16,7 +16,7 @@ struct Written {
   std::vector<RefusedRecords> refused;  ///< For each partition.
   bool references_were_refused = false;
   bool transaction_ended = false;
-  bool gave_up = false;  ///< More than `most_traced` rows were refused, so the rest were not tried.
+  bool gave_up = false;  ///< More than `max_traced_refusals` rows were refused, so the rest were not tried.
 };
 
 struct Write {
@@ -29,7 +29,7 @@ struct Write {
   std::size_t share = 0;  ///< This worker writes range number `share`, out of `shares`, of each kind of change.
   std::size_t shares = 1;
   /// Stop tracing beyond this many refused rows: the run fails, and has enough to report.
-  std::uint64_t most_traced = UINT64_MAX;
+  std::uint64_t max_traced_refusals = UINT64_MAX;
   /// Whether to reserve the inserted ids first, which a rollback cannot undo.
   bool expects_commit = false;
 };
