@@ -26,7 +26,9 @@ struct Layout {
   std::optional<std::string> sheet;
   std::optional<std::uint64_t> skip_rows;
   std::uint64_t skip_footer = 0;
-  std::vector<std::string> columns;  ///< The names of the columns of a file that has no header.
+  std::vector<std::string> columns;    ///< The names of the columns of a file that has no header.
+  bool short_rows = false;             ///< A row of delimited text may leave out its empty last cells.
+  std::optional<std::string> records;  ///< The member of a JSON object that holds the list of records.
 };
 
 struct Field {
@@ -61,6 +63,13 @@ class RecordSource {
 
   /// The name of the sheet being read, whose column A is the first field. Empty unless this is a workbook.
   virtual std::string sheet() const { return {}; }
+
+  struct OtherSheet {
+    std::string name;
+    bool has_same_header = false;
+  };
+  /// The workbook's other visible sheets that have rows. Empty if the layout names the sheet.
+  virtual std::vector<OtherSheet> other_sheets() const { return {}; }
 
   /// After the last record: whether the file lacks a final line end, and so may be truncated.
   virtual bool may_be_cut() const { return false; }

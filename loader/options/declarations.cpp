@@ -116,22 +116,27 @@ OptionGroup declare_columns(LoadOptions& load) {
 }
 
 OptionGroup declare_layout(Layout& layout) {
-  return {
-      "Files",
-      {{"format", "FORMAT", "One of " + format_names() + ". Default: by the file's name.", store(layout.format)},
-       {"encoding", "NAME", "The text's encoding, such as cp1252. Default: UTF-8, or its byte-order mark's.",
-        store(layout.encoding)},
-       {"delimiter", "CHARACTER", "What stands between cells. Default: found in the header.", store(layout.delimiter)},
-       {"quote", "CHARACTER", "What encloses a cell, or '' for nothing. Default: \".", store(layout.quote)},
-       {"escape", "CHARACTER", "What comes before a quote inside quotes. Default: another quote.",
-        store(layout.escape)},
-       {"sheet", "NAME", "The workbook's sheet. Default: the first visible one.", store(layout.sheet)},
-       {"skip-rows", "N", "Pass over this many rows before the header.",
-        [&](Text text) { layout.skip_rows = read_count(text); }},
-       {"skip-footer", "N", "Pass over the last N rows that have values.",
-        [&](Text text) { layout.skip_footer = read_count(text); }},
-       {"columns", "NAMES", "The columns of a file that has no header, with commas.",
-        [&](Text text) { read_list(text, layout.columns); }, kRepeats}}};
+  return {"Files",
+          {{"format", "FORMAT", "One of " + format_names() + ". Default: by the file's name.", store(layout.format)},
+           {"encoding", "NAME", "The text's encoding, such as cp1252. Default: UTF-8, or its byte-order mark's.",
+            store(layout.encoding)},
+           {"delimiter", "TEXT",
+            "What stands between cells. A space means any run of spaces. Default: found in the header.",
+            store(layout.delimiter)},
+           {"quote", "CHARACTER", "What encloses a cell, or '' for nothing. Default: \".", store(layout.quote)},
+           {"escape", "CHARACTER",
+            "What comes before a quote inside quotes, or with --quote '' starts an escape. Default: another quote.",
+            store(layout.escape)},
+           {"sheet", "NAME", "The workbook's sheet. Default: the first visible one.", store(layout.sheet)},
+           {"records", "NAME", "The member of a JSON object that lists the records, if it has several lists.",
+            store(layout.records)},
+           {"short-rows", "", "Let a row leave out its empty last cells.", turn_on(layout.short_rows)},
+           {"skip-rows", "N", "Pass over this many rows before the header.",
+            [&](Text text) { layout.skip_rows = read_count(text); }},
+           {"skip-footer", "N", "Pass over the last N rows that have values.",
+            [&](Text text) { layout.skip_footer = read_count(text); }},
+           {"columns", "NAMES", "The columns of a file that has no header, with commas.",
+            [&](Text text) { read_list(text, layout.columns); }, kRepeats}}};
 }
 
 OptionGroup declare_values(LoadOptions& load) {

@@ -33,7 +33,7 @@ class TableRun {
 
 using TableRuns = std::vector<std::unique_ptr<TableRun>>;
 
-/// What a run is to do. `acquire` is called once, and the other members are called again for each attempt.
+/// What a run is to do. `acquire` and `needs` are called once, and the other members for each attempt.
 class Work {
  public:
   virtual ~Work() = default;
