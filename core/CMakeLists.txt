@@ -24,6 +24,7 @@ add_library(upsert_core STATIC
   values/conversion.cpp
   values/conversion_numbers.cpp
   values/conversion_times.cpp
+  values/date_formats.cpp
   values/decimal.cpp
   values/number_spelling.cpp
   values/stored_form.cpp

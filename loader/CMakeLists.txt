@@ -20,6 +20,7 @@ add_library(upsert_loader STATIC
   planning/column_roles.cpp
   planning/field_map.cpp
   planning/file_cursor.cpp
+  planning/file_spelling.cpp
   planning/key_choice.cpp
   planning/planner.cpp
   planning/planning_context.cpp

@@ -35,6 +35,10 @@ struct PlanColumn {
   std::optional<std::int64_t> read_only_above;  ///< If set, only rows with a greater value in this column are read.
   std::string null_counts_as;  ///< In an undo, the encoded default of a column that was added since the load.
 
+  /// The encoded cell that an empty cell stands for, if not NULL. An absent one leaves the column to its default.
+  std::string empty_means;
+  bool absent_is_null = false;  ///< A JSON record that lacks this field sets it to NULL.
+
   const ColumnType& type() const { return column.type; }
   const std::string& name() const { return column.name; }
 };

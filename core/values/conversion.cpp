@@ -63,7 +63,8 @@ bool Converter::convert(const Cell& cell, Value& value) {
     settle_dates();
   }
   if (convert_cell(cell, value)) return true;
-  may_be_literal_ = type_.lacks_own_type() && cell.kind != Cell::Kind::Error;  // Such a column can hold anything.
+  may_be_literal_ =
+      is_doubted_ || (type_.lacks_own_type() && cell.kind != Cell::Kind::Error);  // Such a column can hold anything.
   return false;
 }
 
@@ -94,14 +95,19 @@ static bool may_store_spaces(const ColumnType& type, std::string_view written, s
   }
 
   cell_ = {cell.kind, text};
-  if (text.starts_with('\\') && take_bytes(value)) [[unlikely]]
-    return true;
+  if (text.starts_with('\\') || !spelling_.nulls.empty() || (text.size() > 4 && text[text.size() - 4] == 'E'))
+      [[unlikely]] {
+    if (text.starts_with('\\') && take_bytes(value)) return true;
+    value = Value::null();
+    if (typed_cell_is_null()) return true;
+    if (!passes_doubts()) return false;
+  }
   switch (cell.kind) {
     case Absent: value = {}; return true;
     case Null: value = Value::null(); return true;
     case Error:
+      refuse("");
       problem_.message = text;
-      problem_.hint.clear();
       return false;
     case Binary:
       if (take_bytes(value)) return true;
@@ -145,10 +151,39 @@ inline bool Converter::stands_for_null(std::string_view text) const {
          (!spelling_.nulls.empty() && std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end());
 }
 
+/// Whether the cell is a number, a NaN or a workbook's error that stands for NULL. A number is matched by its value.
+bool Converter::typed_cell_is_null() const {
+  using enum Cell::Kind;
+  if (spelling_.nulls.empty()) return false;
+  const bool holds_numbers = type_.type == Type::Integer || type_.type == Type::Real || type_.type == Type::Decimal;
+  const bool is_number = cell_.kind == Number || cell_.kind == SheetNumber || (holds_numbers && is_text());
+  const std::optional<Decimal> number =
+      is_number && has_plain_digits() && !is_ambiguous_point() ? Decimal::parse(cell_.text) : std::nullopt;
+  return std::ranges::any_of(spelling_.nulls, [&](const std::string& null) {
+    if (cell_.kind == Error) return cell_.text.starts_with(in_quotes(null));
+    return number ? Decimal::parse(null) == number
+                  : is_number && !is_text() && equal_ignoring_ascii_case(cell_.text, null);
+  });
+}
+
+/// Refuses text that would convert, but most likely to something that its writer did not mean.
+bool Converter::passes_doubts() {
+  if (cell_.kind == Cell::Kind::Bare && cell_.text == "\\N" && !spelling_.is_stated_text) {
+    return doubt(
+        "is how a database dump writes NULL",
+        fmt::format("give `null` '\\N', or `format` copy for such a dump; if it is text, give `type` '{}=text'"_msg,
+                    column_.name));
+  }
+  if (!spelling_.refuses_rounded_ids || !is_text() || !is_rounded_id(cell_.text)) return true;
+  return doubt("is an id that a spreadsheet has rounded",
+               "have the file's column saved as text; if this is the true value, give `exact-keys`"_msg);
+}
+
 // Nearly every number is a PlainNumber that needs no rounding. All others, and all errors, go to the general parser.
 [[gnu::always_inline]] inline bool Converter::take_plain_number(Value& value) const {
   const PlainNumber number = PlainNumber::read(cell_.text);
   if (number.whole_digits == 0 || (number.scale > 0 && !has_plain_digits())) return false;
+  if (spelling_.points_may_group && number.scale == 3) return false;
   if (type_.type == Type::Integer) {
     value = Value::integer(number.digits);
     return number.scale == 0 && fits(number.digits);
@@ -171,9 +206,9 @@ inline bool Converter::stands_for_null(std::string_view text) const {
   switch (type_.type) {
     case Type::Text: return to_text(value);
     case Type::Other: return to_other(value);
-    case Type::Integer: return take_plain_number(value) || to_integer(value);
-    case Type::Real: return take_plain_number(value) || to_real(value);
-    case Type::Decimal: return take_plain_number(value) || to_decimal(value);
+    case Type::Integer:
+    case Type::Real:
+    case Type::Decimal: return take_plain_number(value) || to_number(value);
     case Type::Boolean: return to_boolean(value);
     case Type::Date:
     case Type::Timestamp:
@@ -218,7 +253,7 @@ bool Converter::to_other(Value& value) {
   if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos) {
     return to_text(value);
   }
-  if (!to_decimal(value)) return false;
+  if (!to_number(value)) return false;
   value.kind = Value::Kind::Text;
   return true;
 }
@@ -240,7 +275,8 @@ bool Converter::to_untyped(Value& value) {
 }
 
 bool Converter::to_boolean(Value& value) {
-  const std::optional<bool> truth = parse_boolean(cell_.text);
+  const std::optional<bool> truth =
+      parse_boolean(cell_.text == "1.0" || cell_.text == "0.0" ? cell_.text.substr(0, 1) : cell_.text);
   if (!truth) return refuse("is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
   value = type_.emulated ? type_.boolean_form.spell(*truth) : Value::boolean(*truth);
   return true;
@@ -286,9 +322,17 @@ bool Converter::to_uuid(Value& value) {
 }
 
 bool Converter::refuse(std::string_view fault, std::string hint) {
+  is_unsettled_ = is_doubted_ = false;
+  if (!written_.empty()) cell_.text = std::exchange(written_, {});
   const bool is_bytes = cell_.kind == Cell::Kind::Binary;
   problem_.message = fmt::format("{} {}", in_quotes(is_bytes ? printable(cell_.text) : cell_.text), fault);
   problem_.hint = std::move(hint);
+  return false;
+}
+
+bool Converter::doubt(std::string_view fault, std::string hint) {
+  refuse(fault, std::move(hint));
+  is_doubted_ = true;
   return false;
 }
 

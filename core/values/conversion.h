@@ -16,6 +16,9 @@
 
 namespace upsert {
 
+/// What `41.5%` is to be stored as.
+enum class Percent : std::uint8_t { Unstated, Fraction, Points };
+
 /// How a file writes its values.
 struct Spelling {
   std::vector<std::string> nulls;
@@ -23,11 +26,21 @@ struct Spelling {
   DecimalMark decimal_mark = DecimalMark::Unstated;
   std::vector<std::string> date_formats;
   std::string timezone = "UTC";
+  Percent percent = Percent::Unstated;
+  std::optional<int> first_year;     ///< Of the century in which years of two digits lie.
+  bool points_may_group = false;     ///< `2.155` may well be a whole number, as it is in many files with semicolons.
+  bool refuses_rounded_ids = false;  ///< See `is_rounded_id`.
+  bool is_stated_text = false;       ///< The user has said that the column is text, so `\N` is text too.
+  bool is_inferred = false;  ///< The decimal mark or the date formats come from the file, and not from the user.
 };
 
 /// A question that only a search of a column's stored values can answer. The search is slow, so a question is asked
 /// only when a cell's conversion depends on it.
-enum class ColumnQuestion : std::uint8_t { HoldsOnlyDates, TakesBytes };
+enum class ColumnQuestion : std::uint8_t {
+  HoldsOnlyDates,
+  TakesBytes,
+  HoldsLocalSpellings,  ///< Whether it holds text such as `12,5` or `25/03/2024`, which no load would have written.
+};
 using ColumnOracle = std::function<bool(const Column& column, ColumnQuestion question)>;
 
 /// Converts the cells of one column. It allocates nothing for a good cell.
@@ -41,6 +54,11 @@ class Converter {
   bool convert(const Cell& cell, Value& value);
 
   const Problem& problem() const { return problem_; }
+  /// Whether the last cell was refused as ambiguous, in a way that other cells of the file might settle.
+  bool is_unsettled() const { return is_unsettled_; }
+
+  /// Changes the spelling for the cells to come, as at the start of another file. The time zone must stay the same.
+  void respell(Spelling spelling) { spelling_ = std::move(spelling); }
 
   /// Whether the table might store the last cell exactly as written, although conversion changed or refused it.
   /// Examples are text with outer spaces, and `n/a` in a SQLite column of integers. See core/rows/literals.h.
@@ -57,6 +75,8 @@ class Converter {
   bool take_bytes(Value& value);
   void respell_uuid(Value& value);
   bool stands_for_null(std::string_view text) const;
+  bool typed_cell_is_null() const;
+  bool passes_doubts();
   bool convert_content(Value& value);
   bool to_text(Value& value);
   bool to_other(Value& value);
@@ -66,10 +86,15 @@ class Converter {
   bool to_uuid(Value& value);
 
   bool take_plain_number(Value& value) const;
+  bool to_number(Value& value);
+  bool strip_number_signs();
+  bool refuse_ambiguous_number();
   bool to_integer(Value& value);
   bool to_real(Value& value);
   bool to_decimal(Value& value);
   bool to_sqlite_number(const Decimal& number, Value& value);
+  bool is_text() const { return cell_.kind == Cell::Kind::Bare || cell_.kind == Cell::Kind::Quoted; }
+  bool is_ambiguous_point() const;
   bool has_plain_digits() const {
     return spelling_.decimal_mark != DecimalMark::Comma || cell_.kind == Cell::Kind::Number ||
            cell_.kind == Cell::Kind::SheetNumber;
@@ -88,9 +113,14 @@ class Converter {
   bool spell_time(const ClockTime& time, Value& value);
   bool find_instant(const ClockTime& time, std::int64_t& instant);
   std::optional<ClockTime> read_time();
+  std::optional<ClockTime> read_any_spelling(std::string_view text);
+  bool place_century(ClockTime& time);
+  void refuse_time();
 
   /// Sets the problem to the quoted cell followed by `fault`, such as "is not a UUID". Always returns false.
   bool refuse(std::string_view fault, std::string hint = {});
+  /// As `refuse`, for a cell that is only suspect. The refusal is dropped if the table already stores that very text.
+  bool doubt(std::string_view fault, std::string hint);
   Value rendered(const Value& value);
 
   ColumnType type_;  ///< The column's type, updated with what the file's cells have settled.
@@ -98,6 +128,11 @@ class Converter {
   ColumnOracle oracle_;
   std::optional<bool> takes_bytes_;
   bool may_be_literal_ = false;
+  bool is_unsettled_ = false;
+  bool is_doubted_ = false;
+  std::string_view currency_;  ///< The first sign that the column has had.
+  std::string_view written_;   ///< The cell in hand with its number's signs, once `cell_` is without them.
+  Bytes unsigned_;
   Spelling spelling_;
   Zone zone_;
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -47,17 +48,69 @@ std::optional<Value> number_spelt_exactly(std::string_view text) {
   return number && to_text(*number) == text ? number : std::nullopt;
 }
 
+bool Converter::is_ambiguous_point() const {
+  return is_text() && spelling_.decimal_mark == DecimalMark::Unstated &&
+         (type_.type == Type::Integer || spelling_.points_may_group) && point_may_group_thousands(cell_.text);
+}
+
+bool Converter::refuse_ambiguous_number() {
+  doubt("is an ambiguous number", std::string(kMarkHint));
+  is_unsettled_ = true;
+  return false;
+}
+
+bool Converter::to_number(Value& value) {
+  if (type_.type == Type::Integer &&
+      (equal_ignoring_ascii_case(cell_.text, "true") || equal_ignoring_ascii_case(cell_.text, "false"))) {
+    value = Value::integer(parse_boolean(cell_.text) == true ? 1 : 0);
+    may_be_literal_ = type_.lacks_own_type();
+    return true;
+  }
+  if (is_text() && !strip_number_signs()) return false;
+  if (is_ambiguous_point()) return refuse_ambiguous_number();
+  // A column with no type of its own may hold this very text.
+  may_be_literal_ |= type_.lacks_own_type() && (spelling_.is_inferred || !written_.empty());
+  const auto convert_as_type = [&] {
+    if (type_.type == Type::Integer) return to_integer(value);
+    return type_.type == Type::Real ? to_real(value) : to_decimal(value);
+  };
+  const bool is_good = convert_as_type();
+  written_ = {};
+  return is_good;
+}
+
+/// Leaves only a minus, the digits and their separators in `cell_`.
+bool Converter::strip_number_signs() {
+  const std::optional<BareNumber> bare = without_number_signs(cell_.text);
+  if (!bare) return true;
+  if (bare->is_percent && spelling_.percent == Percent::Unstated) {
+    return refuse("is a percentage",
+                  "give `percent` fraction to store 41.5% as 0.415, or `percent` points to store it as 41.5"_msg);
+  }
+  if (currency_.empty()) currency_ = bare->currency;
+  if (!bare->currency.empty() && bare->currency != currency_) {
+    return refuse(fmt::format("is in another currency than the column's earlier amounts, which are in {}", currency_));
+  }
+  unsigned_.clear();
+  if (bare->is_negative) unsigned_.push_back('-');
+  unsigned_.append(bare->digits);
+  if (bare->is_percent && spelling_.percent == Percent::Fraction) unsigned_.append("e-2");
+  written_ = std::exchange(cell_.text, unsigned_.view());
+  return true;
+}
+
 std::optional<Decimal> Converter::read_number() {
   if (has_plain_digits()) {
     if (auto number = Decimal::parse(cell_.text)) return number;
   }
   switch (respell_number(cell_.text, spelling_.decimal_mark, respelt_)) {
     case NumberSpelling::Clear: return Decimal::parse(respelt_.view());
-    case NumberSpelling::Ambiguous: refuse("is an ambiguous number", std::string(kMarkHint)); break;
+    case NumberSpelling::Ambiguous: refuse_ambiguous_number(); break;
     case NumberSpelling::Invalid: {
       const bool is_word = std::ranges::none_of(cell_.text, is_digit);
-      refuse("is not a number",
-             is_word ? "if it stands for no value, name it with `null`"_msg : stated_mark(spelling_.decimal_mark));
+      refuse("is not a number", is_word
+                                    ? fmt::format("if it stands for no value, give `null` '{}=TEXT'"_msg, column_.name)
+                                    : stated_mark(spelling_.decimal_mark));
       break;
     }
   }
@@ -67,10 +120,6 @@ std::optional<Decimal> Converter::read_number() {
 bool Converter::to_integer(Value& value) {
   auto integer = parse_integer(cell_.text);
   if (!integer) {
-    const bool is_text = cell_.kind == Cell::Kind::Bare || cell_.kind == Cell::Kind::Quoted;
-    if (is_text && spelling_.decimal_mark == DecimalMark::Unstated && point_may_group_thousands(cell_.text)) {
-      return refuse("is an ambiguous number", std::string(kMarkHint));
-    }
     const auto number = read_number();
     if (!number) return false;
     if (number->needed_scale() > 0) return refuse("is not an integer");

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/values/calendar.h"
 #include "core/values/conversion.h"
+#include "core/values/date_formats.h"
 #include "core/values/number_spelling.h"
 
 namespace upsert {
@@ -30,6 +31,40 @@ Value::Kind kind_of_time(Type type) {
   return type == Type::Timestamp ? Value::Kind::Timestamp : Value::Kind::Instant;
 }
 
+/// Some systems put a no-break space before AM or PM.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain(text);
+  for (const std::string_view space : {"\u202F", "\u00A0"}) {
+    for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;) plain.replace(at, space.size(), " ");
+  }
+  return plain;
+}
+
+/// The abbreviation of a zone with which `text` ends, or an empty view.
+std::string_view zone_letters_of(std::string_view text) {
+  const std::string_view word = text.substr(text.rfind(' ') + 1);
+  const bool fits = word.size() >= 3 && word.size() <= 5 && text.find(':') != std::string_view::npos;
+  return fits && std::ranges::all_of(word, [](char c) { return c >= 'A' && c <= 'Z'; }) ? word : "";
+}
+
+/// Whether a workbook's plain number is most likely a day's serial, from 1927 to 2119.
+bool is_likely_serial(const Cell& cell) {
+  const double number = cell.kind == Cell::Kind::SheetNumber ? parse_double(cell.text).value_or(0) : 0;
+  return number >= 10'000 && number <= 80'000;
+}
+
+/// How to have `text` read, if it is a count of some unit that gives a time in recent decades.
+std::string hint_for_count(std::string_view text) {
+  if (!std::ranges::all_of(text, is_digit)) return {};
+  switch (text.size()) {
+    case 5: return "if it is a spreadsheet's day number, give `date-format` excel"_msg;
+    case 10: return "if it counts seconds since 1970, give `date-format` %s"_msg;
+    case 13: return "if it counts milliseconds since 1970, give `date-format` milliseconds"_msg;
+    case 16: return "if it counts microseconds since 1970, give `date-format` microseconds"_msg;
+    default: return {};
+  }
+}
+
 }  // namespace
 
 bool Converter::to_time(Value& value) {
@@ -47,7 +82,8 @@ bool Converter::to_time(Value& value) {
       return true;
     }
     if (form.count != TimeForm::Count::None && is_count()) return to_count(value);
-    may_be_literal_ |= !is_iso && std::ranges::all_of(text, is_digit);  // 20240131 may be stored as that number.
+    may_be_literal_ |= !is_iso && (spelling_.is_inferred ||
+                                   std::ranges::all_of(text, is_digit));  // 20240131 may be stored as that number.
   }
 
   value = {kind_of_time(type_.type)};
@@ -61,8 +97,8 @@ bool Converter::to_time(Value& value) {
 }
 
 bool Converter::is_count() const {
-  const auto reads_it = [this](const std::string& format) { return parse_clock_time(cell_.text, format).has_value(); };
-  return Decimal::parse(cell_.text) && !parse_clock_time(cell_.text) &&
+  const auto reads_it = [this](const std::string& format) { return read_by_format(cell_.text, format).has_value(); };
+  return Decimal::parse(cell_.text) && !parse_clock_time(cell_.text) && !is_likely_serial(cell_) &&
          std::ranges::none_of(spelling_.date_formats, reads_it);
 }
 
@@ -101,39 +137,83 @@ bool Converter::to_time_of_day(Value& value) {
   return true;
 }
 
+/// Sets `problem_` if it returns nothing.
 std::optional<ClockTime> Converter::read_time() {
-  std::optional<ClockTime> time;
-  if (cell_.kind != Cell::Kind::Time) {
-    for (const std::string& format : spelling_.date_formats) {
-      const auto reading = parse_clock_time(cell_.text, format);
-      if (reading && time && reading->micros != time->micros) {
-        refuse("is an ambiguous date: two formats read it differently",
-               "name a column, as `date-format` COLUMN=FORMAT"_msg);
-        return std::nullopt;
-      }
-      if (reading) time = reading;
+  const bool is_ascii = std::ranges::all_of(cell_.text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  const std::string respelt = is_ascii ? "" : with_plain_spaces(cell_.text);
+  const std::string_view text = is_ascii ? cell_.text : respelt;
+  problem_.message.clear();
+  std::optional<ClockTime> time = read_any_spelling(text);
+  if (const std::string_view letters = time ? "" : zone_letters_of(text); !letters.empty()) {
+    time = read_any_spelling(text.substr(0, text.size() - letters.size() - 1));
+    const std::optional<std::int64_t> offset = time ? zone_.offset_named(letters, time->micros) : std::nullopt;
+    if (time && (time->offset || !offset)) {
+      refuse(fmt::format("is in {}, which is not the time of {} on that day", letters, zone_.name()),
+             "give `timezone` the place that it means, such as America/Los_Angeles"_msg);
+      return std::nullopt;
     }
+    if (time) time->offset = offset;
   }
-  if (!time) time = parse_clock_time(cell_.text);
-  if (time) return time;
+  if (!time && problem_.message.empty()) refuse_time();
+  return time;
+}
 
-  std::string hint = std::ranges::none_of(cell_.text, is_digit)
-                         ? "if this row is a total at the end, give `skip-footer`"_msg
-                         : "if it is one, give its spelling, such as `date-format` '%d/%m/%Y' or '%m/%d/%y'"_msg;
+/// Sets `problem_` only if `text` is ambiguous.
+std::optional<ClockTime> Converter::read_any_spelling(std::string_view text) {
+  std::optional<ClockTime> time;
+  for (const std::string& format : spelling_.date_formats) {
+    const auto reading = cell_.kind == Cell::Kind::Time ? std::nullopt : read_by_format(text, format);
+    if (reading && time && reading->micros != time->micros) {
+      refuse("is an ambiguous date: two formats read it differently",
+             "name a column, as `date-format` COLUMN=FORMAT"_msg);
+      return std::nullopt;
+    }
+    if (reading) time = reading;
+  }
+  if (time) return !time->has_short_year || place_century(*time) ? time : std::nullopt;
+  if (!is_likely_serial(cell_)) return parse_clock_time(text);
+  may_be_literal_ |= type_.lacks_own_type();
+  return read_by_format(text, "excel");
+}
+
+bool Converter::place_century(ClockTime& time) {
+  constexpr int kFirstDoubtfulYear = 2030;
+  const int year = year_of(time);
+  if (!spelling_.first_year) {
+    return year < kFirstDoubtfulYear ||
+           refuse(fmt::format("could be in {} or in {}", year - 100, year),
+                  "give `first-year` the earliest year that the file can mean, such as 1930 or 1970"_msg);
+  }
+  const int first = *spelling_.first_year;
+  const std::optional<ClockTime> placed = in_year(time, first + ((year - first) % 100 + 100) % 100);
+  if (placed) time = *placed;
+  return placed || refuse("is not a date");
+}
+
+void Converter::refuse_time() {
+  std::string hint = hint_for_count(cell_.text);
+  if (cell_.text.starts_with("0000-00-00")) {
+    hint = fmt::format("if it stands for no date, give `null` '{}={}'"_msg, column_.name, cell_.text);
+  } else if (std::ranges::none_of(cell_.text, is_digit)) {
+    hint = fmt::format(
+        "if it stands for no date, give `null` '{}=TEXT'; if this row is a total at the end, `skip-footer` 1"_msg,
+        column_.name);
+  } else if (hint.empty()) {
+    hint = "if it is one, give its spelling, such as `date-format` '%d/%m/%Y' or '%m/%d/%y'"_msg;
+  }
   if (type_.emulated && Decimal::parse(cell_.text)) {
     hint += fmt::format("; to store such numbers as they are, give `type` '{}=decimal'"_msg, column_.name);
   }
   if (type_.as_text) {
     hint += fmt::format("; if the column holds other text too, give `type` '{}=text'"_msg, problem_.column);
   }
-  const bool could_be_either = parse_clock_time(cell_.text.substr(0, cell_.text.find(' ')), "%d/%m/%Y") ||
-                               parse_clock_time(cell_.text.substr(0, cell_.text.find(' ')), "%m/%d/%Y");
+  const bool could_be_either = read_by_format(cell_.text, "%d/%m/%Y") || read_by_format(cell_.text, "%m/%d/%Y");
   if (could_be_either && spelling_.date_formats.empty()) {
     refuse("could have its day or its month first", "give `date-format` '%d/%m/%Y' or `date-format` '%m/%d/%Y'"_msg);
+    is_unsettled_ = true;
   } else {
     refuse(type_.type == Type::Date ? "is not a date" : "is not a date and time", std::move(hint));
   }
-  return std::nullopt;
 }
 
 bool Converter::find_instant(const ClockTime& time, std::int64_t& instant) {

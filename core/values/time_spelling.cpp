@@ -85,7 +85,9 @@ class TimeScanner {
 
   int month_name() {
     for (std::size_t i = 0; i < kMonths.size(); ++i) {
-      if (take_word(kMonths[i]) || take_word(kMonths[i].substr(0, 3))) return static_cast<int>(i) + 1;
+      const bool is_september = kMonths[i].starts_with("sep");
+      if (take_word(kMonths[i]) || (is_september && take_word("sept")) || take_word(kMonths[i].substr(0, 3)))
+        return static_cast<int>(i) + 1;
     }
     return 0;
   }
@@ -156,7 +158,7 @@ class TimeScanner {
 
   std::optional<std::int64_t> scan_offset() {
     if (rest_.empty()) return std::nullopt;
-    if (take('Z') || take('z') || take_word(" utc") || take_word(" gmt")) return 0;
+    if (take('Z') || take('z') || take_word(" z") || take_word(" utc") || take_word(" gmt")) return 0;
     if (rest_.starts_with(" +") || rest_.starts_with(" -")) take(' ');
     const bool behind = take('-');
     if (!behind && !take('+')) return std::nullopt;
@@ -256,6 +258,16 @@ std::int64_t Zone::wall_time(const ClockTime& time) const {
   const auto second =
       std::chrono::floor<std::chrono::seconds>(kEpochInUtc) + std::chrono::seconds(whole_seconds(instant));
   return instant + zone_.lookup(second).offset * kMicrosPerSecond;
+}
+
+std::optional<std::int64_t> Zone::offset_named(std::string_view letters, std::int64_t micros) const {
+  const cctz::civil_second shown = kEpoch + whole_seconds(micros);
+  const cctz::time_zone::civil_lookup found = zone_.lookup(shown);
+  for (const auto& instant : {found.pre, found.post}) {
+    const cctz::time_zone::absolute_lookup local = zone_.lookup(instant);
+    if (local.cs == shown && letters == local.abbr) return local.offset * kMicrosPerSecond;
+  }
+  return std::nullopt;
 }
 
 Zone::Lookup Zone::look_up(std::int64_t micros) const {

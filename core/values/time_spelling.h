@@ -15,6 +15,7 @@ struct ClockTime {
   std::int64_t micros = 0;             ///< Since 2000-01-01 00:00 on that clock; see core/values/calendar.h.
   std::optional<std::int64_t> offset;  ///< How many microseconds the clock is ahead of UTC, if the text says so.
   int nanos = 0;                       ///< What the rounding of `micros` has left out, from -500 to 500 nanoseconds.
+  bool has_short_year = false;         ///< The year had two digits, and was taken to be from 1969 to 2068.
 };
 
 /// Reads the spellings that can mean only one thing: ISO, `2024/01/31`, `31.01.2024`, `31 Jan 2024` and `Jan 31, 2024`,
@@ -57,6 +58,9 @@ class Zone {
   /// The instant at which this zone's clocks show `micros`. A clock change may skip or repeat that time, so `instant`
   /// is set only if it occurs once.
   Lookup look_up(std::int64_t micros) const;
+
+  /// The offset that an abbreviation such as `PDT` stands for in this zone when its clocks show `micros`, if any.
+  std::optional<std::int64_t> offset_named(std::string_view letters, std::int64_t micros) const;
 
  private:
   std::string name_;

@@ -33,7 +33,7 @@ class HeaderSearch {
   void search(std::size_t reading, RowReader& rows) {
     for (std::size_t searched = 0; searched < kRowsSearched;) {
       const Record* row = rows.next();
-      if (row == nullptr || (passed() && row->line > best_.line)) return;
+      if (row == nullptr || (passed() && row->line > best_.line && reading != best_.reading)) return;
       if (row->line <= layout_.skip_rows.value_or(0) || std::ranges::none_of(row->cells, has_value)) continue;
       ++searched;
       if (weigh(reading, *row)) return;
@@ -41,14 +41,14 @@ class HeaderSearch {
   }
 
   bool found() const { return best_.line != 0; }
-  bool passed() const { return rank_.passes; }
+  bool passed() const { return rank_.score > 0; }
   const std::string& defect() const { return defect_; }
   Header take() { return std::move(best_); }
 
  private:
   /// Greater is better.
   struct Rank {
-    bool passes = false;
+    std::size_t score = 0;    ///< As the header test gives it.
     std::int64_t height = 0;  ///< For a row that passes: greater the nearer it is to the top of the file.
     bool fits_given_columns = false;
     bool is_sound = false;
@@ -57,12 +57,14 @@ class HeaderSearch {
     auto operator<=>(const Rank&) const = default;
   };
 
-  /// Returns whether `row` passes for the header, or for the first row of a file that has none.
+  /// Returns whether the search can stop, because `row` is the first of a file with no header or names only columns.
   bool weigh(std::size_t reading, const Record& row) {
     std::vector<std::string> names = names_in(row);
-    const bool passes = !layout_.columns.empty() || !is_header_ || is_header_(names);
+    const bool takes_first_row = !layout_.columns.empty() || !is_header_;
+    const std::size_t score = takes_first_row ? 1 : is_header_(names);
+    const bool passes = score > 0;
     const auto is_name = [&](const std::string& text) { return !text.empty() && (passes || !is_digit(text.front())); };
-    const Rank rank{.passes = passes,
+    const Rank rank{.score = score,
                     .height = passes ? -static_cast<std::int64_t>(row.line) : 0,
                     .fits_given_columns = names.size() == layout_.columns.size(),
                     .is_sound = row.defect.empty() && std::ranges::none_of(row.cells, hides_quoted_cell),
@@ -72,7 +74,7 @@ class HeaderSearch {
       best_ = {.reading = reading, .line = row.line, .names = std::move(names)};
       defect_ = row.defect;
     }
-    return passes;
+    return takes_first_row || (passes && std::cmp_greater_equal(score, rank.names));
   }
 
   const Layout& layout_;

@@ -79,10 +79,12 @@ class RecordSource {
 
   /// Whether the file is delimited text, whose cells have no types.
   virtual bool is_delimited() const { return false; }
+  /// Whether semicolons divide its cells, as they do wherever a comma is the decimal mark.
+  virtual bool has_semicolons() const { return false; }
 };
 
-/// Tells whether a row's cells name the key columns, and so are the header. If the test is empty, the first row with
-/// values is the header.
-using HeaderTest = std::function<bool(std::span<const std::string> names)>;
+/// Tells how well a row's cells would do as the header: 0 unless they name the key columns, and otherwise more for each
+/// of the table's columns that they name. If the test is empty, the first row with values is the header.
+using HeaderTest = std::function<std::size_t(std::span<const std::string> names)>;
 
 }  // namespace upsert

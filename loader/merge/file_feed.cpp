@@ -16,6 +16,11 @@ namespace {
 constexpr std::string_view kRepeatedHeader =
     "the header is here again; if files were joined, give them to the load one by one";
 
+Problem totals_problem() {
+  return {"the last row looks like a total of the others",
+          "give `skip-footer` 1 to leave it out, or `skip-footer` 0 to load it"_msg};
+}
+
 bool repeats_header(const Record& record, const std::vector<Field>& fields) {
   // Names are compared loosely, because the first may still have its byte-order mark.
   return record.cells.size() == fields.size() && trim(record.cells.back().text) == trim(fields.back().name) &&
@@ -45,8 +50,8 @@ std::string column_letters(std::size_t index) {
 FileFeed::FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned,
                    std::vector<std::string>& notices)
     : options_(&options),
-
       file_key_(planned.file_key),
+      table_columns_(planned.table_columns),
       oracle_(planned.oracle),
       first_file_(std::move(planned.first_file)),
       notices_(&notices) {
@@ -65,7 +70,7 @@ void FileFeed::pass_over(const Delivery& delivery) {
 std::uint64_t FileFeed::count_passed_over() const {
   std::uint64_t records = 0;
   for (const Part* part : passed_over_) {
-    for (FileCursor cursor(*part, *options_, file_key_); cursor.record() != nullptr; cursor.advance()) {
+    for (FileCursor cursor = open(*part); cursor.record() != nullptr; cursor.advance()) {
       if (++records % kRecordsPerReport == 0) throw_if_cancelled();
     }
   }
@@ -75,24 +80,40 @@ std::uint64_t FileFeed::count_passed_over() const {
 std::string FileFeed::sheet_of(const Part& part) const {
   if (first_file_ && &first_file_->part() == &part) return first_file_->source().sheet();
   const bool is_workbook = ascii_lower(options_->layout.format.value_or(ending_of(part.name()))) == "xlsx";
-  return is_workbook ? FileCursor(part, *options_, file_key_).source().sheet() : "";
+  return is_workbook ? open(part).source().sheet() : "";
 }
 
 Split FileFeed::split(const Plan& plan, Spool& spool, const OnProgress& on_progress) {
-  std::vector<Spelling> spellings(plan.columns.size());
-  std::ranges::transform(plan.columns, spellings.begin(),
-                         [&](const PlanColumn& column) { return spelling_for(*options_, column.name()); });
-  Splitter splitter(plan, spellings, oracle_, spool);
+  for (const PlanColumn& column : plan.columns) {
+    const bool is_key = spellings_.size() < plan.key_size && !plan.keyless;
+    Spelling& spelling = spellings_.emplace_back(spelling_for(*options_, column.name()));
+    spelling.refuses_rounded_ids =
+        !plan.exact_keys && (column.type().type == Type::Integer || (is_key && may_look_alike(column.type())));
+  }
+  // Most files leave nothing to settle, and are read only once.
+  if (std::optional<Split> split = try_split(plan, spool, on_progress)) return *std::move(split);
+  for (const Part* part : parts_) {
+    FileCursor cursor = open(*part);
+    settled_[part] = settle_spelling(cursor, plan, *options_, spellings_, oracle_);
+  }
+  return try_split(plan, spool, on_progress).value();
+}
+
+std::optional<Split> FileFeed::try_split(const Plan& plan, Spool& spool, const OnProgress& on_progress) {
+  files_.clear();
+  unread_sheets_.clear();
+  records_ = 0;
+  traits_ = {};
+  Splitter splitter(plan, spellings_, oracle_, spool);
   double all_bytes = 1;
   for (const Part* part : parts_) all_bytes += static_cast<double>(part->size());
   double bytes_done = 0;
 
   for (const Part* part : parts_) {
-    FileCursor cursor =
-        first_file_ ? *std::exchange(first_file_, std::nullopt) : FileCursor(*part, *options_, file_key_);
+    FileCursor cursor = first_file_ ? *std::exchange(first_file_, std::nullopt) : open(*part);
     const auto bytes = static_cast<double>(part->size());
-    read(cursor, plan, splitter,
-         [&] { on_progress(records_, (bytes_done + bytes * cursor.source().progress()) / all_bytes); });
+    const auto report = [&] { on_progress(records_, (bytes_done + bytes * cursor.source().progress()) / all_bytes); };
+    if (!read(cursor, plan, splitter, report)) return std::nullopt;
     bytes_done += bytes;
   }
   Split split = splitter.finish();
@@ -102,20 +123,82 @@ Split FileFeed::split(const Plan& plan, Spool& spool, const OnProgress& on_progr
   return split;
 }
 
-void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
+FileFeed::ReadFile& FileFeed::start_file(const FileCursor& cursor, const Plan& plan, Splitter& splitter) {
+  const Part& part = cursor.part();
+  const RecordSource& source = cursor.source();
+  ReadFile& file = files_.emplace_back(
+      ReadFile{&part, records_, source.sheet(), FieldMap(plan, *options_, part.name(), source.fields_may_grow())});
+  file.fields.extend(source.fields());
+  if (!source.fields_may_grow()) review(file);
+  splitter.builder().respell(spellings_for(file, source, plan));
+  note_other_sheets(file, source);
+  const auto has_figure = [](const Cell& cell) {
+    return !trim(cell.text).empty() && is_digit(trim(cell.text).front());
+  };
+  file.may_have_second_header = !source.fields_may_grow() && cursor.record() != nullptr &&
+                                std::ranges::none_of(cursor.record()->cells, has_figure);
+  return file;
+}
+
+std::vector<Spelling> FileFeed::spellings_for(const ReadFile& file, const RecordSource& source, const Plan& plan) {
+  std::vector<Spelling> spellings = spellings_;
+  for (Spelling& spelling : spellings) spelling.points_may_group = source.has_semicolons();
+  if (settled_.empty()) return spellings;
+
+  const FileSpelling& settled = settled_.at(file.part);
+  if (settled.decimal_mark != DecimalMark::Unstated) {
+    notice(file,
+           settled.decimal_mark == DecimalMark::Comma
+               ? "some numbers show a decimal comma, so all are read with one; `decimal-comma` would pin that"_msg
+               : "some numbers show a decimal point, so all are read with one; `decimal-point` would pin that"_msg);
+    for (Spelling& spelling : spellings) {
+      spelling.decimal_mark = settled.decimal_mark;
+      spelling.is_inferred = true;
+    }
+  }
+  for (const auto& [column, format] : settled.date_formats) {
+    const std::string& name = plan.columns[column].name();
+    notice(
+        file,
+        fmt::format("some dates of column {} show its order of day and month; `date-format` '{}={}' would pin that"_msg,
+                    in_quotes(name), name, format));
+    spellings[column].date_formats = {format};
+    spellings[column].is_inferred = true;
+  }
+  return spellings;
+}
+
+void FileFeed::note_other_sheets(const ReadFile& file, const RecordSource& source) {
+  std::vector<std::string> names;
+  for (const RecordSource::OtherSheet& sheet : source.other_sheets()) {
+    names.push_back(sheet.name);
+    if (!sheet.has_same_header) continue;
+    unread_sheets_.push_back(
+        {fmt::format("sheet {} has the header of {}, so the rows may go on there, and a sync would delete those",
+                     in_quotes(sheet.name), in_quotes(file.sheet)),
+         "if the first sheet has all the rows, name it with `sheet`"_msg, file.part->name()});
+  }
+  if (names.empty()) return;
+  notice(file, fmt::format("only sheet {} was read, and not {}; `sheet` chooses one"_msg, in_quotes(file.sheet),
+                           list_of_names(names)));
+}
+
+bool FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
                     const std::function<void()>& on_progress) {
   const Part& part = cursor.part();
   const RecordSource& source = cursor.source();
   const std::vector<Field>& fields = source.fields();
-  ReadFile& file = files_.emplace_back(
-      ReadFile{&part, records_, source.sheet(), FieldMap(plan, *options_, part.name(), source.fields_may_grow())});
+  ReadFile& file = start_file(cursor, plan, splitter);
   // In a file of one column, the header's text could well be a value.
   const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
-  file.fields.extend(fields);
-  if (!source.fields_may_grow()) review(file);
+  const bool is_settled = !settled_.empty();
+  const std::optional<std::uint64_t> totals_record = is_settled ? settled_.at(&part).totals_record : std::nullopt;
+  bool ends_like_total = false;
 
   for (; cursor.record() != nullptr; cursor.advance()) {
     const Record& record = *cursor.record();
+    ends_like_total = starts_like_total(record);
+    if (totals_record == records_ + 1 - file.records_before) splitter.builder().doubt_next_record(totals_problem());
     if (file.fields.size() < fields.size()) file.fields.extend(fields);
     if (!file.fields.unnamed_fields().empty()) pass_over_unnamed(file, record);
     if (has_header && repeats_header(record, fields)) {
@@ -124,14 +207,18 @@ void FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
       splitter.add(++records_, record, file.fields.routes());
     }
     if (record.cut_cell && !options_->whole) note_cut_cell(traits_, records_, record, file.fields);
-    if (records_ % kRecordsPerReport == 0) on_progress();
+    if (records_ % kRecordsPerReport != 0) continue;
+    if (!is_settled && splitter.builder().has_unsettled_cells()) return false;
+    on_progress();
   }
+  if (!is_settled && (ends_like_total || splitter.builder().has_unsettled_cells())) return false;
 
   if (source.fields_may_grow()) review(file);
   if (source.may_be_cut() && !options_->whole) possibly_cut_file_ = &part;
   traits_.may_round_reals |= source.is_delimited();
   traits_.may_hide_blank_rows |= source.may_have_blank_rows();
   cursor.check_unchanged();
+  return true;
 }
 
 void FileFeed::review(const ReadFile& file) {
@@ -156,6 +243,12 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
   if (!record) return problem;
   const ReadFile& file = *std::prev(std::ranges::lower_bound(files_, *record, {}, &ReadFile::records_before));
   problem.file = file.part->name();
+  if (file.may_have_second_header && *record == file.records_before + 1 && records_ > *record &&
+      !problem.column.empty()) {
+    problem.hint += fmt::format(
+        "{}if this row is the header's second, name all columns with `columns`, and give `skip-rows` {}"_msg,
+        problem.hint.empty() ? "" : "; ", problem.line);
+  }
   if (!file.sheet.empty()) {
     const std::optional<std::size_t> field =
         problem.column.empty() ? std::nullopt : file.fields.field_of(problem.column);
@@ -167,7 +260,7 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
 void FileFeed::revisit(const std::function<void(std::uint64_t, const FileCursor&)>& visit) const {
   std::uint64_t number = 0;
   for (const Part* part : parts_) {
-    FileCursor cursor(*part, *options_, file_key_);
+    FileCursor cursor = open(*part);
     for (; cursor.record() != nullptr; cursor.advance()) {
       visit(++number, cursor);
       if (number % kRecordsPerReport == 0) throw_if_cancelled();

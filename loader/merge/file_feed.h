@@ -9,6 +9,7 @@
 #include "loader/merge/delivery.h"
 #include "loader/merge/merge.h"
 #include "loader/planning/field_map.h"
+#include "loader/planning/file_spelling.h"
 #include "loader/planning/planner.h"
 
 namespace upsert {
@@ -36,6 +37,9 @@ class FileFeed final : public Feed {
   /// After `split`: a file that may be truncated because its last line has no line end, or null.
   const Part* possibly_cut_file() const { return possibly_cut_file_; }
 
+  /// After `split`: a problem for each sheet that was left unread although it has the header of the one that was read.
+  const std::vector<Problem>& unread_sheets() const { return unread_sheets_; }
+
   /// Reads the files again, and shows `visit` each record with its number.
   void revisit(const std::function<void(std::uint64_t number, const FileCursor& cursor)>& visit) const;
 
@@ -45,9 +49,17 @@ class FileFeed final : public Feed {
     std::uint64_t records_before;
     std::string sheet;
     FieldMap fields;
+    bool may_have_second_header = false;  ///< Its first record has no number or date at all.
   };
 
-  void read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& on_progress);
+  FileCursor open(const Part& part) const { return {part, *options_, file_key_, table_columns_}; }
+  /// Returns nothing, as soon as that is clear, if the files must first be read whole to settle their spellings.
+  std::optional<Split> try_split(const Plan& plan, Spool& spool, const OnProgress& on_progress);
+  /// Returns false in that case.
+  bool read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& on_progress);
+  ReadFile& start_file(const FileCursor& cursor, const Plan& plan, Splitter& splitter);
+  std::vector<Spelling> spellings_for(const ReadFile& file, const RecordSource& source, const Plan& plan);
+  void note_other_sheets(const ReadFile& file, const RecordSource& source);
   void review(const ReadFile& file);
   void notice(const ReadFile& file, const std::string& text);
   void pass_over_unnamed(ReadFile& file, const Record& record);
@@ -56,10 +68,14 @@ class FileFeed final : public Feed {
   std::vector<const Part*> parts_;
   std::vector<const Part*> passed_over_;
   std::vector<std::string> file_key_;
+  std::vector<std::string> table_columns_;
   ColumnOracle oracle_;
   std::optional<FileCursor> first_file_;
   std::vector<std::string>* notices_;
 
+  std::vector<Spelling> spellings_;              ///< For each of the plan's columns, as the options give them.
+  std::map<const Part*, FileSpelling> settled_;  ///< Empty until a cell or a last row needs it.
+  std::vector<Problem> unread_sheets_;
   std::vector<ReadFile> files_;
   std::set<std::string> noticed_;
   std::uint64_t records_ = 0;

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/base/problem.h"
+#include "core/values/date_formats.h"
 #include "core/values/time_spelling.h"
 #include "formats/registry.h"
 
@@ -40,7 +41,7 @@ auto store_limit(std::optional<Limit>& limit) {
 auto choose_mark(DecimalMark& mark, DecimalMark chosen) {
   return [&mark, chosen](Text) {
     if (mark != DecimalMark::Unstated && mark != chosen) {
-      throw Failure(ErrorKind::Setup, "--decimal-point and --decimal-comma contradict each other");
+      throw Failure(ErrorKind::Setup, "`decimal-point` and `decimal-comma` contradict each other"_msg);
     }
     mark = chosen;
   };
@@ -67,16 +68,31 @@ Assignment read_date_format(Text text) {
   const std::size_t equals = text.rfind('=');
   Assignment format = equals == std::string::npos ? Assignment{"", text} : read_last_assignment(text);
   const auto has = [&](auto... fields) { return (... || (format.second.find(fields) != std::string::npos)); };
-  const bool is_whole = has("%F", "%D", "%s") || (has("%Y", "%y") && has("%m", "%b", "%B") && has("%d", "%e"));
-  if (!is_whole) throw_expected("a format with a year, a month and a day, such as %d/%m/%Y");
+  const bool is_whole = has("%F", "%D", "%s") || (has("%Y", "%y") && has("%m", "%b", "%B"));
+  if (!is_whole && !is_count_format(format.second)) {
+    throw_expected("a format with a year and a month, such as %d/%m/%Y; or milliseconds, microseconds or excel");
+  }
   if (has("%Z")) throw_expected("an offset, %z, since the name of a zone can mean several");
   return format;
+}
+
+/// `TEXT` or `COLUMN=TEXT`. With an empty name, `=a=b` is the text `a=b` in all columns.
+Assignment read_null(Text text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || text == "=") return {"", text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::pair<std::string, std::optional<std::string>> read_default(Text text) {
+  if (text.find('=') == std::string::npos) return {text, std::nullopt};
+  return read_assignment(text);
 }
 
 OptionGroup declare_target(LoadOptions& load) {
   return {"Table and key",
           {{"table", "TABLE", "The table to merge into. It may be SCHEMA.TABLE.", store(load.table)},
-           {"key", "COLUMNS", "The columns that tell rows apart, with commas. Default: the primary key.",
+           {"key", "COLUMNS",
+            "The columns that tell rows apart, with commas. Default: the primary key, or the only unique index.",
             [&](Text text) { read_list(text, load.key); }, kRepeats, "primary-key"},
            {"duplicates", "last|first|error", "Which record counts when a key repeats in the file. Default: last.",
             [&](Text text) { load.duplicates = read_duplicates(text); }},
@@ -106,6 +122,8 @@ OptionGroup declare_columns(LoadOptions& load) {
        {"ignore", "FILE_COLUMN", "Leave out a file's column.", collect(load.ignored), kRepeats},
        {"create", "", "Make the table, and a SQLite file, if missing.", turn_on(load.create)},
        {"add-columns", "", "Add the file's columns that the table lacks.", turn_on(load.add_columns)},
+       {"strict-columns", "", "Refuse a file that has a column more or less than the table.",
+        turn_on(load.strict_columns)},
        {"type", "COLUMN=TYPE", "Make or read a column as text, integer, real, decimal, boolean, date or timestamp.",
         [&](Text text) { load.types.push_back(read_type(text)); }, kRepeats},
        {"set", "COLUMN=VALUE", "Write this value on insert and with a real change.", collect(load.sets), kRepeats},
@@ -115,7 +133,8 @@ OptionGroup declare_columns(LoadOptions& load) {
        {"insert-only", "COLUMN", "Never update this column.", collect(load.insert_only), kRepeats}}};
 }
 
-OptionGroup declare_layout(Layout& layout) {
+OptionGroup declare_layout(LoadOptions& load) {
+  Layout& layout = load.layout;
   return {"Files",
           {{"format", "FORMAT", "One of " + format_names() + ". Default: by the file's name.", store(layout.format)},
            {"encoding", "NAME", "The text's encoding, such as cp1252. Default: UTF-8, or its byte-order mark's.",
@@ -134,18 +153,33 @@ OptionGroup declare_layout(Layout& layout) {
            {"skip-rows", "N", "Pass over this many rows before the header.",
             [&](Text text) { layout.skip_rows = read_count(text); }},
            {"skip-footer", "N", "Pass over the last N rows that have values.",
-            [&](Text text) { layout.skip_footer = read_count(text); }},
+            [&](Text text) {
+              layout.skip_footer = read_count(text);
+              load.footer_is_stated = true;
+            }},
            {"columns", "NAMES", "The columns of a file that has no header, with commas.",
             [&](Text text) { read_list(text, layout.columns); }, kRepeats}}};
 }
 
 OptionGroup declare_values(LoadOptions& load) {
   return {"Values",
-          {{"null", "TEXT", "Read this text as NULL.", collect(load.nulls), kRepeats},
+          {{"null", "[COLUMN=]TEXT", "Read this text, number or workbook error as NULL.",
+            [&](Text text) { load.nulls.push_back(read_null(text)); }, kRepeats},
+           {"default", "COLUMN[=VALUE]", "Give an empty cell the column's default, or this value.",
+            [&](Text text) { load.defaults.push_back(read_default(text)); }, kRepeats},
+           {"absent", "keep|null", "What a field that a JSON record lacks does to its column. Default: keep.",
+            [&](Text text) { load.absent_is_null = read_choice<bool>(text, {{"keep", false}, {"null", true}}); }},
            {"keep-spaces", "", "Keep the outer spaces of unquoted text.", turn_on(load.keep_spaces)},
            {"decimal-point", "", "Numbers look like 1,234.5.", choose_mark(load.decimal_mark, DecimalMark::Point)},
            {"decimal-comma", "", "Numbers look like 1.234,5.", choose_mark(load.decimal_mark, DecimalMark::Comma)},
-           {"date-format", "[COLUMN=]FORMAT", "A spelling of dates, such as %d/%m/%Y.",
+           {"percent", "fraction|points", "Store 41.5% as 0.415, or as 41.5.",
+            [&](Text text) {
+              load.percent = read_choice<Percent>(text, {{"fraction", Percent::Fraction}, {"points", Percent::Points}});
+            }},
+           {"first-year", "YEAR", "The earliest year that a year of two digits can mean.",
+            [&](Text text) { load.first_year = static_cast<int>(read_count(text, 1000, 9900)); }},
+           {"date-format", "[COLUMN=]FORMAT",
+            "A spelling of dates, such as %d/%m/%Y; or milliseconds, microseconds or excel.",
             [&](Text text) { load.date_formats.push_back(read_date_format(text)); }, kRepeats},
            {"timezone", "ZONE", "The zone of times that have none, and of columns that keep none. Default: UTC.",
             [&](Text text) { load.timezone = Zone(text).name(); }}}};
@@ -168,8 +202,8 @@ OptionGroup declare_guards(LoadOptions& load) {
 }  // namespace
 
 OptionGroups declare_load_options(LoadOptions& load) {
-  return {declare_target(load),        declare_modes(load),  declare_columns(load),
-          declare_layout(load.layout), declare_values(load), declare_guards(load)};
+  return {declare_target(load), declare_modes(load),  declare_columns(load),
+          declare_layout(load), declare_values(load), declare_guards(load)};
 }
 
 OptionGroup declare_export_options(ExportOptions& options) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/plan/plan.h"
+#include "core/values/conversion.h"
 #include "core/values/number_spelling.h"
 #include "dialects/common/settings.h"
 #include "formats/common/record_source.h"
@@ -54,6 +55,7 @@ struct LoadOptions {
   std::vector<std::string> ignored;
   bool create = false;
   bool add_columns = false;
+  bool strict_columns = false;
   std::vector<std::pair<std::string, Type>> types;
   std::vector<Assignment> sets;
   std::vector<std::string> stamps;
@@ -61,7 +63,12 @@ struct LoadOptions {
   std::vector<std::string> insert_only;
 
   Layout layout;
-  std::vector<std::string> nulls;
+  bool footer_is_stated = false;  ///< So a last row that looks like a total is not doubted.
+  std::vector<Assignment> nulls;  ///< The name is empty in one that serves all columns.
+  std::vector<std::pair<std::string, std::optional<std::string>>> defaults;  ///< With no value: the column's own.
+  bool absent_is_null = false;
+  Percent percent = Percent::Unstated;
+  std::optional<int> first_year;
   bool keep_spaces = false;
   DecimalMark decimal_mark = DecimalMark::Unstated;
   std::vector<Assignment> date_formats;  ///< A format with an empty name applies to all columns.

@@ -19,6 +19,17 @@ std::string loose_name(std::string_view name) {
   return loose;
 }
 
+std::string with_words_divided(std::string_view name) {
+  std::string divided;
+  for (const char c : name) {
+    const bool follows_word =
+        !divided.empty() && (divided.back() != ascii_upper(divided.back()) || is_digit(divided.back()));
+    if (follows_word && c != ascii_lower(c)) divided.push_back('_');
+    divided.push_back(c);
+  }
+  return divided;
+}
+
 ColumnNames::ColumnNames(const Table& table) : table_(table.name) {
   for (const Column& column : table.columns) {
     exact_.emplace(column.name, names_.size());
@@ -31,7 +42,8 @@ std::optional<std::size_t> ColumnNames::find(const std::string& name) const {
   for (const std::string& spelling : {name, std::string(trim(name))}) {
     if (const auto exact = exact_.find(spelling); exact != exact_.end()) return exact->second;
   }
-  const auto [first, end] = loose_.equal_range(loose_name(name));
+  const std::string loose = loose_name(name);
+  const auto [first, end] = loose_.equal_range(loose_.contains(loose) ? loose : loose_name(with_words_divided(name)));
   if (first == end) return std::nullopt;
   if (std::next(first) == end) return first->second;
   throw Failure(ErrorKind::BadFile,

@@ -20,6 +20,9 @@ inline constexpr std::string_view kNoColumnsHint =
 /// Normalises `name`, so that names which differ only in case, outer spaces or word separators become equal.
 std::string loose_name(std::string_view name);
 
+/// `first_Name` for `firstName`.
+std::string with_words_divided(std::string_view name);
+
 class ColumnNames {
  public:
   explicit ColumnNames(const Table& table);

@@ -55,6 +55,9 @@ class RoleAssigner {
     for (const auto& [name, format] : options_->date_formats) {
       if (!name.empty()) names_.require(name, "`date-format`"_msg);
     }
+    for (const auto& [name, text] : options_->nulls) {
+      if (!name.empty()) names_.require(name, "`null`"_msg);
+    }
     return roles_;
   }
 
@@ -77,12 +80,7 @@ class RoleAssigner {
   }
 
   std::string convert(const PlanColumn& column, const Cell& cell, std::string_view flag) const {
-    Converter converter(column.column, spelling_for(*options_, column.name()), *oracle_);
-    Value value;
-    if (converter.convert(cell, value)) return encode_cell(value);
-    const Problem& problem = converter.problem();
-    throw Failure(ErrorKind::Setup, fmt::format("{}: column {}: {}", flag, in_quotes(column.name()), problem.message),
-                  problem.hint);
+    return convert_option_value(column.column, *options_, *oracle_, cell, flag);
   }
 
   std::string start_for(const PlanColumn& column, std::string_view flag) const {
@@ -126,6 +124,16 @@ class RoleAssigner {
 ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
                          const Value& started, const ColumnOracle& oracle) {
   return RoleAssigner(table, options, key, started, oracle).assign();
+}
+
+std::string convert_option_value(const Column& column, const LoadOptions& options, const ColumnOracle& oracle,
+                                 const Cell& cell, std::string_view option) {
+  Converter converter(column, spelling_for(options, column.name), oracle);
+  Value value;
+  if (converter.convert(cell, value)) return encode_cell(value);
+  const Problem& problem = converter.problem();
+  throw Failure(ErrorKind::Setup, fmt::format("{}: column {}: {}", option, in_quotes(column.name), problem.message),
+                problem.hint);
 }
 
 std::vector<std::string> columns_filled_by_flags(const LoadOptions& options) {

@@ -25,4 +25,8 @@ ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const s
 /// The names of the columns to which a flag gives a value.
 std::vector<std::string> columns_filled_by_flags(const LoadOptions& options);
 
+/// The encoded cell that `column` would store for the value that `option` gives it. Throws a Failure if it is bad.
+std::string convert_option_value(const Column& column, const LoadOptions& options, const ColumnOracle& oracle,
+                                 const Cell& cell, std::string_view option);
+
 }  // namespace upsert

@@ -9,23 +9,29 @@
 namespace upsert {
 namespace {
 
-HeaderTest names_key(const LoadOptions& options, const std::vector<std::string>& key) {
+HeaderTest names_key(const LoadOptions& options, const std::vector<std::string>& key,
+                     const std::vector<std::string>& columns) {
   if (key.empty()) return nullptr;
-  return [&options, key](std::span<const std::string> fields) {
+  return [&options, key, columns](std::span<const std::string> fields) -> std::size_t {
     std::set<std::string> named;
     for (const std::string& field : fields) {
-      for (const std::string& name : target_names(options, field, fields)) named.insert(loose_name(name));
+      for (const std::string& name : target_names(options, field, fields)) {
+        named.insert({loose_name(name), loose_name(with_words_divided(name))});
+      }
     }
-    return std::ranges::all_of(key, [&](const std::string& column) { return named.contains(loose_name(column)); });
+    const auto is_named = [&](const std::string& column) { return named.contains(loose_name(column)); };
+    if (!std::ranges::all_of(key, is_named)) return 0;
+    return std::max<std::size_t>(static_cast<std::size_t>(std::ranges::count_if(columns, is_named)), 1);
   };
 }
 
 }  // namespace
 
-FileCursor::FileCursor(const Part& part, const LoadOptions& options, const std::vector<std::string>& key)
+FileCursor::FileCursor(const Part& part, const LoadOptions& options, const std::vector<std::string>& key,
+                       const std::vector<std::string>& columns)
     : part_(&part),
       file_(part.open()),
-      source_(open_source(*file_, options.layout, names_key(options, key))),
+      source_(open_source(*file_, options.layout, names_key(options, key, columns))),
       record_(source_->next()) {}
 
 std::vector<std::string> key_from_file(const LoadOptions& options, std::vector<std::string> key) {

@@ -13,9 +13,10 @@ namespace upsert {
 
 class FileCursor {
  public:
-  /// `key` lists the columns that the file must have, and the header is the row that names them. `part` and `options`
-  /// must outlive the cursor.
-  FileCursor(const Part& part, const LoadOptions& options, const std::vector<std::string>& key);
+  /// `key` lists the columns that the file must have, and the header is a row that names them: the first that names the
+  /// most of the table's `columns`. `part` and `options` must outlive the cursor.
+  FileCursor(const Part& part, const LoadOptions& options, const std::vector<std::string>& key,
+             const std::vector<std::string>& columns = {});
 
   const Part& part() const { return *part_; }
   const RecordSource& source() const { return *source_; }

@@ -60,7 +60,8 @@ KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const
   return key;
 }
 
-KeyChoice choose_key(const Table& table, const LoadOptions& options) {
+KeyChoice choose_key(const Table& table, const LoadOptions& options,
+                     const std::function<bool(const Index&)>& files_have) {
   if (options.rules().appends()) return {};
   const ColumnNames names(table);
   std::vector<std::size_t> columns;
@@ -68,8 +69,11 @@ KeyChoice choose_key(const Table& table, const LoadOptions& options) {
     if (const std::size_t column = names.require(name, "`key`"_msg); !holds(columns, column)) columns.push_back(column);
   }
   if (columns.empty()) columns = table.primary_key;
-  if (columns.empty() && !options.rules().deletes_missing_rows()) {
-    const auto unique = std::ranges::find_if(table.indexes, &Index::unique);
+  const auto unique = std::ranges::find_if(table.indexes, &Index::unique);
+  if (columns.empty() && unique != table.indexes.end() && table.unique_constraints == 1 && files_have(*unique)) {
+    columns = unique->columns;
+  }
+  if (columns.empty() && options.rules().needs_key()) {
     throw Failure(ErrorKind::Setup, fmt::format("table {} has no primary key", in_quotes(table.name)),
                   unique == table.indexes.end()
                       ? "name the columns that tell its rows apart with `key`"_msg

@@ -1,6 +1,7 @@
 // Choosing a load's key, and finding which of the table's indexes support it.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/values/table.h"
@@ -19,8 +20,10 @@ struct KeyChoice {
 /// Describes the key made of `columns`. All the load's rows share one value in each of the `scoped` columns.
 KeyChoice choose_key(const Table& table, std::vector<std::size_t> columns, const std::vector<std::size_t>& scoped);
 
-/// Chooses the key from --key, --scope and --mode. Throws a Failure if the mode needs a key and there is none.
-KeyChoice choose_key(const Table& table, const LoadOptions& options);
+/// Chooses the key from --key, --scope and --mode. The default is the primary key, or else the table's only unique
+/// index if the `files_have` its columns. Throws a Failure if the mode needs a key and there is none.
+KeyChoice choose_key(const Table& table, const LoadOptions& options,
+                     const std::function<bool(const Index&)>& files_have);
 
 /// A unique, NOT NULL key that this database role can read, preferably the primary key. Empty if there is none.
 KeyChoice identifying_key(const Table& table);

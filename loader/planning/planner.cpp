@@ -25,12 +25,13 @@ class Planner {
         parts_(parts),
         table_(provide_table(context, options, parts, result_.made)),
         names_(table_),
-        key_(choose_key(table_, options)) {}
+        key_(choose_key(table_, options, [this](const Index& index) { return files_have(index); })) {}
 
   PlannedLoad plan() {
     for (const std::size_t column : key_.columns) result_.file_key.push_back(table_.columns[column].name);
     result_.file_key = key_from_file(*options_, result_.file_key);
-    if (!parts_.empty()) result_.first_file.emplace(parts_.front(), *options_, result_.file_key);
+    for (const Column& column : table_.columns) result_.table_columns.push_back(column.name);
+    if (!parts_.empty()) result_.first_file.emplace(parts_.front(), *options_, result_.file_key, result_.table_columns);
 
     const bool keyless = options_->rules().deletes_missing_rows() && key_.columns.empty();
     in_files_ = columns_in_files(keyless);
@@ -46,6 +47,7 @@ class Planner {
             .timezone = options_->timezone,
             .addresses_are_stable = table_.plain};
     choose_columns(assign_roles(table_, *options_, key_.columns, context_->report().started_instant(), result_.oracle));
+    assign_defaults();
     const bool needs_all_rows =
         plan.rules.needs_all_rows() || (options_->max_changes && options_->max_changes->is_percent);
     plan.may_look_up = key_.indexed && findable && !needs_all_rows;
@@ -56,6 +58,50 @@ class Planner {
   }
 
  private:
+  /// Whether the files or the options give every column of `index`.
+  bool files_have(const Index& index) const {
+    std::vector<std::string> wanted;
+    wanted.reserve(index.columns.size());
+    for (const std::size_t column : index.columns) wanted.push_back(table_.columns[column].name);
+    wanted = key_from_file(*options_, wanted);
+    for (const std::string& name : survey_names(parts_, *options_, wanted)) {
+      if (const std::optional<std::size_t> column = names_.find(name)) std::erase(wanted, table_.columns[*column].name);
+    }
+    return wanted.empty();
+  }
+
+  /// Applies --default and --absent.
+  void assign_defaults() {
+    Plan& plan = result_.plan;
+    for (PlanColumn& column : plan.columns) {
+      column.absent_is_null =
+          options_->absent_is_null && column.constant.empty() && in_files_[names_.require(column.name(), "")];
+    }
+    for (const auto& [name, text] : options_->defaults) {
+      const Column& column = table_.columns[names_.require(name, "`default`"_msg)];
+      const std::optional<std::size_t> planned = plan.find_column(column.name);
+      if (!planned) continue;
+      std::string& cell = plan.columns[*planned].empty_means;
+      cell = text
+                 ? convert_option_value(column, *options_, result_.oracle, {Cell::Kind::Quoted, *text}, "`default`"_msg)
+                 : default_of(column);
+      if (*planned < plan.key_size && decode_cell(cell).is_absent()) {
+        throw Failure(ErrorKind::Setup, fmt::format("`default`: the key's column {} has no constant default"_msg,
+                                                    in_quotes(column.name)));
+      }
+    }
+  }
+
+  /// A default that is not a constant is left to the table, which gives it only to inserts.
+  std::string default_of(const Column& column) const {
+    if (!column.has_default && !table_.hides_defaults) {
+      throw Failure(ErrorKind::Setup, fmt::format("`default`: column {} has no default"_msg, in_quotes(column.name)),
+                    fmt::format("give `default` '{}=VALUE'"_msg, column.name));
+    }
+    const std::string constant =
+        context_->sample({{.table = table_, .columns = {{column}}}, SampleKind::Default}).front();
+    return constant.empty() ? encode_cell({}) : constant;
+  }
   /// Applies --type and what a sample shows. Returns whether an index can find the keys as they would be written.
   bool resolve_column_formats() {
     std::vector<bool> stated(table_.columns.size());
@@ -127,7 +173,7 @@ class Planner {
     };
     drop_settled();
     if (open.empty() || !(source.is_delimited() || source.fields_may_grow())) return;
-    FileCursor ahead(parts_.front(), *options_, result_.file_key);
+    FileCursor ahead(parts_.front(), *options_, result_.file_key, result_.table_columns);
     for (int i = 0; i < kRecordsAhead && ahead.record() != nullptr && !open.empty(); ++i, ahead.advance()) {
       if (!ahead.record()->defect.empty()) continue;
       for (const auto& [field, column] : open) {
@@ -143,12 +189,13 @@ class Planner {
   /// inputs may have any column, except in a keyless sync: its columns form the key, so the files are surveyed.
   std::vector<bool> columns_in_files(bool keyless) const {
     const bool settled = parts_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
-    std::vector<bool> in_files(table_.columns.size(), !settled && !keyless);
+    const bool must_know = keyless || options_->absent_is_null;
+    std::vector<bool> in_files(table_.columns.size(), !settled && !must_know);
     if (result_.first_file) {
       for (const FieldRoute& route : routes_of(*result_.first_file)) in_files[route.column] = true;
     }
-    if (settled || !keyless) return in_files;
-    for (const std::string& name : survey_names(parts_, *options_)) {
+    if (settled || !must_know) return in_files;
+    for (const std::string& name : survey_names(parts_, *options_, result_.file_key)) {
       if (const std::optional<std::size_t> column = names_.find(name)) in_files[*column] = true;
     }
     return in_files;
@@ -281,7 +328,9 @@ Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions
                           });
   const bool adds_key =
       load.add_columns && std::ranges::any_of(load.key, [&](const std::string& name) { return !names.find(name); });
-  return adds_scope || adds_key ? Lock::AgainstWriters : lock_for(choose_key(table, load));
+  // The files are not read yet. A load that could do without a key takes the stronger lock, in case it has to.
+  const auto files_have = [&](const Index&) { return load.rules().needs_key(); };
+  return adds_scope || adds_key ? Lock::AgainstWriters : lock_for(choose_key(table, load, files_have));
 }
 
 PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts) {

@@ -15,7 +15,8 @@ namespace upsert {
 
 struct PlannedLoad {
   Plan plan;
-  std::vector<std::string> file_key;  ///< The key columns that every file must bring.
+  std::vector<std::string> file_key;       ///< The key columns that every file must bring.
+  std::vector<std::string> table_columns;  ///< Their names, by which a file's header is found.
   std::optional<FileCursor> first_file;
   SchemaChange made;  ///< The table or columns that planning created.
   ColumnOracle oracle;

@@ -105,6 +105,13 @@ ColumnOracle search_columns(PlanningContext& context, const Table& table) {
     const auto holds = [&](SampleKind kind) {
       return !context.sample({{.table = table, .columns = {{column}}}, kind}).front().empty();
     };
+    if (question == ColumnQuestion::HoldsLocalSpellings) {
+      const ColumnSample sample(context.sample({{.table = table, .columns = {{column}}}}).front());
+      return std::ranges::any_of(sample.values(), [](const Value& value) {
+        return value.kind == Value::Kind::Text && value.bytes.find_first_of(",/") != std::string_view::npos &&
+               std::ranges::any_of(value.bytes, is_digit);
+      });
+    }
     if (question == ColumnQuestion::HoldsOnlyDates) return !holds(SampleKind::NotADate);
     // In an empty column, text such as `\x00ff` most likely comes from an export of blobs.
     const bool may_be_anything = column.type.type == Type::Untyped || column.type.type == Type::Uuid;

@@ -104,10 +104,11 @@ std::vector<NewColumn> survey_new_columns(std::span<const Part> parts, const Loa
   return survey.columns();
 }
 
-std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOptions& options) {
+std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOptions& options,
+                                      const std::vector<std::string>& key) {
   std::vector<std::string> names;
   for (const Part& part : parts) {
-    FileCursor cursor(part, options, {});
+    FileCursor cursor(part, options, key);
     for (std::uint64_t records = 1; cursor.source().fields_may_grow() && cursor.record() != nullptr; cursor.advance()) {
       if (++records % kRecordsBetweenChecks == 0) throw_if_cancelled();
     }
@@ -120,7 +121,13 @@ std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOpt
 }
 
 Spelling spelling_for(const LoadOptions& options, const std::string& column) {
-  Spelling spelling{options.nulls, options.keep_spaces, options.decimal_mark, {}, options.timezone};
+  Spelling spelling{
+      {}, options.keep_spaces, options.decimal_mark, {}, options.timezone, options.percent, options.first_year};
+  for (const auto& [name, text] : options.nulls) {
+    if (name.empty() || loose_name(name) == loose_name(column)) spelling.nulls.push_back(text);
+  }
+  for (const auto& [name, type] : options.types)
+    spelling.is_stated_text |= type == Type::Text && loose_name(name) == loose_name(column);
   std::vector<std::string> general;
   for (const auto& [name, format] : options.date_formats) {
     if (name.empty()) {

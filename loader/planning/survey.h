@@ -16,7 +16,8 @@ std::vector<NewColumn> survey_new_columns(std::span<const Part> parts, const Loa
                                           const std::vector<std::string>& key, const Table& table);
 
 /// The names, after --rename and --ignore, of all columns that the files have.
-std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOptions& options);
+std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOptions& options,
+                                      const std::vector<std::string>& key);
 
 /// How the files spell the values of the column called `column`.
 Spelling spelling_for(const LoadOptions& options, const std::string& column);

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/values/calendar.h"
+#include "core/values/date_formats.h"
 #include "core/values/plain_number.h"
 
 namespace upsert {
@@ -35,7 +36,8 @@ bool double_keeps(std::string_view digits, const Decimal& number, int length, bo
 TypeGuess::TypeGuess(const Spelling& spelling, bool is_key)
     : spelling_(spelling),
       is_key_(is_key),
-      timestamp_({.type = {.type = Type::Timestamp}}, {.date_formats = spelling.date_formats}) {}
+      timestamp_({.type = {.type = Type::Timestamp}},
+                 {.date_formats = spelling.date_formats, .first_year = spelling.first_year.value_or(1969)}) {}
 
 void TypeGuess::add(const Cell& cell, bool typed) {
   using Kind = Cell::Kind;
@@ -43,6 +45,7 @@ void TypeGuess::add(const Cell& cell, bool typed) {
   const bool is_text = cell.kind == Kind::Bare || cell.kind == Kind::Quoted;
   const std::string_view text = cell.kind == Kind::Bare && !spelling_.keep_spaces ? trim(cell.text) : cell.text;
   if (is_text && (text.empty() || std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end())) return;
+  if (!is_text && std::ranges::count(spelling_.nulls, text) > 0) return;
   has_values_ = true;
 
   unsigned fits = 0;
@@ -103,7 +106,7 @@ unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
   const auto has_offset = [](const std::optional<ClockTime>& time) { return time && time->offset; };
   has_offsets_ = has_offsets_ || has_offset(parse_clock_time(text)) ||
                  std::ranges::any_of(spelling_.date_formats, [&](const std::string& format) {
-                   return has_offset(parse_clock_time(text, format));
+                   return has_offset(read_by_format(text, format));
                  });
   return value.number % kMicrosPerDay == 0 && !has_offsets_ && text.find(':') == std::string_view::npos
              ? Date | Timestamp

@@ -104,6 +104,7 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
                   fmt::format("the file has no records, so the sync would delete all {}", counted(deletes, "row")),
                   "if that is meant, give `expect-rows` 0"_msg);
   }
+  if (!feed.unread_sheets().empty()) throw Failure(ErrorKind::Guard, feed.unread_sheets());
   if (options.newer && !options.max_deletes) check_late_snapshot(merge.plan(), matched);
   // With no key, a changed row is a delete and an insert, so only the shrinking counts.
   const bool keyless = merge.plan().keyless;

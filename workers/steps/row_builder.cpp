@@ -37,8 +37,15 @@ RowBuilder::RowBuilder(const Plan& plan, std::span<const Spelling> spellings, co
     const bool is_key = converters_.size() < plan.key_size;
     converters_.emplace_back(column.column, spellings[converters_.size()], oracle);
     constants_.push_back(decode_cell(column.constant));
-    has_rules_.push_back(is_key || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
+    json_constants_.push_back(column.absent_is_null ? Value::null() : constants_.back());
+    has_null_markers_ |= is_key && !spellings[converters_.size() - 1].nulls.empty();
+    has_rules_.push_back(
+        is_key || !column.empty_means.empty() || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
   }
+}
+
+void RowBuilder::respell(std::span<const Spelling> spellings) {
+  for (std::size_t i = 0; i < converters_.size(); ++i) converters_[i].respell(spellings[i]);
 }
 
 RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fields, Row& row) {
@@ -47,7 +54,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     problems_.push_back({.message = std::string(record.defect)});
     return Result::BadKey;
   }
-  values_ = constants_;
+  values_ = fields.is_json ? json_constants_ : constants_;
   pending_.clear();
   literals_.clear();
   repeated_instant_.reset();
@@ -58,6 +65,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     key_is_sound = key_is_sound && column >= plan_->key_size;
   }
   key_is_sound = key_is_sound && check_absent_key_fields() && check_key();
+  if (doubt_) raise_doubt();
   if (!problems_.empty()) {  // The record is bad whatever the table holds, so report its literals' problems too.
     for (const auto& [column, problem] : pending_) {
       problems_.push_back(problem);
@@ -87,7 +95,12 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
 /// Returns whether the record goes on to the match, which accepts the cell if the stored row already holds its text.
 bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column) {
   const Problem& problem = converters_[column].problem();
-  if (!keeps_literals_ || !converters_[column].may_be_literal() || plan_->columns[column].scoped) {
+  has_unsettled_cells_ |= converters_[column].is_unsettled();
+  // The row goes on with the cell as text. That must not reach a server, in a look-up or a conversion, as another type.
+  const ColumnType& type = plan_->columns[column].type();
+  const bool may_hold_text =
+      type.lacks_own_type() || type.type == Type::Text || (column >= plan_->key_size && type.type != Type::Other);
+  if (!keeps_literals_ || !converters_[column].may_be_literal() || !may_hold_text || plan_->columns[column].scoped) {
     problems_.push_back(problem);
     return false;
   }
@@ -107,6 +120,11 @@ void RowBuilder::add_literal(const Cell& cell, std::size_t column) {
 
 bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const FieldRoutes& fields) {
   const PlanColumn& planned = plan_->columns[column];
+  const bool is_text = cell.kind == Cell::Kind::Bare || (cell.kind == Cell::Kind::Quoted && values_[column].is_null());
+  if (!planned.empty_means.empty() && is_text && trim(cell.text).empty()) {
+    values_[column] = decode_cell(planned.empty_means);
+    return true;
+  }
   if (planned.type().is_json && fields.is_json && cell.kind == Cell::Kind::Quoted &&
       values_[column].kind != Value::Kind::Blob && !values_[column].is_null()) {
     read_json_string(cell.text, column);
@@ -139,7 +157,7 @@ bool RowBuilder::check_absent_key_fields() {
     problems_.push_back({.message = plan_->keyless
                                         ? "the record lacks this field, which could mean NULL or the column's default"
                                         : "the record lacks this field of the key",
-                         .hint = "if the value is NULL, write the field as null",
+                         .hint = "if the value is NULL, write the field as null, or give `absent` null"_msg,
                          .column = column.name});
   }
   return problems_.size() == problems_before;
@@ -172,12 +190,29 @@ bool RowBuilder::check_key() {
     }
   }
   if (has_own_part && is_empty) {
-    const Problem problem{.message = "the record has no key: all its key cells are empty",
-                          .column = key.size() == 1 ? plan_->columns.front().name() : ""};
-    Literal{Literal::kWholeRecord, "", problem.message}.append_to(literals_);
+    const Problem problem{
+        .message = "the record has no key: all its key cells are empty",
+        .hint = has_null_markers_
+                    ? "if a `null` text is also a real key, give `null` COLUMN=TEXT for the other columns"_msg
+                    : "",
+        .column = key.size() == 1 ? plan_->columns.front().name() : ""};
+    Literal{Literal::kWholeRecord, "", problem.message, problem.hint}.append_to(literals_);
     pending_.emplace_back(Literal::kWholeRecord, problem);
   }
   return !repeated_instant_ || check_repeated_hour(key, *repeated_instant_);
+}
+
+// A literal's problem is dropped if the table stores the literal. For a key cell, that means that the key is stored.
+void RowBuilder::raise_doubt() {
+  const Problem problem = *std::exchange(doubt_, std::nullopt);
+  const std::span key = std::span(values_).first(plan_->key_size);
+  const auto column = static_cast<std::size_t>(std::ranges::find_if(key, &Value::has_content) - key.begin());
+  if (column == key.size()) {
+    problems_.push_back(problem);
+    return;
+  }
+  Literal{column, to_text(key[column]), problem.message, problem.hint}.append_to(literals_);
+  pending_.emplace_back(column, problem);
 }
 
 bool RowBuilder::check_repeated_hour(std::span<const Value> key, std::int64_t instant) {

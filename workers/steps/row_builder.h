@@ -42,6 +42,13 @@ class RowBuilder {
   Result build(const Record& record, const FieldRoutes& fields, Row& row);
   const std::vector<Problem>& problems() const { return problems_; }
 
+  /// Changes the spellings for the records to come, as at the start of another file.
+  void respell(std::span<const Spelling> spellings);
+  /// Gives the next record this problem, unless its key is stored.
+  void doubt_next_record(Problem problem) { doubt_ = std::move(problem); }
+  /// Whether a cell has been refused for an ambiguity that the rest of its file might settle.
+  bool has_unsettled_cells() const { return has_unsettled_cells_; }
+
   // These two describe the rows built so far.
   const PresenceTally& presence() const { return presence_; }
   bool has_literals() const { return has_literals_; }
@@ -57,6 +64,7 @@ class RowBuilder {
   bool is_in_scope(std::size_t column);
   bool check_absent_key_fields();
   bool check_key();
+  void raise_doubt();
   bool check_repeated_hour(std::span<const Value> key, std::int64_t instant);
 
   const Plan* plan_;
@@ -64,6 +72,10 @@ class RowBuilder {
   bool keeps_literals_;
   std::vector<Converter> converters_;
   std::vector<Value> constants_;
+  std::vector<Value> json_constants_;  ///< The same, with NULL for the columns whose absence means that.
+  bool has_null_markers_ = false;
+  bool has_unsettled_cells_ = false;
+  std::optional<Problem> doubt_;
   std::vector<std::uint8_t> has_rules_;  ///< For each column, whether `apply_column_rules` has anything to do.
   KeyEncoder keys_;
   ValueComparer comparer_;

@@ -43,6 +43,9 @@ class Splitter {
         kind_(plan.rules.appends() ? RowKind::Insert : RowKind::Record),
         keeps_placeholders_(plan.rules.keeps_placeholders()) {}
 
+  /// For what changes between files and records.
+  RowBuilder& builder() { return builder_; }
+
   void add(std::uint64_t number, const Record& record, const FieldRoutes& fields) {
     row_.kind = kind_;
     row_.record = number;
