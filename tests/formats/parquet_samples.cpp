@@ -24,6 +24,7 @@ std::shared_ptr<arrow::Array> array_of(const std::shared_ptr<arrow::DataType>& t
 struct Sample {
   arrow::FieldVector fields;
   arrow::ArrayVector columns;
+  std::shared_ptr<const arrow::KeyValueMetadata> metadata;
 
   void add(const char* name, const std::shared_ptr<arrow::Array>& values) {
     fields.push_back(arrow::field(name, values->type()));
@@ -36,7 +37,7 @@ struct Sample {
   /// Each row is a row group.
   void write(const Output& file) const {
     const auto properties = parquet::ArrowWriterProperties::Builder().store_schema()->build();
-    PARQUET_THROW_NOT_OK(parquet::arrow::WriteTable(*arrow::Table::Make(arrow::schema(fields), columns),
+    PARQUET_THROW_NOT_OK(parquet::arrow::WriteTable(*arrow::Table::Make(arrow::schema(fields, metadata), columns),
                                                     arrow::default_memory_pool(), file, /*chunk_size=*/1,
                                                     parquet::default_writer_properties(), properties));
   }
@@ -83,6 +84,14 @@ void write_period(const Output& file) {
   sample.write(file);
 }
 
+/// `index` is an element of the `index_columns` that pandas writes.
+void write_indexed(const Output& file, const std::string& index) {
+  Sample sample;
+  sample.add("v", arrow::int64(), "[7, 8]");
+  sample.metadata = arrow::key_value_metadata({"pandas"}, {R"({"index_columns": [)" + index + "]}"});
+  sample.write(file);
+}
+
 template <typename Writer>
 void write_next_column(parquet::RowGroupWriter& group, const typename Writer::T& value) {
   static_cast<Writer*>(group.NextColumn())->WriteBatch(1, nullptr, nullptr, &value);
@@ -126,6 +135,7 @@ int main(int count, char** arguments) try {
   if (name == "dictionaries") write_dictionaries(file);
   if (name == "period") write_period(file);
   if (name == "annotated") write_annotated(file);
+  if (name.starts_with("index ")) write_indexed(file, std::string(name.substr(name.find(' '))));
   return file->Close().ok() ? 0 : 1;
 } catch (const std::exception&) {
   return 1;

@@ -56,6 +56,21 @@ TEST(Parquet, ReadsSmallDecimalsListViewsAndTheBoundsOfNanoseconds) {
                    "2: number(-0.00000010)|null|time(1677-09-21 00:12:43.145224)"}));
 }
 
+TEST(Parquet, ReadsANamedRangeIndexOfPandasAsAColumn) {
+  const auto read = [](std::string_view name, int stop, int step) {
+    return read_all(
+        "in.parquet",
+        sample(fmt::format(R"(index {{"kind":"range","name":{},"start":5,"stop":{},"step":{}}})", name, stop, step)));
+  };
+  EXPECT_EQ(read(R"("k")", 7, 1), (Lines{"v|k", "1: number(7)|number(5)", "2: number(8)|number(6)"}));
+  EXPECT_EQ(read(R"("k")", -6, -10).back(), "2: number(8)|number(-5)");
+  EXPECT_EQ(read("null", 7, 1).front(), "v");
+  EXPECT_EQ(read(R"("v")", 7, 1).front(), "v");
+  EXPECT_EQ(read(R"("k")", 9, 1).front(), "v");
+  EXPECT_EQ(read(R"("k")", 7, 0).front(), "v");
+  EXPECT_EQ(read_all("in.parquet", sample(R"(index "v")")).front(), "v");
+}
+
 TEST(Parquet, ReadsNestedDictionariesAcrossRowGroups) {
   EXPECT_EQ(read_all("in.parquet", sample("dictionaries")),
             (Lines{"nested", R"(1: json({"k":"a"}))", R"(2: json({"k":"b"}))", R"(3: json({"k":"c"}))"}));

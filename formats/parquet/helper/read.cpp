@@ -12,6 +12,7 @@
 #include "core/base/text.h"
 #include "formats/parquet/helper/arrow_support.h"
 #include "formats/parquet/helper/commands.h"
+#include "formats/parquet/helper/range_index.h"
 #include "formats/parquet/helper/speller.h"
 #include "formats/parquet/protocol.h"
 #include "formats/stream/byte_source.h"
@@ -39,18 +40,30 @@ std::unique_ptr<parquet::arrow::FileReader> open_streaming(const File& file) {
   return checked(builder.memory_pool(pool)->properties(arrays)->Build());
 }
 
+/// The pandas index that becomes the last field. A stored column of the same name is used instead.
+std::optional<RangeIndex> index_to_add(const parquet::arrow::FileReader& reader) {
+  std::optional<RangeIndex> index = find_range_index(*reader.parquet_reader()->metadata());
+  const auto has_its_name = [&](const parquet::arrow::SchemaField& column) {
+    return equal_ignoring_ascii_case(column.field->name(), index->name);
+  };
+  if (index && std::ranges::any_of(reader.manifest().schema_fields, has_its_name)) index.reset();
+  return index;
+}
+
 void send_fields_of(const parquet::arrow::SchemaManifest& manifest, const std::vector<Origin>& origins,
-                    const File& answers) {
+                    const std::optional<RangeIndex>& index, const File& answers) {
   std::vector<Field> fields;
   for (const parquet::arrow::SchemaField& column : manifest.schema_fields) {
     const std::string& name = column.field->name();
     fields.push_back(
         {is_utf8(name) ? name : printable(name), column_type_for(*column.field->type(), origins.at(fields.size()))});
   }
+  if (index) fields.push_back({index->name, ColumnType{.type = Type::Integer, .bits = 64}});
   parquet_protocol::send(answers, parquet_protocol::Frame::Fields, parquet_protocol::encode_fields(fields).view());
 }
 
-void append_records(Bytes& out, const arrow::RecordBatch& batch, const std::vector<Origin>& origins) {
+void append_records(Bytes& out, const arrow::RecordBatch& batch, const std::vector<Origin>& origins,
+                    const std::optional<RangeIndex>& index, std::int64_t first_row) {
   check(batch.Validate());
   std::vector<Speller> spellers;
   for (const auto& column : batch.columns()) spellers.push_back(make_speller(*column, origins.at(spellers.size())));
@@ -60,6 +73,8 @@ void append_records(Bytes& out, const arrow::RecordBatch& batch, const std::vect
       scratch.clear();
       parquet_protocol::append_record_cell(out, speller(row, scratch));
     }
+    if (index)
+      parquet_protocol::append_record_cell(out, {Cell::Kind::Number, std::to_string(index->at(first_row + row))});
   }
 }
 
@@ -71,7 +86,8 @@ void send_records_of_parquet(const File& parquet, const File& answers) {
   std::vector<Origin> origins;
   origins.reserve(manifest.schema_fields.size());
   for (const auto& column : manifest.schema_fields) origins.push_back(origin_of(column, *manifest.descr));
-  send_fields_of(manifest, origins, answers);
+  const std::optional<RangeIndex> index = index_to_add(*reader);
+  send_fields_of(manifest, origins, index, answers);
 
   const std::int64_t total = reader->parquet_reader()->metadata()->num_rows();
   std::int64_t done = 0;
@@ -84,7 +100,7 @@ void send_records_of_parquet(const File& parquet, const File& answers) {
       records.clear();
       const double share = share_read(static_cast<std::uint64_t>(done), static_cast<std::uint64_t>(total));
       encoding::put_fixed(records.extend(sizeof share), share);
-      append_records(records, *batch, origins);
+      append_records(records, *batch, origins, index, done - batch->num_rows());
       parquet_protocol::send(answers, parquet_protocol::Frame::Records, records.view());
       // The sizes in the file say little about dictionary-encoded values, so each batch is sized from the bytes of the
       // previous one.
