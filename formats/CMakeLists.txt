@@ -19,6 +19,7 @@ add_library(upsert_formats STATIC
   json/framer.cpp
   json/json_text.cpp
   json/reader.cpp
+  json/wrapper.cpp
   json/writer.cpp
   parquet/helper_process.cpp
   parquet/protocol.cpp

@@ -15,7 +15,11 @@ JsonFramer::JsonFramer(TextWindow window, Style style)
 }
 
 std::optional<JsonFramer::Frame> JsonFramer::next() {
-  if (in_array_ ? !reach_element() : !peek()) return std::nullopt;
+  if (in_array_ ? !reach_element() : in_object_ || !peek()) return std::nullopt;
+  return take_value();
+}
+
+JsonFramer::Frame JsonFramer::take_value() {
   const auto find_end = [&] { return style_ == Style::Lines ? finder_.from(position_).next() : find_end_of_value(); };
   std::size_t end = find_end();
   for (; end == window_.text().size() && !window_.is_last(); end = find_end()) slide();
@@ -28,6 +32,50 @@ std::optional<JsonFramer::Frame> JsonFramer::next() {
   const bool spans_lines = frame.text.find('\n') != std::string::npos || frame.text.find('\r') != std::string::npos;
   if (spans_lines) line_ += count_line_ends(frame.text);
   return frame;
+}
+
+bool JsonFramer::enter_object() {
+  in_object_ = !in_array_ && take('{');
+  return in_object_;
+}
+
+std::optional<std::string> JsonFramer::next_member() {
+  if (take('}')) return std::nullopt;
+  if (std::exchange(has_members_, true) && !take(',')) refuse_object();
+  std::string name = take_name();
+  if (!take(':') || !peek()) refuse_object();
+  return name;
+}
+
+bool JsonFramer::enter_array() {
+  has_elements_ = false;
+  in_array_ = take('[');
+  return in_array_;
+}
+
+/// Passes over white space, and then over `byte` if that comes next.
+bool JsonFramer::take(char byte) {
+  const bool found = peek() == byte;
+  if (found) ++position_;
+  return found;
+}
+
+std::string JsonFramer::take_name() {
+  if (peek() != '"') refuse_object();
+  for (;; slide()) {
+    const std::string_view rest = window_.text().substr(position_);
+    std::size_t end = 1;
+    while (end < rest.size() && rest[end] != '"') end += rest[end] == '\\' ? 2U : 1U;
+    if (end < rest.size()) {
+      position_ += end + 1;
+      return std::string(rest.substr(0, end + 1));
+    }
+    if (window_.is_last()) refuse_object();
+  }
+}
+
+void JsonFramer::refuse_object() const {
+  refuse(window_.file(), line_, "the JSON object is cut off or is not valid JSON");
 }
 
 /// Passes over white space and returns the byte after it.
@@ -49,7 +97,7 @@ bool JsonFramer::reach_element() {
   if (peek() == ']') {
     ++position_;
     in_array_ = false;
-    if (peek()) refuse(file, line_, "text follows the JSON array");
+    if (!in_object_ && peek()) refuse(file, line_, "text follows the JSON array");
     return false;
   }
   if (std::exchange(has_elements_, true) && peek()) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "formats/stream/byte_finder.h"
@@ -29,7 +30,23 @@ class JsonFramer {
   std::optional<Frame> next();
   double progress() const { return window_.progress(); }
 
+  // The following walk through an object at the start of a Document, so that a list inside it can be streamed.
+
+  /// Steps into the object. Returns false if the file starts with something else.
+  bool enter_object();
+  /// Moves to the next member's value and returns the member's name, still quoted and escaped. Returns nothing at the
+  /// object's end. The value must then be passed, with `take_value`, or with `enter_array` and `next`.
+  std::optional<std::string> next_member();
+  /// Steps into the value if it is an array. `next` then gives its elements, and stops at its end.
+  bool enter_array();
+  Frame take_value();
+  /// Whether only white space is left.
+  bool is_at_end() { return !peek(); }
+
  private:
+  bool take(char byte);
+  std::string take_name();
+  [[noreturn]] void refuse_object() const;
   std::optional<char> peek();
   bool reach_element();
   std::size_t find_end_of_value() const;
@@ -43,6 +60,8 @@ class JsonFramer {
   bool after_carriage_return_ = false;
   bool in_array_ = false;
   bool has_elements_ = false;
+  bool in_object_ = false;
+  bool has_members_ = false;
 };
 
 }  // namespace upsert

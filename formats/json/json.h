@@ -10,7 +10,8 @@ namespace upsert {
 
 /// A malformed line is a bad row, unless it is the last and has no line end: then the file is taken to be cut.
 std::unique_ptr<RecordSource> read_json_lines(const ReaderInput& input);
-/// Anything malformed refuses the file, since nothing tells where the next record would start.
+/// Anything malformed refuses the file, since nothing tells where the next record would start. One object that wraps
+/// a list of records reads as those records (see wrapper.h).
 std::unique_ptr<RecordSource> read_json(const ReaderInput& input);
 
 /// These write numbers with all their digits. A value for which JSON has no type is written as a string.

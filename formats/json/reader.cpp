@@ -10,6 +10,7 @@
 #include "formats/json/framer.h"
 #include "formats/json/json.h"
 #include "formats/json/json_text.h"
+#include "formats/json/wrapper.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
@@ -36,7 +37,7 @@ constexpr std::string_view kBadEscape = "has a lone surrogate or an unknown esca
 
 class JsonSource final : public RecordSource {
  public:
-  JsonSource(const ReaderInput& input, JsonFramer::Style style) : file_(input.file), framer_(input.text(), style) {}
+  JsonSource(const File& file, JsonFramer framer) : file_(file), framer_(std::move(framer)) {}
 
   const Record* next() override {
     while (const std::optional<JsonFramer::Frame> frame = framer_.next()) {
@@ -203,11 +204,11 @@ class JsonSource final : public RecordSource {
 }  // namespace
 
 std::unique_ptr<RecordSource> read_json_lines(const ReaderInput& input) {
-  return std::make_unique<JsonSource>(input, JsonFramer::Style::Lines);
+  return std::make_unique<JsonSource>(input.file, JsonFramer(input.text(), JsonFramer::Style::Lines));
 }
 
 std::unique_ptr<RecordSource> read_json(const ReaderInput& input) {
-  return std::make_unique<JsonSource>(input, JsonFramer::Style::Document);
+  return std::make_unique<JsonSource>(input.file, frame_json_document(input));
 }
 
 }  // namespace upsert

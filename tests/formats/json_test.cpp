@@ -107,5 +107,56 @@ TEST(Json, KeepsToItsLimits) {
   EXPECT_THAT(refusal_of("in.jsonl", wide + "}\n"), says("exit 3, line 1", "2000 columns"));
 }
 
+Lines read_keyed(std::string_view json, const Layout& layout = {}) {
+  return read_all("in.json", json, layout, naming("k"));
+}
+
+std::string refusal_of_keyed(std::string_view json, const Layout& layout = {}) {
+  return failure_of([&] { read_keyed(json, layout); });
+}
+
+TEST(Json, ReadsTheListThatAnObjectWraps) {
+  EXPECT_EQ(read_keyed("{\"a\\\"\": \"[\", \"tags\": [1], \"page\": {\"k\": [{}]}, \"errors\": [],\n"
+                       "\"rows\" : [{\"k\":1},\n{\"k\":2}], \"more\": false}\n"),
+            (Lines{"k", "2: number(1)", "3: number(2)"}));
+  EXPECT_EQ(read_keyed(R"({"count":0,"rows":[]})"), Lines{""});
+  EXPECT_EQ(read_all("in.json", R"({"rows":[{"k":1}]})"), (Lines{"k", "1: number(1)"}));
+}
+
+TEST(Json, StreamsAWrappedListLongerThanARecordMayBe) {
+  const std::string record = "{\"k\":1" + std::string(kMebibyte, ' ') + "},";
+  EXPECT_EQ(read_keyed("{\"rows\":[" + repeated(record, 65) + "{\"k\":2}]}").size(), 67);
+}
+
+TEST(Json, KeepsAnObjectThatIsARecord) {
+  EXPECT_EQ(read_keyed(R"({"parts":[{"k":2}],"k":1})").front(), "parts|k");
+  EXPECT_EQ(read_keyed(R"({"parts":[{"k":2}]} {"parts":[]})").front(), "parts");
+  EXPECT_EQ(read_all("in.json", R"({"n":1,"parts":[{"k":2}]})").front(), "n|parts");
+}
+
+TEST(Json, NeedsANameToChooseAmongLists) {
+  const char* json = R"({"old":[{"k":1}],"n\u0065w":[{"k":2}]})";
+  EXPECT_THAT(refusal_of_keyed(json), says("exit 3", R"(--records one of "old", "new")"));
+  EXPECT_EQ(read_keyed(json, {.records = "new"}), (Lines{"k", "1: number(2)"}));
+  EXPECT_EQ(read_keyed(R"({"k":1,"parts":[{"k":2}]})", {.records = "parts"}), (Lines{"k", "1: number(2)"}));
+  EXPECT_THAT(refusal_of_keyed(json, {.records = "gone"}), says("exit 3", R"(no list of records called "gone")"));
+  EXPECT_THAT(refusal_of_keyed("[]", {.records = "new"}), says("exit 3", "leave out --records"));
+}
+
+TEST(Json, RefusesAnObjectOfColumns) {
+  for (const char* json : {R"({"k":[1,2],"v":["a","b"]})", R"({"k":{"0":1},"v":{"0":"a"}})"}) {
+    EXPECT_THAT(refusal_of_keyed(json), says("exit 3", "holds columns")) << json;
+    EXPECT_THAT(refusal_of("in.json", json), says("exit 3", "holds columns")) << json;
+  }
+  EXPECT_THAT(refusal_of_keyed(R"({"k":[1],"v":[{"k":2}]})"), says("exit 3", "holds columns"));
+}
+
+TEST(Json, RefusesAWrapperCutAnywhere) {
+  const std::string whole = R"({"n":1,"rows":[{"k":"a"}],"next":"b"})";
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    EXPECT_THAT(refusal_of_keyed(whole.substr(0, size)), testing::StartsWith("exit 3")) << size;
+  }
+}
+
 }  // namespace
 }  // namespace upsert::test
