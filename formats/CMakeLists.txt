@@ -34,8 +34,10 @@ add_library(upsert_formats STATIC
   stream/utf8.cpp
   xlsx/cell_text.cpp
   xlsx/dates.cpp
+  xlsx/merged_cells.cpp
   xlsx/reader.cpp
   xlsx/sheet.cpp
+  xlsx/workbook_source.cpp
   xlsx/writer.cpp
   xlsx/xml.cpp)
 target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::format_libraries simdjson::simdjson)

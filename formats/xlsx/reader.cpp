@@ -10,9 +10,12 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/archive/zip.h"
+#include "formats/common/header_search.h"
 #include "formats/stream/file_limits.h"
+#include "formats/xlsx/merged_cells.h"
 #include "formats/xlsx/parse_number.h"
 #include "formats/xlsx/sheet.h"
+#include "formats/xlsx/workbook_source.h"
 #include "formats/xlsx/xlsx.h"
 #include "formats/xlsx/xml.h"
 
@@ -61,11 +64,15 @@ class Package {
     ElementParser(file_, read(part), std::move(visitor)).parse();
   }
 
+  static std::string relationships_part(const std::filesystem::path& part) {
+    return part.parent_path() / "_rels" / (part.filename().string() + ".rels");
+  }
+
   /// The relationships of `part`, or of the package itself if `part` is empty.
   std::vector<Relationship> relationships(const std::filesystem::path& part) const {
     const std::filesystem::path folder = part.parent_path();
     std::vector<Relationship> found;
-    visit(folder / "_rels" / (part.filename().string() + ".rels"), [&](std::string_view name, XmlAttributes link) {
+    visit(relationships_part(part), [&](std::string_view name, XmlAttributes link) {
       if (name != "Relationship") return;
       const std::string_view type = link["Type"];
       found.push_back({.id = std::string(link["Id"]),
@@ -86,19 +93,50 @@ std::string part_of_type(const std::vector<Relationship>& links, std::string_vie
   return link == links.end() ? usual : link->part;
 }
 
-std::vector<NumberFormatKind> read_styles(const Package& package, const std::string& part) {
-  std::map<std::uint32_t, NumberFormatKind> custom_formats;
-  std::vector<NumberFormatKind> styles;
+/// How many zeros a format such as `00000` has, or 0 for a format that shows anything else for a positive number.
+std::uint8_t padded_width_of(std::string_view code) {
+  const std::string_view positive = code.substr(0, code.find(';'));
+  const bool pads =
+      positive.size() > 1 && positive.size() <= UINT8_MAX && positive.find_first_not_of('0') == std::string_view::npos;
+  return pads ? static_cast<std::uint8_t>(positive.size()) : 0;
+}
+
+void read_styles(const Package& package, const std::string& part, SheetContext& context) {
+  struct NumberFormat {
+    NumberFormatKind kind = NumberFormatKind::Number;
+    std::uint8_t padded_width = 0;
+  };
+  std::map<std::uint32_t, NumberFormat> custom_formats;
   std::string list;  // The enclosing list, since other lists hold elements of the same names.
   package.visit(part, [&](std::string_view name, XmlAttributes attributes) {
     if (name == "numFmts" || name == "cellStyleXfs" || name == "cellXfs" || name == "dxfs") list = name;
     const std::uint32_t id = parse_number<std::uint32_t>(attributes["numFmtId"]).value_or(0);
-    if (name == "numFmt" && list == "numFmts") custom_formats[id] = shown_by_format_code(attributes["formatCode"]);
+    if (name == "numFmt" && list == "numFmts") {
+      custom_formats[id] = {shown_by_format_code(attributes["formatCode"]), padded_width_of(attributes["formatCode"])};
+    }
     if (name == "xf" && list == "cellXfs") {
-      styles.push_back(custom_formats.contains(id) ? custom_formats[id] : shown_by_builtin_format(id));
+      const NumberFormat format =
+          custom_formats.contains(id) ? custom_formats[id] : NumberFormat{shown_by_builtin_format(id)};
+      context.styles.push_back(format.kind);
+      context.padded_widths.push_back(format.padded_width);
     }
   });
-  return styles;
+}
+
+/// The last row of each table in the worksheet `part` that declares a totals row.
+std::vector<CellRange> read_totals_rows(const Package& package, const std::string& part) {
+  std::vector<CellRange> totals;
+  if (!package.find(Package::relationships_part(part))) return totals;
+  for (const Relationship& link : package.relationships(part)) {
+    if (link.type != "table" || !package.find(link.part)) continue;
+    package.visit(link.part, [&](std::string_view name, XmlAttributes table) {
+      if (name != "table" || table["totalsRowCount"] != "1") return;
+      if (const std::optional<CellRange> range = parse_cell_range(table["ref"])) {
+        totals.push_back({range->last_row, range->last_row, range->first_column, range->last_column});
+      }
+    });
+  }
+  return totals;
 }
 
 SheetEntry choose_sheet(const File& file, const std::vector<SheetEntry>& sheets,
@@ -115,8 +153,13 @@ SheetEntry choose_sheet(const File& file, const std::vector<SheetEntry>& sheets,
          "give `sheet` one of "_msg + names);
 }
 
-/// Fills in `context` for the sheet that is `wanted`, and returns the sheet's part.
-std::string read_workbook(const Package& package, const std::optional<std::string>& wanted, SheetContext& context) {
+struct WorkbookSheets {
+  SheetEntry chosen;
+  std::vector<SheetEntry> all;
+};
+
+/// Fills in `context` for the sheet that is `wanted`.
+WorkbookSheets read_workbook(const Package& package, const std::optional<std::string>& wanted, SheetContext& context) {
   const std::string workbook = part_of_type(package.relationships({}), "officeDocument", "xl/workbook.xml");
   const std::vector<Relationship> links = package.relationships(workbook);
   std::map<std::string, std::string, std::less<>> worksheet_parts;
@@ -139,12 +182,24 @@ std::string read_workbook(const Package& package, const std::optional<std::strin
 
   // Writers may announce these two parts and then leave them out.
   const std::string styles = part_of_type(links, "styles", "xl/styles.xml");
-  if (package.find(styles)) context.styles = read_styles(package, styles);
+  if (package.find(styles)) read_styles(package, styles, context);
   const std::string strings = part_of_type(links, "sharedStrings", "xl/sharedStrings.xml");
   if (const auto member = package.find(strings)) {
     context.strings = SharedStrings(package.file(), package.read(strings), member->size);
   }
-  return sheet.part;
+  return {sheet, std::move(sheets)};
+}
+
+/// Opens the table that `stored` reads from the worksheet `part`, with its merged cells filled.
+std::unique_ptr<RecordSource> open_filled_grid(const ReaderInput& input, const Package& package,
+                                               const std::string& part, const Reading& stored) {
+  // A name that is merged down from the header is not a value of the row below.
+  const std::uint64_t header_row =
+      input.layout.columns.empty() ? find_header(input.file, {&stored, 1}, input.layout, input.is_header).line : 0;
+  const auto merges =
+      std::make_shared<const std::vector<CellRange>>(read_vertical_merges(input.file, package.read(part), header_row));
+  const std::array<Reading, 1> readings{[&] { return fill_merged_cells(input.file, stored(), merges); }};
+  return open_grid(input.file, readings, input.layout, input.is_header);
 }
 
 }  // namespace
@@ -155,9 +210,19 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
   }
   const Package package(input.file);
   const auto context = std::make_shared<SheetContext>();
-  const std::string part = read_workbook(package, input.layout.sheet, *context);
-  const std::array<Reading, 1> readings{[&] { return read_sheet(input.file, package.read(part), context); }};
-  return open_grid(input.file, readings, input.layout, input.is_header);
+  const WorkbookSheets sheets = read_workbook(package, input.layout.sheet, *context);
+  const auto reading_of = [&](const SheetEntry& sheet) -> Reading {
+    return [package, context, part = sheet.part] { return read_sheet(package.file(), package.read(part), context); };
+  };
+
+  WorkbookExtras extras{.totals = read_totals_rows(package, sheets.chosen.part),
+                        .has_header = input.layout.columns.empty()};
+  for (const SheetEntry& sheet : sheets.all) {
+    if (input.layout.sheet || !sheet.is_visible || sheet.part == sheets.chosen.part) continue;
+    extras.other_sheets.push_back({sheet.name, reading_of(sheet)});
+  }
+  return with_workbook_extras(open_filled_grid(input, package, sheets.chosen.part, reading_of(sheets.chosen)),
+                              std::move(extras));
 }
 
 }  // namespace upsert

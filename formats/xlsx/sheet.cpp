@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "formats/common/header_search.h"
 #include "formats/stream/file_limits.h"
+#include "formats/xlsx/cell_range.h"
 #include "formats/xlsx/parse_number.h"
 #include "formats/xlsx/xml.h"
 
@@ -24,17 +25,6 @@ Stored stored_as(std::string_view type) {
   if (type == "b") return Stored::Boolean;
   if (type == "d") return Stored::IsoDate;
   return type == "e" ? Stored::Error : Stored::Unknown;
-}
-
-/// The column of a reference such as `AB12`, counting from 1. It is 0 if there are no letters.
-std::size_t column_of(std::string_view reference) {
-  std::size_t column = 0;
-  for (const char character : reference.substr(0, 4)) {
-    const char letter = ascii_lower(character);
-    if (letter < 'a' || letter > 'z') break;
-    column = column * 26 + static_cast<std::size_t>(letter - 'a' + 1);
-  }
-  return column;
 }
 
 std::string_view without_xml_spaces(std::string_view text) {
@@ -82,6 +72,7 @@ class SheetReader final : public RowReader, private XmlParser {
   struct OpenCell {
     Stored stored = Stored::Number;
     NumberFormatKind shown = NumberFormatKind::Number;
+    std::uint8_t padded_width = 0;
     bool has_formula = false;
     bool has_result = false;
     bool has_inline_text = false;
@@ -160,6 +151,7 @@ class SheetReader final : public RowReader, private XmlParser {
     if (cell_.stored != Stored::Number) return;
     const std::size_t style = parse_number<std::size_t>(attributes["s"]).value_or(0);
     if (style < context_->styles.size()) cell_.shown = context_->styles[style];
+    if (style < context_->padded_widths.size()) cell_.padded_width = context_->padded_widths[style];
   }
 
   void end_cell() {
@@ -188,7 +180,7 @@ class SheetReader final : public RowReader, private XmlParser {
       case Stored::Text: return append_own_text();
       case Stored::Boolean: return append_boolean(value);
       case Stored::IsoDate: return append_iso_cell(text_, value);
-      case Stored::Error: return append_error(fmt::format("the cell holds the error {}", abbreviated(value)));
+      case Stored::Error: return append_error(fmt::format("{} is a spreadsheet error, not a value", in_quotes(value)));
       case Stored::Unknown: break;
     }
     return append_unreadable(value);
@@ -203,8 +195,20 @@ class SheetReader final : public RowReader, private XmlParser {
     if (!number || !std::isfinite(*number)) return append_unreadable(digits);
     if (cell_.shown != NumberFormatKind::Number)
       return append_serial(text_, *number, cell_.shown, context_->date_system);
+    if (cell_.padded_width > 0 && append_padded(*number)) return Cell::Kind::Bare;
     text_.append(digits);
     return Cell::Kind::SheetNumber;
+  }
+
+  /// Appends a whole number with the zeros that its format puts before it, if there are any. As text, it keeps them in
+  /// a text column, and is still a number in a number column.
+  bool append_padded(double number) {
+    constexpr double kFirstInexact = 1e15;
+    if (number < 0 || number >= kFirstInexact || number != std::floor(number)) return false;
+    const std::string digits = std::to_string(static_cast<std::uint64_t>(number));
+    if (digits.size() >= cell_.padded_width) return false;
+    text_.append(std::string(cell_.padded_width - digits.size(), '0') + digits);
+    return true;
   }
 
   Cell::Kind append_shared_string(std::string_view number) {

@@ -19,6 +19,8 @@ struct SheetContext {
   /// formula's result.
   bool awaits_calculation = false;
   std::vector<NumberFormatKind> styles;  ///< Indexed by a cell's style number.
+  /// Indexed likewise: the number of digits to which a format such as `00000` pads a whole number, or 0.
+  std::vector<std::uint8_t> padded_widths;
   SharedStrings strings;
 };
 

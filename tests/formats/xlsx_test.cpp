@@ -132,17 +132,17 @@ TEST(Xlsx, KnowsBothDateSystems) {
 TEST(Xlsx, TellsDateFormatsFromOthers) {
   for (const char* code : {"General", "0.00E+00", "#,##0 \"days\"", "[Red]0\\m", "_(* #,##0_)", "@", "[$USD] 0", "",
                            "RM #,##0.00", "CHF 0.00", "Rs.0", "0.0 m", "0;-0;0;@ hrs"}) {
-    EXPECT_EQ(shown_by_format_code(code), Shown::Number) << code;
+    EXPECT_EQ(shown_by_format_code(code), NumberFormatKind::Number) << code;
   }
   for (const char* code : {"DD.MM.YYYY", "[$-409]mmm\\-yy;@", "mmmm", "yyyy-mm-dd hh:mm:ss.000", "[=0]\"-\";yyyy-mm-dd",
                            "[=0]0;d/m", "yyyy-mm-dd 00:00"}) {
-    EXPECT_EQ(shown_by_format_code(code), Shown::Date) << code;
+    EXPECT_EQ(shown_by_format_code(code), NumberFormatKind::Date) << code;
   }
   for (const char* code : {"h:mm AM/PM", "mm:ss.0", "s.000"}) {
-    EXPECT_EQ(shown_by_format_code(code), Shown::TimeOfDay) << code;
+    EXPECT_EQ(shown_by_format_code(code), NumberFormatKind::TimeOfDay) << code;
   }
-  EXPECT_EQ(shown_by_builtin_format(75), Shown::TimeOfDay);
-  EXPECT_EQ(shown_by_format_code("[h]:mm"), Shown::Duration);
+  EXPECT_EQ(shown_by_builtin_format(75), NumberFormatKind::TimeOfDay);
+  EXPECT_EQ(shown_by_format_code("[h]:mm"), NumberFormatKind::Duration);
 }
 
 TEST(Xlsx, PlacesSparseCellsUnderAHeaderBelowATitle) {
@@ -205,6 +205,104 @@ TEST(Xlsx, HoldsSharedStringsToTheSizeThatTheyDeclare) {
   };
   EXPECT_THAT(declaring(kMaxSharedStringBytes + 1), says("exit 3", "1 GiB"));
   EXPECT_THAT(declaring(9), testing::AnyOf(says("exit 3", "declares"), says("exit 3", "damaged")));
+}
+
+/// Rows of text cells, from row 1. A space stands for an empty cell, and any other character for a cell that holds it.
+std::string rows_of(const Lines& rows) {
+  std::string xml;
+  for (const std::string& row : rows) {
+    xml += "<row>";
+    for (const char cell : row) xml += cell == ' ' ? "<c/>" : fmt::format("<c t='str'><v>{}</v></c>", cell);
+    xml += "</row>";
+  }
+  return xml;
+}
+
+std::string merged_sheet(const Lines& rows, const Lines& ranges, std::size_t padding = 0) {
+  std::string list;
+  for (const std::string& range : ranges) list += fmt::format("<x:mergeCell ref='{}'/>", range);
+  return fmt::format("<worksheet><sheetData>{}</sheetData>{}<x:mergeCells>{}</x:mergeCells><pageSetup/></worksheet>",
+                     rows_of(rows), std::string(padding, ' '), list);
+}
+
+Lines read_sheet_xml(const std::string& xml) {
+  Parts parts = workbook_of("");
+  parts["book/a.xml"] = xml;
+  return read_all("in.xlsx", zipped(parts), {}, naming("k"));
+}
+
+TEST(Xlsx, FillsCellsMergedDownAColumn) {
+  EXPECT_EQ(
+      read_sheet_xml(merged_sheet({"kvw", "a1x", " 2", "?3", " 4", "b5"}, {"C2:C3", "A2:A4", "C5:C6", "nonsense"})),
+      (Lines{"k|v|w", "2: a|1|x", "3: a|2|x", "4: a|3|", "5: |4|", "6: b|5|"}));
+}
+
+TEST(Xlsx, MakesNoRecordsOfMergedTitlesHeadersAndTallRows) {
+  EXPECT_EQ(read_sheet_xml(merged_sheet({"T", "", "kv", " u", "a1", ""}, {"A1:B2", "A3:A4", "A5:A6", "B5:B6"})),
+            (Lines{"k|v", "4: |u", "5: a|1"}));
+}
+
+TEST(Xlsx, FindsMergesWhereverTheirListStarts) {
+  const Lines rows{"kv", "a1", " 2"};
+  const std::size_t to_end_of_piece = std::size_t{128} * 1024 - merged_sheet(rows, {}).find("<x:mergeCells");
+  for (std::size_t before = 0; before < 16; ++before) {
+    EXPECT_EQ(read_sheet_xml(merged_sheet(rows, {"A2:A3"}, to_end_of_piece - before)).back(), "3: a|2") << before;
+  }
+  std::string utf16 = "\xFF\xFE";
+  for (const char byte : merged_sheet(rows, {"A2:A3"})) utf16 += {byte, '\0'};
+  EXPECT_EQ(read_sheet_xml(utf16).back(), "3: a|2");
+  EXPECT_EQ(cell_of("<c t='str'><v>&lt;mergeCells></v></c>"), "<mergeCells>");
+}
+
+TEST(Xlsx, KeepsTheZerosThatAFormatPadsWith) {
+  const Parts styles{{"book/styles.xml", R"(<s><numFmts><numFmt numFmtId="164" formatCode="0000;@"/>
+      <numFmt numFmtId="165" formatCode="00.0"/></numFmts><cellXfs><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></s>)"}};
+  const auto first = [&](std::string_view xml) { return cell_of(xml, styles); };
+  EXPECT_EQ(first("<c><v>42</v></c>"), "0042");
+  EXPECT_EQ(first("<c><v>4.2E1</v></c>"), "0042");
+  EXPECT_EQ(first("<c><v>12345</v></c>"), "sheet(12345)");
+  EXPECT_EQ(first("<c><v>4.5</v></c>"), "sheet(4.5)");
+  EXPECT_EQ(first("<c s='1'><v>4</v></c>"), "sheet(4)");
+}
+
+TEST(Xlsx, StartsAnErrorsMessageWithTheError) {
+  EXPECT_THAT(cell_of("<c t='e'><v>#N/A</v></c>"), testing::StartsWith("error(\"#N/A\" is"));
+}
+
+TEST(Xlsx, LeavesOutADeclaredTotalsRow) {
+  const auto read = [](const std::string& table, const Layout& layout = {}) {
+    Parts parts = workbook_of(rows_of({"kv", "a1", "T1"}));
+    parts["book/_rels/a.xml.rels"] = "<Relationships>" + link_to("t", "table", "tables/1.xml") + "</Relationships>";
+    parts["book/tables/1.xml"] = table;
+    return read_all("in.xlsx", zipped(parts), layout);
+  };
+  EXPECT_EQ(read("<table ref='A1:B3' totalsRowCount='1'/>"), (Lines{"k|v", "2: a|1"}));
+  EXPECT_EQ(read("<table ref='A1:B3' totalsRowCount='1'/>", {.skip_footer = 1}), (Lines{"k|v", "2: a|1"}));
+  EXPECT_EQ(read("<table ref='B1:B3' totalsRowCount='1'/>").back(), "3: T|");
+  EXPECT_EQ(read("<table ref='A1:B3' totalsRowShown='1'/>").back(), "3: T|1");
+}
+
+TEST(Xlsx, DescribesOtherVisibleSheetsThatHaveRows) {
+  const auto others = [](const std::string& rows, const Layout& layout = {}, std::string_view state = "visible") {
+    Parts parts = workbook_of(rows_of({"kv", "a1"}));
+    parts["book/main.xml"] =
+        fmt::format("<w><sheet name='A' r:id='a'/><sheet name='B' state='{}' r:id='b'/></w>", state);
+    parts["book/B.xml"] = sheet_of(rows);
+    const File file = file_of("in.xlsx", zipped(parts));
+    std::string text;
+    for (const auto& sheet : open_source(file, layout, {})->other_sheets()) {
+      text += sheet.name + (sheet.has_same_header ? " same" : " other");
+    }
+    return text;
+  };
+  EXPECT_EQ(others(rows_of({"T", "Vk", "2b"}) + "<unread"), "B same");
+  EXPECT_EQ(others(rows_of({"kw", "b2"})), "B other");
+  EXPECT_EQ(others("<damaged"), "B other");
+  EXPECT_EQ(others(rows_of({"b2"}), {.columns = {"x", "y"}}), "B same");
+  EXPECT_EQ(others(rows_of({"  "})), "");
+  EXPECT_EQ(others(rows_of({"kv"})), "");
+  EXPECT_EQ(others(rows_of({"kv", "b2"}), {.sheet = "A"}), "");
+  EXPECT_EQ(others(rows_of({"kv", "b2"}), {}, "hidden"), "");
 }
 
 }  // namespace
