@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t kWindowBytes = std::size_t{128} * 1024;  // Small enough to stay in the processor's cache.
 constexpr std::size_t kLongestLineEnd = 2;
 constexpr std::size_t kLongestCharacter = 4;
+constexpr char kControlZ = '\x1A';
 
 }  // namespace
 
@@ -32,8 +33,8 @@ void TextWindow::slide(std::size_t consumed, std::uint64_t line) {
            fmt::format("the text is not valid {}", source_.encoding),
            "name the file's encoding with `encoding`, such as `encoding` cp1252 or `encoding` utf-16le"_msg);
   }
+  if (is_too_long(consumed)) refuse_long_record(file_, line);
   valid_ -= consumed;
-  if (valid_ >= kMaxRecordBytes + kLongestLineEnd) refuse_long_record(file_, line);
 
   const std::size_t kept = buffer_.size() - consumed;
   std::memmove(buffer_.data(), buffer_.data() + consumed, kept);
@@ -48,9 +49,16 @@ void TextWindow::slide(std::size_t consumed, std::uint64_t line) {
   validate();
 }
 
+bool TextWindow::is_too_long(std::size_t start) const { return valid_ - start >= kMaxRecordBytes + kLongestLineEnd; }
+
 void TextWindow::validate() {
   std::string_view fresh = buffer_.view().substr(valid_);
-  if (!exhausted_) fresh = without_cut_character(fresh);
+  if (fresh.ends_with(kControlZ)) {
+    fresh.remove_suffix(1);  // Held back until more text shows that it is not the file's last byte.
+    if (exhausted_) buffer_.truncate(buffer_.size() - 1);
+  } else if (!exhausted_) {
+    fresh = without_cut_character(fresh);
+  }
   const std::size_t good = valid_utf8_length(fresh);
   stopped_at_bad_bytes_ = good < fresh.size();
   valid_ += good;

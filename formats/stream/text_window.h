@@ -14,7 +14,8 @@
 namespace upsert {
 
 /// The text is always valid UTF-8. It stops short of bad bytes, which are refused only when the parser asks for more,
-/// so that problems come in file order.
+/// so that problems come in file order. A final Ctrl-Z, with which DOS marks the end of a file, is not part of the
+/// text.
 class TextWindow {
  public:
   /// This many bytes past the end of `text()` may be read. They mean nothing.
@@ -31,6 +32,9 @@ class TextWindow {
   /// `line`. The window grows to at least twice their size, up to the limit on a record's length, so a parser can
   /// afford to rescan the record from its start.
   void slide(std::size_t consumed, std::uint64_t line);
+
+  /// Whether the unfinished record at `start` is past the limit on length, so that `slide` would refuse it.
+  bool is_too_long(std::size_t start) const;
 
   const File& file() const { return file_; }
   double progress() const { return source_.bytes->progress(); }
