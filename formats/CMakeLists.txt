@@ -13,6 +13,10 @@ add_library(upsert_formats STATIC
   common/header_search.cpp
   common/output.cpp
   common/record_sink.cpp
+  csv/copy_writer.cpp
+  csv/escapes.cpp
+  csv/general_scanner.cpp
+  csv/quote_problems.cpp
   csv/reader.cpp
   csv/scanner.cpp
   csv/writer.cpp

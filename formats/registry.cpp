@@ -24,6 +24,7 @@ constexpr std::array kFormats{
     Format{"tsv", kIsText, read_tsv, write_tsv},
     Format{"txt", kIsText, read_csv, write_csv},
     Format{"dat", kIsText, read_csv, write_csv},
+    Format{"copy", kIsText, read_copy, write_copy},
     Format{"jsonl", kIsText, read_json_lines, write_json_lines},
     Format{"ndjson", kIsText, read_json_lines, write_json_lines},
     Format{"json", kIsText, read_json, write_json},

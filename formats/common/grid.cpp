@@ -16,10 +16,32 @@ namespace {
 /// Mainframes end lines with NEL (U+0085), so a whole file of theirs would be taken for the header.
 bool holds_next_line(std::string_view text) { return text.find("\xC2\x85") != std::string_view::npos; }
 
+/// Whether `row` is the line of dashes that database shells print under a header. A lone `-` or `--` often stands for a
+/// missing value, so the dashes must be longer than that, or as long as the names above them.
+bool underlines(const Record& row, const std::vector<Field>& fields) {
+  bool has_long_run = false;
+  bool has_pair = false;
+  bool matches_names = true;
+  for (std::size_t place = 0; place < row.cells.size(); ++place) {
+    const std::string_view text = trim(row.cells[place].text);
+    const std::string_view name = place < fields.size() ? fields[place].name : std::string_view();
+    if (text.empty() && name.empty()) continue;
+    if (row.cells[place].kind != Cell::Kind::Bare || !is_dashes(text)) return false;
+    has_long_run = has_long_run || text.find("---") != std::string_view::npos;
+    has_pair = has_pair || text == "--";
+    matches_names = matches_names && text.size() == count_characters(name);
+  }
+  return has_long_run || (has_pair && matches_names);
+}
+
 class GridSource final : public RecordSource {
  public:
   GridSource(const File& file, const Reading& reading, Header header, const Layout& layout, bool has_key)
-      : file_(file), rows_(reading()), header_line_(header.line), has_key_(has_key) {
+      : file_(file),
+        rows_(reading()),
+        header_line_(header.line),
+        has_key_(has_key),
+        allows_short_rows_(layout.short_rows) {
     if (std::ranges::any_of(header.names, holds_next_line) && next_with_values(*reading()) == nullptr) {
       refuse(file, header.line, "the file is one line, since NEL (U+0085) does not end a line",
              "convert its line ends to LF first");
@@ -31,6 +53,7 @@ class GridSource final : public RecordSource {
       if (!name.empty()) named_width_ = fields_.size() + 1;
       fields_.push_back({.name = std::move(name)});
     }
+    if (layout.columns.empty() && !rows_->omits_empty_cells()) pass_over_underline(*reading());
     std::uint64_t footer_rows = layout.skip_footer;
     if (footer_rows == 0) return;
     footer_lookahead_ = reading();
@@ -52,6 +75,11 @@ class GridSource final : public RecordSource {
   bool is_delimited() const override { return !rows_->omits_empty_cells(); }
 
  private:
+  void pass_over_underline(RowReader& rows) {
+    const Record* first = next_with_values(rows);
+    if (first != nullptr && !met_blank_row_ && underlines(*first, fields_)) header_line_ = first->line;
+  }
+
   const Record* next_with_values(RowReader& rows) {
     // A row of `""` cells holds empty texts. In a load with a key, such a row cannot be a record, so it is a blank row
     // from a writer that quotes every cell.
@@ -80,10 +108,20 @@ class GridSource final : public RecordSource {
       defect_ = fmt::format("{} is past the header's {}{}", in_quotes(stray->text), counted(fields_.size(), "column"),
                             title_hint_);
     } else if (defect_.empty() && within.size() < named_width_ && !rows_->omits_empty_cells()) {
-      defect_ = fmt::format("the row has {} where the header has {}", counted(within.size(), "cell"), named_width_);
+      defect_ = short_row_defect(within.size());
     }
     record_ = {.line = row.line, .cells = cells_, .defect = defect_, .cut_cell = row.cut_cell};
     return record_;
+  }
+
+  /// Why the current row, which has only `count` cells, is a bad one. Empty if it is allowed.
+  std::string short_row_defect(std::size_t count) const {
+    const bool may_be_cut = rows_->may_be_cut();
+    if (allows_short_rows_ && !may_be_cut) return {};
+    const std::string widths =
+        fmt::format("the row has {} where the header has {}", counted(count, "cell"), named_width_);
+    if (may_be_cut) return widths + ", and no line end, so the file may be cut";
+    return fmt::format("{}; if rows leave out their empty last cells, give `short-rows`"_msg, widths);
   }
 
   const File& file_;
@@ -92,6 +130,7 @@ class GridSource final : public RecordSource {
   std::unique_ptr<RowReader> footer_lookahead_;
   std::uint64_t header_line_;
   bool has_key_;
+  bool allows_short_rows_;
   bool met_blank_row_ = false;
   std::string title_hint_;  ///< A hint for loads with no key, where a title may be taken for the header.
   std::vector<Field> fields_;

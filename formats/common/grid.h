@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "formats/common/record_source.h"
 
@@ -31,6 +32,11 @@ class RowReader {
 
 /// One candidate way to read a file as a grid, such as with one delimiter. Each call starts from the top.
 using Reading = std::function<std::unique_ptr<RowReader>()>;
+
+/// Whether `text` could be a cell in a line of dashes under a header, such as `-----`, `---+---` or `:--`.
+inline bool is_dashes(std::string_view text) {
+  return text.find_first_not_of("-+: ") == std::string_view::npos && text.find('-') != std::string_view::npos;
+}
 
 /// Opens the table in `file` with whichever of `readings` finds the best header. The earlier reading wins a tie.
 std::unique_ptr<RecordSource> open_grid(const File& file, std::span<const Reading> readings, const Layout& layout,

@@ -16,4 +16,8 @@ std::unique_ptr<RecordSource> read_tsv(const ReaderInput& input);
 std::unique_ptr<RecordSink> write_csv(Output output);
 std::unique_ptr<RecordSink> write_tsv(Output output);
 
+/// The text dumps of PostgreSQL and MySQL: tabs, backslash escapes and `\N` for NULL. The writer starts with a header.
+std::unique_ptr<RecordSource> read_copy(const ReaderInput& input);
+std::unique_ptr<RecordSink> write_copy(Output output);
+
 }  // namespace upsert

@@ -8,6 +8,8 @@
 #include "core/base/text.h"
 #include "formats/common/header_search.h"
 #include "formats/csv/csv.h"
+#include "formats/csv/escapes.h"
+#include "formats/csv/general_scanner.h"
 #include "formats/csv/scanner.h"
 
 namespace upsert {
@@ -22,12 +24,23 @@ char syntax_byte(std::string_view flag, std::string_view value) {
 }
 
 /// The syntax that `layout` asks for, except for the delimiter.
-CsvSyntax quoting_of(const Layout& layout) {
-  if (layout.quote.empty()) return {.quote = std::nullopt};
-  CsvSyntax syntax{.quote = syntax_byte("`quote`"_msg, layout.quote)};
+GeneralSyntax quoting_of(const Layout& layout) {
+  GeneralSyntax syntax;
+  if (!layout.quote.empty()) syntax.quote = syntax_byte("`quote`"_msg, layout.quote);
   if (!layout.escape.empty() && layout.escape != layout.quote)
     syntax.escape = syntax_byte("`escape`"_msg, layout.escape);
   return syntax;
+}
+
+/// The text that the option's `value` stands for.
+std::string decoded_delimiter(std::string_view value) {
+  if (equal_ignoring_ascii_case(value, "tab")) return "\t";
+  Bytes decoded;
+  append_unescaped(decoded, value, '\\');
+  const std::string_view text = decoded.view();
+  if (!text.empty() && is_utf8(text) && text.find_first_of("\r\n") == std::string_view::npos) return std::string(text);
+  throw Failure(ErrorKind::Setup,
+                fmt::format("`delimiter` takes one or more characters and no line end, not {}"_msg, in_quotes(value)));
 }
 
 /// The delimiter of a first line such as `sep=;`, which Excel reads with or without quotes around it.
@@ -40,31 +53,58 @@ std::optional<char> announced_delimiter(TextWindow window) {
   return line.back();
 }
 
+/// Whether the fast scanner can read `syntax`. It cannot look for NUL, with which its window is padded.
+bool is_common(const GeneralSyntax& syntax) {
+  return syntax.delimiter.size() == 1 && syntax.delimiter.front() != '\0' && !syntax.joins_spaces &&
+         (syntax.quote || !syntax.escape);
+}
+
+Reading reading_of(const ReaderInput& input, const GeneralSyntax& syntax) {
+  if (!is_common(syntax)) {
+    return [&input, syntax] { return std::make_unique<GeneralScanner>(input.text(), syntax, input.is_compressed); };
+  }
+  const CsvSyntax common{.delimiter = syntax.delimiter.front(), .quote = syntax.quote, .escape = syntax.escape};
+  return [&input, common] { return std::make_unique<CsvScanner>(input.text(), common, input.is_compressed); };
+}
+
+/// Opens the table with the layout's delimiter, or else with the best of the one-byte `candidates`.
+std::unique_ptr<RecordSource> open_delimited(const ReaderInput& input, const Layout& layout, GeneralSyntax syntax,
+                                             std::string_view candidates) {
+  std::vector<std::string> delimiters;
+  for (const char candidate : candidates) delimiters.emplace_back(1, candidate);
+  if (layout.delimiter) delimiters = {decoded_delimiter(*layout.delimiter)};
+  syntax.joins_spaces = layout.delimiter == " ";
+
+  const auto is_taken = [&](char byte) { return byte == syntax.quote || byte == syntax.escape; };
+  std::vector<Reading> readings;
+  for (const std::string& delimiter : delimiters) {
+    if (std::ranges::any_of(delimiter, is_taken)) continue;
+    syntax.delimiter = delimiter;
+    readings.push_back(reading_of(input, syntax));
+  }
+  if (readings.empty()) throw Failure(ErrorKind::Setup, "the delimiter must differ from `quote` and `escape`"_msg);
+  return open_grid(input.file, readings, layout, input.is_header);
+}
+
 std::unique_ptr<RecordSource> read_delimited(const ReaderInput& input, char preferred) {
   std::string delimiters(kUsualDelimiters);
   std::swap(delimiters.front(), delimiters[delimiters.find(preferred)]);
-  CsvSyntax syntax = quoting_of(input.layout);
+  const GeneralSyntax syntax = quoting_of(input.layout);
   Layout layout = input.layout;
   if (const std::optional<char> announced = announced_delimiter(input.text())) {
     delimiters = {*announced};
     layout.skip_rows = std::max<std::uint64_t>(layout.skip_rows.value_or(0), 1);
   }
-  if (layout.delimiter) delimiters = {syntax_byte("`delimiter`"_msg, *layout.delimiter)};
-
-  std::vector<Reading> readings;
-  for (const char delimiter : delimiters) {
-    if (delimiter == syntax.quote || delimiter == syntax.escape) continue;
-    syntax.delimiter = delimiter;
-    readings.emplace_back(
-        [&input, syntax] { return std::make_unique<CsvScanner>(input.text(), syntax, input.is_compressed); });
-  }
-  if (readings.empty()) throw Failure(ErrorKind::Setup, "the delimiter must differ from `quote` and `escape`"_msg);
-  return open_grid(input.file, readings, layout, input.is_header);
+  return open_delimited(input, layout, syntax, delimiters);
 }
 
 }  // namespace
 
 std::unique_ptr<RecordSource> read_csv(const ReaderInput& input) { return read_delimited(input, ','); }
 std::unique_ptr<RecordSource> read_tsv(const ReaderInput& input) { return read_delimited(input, '\t'); }
+
+std::unique_ptr<RecordSource> read_copy(const ReaderInput& input) {
+  return open_delimited(input, input.layout, {.escape = '\\', .is_dump = true}, "\t");
+}
 
 }  // namespace upsert

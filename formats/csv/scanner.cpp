@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "core/base/problem.h"
 #include "formats/common/header_search.h"
+#include "formats/csv/quote_problems.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
@@ -84,10 +84,7 @@ std::size_t CsvScanner::scan_cell_with_marks(std::size_t start, std::size_t mark
   const std::size_t after = scan_quoted(mark, cell);
   if (after == text.size() || ends_cell(text[after])) return after;
   const std::size_t end = find_cell_end(after);
-  if (!is_only_spaces(text.substr(after, end - after))) {
-    row_.defect =
-        "text follows a closing quote; if quotes are data give `quote` '', and if they are escaped, `escape`"_msg;
-  }
+  if (!is_only_spaces(text.substr(after, end - after))) row_.defect = text_after_quote_defect();
   return end;
 }
 
@@ -110,10 +107,7 @@ std::size_t CsvScanner::scan_quoted(std::size_t opening, Cell& cell) {
       ++quoted_line_ends_;
     }
   }
-  if (window_.is_last()) {
-    refuse(window_.file(), opening_line, "a quote opens here and is never closed, so the file may be cut",
-           "if quotes are data, give `quote` ''"_msg);
-  }
+  check_open_quote(window_, {.row_start = position_, .place = opening, .line = opening_line});
   return text.size();
 }
 

@@ -40,6 +40,7 @@ class CsvSink final : public TextSink {
       out().push_back(delimiter_);
     }
     end_row();
+    is_first_row_ = false;
   }
 
   void append_cell(std::string_view text, bool must_quote) {
@@ -58,9 +59,11 @@ class CsvSink final : public TextSink {
     out().advance_to(next);
   }
 
-  /// A bare `\.` would end PostgreSQL's COPY, and many readers take a bare `\N` for NULL.
+  /// A bare `\.` would end PostgreSQL's COPY, and many readers take a bare `\N` for NULL. Bare dashes could
+  /// pass for the line under a header.
   bool survives_bare(std::string_view text) const {
     return !text.empty() && trim(text).size() == text.size() && text != "\\." && text != "\\N" &&
+           !(is_first_row_ && is_dashes(text)) &&
            std::ranges::none_of(text, [&](char byte) { return is_special_[static_cast<unsigned char>(byte)]; });
   }
 
@@ -70,6 +73,7 @@ class CsvSink final : public TextSink {
   }
 
   char delimiter_;
+  bool is_first_row_ = true;
   std::uint64_t formulas_ = 0;
   std::array<bool, 256> is_special_{};
 };

@@ -74,8 +74,11 @@ TEST(Csv, PassesOverRowsWithNoValues) {
 TEST(Csv, MarksRowsOfTheWrongWidth) {
   EXPECT_EQ(
       csv("a,b\n1\n1,2,,\n1,2,,x\n"),
-      (Lines{"a|b", "2! the row has 1 cell where the header has 2", "3: 1|2",
-             "4! \"x\" is past the header's 2 columns; if line 1 is a title and not the header, give --skip-rows 1"}));
+      (Lines{
+          "a|b",
+          "2! the row has 1 cell where the header has 2; if rows leave out their empty last cells, give --short-rows",
+          "3: 1|2",
+          "4! \"x\" is past the header's 2 columns; if line 1 is a title and not the header, give --skip-rows 1"}));
   EXPECT_EQ(csv("1,2\n1,2,3\n", {.columns = {"a", "b"}}).back(), "2! \"3\" is past the header's 2 columns");
 }
 
@@ -100,7 +103,7 @@ TEST(Csv, RefusesAnEmptyFileAndAnOpenQuote) {
 }
 
 TEST(Csv, RefusesABadLayout) {
-  EXPECT_THAT(refusal_of("in.csv", "k\n", {.delimiter = "||"}), says("exit 2", "--delimiter"));
+  EXPECT_THAT(refusal_of("in.csv", "k\n", {.delimiter = "\\n"}), says("exit 2", "--delimiter"));
   EXPECT_THAT(refusal_of("in.csv", "k\n", {.delimiter = "\""}), says("exit 2", "must differ"));
   EXPECT_THAT(refusal_of("in.csv", "k\n", {.encoding = "klingon"}), says("exit 2", "klingon"));
   EXPECT_THAT(refusal_of("in.csv", "k\n", {.encoding = "ascii//IGNORE"}), says("exit 2", "encoding"));
@@ -150,13 +153,119 @@ TEST(Csv, ReadsARowTheSameWhereverTheWindowEnds) {
 TEST(Csv, KeepsToTheLimitOnARecord) {
   const std::string longest(kMaxRecordBytes, 'x');
   EXPECT_EQ(csv("k\n" + longest + "\r\ny\n").back(), "3: y");
-  EXPECT_THAT(refusal_of("in.csv", "k\n\"" + longest + "and on and on"), says("exit 3, line 2", "64 MiB"));
+  EXPECT_THAT(refusal_of("in.csv", "k\n\"" + longest + "and on and on"),
+              says("exit 3, line 2: a quote opens here", "64 MiB"));
+  EXPECT_THAT(refusal_of("in.csv", "k\n" + longest + ",\"and on and on"), says("exit 3, line 2: the record", "64 MiB"));
 }
 
 TEST(Csv, KeepsToTheLimitOnColumns) {
   EXPECT_EQ(csv(repeated("a,", kMaxColumns) + repeated(",", 20'000) + "\n").size(), 1);
   EXPECT_THAT(refusal_of("in.csv", repeated("a;", kMaxColumns + 1)), says("exit 3, line 1", "2000 columns"));
   EXPECT_THAT(refusal_of("in.csv", "a\n" + repeated(",", 5'000) + "x"), says("exit 3, line 2", "2000 columns"));
+}
+
+Lines dump(std::string_view text, const Layout& layout = {}) { return read_all("in.copy", text, layout); }
+
+/// Whether the file may be cut, and whether the last cell of its last record may be.
+std::pair<bool, bool> signs_of_a_cut(std::string_view text, const Layout& layout) {
+  const File file = file_of("in.csv", text);
+  const auto source = open_source(file, layout, {});
+  bool has_cut_cell = false;
+  while (const Record* record = source->next()) has_cut_cell = record->cut_cell.has_value();
+  return {source->may_be_cut(), has_cut_cell};
+}
+
+TEST(Copy, ReadsNullsAndKeepsTextAsWritten) {
+  EXPECT_EQ(dump("k\tv\n \"a \t\\N\n\\\\N\t\n\\N\t\\N\n"),
+            (Lines{"k|v", R"(2: " "a "|null)", R"(3: "\N"|"")", "4: null|null"}));
+  EXPECT_EQ(dump("\\N\t\\N\r\n", {.columns = {"k", "v"}}), (Lines{"k|v", "1: null|null"}));
+}
+
+TEST(Copy, DecodesEscapes) {
+  EXPECT_EQ(dump("k\n\\b\\f\\n\\r\\t\\v\\Z\\101\\x42\\xg\\q\\303\\251\n")[1],
+            "2: \"\b\f\n\r\t\v\x1A"
+            "ABxgqé\"");
+  EXPECT_EQ(dump("k\n\\07\n")[1], "2: \"\0007\""sv);
+  EXPECT_EQ(dump("k\na\\\tb\\\nc\nd\re\n"), (Lines{"k", "2: \"a\tb\nc\"", "4: \"d\re\""}));
+  EXPECT_THAT(dump("k\n\\377\n")[1], says("2! ", "UTF-8"));
+}
+
+TEST(Copy, StopsAtTheEndMarker) {
+  EXPECT_EQ(dump("k\n\\\\.\n\\.\nALTER TABLE\n"), (Lines{"k", R"(2: "\.")"}));
+  EXPECT_EQ(signs_of_a_cut("k\n1\n\\.", {.format = "copy"}), std::pair(false, false));
+}
+
+TEST(Copy, NoticesACut) {
+  EXPECT_EQ(signs_of_a_cut("k\tv\n1\tab", {.format = "copy"}), std::pair(true, true));
+  EXPECT_THAT(dump("k\nab\\")[1], says("2! ", "may be cut"));
+}
+
+TEST(Copy, WritesEscapesAndNulls) {
+  EXPECT_EQ(exported("out.copy", {{"a\tb"}, {"c"}}, {{Value::text("\\N\r\n"), Value::null()}}),
+            "a\\tb\tc\n\\\\N\\r\\n\t\\N\n");
+}
+
+TEST(Csv, DecodesEscapesWhenNothingIsQuoted) {
+  EXPECT_EQ(csv("k,v\n\\N,\\\\N\n a ,b\\,c\\t\n", {.quote = "", .escape = "\\"}),
+            (Lines{"k|v", R"(2: \N|"\N")", "3:  a |\"b,c\t\""}));
+  EXPECT_EQ(csv("k;v\n^N;\\^;\n", {.quote = "", .escape = "^"})[1], R"(2: \N|"\;")");
+}
+
+TEST(Csv, PassesOverDashesUnderTheHeader) {
+  EXPECT_EQ(csv("k,v\n---,-\n---,---\n"), (Lines{"k|v", "3: ---|---"}));
+  EXPECT_EQ(csv(" k | v\n---+---\n1|2\nend\n", {.skip_footer = 1}), (Lines{"k|v", "3: 1|2"}));
+  EXPECT_EQ(csv("id,v\n--,-\n"), Lines{"id|v"});
+}
+
+TEST(Csv, KeepsDashesThatMayBeARecord) {
+  for (const std::string row : {"-,-", "--,--", "---,", "---,1", "\n---,---", "\"---\",---"}) {
+    EXPECT_EQ(csv("k,v\n" + row + "\n").size(), 2) << row;
+  }
+  EXPECT_EQ(csv("---\n---\n", {.columns = {"k"}}).size(), 3);
+  expect_round_trip("out.csv", {{"k", ColumnType{}}}, {{Value::text("---")}});
+}
+
+TEST(Csv, PassesOverOnlyAFinalControlZ) {
+  EXPECT_EQ(csv("k\n\x1A\n1\n\x1A"), (Lines{"k", "2: \x1A", "3: 1"}));
+  EXPECT_EQ(signs_of_a_cut("k\n1\n\x1A", {}), std::pair(false, false));
+  EXPECT_EQ(signs_of_a_cut("k\n1\x1A", {}), std::pair(true, true));
+}
+
+TEST(Csv, AllowsShortRowsButNotACutOne) {
+  const Lines lines = csv("a,b,c\n1\n2,3", {.short_rows = true});
+  EXPECT_EQ(lines[1], "2: 1||");
+  EXPECT_THAT(lines[2], says("3! ", "may be cut"));
+}
+
+TEST(Csv, TakesLongAndEscapedDelimiters) {
+  EXPECT_EQ(csv("k::v\na:b:: \"c::\"\"\n\" \n::x\n", {.delimiter = "::"}),
+            (Lines{"k|v", "2: a:b|\"c::\"\n\"", "4: |x"}));
+  EXPECT_EQ(csv("k\1v\n1\0012\n", {.delimiter = "\\001"})[1], "2: 1|2");
+  EXPECT_EQ(csv("k¦v\n£¦2\n", {.delimiter = "¦"})[1], "2: £|2");
+  EXPECT_EQ(csv("k\\v\n1\\2\n", {.delimiter = "\\"})[1], "2: 1|2");
+  EXPECT_THAT(csv("k::v\n1::\"a\"b\n", {.delimiter = "::"})[1], says("2! ", "closing quote"));
+  EXPECT_THAT(refusal_of("in.csv", "k::v\n\"\n\"::\"a\n", {.delimiter = "::"}), says("exit 3, line 3", "never closed"));
+  EXPECT_EQ(signs_of_a_cut("k::v\n1::a", {.delimiter = "::"}), std::pair(true, true));
+  EXPECT_EQ(signs_of_a_cut("k::v\n1::\"a\"", {.delimiter = "::"}), std::pair(true, false));
+}
+
+TEST(Csv, TellsRunsOfSpacesFromOneSpace) {
+  EXPECT_EQ(csv("  k   v \n 1  \"a  b\"  \n   \n", {.delimiter = " "}), (Lines{"k|v", "2: 1|\"a  b\""}));
+  EXPECT_EQ(csv("a b c\n1  3\n", {.delimiter = "\\040"})[1], "2: 1||3");
+}
+
+TEST(Csv, ReadsRareLayoutsTheSameWhereverTheWindowEnds) {
+  constexpr std::size_t kWindow = std::size_t{128} * 1024;
+  const auto last_two = [](std::size_t inside, const std::string& rows, const Layout& layout) {
+    const Lines lines = csv("k::v\n" + std::string(kWindow - inside - 8, 'x') + "::\n" + rows, layout);
+    return Lines(lines.begin() + 2, lines.end());
+  };
+  for (std::size_t inside = 0; inside < 20; ++inside) {
+    EXPECT_EQ(last_two(inside, "\x1A::\"a\"\"\"\r\n1::2\n\x1A", {.delimiter = "::"}),
+              (Lines{"3: \x1A|\"a\"\"", "4: 1|2"}));
+    EXPECT_EQ(last_two(inside, "\\101::\\\r\n\r\n1::\\N\n\\.\nx", {.format = "copy", .delimiter = "::"}),
+              (Lines{"3: \"A\"|\"\r\n\"", "5: \"1\"|null"}));
+  }
 }
 
 }  // namespace

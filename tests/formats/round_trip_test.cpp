@@ -89,7 +89,8 @@ class RandomValues {
 };
 
 class RoundTrip : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(, RoundTrip, testing::Values("csv", "tsv", "csv.gz", "jsonl", "json", "json.zst", "xlsx"));
+INSTANTIATE_TEST_SUITE_P(, RoundTrip,
+                         testing::Values("csv", "tsv", "csv.gz", "copy", "jsonl", "json", "json.zst", "xlsx"));
 
 TEST_P(RoundTrip, ChangesNothing) { expect_random_round_trips("out." + GetParam()); }
 
