@@ -179,7 +179,7 @@ void TimeForm::follow_file(std::string_view text, bool zone_is_utc) {
   has_clock = true;
   separator = parts->separator;
   pads_fraction = !parts->fraction.empty() && digits > 0;
-  if (zone_is_utc && offset_of(parts->suffix) == 0) suffix = parts->suffix;
+  if (zone_is_utc && offset_of(parts->suffix) == 0 && parts->suffix != " Z") suffix = parts->suffix;
 }
 
 bool TimeForm::is_plausible(double number) const {

@@ -72,6 +72,7 @@ class GridSource final : public RecordSource {
   bool may_be_cut() const override { return (footer_lookahead_ ? footer_lookahead_ : rows_)->may_be_cut(); }
   // A sheet leaves no trace of an empty row.
   bool may_have_blank_rows() const override { return met_blank_row_ || !is_delimited(); }
+  bool has_semicolons() const override { return rows_->has_semicolons(); }
   bool is_delimited() const override { return !rows_->omits_empty_cells(); }
 
  private:

@@ -80,8 +80,11 @@ std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_k
     if (!fields_[i] && !by_flag && !column.has_default && !column.generated) unfilled.push_back(column.name);
   }
   if (!unknown_.empty() && !unfilled.empty()) {
-    // A heading that spans several columns leaves the others unnamed.
-    const char* other_cause = unnamed_.empty() ? "" : "; if the header has two rows, name all columns with `columns`, and pass over both with `skip-rows`"_msg;
+    // A heading that spans several columns gives one name in place of several.
+    const char* other_cause =
+        unfilled.size() <= unknown_.size()
+            ? ""
+            : "; if the header has two rows, name all columns with `columns`, and pass over both with `skip-rows`"_msg;
     refuse(fmt::format("the file has {}, which the table lacks, and lacks {}: that looks like a rename",
                        list_of_names(unknown_), list_of_names(unfilled)),
            fmt::format("give `rename` '{0}={1}', or `ignore` '{0}', or `add-columns`{2}"_msg, unknown_.front(),

@@ -8,15 +8,16 @@ using Keys = LoadTest;
 ON_BOTH_ENGINES(Keys);
 
 TEST_P(Keys, DefaultToThePrimaryKeyAndAreNeverGuessed) {
-  db.execute("create table t(id int unique, v text)");
+  db.execute("create table t(id int, v text); create index by_id on t(id)");
   expect_refusal("id,v\n1,a\n", "", {.exit = 2, .mentions = {"--key"}});
   db.execute(
       "drop table t; create table t(v text, b int, a int, primary key (a, b)); insert into t values ('x', 1, 2)");
   expect_load("a,b,v\n2,1,y\n1,2,z\n", "", {.inserts = 1, .changed = 1});
 }
 
-TEST_P(Keys, AUniqueIndexIsNamedInTheHint) {
-  db.execute(R"(create table t(v text, day int, "item no" int, unique (day, "item no")))");
+TEST_P(Keys, OneOfSeveralUniqueIndexesIsNamedInTheHint) {
+  db.execute(R"(create table t(v text, day int, "item no" int, unique (day, "item no"));
+                create unique index by_some_v on t(v) where v > 'm')");
   expect_refusal("v,day,item no\na,1,1\n", "", {.exit = 2, .mentions = {"give --key 'day,item no'"}});
 }
 

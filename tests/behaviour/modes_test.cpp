@@ -42,7 +42,9 @@ TEST_P(Modes, AppendKeepsTheFilesOrder) {
 }
 
 TEST_P(Modes, SyncWithNoKeyIsRefusedWhereItWouldLoseWhatAKeyKeeps) {
-  db.execute("create unique index by_k on t(k); alter table t add note text; update t set note = 'mine'");
+  db.execute(
+      "create unique index by_k on t(k); create unique index by_some_v on t(v) where k < 0;"
+      "alter table t add note text; update t set note = 'mine'");
   expect_refusal(kFile, "--mode sync", {.exit = 2, .mentions = {"\"note\"", "give --key k"}});
   expect_refusal(kFile, "--mode sync --set note=x --insert-only note", {.exit = 2, .mentions = {"\"note\""}});
   expect_load(kFile, "--mode sync --key k", {.inserts = 1, .changed = 1, .unchanged = 1, .deletes = 1});

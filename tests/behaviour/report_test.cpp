@@ -63,11 +63,11 @@ TEST_P(JsonOutput, APreviewHoldsTheChanges) {
 }
 
 TEST_P(JsonOutput, AProblemComesInParts) {
-  const Json problem = load("k,v,w\n1,a,x\n\"2,5\",b,x\n", "--key k").report().elements("/problems").at(0);
+  const Json problem = load("k,v,w\n1,a,x\n\"2,500\",b,x\n", "--key k").report().elements("/problems").at(0);
   EXPECT_EQ(problem.at("/file"), "in.csv");
   EXPECT_EQ(problem.number("/line"), 3);
   EXPECT_EQ(problem.at("/column"), "k");
-  expect_mentions(problem.at("/message"), {"2,5"});
+  expect_mentions(problem.at("/message"), {"2,500"});
   expect_mentions(problem.at("/hint"), {"--decimal-comma"});
 }
 

@@ -92,7 +92,7 @@ ON_POSTGRES(ServerReadings);
 
 TEST_P(ServerReadings, MoneyIsSpeltLikeOtherNumbers) {
   db.execute("create table t(k int primary key, m money)");
-  expect_refusal("k;m\n1;12,50\n", "", {3, {2}, {"--decimal-comma"}});
+  expect_refusal("k;m\n1;12,500\n", "", {3, {2}, {"--decimal-comma"}});
   expect_load("k;m\n1;1.012,50\n2;$3.25\n", "--decimal-comma", {.inserts = 2});
   expect_rows("select k, m::numeric from t", {"1|1012.50", "2|3.25"});
 }

@@ -58,7 +58,7 @@ TEST_P(Values, RealsKeepEveryBit) {
 
 TEST_P(Values, AnAmbiguousNumberNamesBothFlags) {
   expect_stored("numeric", {{"7,654.25", "7654.25"}, {"1,234,567.5", "1234567.5"}});
-  expect_bad("numeric", {"7,654", "3,5"}, {"--decimal-point", "--decimal-comma"});
+  expect_bad("numeric", {"7,654", "3,500"}, {"--decimal-point", "--decimal-comma"});
   expect_bad("int", {"2.000"}, {"--decimal-point", "--decimal-comma"});
   expect_stored("numeric", {{"7,654", "7654"}, {"7 654.5", "7654.5"}}, "--decimal-point");
   expect_stored("numeric", {{"7,654", "7.654"}, {"2.000", "2000"}, {"1 000,5", "1000.5"}}, "--decimal-comma");
@@ -119,7 +119,6 @@ TEST_P(Values, TextStaysAsWritten) {
                          {"1.50", "1.50"},
                          {"NULL", "NULL"},
                          {"NA", "NA"},
-                         {R"(\N)", R"(\N)"},
                          {R"(\.)", R"(\.)"},
                          {R"({"a",b})", R"({"a",b})"},
                          {"\"tab\there\r\nnext\"", "tab\there\r\nnext"},

@@ -270,7 +270,7 @@ TEST(Conversion, OfTimestamps) {
                              {"2024-01-31T01:00+05:30", "timestamp 2024-01-30 19:30:00"},
                              {"2024-01-31 24:01", "!is not a date and time"},
                              {"2024-01-31 10:60", "!is not a date and time"},
-                             {"2024-01-31 10:00 EST", "!is not a date and time"}});
+                             {"2024-01-31 10:00 EST", "!--timezone"}});
   expect({.type = Type::Timestamp, .precision = 0}, {{"2024-01-31 10:00:00.5", "timestamp 2024-01-31 10:00:01"}});
 }
 

@@ -16,7 +16,8 @@ void test_input(std::string_view input) {
   context->date_system = take_choice(input, 2) == 0 ? DateSystem::From1900 : DateSystem::From1904;
   const char* type = kTypes.at(take_choice(input, kTypes.size()));
   const unsigned style = take_choice(input, 4);
-  context->styles = {shown_by_format_code(input), Shown::Date, Shown::TimeOfDay, Shown::Duration};
+  context->styles = {shown_by_format_code(input), NumberFormatKind::Date, NumberFormatKind::TimeOfDay,
+                     NumberFormatKind::Duration};
 
   if (is_utf8(input)) {
     Bytes text;
