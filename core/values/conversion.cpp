@@ -43,6 +43,17 @@ bool has_offset(std::string_view text) {
   return false;
 }
 
+/// Whether a column of this type could store `written`, outer spaces and all, as another value than `trimmed`.
+bool may_store_spaces(const ColumnType& type, std::string_view written, std::string_view trimmed) {
+  if (type.padded) return trimmed.empty() || trimmed != without_trailing_spaces(written);
+  return type.type == Type::Text || type.type == Type::Other || type.lacks_own_type() || type.type == Type::Untyped;
+}
+
+/// A quick test that lets nearly all cells bypass the checks for `\x00ff`, `\N` and `4.00638E+12`.
+bool may_be_special(std::string_view text) {
+  return text.starts_with('\\') || (text.size() > 4 && text[text.size() - 4] == 'E');
+}
+
 }  // namespace
 
 Converter::Converter(const Column& column, Spelling spelling, ColumnOracle oracle)
@@ -75,34 +86,10 @@ void Converter::settle_dates() {
     type_ = {.type = Type::Date, .as_text = true, .time_form = {.date_alone = true}};
 }
 
-/// Whether a column of this type could store `written`, outer spaces and all, as another value than `trimmed`.
-static bool may_store_spaces(const ColumnType& type, std::string_view written, std::string_view trimmed) {
-  if (type.padded) return trimmed.empty() || trimmed != without_trailing_spaces(written);
-  return type.type == Type::Text || type.type == Type::Other || type.lacks_own_type() || type.type == Type::Untyped;
-}
-
-[[gnu::always_inline]] inline bool Converter::convert_cell(const Cell& cell, Value& value) {
+[[gnu::always_inline]] inline bool Converter::convert_by_kind(Value& value) {
   using enum Cell::Kind;
-  const bool holds_text = type_.type == Type::Text || type_.type == Type::Untyped;
-  std::string_view text(cell.text.data(), cell.text.size());
-
-  const bool is_loose = cell.kind == Bare || (cell.kind == Quoted && !holds_text);
-  if (is_loose) {
-    const bool keeps_spaces = cell.kind == Quoted ? type_.type == Type::Other : holds_text && spelling_.keep_spaces;
-    if (!keeps_spaces) text = trim(text);
-    if (text.size() != cell.text.size()) may_be_literal_ = may_store_spaces(type_, cell.text, text);
-    if (stands_for_null(text)) return take_empty(cell, text, value);
-  }
-
-  cell_ = {cell.kind, text};
-  if (text.starts_with('\\') || !spelling_.nulls.empty() || (text.size() > 4 && text[text.size() - 4] == 'E'))
-      [[unlikely]] {
-    if (text.starts_with('\\') && take_bytes(value)) return true;
-    value = Value::null();
-    if (typed_cell_is_null()) return true;
-    if (!passes_doubts()) return false;
-  }
-  switch (cell.kind) {
+  const std::string_view text(cell_.text.data(), cell_.text.size());
+  switch (cell_.kind) {
     case Absent: value = {}; return true;
     case Null: value = Value::null(); return true;
     case Error:
@@ -121,6 +108,29 @@ static bool may_store_spaces(const ColumnType& type, std::string_view written, s
   if (!convert_content(value)) return false;
   if (type_.as_text && value.kind != Value::Kind::Text) value = rendered(value);
   return true;
+}
+
+[[gnu::always_inline]] inline bool Converter::convert_cell(const Cell& cell, Value& value) {
+  using enum Cell::Kind;
+  const bool holds_text = type_.type == Type::Text || type_.type == Type::Untyped;
+  std::string_view text(cell.text.data(), cell.text.size());
+
+  const bool is_loose = cell.kind == Bare || (cell.kind == Quoted && !holds_text);
+  if (is_loose) {
+    const bool keeps_spaces = cell.kind == Quoted ? type_.type == Type::Other : holds_text && spelling_.keep_spaces;
+    if (!keeps_spaces) text = trim(text);
+    if (text.size() != cell.text.size()) may_be_literal_ = may_store_spaces(type_, cell.text, text);
+    if (stands_for_null(text)) return take_empty(cell, text, value);
+  }
+
+  cell_ = {cell.kind, text};
+  if (may_be_special(text) || !spelling_.nulls.empty()) [[unlikely]] {
+    if (text.starts_with('\\') && take_bytes(value)) return true;
+    value = Value::null();
+    if (typed_cell_is_null()) return true;
+    if (!passes_doubts()) return false;
+  }
+  return convert_by_kind(value);
 }
 
 bool Converter::take_empty(const Cell& cell, std::string_view text, Value& value) {

@@ -69,6 +69,7 @@ class Converter {
 
  private:
   bool convert_cell(const Cell& cell, Value& value);
+  bool convert_by_kind(Value& value);
   bool take_empty(const Cell& cell, std::string_view text, Value& value);
   bool ask(ColumnQuestion question) const { return oracle_ && oracle_(column_, question); }
   void settle_dates();

@@ -47,9 +47,9 @@ bool is_assigned(Words before, const std::string& table) {
     return is_one_of(before[size - 3], {";", "begin", "then", "else", "loop"});
   }
   if (size == 0 || !is_one_of(before.back(), {"set", ","})) return false;
-  const auto set = std::find(before.rbegin(), before.rend(), "set");
-  return set != before.rend() && set + 1 != before.rend() && *(set + 1) == table &&
-         std::count(before.rbegin(), set, ";") == 0;
+  std::size_t set = size - 1;
+  while (set > 0 && before[set] != "set" && before[set] != ";") --set;
+  return set > 0 && before[set] == "set" && before[set - 1] == table;
 }
 
 /// Whether the expression that starts `rest` gives the time, or counts the row's versions.

@@ -81,8 +81,8 @@ std::optional<std::string> infer_record_list(const ReaderInput& input, const Jso
   using enum JsonShape;
   const HeaderTest& names_key = input.is_header;
   const std::vector<std::string> plain = names_with(members, {Plain});
-  if (members.empty() || (names_key ? names_key(plain) : !plain.empty())) return std::nullopt;
-  if (names_key && names_key(names_with(members, {Plain, Object, EmptyList, OtherList}))) {
+  if (members.empty() || (names_key ? names_key(plain) > 0 : !plain.empty())) return std::nullopt;
+  if (names_key && names_key(names_with(members, {Plain, Object, EmptyList, OtherList})) > 0) {
     refuse_object_of_columns(input.file);
   }
   std::vector<std::string> lists = names_with(members, {RecordList});

@@ -192,13 +192,14 @@ bool FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
   // In a file of one column, the header's text could well be a value.
   const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
   const bool is_settled = !settled_.empty();
-  const std::optional<std::uint64_t> totals_record = is_settled ? settled_.at(&part).totals_record : std::nullopt;
+  const FileSpelling settled = is_settled ? settled_.at(&part) : FileSpelling{};
   bool ends_like_total = false;
 
   for (; cursor.record() != nullptr; cursor.advance()) {
     const Record& record = *cursor.record();
     ends_like_total = starts_like_total(record);
-    if (totals_record == records_ + 1 - file.records_before) splitter.builder().doubt_next_record(totals_problem());
+    if (settled.totals_record.value_or(0) == records_ + 1 - file.records_before)
+      splitter.builder().doubt_next_record(totals_problem());
     if (file.fields.size() < fields.size()) file.fields.extend(fields);
     if (!file.fields.unnamed_fields().empty()) pass_over_unnamed(file, record);
     if (has_header && repeats_header(record, fields)) {
@@ -212,13 +213,17 @@ bool FileFeed::read(FileCursor& cursor, const Plan& plan, Splitter& splitter,
     on_progress();
   }
   if (!is_settled && (ends_like_total || splitter.builder().has_unsettled_cells())) return false;
+  finish_file(cursor, file);
+  return true;
+}
 
+void FileFeed::finish_file(const FileCursor& cursor, const ReadFile& file) {
+  const RecordSource& source = cursor.source();
   if (source.fields_may_grow()) review(file);
-  if (source.may_be_cut() && !options_->whole) possibly_cut_file_ = &part;
+  if (source.may_be_cut() && !options_->whole) possibly_cut_file_ = file.part;
   traits_.may_round_reals |= source.is_delimited();
   traits_.may_hide_blank_rows |= source.may_have_blank_rows();
   cursor.check_unchanged();
-  return true;
 }
 
 void FileFeed::review(const ReadFile& file) {

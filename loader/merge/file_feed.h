@@ -58,6 +58,7 @@ class FileFeed final : public Feed {
   /// Returns false in that case.
   bool read(FileCursor& cursor, const Plan& plan, Splitter& splitter, const std::function<void()>& on_progress);
   ReadFile& start_file(const FileCursor& cursor, const Plan& plan, Splitter& splitter);
+  void finish_file(const FileCursor& cursor, const ReadFile& file);
   std::vector<Spelling> spellings_for(const ReadFile& file, const RecordSource& source, const Plan& plan);
   void note_other_sheets(const ReadFile& file, const RecordSource& source);
   void review(const ReadFile& file);

@@ -68,7 +68,8 @@ TEST_P(WildFiles, LoadAsTheCleanFileDoesOrAreRefused) {
     db.execute("delete from t");
     const Outcome outcome = load(wild.text());
     ASSERT_THAT(outcome.exit, testing::AnyOf(0, 3));
-    expect_rows("select k, cast(round(net_amount * 1000) as bigint), day from t", outcome.exit == 0 ? wild.rows() : Rows{});
+    expect_rows("select k, cast(round(net_amount * 1000) as bigint), day from t",
+                outcome.exit == 0 ? wild.rows() : Rows{});
     loaded += outcome.exit == 0 ? 1 : 0;
   }
   EXPECT_GT(loaded, kSeeds / 2);

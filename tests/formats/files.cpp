@@ -70,8 +70,9 @@ Lines read_all(const std::string& name, std::string_view bytes, const Layout& la
     EXPECT_EQ(record->cells.size(), source->fields().size());
     Lines cells;
     for (const Cell& cell : record->cells) cells.push_back(shown(cell));
-    lines.push_back(record->defect.empty() ? fmt::format("{}: {}", record->line, fmt::join(cells, "|"))
-                                           : fmt::format("{}! {}", record->line, spell_options(record->defect, as_flag)));
+    lines.push_back(record->defect.empty()
+                        ? fmt::format("{}: {}", record->line, fmt::join(cells, "|"))
+                        : fmt::format("{}! {}", record->line, spell_options(record->defect, as_flag)));
   }
   EXPECT_EQ(source->next(), nullptr);
   Lines names;
