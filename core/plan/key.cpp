@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/rows/look_alikes.h"
+#include "core/values/conversion.h"
 
 namespace upsert {
 namespace {
@@ -48,6 +49,24 @@ KeyEncoder::KeyEncoder(const Plan& plan) : plan_(&plan), comparer_(plan.timezone
   has_look_alikes_ = !plan.exact_keys && !plan.keyless && std::ranges::any_of(key, may_look_alike, &PlanColumn::type);
 }
 
+// A column with no type of its own may store text such as ` 2024-01-31` or `$5`, which a file's cell would be converted
+// from. The stored text must have the hash of that conversion, or the table's own dump would not find its row.
+void KeyEncoder::append_likeness_of_text(const Column& column, const Value& text) {
+  const Type type = column.type.type;
+  const std::string_view trimmed = trim(text.bytes);
+  if (type == Type::Integer || type == Type::Real || type == Type::Decimal) {
+    Value number;
+    if (Converter converter(column, {});
+        !column.type.as_text && converter.convert({Cell::Kind::Bare, trimmed}, number)) {
+      append_key_part(likeness_, comparer_.canonical(column.type, number), column.equality);
+      return;
+    }
+  }
+  const Value likeness =
+      trimmed.size() < text.bytes.size() ? comparer_.canonical(column.type, Value::text(trimmed)) : text;
+  append_key_part(likeness_, trimmed.empty() ? Value::null() : likeness, column.equality);
+}
+
 inline void KeyEncoder::append(const PlanColumn& column, const Value& canonical) {
   append_key_part(key_, canonical, column.column.equality);
   // The likeness is needed even where look-alikes are allowed: a record must land in the same partition as a stored row
@@ -55,14 +74,12 @@ inline void KeyEncoder::append(const PlanColumn& column, const Value& canonical)
   const bool folds_letters =
       has_look_alikes_ || column.column.equality == Equality::IgnoringAsciiCase || column.type().type == Type::Uuid;
   if (!may_look_alike(column.type())) {
-    Value likeness = canonical;
     if (canonical.kind == Value::Kind::Text && column.type().lacks_own_type()) {
-      // SQLite or a text column may store the value with outer spaces.
-      const std::string_view trimmed = trim(canonical.bytes);
-      if (trimmed.size() < canonical.bytes.size()) likeness = comparer_.canonical(column.type(), Value::text(trimmed));
+      append_likeness_of_text(column.column, canonical);
+    } else {
+      const bool is_empty = canonical.kind == Value::Kind::Text && canonical.bytes.empty();
+      append_key_part(likeness_, is_empty ? Value::null() : canonical, column.column.equality);
     }
-    const bool is_empty = likeness.kind == Value::Kind::Text && likeness.bytes.empty();
-    append_key_part(likeness_, is_empty ? Value::null() : likeness, column.column.equality);
   } else if (canonical.has_bytes() || canonical.is_null()) {
     append_likeness(likeness_, canonical.bytes, folds_letters);
   } else {

@@ -35,6 +35,8 @@ class KeyEncoder {
  private:
   void append(const PlanColumn& column, const Value& canonical);
 
+  void append_likeness_of_text(const Column& column, const Value& text);
+
   const Plan* plan_;
   bool has_look_alikes_ = false;
   ValueComparer comparer_;

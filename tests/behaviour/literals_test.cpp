@@ -49,6 +49,12 @@ TEST_P(OddSqliteValues, SurviveTheirOwnDump) {
   expect_load("k,n\n 2024-01-05,1\n2024-01-05,1\n", "", {.inserts = 1, .duplicates = 1});
 }
 
+TEST_P(OddSqliteValues, ThatCouldBeReadAsNumbersSurviveTheirOwnDumpInAKey) {
+  db.execute("create table t(n integer, r real); insert into t values ('true', '$5.50'), ('(7)', '12,5'), (1, 5.5)");
+  expect_load("n,r\ntrue,$5.50\n(7),\"12,5\"\n1,5.5\n", "--mode sync", {.unchanged = 3});
+  expect_load("n,r\ntrue,$5.50\n(7),\"12,5\"\n1,5.5\n", "--key n", {.unchanged = 3});
+}
+
 TEST_P(OddSqliteValues, NanosecondsAreKeptAndTellKeysApart) {
   db.execute("create table t(k datetime primary key); insert into t values ('2024-01-01T10:00:00.123456789Z')");
   db.execute("insert into t select '2023-01-01T00:00:00.' || (100000000 + n) || 'Z' from (" + numbers_to(30'000) + ")");

@@ -145,6 +145,11 @@ TEST_P(WildValues, ATotalsRowIsRefusedUnlessItsKeyIsStored) {
   expect_load("k,n\nnorth,2\nsouth,4\nSum,7\n", "", {.inserts = 1, .unchanged = 2});
 }
 
+TEST_P(WildValues, ATotalsRowWithABadKeyIsOneProblem) {
+  db.execute("create table t(day date primary key, n int)");
+  expect_refusal("day,n\n2031-01-01,2\n2031-01-02,3\nTotal,5\n", "", {3, {4}, {"--skip-footer"}});
+}
+
 TEST_P(WildValues, TheHeaderIsTheRowThatNamesTheMostColumns) {
   db.execute("create table t(shop int primary key, first_name text, n int)");
   expect_load("Shop,12\nWeek,9\n\nShop,firstName,n\n12,Ida,1\n", "", {.inserts = 1});

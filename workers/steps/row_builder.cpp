@@ -205,6 +205,7 @@ bool RowBuilder::check_key() {
 // A literal's problem is dropped if the table stores the literal. For a key cell, that means that the key is stored.
 void RowBuilder::raise_doubt() {
   const Problem problem = *std::exchange(doubt_, std::nullopt);
+  if (!problems_.empty() || !pending_.empty()) return;  // The record is refused for its cells already.
   const std::span key = std::span(values_).first(plan_->key_size);
   const auto column = static_cast<std::size_t>(std::ranges::find_if(key, &Value::has_content) - key.begin());
   if (column == key.size()) {
