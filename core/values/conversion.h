@@ -27,10 +27,11 @@ struct Spelling {
   std::vector<std::string> date_formats;
   std::string timezone = "UTC";
   Percent percent = Percent::Unstated;
-  std::optional<int> first_year;     ///< Of the century in which years of two digits lie.
-  bool points_may_group = false;     ///< `2.155` may well be a whole number, as it is in many files with semicolons.
-  bool refuses_rounded_ids = false;  ///< See `is_rounded_id`.
-  bool is_stated_text = false;       ///< The user has said that the column is text, so `\N` is text too.
+  std::optional<int> first_year;       ///< Of the century in which years of two digits lie.
+  bool points_may_group = false;       ///< `2.155` may well be a whole number, as it is in many files with semicolons.
+  bool refuses_rounded_ids = false;    ///< See `is_rounded_id`.
+  bool is_stated_text = false;         ///< The user has said that the column is text, so `\N` is text too.
+  bool counts_days_from_1904 = false;  ///< The file is a workbook that uses that date system.
   bool is_inferred = false;  ///< The decimal mark or the date formats come from the file, and not from the user.
 };
 

@@ -173,7 +173,9 @@ std::optional<ClockTime> Converter::read_any_spelling(std::string_view text) {
   if (time) return !time->has_short_year || place_century(*time) ? time : std::nullopt;
   if (!is_likely_serial(cell_)) return parse_clock_time(text);
   may_be_literal_ |= type_.lacks_own_type();
-  return read_by_format(text, "excel");
+  time = read_by_format(text, "excel");
+  if (time && spelling_.counts_days_from_1904) time->micros += kDaysFrom1900To1904 * kMicrosPerDay;
+  return time;
 }
 
 bool Converter::place_century(ClockTime& time) {

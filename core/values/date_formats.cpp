@@ -24,13 +24,10 @@ std::string with_replaced(std::string text, std::string_view old_part, std::stri
 
 /// Days since 1899-12-30. Serials before March 1900 are refused, since spreadsheets disagree on them.
 std::optional<ClockTime> read_serial(std::string_view text) {
-  constexpr double kFirstSoundSerial = 61;
-  constexpr double kSerialOfYear10000 = 2'958'466;
-  constexpr double kSerialOfYear2000 = 36'526;
   const double serial = parse_double(text).value_or(0);
-  if (std::isnan(serial) || serial < kFirstSoundSerial || serial >= kSerialOfYear10000) return std::nullopt;
+  if (std::isnan(serial) || serial < kFirstSoundSerial || serial >= kLastSerial + 1) return std::nullopt;
   // A spreadsheet keeps no finer time than a millisecond, so the digits past that are the noise of a double.
-  return ClockTime{std::llround((serial - kSerialOfYear2000) * (kMicrosPerDay / 1000.0)) * 1000};
+  return ClockTime{std::llround((serial + kSerialEpoch) * (kMicrosPerDay / 1000.0)) * 1000};
 }
 
 std::optional<ClockTime> read_count_since_1970(std::string_view text, std::int64_t micros_per_unit) {

@@ -9,6 +9,17 @@
 
 namespace upsert {
 
+// A serial is a spreadsheet's count of days.
+
+/// The day number (see core/values/calendar.h) of 1899-12-30, from which the 1900 system's serials count since March
+/// 1900.
+inline constexpr std::int64_t kSerialEpoch = -36'526;
+/// The serial of 1900-03-01. Spreadsheets disagree on earlier serials, since Excel has a 29 February 1900.
+inline constexpr std::int64_t kFirstSoundSerial = 61;
+inline constexpr std::int64_t kLastSerial = 2'958'465;  ///< 9999-12-31.
+/// How many days later a serial is in a workbook that counts from 1904.
+inline constexpr std::int64_t kDaysFrom1900To1904 = 1462;
+
 /// Whether `format` is `milliseconds`, `microseconds` or `excel`.
 bool is_count_format(std::string_view format);
 

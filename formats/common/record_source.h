@@ -63,6 +63,8 @@ class RecordSource {
 
   /// The name of the sheet being read, whose column A is the first field. Empty unless this is a workbook.
   virtual std::string sheet() const { return {}; }
+  /// Whether this is a workbook whose day numbers count from 1904, and not from 1900.
+  virtual bool counts_days_from_1904() const { return false; }
 
   struct OtherSheet {
     std::string name;

@@ -16,7 +16,6 @@
 namespace upsert {
 namespace {
 
-constexpr std::int64_t kSerialsBefore1904 = 1'462;
 constexpr std::int64_t kFirstDay = -730'119;  // 0001-01-01.
 /// With a time format, a smaller serial is a duration and not a moment in the date system's first year.
 constexpr double kLongestSumOfHours = 366;
@@ -151,7 +150,7 @@ Cell::Kind append_serial(Bytes& out, double serial, NumberFormatKind shown, Date
   }
   if (shown == NumberFormatKind::TimeOfDay && std::abs(serial) < kLongestSumOfHours) return append_elapsed(out, micros);
 
-  std::int64_t day = kSerialEpoch + days + (from_1900 ? 0 : kSerialsBefore1904);
+  std::int64_t day = kSerialEpoch + days + (from_1900 ? 0 : kDaysFrom1900To1904);
   // Excel has no negative dates, and programs that write them count real days, with no 29 February 1900.
   if (from_1900 && days > 0 && days < kFirstSoundSerial) ++day;
   if (!in_range || day < kFirstDay || (from_1900 && days == kFirstSoundSerial - 1)) {

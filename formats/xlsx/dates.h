@@ -7,6 +7,7 @@
 
 #include "core/base/bytes.h"
 #include "core/values/cell.h"
+#include "core/values/date_formats.h"
 
 namespace upsert {
 
@@ -15,13 +16,6 @@ enum class NumberFormatKind : std::uint8_t { Number, Date, TimeOfDay, Duration }
 
 /// The year from which a workbook counts its days.
 enum class DateSystem : std::uint8_t { From1900, From1904 };
-
-/// The day number (see core/values/calendar.h) of 1899-12-30, from which the 1900 system's serials count since March
-/// 1900.
-inline constexpr std::int64_t kSerialEpoch = -36'526;
-/// The serial of 1900-03-01. Spreadsheets disagree on earlier serials, since Excel has a 29 February 1900.
-inline constexpr std::int64_t kFirstSoundSerial = 61;
-inline constexpr std::int64_t kLastSerial = 2'958'465;  ///< 9999-12-31.
 
 NumberFormatKind shown_by_builtin_format(std::uint32_t id);
 NumberFormatKind shown_by_format_code(std::string_view code);

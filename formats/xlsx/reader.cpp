@@ -216,6 +216,7 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
   };
 
   WorkbookExtras extras{.totals = read_totals_rows(package, sheets.chosen.part),
+                        .counts_days_from_1904 = context->date_system == DateSystem::From1904,
                         .has_header = input.layout.columns.empty()};
   for (const SheetEntry& sheet : sheets.all) {
     if (input.layout.sheet || !sheet.is_visible || sheet.part == sheets.chosen.part) continue;

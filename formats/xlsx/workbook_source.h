@@ -18,6 +18,7 @@ struct SheetReading {
 struct WorkbookExtras {
   std::vector<CellRange> totals;  ///< The totals row of each table in the sheet that declares one.
   std::vector<SheetReading> other_sheets;
+  bool counts_days_from_1904 = false;
   bool has_header = true;  ///< If not, another sheet counts as having the same header when it is equally wide.
 };
 

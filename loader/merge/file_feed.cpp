@@ -142,7 +142,10 @@ FileFeed::ReadFile& FileFeed::start_file(const FileCursor& cursor, const Plan& p
 
 std::vector<Spelling> FileFeed::spellings_for(const ReadFile& file, const RecordSource& source, const Plan& plan) {
   std::vector<Spelling> spellings = spellings_;
-  for (Spelling& spelling : spellings) spelling.points_may_group = source.has_semicolons();
+  for (Spelling& spelling : spellings) {
+    spelling.points_may_group = source.has_semicolons();
+    spelling.counts_days_from_1904 = source.counts_days_from_1904();
+  }
   if (settled_.empty()) return spellings;
 
   const FileSpelling& settled = settled_.at(file.part);

@@ -91,6 +91,19 @@ TEST_P(WildValues, DateFormatsReadWhatPeopleMeanByThem) {
   expect_hint_works("k,at\n1,36527\n", "--date-format excel", {"1|2000-01-02 00:00:00"});
 }
 
+TEST_P(WildValues, AWorkbooksPlainNumberIsADayInItsOwnDateSystem) {
+  db.execute("create table t(k int primary key, day date)");
+  const std::string script =
+      "import openpyxl\n"
+      "from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900\n"
+      "for k, epoch in [(1900, CALENDAR_WINDOWS_1900), (1904, CALENDAR_MAC_1904)]:\n"
+      "  book = openpyxl.Workbook(); book.epoch = epoch\n"
+      "  book.active.append(['k', 'day']); book.active.append([k, 36526]); book.save(f'{k}.xlsx')\n";
+  run_program({"/usr/bin/python3", "-c", script}, {.folder = folder.path()});
+  expect_success(run("load 1900.xlsx 1904.xlsx --table t --json"), {.inserts = 2});
+  expect_table({"1900|2000-01-01", "1904|2004-01-02"});
+}
+
 TEST_P(WildValues, AYearOfTwoDigitsMayNeedItsCentury) {
   db.execute("create table t(k int primary key, day date)");
   expect_refusal("k,day\n1,1.2.29\n2,1.2.30\n3,1.2.68\n4,1.2.69\n", "--date-format %d.%m.%y",
