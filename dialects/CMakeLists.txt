@@ -43,7 +43,6 @@ add_library(upsert_dialects STATIC
   sqlite/database_file.cpp
   sqlite/declarations.cpp
   sqlite/foreign_keys.cpp
-  sqlite/journal_buffer.cpp
   sqlite/key_search.cpp
   sqlite/locator.cpp
   sqlite/orphans.cpp
@@ -51,6 +50,7 @@ add_library(upsert_dialects STATIC
   sqlite/spellings.cpp
   sqlite/user_query.cpp
   sqlite/users_sql.cpp
+  sqlite/write_buffer.cpp
   sqlite/writer.cpp)
 target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE PkgConfig::sqlite PkgConfig::libpq Threads::Threads)
 target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE OpenSSL::Crypto SQLite::SQLite3 PkgConfig::libpq Threads::Threads)

@@ -1,8 +1,9 @@
 find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
 find_library(ICONV iconv)  # glibc has iconv built in, but conda-forge's header stands for a library.
 pkg_check_modules(highway REQUIRED libhwy)
 pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
-  expat libisal libutf8proc libzip libzstd)
+  expat libisal libutf8proc libzip libzstd pugixml)
 
 add_library(upsert_formats STATIC
   open.cpp
@@ -55,11 +56,13 @@ add_library(upsert_formats STATIC
   xlsx/new_workbook.cpp
   xlsx/reader.cpp
   xlsx/sheet.cpp
+  xlsx/sheet_rows.cpp
   xlsx/workbook_source.cpp
   xlsx/writer.cpp
   xlsx/xml.cpp
+  xlsx/xml_fragment.cpp
   xlsx/zero_padding.cpp)
-target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::format_libraries simdjson::simdjson)
+target_link_libraries(upsert_formats PUBLIC upsert_core PRIVATE PkgConfig::format_libraries simdjson::simdjson Threads::Threads)
 target_link_libraries(upsert_formats PRIVATE $<$<BOOL:${ICONV}>:${ICONV}>)
 target_include_directories(upsert_formats SYSTEM PRIVATE ${highway_INCLUDE_DIRS})
 

@@ -61,7 +61,7 @@ struct Child {
 
 class Pool::Supervisor {
  public:
-  Supervisor(const std::string& worker_path, std::size_t size, const Budget& budget)
+  Supervisor(const std::optional<std::string>& worker_path, std::size_t size, const Budget& budget)
       : budget_(budget), spool_(make_spool_files(size + 1), size, budget_.chunk) {
     for (const int trigger : current_cancellation().descriptors()) {  // These only wake the loop, which then checks.
       triggers_.emplace_back(io_, duplicate_descriptor(trigger))
@@ -146,12 +146,13 @@ class Pool::Supervisor {
     }
   }
 
-  void start_child(const std::string& worker_path) {
+  void start_child(const std::optional<std::string>& worker_path) {
     const auto [ours, theirs] = make_channel("a worker's channel");
     std::vector<int> descriptors{theirs.descriptor(), theirs.descriptor(), STDERR_FILENO};
     for (const File& file : spool_.files()) descriptors.push_back(file.descriptor());
     children_.push_back({Socket(io_, asio::local::stream_protocol(), duplicate_descriptor(ours.descriptor())),
-                         ChildProcess(worker_path, {kWorkerArgument}, descriptors)});
+                         worker_path ? ChildProcess(*worker_path, {kWorkerArgument}, descriptors)
+                                     : ChildProcess(run_worker, descriptors)});
     read_length(children_.back());
   }
 
@@ -224,7 +225,7 @@ class Pool::Supervisor {
   std::deque<Child> children_;
 };
 
-Pool::Pool(const std::string& worker_path, std::size_t size, const Budget& budget)
+Pool::Pool(const std::optional<std::string>& worker_path, std::size_t size, const Budget& budget)
     : supervisor_(std::make_unique<Supervisor>(worker_path, size, budget)) {}
 Pool::~Pool() = default;
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include "core/rows/spool.h"
 #include "workers/messages.h"
 
@@ -16,8 +17,9 @@ inline constexpr const char* kWorkerArgument = "--worker";
 /// dies, or the run is cancelled. After that, the pool can only be destroyed.
 class Pool {
  public:
-  /// Starts `size` copies of the executable at `worker_path`. `budget` must have been computed for `size` workers.
-  Pool(const std::string& worker_path, std::size_t size, const Budget& budget);
+  /// Starts `size` copies of the executable at `worker_path`, or of this process if there is no path. `budget` must
+  /// have been computed for `size` workers.
+  Pool(const std::optional<std::string>& worker_path, std::size_t size, const Budget& budget);
   /// Closes the channels, which makes each worker roll back and exit, and waits. Kills any that remain after a minute.
   ~Pool();
 

@@ -41,7 +41,7 @@ File watch_signals(std::initializer_list<int> signals) {
 std::string as_flag(std::string_view option) { return "--" + std::string(option); }
 
 Context make_context(Observer& observer) {
-  Context context{.observer = observer, .worker_path = kOwnExecutable, .spell_option = as_flag};
+  Context context{.observer = observer, .spell_option = as_flag};
   context.cancellation.add(watch_signals({SIGINT}), {ErrorKind::Interrupted, "interrupted by SIGINT"});
   context.cancellation.add(watch_signals({SIGTERM}), {ErrorKind::Terminated, "stopped by SIGTERM"});
   return context;

@@ -11,20 +11,23 @@
 
 namespace upsert {
 
+template <typename Word>
+[[gnu::always_inline]] inline void move_both_ends(char* out, std::string_view bytes) {
+  const std::size_t last = bytes.size() - sizeof(Word);
+  std::memcpy(out, bytes.data(), sizeof(Word));
+  std::memcpy(out + last, bytes.data() + last, sizeof(Word));
+}
+
 /// Copies `bytes` to `out`, and returns the end. Most values are so short that a call to memcpy would take longer than
-/// the two overlapping moves here.
+/// two overlapping moves.
 [[gnu::always_inline]] inline char* put_text(char* out, std::string_view bytes) {
   const std::size_t size = bytes.size();
-  const auto move_both_ends = [&](auto word) {
-    std::memcpy(out, bytes.data(), sizeof word);
-    std::memcpy(out + size - sizeof word, bytes.data() + size - sizeof word, sizeof word);
-  };
   if (size > 16) {
     std::memcpy(out, bytes.data(), size);
   } else if (size >= 8) {
-    move_both_ends(std::uint64_t{});
+    move_both_ends<std::uint64_t>(out, bytes);
   } else if (size >= 4) {
-    move_both_ends(std::uint32_t{});
+    move_both_ends<std::uint32_t>(out, bytes);
   } else if (size > 0) {
     out[0] = bytes[0];
     out[size / 2] = bytes[size / 2];
@@ -53,7 +56,7 @@ class Bytes {
 
   /// Reserves `count` more bytes and returns where to write them. They become part of the content only once
   /// `advance_to` is called with their end. Growing invalidates earlier pointers and views.
-  char* room(std::size_t count) {
+  [[gnu::always_inline]] char* room(std::size_t count) {
     if (capacity_ - size_ < count) grow(count);
     return data_.get() + size_;
   }

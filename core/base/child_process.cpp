@@ -14,20 +14,61 @@
 #include <filesystem>
 #include <map>
 
+#include "core/base/cancellation.h"
 #include "core/base/problem.h"
 
 namespace upsert {
 namespace {
 
+sigset_t blocked_in_children() {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) sigaddset(&blocked, signal);
+  return blocked;
+}
+
+/// The steps that leave a child with only the given descriptors, numbered from 0.
+struct DescriptorSteps {
+  explicit DescriptorSteps(std::span<const int> descriptors) {
+    const int count = static_cast<int>(descriptors.size());
+    for (int source : descriptors) {
+      // An earlier dup2 will have overwritten a lower number, and glibc 2.28 leaves an equal one to be closed by exec.
+      if (source <= std::ssize(sources)) {
+        source = copies.emplace_back(::fcntl(source, F_DUPFD_CLOEXEC, count), "a child's file").descriptor();
+        if (source < 0) throw_errno("pass a file to a child process");
+      }
+      sources.push_back(source);
+    }
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {  // glibc 2.28 has no closefrom.
+      if (const int open = std::stoi(entry.path().filename()); open >= count) to_close.push_back(open);
+    }
+  }
+
+  std::vector<int> sources;  ///< Each is duplicated to its index, in order.
+  std::vector<int> to_close;
+  std::vector<File> copies;
+};
+
+/// An exception must not reach the frames that the child has inherited.
+[[noreturn]] void become_child(int (*main)(), const DescriptorSteps& steps) noexcept {
+  const sigset_t blocked = blocked_in_children();
+  ::pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+  for (int target = 0; const int source : steps.sources) ::dup2(source, target++);
+  for (const int open : steps.to_close) ::close(open);
+  const CancellationScope never({});  // The parent's triggers have just been closed.
+  ::_exit(main());
+}
+
 /// What posix_spawn is to do between the fork and the exec.
 class SpawnSettings {
  public:
-  SpawnSettings() {
+  explicit SpawnSettings(const DescriptorSteps& steps) {
     posix_spawn_file_actions_init(&actions_);
     posix_spawnattr_init(&attributes_);
-    sigset_t blocked;
-    sigemptyset(&blocked);
-    for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) sigaddset(&blocked, signal);
+    for (int target = 0; const int source : steps.sources)
+      posix_spawn_file_actions_adddup2(&actions_, source, target++);
+    for (const int open : steps.to_close) posix_spawn_file_actions_addclose(&actions_, open);
+    const sigset_t blocked = blocked_in_children();
     posix_spawnattr_setsigmask(&attributes_, &blocked);
     posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK);
   }
@@ -36,22 +77,6 @@ class SpawnSettings {
   ~SpawnSettings() {
     posix_spawnattr_destroy(&attributes_);
     posix_spawn_file_actions_destroy(&actions_);
-  }
-
-  void pass_only(std::span<const int> descriptors) {
-    const int count = static_cast<int>(descriptors.size());
-    for (int target = 0; int source : descriptors) {
-      // An earlier dup2 will have overwritten a lower number, and glibc 2.28 leaves an equal one to be closed by exec.
-      if (source <= target) {
-        source = copies_.emplace_back(::fcntl(source, F_DUPFD_CLOEXEC, count), "a child's file").descriptor();
-        if (source < 0) throw_errno("pass a file to a child process");
-      }
-      posix_spawn_file_actions_adddup2(&actions_, source, target++);
-    }
-    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {  // glibc 2.28 has no closefrom.
-      const int open = std::stoi(entry.path().filename());
-      if (open >= count) posix_spawn_file_actions_addclose(&actions_, open);
-    }
   }
 
   pid_t spawn(const std::string& program, std::vector<std::string> arguments) {
@@ -67,16 +92,21 @@ class SpawnSettings {
  private:
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
-  std::vector<File> copies_;
 };
 
 }  // namespace
 
 ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments,
                            std::span<const int> descriptors) {
-  SpawnSettings settings;
-  settings.pass_only(descriptors);
-  pid_ = settings.spawn(program, std::move(arguments));
+  const DescriptorSteps steps(descriptors);
+  pid_ = SpawnSettings(steps).spawn(program, std::move(arguments));
+}
+
+ChildProcess::ChildProcess(int (*main)(), std::span<const int> descriptors) {
+  const DescriptorSteps steps(descriptors);
+  pid_ = ::fork();
+  if (pid_ < 0) throw_errno("start a process");
+  if (pid_ == 0) become_child(main, steps);
 }
 
 ChildProcess::~ChildProcess() {

@@ -19,6 +19,11 @@ class ChildProcess {
   /// `descriptors[i]` becomes the child's descriptor `i`, and the child gets no others. Throws a Failure if `program`
   /// cannot be started.
   ChildProcess(const std::string& program, std::vector<std::string> arguments, std::span<const int> descriptors);
+
+  /// The same with a copy of this process, which calls `main` and exits with its result. That spares loading the
+  /// program's libraries again. This process must have only one thread.
+  ChildProcess(int (*main)(), std::span<const int> descriptors);
+
   ChildProcess(ChildProcess&& other) noexcept
       : pid_(other.pid_), is_reaped_(std::exchange(other.is_reaped_, true)), status_(other.status_) {}
   ChildProcess& operator=(ChildProcess&&) = delete;

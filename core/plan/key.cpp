@@ -18,6 +18,65 @@ namespace {
   out.advance_to(end);
 }
 
+/// The hash of a key's likeness, taken a value at a time. It reads each text where it lies and ignores the bit that
+/// sets a letter's case, because a lower-case copy of every key would cost more than the hash itself.
+class LikenessHash {
+ public:
+  void add(const Value& value) {
+    value.has_bytes() ? add_text(value.bytes) : mix(static_cast<std::uint64_t>(value.number));
+  }
+
+  [[gnu::always_inline]] void add_text(std::string_view text) {
+    const std::size_t size = text.size();
+    state_ += size;
+    if (size >= 8) {
+      for (std::size_t at = 0; at + 8 < size; at += 8) mix_letters(word_at<std::uint64_t>(text, at));
+      mix_letters(word_at<std::uint64_t>(text, size - 8));
+    } else if (size >= 4) {
+      mix_letters(word_at<std::uint32_t>(text, 0) << 32U | word_at<std::uint32_t>(text, size - 4));
+    } else {
+      std::uint64_t word = 0;
+      for (const char byte : text) word = word << 8U | static_cast<unsigned char>(byte);
+      mix_letters(word);
+    }
+  }
+
+  /// Adds `text` and returns true if it is all ASCII. Otherwise changes nothing.
+  [[gnu::always_inline]] bool add_if_ascii(std::string_view text) {
+    const std::uint64_t before = state_;
+    bits_seen_ = 0;
+    add_text(text);
+    if ((bits_seen_ & 0x80 * kEveryByte) == 0) return true;
+    state_ = before;
+    return false;
+  }
+
+  std::uint32_t result() const { return static_cast<std::uint32_t>(state_ * kOddMultiplier >> 32U); }
+
+ private:
+  static constexpr std::uint64_t kEveryByte = 0x0101'0101'0101'0101;
+  static constexpr std::uint64_t kOddMultiplier = 0x9E37'79B9'7F4A'7C15;
+
+  template <typename Word>
+  static std::uint64_t word_at(std::string_view text, std::size_t at) {
+    const char* start = text.data() + at;
+    return encoding::take_fixed<Word>(start);
+  }
+
+  void mix_letters(std::uint64_t word) {
+    bits_seen_ |= word;
+    mix(word | 0x20 * kEveryByte);
+  }
+
+  void mix(std::uint64_t word) {
+    state_ = (state_ ^ word) * kOddMultiplier;
+    state_ ^= state_ >> 32U;
+  }
+
+  std::uint64_t state_ = 1;
+  std::uint64_t bits_seen_ = 0;
+};
+
 }  // namespace
 
 bool may_look_alike(const ColumnType& type) {
@@ -51,57 +110,90 @@ KeyEncoder::KeyEncoder(const Plan& plan) : plan_(&plan), comparer_(plan.timezone
 
 // A column with no type of its own may store text such as ` 2024-01-31` or `$5`, which a file's cell would be converted
 // from. The stored text must have the hash of that conversion, or the table's own dump would not find its row.
-void KeyEncoder::append_likeness_of_text(const Column& column, const Value& text) {
+Value KeyEncoder::likeness_of_converted_text(const Column& column, const Value& text) {
   const Type type = column.type.type;
   const std::string_view trimmed = trim(text.bytes);
-  if (type == Type::Integer || type == Type::Real || type == Type::Decimal) {
+  if (trimmed.empty()) return Value::null();
+  if ((type == Type::Integer || type == Type::Real || type == Type::Decimal) && !column.type.as_text) {
     Value number;
-    if (Converter converter(column, {});
-        !column.type.as_text && converter.convert({Cell::Kind::Bare, trimmed}, number)) {
-      append_key_part(likeness_, comparer_.canonical(column.type, number), column.equality);
-      return;
+    if (Converter converter(column, {}); converter.convert({Cell::Kind::Bare, trimmed}, number)) {
+      respelt_ = encode_cell(comparer_.canonical(column.type, number));
+      return decode_cell(respelt_);
     }
   }
-  const Value likeness =
-      trimmed.size() < text.bytes.size() ? comparer_.canonical(column.type, Value::text(trimmed)) : text;
-  append_key_part(likeness_, trimmed.empty() ? Value::null() : likeness, column.equality);
+  if (trimmed.size() == text.bytes.size()) return text;
+  respelt_ = trimmed;  // It may lie in the comparer's own memory.
+  return comparer_.canonical(column.type, Value::text(respelt_));
 }
 
-inline void KeyEncoder::append(const PlanColumn& column, const Value& canonical) {
-  append_key_part(key_, canonical, column.column.equality);
-  // The likeness is needed even where look-alikes are allowed: a record must land in the same partition as a stored row
-  // whose key equals the record's literal.
-  const bool folds_letters =
-      has_look_alikes_ || column.column.equality == Equality::IgnoringAsciiCase || column.type().type == Type::Uuid;
-  if (!may_look_alike(column.type())) {
-    if (canonical.kind == Value::Kind::Text && column.type().lacks_own_type()) {
-      append_likeness_of_text(column.column, canonical);
-    } else {
-      const bool is_empty = canonical.kind == Value::Kind::Text && canonical.bytes.empty();
-      append_key_part(likeness_, is_empty ? Value::null() : canonical, column.column.equality);
-    }
-  } else if (canonical.has_bytes() || canonical.is_null()) {
-    append_likeness(likeness_, canonical.bytes, folds_letters);
-  } else {
-    append_likeness(likeness_, to_text(canonical), folds_letters);
+bool KeyEncoder::folds_letters(const Column& column) const {
+  return has_look_alikes_ || column.equality == Equality::IgnoringAsciiCase || column.type.type == Type::Uuid;
+}
+
+// The likeness is needed even where look-alikes are allowed: a record must land in the same partition as a stored row
+// whose key equals the record's literal.
+[[gnu::noinline]] Value KeyEncoder::likeness_of_part(const Column& column, const Value& canonical) {
+  if (!may_look_alike(column.type)) {
+    if (canonical.kind != Value::Kind::Text) return canonical;
+    if (column.type.lacks_own_type()) return likeness_of_converted_text(column, canonical);
+    return canonical.bytes.empty() ? Value::null() : canonical;
   }
+  const bool is_number = canonical.has_content() && !canonical.has_bytes();
+  if (is_number) respelt_ = to_text(canonical);
+  return Value::text(likeness_of(is_number ? respelt_ : canonical.bytes, folds_letters(column), scratch_));
+}
+
+std::string KeyEncoder::likeness(std::span<const Value> values) {
+  Bytes likeness;
+  std::size_t next_folded = plan_->columns.size();
+  for (std::size_t i = 0; i < plan_->key_size; ++i) {
+    const Column& column = plan_->columns[i].column;
+    const Value& value = values[column.equality == Equality::FoldedByServer ? next_folded++ : i];
+    const bool ignores_case = may_look_alike(column.type) && folds_letters(column);
+    append_key_part(likeness, likeness_of_part(column, comparer_.canonical(column.type, value)),
+                    ignores_case ? Equality::IgnoringAsciiCase : column.equality);
+  }
+  return std::string(likeness.view());
+}
+
+[[gnu::flatten]] bool KeyEncoder::hash_and_respell(std::span<const Value> values, Row& row) {
+  LikenessHash hash;
+  bool is_respelt = false;
+  std::size_t next_folded = plan_->columns.size();
+  for (std::size_t i = 0; i < plan_->key_size; ++i) {
+    const Column& column = plan_->columns[i].column;
+    const Value* value = &values[column.equality == Equality::FoldedByServer ? next_folded++ : i];
+    Value canonical;
+    if (!ValueComparer::is_known_canonical(column.type, *value)) {
+      value = &(canonical = comparer_.canonical(column.type, *value));
+    }
+    if (!is_respelt && (value != &values[i] || column.equality != Equality::Exact)) {
+      is_respelt = true;
+      encode_cells(key_, values.first(i));
+    }
+    if (is_respelt) append_key_part(key_, *value, column.equality);
+
+    const bool is_text = value->kind == Value::Kind::Text;
+    const bool may_be_own_likeness = column.type.type == Type::Text || column.type.holds_dates();
+    if (!is_text && !may_look_alike(column.type)) {
+      hash.add(*value);
+    } else if (!is_text || !may_be_own_likeness || !has_plain_ends(value->bytes) || !hash.add_if_ascii(value->bytes)) {
+      hash.add(likeness_of_part(column, *value));
+    }
+  }
+  row.hash = hash.result();
+  return is_respelt;
 }
 
 void KeyEncoder::assign(std::span<const Value> values, Row& row) {
-  key_.clear();
-  likeness_.clear();
-  std::size_t next_folded = plan_->columns.size();
-  for (std::size_t i = 0; i < plan_->key_size; ++i) {
-    const PlanColumn& column = plan_->columns[i];
-    const Value& value = values[column.column.equality == Equality::FoldedByServer ? next_folded++ : i];
-    if (ValueComparer::is_known_canonical(column.type(), value)) {
-      append(column, value);
-    } else {
-      append(column, comparer_.canonical(column.type(), value));
-    }
-  }
-  row.key = key_.view();
-  row.hash = static_cast<std::uint32_t>(hash_bytes(likeness_.view()));
+  row.key = hash_and_respell(values, row) ? key_.view() : encode_cells(key_, values.first(plan_->key_size));
+}
+
+[[gnu::flatten]] void KeyEncoder::encode(std::span<const Value> values, Row& row) {
+  const std::size_t key_bytes = encode_cells(cells_, values.first(plan_->key_size)).size();
+  append_cells(cells_, values.first(plan_->columns.size()).subspan(plan_->key_size));
+  row.cells = cells_.view();
+  row.key = hash_and_respell(values, row) ? key_.view() : row.cells.substr(0, key_bytes);
 }
 
 }  // namespace upsert

@@ -25,23 +25,31 @@ class KeyEncoder {
   /// the same partition.
   void assign(std::span<const Value> values, Row& row);
 
+  /// Like `assign`, and also sets the `cells` of `row`. That is faster than doing the two apart.
+  void encode(std::span<const Value> values, Row& row);
+
   /// Whether the plan refuses look-alikes, and its keys can have any.
   bool has_look_alikes() const { return has_look_alikes_; }
 
-  /// For the last key assigned: bytes that are equal for keys that look alike (see core/rows/look_alikes.h), or that
-  /// differ only in '' for NULL.
-  std::string_view likeness() const { return likeness_.view(); }
+  /// Bytes that are equal for keys that look alike (see core/rows/look_alikes.h), or that differ only in '' for NULL.
+  /// `values` are as for `assign`.
+  std::string likeness(std::span<const Value> values);
 
  private:
-  void append(const PlanColumn& column, const Value& canonical);
-
-  void append_likeness_of_text(const Column& column, const Value& text);
+  /// Sets the row's hash. Returns false if the key is just its values' cells, and otherwise puts the key in `key_`.
+  bool hash_and_respell(std::span<const Value> values, Row& row);
+  bool folds_letters(const Column& column) const;
+  /// The result is valid until the next call.
+  Value likeness_of_part(const Column& column, const Value& canonical);
+  Value likeness_of_converted_text(const Column& column, const Value& text);
 
   const Plan* plan_;
   bool has_look_alikes_ = false;
   ValueComparer comparer_;
   Bytes key_;
-  Bytes likeness_;
+  Bytes cells_;
+  Bytes scratch_;
+  std::string respelt_;
 };
 
 /// Whether two different values of this type can be look-alikes.

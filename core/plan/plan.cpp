@@ -50,6 +50,19 @@ std::vector<std::size_t> Plan::folded_columns() const {
   return folded;
 }
 
+bool Plan::has_index_on_first(std::size_t width) const {
+  return std::ranges::any_of(table.indexes, [&](const Index& index) {
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < index.columns.size() && found < width; ++i) {
+      const std::optional<std::size_t> place = find_column(table.columns[index.columns[i]].name);
+      if (!place || (*place >= width && !columns[*place].scoped)) return false;
+      if (index.equalities[i] != columns[*place].column.equality) return false;
+      found += *place < width ? 1 : 0;
+    }
+    return found == width;
+  });
+}
+
 bool Plan::needs_server() const {
   const auto only_server_knows = [](const PlanColumn& column) {
     return column.id_source || (column.type().type == Type::Other && column.is_filled);

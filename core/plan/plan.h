@@ -114,6 +114,9 @@ struct Plan {
   /// The index in `columns` of the column that a foreign key calls `name`.
   std::optional<std::size_t> find_column(std::string_view name) const;
 
+  /// Whether an index starts with the key's first `width` columns, apart from columns that the scope fixes.
+  bool has_index_on_first(std::size_t width) const;
+
   /// Whether a key identifies a single row to write. That is false with a soft delete, which also writes to rows that
   /// the file does not name, and several of those rows may share a key.
   bool key_names_one_row() const { return !keyless && !multiple_matches && !soft_delete; }

@@ -19,13 +19,13 @@ namespace encoding {
 
 inline constexpr std::size_t kLongestVarint = 10;
 
-inline char* put_varint(char* out, std::uint64_t number) {
+[[gnu::always_inline]] inline char* put_varint(char* out, std::uint64_t number) {
   for (; number >= 0x80; number >>= 7U) *out++ = static_cast<char>(number | 0x80U);
   *out++ = static_cast<char>(number);
   return out;
 }
 
-inline std::uint64_t take_varint(const char*& in) {
+[[gnu::always_inline]] inline std::uint64_t take_varint(const char*& in) {
   if (static_cast<unsigned char>(*in) < 0x80) return static_cast<unsigned char>(*in++);
   std::uint64_t number = 0;
   for (unsigned shift = 0;; shift += 7) {
@@ -35,7 +35,7 @@ inline std::uint64_t take_varint(const char*& in) {
   }
 }
 
-inline char* put_bytes(char* out, std::string_view bytes) {
+[[gnu::always_inline]] inline char* put_bytes(char* out, std::string_view bytes) {
   out = put_varint(out, bytes.size());
   return put_text(out, bytes);
 }

@@ -40,16 +40,6 @@ bool has_uuid_dashes(std::string_view text) {
   return text.size() == kUuidLength && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-';
 }
 
-[[gnu::always_inline]] inline void append_stripped(Bytes& out, std::string_view text, bool folds_letters) {
-  text = without_point_zero(without_final_period(without_text_marks(trim(text))));
-  std::array<char, kUuidLength> undashed;
-  if (has_uuid_dashes(text)) text = {undashed.data(), std::ranges::remove_copy(text, undashed.data(), '-').out};
-  text = without_leading_zeros(text);
-  char* end = put_cell(out.room(encoded_size_at_most(Value::text(text))), Value::text(text));
-  if (folds_letters) std::ranges::transform(text, end - text.size(), [](char c) { return ascii_lower(c); });
-  out.advance_to(end);
-}
-
 void add_number_spellings(std::string_view text, std::vector<std::string>& spellings) {
   // Words and dates are never padded with zeros, and twenty look-ups for each would slow every load of new keys.
   const bool has_digit = std::ranges::any_of(text, is_digit);
@@ -64,12 +54,20 @@ void add_number_spellings(std::string_view text, std::vector<std::string>& spell
 
 }  // namespace
 
-void append_likeness(Bytes& out, std::string_view text, bool folds_letters) {
+std::string_view likeness_of(std::string_view text, bool folds_letters, Bytes& scratch) {
+  scratch.clear();
   if (folds_letters && std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; })) {
-    append_stripped(out, fold_unicode(text), true);
-  } else {
-    append_stripped(out, text, folds_letters);
+    const std::string folded = fold_unicode(text);
+    scratch.room(folded.size() + kUuidLength);  // So that the text stays in place.
+    scratch.append(folded);
+    text = scratch.view();
   }
+  text = without_point_zero(without_final_period(without_text_marks(trim(text))));
+  if (has_uuid_dashes(text)) {
+    char* undashed = scratch.room(kUuidLength);
+    text = {undashed, std::ranges::remove_copy(text, undashed, '-').out};
+  }
+  return without_leading_zeros(text);
 }
 
 std::vector<std::string> likely_spellings(std::string_view text, bool ignores_case) {

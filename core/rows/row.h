@@ -73,7 +73,8 @@ inline std::size_t encoded_size_at_most(const Row& row) {
 /// Encodes `row` at `out` and returns the end. The key comes first, so that sorting need not decode the rest. If the
 /// cells begin with the key, those bytes are stored only once.
 inline char* put_row(char* out, const Row& row) {
-  const bool cells_hold_key = row.cells.starts_with(row.key);
+  const bool cells_hold_key =
+      row.key.size() <= row.cells.size() && (row.key.data() == row.cells.data() || row.cells.starts_with(row.key));
   const std::string_view key_apart = cells_hold_key ? std::string_view() : row.key;
   out = encoding::put_varint(out, row.key.size() << 1U | (cells_hold_key ? 1U : 0U));
   out = encoding::put_varint(out, row.cells.size());

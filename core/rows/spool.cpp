@@ -62,12 +62,12 @@ SpoolRuns SpoolWriter::finish() {
   return {std::exchange(run_, {})};
 }
 
-void SpoolWriter::start_chunk() {
+[[gnu::noinline]] void SpoolWriter::start_chunk() {
   if (!chunk_.empty()) flush();
   chunk_.advance_to(encoding::put_fixed(chunk_.room(spool_->chunk_size_), ChunkHead{}));
 }
 
-void SpoolWriter::flush() {
+[[gnu::noinline]] void SpoolWriter::flush() {
   const File& file = spool_->file(spool_->own_);
   // The page cache takes whole, aligned chunks much faster, so a nearly full chunk is padded to full size.
   const std::size_t unit = spool_->chunk_size_;

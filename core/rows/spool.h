@@ -72,7 +72,7 @@ class SpoolWriter {
  public:
   explicit SpoolWriter(Spool& spool) : spool_(&spool) {}
 
-  void add(const Row& row) {
+  [[gnu::flatten]] void add(const Row& row) {
     if (chunk_.empty() || chunk_.size() + encoded_size_at_most(row) > spool_->chunk_size_) start_chunk();
     append_row(chunk_, row);
     ++run_.rows;

@@ -1,11 +1,14 @@
 #include "core/values/date_formats.h"
 
 #include <cmath>
+#include <vector>
 
 #include "core/base/text.h"
 #include "core/values/calendar.h"
 #include "core/values/decimal.h"
 #include "core/values/number_spelling.h"
+
+#include <boost/container_hash/hash.hpp>
 
 namespace upsert {
 namespace {
@@ -53,16 +56,7 @@ std::optional<ClockTime> read_date_then_time(std::string_view text, const std::s
   return time;
 }
 
-}  // namespace
-
-bool is_count_format(std::string_view format) {
-  return format == "milliseconds" || format == "microseconds" || format == "excel";
-}
-
-std::optional<ClockTime> read_by_format(std::string_view text, const std::string& format) {
-  if (format == "excel") return read_serial(text);
-  if (is_count_format(format)) return read_count_since_1970(text, format == "milliseconds" ? 1000 : 1);
-
+std::optional<ClockTime> read_by_pattern(std::string_view text, const std::string& format) {
   std::string respelt(text);
   if (const std::size_t month = ascii_lower(text).find("sept"); month != std::string::npos) {
     if (!equal_ignoring_ascii_case(text.substr(month, 5), "septe")) respelt.erase(month + 3, 1);
@@ -82,6 +76,32 @@ std::optional<ClockTime> read_by_format(std::string_view text, const std::string
   if (!time && !has_code(format, "%H", "%I", "%T", "%R", "%s")) time = read_date_then_time(respelt, format);
   if (time) time->has_short_year = has_code(format, "%y", "%D") && !has_code(format, "%C");
   return time;
+}
+
+}  // namespace
+
+bool is_count_format(std::string_view format) {
+  return format == "milliseconds" || format == "microseconds" || format == "excel";
+}
+
+std::optional<ClockTime> read_by_format(std::string_view text, const std::string& format) {
+  if (format == "excel") return read_serial(text);
+  if (is_count_format(format)) return read_count_since_1970(text, format == "milliseconds" ? 1000 : 1);
+
+  // A pattern takes long to apply, and a file has the same dates again and again.
+  struct Reading {
+    std::string text;
+    std::string format;
+    std::optional<ClockTime> time;
+  };
+  constexpr std::size_t kLongestRemembered = 32;
+  if (text.size() > kLongestRemembered) return read_by_pattern(text, format);
+  thread_local std::vector<Reading> recent(8192);
+  Reading& reading =
+      recent[boost::hash_value(std::pair<std::string_view, std::string_view>(text, format)) % recent.size()];
+  if (reading.text != text || reading.format != format)
+    reading = {std::string(text), format, read_by_pattern(text, format)};
+  return reading.time;
 }
 
 int year_of(const ClockTime& time) { return static_cast<int>((kFirstDay + day_of(time.micros)).year()); }

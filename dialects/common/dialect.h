@@ -69,6 +69,9 @@ class TableReader {
   /// For each row of `keys`, visits the stored rows in the scope that have an equal key, in any spelling.
   virtual void look_up(RowStream& keys, const RowVisitor& visit) = 0;
 
+  /// Whether any stored row in the scope has one of `prefixes` in the first `width` columns of its key.
+  virtual bool holds_any_prefix(std::size_t width, RowStream& prefixes) = 0;
+
   /// For each of the plan's columns, the encoded cells of some of its values, from the whole table.
   virtual std::vector<std::string> sample(SampleKind kind) = 0;
 

@@ -14,13 +14,12 @@
 namespace upsert::postgres {
 namespace {
 
-/// The digests of this many pages travel as one value, since the framing of a row would add half to each.
-constexpr std::uint64_t kPagesPerValue = 32;
 /// The undigested columns of a row are cut here. It bounds a value's size, and a row that is cut is fetched later.
 constexpr std::size_t kMostOtherBytes = 512;
 /// `record_send` gives each field a type and a length.
 constexpr std::size_t kFieldHeadSize = 8;
-constexpr std::size_t kAddressSize = 6;
+/// An address is a page's number, and then an item's number within that page.
+constexpr std::size_t kItemNumberSize = 2;
 
 class Digester final : public RowDigester {
  public:
@@ -83,25 +82,29 @@ class Digests final : public DigestReader {
     constexpr double kSecondsToDigestRow = 1.5e-6;
     const double row_size = static_cast<double>(size_.bytes) / static_cast<double>(size_.rows + 1);
     const double digested_share = static_cast<double>(digested_.size()) / static_cast<double>(plan_->columns.size());
-    const double saved_bytes =
-        row_size * digested_share - static_cast<double>(kAddressSize + kDigestSize + kFieldHeadSize * others_.size());
+    const double saved_bytes = row_size * digested_share -
+                               static_cast<double>(kItemNumberSize + kDigestSize + kFieldHeadSize * others_.size());
     const auto is_slow = [&] { return saved_bytes * measure_seconds_per_byte() > kSecondsToDigestRow; };
     return saved_bytes > 0 && is_slow() && is_slow();
   }
 
+  // A page's rows travel together, since the framing of a row would add half to each. Their item numbers are left out
+  // if they are simply 1, 2, 3 and so on.
   void scan(const Visitor& visit) override {
-    std::string entry = fmt::format("tidsend(t.ctid) || substr(sha256(record_send(ROW({}))), 1, {})",
-                                    fmt::join(digested_, ", "), kDigestSize);
+    std::string entry =
+        fmt::format("substr(sha256(record_send(ROW({}))), 1, {})", fmt::join(digested_, ", "), kDigestSize);
     if (!others_.empty())
       entry += fmt::format(" || substr(record_send(ROW({})), 1, {})", fmt::join(others_, ", "), kMostOtherBytes);
     const std::string query = fmt::format(
-        "SELECT (SELECT string_agg({0}, '') FROM {1} t WHERE t.ctid >= format('(%s,0)', pages.first)::tid "
-        "AND t.ctid < format('(%s,0)', pages.first + {2})::tid AND {3}) FROM generate_series(0, {4}, {2}) pages(first)",
-        entry, plan_->table.id, kPagesPerValue, scope_condition(*connection_, *plan_), size_.pages);
+        R"(SELECT page::int8, nullif(items, substr((SELECT string_agg(int2send(i::int2), '' ORDER BY i)
+                                                    FROM generate_series(1, 300) i), 1, length(items))), entries
+           FROM generate_series(0, {}) pages(page),
+                LATERAL (SELECT string_agg(substr(tidsend(t.ctid), 5), ''), string_agg({}, '') FROM {} t
+                         WHERE t.ctid >= format('(%s,0)', pages.page)::tid
+                           AND t.ctid < format('(%s,0)', pages.page + 1)::tid AND {}) found(items, entries))",
+        size_.pages, entry, plan_->table.id, scope_condition(*connection_, *plan_));
     scan_by_pages(*connection_, [&] {
-      copy_rows_out(*connection_, query, [&](const char* fields) {
-        for (std::string_view rest = take_field(fields).value_or(""); !rest.empty();) deliver(rest, visit);
-      });
+      copy_rows_out(*connection_, query, [&](const char* fields) { deliver_page(fields, visit); });
     });
   }
 
@@ -130,11 +133,23 @@ class Digests final : public DigestReader {
     return std::chrono::duration<double>(arrivals.at(1) - arrivals.at(0)).count() / kBytes;
   }
 
+  void deliver_page(const char* fields, const Visitor& visit) {
+    const std::string_view page = take_field(fields).value_or("").substr(sizeof(std::uint32_t));
+    const std::optional<std::string_view> items = take_field(fields);
+    std::string_view entries = take_field(fields).value_or("");
+    for (std::size_t i = 0; !entries.empty(); ++i) {
+      address_.clear();
+      address_.append(page);
+      items ? address_.append(items->substr(i * kItemNumberSize, kItemNumberSize))
+            : address_.append_big_endian(static_cast<std::uint16_t>(i + 1));
+      deliver(entries, address_.view(), visit);
+    }
+  }
+
   /// Visits the first entry of `rest`, and drops it.
-  void deliver(std::string_view& rest, const Visitor& visit) {
-    const std::string_view address = rest.substr(0, kAddressSize);
-    const std::string_view digest = rest.substr(kAddressSize, kDigestSize);
-    rest.remove_prefix(kAddressSize + kDigestSize);
+  void deliver(std::string_view& rest, std::string_view address, const Visitor& visit) {
+    const std::string_view digest = rest.substr(0, kDigestSize);
+    rest.remove_prefix(kDigestSize);
     const std::optional<std::size_t> size = others_.empty() ? 0 : read_others(rest.substr(0, kMostOtherBytes));
     rest.remove_prefix(size.value_or(kMostOtherBytes));
     size ? visit(digest, values_, address) : visit({}, {}, address);
@@ -165,6 +180,7 @@ class Digests final : public DigestReader {
   std::vector<const Wire*> other_wires_;
   std::vector<Value> values_;
   std::vector<Bytes> scratch_;
+  Bytes address_;
 };
 
 }  // namespace

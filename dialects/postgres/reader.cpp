@@ -16,6 +16,13 @@ std::string sample_condition(const std::string& value, SampleKind kind) {
   return kind == SampleKind::Greatest ? fmt::format("ORDER BY {} DESC LIMIT 1", value) : "LIMIT 100";
 }
 
+/// With a LIMIT, the planner may expect a scan to meet a match early, and then scan the table for every miss.
+void favour_indexes(Connection& connection, const std::function<void()>& work) {
+  connection.defer({"SET LOCAL enable_seqscan = off"});
+  work();
+  connection.defer({"SET LOCAL enable_seqscan = DEFAULT"});
+}
+
 class Reader final : public TableReader {
  public:
   Reader(Connection& connection, TableSizes& sizes, const Plan& plan, std::uint64_t batch_rows)
@@ -49,6 +56,22 @@ class Reader final : public TableReader {
     const BatchLayout layout{.compared = key_columns(*plan_), .compared_cells = &Row::cells, .streams_rows = true};
     run_in_batches(*connection_, *plan_, layout, batch_rows_, keys, statement,
                    [&](const Result& row) { outputs_.deliver_row(visit, row); });
+  }
+
+  bool holds_any_prefix(std::size_t width, RowStream& prefixes) override {
+    const std::string scope = scope_condition(*connection_, *plan_);
+    const auto statement = [&](const BatchSql& batch) {
+      return fmt::format("SELECT FROM {}, LATERAL (SELECT FROM {} t WHERE {} AND {} LIMIT 1) found LIMIT 1",
+                         batch.source, plan_->table.id, batch.condition, scope);
+    };
+    BatchLayout layout{.compared = key_columns(*plan_), .compared_cells = &Row::cells};
+    layout.compared.resize(width);
+    bool holds = false;
+    favour_indexes(*connection_, [&] {
+      run_in_batches(*connection_, *plan_, layout, batch_rows_, prefixes, statement,
+                     [&](const Result& found) { holds |= found.rows() > 0; });
+    });
+    return holds;
   }
 
   std::vector<std::string> sample(SampleKind kind) override {

@@ -7,7 +7,7 @@
 
 #include "core/base/problem.h"
 #include "dialects/common/dialect.h"
-#include "dialects/sqlite/journal_buffer.h"
+#include "dialects/sqlite/write_buffer.h"
 
 namespace upsert::sqlite {
 namespace {
@@ -41,7 +41,7 @@ Connection::Connection(const std::string& path, bool create, double wait_seconds
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE |
                     (create ? SQLITE_OPEN_CREATE : 0);
   sqlite3* opened = nullptr;
-  const int code = sqlite3_open_v2(name.c_str(), &opened, flags, vfs_with_journal_buffer());
+  const int code = sqlite3_open_v2(name.c_str(), &opened, flags, vfs_with_write_buffer());
   handle_.reset(opened);
   if (code != SQLITE_OK) fail(code, Stage::Preparing);
   sqlite3_busy_handler(

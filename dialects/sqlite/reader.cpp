@@ -64,6 +64,22 @@ class Reader final : public TableReader {
     while (const Row* key = keys.next()) search.find(key->cells, probe);
   }
 
+  bool holds_any_prefix(std::size_t width, RowStream& prefixes) override {
+    Plan shorter = *plan_;
+    shorter.key_size = width;
+    KeySearch search(*connection_, shorter);
+    Statement rows(*connection_, fmt::format("SELECT 1 FROM {} t WHERE {}", plan_->table.id, search.condition()));
+    bool holds = false;
+    const KeySearch::Probe probe = [&](std::span<const Value> parameters) {
+      for (const Value& parameter : parameters) rows.bind(parameter);
+      holds |= rows.step();
+      rows.reset();
+    };
+    for (const Row* prefix = nullptr; !holds && (prefix = prefixes.next()) != nullptr;)
+      search.find(prefix->cells, probe);
+    return holds;
+  }
+
   std::vector<std::string> sample(SampleKind kind) override {
     std::vector<std::string> samples;
     samples.reserve(plan_->columns.size());

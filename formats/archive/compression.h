@@ -12,6 +12,9 @@ namespace upsert {
 std::unique_ptr<ByteSource> read_gzip(const File& file);
 std::unique_ptr<ByteSink> write_gzip(const File& file);
 
+/// Unpacks a bare deflate stream, as a zip archive holds it. `crc` is the checksum that the result must have.
+std::unique_ptr<ByteSource> read_deflated(const File& file, std::unique_ptr<ByteSource> deflated, std::uint32_t crc);
+
 std::unique_ptr<ByteSource> read_zstd(const File& file);
 std::unique_ptr<ByteSink> write_zstd(const File& file);
 

@@ -63,6 +63,33 @@ class GzipSource final : public ByteFilter {
   isal_gzip_header header_{};
 };
 
+class DeflateSource final : public ByteFilter {
+ public:
+  DeflateSource(const File& file, std::unique_ptr<ByteSource> deflated, std::uint32_t crc)
+      : ByteFilter(std::move(deflated)), file_(file), crc_(crc) {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR;
+  }
+
+ private:
+  void convert(std::span<char>& input, std::span<char>& output) override {
+    if (state_.block_state == ISAL_BLOCK_FINISH) return;
+    point_at(input, state_.next_in, state_.avail_in);
+    point_at(output, state_.next_out, state_.avail_out);
+    if (isal_inflate(&state_) != ISAL_DECOMP_OK) refuse(file_, 0, "the archive is damaged");
+    input = input.last(state_.avail_in);
+    output = output.last(state_.avail_out);
+  }
+
+  void finish() override {
+    if (state_.block_state != ISAL_BLOCK_FINISH || state_.crc != crc_) refuse(file_, 0, "the archive is damaged");
+  }
+
+  const File& file_;
+  std::uint32_t crc_;
+  inflate_state state_{};
+};
+
 class GzipSink final : public ByteSink {
  public:
   explicit GzipSink(const File& file) : file_(file) {
@@ -98,6 +125,10 @@ class GzipSink final : public ByteSink {
 }  // namespace
 
 std::unique_ptr<ByteSource> read_gzip(const File& file) { return std::make_unique<GzipSource>(file); }
+std::unique_ptr<ByteSource> read_deflated(const File& file, std::unique_ptr<ByteSource> deflated, std::uint32_t crc) {
+  return std::make_unique<DeflateSource>(file, std::move(deflated), crc);
+}
+
 std::unique_ptr<ByteSink> write_gzip(const File& file) { return std::make_unique<GzipSink>(file); }
 
 }  // namespace upsert

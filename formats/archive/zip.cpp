@@ -12,6 +12,7 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
+#include "formats/archive/compression.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
@@ -20,6 +21,27 @@ namespace {
 bool is_content(std::string_view name) {
   return !name.ends_with('/') && !name.starts_with("__MACOSX/") && !name.ends_with(".DS_Store");
 }
+
+/// Refuses a member that unpacks to more than its declared size.
+class SizeCheck final : public ByteSource {
+ public:
+  SizeCheck(const File& file, std::unique_ptr<ByteSource> content, std::uint64_t size)
+      : file_(file), content_(std::move(content)), left_(size) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = content_->read(buffer);
+    if (count > left_) refuse(file_, 0, "the archive unpacks to more than it declares");
+    left_ -= count;
+    return count;
+  }
+
+  double progress() const override { return content_->progress(); }
+
+ private:
+  const File& file_;
+  std::unique_ptr<ByteSource> content_;
+  std::uint64_t left_;
+};
 
 }  // namespace
 
@@ -43,9 +65,14 @@ class ZipArchive::Handle {
   zip_t* archive() const { return archive_.get(); }
   const File& file() const { return file_; }
 
-  Member member(zip_int64_t index) const {
+  zip_stat_t status_of(std::uint64_t index) const {
     zip_stat_t status;
-    if (zip_stat_index(archive(), static_cast<zip_uint64_t>(index), 0, &status) != 0) fail(zip_get_error(archive()));
+    if (zip_stat_index(archive(), index, 0, &status) != 0) fail(zip_get_error(archive()));
+    return status;
+  }
+
+  Member member(zip_int64_t index) const {
+    const zip_stat_t status = status_of(static_cast<std::uint64_t>(index));
     return {.index = status.index, .name = status.name, .size = status.size};
   }
 
@@ -110,10 +137,11 @@ class ZipArchive::Handle {
 
 class ZipArchive::MemberSource final : public ByteSource {
  public:
-  MemberSource(std::shared_ptr<Handle> handle, const Member& member)
+  /// With ZIP_FL_COMPRESSED among the `flags`, the bytes are not unpacked.
+  MemberSource(std::shared_ptr<Handle> handle, std::uint64_t index, zip_flags_t flags, std::uint64_t size)
       : handle_(std::move(handle)),
-        member_(zip_fopen_index(handle_->archive(), member.index, 0), &zip_fclose),
-        size_(member.size) {
+        member_(zip_fopen_index(handle_->archive(), index, flags), &zip_fclose),
+        size_(size) {
     if (!member_) handle_->fail(zip_get_error(handle_->archive()));
   }
 
@@ -126,7 +154,6 @@ class ZipArchive::MemberSource final : public ByteSource {
       done += static_cast<std::size_t>(count);
     }
     offset_ += done;
-    if (offset_ > size_) refuse(handle_->file(), 0, "the archive unpacks to more than it declares");
     return done;
   }
 
@@ -172,7 +199,17 @@ ZipArchive::Member ZipArchive::only_file() const {
 }
 
 std::unique_ptr<ByteSource> ZipArchive::read(const Member& member) const {
-  return std::make_unique<MemberSource>(handle_, member);
+  const zip_stat_t status = handle_->status_of(member.index);
+  std::unique_ptr<ByteSource> content;
+  if (status.comp_method == ZIP_CM_DEFLATE && status.encryption_method == ZIP_EM_NONE && status.comp_size > 0) {
+    // ISA-L inflates three times as fast as libzip's zlib.
+    content = read_deflated(handle_->file(),
+                            std::make_unique<MemberSource>(handle_, member.index, ZIP_FL_COMPRESSED, status.comp_size),
+                            status.crc);
+  } else {
+    content = std::make_unique<MemberSource>(handle_, member.index, 0, member.size);
+  }
+  return std::make_unique<SizeCheck>(handle_->file(), std::move(content), member.size);
 }
 
 }  // namespace upsert

@@ -9,6 +9,9 @@
 namespace upsert {
 namespace {
 
+/// Room for more is made when a row needs it, which matters if there are thousands of small files.
+constexpr std::size_t kUsualCells = 32;
+
 bool is_only_spaces(std::string_view text) { return text.find_first_not_of(" \t") == std::string_view::npos; }
 
 std::string bytes_that_shape(const CsvSyntax& syntax) {
@@ -26,7 +29,7 @@ CsvScanner::CsvScanner(TextWindow window, CsvSyntax syntax, bool is_compressed, 
       is_compressed_(is_compressed),
       finder_(bytes_that_shape(syntax)),
       line_(first_line),
-      cells_(kMaxColumns + 2) {
+      cells_(kUsualCells) {
   finder_.mark(window_.text());
 }
 
@@ -51,7 +54,7 @@ std::shared_ptr<RemainingLines> CsvScanner::hand_over() {
 bool CsvScanner::scan_row() {
   const std::string_view text = window_.text();
   const char delimiter = syntax_.delimiter;
-  Cell* const cells = cells_.data();
+  Cell* cells = cells_.data();
   row_.defect = {};
   quoted_line_ends_ = 0;
   unescaped_.clear();
@@ -67,7 +70,12 @@ bool CsvScanner::scan_row() {
       end = scan_cell_with_marks(start, end, cell);
       if (end < text.size()) marks = finder_.from(end + 1);
     }
-    if (count < kMaxColumns || (count == kMaxColumns && has_value(cell))) ++count;
+    if (count < kUsualCells - 1) {
+      ++count;
+    } else if (count < kMaxColumns || (count == kMaxColumns && has_value(cell))) {
+      if (++count == cells_.size()) cells_.resize(2 * count);
+      cells = cells_.data();
+    }
     if (end == text.size() || text[end] != delimiter) break;
   }
 

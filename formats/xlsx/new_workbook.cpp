@@ -1,11 +1,13 @@
 #include "formats/xlsx/new_workbook.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <array>
 #include <string>
 
 #include "core/base/cancellation.h"
+#include "formats/archive/compression.h"
 #include "formats/archive/zip_writer.h"
 #include "formats/xlsx/cell_text.h"
 
@@ -84,6 +86,12 @@ std::string letters_of_column(std::size_t column) {
   return (column < 26 ? "" : letters_of_column(column / 26 - 1)) + static_cast<char>('A' + column % 26);
 }
 
+template <typename Format, typename... Arguments>
+void append_short(Bytes& out, const Format& format, const Arguments&... arguments) {
+  constexpr std::size_t kLongestTag = 128;
+  out.advance_to(fmt::format_to(out.room(kLongestTag), format, arguments...));
+}
+
 void append_xml_text(Bytes& out, std::string_view text) {
   for (const char byte : text) {
     switch (byte) {
@@ -97,8 +105,9 @@ void append_xml_text(Bytes& out, std::string_view text) {
 
 }  // namespace
 
-NewWorkbook::NewWorkbook(std::span<const SheetColumn> columns, std::uint64_t rows) {
-  xml_.append(fmt::format(kSheetStartXml, letters_of_column(columns.size() - 1), rows));
+NewWorkbook::NewWorkbook(std::span<const SheetColumn> columns, std::uint64_t rows) : compressor_(write_gzip(sheet_)) {
+  while (letters_.size() < columns.size()) letters_.push_back(letters_of_column(letters_.size()));
+  xml_.append(fmt::format(kSheetStartXml, letters_.back(), rows));
   for (int number = 1; const SheetColumn& column : columns) {
     xml_.append(fmt::format(R"(<col min="{0}" max="{0}" width="{1}" style="{2}" customWidth="1"/>)", number++,
                             column.width + 1, static_cast<int>(column.style)));
@@ -107,16 +116,20 @@ NewWorkbook::NewWorkbook(std::span<const SheetColumn> columns, std::uint64_t row
 }
 
 void NewWorkbook::start_next_row() {
-  xml_.append(fmt::format(R"(</row><row r="{}">)", ++row_));
-  if (xml_.size() < kSheetBufferBytes) return;
+  append_short(xml_, FMT_COMPILE(R"(</row><row r="{}">)"), ++row_);
+  if (xml_.size() >= kSheetBufferBytes) compress();
+}
+
+void NewWorkbook::compress() {
   throw_if_cancelled();
-  sheet_.write(xml_.view());
+  compressor_->write(xml_.view());
+  sheet_size_ += xml_.size();
   xml_.clear();
 }
 
 void NewWorkbook::start_cell(std::size_t column, Style style, std::string_view type) {
-  xml_.append(
-      fmt::format(R"(<c r="{}{}" s="{}" t="{}">)", letters_of_column(column), row_, static_cast<int>(style), type));
+  append_short(xml_, FMT_COMPILE(R"(<c r="{}{}" s="{}" t="{}">)"), letters_[column], row_, static_cast<int>(style),
+               type);
 }
 
 void NewWorkbook::add_boolean(std::size_t column, bool truth) {
@@ -126,7 +139,7 @@ void NewWorkbook::add_boolean(std::size_t column, bool truth) {
 
 void NewWorkbook::add_number(std::size_t column, double number, Style style) {
   start_cell(column, style, "n");
-  xml_.append(fmt::format("<v>{}</v></c>", number));
+  append_short(xml_, FMT_COMPILE("<v>{}</v></c>"), number);
 }
 
 void NewWorkbook::add_text(std::size_t column, std::string_view text, Style style) {
@@ -143,13 +156,14 @@ void NewWorkbook::add_text(std::size_t column, std::string_view text, Style styl
 
 File NewWorkbook::finish() {
   xml_.append("</row></sheetData></worksheet>");
-  sheet_.write(xml_.view());
+  compress();
+  compressor_->finish();
   const std::array<NewZipMember, 6> members{{{"[Content_Types].xml", kContentTypesXml},
                                              {"_rels/.rels", kPackageRelationsXml},
                                              {"xl/workbook.xml", kWorkbookXml},
                                              {"xl/_rels/workbook.xml.rels", kWorkbookRelationsXml},
                                              {"xl/styles.xml", kStylesXml},
-                                             {"xl/worksheets/sheet1.xml", &sheet_}}};
+                                             {"xl/worksheets/sheet1.xml", GzippedContent{&sheet_, sheet_size_}}}};
   return make_zip(members);
 }
 

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/bytes.h"
 #include "core/base/file.h"
+#include "formats/stream/byte_sink.h"
 
 namespace upsert {
 
@@ -35,9 +39,13 @@ class NewWorkbook {
 
  private:
   void start_cell(std::size_t column, Style style, std::string_view type);
+  void compress();
 
   File sheet_ = File::temporary();
-  Bytes xml_;  ///< What is not yet in `sheet_`.
+  std::unique_ptr<ByteSink> compressor_;
+  std::uint64_t sheet_size_ = 0;
+  std::vector<std::string> letters_;  ///< For each column.
+  Bytes xml_;                         ///< What is not yet in `sheet_`.
   std::uint64_t row_ = 1;
 };
 

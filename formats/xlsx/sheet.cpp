@@ -1,261 +1,140 @@
+// A large sheet is cut into chunks that seem to end where a row does, and threads parse the chunks ahead of the reader.
+// That is only a guess. A chunk's rows count if the stream has paused just before the chunk, and if they are plain and
+// in order. Every other chunk goes through the stream, so the result never depends on where the cuts fall.
 #include "formats/xlsx/sheet.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
+#include <deque>
+#include <future>
+#include <optional>
+#include <thread>
 #include <utility>
 
-#include "core/base/text.h"
-#include "formats/common/header_search.h"
+#include "core/base/cancellation.h"
+#include "core/base/problem.h"
 #include "formats/stream/file_limits.h"
-#include "formats/xlsx/cell_range.h"
-#include "formats/xlsx/parse_number.h"
-#include "formats/xlsx/xml.h"
+#include "formats/xlsx/sheet_rows.h"
+#include "formats/xlsx/xml_fragment.h"
 
 namespace upsert {
 namespace {
 
-enum class Stored : std::uint8_t { Number, SharedString, Text, Boolean, IsoDate, Error, Unknown };
+/// Often only a sheet's top rows are wanted.
+constexpr std::size_t kFirstChunkBytes = std::size_t{32} * 1024;
+constexpr std::size_t kSheetChunkBytes = std::size_t{512} * 1024;
+/// The tree of this much XML stays in the processor's cache.
+constexpr std::size_t kFragmentBytes = std::size_t{4} * 1024;
+constexpr std::size_t kMostChunkText = 2 * kMebibyte;
+constexpr unsigned kMostChunksAhead = 6;
+constexpr std::string_view kEndOfRowTag = "row>";
 
-Stored stored_as(std::string_view type) {
-  if (type.empty() || type == "n") return Stored::Number;
-  if (type == "s") return Stored::SharedString;
-  if (type == "str" || type == "inlineStr") return Stored::Text;
-  if (type == "b") return Stored::Boolean;
-  if (type == "d") return Stored::IsoDate;
-  return type == "e" ? Stored::Error : Stored::Unknown;
+struct SheetChunk {
+  Bytes xml;
+  SheetRows rows;
+  std::future<bool> is_parsed;  ///< Declared last, because its destructor waits for the thread.
+};
+
+bool parse_chunk(const File& file, const SheetContext& context, SheetChunk& chunk) try {
+  SheetPosition position{.is_in_data = true};
+  const std::unique_ptr<XmlHandler> handler = make_row_handler(file, context, position, chunk.rows, kMostChunkText);
+  for (std::string_view rest = chunk.xml.view(); !rest.empty();) {
+    const std::size_t tag = rest.find(kEndOfRowTag, kFragmentBytes);
+    const std::string_view fragment = tag == std::string_view::npos ? rest : rest.substr(0, tag + kEndOfRowTag.size());
+    if (!parse_plain_fragment(fragment, *handler)) return false;
+    rest.remove_prefix(fragment.size());
+  }
+  return !chunk.rows.ends.empty() && chunk.xml.view().ends_with(kEndOfRowTag);
+} catch (const Failure&) {  // The stream will meet the same fault, and knows its place.
+  return false;
 }
 
-std::string_view without_xml_spaces(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  if (text.empty() || (text.front() > ' ' && text.back() > ' ')) return text;
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
-
-constexpr const char* kWronglyNested = "its rows and cells are wrongly nested";
-
-class SheetReader final : public RowReader, private XmlParser {
+class SheetReader final : public RowReader {
  public:
   SheetReader(const File& file, std::unique_ptr<ByteSource> xml, std::shared_ptr<const SheetContext> context)
-      : XmlParser(file, std::move(xml)), file_(file), context_(std::move(context)) {}
+      : xml_(std::move(xml)),
+        context_(std::move(context)),
+        handler_(make_row_handler(file, *context_, position_, rows_, kMaxRecordBytes)),
+        stream_(*handler_, [this] { return take_chunk().xml.view(); }) {}
 
   const Record* next() override {
-    text_.clear();
-    filled_.clear();
-    column_ = 0;
-    if (!parse()) return nullptr;
+    if (next_row_ == rows_.ends.size() && !read_rows()) return nullptr;
+    const std::size_t first = next_row_ == 0 ? 0 : rows_.ends[next_row_ - 1].cells;
+    const SheetRows::RowEnd& end = rows_.ends[next_row_++];
     cells_.clear();
-    for (const Filled& filled : filled_) {
-      cells_.resize(filled.column, {Cell::Kind::Bare, ""});
-      cells_.back() = {filled.kind, text_.view().substr(filled.start, filled.size)};
+    for (const SheetRows::Filled& filled : std::span(rows_.cells).subspan(first, end.cells - first)) {
+      if (cells_.size() + 1 != filled.column) cells_.resize(filled.column - 1, {Cell::Kind::Bare, ""});
+      cells_.push_back({filled.kind, rows_.text.view().substr(filled.start, filled.size)});
     }
-    row_.cells = cells_;
+    row_ = {.line = end.line, .cells = cells_};
     return &row_;
   }
 
   bool omits_empty_cells() const override { return true; }
-  double progress() const override { return share_parsed(); }
+  double progress() const override { return xml_->progress(); }
   std::string sheet() const override { return context_->name; }
 
  private:
-  /// A cell that has a value. It holds offsets into `text_`, because that buffer may still be reallocated.
-  struct Filled {
-    std::size_t column;
-    Cell::Kind kind;
-    std::size_t start;
-    std::size_t size;
-  };
-
-  /// What has been seen of the cell being parsed.
-  struct OpenCell {
-    Stored stored = Stored::Number;
-    NumberFormatKind shown = NumberFormatKind::Number;
-    const ZeroPadding* padding = nullptr;
-    bool has_formula = false;
-    bool has_result = false;
-    bool has_inline_text = false;
-    bool in_formula = false;
-    bool in_result = false;
-    TextRuns runs;
-  };
-
-  void on_start(std::string_view name, XmlAttributes attributes) override {
-    if (!in_data_) {
-      in_data_ = name == "sheetData";
-    } else if (name == "c") {
-      start_cell(attributes);
-    } else if (name == "v") {
-      cell_.in_result = !cell_.has_inline_text;
-      cell_.has_result = true;
-    } else if (name == "sheetData") {
-      refuse_damage(kWronglyNested);
-    } else if (name == "row") {
-      start_row(attributes["r"]);
-    } else if (name == "f") {
-      cell_.in_formula = cell_.has_formula = true;
-      formula_start_.clear();
-    } else if (name == "is") {
-      cell_.stored = Stored::Text;
-      cell_.has_inline_text = cell_.has_result = true;
-      value_.clear();
-    } else {
-      cell_.runs.on_start(name);
-    }
-  }
-
-  void on_text(std::string_view text) override {
-    if (cell_.in_result || cell_.runs.is_in_text()) value_.append(text);
-    if (cell_.in_formula && formula_start_.size() < 3) formula_start_ += text.substr(0, 3);
-  }
-
-  void on_end(std::string_view name) override {
-    if (!in_data_) return;
-    if (name == "v" || name == "f") {
-      cell_.in_result = cell_.in_formula = false;
-    } else if (name == "c") {
-      --depth_;
-      end_cell();
-    } else if (name == "row") {
-      --depth_;
-      pause();
-    } else {
-      in_data_ = name != "sheetData";
-      cell_.runs.on_end(name);
-    }
-  }
-
-  std::uint64_t current_row() const override { return row_.line; }
-
-  /// Refuses wrong nesting: a row must be a child of the sheet's data, and a cell a child of a row.
-  void enter(int depth) {
-    if (depth_++ != depth) refuse_damage(kWronglyNested);
-  }
-
-  void start_row(std::string_view number) {
-    enter(0);
-    const std::uint64_t row = number.empty() ? row_.line + 1 : parse_number<std::uint32_t>(number).value_or(0);
-    if (row <= row_.line) refuse_damage("its rows are out of order");
-    row_.line = row;
-  }
-
-  void start_cell(XmlAttributes attributes) {
-    enter(1);
-    const std::string_view reference = attributes["r"];
-    const std::size_t column = reference.empty() ? column_ + 1 : column_of(reference);
-    if (column <= column_) refuse_damage("its cells are out of order");
-    column_ = column;
-    cell_ = {.stored = stored_as(attributes["t"])};
-    value_.clear();
-    if (cell_.stored != Stored::Number) return;
-    const std::size_t style = parse_number<std::size_t>(attributes["s"]).value_or(0);
-    if (style >= context_->styles.size()) return;
-    const NumberFormat& format = context_->styles[style];
-    cell_.shown = format.kind;
-    if (!format.padding.empty()) cell_.padding = &format.padding;
-  }
-
-  void end_cell() {
-    const std::size_t start = text_.size();
-    const Cell::Kind kind = append_value();
-    const Cell cell{kind, text_.view().substr(start)};
-    // Many cells can repeat one long shared string.
-    if (text_.size() > kMaxRecordBytes) refuse_long_record(file_, row_.line);
-    if (kind == Cell::Kind::Bare && cell.text.empty()) return;
-    if (column_ > kMaxColumns && !has_value(cell)) return;
-    filled_.push_back({std::min(column_, kMaxColumns + 1), kind, start, cell.text.size()});
-  }
-
-  Cell::Kind append_value() {
-    const std::string_view value = without_xml_spaces(value_.view());
-    // The formula ="" is a sheet's way to tell an empty text from an empty cell. It needs no saved result.
-    if (cell_.has_formula && formula_start_ == R"("")") return Cell::Kind::Quoted;
-    const bool is_text = cell_.stored == Stored::Text;
-    if (cell_.has_formula && (is_text ? !cell_.has_result : value.empty() || is_placeholder(value))) {
-      return append_error("the formula has no saved result; recalculate the workbook in a spreadsheet and save it");
-    }
-    if (!is_text && value.empty()) return Cell::Kind::Bare;
-    switch (cell_.stored) {
-      case Stored::Number: return append_number(value);
-      case Stored::SharedString: return append_shared_string(value);
-      case Stored::Text: return append_own_text();
-      case Stored::Boolean: return append_boolean(value);
-      case Stored::IsoDate: return append_iso_cell(text_, value);
-      case Stored::Error: return append_error(fmt::format("{} is a spreadsheet error, not a value", in_quotes(value)));
-      case Stored::Unknown: break;
-    }
-    return append_unreadable(value);
-  }
-
-  bool is_placeholder(std::string_view result) const {
-    return context_->awaits_calculation && cell_.stored == Stored::Number && parse_number<double>(result) == 0.0;
-  }
-
-  Cell::Kind append_number(std::string_view digits) {
-    const std::optional<double> number = parse_number<double>(digits);
-    if (!number || !std::isfinite(*number)) return append_unreadable(digits);
-    if (cell_.shown != NumberFormatKind::Number)
-      return append_serial(text_, *number, cell_.shown, context_->date_system);
-    if (cell_.padding != nullptr && append_padded(*number)) return Cell::Kind::Bare;
-    text_.append(digits);
-    return Cell::Kind::SheetNumber;
-  }
-
-  /// Appends a whole number with the zeros that its format puts before it, if there are any. As text, it keeps them in
-  /// a text column, and is still a number in a number column.
-  bool append_padded(double number) {
-    constexpr double kFirstInexact = 1e15;
-    if (number < 0 || number >= kFirstInexact || number != std::floor(number)) return false;
-    const std::string digits = std::to_string(static_cast<std::uint64_t>(number));
-    const std::size_t width = cell_.padding->width_for(number);
-    if (digits.size() >= width) return false;
-    text_.append(std::string(width - digits.size(), '0') + digits);
+  bool read_rows() {
+    next_row_ = 0;
+    rows_.clear();
+    if (!stream_.can_skip_elements() || !next_chunk_is_parsed()) return stream_.parse();
+    std::swap(rows_, take_chunk().rows);
+    position_.line = rows_.ends.back().line;
     return true;
   }
 
-  Cell::Kind append_shared_string(std::string_view number) {
-    const std::optional<std::size_t> index = parse_number<std::size_t>(number);
-    const std::optional<std::string_view> text = index ? context_->strings.find(*index) : std::nullopt;
-    if (!text) refuse_damage("a cell names a shared string that is missing");
-    text_.append(*text);
-    return Cell::Kind::Bare;
+  bool next_chunk_is_parsed() {
+    static const std::size_t most_ahead = std::min(2 * std::thread::hardware_concurrency() + 1, kMostChunksAhead);
+    throw_if_cancelled();
+    while (ahead_.size() < most_ahead && (ahead_.empty() || !ahead_.back()->xml.empty())) {
+      SheetChunk& chunk = cut_chunk();
+      chunk.is_parsed = std::async(std::launch::async | std::launch::deferred, parse_chunk, std::cref(handler_->file()),
+                                   std::cref(*context_), std::ref(chunk));
+    }
+    SheetChunk& next = *ahead_.front();
+    // A first row that has no number of its own was taken for row 1.
+    return next.is_parsed.get() && next.rows.ends.front().line > position_.line;
   }
 
-  Cell::Kind append_own_text() {
-    unescape_cell_text(value_, 0);
-    text_.append(value_.view());
-    return Cell::Kind::Bare;
+  /// The result is valid until the next chunk is cut.
+  SheetChunk& take_chunk() {
+    if (ahead_.empty()) cut_chunk();
+    taken_ = std::move(ahead_.front());
+    ahead_.pop_front();
+    taken_->is_parsed = {};
+    return *taken_;
   }
 
-  Cell::Kind append_boolean(std::string_view value) {
-    const bool is_true = value == "1" || equal_ignoring_ascii_case(value, "true");
-    if (!is_true && value != "0" && !equal_ignoring_ascii_case(value, "false")) return append_unreadable(value);
-    text_.append(is_true ? "true" : "false");
-    return Cell::Kind::Boolean;
+  /// Reuses the memory of the last chunk that was taken.
+  SheetChunk& cut_chunk() {
+    SheetChunk& chunk = *ahead_.emplace_back(taken_ ? std::move(taken_) : std::make_unique<SheetChunk>());
+    chunk.rows.clear();
+    chunk.xml.clear();
+    chunk.xml.append(uncut_);
+    const std::size_t wanted = std::exchange(chunk_bytes_, kSheetChunkBytes);
+    char* room = chunk.xml.room(wanted);
+    const std::size_t count = xml_->read({room, wanted});
+    chunk.xml.advance_to(room + count);
+    const std::size_t tag = chunk.xml.view().rfind(kEndOfRowTag);
+    const std::size_t end = tag == std::string_view::npos ? chunk.xml.size() : tag + kEndOfRowTag.size();
+    uncut_ = chunk.xml.view().substr(end);
+    chunk.xml.truncate(end);
+    return chunk;
   }
 
-  Cell::Kind append_unreadable(std::string_view value) {
-    return append_error(fmt::format("the cell holds {}, which does not fit its type", in_quotes(value)));
-  }
-
-  Cell::Kind append_error(std::string_view message) {
-    text_.append(message);
-    return Cell::Kind::Error;
-  }
-
-  const File& file_;
+  std::unique_ptr<ByteSource> xml_;
   std::shared_ptr<const SheetContext> context_;
-  bool in_data_ = false;
-  int depth_ = 0;
+  SheetPosition position_;
+  SheetRows rows_;
+  std::unique_ptr<XmlHandler> handler_;
+  XmlStream stream_;
 
-  std::size_t column_ = 0;
-  OpenCell cell_;
-  Bytes value_;
-  std::string formula_start_;
+  std::deque<std::unique_ptr<SheetChunk>> ahead_;
+  std::unique_ptr<SheetChunk> taken_;
+  std::string uncut_;  ///< What has been read past the last cut.
+  std::size_t chunk_bytes_ = kFirstChunkBytes;
 
-  Bytes text_;
-  std::vector<Filled> filled_;
+  std::size_t next_row_ = 0;  ///< An index into `rows_.ends`.
   std::vector<Cell> cells_;
   Record row_;
 };

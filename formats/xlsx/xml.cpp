@@ -3,25 +3,30 @@
 #include <expat.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
 #include "core/base/cancellation.h"
+#include "core/base/text.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
 namespace {
 
-constexpr int kXmlPieceBytes = 64 * 1024;
-constexpr int kMaxXmlDepth = 128;
+constexpr std::size_t kXmlPieceBytes = std::size_t{64} * 1024;
 // Expat reads an unfinished tag again with each piece, so an endless one must be stopped early.
 constexpr std::uint64_t kMaxTagBytes = 8 * kMebibyte;
 
 }  // namespace
 
+void XmlHandler::refuse_damage(std::string_view cause) const {
+  refuse(file_, current_row(), fmt::format("the workbook is damaged: {}", cause));
+}
+
 template <typename Event>
-void XmlParser::dispatch(void* parser, Event event) {
-  XmlParser& self = *static_cast<XmlParser*>(parser);
+void XmlStream::dispatch(void* stream, Event event) {
+  XmlStream& self = *static_cast<XmlStream*>(stream);
   if (self.thrown_) return;
   self.bytes_at_event_ = self.bytes_fed_;
   try {
@@ -32,74 +37,69 @@ void XmlParser::dispatch(void* parser, Event event) {
   }
 }
 
-XmlParser::XmlParser(const File& file, std::unique_ptr<ByteSource> xml)
-    : file_(file), xml_(std::move(xml)), expat_(XML_ParserCreate(nullptr)) {
+XmlStream::XmlStream(XmlHandler& handler, std::function<std::string_view()> next_piece)
+    : handler_(handler), next_piece_(std::move(next_piece)), expat_(XML_ParserCreate(nullptr)) {
   if (expat_ == nullptr) throw std::bad_alloc();
   XML_SetUserData(expat_, this);
-  XML_SetStartElementHandler(expat_, [](void* parser, const char* name, const char** attributes) {
-    dispatch(parser, [&](XmlParser& self) {
-      if (++self.depth_ > kMaxXmlDepth) self.refuse_damage("its elements nest too deep");
-      const std::string_view element = local_name(name);
-      if (self.depth_in_choice_ > 0 || element == "Choice") {
-        ++self.depth_in_choice_;
-      } else {
-        self.on_start(element, XmlAttributes(attributes));
-      }
+  XML_SetStartElementHandler(expat_, [](void* stream, const char* name, const char** attributes) {
+    dispatch(stream, [&](XmlStream& self) { self.handler_.start_element(local_name(name), attributes); });
+  });
+  XML_SetEndElementHandler(expat_, [](void* stream, const char* name) {
+    dispatch(stream, [&](XmlStream& self) {
+      if (!self.handler_.end_element(local_name(name))) return;
+      self.bytes_to_pause_ =
+          static_cast<std::uint64_t>(XML_GetCurrentByteIndex(self.expat_) + XML_GetCurrentByteCount(self.expat_));
+      XML_StopParser(self.expat_, XML_TRUE);
     });
   });
-  XML_SetEndElementHandler(expat_, [](void* parser, const char* name) {
-    dispatch(parser, [&](XmlParser& self) {
-      --self.depth_;
-      if (self.depth_in_choice_ > 0) {
-        --self.depth_in_choice_;
-      } else {
-        self.on_end(local_name(name));
-      }
-    });
+  XML_SetCharacterDataHandler(expat_, [](void* stream, const char* text, int length) {
+    dispatch(stream, [&](XmlStream& self) { self.handler_.add_text({text, static_cast<std::size_t>(length)}); });
   });
-  XML_SetCharacterDataHandler(expat_, [](void* parser, const char* text, int length) {
-    dispatch(parser, [&](XmlParser& self) {
-      if (self.depth_in_choice_ == 0) self.on_text({text, static_cast<std::size_t>(length)});
+  XML_SetXmlDeclHandler(expat_, [](void* stream, const char*, const char* encoding, int) {
+    dispatch(stream, [&](XmlStream& self) {
+      self.is_utf8_ = encoding == nullptr || equal_ignoring_ascii_case(encoding, "UTF-8");
     });
   });
   // No workbook has a DOCTYPE, and its entities could expand the text without bound.
-  XML_SetStartDoctypeDeclHandler(expat_, [](void* parser, const char*, const char*, const char*, int) {
-    dispatch(parser, [](XmlParser& self) { self.refuse_damage("it has a DOCTYPE"); });
+  XML_SetStartDoctypeDeclHandler(expat_, [](void* stream, const char*, const char*, const char*, int) {
+    dispatch(stream, [](XmlStream& self) { self.handler_.refuse_damage("it has a DOCTYPE"); });
   });
 }
 
-XmlParser::~XmlParser() { XML_ParserFree(expat_); }
+XmlStream::~XmlStream() { XML_ParserFree(expat_); }
 
-bool XmlParser::parse() {
+bool XmlStream::parse() {
   if (paused_) paused_ = check(XML_ResumeParser(expat_));
   while (!paused_ && !fed_all_) paused_ = parse_next_piece();
-  bytes_at_pause_ = bytes_fed_;
   return paused_;
 }
 
-void XmlParser::pause() { XML_StopParser(expat_, XML_TRUE); }
-
-void XmlParser::refuse_damage(std::string_view cause) const {
-  refuse(file_, current_row(), fmt::format("the workbook is damaged: {}", cause));
-}
-
-bool XmlParser::parse_next_piece() {
+bool XmlStream::parse_next_piece() {
   throw_if_cancelled();
-  if (bytes_fed_ - bytes_at_pause_ > kMaxRecordBytes) refuse_long_record(file_, current_row());
-  if (bytes_fed_ - bytes_at_event_ > kMaxTagBytes) refuse_damage("a tag never ends");
-  char* piece = static_cast<char*>(XML_GetBuffer(expat_, kXmlPieceBytes));
-  if (piece == nullptr) throw std::bad_alloc();
-  const std::size_t count = xml_->read({piece, kXmlPieceBytes});
-  bytes_fed_ += count;
-  fed_all_ = count < kXmlPieceBytes;
-  return check(XML_ParseBuffer(expat_, static_cast<int>(count), fed_all_ ? XML_TRUE : XML_FALSE));
+  if (bytes_fed_ - bytes_to_pause_ > kMaxRecordBytes) refuse_long_record(handler_.file(), handler_.current_row());
+  if (bytes_fed_ - bytes_at_event_ > kMaxTagBytes) handler_.refuse_damage("a tag never ends");
+  const std::string_view piece = next_piece_();
+  bytes_fed_ += piece.size();
+  fed_all_ = piece.empty();
+  const int size = static_cast<int>(piece.size());
+  // Expat gets a copy, because it goes on reading the piece after a pause.
+  char* copy = static_cast<char*>(XML_GetBuffer(expat_, size + 1));
+  if (copy == nullptr) throw std::bad_alloc();
+  std::ranges::copy(piece, copy);
+  return check(XML_ParseBuffer(expat_, size, fed_all_ ? XML_TRUE : XML_FALSE));
 }
 
 /// Returns whether Expat is paused.
-bool XmlParser::check(int status) const {
+bool XmlStream::check(int status) const {
   if (thrown_) std::rethrow_exception(thrown_);
-  if (status == XML_STATUS_ERROR) refuse_damage(XML_ErrorString(XML_GetErrorCode(expat_)));
+  if (status == XML_STATUS_ERROR) handler_.refuse_damage(XML_ErrorString(XML_GetErrorCode(expat_)));
   return status == XML_STATUS_SUSPENDED;
 }
+
+XmlParser::XmlParser(const File& file, std::unique_ptr<ByteSource> xml)
+    : XmlHandler(file), xml_(std::move(xml)), stream_(*this, [this] {
+        char* piece = piece_.room(kXmlPieceBytes);
+        return std::string_view(piece, xml_->read({piece, kXmlPieceBytes}));
+      }) {}
 
 }  // namespace upsert

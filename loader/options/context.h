@@ -28,7 +28,9 @@ class Observer {
 struct Context {
   Observer& observer;
   Cancellation cancellation;
-  std::string worker_path;  ///< An executable that calls `run_worker`, from the same build as the caller.
+  /// An executable that calls `run_worker`, from the same build as the caller. With none, the workers are forked, which
+  /// is faster, but suits only a process that has no threads and no database connections of its own.
+  std::optional<std::string> worker_path;
   OptionSpelling spell_option;
   std::vector<const Source*> sources;  ///< Tried before the built-in sources to find a load's files.
 };

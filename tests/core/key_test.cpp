@@ -27,7 +27,7 @@ Encoded encode_key(const Column& column, const Values& values, std::size_t key_s
   KeyEncoder encoder(plan);
   Row row;
   encoder.assign(values, row);
-  return {std::string(row.key), std::string(encoder.likeness()), row.hash};
+  return {std::string(row.key), encoder.likeness(values), row.hash};
 }
 
 /// Calls `check` with every two values, and the order of their groups.

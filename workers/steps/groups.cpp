@@ -7,20 +7,6 @@
 namespace upsert {
 namespace {
 
-/// Whether an index starts with the group's columns, apart from columns that the scope fixes.
-bool has_group_index(const Plan& plan) {
-  return std::ranges::any_of(plan.table.indexes, [&](const Index& index) {
-    std::size_t found = 0;
-    for (std::size_t i = 0; i < index.columns.size() && found < plan.group_size; ++i) {
-      const std::optional<std::size_t> place = plan.find_column(plan.table.columns[index.columns[i]].name);
-      if (!place || (*place >= plan.group_size && !plan.columns[*place].scoped)) return false;
-      if (index.equalities[i] != plan.columns[*place].column.equality) return false;
-      found += *place < plan.group_size ? 1 : 0;
-    }
-    return found == plan.group_size;
-  });
-}
-
 /// The same columns, with a group's as the key.
 Plan plan_groups(const Plan& plan) {
   Plan groups = plan;
@@ -30,7 +16,7 @@ Plan plan_groups(const Plan& plan) {
   groups.key_index_is_partial = false;
   groups.fan_out = {};
   // The spool keeps a row's folded values only inside its key, so a row that was looked up could not get its full key.
-  groups.may_look_up = plan.may_look_up && plan.folded_columns().empty() && has_group_index(plan);
+  groups.may_look_up = plan.may_look_up && plan.folded_columns().empty() && plan.has_index_on_first(plan.group_size);
   return groups;
 }
 

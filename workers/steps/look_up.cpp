@@ -49,6 +49,13 @@ class SortedKeys {
   const Row* row_;
 };
 
+/// Other spellings of some keys.
+struct Spellings {
+  Sorter rows;
+  std::uint64_t count = 0;
+  bool are_too_many = false;
+};
+
 // Keys are sorted as the index sorts them, which keeps the look-ups near each other.
 class LookUp {
  public:
@@ -57,16 +64,16 @@ class LookUp {
         reader_(&reader),
         plan_(&plan),
         rows_(context, plan, kind),
-        spellings_(context.spool, context.budget.sorter),
+        spellings_{make_sorter()},
         choices_(plan.key_size) {}
 
   std::optional<Partitions> run(const SpoolRuns& records) {
     const SpoolRuns keys = sort_keys(records);
     const SpoolRuns found = find_keys(keys);
     if (KeyEncoder(*plan_).has_look_alikes() && plan_->rules.inserts()) add_look_alikes(keys, found);
-    if (spelling_count_ == 0) return rows_.finish();
-    if (has_too_many_ ||
-        (spelling_count_ * kScannedPerLookUp > kSmallTable && !prefers_look_up(*reader_, *plan_, spelling_count_))) {
+    if (spellings_.count == 0) return rows_.finish();
+    if (spellings_.are_too_many ||
+        (spellings_.count * kScannedPerLookUp > kSmallTable && !prefers_look_up(*reader_, *plan_, spellings_.count))) {
       return std::nullopt;
     }
     find_spellings(found);
@@ -100,7 +107,7 @@ class LookUp {
         if (literal.column < plan_->key_size && literal.problem.empty())
           choices_[literal.column].emplace_back(literal.text);
       }
-      add_combinations();
+      add_combinations(spellings_);
     }
     return keys.finish();
   }
@@ -118,42 +125,60 @@ class LookUp {
     return found.finish();
   }
 
+  // The spellings of a key's columns multiply. If no other spelling of the leading columns is stored, which is usual,
+  // only the last column's need to be tried.
   void add_look_alikes(const SpoolRuns& keys, const SpoolRuns& found) {
+    constexpr std::uint64_t kWorthAQuery = 200;
+    const std::size_t width = plan_->key_size - 1;
+    std::size_t first_varied = 0;
+    if (width > 0 && count_rows(keys) >= count_rows(found) + kWorthAQuery && plan_->has_index_on_first(width)) {
+      Spellings prefixes{make_sorter()};
+      respell_new_keys(keys, found, 0, width, prefixes);
+      DistinctRows distinct(context_->spool, prefixes.rows.finish());
+      if (!prefixes.are_too_many && !reader_->holds_any_prefix(width, distinct)) first_varied = width;
+    }
+    respell_new_keys(keys, found, first_varied, plan_->key_size, spellings_);
+  }
+
+  /// Cuts each new key after `width` columns, and adds its other spellings in the columns from `first_varied` on.
+  void respell_new_keys(const SpoolRuns& keys, const SpoolRuns& found, std::size_t first_varied, std::size_t width,
+                        Spellings& spellings) {
     SortedKeys stored(context_->spool, found);
     for (DistinctRows rows(context_->spool, keys); const Row* key = rows.next();) {
-      if (has_too_many_) return;
+      if (spellings.are_too_many) return;
       if (stored.contains(key->key)) continue;
       start_choices(key->cells);
-      for (std::size_t i = 0; i < values_.size(); ++i) {
+      values_.resize(width);
+      for (std::size_t i = first_varied; i < width; ++i) {
         const PlanColumn& column = plan_->columns[i];
         if (values_[i].kind != Value::Kind::Text || !may_look_alike(column.type()) || column.scoped) continue;
         const Equality equality = column.column.equality;
         choices_[i] = likely_spellings(values_[i].bytes,
                                        equality == Equality::IgnoringAsciiCase || equality == Equality::FoldedByServer);
       }
-      add_combinations();
+      add_combinations(spellings);
     }
   }
 
   /// Adds each key that results from replacing some of `values_` with one of their `choices_`.
-  void add_combinations() {
+  void add_combinations(Spellings& spellings) {
     std::uint64_t combinations = 1;
     for (const auto& choices : choices_) combinations = std::min(combinations * (choices.size() + 1), kMostSpellings);
-    has_too_many_ |= combinations == kMostSpellings;
-    for (std::uint64_t number = 1; number < combinations && !has_too_many_; ++number, ++spelling_count_) {
+    spellings.are_too_many |= combinations == kMostSpellings;
+    for (std::uint64_t number = 1; number < combinations && !spellings.are_too_many; ++number, ++spellings.count) {
       cells_.clear();
-      for (std::uint64_t rest = number, i = 0; i < choices_.size(); rest /= choices_[i++].size() + 1) {
+      for (std::uint64_t rest = number, i = 0; i < values_.size(); rest /= choices_[i++].size() + 1) {
         const std::uint64_t choice = rest % (choices_[i].size() + 1);
         append_cell(cells_, choice == 0 ? values_[i] : Value::text(choices_[i][choice - 1]));
       }
-      spellings_.add({.key = order_of(cells_.view()), .cells = cells_.view()});
+      spellings.rows.add({.key = order_of(cells_.view()), .cells = cells_.view()});
     }
   }
 
   /// Several spellings may lead to one row, or to a row that a key has found already. Each is added once.
   void find_spellings(const SpoolRuns& found) {
     Sorter hits = make_sorter();
-    DistinctRows spellings(context_->spool, spellings_.finish());
+    DistinctRows spellings(context_->spool, spellings_.rows.finish());
     reader_->look_up(spellings, [&](std::span<const Value> values, std::string_view address) {
       const Row* made = rows_.make(values, address);
       if (made == nullptr) return;
@@ -177,9 +202,7 @@ class LookUp {
   const Plan* plan_;
   StoredRows rows_;
 
-  Sorter spellings_;  ///< Other spellings of the keys.
-  std::uint64_t spelling_count_ = 0;
-  bool has_too_many_ = false;
+  Spellings spellings_;
 
   std::vector<Value> values_;                      ///< The current key.
   std::vector<std::vector<std::string>> choices_;  ///< The other spellings of each value in `values_`.

@@ -142,12 +142,11 @@ class Matcher {
     return fmt::to_string(fmt::join(differences, " and "));
   }
 
-  std::string likeness(Row row) {
+  std::string likeness(const Row& row) {
     std::vector<Value> values;
     decode_cells(row.cells, values);
     for (const std::size_t column : plan_->folded_columns()) values.push_back(values[column]);  // Likeness folds too.
-    keys_.assign(values, row);
-    return std::string(keys_.likeness());
+    return keys_.likeness(values);
   }
 
   /// Pairs records with equal stored rows, one for one. An entry's `tally` counts its records that are still unpaired.

@@ -107,8 +107,7 @@ class Normaliser {
       split_.unreadable_keys += fault == Fault::BadKey ? 1 : 0;
       if (fault == Fault::BadKey || !plan_->rules.keeps_placeholders()) return;
     }
-    row.cells = encode_cells(cells_, std::span(values_).first(given.size()));
-    keys_.assign(values_, row);
+    keys_.encode(values_, row);
     partitioner_.add(row);
   }
 
@@ -124,7 +123,6 @@ class Normaliser {
   std::vector<Value> given_;
   std::vector<Fault> faults_;  ///< For each row of the batch.
   std::vector<Value> values_;
-  Bytes cells_;
 };
 
 }  // namespace

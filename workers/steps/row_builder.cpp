@@ -44,7 +44,7 @@ RowBuilder::RowBuilder(const Plan& plan, std::span<const Spelling> spellings, co
     json_constants_.push_back(column.absent_is_null ? Value::null() : constants_.back());
     has_null_markers_ |= is_key && !spellings[converters_.size() - 1].nulls.empty();
     has_rules_.push_back(
-        is_key || !column.empty_means.empty() || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
+        !column.empty_means.empty() || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
   }
 }
 
@@ -101,8 +101,11 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
   }
   if (!key_is_sound) return Result::BadKey;
 
-  row.cells = encode_cells(cells_, values_);
-  if (assigns_keys_) keys_.assign(values_, row);
+  if (assigns_keys_) {
+    keys_.encode(values_, row);
+  } else {
+    row.cells = encode_cells(cells_, values_);
+  }
   row.literals = literals_.view();
   has_literals_ |= !literals_.empty();
   if (!problems_.empty()) return Result::BadValue;
@@ -139,6 +142,7 @@ bool RowBuilder::marker_needs(const Cell& cell, std::size_t column) const {
   Converter& converter = converters_[column];
   if (!converter.convert(cell, values_[column])) return refuse_cell(cell, column);
   if (converter.may_be_literal()) add_literal(cell, column);
+  if (column < plan_->key_size && converter.repeated_instant()) repeated_instant_ = converter.repeated_instant();
   return has_rules_[column] == 0 || apply_column_rules(cell, column, fields);
 }
 
@@ -193,9 +197,7 @@ bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const 
       values_[column].kind != Value::Kind::Blob && !values_[column].is_null()) {
     read_json_string(cell.text, column);
   }
-  if (column < plan_->key_size) {
-    if (converters_[column].repeated_instant()) repeated_instant_ = converters_[column].repeated_instant();
-  } else if (planned.column.is_id && values_[column].is_null()) {
+  if (column >= plan_->key_size && planned.column.is_id && values_[column].is_null()) {
     values_[column] = {};  // An empty id is left for the table to generate.
   }
   return !planned.scoped || is_in_scope(column);
@@ -211,7 +213,7 @@ void RowBuilder::read_json_string(std::string_view text, std::size_t column) {
   values_[column] = Value::text(quoted.view());
 }
 
-bool RowBuilder::check_absent_key_fields() {
+[[gnu::always_inline]] inline bool RowBuilder::check_absent_key_fields() {
   const std::size_t problems_before = problems_.size();
   for (std::size_t i = 0; i < plan_->key_size; ++i) {
     if (!values_[i].is_absent()) continue;

@@ -50,8 +50,7 @@ class StoredRows {
     row_.kind = scope_.admits(values) ? kind_ : RowKind::Outside;
     if (row_.kind == RowKind::Outside && plan_->skips_rows_out_of_bounds()) return nullptr;
     row_.address = address;
-    row_.cells = encode_cells(cells_, values.first(plan_->columns.size()));
-    keys_.assign(values, row_);
+    keys_.encode(values, row_);
     return &row_;
   }
 
@@ -80,7 +79,6 @@ class StoredRows {
   KeyEncoder keys_;
   Partitioner partitioner_;
   ProgressMeter meter_;
-  Bytes cells_;
   Row row_;
 };
 
