@@ -79,21 +79,6 @@ def _crowd(setting: Setting, engines: Iterator[Engine], options: argparse.Namesp
     return tables.markdown(crowd.HEADER, rows)
 
 
-def _features(setting: Setting, engines: Iterator[Engine], options: argparse.Namespace) -> str:
-    columns = {
-        f"{engine.name}, {rows:,}": features.measure(setting, engine, SHAPES["readings"], rows, options.duckdb)
-        for engine in engines
-        for rows in options.rows
-    }
-    plain, *others = max(columns.values(), key=len)
-    lines = [[plain, *(f"{times[plain]:.3f} s" for times in columns.values())]]
-    lines += [
-        [name, *(f"{times[name] / times[plain]:.2f}" if name in times else "" for times in columns.values())]
-        for name in others
-    ]
-    return tables.markdown(["Feature", *columns], lines)
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     commands = parser.add_subparsers(required=True)
@@ -133,15 +118,11 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--memory", default="512M", help="upsert's --memory")
     sub.add_argument("--served", action="store_true", help="post the file to upsert serve")
 
-    sub = command("features", _features, "every feature as a multiple of the plain load, on a table of its own")
-    sub.add_argument("--rows", type=int, nargs="+", default=[100, 5_000_000], help="rows in each table")
-    sub.add_argument("--duckdb", type=Path, metavar="PYTHON", help="a Python that has duckdb: adds Parquet")
-
     sub = command("crowd", _crowd, "many clients that post small, overlapping files to upsert serve")
     sub.add_argument("--clients", type=int, default=32, help="clients at once")
     sub.add_argument("--files", type=int, default=2000, help="files in all")
 
-    for module in (cores, first_look, frames, jobs, review, sources):
+    for module in (cores, features, first_look, frames, jobs, review, sources):
         module.add_command(command)
     return parser
 

@@ -72,7 +72,7 @@ class Engine(abc.ABC):
         """The process whose children serve connections."""
         return None
 
-    def settling(self, shape: Shape) -> str:
+    def settling(self, shape: Shape, table: str) -> str:
         """What gives imported values the form in which the database is meant to store them."""
         return ""
 
@@ -83,7 +83,7 @@ class Engine(abc.ABC):
         file = contents() if contents else None
         steps = [f"create table t({shape.definition});"]
         if file:
-            steps += [self.importing(file, "t"), self.settling(shape)]
+            steps += [self.importing(file, "t"), self.settling(shape, "t")]
         if shape.stamped:
             steps.append("alter table t add touched timestamp;")
         if shape.indexed:

@@ -32,19 +32,27 @@ class Service:
             raise SystemExit(f"{method} {target} ended with {response.status}: {answer.decode()}")
         return answer
 
-    def post(self, file: Path) -> Command:
+    def post(self, file: Path, query: str = "") -> Command:
         flags = ["--silent", "--fail-with-body", "--noproxy", "*", "--oauth2-bearer", self.token, "--request", "POST"]
-        return Command(["curl", *flags, "--upload-file", str(file), f"http://{self.address}/loads/t?file={file.name}"])
+        target = f"http://{self.address}/loads/t?file={file.name}{query}"
+        return Command(["curl", *flags, "--upload-file", str(file), target])
 
 
 @contextlib.contextmanager
 def serving(
     setting: Setting, url: str, shape: Shape | None, flags: Sequence[str] = (), tables: Sequence[str] = ("t",)
 ) -> Iterator[Service]:
-    """Offers the load of `Setting.load` for each table. The service leads a session, which its loads share."""
+    """Offers the load of `Setting.load` for each table."""
     job = setting.work / "served.toml"
     how = f"key = {json.dumps(shape.key)}" if shape else "mode = 'append'"
     job.write_text("".join(f"[[load]]\ntable = '{table}'\n{how}\n" for table in tables))
+    with serving_job(setting, url, job, flags) as service:
+        yield service
+
+
+@contextlib.contextmanager
+def serving_job(setting: Setting, url: str, job: Path, flags: Sequence[str] = ()) -> Iterator[Service]:
+    """The service leads a session, which its loads share."""
     token = secrets.token_hex()
     words = [str(setting.upsert), "serve", str(job), "--db", url, "--listen", "127.0.0.1:0", "--quiet", *flags]
     environment = os.environ | {"UPSERT_TOKEN": token}

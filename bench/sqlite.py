@@ -49,9 +49,9 @@ class Sqlite(Engine):
     def importing(self, file: Path, table: str) -> str:
         return f".import --csv --skip 1 '{file}' {table}"
 
-    def settling(self, shape: Shape) -> str:
+    def settling(self, shape: Shape, table: str) -> str:
         booleans = (name for name, kind in shape.types.items() if kind == "boolean")
-        return "\n".join(f"update t set {name} = {name} = 'true';" for name in booleans)
+        return "\n".join(f"update {table} set {name} = {name} = 'true';" for name in booleans)
 
     def dumping(self, shape: Shape, file: Path) -> str:
         return f".mode csv\n.headers on\n.output '{file}'\nselect {shape.columns} from t;"
@@ -60,7 +60,8 @@ class Sqlite(Engine):
         return f"{_TUNING} select hex(sha3_query('select {shape.columns} from t order by {shape.key_columns}'));"
 
     def staging(self, shape: Shape, file: Path) -> str:
-        return f"{_TUNING} begin immediate; create temp table s({shape.definition});\n{self.importing(file, 's')}"
+        start = f"{_TUNING} begin immediate; create temp table s({shape.definition});"
+        return "\n".join([start, self.importing(file, "s"), self.settling(shape, "s")])
 
     def merges(self, shape: Shape, file: Path) -> dict[str, str]:
         if shape.indexed:
@@ -74,7 +75,7 @@ class Sqlite(Engine):
         attach = f"{_TUNING} attach '{self.url('staged')}' as staged;"
         afresh = " ".join(f"drop table if exists staged.{table};" for table in ("s", "changed", "fresh"))
         prepare = f"""{attach} {afresh} create table staged.s({shape.definition});\n{self.importing(file, "s")}
-            create table staged.changed as {changed_rows(shape, "rowid")};
+            {self.settling(shape, "s")} create table staged.changed as {changed_rows(shape, "rowid")};
             create table staged.fresh as {new_rows(shape)} order by {", ".join(f"s.{name}" for name in shape.key)};"""
         source = "t not indexed" if reads_table else f"s cross join t on {same_key(shape)}"
         unavoidable = f"""{attach} begin;

@@ -17,6 +17,7 @@ add_library(upsert_workers STATIC
   steps/key_index.cpp
   steps/literals.cpp
   steps/look_up.cpp
+  steps/lossy_dumps.cpp
   steps/match.cpp
   steps/match_policy.cpp
   steps/normalise.cpp

@@ -77,7 +77,11 @@ int parse_and_run(const std::vector<std::string>& arguments) {
   program.require_subcommand(1);
   program.get_formatter()->column_width(34);
   std::deque<Subcommand> subcommands;
-  for (std::unique_ptr<Command>& command : all_commands()) subcommands.emplace_back(program, std::move(command));
+  auto commands = all_commands();
+  // Setting up every command's flags would take a tenth of a small load's time.
+  const auto is_other = [&](const auto& each) { return arguments.empty() || each->info().name != arguments.front(); };
+  if (!std::ranges::all_of(commands, is_other)) std::erase_if(commands, is_other);
+  for (std::unique_ptr<Command>& command : commands) subcommands.emplace_back(program, std::move(command));
   try {
     program.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success& request) {

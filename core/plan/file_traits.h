@@ -23,8 +23,12 @@ struct FileTraits {
   bool has_literals = false;  ///< Some record carries a literal: see core/rows/literals.h.
   /// The files are delimited text, in which SQLite's shell writes only 15 digits of a double.
   bool may_round_reals = false;
-  bool may_hide_blank_rows = false;  ///< A row with no values may have been skipped as a blank line.
-  std::vector<CutCell> cut_cells;    ///< In file order.
+  /// The files have a way to write NULL and another to write empty text. If not, as when pandas wrote them, an empty
+  /// cell may stand for either.
+  bool tells_null_from_empty = false;
+  bool may_drop_carriage_returns = false;  ///< The files are workbooks, in which LibreOffice turns CRLF into LF.
+  bool may_hide_blank_rows = false;        ///< A row with no values may have been skipped as a blank line.
+  std::vector<CutCell> cut_cells;          ///< In file order.
 };
 
 /// Counts which of a plan's columns the rows have values for.

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.h"
 #include "core/rows/look_alikes.h"
@@ -16,6 +17,20 @@ namespace {
   char* end = put_cell(out.room(encoded_size_at_most(Value::text(text))), Value::text(text));
   std::ranges::transform(text, end - text.size(), [](char c) { return ascii_lower(c); });
   out.advance_to(end);
+}
+
+/// A number that a double shares with its rounding to 15 digits. It keeps about ten digits. The slow rounding is needed
+/// only beside a whole number, or beside the place where the kept digits change.
+Value coarsened(const Value& number) {
+  constexpr std::int64_t kStep = 1 << 20;
+  constexpr std::int64_t kRoundingReach = 128;
+  if (number.kind != Value::Kind::Real) return number;
+  const double real = number.as_real();
+  const bool is_near_step = ((number.number & (kStep - 1)) + kRoundingReach) % kStep < 2 * kRoundingReach;
+  const bool is_near_whole = std::abs(real - std::rint(real)) < 1e-13 * std::abs(real);
+  Value coarse = is_near_step || is_near_whole ? to_15_digits(real) : number;
+  if (coarse.kind == Value::Kind::Real) coarse.number &= -kStep;
+  return coarse;
 }
 
 /// The hash of a key's likeness, taken a value at a time. It reads each text where it lies and ignores the bit that
@@ -175,7 +190,9 @@ std::string KeyEncoder::likeness(std::span<const Value> values) {
 
     const bool is_text = value->kind == Value::Kind::Text;
     const bool may_be_own_likeness = column.type.type == Type::Text || column.type.holds_dates();
-    if (!is_text && !may_look_alike(column.type)) {
+    if (plan_->may_be_dumped_rounded(i)) {
+      hash.add(coarsened(likeness_of_part(column, *value)));
+    } else if (!is_text && !may_look_alike(column.type)) {
       hash.add(*value);
     } else if (!is_text || !may_be_own_likeness || !has_plain_ends(value->bytes) || !hash.add_if_ascii(value->bytes)) {
       hash.add(likeness_of_part(column, *value));

@@ -136,6 +136,12 @@ struct Plan {
   /// Whether a record that changes nothing has this column's stored value, so that a row's digest should cover it.
   bool is_digested(std::size_t column) const { return column < key_size || columns[column].role.compared; }
 
+  /// Whether a key column's doubles must be recognised in SQLite's own dump, which has only 15 of their digits.
+  bool may_be_dumped_rounded(std::size_t column) const {
+    const ColumnType& type = columns[column].type();
+    return type.emulated && (type.type == Type::Real || (keyless && type.type == Type::Decimal));
+  }
+
   /// Whether a new version takes this column's value from the old one, if the record has none.
   bool copies_to_versions(const Column& column) const;
 

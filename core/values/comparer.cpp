@@ -18,6 +18,12 @@ Value canonical_real(const Value& value) {
   return is_integer ? Value::integer(static_cast<std::int64_t>(real)) : value;
 }
 
+double rounded_to_15_digits(double real) {
+  std::array<char, 32> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), real, std::chars_format::general, 15).ptr;
+  return parse_double({digits.data(), end}).value_or(real);
+}
+
 Value canonical_decimal(std::string_view digits) {
   if (digits.find('.') != std::string_view::npos) {
     digits = digits.substr(0, digits.find_last_not_of('0') + 1);
@@ -138,6 +144,8 @@ std::weak_ordering ValueComparer::compare(const ColumnType& type, const Value& l
   return a.has_bytes() ? a.bytes <=> b.bytes : a.number <=> b.number;
 }
 
+Value to_15_digits(double real) { return canonical_real(Value::real(rounded_to_15_digits(real))); }
+
 bool is_rounding_of(const Value& given, const Value& stored) {
   if (stored.kind != Value::Kind::Real || (given.kind != Value::Kind::Real && given.kind != Value::Kind::Integer)) {
     return false;
@@ -145,11 +153,7 @@ bool is_rounding_of(const Value& given, const Value& stored) {
   const double number = given.kind == Value::Kind::Real ? given.as_real() : static_cast<double>(given.number);
   // SQLite's last digit is not always the nearest one, so a little more than half a unit of it is allowed.
   const double last_digit = std::pow(10.0, std::floor(std::log10(std::abs(stored.as_real()))) - 14);
-  const auto fits_15_digits = [](double real) {
-    std::array<char, 32> digits{};
-    char* end = std::to_chars(digits.begin(), digits.end(), real, std::chars_format::general, 15).ptr;
-    return parse_double({digits.data(), end}) == real;
-  };
+  const auto fits_15_digits = [](double real) { return rounded_to_15_digits(real) == real; };
   return std::abs(number - stored.as_real()) < 0.75 * last_digit && fits_15_digits(number) &&
          !fits_15_digits(stored.as_real());
 }

@@ -55,6 +55,9 @@ class ValueComparer {
   Bytes second_;
 };
 
+/// `real` rounded to 15 significant digits, in its canonical form.
+Value to_15_digits(double real);
+
 /// Whether `given` is the double `stored` rounded to 15 digits, which is how SQLite prints a double.
 bool is_rounding_of(const Value& given, const Value& stored);
 

@@ -117,7 +117,11 @@ bool Converter::spell_time(const ClockTime& time, Value& value) {
                   fmt::format("write it as such a number, and give `type` '{}=decimal'"_msg, column_.name));
   }
   std::int64_t micros = value.number * (type_.type == Type::Date ? kMicrosPerDay : 1);
-  if (form.holds_instants()) {
+  const bool is_day = type_.type == Type::Date || (!time.offset && time.micros % kMicrosPerDay == 0 &&
+                                                   cell_.text.find(':') == std::string_view::npos);
+  if (form.holds_utc_days && is_day) {
+    if (!time.offset) micros = time.micros;
+  } else if (form.holds_instants()) {
     repeated_instant_.reset();
     if (!find_instant(time, micros)) return false;
   }

@@ -99,9 +99,11 @@ struct TimeVotes {
   Vote<bool> omits_seconds;
   Vote<bool> pads_fraction;
   Vote<int> digits;
+  Vote<bool> is_midnight;
 
   void add(const IsoParts& parts) {
     if (parts.is_midnight()) date_alone.add(parts.clock.empty());
+    is_midnight.add(parts.is_midnight());
     if (parts.clock.empty()) return;
     separator.add(parts.separator);
     suffix.add(parts.suffix);
@@ -152,6 +154,11 @@ void TimeForm::follow_stored(std::span<const Value> stored) {
   }
   if (holds_numbers.winner() == true) {
     *this = {.count = count_of_size(greatest), .date_alone = false, .has_clock = true};
+    Vote<bool> is_midnight;
+    for (const Value& value : stored) {
+      if (size_of(value) > 1) is_midnight.add(micros_of_count(value.number).value_or(1) % kMicrosPerDay == 0);
+    }
+    holds_utc_days = is_midnight.winner() == true;
     return;
   }
   if (votes.date_alone.winner()) date_alone = votes.date_alone.winner();
@@ -163,6 +170,7 @@ void TimeForm::follow_stored(std::span<const Value> stored) {
   const std::optional<std::int64_t> ahead = offset_of(*votes.suffix.winner());
   suffix = ahead ? *votes.suffix.winner() : "";
   offset = ahead.value_or(0);
+  holds_utc_days = ahead == 0 && votes.is_midnight.winner() == true;
   // Python and Ruby leave out a fraction of zero, and write any other with six digits.
   digits = votes.digits.winner().value_or(kMicroDigits);
   pads_fraction = votes.pads_fraction.winner().value_or(has_clock ? pads_fraction : true) && digits > 0;

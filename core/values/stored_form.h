@@ -37,6 +37,9 @@ struct TimeForm {
   std::string suffix;          ///< Such as `Z` or `+00:00`.
   std::int64_t offset = 0;     ///< The microseconds by which that suffix is ahead of UTC.
 
+  /// Most stored instants are midnight in UTC, so they stand for days, whatever the file's time zone.
+  bool holds_utc_days = false;
+
   /// Sets each member by the majority of the `stored` values, overriding earlier settings.
   void follow_stored(std::span<const Value> stored);
   /// Sets the members that are still unsettled from a file's `text`, if that is in ISO form. An offset is adopted only

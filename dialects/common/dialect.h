@@ -66,7 +66,9 @@ class TableReader {
   /// Nothing if the table cannot be read in ranges.
   virtual std::optional<TableExtent> extent() = 0;
 
-  /// For each row of `keys`, visits the stored rows in the scope that have an equal key, in any spelling.
+  /// For each row of `keys`, visits the stored rows in the scope that have an equal key, in any spelling. Where
+  /// the plan's key `may_be_dumped_rounded`, it also visits the rows whose doubles round to the key's, before the next
+  /// key.
   virtual void look_up(RowStream& keys, const RowVisitor& visit) = 0;
 
   /// Whether any stored row in the scope has one of `prefixes` in the first `width` columns of its key.

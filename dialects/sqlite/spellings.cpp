@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.h"
 #include "core/values/calendar.h"
@@ -41,8 +42,12 @@ bool has_many_spellings(const Column& column) {
 }
 
 SpellingFinder::SpellingFinder(Connection& connection, const Plan& plan, std::span<const Column> columns)
-    : type_(columns.back().type), zone_is_utc_(plan.timezone == "UTC"), comparer_(plan.timezone) {
-  if (can_have_strays(columns.back())) range_.emplace(connection, range_sql(plan.table, columns));
+    : type_(columns.back().type),
+      zone_is_utc_(plan.timezone == "UTC"),
+      finds_doubles_(type_.type == Type::Real && columns.back().exists &&
+                     !plan.columns[plan.find_column(columns.back().name).value()].scoped),
+      comparer_(plan.timezone) {
+  if (can_have_strays(columns.back()) || finds_doubles_) range_.emplace(connection, range_sql(plan.table, columns));
 }
 
 const std::vector<std::string>& SpellingFinder::find(std::span<const Value> given, const Value& value) {
@@ -50,7 +55,7 @@ const std::vector<std::string>& SpellingFinder::find(std::span<const Value> give
   add(value);
   if (!value.has_content()) return found_;
   add_known_spellings(value);
-  if (range_) add_strays(given, value);
+  if (range_) finds_doubles_ ? add_doubles(given, value) : add_strays(given, value);
   return found_;
 }
 
@@ -68,6 +73,22 @@ void SpellingFinder::add_known_spellings(const Value& value) {
     for (const UuidForm& form : UuidForm::all()) add(form.spell(uuid.view(), scratch_));
   }
   if (type_.type == Type::Boolean) add(comparer_.canonical(type_, value));
+}
+
+/// Adds the stored doubles of which `value` is the rounding.
+void SpellingFinder::add_doubles(std::span<const Value> given, const Value& value) {
+  if (value.has_bytes()) return;
+  const double number = value.kind == Value::Kind::Real ? value.as_real() : static_cast<double>(value.number);
+  const double reach = std::abs(number) * 1e-14;
+  for (double start = number - reach;;) {
+    for (const Value& each : given) range_->bind(each);
+    if (!range_->bind(Value::real(start)).bind(Value::real(number + reach)).step()) return;
+    const Value stored = range_->value(0);
+    range_->reset();
+    if (stored.kind != Value::Kind::Real) return;
+    if (is_rounding_of(value, stored)) add(stored);
+    start = std::nextafter(stored.as_real(), HUGE_VAL);
+  }
 }
 
 void SpellingFinder::add_strays(std::span<const Value> given, const Value& value) {

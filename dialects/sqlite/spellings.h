@@ -34,6 +34,7 @@ class SpellingFinder {
  private:
   void add(const Value& spelling);
   void add_known_spellings(const Value& value);
+  void add_doubles(std::span<const Value> given, const Value& value);
   void add_strays(std::span<const Value> given, const Value& value);
   void search_day(std::span<const Value> given, std::int64_t day);
   /// Records the strays from `start` up to `end`, unless that range was already searched. An empty `end` has no limit.
@@ -41,6 +42,7 @@ class SpellingFinder {
 
   ColumnType type_;
   bool zone_is_utc_;
+  bool finds_doubles_;
   ValueComparer comparer_;
   std::optional<Statement> range_;  ///< Only for a type that can have strays.
 

@@ -128,8 +128,10 @@ void NewWorkbook::compress() {
 }
 
 void NewWorkbook::start_cell(std::size_t column, Style style, std::string_view type) {
-  append_short(xml_, FMT_COMPILE(R"(<c r="{}{}" s="{}" t="{}">)"), letters_[column], row_, static_cast<int>(style),
-               type);
+  append_short(xml_, FMT_COMPILE(R"(<c r="{}{}")"), letters_[column], row_);
+  if (style != Style::General) append_short(xml_, FMT_COMPILE(R"( s="{}")"), static_cast<int>(style));
+  if (!type.empty()) append_short(xml_, FMT_COMPILE(R"( t="{}")"), type);
+  xml_.push_back('>');
 }
 
 void NewWorkbook::add_boolean(std::size_t column, bool truth) {
@@ -138,7 +140,7 @@ void NewWorkbook::add_boolean(std::size_t column, bool truth) {
 }
 
 void NewWorkbook::add_number(std::size_t column, double number, Style style) {
-  start_cell(column, style, "n");
+  start_cell(column, style, "");
   append_short(xml_, FMT_COMPILE("<v>{}</v></c>"), number);
 }
 
@@ -149,7 +151,11 @@ void NewWorkbook::add_text(std::size_t column, std::string_view text, Style styl
     return;
   }
   start_cell(column, style, "inlineStr");
-  xml_.append(R"(<is><t xml:space="preserve">)");
+  const auto is_space = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  const bool has_loose_spaces = is_space(text.front()) || is_space(text.back()) ||
+                                text.find_first_of("\t\n") != std::string_view::npos ||
+                                text.find("  ") != std::string_view::npos;
+  xml_.append(has_loose_spaces ? R"(<is><t xml:space="preserve">)" : "<is><t>");
   append_xml_text(xml_, escape_cell_text(text));
   xml_.append("</t></is></c>");
 }

@@ -176,6 +176,13 @@ WorkbookSheets read_workbook(const Package& package, const std::optional<std::st
   return {sheet, std::move(sheets)};
 }
 
+bool is_blank(RowReader& rows) {
+  while (const Record* row = rows.next()) {
+    if (std::ranges::any_of(row->cells, has_value)) return false;
+  }
+  return true;
+}
+
 /// Opens the table that `stored` reads from the worksheet `part`, with its merged cells filled.
 std::unique_ptr<RecordSource> open_filled_grid(const ReaderInput& input, const Package& package,
                                                const std::string& part, const Reading& stored) {
@@ -207,6 +214,11 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
   for (const SheetEntry& sheet : sheets.all) {
     if (input.layout.sheet || !sheet.is_visible || sheet.part == sheets.chosen.part) continue;
     extras.other_sheets.push_back({sheet.name, reading_of(sheet)});
+  }
+  if (!extras.other_sheets.empty() && is_blank(*reading_of(sheets.chosen)())) {
+    refuse(input.file, 0, fmt::format("the first sheet, {}, is empty", in_quotes(sheets.chosen.name)),
+           fmt::format("give `sheet` the one that has the rows, such as {}"_msg,
+                       in_quotes(extras.other_sheets.front().name)));
   }
   return with_workbook_extras(open_filled_grid(input, package, sheets.chosen.part, reading_of(sheets.chosen)),
                               std::move(extras));

@@ -19,31 +19,32 @@ bool has_only_named_entities(std::string_view xml) {
   return true;
 }
 
+/// An element holds its first text itself, if that comes before its children.
 class TreeWalk {
  public:
   explicit TreeWalk(XmlHandler& handler) : handler_(handler) {}
 
   bool visit_children(pugi::xml_node parent) {
-    for (pugi::xml_node node = parent.first_child(); !node.empty(); node = node.next_sibling()) {
+    for (pugi::xml_node node = parent.first_child();; node = node.next_sibling()) {
       const pugi::xml_node_type type = node.type();
-      if (type == pugi::node_element ? !visit_element(node) : type != pugi::node_pcdata || !visit_text(node.value()))
-        return false;
+      if (type != pugi::node_element && type != pugi::node_pcdata) return type == pugi::node_null;
+      if (!(type == pugi::node_element ? visit_element(node) : visit_text(node.value()))) return false;
     }
-    return true;
   }
 
  private:
   bool visit_element(pugi::xml_node element) {
     std::size_t count = 0;
-    for (pugi::xml_attribute each = element.first_attribute(); !each.empty(); each = each.next_attribute()) {
-      if (count + 2 >= attributes_.size()) return false;
-      attributes_.at(count++) = each.name();
+    // Each call into pugixml counts here, so the end shows by its empty name.
+    for (pugi::xml_attribute each = element.first_attribute(); *(attributes_.at(count) = each.name()) != '\0';
+         each = each.next_attribute()) {
+      if (++count + 1 == attributes_.size()) return false;
       attributes_.at(count++) = each.value();
     }
     attributes_.at(count) = nullptr;
     const std::string_view name = local_name(element.name());
     handler_.start_element(name, attributes_.data());
-    if (!visit_children(element)) return false;
+    if (!visit_text(element.value()) || !visit_children(element)) return false;
     handler_.end_element(name);
     return true;
   }
@@ -51,7 +52,7 @@ class TreeWalk {
   bool visit_text(const char* text) {
     const char* end = text;
     while (static_cast<unsigned char>(*end) >= ' ' || *end == '\n' || *end == '\t') ++end;
-    handler_.add_text({text, end});
+    if (end != text) handler_.add_text({text, end});
     return *end == '\0';
   }
 
@@ -65,7 +66,7 @@ bool parse_plain_fragment(std::string_view xml, XmlHandler& handler) {
   if (valid_utf8_length(xml) < xml.size() || xml.find('\0') != std::string_view::npos || !has_only_named_entities(xml))
     return false;
   pugi::xml_document tree;
-  const unsigned options = pugi::parse_full | pugi::parse_ws_pcdata | pugi::parse_fragment;
+  const unsigned options = pugi::parse_full | pugi::parse_ws_pcdata | pugi::parse_embed_pcdata | pugi::parse_fragment;
   return tree.load_buffer(xml.data(), xml.size(), options, pugi::encoding_utf8) &&
          TreeWalk(handler).visit_children(tree);
 }

@@ -191,6 +191,7 @@ void FileFeed::finish_file(const ReadFile& file, FileTraits& traits) {
     if (notes.may_be_cut && !is_whole(*file.part)) possibly_cut_file_ = file.part;
   }
   traits.may_round_reals |= file.is_delimited;
+  traits.may_drop_carriage_returns |= !file.sheet.empty();
   for (const std::size_t field : unnamed) {
     notice(file, fmt::format("skipped, because it has values but no name: column {}", field + 1));
   }

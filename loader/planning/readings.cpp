@@ -38,6 +38,26 @@ void follow_sample(ColumnType& type, std::span<const Value> stored) {
   }
 }
 
+/// A library such as Prisma stores all its times as counts since 1970, so a column that has no values yet will too.
+void follow_sibling_counts(PlanningContext& context, const Table& table, Column& empty) {
+  if (!empty.type.emulated || empty.type.type != Type::Timestamp) return;
+  Plan siblings{.table = table};
+  for (const Column& column : table.columns) {
+    if (column.declared == empty.declared && column.name != empty.name) siblings.columns.push_back({column});
+  }
+  if (siblings.columns.empty()) return;
+  std::optional<TimeForm> shared;
+  for (std::string& cells : context.sample({siblings})) {
+    if (cells.empty()) continue;
+    TimeForm form;
+    form.follow_stored(ColumnSample(std::move(cells)).values());
+    if (!form.counts_from_1970() || (shared && shared->count != form.count)) return;
+    form.holds_utc_days = false;
+    shared = form;
+  }
+  if (shared) empty.type.time_form = *shared;
+}
+
 }  // namespace
 
 void read_as(Column& column, Type type) {
@@ -81,6 +101,9 @@ std::vector<ColumnSample> follow_stored_spellings(PlanningContext& context, Tabl
     const std::size_t place = places[i++];
     samples[place] = ColumnSample(std::move(cells));
     follow_sample(table.columns[place].type, samples[place].values());
+  }
+  for (const std::size_t place : places) {
+    if (samples[place].empty()) follow_sibling_counts(context, table, table.columns[place]);
   }
   return samples;
 }

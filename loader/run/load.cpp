@@ -56,6 +56,11 @@ void Load::review_match() const {
         fmt::format("outer spaces were trimmed from {}; `keep-spaces` would keep them"_msg,
                     counted(merge_.trimmed_cells(), "cell")));
   }
+  if (const std::uint64_t kept = merge_.matched().empty_texts_kept; kept > 0) {
+    transaction_->report().notices.push_back(
+        fmt::format("empty text was left in {} where the file's cell is empty; `null` '' would store NULL"_msg,
+                    counted(kept, "cell")));
+  }
   const Plan& plan = merge_.plan();
   guard([&] {
     check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->table_existed(plan.table.id));

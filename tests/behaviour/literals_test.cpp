@@ -88,6 +88,28 @@ TEST_P(Literals, AnAppendCountsWhatItTrims) {
   expect_mentions(load("v,n\n a , 1\n", "--mode append").report().wording("/notices"), {"1 cell;"});
 }
 
+TEST_P(Literals, AnEmptyCellKeepsEmptyTextUnlessTheFileTellsThemApart) {
+  const std::string fill = "delete from t; insert into t values (1, '', 1), (2, null, 2), (3, 'x', 3)";
+  db.execute("create table t(k int, s text, v int); " + fill);
+  expect_load("k,s,v\n1,,1\n2,,2\n3,x,3\n", "--mode sync", {.unchanged = 3});
+  expect_mentions(expect_load("k,s,v\n1,,9\n2,,2\n3,,3\n", "--key k", {.changed = 2, .unchanged = 1}),
+                  {"1 cell", "--null ''"});
+  expect_table({"1||9", "2|~|2", "3|~|3"});
+  for (const auto& [last, flags] : {std::pair{"\"\"", ""}, {"", "--null ''"}}) {
+    db.execute(fill);
+    expect_load(fmt::format("k,s\n1,\n3,{}\n", last), fmt::format("--key k {}", flags), {.changed = 2});
+    expect_rows("select s from t where k = 1", {"~"});
+  }
+}
+
+TEST_P(Literals, AWorkbookWithoutCarriageReturnsChangesNothing) {
+  db.execute("create table t(k int primary key, s text); insert into t values (1, 'a\nb'), (2, 'c\nd')");
+  ASSERT_EQ(run("export --table t --to t.xlsx").exit, 0);
+  db.execute("update t set s = 'a\r\nb'");
+  expect_success(run("load t.xlsx --table t --json"), {.changed = 1, .unchanged = 1});
+  expect_load("k,s\n1,\"a\nb\"\n", "", {.changed = 1});
+}
+
 TEST_P(Literals, AnEmptyKeyMayOnlyRepeatItsRow) {
   db.execute("create table t(k text, v int); insert into t values ('', 1), (null, 2), (null, null)");
   db.execute("delete from t where v = 2");
@@ -129,6 +151,24 @@ TEST_P(SqliteLiterals, ADoubleIsUnchangedHoweverManyDigitsNameIt) {
   expect_load("k,n,x,free\n1,0.10000000000000000555,0.333333333333333,7.0\n", "", {.unchanged = 1});
   expect_refusal("k,n\n1,0.20000000000000001110\n", "", {3, {2}, {"more digits"}});
   expect_load("k,x\n1,0.33333333333333\n", "", {.changed = 1});
+}
+
+TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesInAKey) {
+  db.execute("create table t(x real, y numeric, v int); insert into t select n / 7.0, n / 3.0, n from " +
+             numbers_to(3000) + "; insert into t values (0.1 + 0.2, 1, 0), (3 + 4e-16, 2, 0), (1e20 / 3, 3, 0)");
+  db.execute("delete from t where v = 21");  // Its key is 3.
+  std::string dump = "x,y,v\n";
+  for (const std::string& row : db.rows("select x || ',' || y || ',' || v from t")) dump += row + '\n';
+  expect_load(dump, "--key x --mode sync", {.unchanged = 3002});
+  expect_load(dump, "--mode sync", {.unchanged = 3002});
+  expect_load("x,v\n0.3,9\n", "--key x", {.changed = 1});
+  expect_rows("select x = 0.1 + 0.2 from t where v = 9 and y = 1", {"1"});
+}
+
+TEST_P(SqliteLiterals, AnExactDoubleWinsOverARoundedOne) {
+  db.execute("create table t(x real primary key, v int); insert into t values (0.1 + 0.2, 1), (0.3, 2)");
+  expect_load("x,v\n0.3,5\n", "", {.changed = 1});
+  expect_rows("select x = 0.3, v from t", {"0|1", "1|5"});
 }
 
 TEST_P(SqliteLiterals, BytesGoWhereBlobsAre) {

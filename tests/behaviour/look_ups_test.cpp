@@ -45,6 +45,17 @@ TEST_P(LookUps, RefuseTheLikelyLookAlikes) {
   expect_success(load("a,b,v\n417,x,1\n00417,x,1\n"), {.inserts = 1, .changed = 1});
 }
 
+TEST_P(LookUps, RefuseALookAlikeInAnyColumnAmongManyNewKeys) {
+  db.execute("create table t(a text, b text, v int, primary key (a, b)); insert into t select 'f' || n, 'x', 0 from " +
+             numbers_to(kLargeTable) + "; insert into t values ('Oslo', 'Buy', 0); analyze");
+  const std::string others = "a,b,v\n" + for_numbers(1, 300, "g{0},y,1\n");
+  for (const char* key : {"Oslo,BUY", "OSLO,Buy", "oslo,buy"}) {
+    expect_failure(load(others + key + ",1\n"), {4, {302}, {"letter case"}});
+    expect_as_a_scan(others + key + ",1\n", "");
+  }
+  expect_success(load(others + "OSLO,sell,1\n"), {.inserts = 301});
+}
+
 TEST_P(LookUps, FindWhatAScanFinds) {
   struct KeyType {
     std::string declared;
@@ -59,7 +70,10 @@ TEST_P(LookUps, FindWhatAScanFinds) {
        {"'a'", "'a '", "' b'", "'é'", "''", "null", "'\\x00'"},
        {"a", "a ", " b", "é", "\"\"", "", "new", "\\x00"}},
       {"numeric", "n + 100", {"1.5", "2", "-0.25", "null"}, {"1.50", "2.0", "-.25", "", "3"}},
-      {"double precision", "n + 100", {"0.1", "1e300", "2"}, {"0.1", "1e300", "2", "0.2"}},
+      {"double precision",
+       "n + 100",
+       {"0.1", "1e300", "2", "0.30000000000000004", "3.0000000000000004"},
+       {"0.1", "1e300", "2", "0.2", "0.3", "0.30000000000000004", "3"}},
       {"boolean", "null", {"true", "false"}, {"yes", "0"}},
       {by_engine("blob", "bytea"), "null", {by_engine("x'00ff'", "'\\x00ff'")}, {"\\x00FF", "\\x"}},
       {"uuid",

@@ -50,6 +50,24 @@ TEST_P(Spellings, OfCountsSince1970) {
   expect_load("k,v\n1,2462503.5\n", "--type v=decimal", {.inserts = 1});
 }
 
+TEST_P(Spellings, DaysStoredAsMidnightInUtcStaySoInAnyZone) {
+  const std::string flags = "--timezone Asia/Tokyo";
+  expect_spelt("date", "1893456000000", {{"2030-01-02", "1893542400000"}}, flags);
+  expect_spelt("datetime", "1893456000000", {{"2030-01-02", "1893542400000"}, {"2030-01-02 00:00", "1893510000000"}},
+               flags);
+  expect_spelt("datetime", "'2030-01-01T00:00:00Z'", {{"2030-01-02", "2030-01-02T00:00:00Z"}}, flags);
+  expect_spelt("datetime", "1893423600000", {{"2030-01-02", "1893510000000"}}, flags);
+  db.execute("drop table t; create table t(day date primary key, v int); insert into t values (1893456000000, 1)");
+  expect_load("day,v\n2030-01-01,2\n", flags, {.changed = 1});
+}
+
+TEST_P(Spellings, AnEmptyColumnCountsFrom1970IfItsSiblingsDo) {
+  db.execute(
+      "create table t(k int primary key, made datetime, sent datetime); insert into t values (1, 1893456000123, null)");
+  expect_load("k,sent\n1,2030-01-02T00:00:01Z\n", "", {.changed = 1});
+  expect_rows("select sent from t", {"1893542401000"});
+}
+
 TEST_P(Spellings, TheFileSettlesAnEmptyColumn) {
   expect_spelt("datetime", "null",
                {{"1 Jun 2031", "2031-06-01T00:00:00.000"}, {"2031-06-02T08:00:00.000", "2031-06-02T08:00:00.000"}});

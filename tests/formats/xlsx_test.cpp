@@ -167,6 +167,57 @@ TEST(Xlsx, ChoosesTheFirstVisibleSheetOrTheOneNamed) {
   EXPECT_EQ(open_source(file, {}, {})->sheet(), "New");
 }
 
+/// Enough rows for several chunks, with `odd` in the place of two of them. `{0}` is a row's number.
+std::string many_rows(
+    std::string_view odd,
+    std::string_view plain =
+        "<row r='{0}'><c><v>{0}</v></c><c t='inlineStr'><is><t>a &amp;\r\n\u00e9</t></is></c></row>") {
+  std::string rows;
+  for (int row = 1; row <= 20'000; ++row) rows += fmt::format(fmt::runtime(row % 9000 == 0 ? odd : plain), row);
+  return rows;
+}
+
+TEST(Xlsx, ReadsALargeSheetAsItReadsASmallOne) {
+  const std::string in_comment = "<!--" + repeated("<row r='1000000'><c><v>7</v></c></row>", 40'000) + "-->";
+  const std::string in_text = repeated("<row r='1000000'><c><v>7</v></c></row>", 40'000);
+  const std::vector<std::pair<std::string, std::string>> odd_rows{
+      {"<row r='{0}'><c t='str'><v>&#233;&#10;</v></c></row>", "\u00e9\n|"},
+      {"<row><c/><c><v>1</v></c></row>", "|sheet(1)"},
+      {"<x:row r='{0}'> <x:c t='str'><x:v> </x:v></x:c><x:c><x:v>2</x:v></x:c> </x:row >", " |sheet(2)"},
+      {in_comment + "<row r='{0}'><c><v>3</v></c></row>", "sheet(3)|"},
+      {"<row r='{0}'><c t='str'><v><![CDATA[" + in_text + "]]></v></c></row>", in_text + '|'}};
+  for (const auto& [odd, cells] : odd_rows) {
+    const Lines lines = read_all("in.xlsx", zipped(workbook_of(many_rows(odd))), {.columns = {"a", "b"}});
+    ASSERT_EQ(lines.size(), 20'001);
+    for (std::size_t row = 1; row < lines.size(); ++row) {
+      const std::string plain = fmt::format("sheet({})|a &\n\u00e9", row);
+      ASSERT_TRUE(lines[row] == fmt::format("{}: {}", row, row % 9000 == 0 ? cells : plain))
+          << lines[row].substr(0, 99);
+    }
+  }
+  const std::string_view unnumbered = "<row><c><v>{0}</v></c></row>";
+  EXPECT_EQ(read_all("in.xlsx", zipped(workbook_of(many_rows(unnumbered, unnumbered)))).back(), "20000: sheet(20000)");
+}
+
+TEST(Xlsx, RefusesDamageDeepInALargeSheet) {
+  for (const char* cell : {"<c t='str'><v>a&#0;b</v></c>", "<c t='str'><v>&nbsp;</v></c>", "<c t='str'><v>\x01</v></c>",
+                           "<c t='str'><v>\xE9</v></c>", "<c><v>1</c></v>", "<c t='s'><v>0</v></c>"}) {
+    EXPECT_THAT(refusal_of_rows(many_rows(std::string("<row r='{0}'>") + cell + "</row>")),
+                says("exit 3, line 9000", "damaged"))
+        << cell;
+  }
+  EXPECT_THAT(refusal_of_rows(many_rows("<row r='5'><c><v>1</v></c></row>")),
+              says("exit 3, line 8999", "out of order"));
+}
+
+TEST(Xlsx, NamesAnotherSheetIfTheFirstIsEmpty) {
+  Parts parts = workbook_of("<row><c/></row>");
+  parts["book/b.xml"] = sheet_of("<row><c t='str'><v>k</v></c></row>");
+  parts["book/main.xml"] = R"(<workbook><sheet name="Cover" r:id="a"/><sheet name="Rows" r:id="b"/></workbook>)";
+  EXPECT_THAT(refusal_of("in.xlsx", zipped(parts)),
+              says(R"(exit 3, line 0: the first sheet, "Cover", is empty)", R"("Rows")"));
+}
+
 TEST(Xlsx, RefusesDamage) {
   const std::string header = "<row r='1'><c><v>1</v></c></row>";
   EXPECT_THAT(refusal_of_rows(""), says("exit 3", "empty"));

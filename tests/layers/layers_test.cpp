@@ -132,7 +132,7 @@ TEST(Layers, OnlyTheOptionsKnowTheModes) {
 TEST(Layers, OnlyTheAppsHandleSignalsAndOnlyOneClassStartsProcesses) {
   EXPECT_EQ(folders_with("::signalfd("), std::set<std::string>{"apps/common"});
   EXPECT_EQ(folders_with("::posix_spawn("), std::set<std::string>{"core/base"});
-  EXPECT_EQ(folders_with("::fork("), std::set<std::string>{});
+  EXPECT_EQ(folders_with("::fork("), std::set<std::string>{"core/base"});
 }
 
 }  // namespace

@@ -29,6 +29,8 @@ class DistinctRows final : public RowStream {
     return row;
   }
 
+  std::string_view last_key() const { return last_key_; }
+
  private:
   MergeReader sorted_;
   std::string last_key_;
@@ -116,9 +118,16 @@ class LookUp {
   SpoolRuns find_keys(const SpoolRuns& keys) {
     Sorter found = make_sorter();
     DistinctRows distinct(context_->spool, keys);
+    bool may_be_rounded = false;
+    for (std::size_t i = 0; i < plan_->key_size; ++i) may_be_rounded |= plan_->may_be_dumped_rounded(i);
     reader_->look_up(distinct, [&](std::span<const Value> values, std::string_view address) {
       const Row* row = rows_.make(values, address);
       if (row == nullptr) return;
+      if (may_be_rounded && order_of(row->key) != distinct.last_key()) {  // Another key may find this row too.
+        spellings_.rows.add({.key = order_.view(), .cells = encode_cells(cells_, values.first(plan_->key_size))});
+        ++spellings_.count;
+        return;
+      }
       rows_.add(*row);
       found.add({.key = order_of(row->key)});
     });

@@ -9,6 +9,7 @@
 #include "core/plan/plan.h"
 #include "core/rows/look_alikes.h"
 #include "workers/steps/key_index.h"
+#include "workers/steps/lossy_dumps.h"
 #include "workers/steps/match_policy.h"
 #include "workers/steps/partitions.h"
 #include "workers/steps/replay.h"
@@ -24,6 +25,7 @@ class Matcher {
         traits_(&traits),
         policy_(context, plan, traits, result_),
         keys_(plan),
+        dumped_keys_(plan, traits),
         index_(context.budget.partition) {}
 
   void match(SpoolRuns records, const SpoolRuns& stored) {
@@ -67,21 +69,28 @@ class Matcher {
     });
 
     bool some_are_unnamed = false;
+    const auto conclude_row = [&](const Row& row, KeyIndex::Entry* entry) {
+      if (entry == nullptr) {
+        some_are_unnamed = true;
+        policy_.only_in_table(row);
+        return;
+      }
+      const Row record = index_.row(*entry);
+      if (++entry->paired == 2 && record.kind != RowKind::Placeholder) note_multiple_match(record);
+      entry->verdict = std::max(entry->verdict, policy_.paired(record, row));
+    };
+    SpoolWriter unnamed(context_->spool);  // They wait until the rows with the exact keys have had their turn.
     index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
       if (row.kind == RowKind::Closed) {  // These come last, so the verdict is known.
         if (entry != nullptr && entry->tally++ == 0) policy_.closed_later(index_.row(*entry), row, entry->verdict);
         return;
       }
       result_.live_rows += row.kind == RowKind::Stored && !policy_.is_marked(row) ? 1 : 0;
-      if (entry != nullptr) {
-        const Row record = index_.row(*entry);
-        if (++entry->paired == 2 && record.kind != RowKind::Placeholder) note_multiple_match(record);
-        entry->verdict = std::max(entry->verdict, policy_.paired(record, row));
-      } else {
-        some_are_unnamed = true;
-        policy_.only_in_table(row);
-      }
+      entry == nullptr&& dumped_keys_.may_differ() ? unnamed.add(row) : conclude_row(row, entry);
     });
+    for (SpoolReader rows = read(unnamed.finish()); const Row* row = rows.next();) {
+      conclude_row(*row, dumped_keys_.find(*row, index_, [](const KeyIndex::Entry& each) { return each.paired == 0; }));
+    }
 
     conclude_keys();
     if (some_are_unnamed && keys_.has_look_alikes() && plan_->rules.inserts()) find_look_alikes(stored);
@@ -155,6 +164,7 @@ class Matcher {
 
     for (const bool marked : {false, true}) {  // Live duplicate rows pair before soft-deleted ones.
       if (marked && !plan_->soft_delete) break;
+      SpoolWriter unpaired(context_->spool);
       index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
         if (policy_.is_marked(row) != marked) return;
         result_.live_rows += marked || row.kind != RowKind::Stored ? 0 : 1;
@@ -163,9 +173,10 @@ class Matcher {
           ++entry->paired;
           policy_.count(policy_.paired(index_.row(*entry), row));
         } else {
-          policy_.only_in_table(with_copies(row, entry));
+          dumped_keys_.may_differ() ? unpaired.add(row) : policy_.only_in_table(with_copies(row, entry));
         }
       });
+      pair_with_dumped_rows(unpaired.finish());
     }
 
     if (std::ranges::none_of(index_.entries(), [](const KeyIndex::Entry& entry) { return entry.tally > 0; })) return;
@@ -174,6 +185,20 @@ class Matcher {
       --entry->tally;
       policy_.only_in_file(with_copies(record, entry));
     });
+  }
+
+  void pair_with_dumped_rows(const SpoolRuns& stored) {
+    for (SpoolReader rows = read(stored); const Row* row = rows.next();) {
+      KeyIndex::Entry* entry =
+          dumped_keys_.find(*row, index_, [](const KeyIndex::Entry& each) { return each.tally > 0; });
+      if (entry == nullptr) {
+        policy_.only_in_table(with_copies(*row, index_.find(row->key)));
+        continue;
+      }
+      --entry->tally;
+      policy_.count(policy_.paired(index_.row(*entry), *row));
+      ++index_.insert({.key = row->key}).first->paired;  // It stays as a copy of its own values.
+    }
   }
 
   static Row with_copies(Row row, const KeyIndex::Entry* entry) {
@@ -187,6 +212,7 @@ class Matcher {
   Matched result_;
   MatchPolicy policy_;
   KeyEncoder keys_;
+  DumpedKeys dumped_keys_;
   KeyIndex index_;
 };
 
@@ -222,6 +248,7 @@ void Matched::add(const Matched& other, const Plan& plan) {
 
   unreadable_keys += other.unreadable_keys;
   trimmed += other.trimmed;
+  empty_texts_kept += other.empty_texts_kept;
   inserts_null_keys |= other.inserts_null_keys;
   if (!plan.newer) return;
   ValueComparer comparer(plan.timezone);

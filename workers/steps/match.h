@@ -34,6 +34,7 @@ struct Matched {
   // These two count as in a Split, but for the records that had literals.
   std::uint64_t unreadable_keys = 0;
   std::uint64_t trimmed = 0;
+  std::uint64_t empty_texts_kept = 0;  ///< Stored empty texts that an empty cell did not set to NULL.
 
   /// A new key has a NULL, so no unique index stops another writer from adding it too.
   bool inserts_null_keys = false;

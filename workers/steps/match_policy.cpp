@@ -7,6 +7,7 @@
 #include "core/plan/history.h"
 #include "core/plan/plan.h"
 #include "workers/steps/citation.h"
+#include "workers/steps/lossy_dumps.h"
 
 namespace upsert {
 
@@ -73,7 +74,9 @@ bool MatchPolicy::differs(std::size_t column, const Value& given, const Value& s
   if (plan_->soft_delete && plan_->soft_delete->column == column) return is_mark(stored);
   const ColumnType& type = plan_->columns[column].type();
   if (given.is_absent() || comparer_.same(type, given, stored)) return false;
-  return !(type.emulated && traits_->may_round_reals && is_rounding_of(given, stored));
+  if (!is_dump_of(plan_->columns[column], *traits_, given, stored)) return true;
+  result_->empty_texts_kept += given.is_null() ? 1 : 0;
+  return false;
 }
 
 Verdict MatchPolicy::paired(const Row& record, const Row& stored) {

@@ -42,6 +42,7 @@ RowBuilder::RowBuilder(const Plan& plan, std::span<const Spelling> spellings, co
     converters_.emplace_back(column.read_as(), spellings[converters_.size()], oracle);
     constants_.push_back(decode_cell(column.constant));
     json_constants_.push_back(column.absent_is_null ? Value::null() : constants_.back());
+    tells_null_from_empty_ |= !spellings[converters_.size() - 1].nulls.empty();
     has_null_markers_ |= is_key && !spellings[converters_.size() - 1].nulls.empty();
     has_rules_.push_back(
         !column.empty_means.empty() || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
@@ -139,6 +140,7 @@ bool RowBuilder::marker_needs(const Cell& cell, std::size_t column) const {
 [[gnu::always_inline]] inline bool RowBuilder::convert(const Cell& cell, std::size_t column,
                                                        const FieldRoutes& fields) {
   if (cell.kind == Cell::Kind::Absent) return true;
+  if (cell.kind != Cell::Kind::Bare) tells_null_from_empty_ |= cell.kind == Cell::Kind::Null || cell.text.empty();
   Converter& converter = converters_[column];
   if (!converter.convert(cell, values_[column])) return refuse_cell(cell, column);
   if (converter.may_be_literal()) add_literal(cell, column);

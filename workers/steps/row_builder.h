@@ -69,9 +69,10 @@ class RowBuilder {
   /// Whether a cell has been refused for an ambiguity that the rest of its file might settle.
   bool has_unsettled_cells() const { return has_unsettled_cells_ || filter_.has_unsettled_cells(); }
 
-  // These two describe the rows built so far.
+  // These three describe the rows built so far.
   const PresenceTally& presence() const { return presence_; }
   bool has_literals() const { return has_literals_; }
+  bool tells_null_from_empty() const { return tells_null_from_empty_; }
   /// The cells that were trimmed, in a load that has no match to count them.
   std::uint64_t trimmed() const { return trimmed_; }
 
@@ -120,6 +121,7 @@ class RowBuilder {
 
   PresenceTally presence_;
   bool has_literals_ = false;
+  bool tells_null_from_empty_ = false;
   std::uint64_t trimmed_ = 0;
   std::map<std::string, std::int64_t> keys_in_repeated_hours_;
 };

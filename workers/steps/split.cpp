@@ -38,6 +38,7 @@ void Split::add(const Split& other) {
   unreadable_keys += other.unreadable_keys;
   trimmed += other.trimmed;
   traits.has_literals |= other.traits.has_literals;
+  traits.tells_null_from_empty |= other.traits.tells_null_from_empty;
   if (good_rows == 0) traits.presence = other.traits.presence;
   for (std::size_t i = 0; i < traits.presence.size() && other.good_rows > 0; ++i) {
     if (traits.presence[i] != other.traits.presence[i]) traits.presence[i] = Presence::Sometimes;
@@ -87,6 +88,7 @@ void Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
 
 Split Splitter::finish() {
   split_.traits = {builder_.presence().result(), builder_.has_literals()};
+  split_.traits.tells_null_from_empty = builder_.tells_null_from_empty();
   split_.good_rows = builder_.presence().rows();
   split_.trimmed = builder_.trimmed();
   split_.partitions = partitioner_.finish();

@@ -83,7 +83,7 @@ class Splitter {
   /// Adds the record that follows those in `notes`.
   void add(const Record& record, const FieldRoutes& fields, const FileWatch& watch, FileNotes& notes);
 
-  /// Sets only `presence` and `has_literals` among the result's traits. The file's reader must set the others.
+  /// Sets only those of the result's traits that the cells show. The file's reader must set the others.
   Split finish();
 
  private:
