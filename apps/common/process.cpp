@@ -29,6 +29,7 @@ void prepare_process() {
   }
   // Left to itself, glibc raises this threshold, and then keeps large buffers after they are freed.
   ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  ::mallopt(M_TOP_PAD, 1 << 20);  // With less, the heap would shrink and grow again for every small file.
 }
 
 File watch_signals(std::initializer_list<int> signals) {

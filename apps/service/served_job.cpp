@@ -39,7 +39,7 @@ void ServedJob::share_memory() {
   if (!describe_database(job_.run.database).many_writers) {
     throw Failure(ErrorKind::Setup, "`parallel` needs PostgreSQL: SQLite has one writer at a time"_msg);
   }
-  const Resources least = Resources::choose(job_.run, 0);
+  const Resources least = Resources::choose(job_.run, 0, false);
   job_.run.memory = least.memory / parallel_;
   if (Budget::most_workers(*job_.run.memory) < least.workers) {
     throw Failure(ErrorKind::Setup, fmt::format("`memory` is too small for {} runs at once"_msg, parallel_),

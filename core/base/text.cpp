@@ -63,6 +63,7 @@ std::size_t count_characters(std::string_view text) {
 }
 
 std::string fold_unicode(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return ascii_lower(text);
   constexpr int kOptions = UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
   utf8proc_uint8_t* folded = nullptr;
   const utf8proc_ssize_t length =

@@ -35,11 +35,15 @@ class HeaderSearch {
       if (row == nullptr || (passed() && row->line > best_.line && reading != best_.reading)) return;
       if (row->line <= layout_.skip_rows.value_or(0) || std::ranges::none_of(row->cells, has_value)) continue;
       ++searched;
-      if (weigh(reading, *row)) return;
+      if (!weigh(reading, *row)) continue;
+      is_certain_ = searched == 1 && rank_.score > 1 && rank_.is_sound;
+      return;
     }
   }
 
   bool found() const { return best_.line != 0; }
+  /// The first row has several names, and all are columns. No other reading could do better.
+  bool is_certain() const { return is_certain_; }
   bool passed() const { return rank_.score > 0; }
   const std::string& defect() const { return defect_; }
   Header take() { return std::move(best_); }
@@ -81,13 +85,14 @@ class HeaderSearch {
   Header best_;
   Rank rank_;
   std::string defect_;
+  bool is_certain_ = false;
 };
 
 Header search_for_header(const File& file, std::span<const Reading> readings, const Layout& layout,
                          const HeaderTest& is_header) {
   HeaderSearch search(layout, is_header);
   std::exception_ptr first_failure;
-  for (std::size_t reading = 0; reading < readings.size(); ++reading) {
+  for (std::size_t reading = 0; reading < readings.size() && !search.is_certain(); ++reading) {
     try {
       search.search(reading, *readings[reading]());
     } catch (const Failure& failure) {

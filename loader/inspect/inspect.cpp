@@ -224,7 +224,7 @@ OptionGroups declare_inspect_options(InspectOptions& options) {
 
 Inspection inspect(const InspectOptions& options, const RunOptions& run, const Context& context) {
   const CancellationScope scope(context.cancellation);
-  const std::uint64_t memory = Budget::share(Resources::choose(run, 0).memory, 1, 0).cache;
+  const std::uint64_t memory = Budget::share(Resources::choose(run, 0, false).memory, 1, 0).cache;
   const std::vector<Part> parts = list_parts({options.file}, context.sources);
   if (parts.size() != 1) {
     throw Failure(ErrorKind::Setup,

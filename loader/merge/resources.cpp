@@ -62,12 +62,14 @@ CgroupLimits CgroupLimits::read(const fs::path& root) {
   return limits;
 }
 
-Resources Resources::choose(const RunOptions& run, std::uint64_t input_bytes, const CgroupLimits& limits) {
+Resources Resources::choose(const RunOptions& run, std::uint64_t input_bytes, bool has_server,
+                            const CgroupLimits& limits) {
   // A quarter of a container's limit is left for the page cache, through which the spool passes.
   const std::uint64_t memory =
       run.memory.value_or(std::min(kDefaultMemory, limits.memory.value_or(UINT64_MAX) / 4 * 3));
-  const std::size_t useful = std::min({allowed_cores(), limits.cores.value_or(SIZE_MAX),
-                                       Budget::most_workers(memory) / 2, input_bytes / kBytesForEachWorker + 1});
+  const std::size_t cores = std::min(allowed_cores(), limits.cores.value_or(SIZE_MAX));
+  const std::size_t useful = std::min({cores + (has_server && cores > 1 ? 1 : 0), Budget::most_workers(memory) / 2,
+                                       input_bytes / kBytesForEachWorker + 1});
   return {run.workers.value_or(std::max(useful, run.writers)), memory};
 }
 

@@ -22,8 +22,9 @@ struct Resources {
   std::size_t workers = 1;
   std::uint64_t memory = 0;
 
-  /// What `run` asks for, or else what suits the machine and `input_bytes` of files.
-  static Resources choose(const RunOptions& run, std::uint64_t input_bytes,
+  /// What `run` asks for, or else what suits the machine and `input_bytes` of files. If the database
+  /// `has_server`, the workers that read the table mostly wait for it, so there is one more worker than cores.
+  static Resources choose(const RunOptions& run, std::uint64_t input_bytes, bool has_server,
                           const CgroupLimits& limits = CgroupLimits::read());
 };
 

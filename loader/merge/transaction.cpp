@@ -65,7 +65,7 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySet
       retry_(retry),
       context_(&context),
       report_(&report),
-      resources_(Resources::choose(options, needs.input_bytes)) {
+      resources_(Resources::choose(options, needs.input_bytes, describe_database(options.database).many_writers)) {
   if (options.writers > 1 && !describe_database(options.database).many_writers) {
     throw Failure(ErrorKind::Setup, "`writers` needs PostgreSQL: SQLite has one writer at a time"_msg);
   }

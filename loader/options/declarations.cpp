@@ -345,7 +345,7 @@ OptionGroup declare_record_options(RunOptions& run) {
 OptionGroup declare_tuning_options(RunOptions& run) {
   return {
       "Tuning",
-      {{"workers", "N", "Worker processes. Default: the cores, or fewer for a small file.",
+      {{"workers", "N", "Worker processes. Default: about one for each core, or fewer for a small file.",
         [&](Text text) { run.workers = read_count(text, 1, kMostWorkers); }},
        {"writers", "N", "PostgreSQL connections that write at once. More than 1 gives up all-or-nothing.",
         [&](Text text) { run.writers = read_count(text, 1, kMostWorkers); }},

@@ -3,6 +3,7 @@
 #include <random>
 #include <regex>
 #include <set>
+#include <filesystem>
 
 #include "tests/behaviour/harness/delivery.h"
 #include "tests/behaviour/harness/load_test.h"
@@ -308,6 +309,8 @@ Texts forgotten_options(const std::string& help, std::string drawn) {
 TEST_P(Property, EveryOptionAndSourceGivesTheModelsCountsAndRows) {
   const unsigned first = number_from_environment("PROPERTY_SEED", 3001);
   std::string drawn = by_engine("--writers ", "");
+  launch.environment["PATH"] = std::filesystem::path(RCLONE).parent_path().string() + ":/usr/bin:/bin";
+  launch.environment[fmt::format("RCLONE_CONFIG_{}_TYPE", RandomDelivery::kStore)] = "local";
   for (unsigned seed = first; seed < first + number_from_environment("PROPERTY_ROUNDS", 150) && !HasFailure(); ++seed) {
     Scenario scenario(seed);
     const Counts counts = set_up(scenario).second;

@@ -1,7 +1,7 @@
 option(UPSERT_FUZZ "Link the fuzz targets with libFuzzer; the preset `fuzz` sets this and the flags it needs" OFF)
 
 # Without the option they are still compiled, so that they keep up with the code.
-foreach(subject IN ITEMS conversion csv json sheet)
+foreach(subject IN ITEMS conversion csv json sheet xml)
   set(target fuzz_${subject})
   if(UPSERT_FUZZ)
     add_executable(${target} ${subject}.cpp)

@@ -18,6 +18,7 @@ void test_input(std::string_view input) {
   if (const unsigned choice = take_choice(input, 12); choice < kDelimiters.size())
     layout.delimiter = kDelimiters.at(choice);
   layout.short_rows = take_choice(input, 2) == 1;
+  layout.guesses_header = take_choice(input, 4) == 1;
   const HeaderTest is_header = take_header_test(input);
   const File file = file_in_memory("in.csv", input);
   read_or_refuse([&] { return open_source(file, layout, is_header); });

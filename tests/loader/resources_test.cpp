@@ -46,11 +46,11 @@ TEST(CgroupLimits, MayBeAbsent) {
 
 TEST(Resources, StayWithinAContainerUnlessToldOtherwise) {
   const CgroupLimits limits{.cores = 1, .memory = 400U << 20U};
-  EXPECT_THAT(Resources::choose({}, 1U << 30U, limits), FieldsAre(1, 300U << 20U));
+  EXPECT_THAT(Resources::choose({}, 1U << 30U, true, limits), FieldsAre(1, 300U << 20U));
   RunOptions run;
   run.workers = 5;
   run.memory = 1U << 30U;
-  EXPECT_THAT(Resources::choose(run, 0, limits), FieldsAre(5, 1U << 30U));
+  EXPECT_THAT(Resources::choose(run, 0, true, limits), FieldsAre(5, 1U << 30U));
 }
 
 }  // namespace

@@ -74,9 +74,12 @@ void RandomDelivery::deliver_from_database() {
   open_sqlite(database)->execute(sql + "commit");
   if (draw(3, "--from-table r --from-db " + database)) return;
   if (draw(2, "--from-query 'select * from r order by rowid' --from-db " + database)) return;
-  const std::string workbook = folder_->path(name_ + "/r.xlsx");
-  run_program({upsert_executable(), "export", "--db", database, "--table", "r", "--to", workbook});
-  arguments += " " + workbook + " --sheet Sheet1";
+  // The Parquet helper is optional, and scripts/test reports its absence.
+  const bool has_parquet = std::filesystem::exists(std::string(upsert_executable()) + "-parquet");
+  const bool is_workbook = chance_.one_in(2) || !has_parquet;
+  const std::string exported = folder_->path(name_ + (is_workbook ? "/r.xlsx" : "/r.parquet"));
+  run_program({upsert_executable(), "export", "--db", database, "--table", "r", "--to", exported});
+  arguments += " " + exported + (is_workbook ? " --sheet Sheet1" : "");
 }
 
 void RandomDelivery::deliver_files(const std::string& extension,
@@ -99,7 +102,7 @@ void RandomDelivery::deliver_files(const std::string& extension,
   }
   if (!is_compressed && draw(5, fmt::format("{0}.zip/{0}/*.{1}", name_, extension))) {
     run_program({"python3", "-m", "zipfile", "-c", name_ + ".zip", name_}, {.folder = folder_->path()});
-  } else {
+  } else if (!draw(10, fmt::format("rclone:{}:{}/", kStore, folder_->path(name_)))) {
     arguments += " " + chance_.pick({name_, name_ + "/* --optional", fmt::to_string(fmt::join(names, " "))});
   }
 }

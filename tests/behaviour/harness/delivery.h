@@ -21,6 +21,9 @@ class RandomDelivery {
       "select seen, share, kind from t where (seen = '2026-03-01 09:30:00' and share = 0.5 and kind = 'std') is not "
       "true";
 
+  /// Some deliveries come through rclone from a store of this name, which must stand for the local disk.
+  static constexpr const char* kStore = "DISK";
+
   /// Writes the files into a new folder within `folder`.
   RandomDelivery(unsigned seed, const Scratch& folder, ModelRows records, bool has_key);
 
