@@ -1,8 +1,5 @@
-find_package(Threads REQUIRED)
-pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3>=3.37)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-find_package(SQLite3 3.37 REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq>=14)
 
@@ -52,5 +49,4 @@ add_library(upsert_dialects STATIC
   sqlite/users_sql.cpp
   sqlite/write_buffer.cpp
   sqlite/writer.cpp)
-target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE PkgConfig::sqlite PkgConfig::libpq Threads::Threads)
-target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE OpenSSL::Crypto SQLite::SQLite3 PkgConfig::libpq Threads::Threads)
+target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE OpenSSL::Crypto PkgConfig::sqlite PkgConfig::libpq Threads::Threads)

@@ -105,8 +105,7 @@ class ReplayChanges final : public EngineCommand {
     OptionGroup guards{"Guards",
                        {{"skip-conflicts", "", "Leave the rows that have changed since, and do the rest.",
                          [this](const std::string&) { replay_.skip_conflicts = true; }},
-                        {"cascade", "", "Allow deletes that cascade to other rows.",
-                         [this](const std::string&) { replay_.cascade = true; }}}};
+                        declare_cascade(replay_.cascade)}};
     if (replay_.direction == Direction::Undo) {
       guards.options.push_back({"other-database", "", "Allow a database other than the one that the load changed.",
                                 [this](const std::string&) { replay_.other_database = true; }});

@@ -19,7 +19,7 @@ namespace {
   out.advance_to(end);
 }
 
-/// A number that a double shares with its rounding to 15 digits. It keeps about ten digits. The slow rounding is needed
+/// Cuts a double to about ten digits, so that it hashes like its rounding to 15. That rounding is slow, and is needed
 /// only beside a whole number, or beside the place where the kept digits change.
 Value coarsened(const Value& number) {
   constexpr std::int64_t kStep = 1 << 20;
@@ -171,7 +171,7 @@ std::string KeyEncoder::likeness(std::span<const Value> values) {
   return std::string(likeness.view());
 }
 
-[[gnu::flatten]] bool KeyEncoder::hash_and_respell(std::span<const Value> values, Row& row) {
+[[gnu::flatten]] bool KeyEncoder::hash_and_canonicalise(std::span<const Value> values, Row& row) {
   LikenessHash hash;
   bool is_respelt = false;
   std::size_t next_folded = plan_->columns.size();
@@ -203,14 +203,14 @@ std::string KeyEncoder::likeness(std::span<const Value> values) {
 }
 
 void KeyEncoder::assign(std::span<const Value> values, Row& row) {
-  row.key = hash_and_respell(values, row) ? key_.view() : encode_cells(key_, values.first(plan_->key_size));
+  row.key = hash_and_canonicalise(values, row) ? key_.view() : encode_cells(key_, values.first(plan_->key_size));
 }
 
 [[gnu::flatten]] void KeyEncoder::encode(std::span<const Value> values, Row& row) {
   const std::size_t key_bytes = encode_cells(cells_, values.first(plan_->key_size)).size();
   append_cells(cells_, values.first(plan_->columns.size()).subspan(plan_->key_size));
   row.cells = cells_.view();
-  row.key = hash_and_respell(values, row) ? key_.view() : row.cells.substr(0, key_bytes);
+  row.key = hash_and_canonicalise(values, row) ? key_.view() : row.cells.substr(0, key_bytes);
 }
 
 }  // namespace upsert

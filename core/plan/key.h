@@ -37,7 +37,7 @@ class KeyEncoder {
 
  private:
   /// Sets the row's hash. Returns false if the key is just its values' cells, and otherwise puts the key in `key_`.
-  bool hash_and_respell(std::span<const Value> values, Row& row);
+  bool hash_and_canonicalise(std::span<const Value> values, Row& row);
   bool folds_letters(const Column& column) const;
   /// The result is valid until the next call.
   Value likeness_of_part(const Column& column, const Value& canonical);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/rows/cells.h"
 
 namespace upsert {
 
@@ -61,6 +62,19 @@ bool Plan::has_index_on_first(std::size_t width) const {
     }
     return found == width;
   });
+}
+
+bool Plan::is_mark(ValueComparer& comparer, const Value& value) const {
+  const PlanColumn& column = columns[soft_delete.value().column];
+  return value.has_content() && value != Value::text("") &&
+         !comparer.same(column.type(), value, decode_cell(column.constant));
+}
+
+bool Plan::key_may_be_dumped_rounded() const {
+  for (std::size_t i = 0; i < key_size; ++i) {
+    if (may_be_dumped_rounded(i)) return true;
+  }
+  return false;
 }
 
 bool Plan::needs_server() const {

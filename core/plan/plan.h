@@ -8,6 +8,7 @@
 #include <vector>
 #include "core/plan/rules.h"
 #include "core/rows/partitioner.h"
+#include "core/values/comparer.h"
 #include "core/values/condition.h"
 #include "core/values/table.h"
 
@@ -117,6 +118,10 @@ struct Plan {
   /// Whether an index starts with the key's first `width` columns, apart from columns that the scope fixes.
   bool has_index_on_first(std::size_t width) const;
 
+  bool is_mark_column(std::size_t column) const { return soft_delete && soft_delete->column == column; }
+  /// Whether `value`, in the column of the soft delete, says that its row is deleted.
+  bool is_mark(ValueComparer& comparer, const Value& value) const;
+
   /// Whether a key identifies a single row to write. That is false with a soft delete, which also writes to rows that
   /// the file does not name, and several of those rows may share a key.
   bool key_names_one_row() const { return !keyless && !multiple_matches && !soft_delete; }
@@ -139,8 +144,10 @@ struct Plan {
   /// Whether a key column's doubles must be recognised in SQLite's own dump, which has only 15 of their digits.
   bool may_be_dumped_rounded(std::size_t column) const {
     const ColumnType& type = columns[column].type();
-    return type.emulated && (type.type == Type::Real || (keyless && type.type == Type::Decimal));
+    return type.emulated && column >= group_size &&
+           (type.type == Type::Real || (keyless && type.type == Type::Decimal));
   }
+  bool key_may_be_dumped_rounded() const;
 
   /// Whether a new version takes this column's value from the old one, if the record has none.
   bool copies_to_versions(const Column& column) const;

@@ -11,7 +11,6 @@ namespace upsert {
 namespace {
 
 constexpr std::size_t kWidestPadding = 20;
-constexpr std::size_t kUuidLength = 36;
 
 bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 

@@ -10,6 +10,8 @@
 
 namespace upsert {
 
+inline constexpr std::size_t kUuidLength = 36;
+
 /// The likeness of `text`. It is equal, but for the case of ASCII letters, for texts that differ only in letter case,
 /// outer spaces, a final period, leading zeros, Unicode form, a `.0`, a spreadsheet's `'` or `="..."`, or a UUID's
 /// dashes. Letters outside ASCII are folded only if `folds_letters` is set, because that is the slow part. The result
@@ -18,7 +20,6 @@ std::string_view likeness_of(std::string_view text, bool folds_letters, Bytes& s
 
 /// A fast test: true means that `text`, if it is ASCII, is its own likeness.
 inline bool has_plain_ends(std::string_view text) {
-  constexpr std::size_t kUuidLength = 36;
   return text.size() > 1 && text.size() != kUuidLength && text.front() > '0' && text.front() != '=' &&
          text.back() > '.' && text[text.size() - 2] != '.';
 }

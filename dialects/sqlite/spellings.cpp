@@ -22,6 +22,11 @@ bool can_have_strays(const Column& column) {
   return column.exists && (column.type.holds_dates() || type == Type::TimeOfDay || type == Type::Boolean);
 }
 
+bool may_be_rounded(const Plan& plan, const Column& column) {
+  const std::size_t place = plan.find_column(column.name).value();
+  return column.exists && !plan.columns[place].scoped && plan.may_be_dumped_rounded(place);
+}
+
 bool starts_with_year(std::string_view text) {
   return text.size() > kYearAndDash && text[4] == '-' && std::ranges::all_of(text.substr(0, 4), is_digit);
 }
@@ -44,8 +49,7 @@ bool has_many_spellings(const Column& column) {
 SpellingFinder::SpellingFinder(Connection& connection, const Plan& plan, std::span<const Column> columns)
     : type_(columns.back().type),
       zone_is_utc_(plan.timezone == "UTC"),
-      finds_doubles_(type_.type == Type::Real && columns.back().exists &&
-                     !plan.columns[plan.find_column(columns.back().name).value()].scoped),
+      finds_doubles_(may_be_rounded(plan, columns.back())),
       comparer_(plan.timezone) {
   if (can_have_strays(columns.back()) || finds_doubles_) range_.emplace(connection, range_sql(plan.table, columns));
 }

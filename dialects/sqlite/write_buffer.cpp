@@ -28,7 +28,7 @@ struct BufferedFile : sqlite3_file {
   bool is_journal = false;
   bool is_in_wal_mode = false;
   /// Used only to request writeback. Closing it drops the process's locks on the file, so it is closed last.
-  std::optional<File> watched;
+  std::optional<File> writeback_file;
   Bytes pending;
   sqlite3_int64 start = 0;
   sqlite3_int64 not_written_back = 0;
@@ -51,8 +51,8 @@ struct BufferedFile : sqlite3_file {
 
   /// Writing back early leaves little for the sync to do.
   void start_writeback() {
-    if (!watched) watched.emplace(::open(name, O_RDONLY | O_CLOEXEC), "");
-    ::sync_file_range(watched->descriptor(), 0, start / kBlockSize * kBlockSize, SYNC_FILE_RANGE_WRITE);
+    if (!writeback_file) writeback_file.emplace(::open(name, O_RDONLY | O_CLOEXEC), "");
+    ::sync_file_range(writeback_file->descriptor(), 0, start / kBlockSize * kBlockSize, SYNC_FILE_RANGE_WRITE);
     not_written_back = 0;
   }
 
@@ -86,18 +86,25 @@ int flush_and_pass_on(sqlite3_file* file, Arguments... arguments) {
   return code != SQLITE_OK ? code : pass_on<Method>(file, arguments...);
 }
 
+/// SQLite would take a full disk for the failure of one statement, but the dropped pages may be an earlier one's. An
+/// I/O error ends the whole transaction.
+template <auto Method, typename... Arguments>
+int flush_and_read(sqlite3_file* file, Arguments... arguments) {
+  return BufferedFile::of(file).flush() != SQLITE_OK ? SQLITE_IOERR_WRITE : pass_on<Method>(file, arguments...);
+}
+
 using Methods = sqlite3_io_methods;
 
 // A later version would add memory-mapped reads, which would bypass the buffer.
 constexpr Methods kBufferedMethods{
     .iVersion = 2,
     .xClose = [](sqlite3_file* file) { return BufferedFile::of(file).close(); },
-    .xRead = flush_and_pass_on<&Methods::xRead>,
+    .xRead = flush_and_read<&Methods::xRead>,
     .xWrite = [](sqlite3_file* file, const void* bytes, int size,
                  sqlite3_int64 offset) { return BufferedFile::of(file).write(bytes, size, offset); },
     .xTruncate = flush_and_pass_on<&Methods::xTruncate>,
     .xSync = flush_and_pass_on<&Methods::xSync>,
-    .xFileSize = flush_and_pass_on<&Methods::xFileSize>,
+    .xFileSize = flush_and_read<&Methods::xFileSize>,
     .xLock = pass_on<&Methods::xLock>,
     .xUnlock = flush_and_pass_on<&Methods::xUnlock>,
     .xCheckReservedLock = pass_on<&Methods::xCheckReservedLock>,

@@ -92,7 +92,7 @@ class SheetReader final : public RowReader {
                                    std::cref(*context_), std::ref(chunk));
     }
     SheetChunk& next = *ahead_.front();
-    // A first row that has no number of its own was taken for row 1.
+    // If the first row has no number, the chunk has taken it for row 1, and the stream must parse it again.
     return next.is_parsed.get() && next.rows.ends.front().line > position_.line;
   }
 

@@ -19,7 +19,7 @@ bool has_only_named_entities(std::string_view xml) {
   return true;
 }
 
-/// An element holds its first text itself, if that comes before its children.
+/// With `parse_embed_pcdata`, the text before an element's first child is that element's `value`.
 class TreeWalk {
  public:
   explicit TreeWalk(XmlHandler& handler) : handler_(handler) {}
@@ -35,7 +35,7 @@ class TreeWalk {
  private:
   bool visit_element(pugi::xml_node element) {
     std::size_t count = 0;
-    // Each call into pugixml counts here, so the end shows by its empty name.
+    // An empty name ends the list, which saves a call into pugixml for each attribute.
     for (pugi::xml_attribute each = element.first_attribute(); *(attributes_.at(count) = each.name()) != '\0';
          each = each.next_attribute()) {
       if (++count + 1 == attributes_.size()) return false;

@@ -117,13 +117,20 @@ class Inspector {
     // A load refuses a column too many only beside a column too few.
     constexpr std::size_t kMostRenames = 5;
     unfilled.resize(std::min(unfilled.size(), kMostRenames));
+    const auto reference = std::ranges::find_first_of(table.parent_columns, unfilled, {}, &ParentColumn::column);
+    const std::string warning =
+        reference == table.parent_columns.end()
+            ? ""
+            : fmt::format(" {} holds another table's ids, so names or codes for it also need look-up",
+                          in_quotes(reference->column));
     for (const ColumnProfile& column : profile_.columns) {
       if (column.stored || unfilled.empty()) continue;
       std::vector<Setting> choices;
       choices.reserve(unfilled.size() + 2);
       for (const std::string& name : unfilled) choices.push_back({"rename", column.heading + '=' + name});
       choices.insert(choices.end(), {{"ignore", column.heading}, {"add-columns", ""}});
-      advice_.ask(fmt::format("the table has no column {}; where does it go?", in_quotes(column.heading)), choices);
+      advice_.ask(fmt::format("the table has no column {}; where does it go?{}", in_quotes(column.heading), warning),
+                  choices);
     }
   }
 
@@ -150,15 +157,22 @@ class Inspector {
     return best;
   }
 
-  /// The table's primary key, if the file has all its columns.
-  std::vector<std::string> usable_primary_key() const {
+  /// The table's primary key, or else another of its unique indexes, if the file has all the columns.
+  std::vector<std::string> declared_key() const {
     if (!subject_->table) return {};
-    std::vector<std::string> names;
-    for (const std::size_t place : subject_->table->primary_key) {
-      if (!file_has(subject_->table->columns[place])) return {};
-      names.push_back(subject_->table->columns[place].name);
+    const Table& table = *subject_->table;
+    std::vector<std::vector<std::size_t>> keys{table.primary_key};
+    for (const Index& index : table.indexes) {
+      if (index.unique) keys.push_back(index.columns);
     }
-    return names;
+    for (const std::vector<std::size_t>& key : keys) {
+      std::vector<std::string> names;
+      for (const std::size_t place : key) {
+        if (file_has(table.columns[place])) names.push_back(table.columns[place].name);
+      }
+      if (!key.empty() && names.size() == key.size()) return names;
+    }
+    return {};
   }
 
   void write_load(const std::vector<std::string>& found_key) {
@@ -168,8 +182,8 @@ class Inspector {
     std::vector<Setting>& load = result_.load;
     load = {{"file", without_passwords(options_->file)},
             {"table", options_->table.empty() ? table_name_for(result_.file) : options_->table}};
-    if (const std::vector<std::string> primary = usable_primary_key(); !primary.empty() || !found_key.empty()) {
-      load.push_back(key_setting(primary.empty() ? found_key : primary));
+    if (const std::vector<std::string> declared = declared_key(); !declared.empty() || !found_key.empty()) {
+      load.push_back(key_setting(declared.empty() ? found_key : declared));
     } else {
       std::vector<Setting> choices;
       std::ranges::transform(result_.keys, std::back_inserter(choices), key_setting);

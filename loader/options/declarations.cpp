@@ -288,7 +288,7 @@ OptionGroup declare_guards(LoadOptions& load) {
             [&](Text text) { load.expect_rows = read_count(text); }},
            {"whole", "", "The file is known to be whole, although its last line has no line end.",
             turn_on(load.layout.is_whole)},
-           {"cascade", "", "Allow deletes that cascade to other rows.", turn_on(load.cascade)}}};
+           declare_cascade(load.cascade)}};
 }
 
 }  // namespace
@@ -353,6 +353,10 @@ OptionGroup declare_tuning_options(RunOptions& run) {
         [&](Text text) { run.batch_size = read_count(text, 1); }},
        {"memory", "SIZE", "The most memory for all processes together. Default: 512M, or less in a small container.",
         [&](Text text) { run.memory = read_size(text); }}}};
+}
+
+Option declare_cascade(bool& cascade) {
+  return {"cascade", "", "Allow deletes that cascade to other rows.", turn_on(cascade)};
 }
 
 Option declare_only(std::vector<std::string>& names) {

@@ -22,6 +22,7 @@ OptionGroup declare_sql_options(RunOptions& run);
 OptionGroup with_variables(OptionGroup sql_options, RunOptions& run);
 
 OptionGroup declare_job_options(std::vector<Assignment>& variables);
+Option declare_cascade(bool& cascade);
 Option declare_only(std::vector<std::string>& names);
 
 /// The common, tuning, preview and record options, as `load` and a job file offer them.

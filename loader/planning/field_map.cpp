@@ -4,6 +4,7 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
+#include "loader/planning/key_choice.h"
 
 namespace upsert {
 
@@ -83,7 +84,8 @@ void FieldMap::route(std::size_t field, const std::string& name) {
   const std::optional<std::size_t> target = plan_columns_[*column];
   if (!target) return;
   const PlanColumn& planned = plan_->columns[*target];
-  if ((planned.constant.empty() || planned.scoped) && from_path_[*column] != PartColumn::Origin::FileName) {
+  const bool is_checked = planned.scoped || plan_->is_mark_column(*target);
+  if ((planned.constant.empty() || is_checked) && from_path_[*column] != PartColumn::Origin::FileName) {
     routes_.routes.push_back({field, *target});
     for (ConstantCell& constant : routes_.constants) {
       if (constant.column == *target) constant.own_field = field;
@@ -99,11 +101,30 @@ std::optional<std::size_t> FieldMap::field_of(const std::string& column) const {
 }
 
 void FieldMap::require(const std::string& column, std::string_view purpose) const {
-  if (!field_of(column) && !from_path_[names_.require(column, purpose)])
-    throw file_lacks_column(file_, field_names_, column, purpose);
+  if (!has(column, purpose)) throw file_lacks_column(file_, field_names_, column, purpose);
+}
+
+bool FieldMap::has(const std::string& column, std::string_view purpose) const {
+  return field_of(column) || from_path_[names_.require(column, purpose)];
+}
+
+// A table often has an id of its own, beside the unique columns that a file knows. Renaming one of those to the id
+// would match records with the wrong rows.
+void FieldMap::suggest_other_key(const std::vector<std::string>& file_key) const {
+  const Table& table = plan_->table;
+  const auto lacking = std::ranges::find_if(file_key, [&](const std::string& each) { return !has(each, "the key"); });
+  if (lacking == file_key.end() || !options_->key.empty()) return;
+  for (const Index& index : table.indexes) {
+    const auto is_in_file = [&](std::size_t column) { return has(table.columns[column].name, "the key"); };
+    if (!index.unique || index.columns.empty() || !std::ranges::all_of(index.columns, is_in_file)) continue;
+    refuse(file_lacks_column(file_, field_names_, *lacking, "the key").problems().front().message,
+           fmt::format("that is the table's primary key; to match by its other unique index, give {}",
+                       key_flag(table, index)));
+  }
 }
 
 void FieldMap::require_needed_fields(const std::vector<std::string>& file_key) const {
+  suggest_other_key(file_key);
   for (const std::string& column : file_key) require(column, "the key");
   for (const PlanColumn& column : std::span(plan_->columns).first(plan_->keyless ? 0 : plan_->key_size)) {
     if (column.constant.empty()) require(column.name(), "the key");  // Other files may have it from their folders.

@@ -35,6 +35,8 @@ class FieldMap {
   void find_tested_fields();
   void require_needed_fields(const std::vector<std::string>& file_key) const;
   [[noreturn]] void refuse(std::string message, std::string hint) const;
+  bool has(const std::string& column, std::string_view purpose) const;
+  void suggest_other_key(const std::vector<std::string>& file_key) const;
   void require(const std::string& column, std::string_view purpose) const;
 
   const Plan* plan_;

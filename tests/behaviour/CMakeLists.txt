@@ -2,7 +2,7 @@ find_program(PGBOUNCER pgbouncer PATHS /usr/sbin REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp)
 upsert_add_tests(behaviour_tests SOURCES ${sources} LIBRARIES upsert_test_support upsert_core SHARDS 4)
-target_compile_definitions(behaviour_tests PRIVATE PGBOUNCER="${PGBOUNCER}")
+target_compile_definitions(behaviour_tests PRIVATE PGBOUNCER="${PGBOUNCER}" RCLONE="${RCLONE}")
 # These files use no templates of their own, so nearly all their time goes to GoogleTest's, which a unit pays once.
 set_target_properties(behaviour_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(behaviour_tests upsert)

@@ -47,6 +47,7 @@ TEST_P(History, NothingHappensBeforeAKeysLatestTime) {
   expect_refusal("id,tier\n2,a\n", on(8), {4, {2}, {"2026-01-09"}});
   expect_load("id,tier\n1,a\n3,a\n", on(4), {.inserts = 1, .unchanged = 1});
   expect_load("id,tier\n2,a\n", on(9), {.inserts = 1});
+  expect_refusal("id,tier\n2,b\n", on(8), {4, {2}, {"2026-01-09"}});  // Once, although both of its versions are later.
 }
 
 TEST_P(History, AnEndMarkAndABooleanAreKeptInStep) {

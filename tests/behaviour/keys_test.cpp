@@ -21,6 +21,12 @@ TEST_P(Keys, OneOfSeveralUniqueIndexesIsNamedInTheHint) {
   expect_refusal("v,day,item no\na,1,1\n", "", {.exit = 2, .mentions = {"give --key 'day,item no'"}});
 }
 
+TEST_P(Keys, AUniqueIndexIsNamedIfTheFileLacksThePrimaryKey) {
+  db.execute("create table t(id int primary key default 1, code text unique, v text)");
+  expect_refusal("code,v\n7,a\n", "", {.exit = 3, .mentions = {"no column \"id\"", "give --key code"}});
+  expect_load("code,v\n7,a\n", "--key code", {.inserts = 1});
+}
+
 TEST_P(Keys, AreGivenByCommasRepeatsOrTheAlias) {
   db.execute("create table t(a int, b int, v text); insert into t values (1, 1, 'x')");
   for (const char* flags : {"--key a,b", "--key b --key a", "--primary-key A,B"}) {

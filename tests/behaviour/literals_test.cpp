@@ -100,6 +100,9 @@ TEST_P(Literals, AnEmptyCellKeepsEmptyTextUnlessTheFileTellsThemApart) {
     expect_load(fmt::format("k,s\n1,\n3,{}\n", last), fmt::format("--key k {}", flags), {.changed = 2});
     expect_rows("select s from t where k = 1", {"~"});
   }
+  db.execute(fill);
+  file = "in.jsonl";
+  expect_load("{\"k\": 1}\n{\"k\": 3, \"s\": \"x\"}\n", "--key k --absent null", {.changed = 1, .unchanged = 1});
 }
 
 TEST_P(Literals, AWorkbookWithoutCarriageReturnsChangesNothing) {
@@ -108,6 +111,20 @@ TEST_P(Literals, AWorkbookWithoutCarriageReturnsChangesNothing) {
   db.execute("update t set s = 'a\r\nb'");
   expect_success(run("load t.xlsx --table t --json"), {.changed = 1, .unchanged = 1});
   expect_load("k,s\n1,\"a\nb\"\n", "", {.changed = 1});
+}
+
+TEST_P(Literals, ADumpDoesNotBringSoftDeletedRowsBack) {
+  const std::string dump = "k,gone,since\n1,false,\n2,true,2030-01-01 00:00:00\n";
+  db.execute(
+      "create table t(k int primary key, gone boolean, since timestamp);"
+      "insert into t values (1, false, null), (2, true, '2030-01-01 00:00:00')");
+  const std::string truth = by_engine("1", "true");
+  for (const auto& [column, condition] : {std::pair{"gone", "gone=" + truth}, {"since", "since!="}}) {
+    const std::string flags = fmt::format("--mode sync --soft-delete {}", column);
+    expect_refusal(dump, flags, {3, {3}, {"--delete-when '" + condition + "'"}});
+    expect_load(dump, fmt::format("{} --delete-when {}", flags, condition), {.unchanged = 1, .skipped = 1});
+  }
+  expect_load("k,gone\n2,\n", "--soft-delete gone --delete-when gone=true", {.changed = 1});
 }
 
 TEST_P(Literals, AnEmptyKeyMayOnlyRepeatItsRow) {
@@ -169,6 +186,20 @@ TEST_P(SqliteLiterals, AnExactDoubleWinsOverARoundedOne) {
   db.execute("create table t(x real primary key, v int); insert into t values (0.1 + 0.2, 1), (0.3, 2)");
   expect_load("x,v\n0.3,5\n", "", {.changed = 1});
   expect_rows("select x = 0.3, v from t", {"0|1", "1|5"});
+}
+
+TEST_P(SqliteLiterals, AKeyThatIsTheRoundingOfTwoDoublesIsRefused) {
+  db.execute("create table t(x real primary key, v int); insert into t values (0.1 + 0.2, 1), (0.3000000000000001, 2)");
+  expect_refusal("x,v\n0.3,1\n", "--mode sync", {4, {2}, {"--multiple-matches"}});
+  db.execute("update t set x = 0.3 where v = 2");
+  expect_refusal("x,v\n0.3,1\n0.3,2\n", "--mode sync", {4, {}, {"--multiple-matches"}});
+}
+
+TEST_P(SqliteLiterals, ARoundedKeyCannotPrecedeItsHistory) {
+  db.execute(
+      "create table t(x real, v int, since date, until date);"
+      "insert into t values (0.1 + 0.2, 1, '2020-01-01', '2021-01-01')");
+  expect_refusal("x,v\n0.3,2\n", "--key x --history since,until --as-of 2020-06-01", {4, {2}, {"2021-01-01"}});
 }
 
 TEST_P(SqliteLiterals, BytesGoWhereBlobsAre) {

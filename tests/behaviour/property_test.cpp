@@ -1,9 +1,9 @@
 // Random tables, files, modes, column roles, worker counts and batch sizes, held against the model.
 #include <fmt/ranges.h>
+#include <filesystem>
 #include <random>
 #include <regex>
 #include <set>
-#include <filesystem>
 
 #include "tests/behaviour/harness/delivery.h"
 #include "tests/behaviour/harness/load_test.h"

@@ -149,6 +149,16 @@ TEST_P(InspectFile, KeepsTheFilesTextOutOfTheTerminalAndTheJobsSyntax) {
   expect_rows("select count(*) from t", {"2"});
 }
 
+TEST_P(InspectFile, PrefersAUniqueIndexToAKeyByChance) {
+  db.execute("create table t(id int primary key, mark text unique, born date)");
+  EXPECT_THAT(inspect_in_text("mark,born\nM1,1980-01-02\nM2,1975-05-06\n").out, HasSubstr("key = \"mark\""));
+}
+
+TEST_P(InspectFile, WarnsOfARenameIntoAForeignKey) {
+  db.execute("create table p(id int primary key); create table t(k int primary key, p_id int references p(id))");
+  EXPECT_THAT(inspect_in_text("k,code\n1,007\n").out, HasSubstr("look-up"));
+}
+
 TEST_P(InspectFile, RefusesWhatItCannotRead) {
   folder.write("a.csv", "");
   folder.write("b.csv", "k\n1\n");

@@ -1,5 +1,3 @@
-find_program(RCLONE rclone HINTS ${PROJECT_SOURCE_DIR}/.cache/rclone/bin)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 upsert_add_tests(sources_tests SOURCES ${sources} ../behaviour/harness/load_test.cpp
   LIBRARIES upsert_test_support upsert_sources SHARDS 2)

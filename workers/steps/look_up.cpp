@@ -118,8 +118,7 @@ class LookUp {
   SpoolRuns find_keys(const SpoolRuns& keys) {
     Sorter found = make_sorter();
     DistinctRows distinct(context_->spool, keys);
-    bool may_be_rounded = false;
-    for (std::size_t i = 0; i < plan_->key_size; ++i) may_be_rounded |= plan_->may_be_dumped_rounded(i);
+    const bool may_be_rounded = plan_->key_may_be_dumped_rounded();
     reader_->look_up(distinct, [&](std::span<const Value> values, std::string_view address) {
       const Row* row = rows_.make(values, address);
       if (row == nullptr) return;

@@ -1,10 +1,11 @@
 #include "workers/steps/lossy_dumps.h"
 
-#include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <string>
 
 #include "core/values/comparer.h"
+
+#include <boost/algorithm/string/replace.hpp>
 
 namespace upsert {
 
@@ -12,19 +13,18 @@ bool is_dump_of(const PlanColumn& column, const FileTraits& traits, const Value&
   if (!column.constant.empty()) return false;
   if (stored == Value::text("")) return given.is_null() && !traits.tells_null_from_empty;
   if (stored.kind == Value::Kind::Text && given.kind == Value::Kind::Text) {
-    const auto is_kept = [](char c) { return c != '\r'; };
-    return traits.may_drop_carriage_returns &&
-           std::ranges::equal(stored.bytes | std::views::filter(is_kept), given.bytes);
+    return traits.may_drop_carriage_returns && stored.bytes.size() > given.bytes.size() &&
+           boost::replace_all_copy(std::string(stored.bytes), "\r\n", "\n") == given.bytes;
   }
   return column.type().emulated && traits.may_round_reals && is_rounding_of(given, stored);
 }
 
-// Where there is a key, empty text for NULL is a look-alike, which the user must settle.
+// Only a load with no key pairs empty text with NULL. One with a key reports them as look-alikes.
 DumpedKeys::DumpedKeys(const Plan& plan, const FileTraits& traits)
-    : plan_(&plan), traits_(&traits), may_differ_(plan.keyless && !traits.tells_null_from_empty) {
-  for (std::size_t i = 0; i < plan.key_size; ++i)
-    may_differ_ |= traits.may_round_reals && plan.may_be_dumped_rounded(i);
-}
+    : plan_(&plan),
+      traits_(&traits),
+      may_differ_((plan.keyless && !traits.tells_null_from_empty) ||
+                  (traits.may_round_reals && plan.key_may_be_dumped_rounded())) {}
 
 // SQLite may round a double the wrong way if it is next to a tie. So the doubles are tried once as they are, and then
 // nudged up and down.

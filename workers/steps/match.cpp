@@ -65,35 +65,51 @@ class Matcher {
   void match_keys(const SpoolRuns& records, const SpoolRuns& stored) {
     index_.insert_each(in_file_order(records), [&](const Row& record, KeyIndex::Entry& entry, bool is_new) {
       if (is_new) return;
+      entry.may_be_rounded = true;  // A dump repeats a key if several doubles round to it.
       if (const auto winner = policy_.repeated(index_.row(entry), record)) index_.replace(entry, *winner);
     });
-
-    bool some_are_unnamed = false;
-    const auto conclude_row = [&](const Row& row, KeyIndex::Entry* entry) {
-      if (entry == nullptr) {
-        some_are_unnamed = true;
-        policy_.only_in_table(row);
-        return;
-      }
-      const Row record = index_.row(*entry);
-      if (++entry->paired == 2 && record.kind != RowKind::Placeholder) note_multiple_match(record);
-      entry->verdict = std::max(entry->verdict, policy_.paired(record, row));
-    };
-    SpoolWriter unnamed(context_->spool);  // They wait until the rows with the exact keys have had their turn.
+    has_missing_rows_ = false;
+    SpoolWriter waiting(
+        context_->spool);  // A row that has a record's exact key goes before one that only rounds to it.
     index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
-      if (row.kind == RowKind::Closed) {  // These come last, so the verdict is known.
-        if (entry != nullptr && entry->tally++ == 0) policy_.closed_later(index_.row(*entry), row, entry->verdict);
-        return;
+      if (dumped_keys_.may_differ() && (entry == nullptr || row.kind == RowKind::Closed)) {
+        waiting.add(row);
+      } else {
+        conclude_row(row, entry);
       }
-      result_.live_rows += row.kind == RowKind::Stored && !policy_.is_marked(row) ? 1 : 0;
-      entry == nullptr&& dumped_keys_.may_differ() ? unnamed.add(row) : conclude_row(row, entry);
     });
-    for (SpoolReader rows = read(unnamed.finish()); const Row* row = rows.next();) {
-      conclude_row(*row, dumped_keys_.find(*row, index_, [](const KeyIndex::Entry& each) { return each.paired == 0; }));
+    for (SpoolReader rows = read(waiting.finish()); const Row* row = rows.next();) {
+      KeyIndex::Entry* entry = index_.find(row->key);
+      conclude_row(*row, entry != nullptr ? entry : find_rounded_key(*row));
     }
-
     conclude_keys();
-    if (some_are_unnamed && keys_.has_look_alikes() && plan_->rules.inserts()) find_look_alikes(stored);
+    if (has_missing_rows_ && keys_.has_look_alikes() && plan_->rules.inserts()) find_look_alikes(stored);
+  }
+
+  KeyIndex::Entry* find_rounded_key(const Row& stored) {
+    const auto is_free = [](const KeyIndex::Entry& each) { return each.paired == 0 || each.may_be_rounded; };
+    KeyIndex::Entry* entry = dumped_keys_.find(stored, index_, is_free);
+    if (entry != nullptr) entry->may_be_rounded = true;
+    return entry;
+  }
+
+  /// `entry` is the record that has the key of `stored`, or null. Its `tally` says whether it was reported as late.
+  void conclude_row(const Row& stored, KeyIndex::Entry* entry) {
+    if (stored.kind == RowKind::Closed) {  // These come last, so the verdict is known.
+      if (entry != nullptr && entry->tally++ == 0) policy_.closed_later(index_.row(*entry), stored, entry->verdict);
+      return;
+    }
+    result_.live_rows += stored.kind == RowKind::Stored && !policy_.is_marked(stored) ? 1 : 0;
+    if (entry == nullptr) {
+      has_missing_rows_ = true;
+      policy_.only_in_table(stored);
+      return;
+    }
+    const Row record = index_.row(*entry);
+    if (++entry->paired == 2 && record.kind != RowKind::Placeholder) note_multiple_match(record);
+    const std::uint64_t late_changes = result_.late_changes.count;
+    entry->verdict = std::max(entry->verdict, policy_.paired(record, stored));
+    entry->tally += result_.late_changes.count - late_changes;
   }
 
   void conclude_keys() {
@@ -197,7 +213,7 @@ class Matcher {
       }
       --entry->tally;
       policy_.count(policy_.paired(index_.row(*entry), *row));
-      ++index_.insert({.key = row->key}).first->paired;  // It stays as a copy of its own values.
+      ++index_.insert({.key = row->key}).first->paired;  // So that `copies` counts the row under its own key.
     }
   }
 
@@ -214,6 +230,7 @@ class Matcher {
   KeyEncoder keys_;
   DumpedKeys dumped_keys_;
   KeyIndex index_;
+  bool has_missing_rows_ = false;  ///< The current partition has a stored row that no record names.
 };
 
 }  // namespace

@@ -71,7 +71,7 @@ std::weak_ordering MatchPolicy::compare_newer(std::span<const Value> left, std::
 }
 
 bool MatchPolicy::differs(std::size_t column, const Value& given, const Value& stored) {
-  if (plan_->soft_delete && plan_->soft_delete->column == column) return is_mark(stored);
+  if (plan_->is_mark_column(column)) return plan_->is_mark(comparer_, stored);
   const ColumnType& type = plan_->columns[column].type();
   if (given.is_absent() || comparer_.same(type, given, stored)) return false;
   if (!is_dump_of(plan_->columns[column], *traits_, given, stored)) return true;
@@ -250,13 +250,7 @@ void MatchPolicy::remove(const Row* marker, const Row& stored) {
 bool MatchPolicy::is_marked(const Row& stored) {
   if (!plan_->soft_delete) return false;
   decode_cells(stored.cells, old_);
-  return is_mark(old_[plan_->soft_delete->column]);
-}
-
-bool MatchPolicy::is_mark(const Value& value) {
-  const PlanColumn& column = plan_->columns[plan_->soft_delete->column];
-  return value.has_content() && value != Value::text("") &&
-         !comparer_.same(column.type(), value, decode_cell(column.constant));
+  return plan_->is_mark(comparer_, old_[plan_->soft_delete->column]);
 }
 
 void MatchPolicy::finish() {

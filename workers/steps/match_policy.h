@@ -53,7 +53,6 @@ class MatchPolicy {
   /// Compares the load's time with the start of the version in `old_`, and notes a finding if the version is later.
   std::weak_ordering compare_with_version(const Row* record, const Row& stored);
   void note_late_change(const Row* record, const Row& stored, const Value& time);
-  bool is_mark(const Value& value);
   bool is_blank(const Row& stored);
   void note_cut_value(const Row& record);
   std::weak_ordering compare_newer(std::span<const Value> left, std::span<const Value> right);

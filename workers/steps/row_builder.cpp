@@ -42,10 +42,12 @@ RowBuilder::RowBuilder(const Plan& plan, std::span<const Spelling> spellings, co
     converters_.emplace_back(column.read_as(), spellings[converters_.size()], oracle);
     constants_.push_back(decode_cell(column.constant));
     json_constants_.push_back(column.absent_is_null ? Value::null() : constants_.back());
-    tells_null_from_empty_ |= !spellings[converters_.size() - 1].nulls.empty();
+    tells_null_from_empty_ |= column.absent_is_null || !spellings[converters_.size() - 1].nulls.empty();
     has_null_markers_ |= is_key && !spellings[converters_.size() - 1].nulls.empty();
-    has_rules_.push_back(
-        !column.empty_means.empty() || column.scoped || column.column.is_id || column.type().is_json ? 1 : 0);
+    has_rules_.push_back(plan.is_mark_column(converters_.size() - 1) || !column.empty_means.empty() || column.scoped ||
+                                 column.column.is_id || column.type().is_json
+                             ? 1
+                             : 0);
   }
 }
 
@@ -189,6 +191,7 @@ void RowBuilder::add_literal(const Cell& cell, std::size_t column) {
 }
 
 bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const FieldRoutes& fields) {
+  if (plan_->is_mark_column(column)) return is_live(column);
   const PlanColumn& planned = plan_->columns[column];
   const bool is_text = cell.kind == Cell::Kind::Bare || (cell.kind == Cell::Kind::Quoted && values_[column].is_null());
   if (!planned.empty_means.empty() && is_text && trim(cell.text).empty()) {
@@ -229,6 +232,19 @@ void RowBuilder::read_json_string(std::string_view text, std::size_t column) {
                          .column = column.name});
   }
   return problems_.size() == problems_before;
+}
+
+// A record clears its row's mark, so one that carries a mark itself would bring a deleted row back.
+bool RowBuilder::is_live(std::size_t column) {
+  const Value given = std::exchange(values_[column], constants_[column]);
+  if (!plan_->is_mark(comparer_, given)) return true;
+  const std::string& name = plan_->columns[column].name();
+  problems_.push_back(
+      {.message = in_quotes(to_text(given)) + " marks the record as deleted, but loading it would clear that mark",
+       .hint = fmt::format("give `delete-when` '{}{}' to delete such records' rows, or `ignore` '{}' to load them"_msg,
+                           name, constants_[column].is_null() ? "!=" : '=' + to_text(given), name),
+       .column = name});
+  return false;
 }
 
 bool RowBuilder::is_in_scope(std::size_t column) {

@@ -85,6 +85,7 @@ class RowBuilder {
   void add_literal(const Cell& cell, std::size_t column);
   bool apply_column_rules(const Cell& cell, std::size_t column, const FieldRoutes& fields);
   void read_json_string(std::string_view text, std::size_t column);
+  bool is_live(std::size_t column);
   bool is_in_scope(std::size_t column);
   bool check_bounds();
   bool check_absent_key_fields();
