@@ -90,6 +90,14 @@ double size_of(const Value& number) {
   return std::abs(number.kind == Value::Kind::Real ? number.as_real() : static_cast<double>(number.number));
 }
 
+bool mostly_counts_midnights(const TimeForm& form, std::span<const Value> stored) {
+  Vote<bool> is_midnight;
+  for (const Value& value : stored) {
+    if (size_of(value) > 1) is_midnight.add(form.micros_of_count(value.number).value_or(1) % kMicrosPerDay == 0);
+  }
+  return is_midnight.winner() == true;
+}
+
 /// Tallies what the stored texts show of their column's TimeForm.
 struct TimeVotes {
   Vote<bool> date_alone;
@@ -154,11 +162,7 @@ void TimeForm::follow_stored(std::span<const Value> stored) {
   }
   if (holds_numbers.winner() == true) {
     *this = {.count = count_of_size(greatest), .date_alone = false, .has_clock = true};
-    Vote<bool> is_midnight;
-    for (const Value& value : stored) {
-      if (size_of(value) > 1) is_midnight.add(micros_of_count(value.number).value_or(1) % kMicrosPerDay == 0);
-    }
-    holds_utc_days = is_midnight.winner() == true;
+    holds_utc_days = mostly_counts_midnights(*this, stored);
     return;
   }
   if (votes.date_alone.winner()) date_alone = votes.date_alone.winner();

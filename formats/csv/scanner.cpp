@@ -1,5 +1,6 @@
 #include "formats/csv/scanner.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "formats/common/header_search.h"
@@ -73,7 +74,7 @@ bool CsvScanner::scan_row() {
     if (count < kUsualCells - 1) {
       ++count;
     } else if (count < kMaxColumns || (count == kMaxColumns && has_value(cell))) {
-      if (++count == cells_.size()) cells_.resize(2 * count);
+      cells_.resize(std::max(cells_.size(), ++count + 1));
       cells = cells_.data();
     }
     if (end == text.size() || text[end] != delimiter) break;
