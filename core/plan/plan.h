@@ -144,8 +144,7 @@ struct Plan {
   /// Whether a key column's doubles must be recognised in SQLite's own dump, which has only 15 of their digits.
   bool may_be_dumped_rounded(std::size_t column) const {
     const ColumnType& type = columns[column].type();
-    return type.emulated && column >= group_size &&
-           (type.type == Type::Real || (keyless && type.type == Type::Decimal));
+    return type.emulated && (type.type == Type::Real || (keyless && type.type == Type::Decimal));
   }
   bool key_may_be_dumped_rounded() const;
 

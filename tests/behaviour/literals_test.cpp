@@ -182,6 +182,18 @@ TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesInAKey) {
   expect_rows("select x = 0.1 + 0.2 from t where v = 9 and y = 1", {"1"});
 }
 
+TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesInABareScope) {
+  db.execute("create table t(g real, k int, v int); insert into t values (0.1 + 0.2, 1, 0), (0.1 + 0.2, 2, 0)");
+  const std::string flags = " --scope g --mode sync";
+  expect_load("g,k,v\n0.3,1,0\n0.3,2,0\n", flags, {.unchanged = 2});
+  expect_load("g,k,v\n0.3,1,0\n0.3,2,5\n", "--key k" + flags, {.changed = 1, .unchanged = 1});
+
+  // In a large table the groups are looked up. A value that only rounds to the file's loses no rows.
+  db.execute("insert into t select n, 1, 0 from " + numbers_to(60'000) + "; create unique index i on t(g, k); analyze");
+  expect_load("g,k,v\n0.3,1,7\n", "--key k" + flags, {.changed = 1});
+  expect_rows("select g = 0.1 + 0.2, k, v from t where g < 1", {"1|1|7", "1|2|5"});
+}
+
 TEST_P(SqliteLiterals, AnExactDoubleWinsOverARoundedOne) {
   db.execute("create table t(x real primary key, v int); insert into t values (0.1 + 0.2, 1), (0.3, 2)");
   expect_load("x,v\n0.3,5\n", "", {.changed = 1});
