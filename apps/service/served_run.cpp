@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/json/parse.hpp>
 #include <filesystem>
+#include <utility>
 
 #include "apps/common/process.h"
 #include "apps/service/advice.h"
@@ -82,10 +83,14 @@ class ServedRun final : public Reviewer {
 
   RunOptions run_options() const {
     RunOptions options = request_->options;
+    if (!label_->undoes.empty()) {  // Both would record the load a second time.
+      options.changes.reset();
+      options.log_table.reset();
+    }
     if (label_->is_dry_run) {
       options.intent = Intent::DryRun;
       options.show = std::max(options.show, kReportedChanges);
-      options.changes.reset();
+      options.withholds_changes = std::exchange(options.changes, std::nullopt).has_value();
     }
     return options;
   }
@@ -112,12 +117,7 @@ class ServedRun final : public Reviewer {
   Report replay(const Context& context) {
     Replay replay{.run = run_options(), .file = input_.name()};
     replay.run.writers = 1;
-    if (!label_->undoes.empty()) {
-      replay.direction = Direction::Undo;
-      // Both would record the load a second time.
-      replay.run.changes.reset();
-      replay.run.log_table.reset();
-    }
+    if (!label_->undoes.empty()) replay.direction = Direction::Undo;
     Report report = run_replay(replay, context);
     refer_to_upload(report);
     return report;

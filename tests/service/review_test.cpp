@@ -174,5 +174,12 @@ TEST_P(ReviewOfAView, OffersNoUndoThatWouldLoseHiddenColumns) {
   expect_answer(undo(apply(preview("k\n1\n")).report().at("/id")), 409, {"not all that it changed was recorded"});
 }
 
+TEST_P(ReviewOfAView, RefusesAPreviewWhoseCommitTheChangesFileWouldRefuse) {
+  db.execute("create view keys as select k from t");
+  serve("", "changes = 'changes/'\n[[load]]\nname = 't'\ntable = 'keys'\nkey = ['k']\nmode = 'sync'\n");
+  expect_answer(post("/loads/t?file=in.csv&dry_run=true", "k\n1\n"), 409,
+                {"an undo could not bring back the row with k 2"});
+}
+
 }  // namespace
 }  // namespace upsert::test
