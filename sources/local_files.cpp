@@ -88,10 +88,9 @@ std::vector<Entry> list_path(const std::string& path) {
 
 std::vector<Entry> list_matches(const std::string& pattern) {
   // The folders are counted, because escapes make the pattern longer than what it matches.
-  std::string_view fixed = pattern;
-  for (std::size_t i = 0; i < fixed.size(); i += fixed[i] == '\\' ? 2 : 1) {
-    if (is_glob(fixed.substr(i, 1))) fixed = fixed.substr(0, i);
-  }
+  std::size_t wildcard = 0;
+  while (wildcard < pattern.size() && !is_glob({&pattern[wildcard], 1})) wildcard += pattern[wildcard] == '\\' ? 2 : 1;
+  const std::string_view fixed = std::string_view(pattern).substr(0, wildcard);
   std::vector<Entry> entries;
   for (const std::string& path : expand_glob(pattern)) {
     std::size_t named_length = 0;
