@@ -155,7 +155,7 @@ class ServedRun final : public Reviewer {
   void merged(Transaction& transaction, const Merge& merge) override {
     if (!keeps_rows()) return;
     lister_.note_why_rejected(transaction.pool().spool(), merge.bad_rows());
-    if (!label_->is_dry_run) merge.preview(merge.written(), transaction.options().show);
+    if (!label_->is_dry_run) merge.preview(merge.written());
   }
 
   void refused(const Spool& spool, const SpoolRuns& bad_rows, const Feed& feed) override {

@@ -203,8 +203,9 @@ void Merge::verify() {
   if (expected && rows) verify_size(plan_.table, *expected, *rows);
 }
 
-void Merge::preview(const Changes& changes, std::size_t most) const {
-  if (transaction_->options().report) most = std::max(most, kReportedChanges);
+void Merge::preview(const Changes& changes) const {
+  const RunOptions& options = transaction_->options();
+  const std::size_t most = std::max(options.show, options.report ? kReportedChanges : 0);
   report_->preview = make_preview(transaction_->pool().spool(), plan_, changes, most, transaction_->memory(),
                                   transaction_->report().notices);
   reviewer().previewed(*transaction_, *this, changes);

@@ -58,8 +58,8 @@ class Merge {
   /// Throws a Failure unless the database confirms every write.
   void verify();
 
-  /// Puts the first `most` of `changes`, which are the matched or the written ones, in the report.
-  void preview(const Changes& changes, std::size_t most) const;
+  /// Puts the first of `changes`, which are the matched or the written ones, in the report: as many as the run shows.
+  void preview(const Changes& changes) const;
 
   Reviewer& reviewer() const;
   LoadReport& report() const { return *report_; }

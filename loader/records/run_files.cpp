@@ -78,9 +78,7 @@ void RunFiles::start_afresh() {
 }
 
 void RunFiles::preview(const Merge& merge) const {
-  if (options_->intent == Intent::Commit && !options_->report) return;
-  const std::size_t most = std::max(options_->show, options_->report ? kReportedChanges : 0);
-  merge.preview(merge.written(), most);
+  if (options_->intent != Intent::Commit || options_->report) merge.preview(merge.written());
 }
 
 const File& RunFiles::add_rejects(const std::string& path) {

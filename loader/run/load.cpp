@@ -87,9 +87,8 @@ void Load::guard(const std::function<void()>& check) const {
     check();
   } catch (const Failure& failure) {
     if (failure.kind() == ErrorKind::Guard || failure.kind() == ErrorKind::BadFile) refuse_bad_rows();
-    if (const RunOptions& run = transaction_->options();
-        failure.kind() == ErrorKind::Guard && run.intent != Intent::Commit) {
-      merge_.preview(merge_.matched().changes, run.show);
+    if (failure.kind() == ErrorKind::Guard && transaction_->options().intent != Intent::Commit) {
+      merge_.preview(merge_.matched().changes);
     }
     throw;
   }
