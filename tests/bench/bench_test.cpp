@@ -52,7 +52,11 @@ TEST_F(Benchmark, AgreesWithHandWrittenJobs) {
 }
 
 TEST_F(Benchmark, TimesEveryFeature) {
-  EXPECT_THAT(measure("features --engine sqlite --rows 100"), testing::ContainsRegex(R"(\| \.xlsx \| [0-9])"));
+  std::string arguments = "features --engine sqlite --rows 100";
+#ifdef __SANITIZE_ADDRESS__
+  arguments += " --interface command job http";  // Python cannot load a library that has the sanitizer.
+#endif
+  EXPECT_THAT(measure(arguments), testing::ContainsRegex(R"(\| \.xlsx \| [0-9])"));
 }
 
 TEST_F(Benchmark, MeasuresTheService) {
