@@ -42,6 +42,7 @@ class Scenario {
     is_json = !load.key.empty() && one_in(3);
     fill_table();
     fill_file();
+    avoid_ambiguous_empty_cells();
   }
 
   ModelLoad load;
@@ -67,13 +68,13 @@ class Scenario {
   }
 
   /// Adds flags that must not change what becomes of the rows. The table's column `live` is for `--current`.
-  void add_flags_of_the_run(bool is_postgres, bool has_files) {
+  void add_flags_of_the_run(bool is_postgres, bool suits_once) {
     for (const char* flag : {"--exact-keys", "--type rev=integer", "--max-changes 100%", "--memory 100M"}) {
       if (one_in(5)) flags += std::string(" ") + flag;
     }
     if (load.mode == "sync" && load.as_of.empty() && load.soft_delete.empty() && one_in(3)) flags += " --cascade";
     if (load.mode != "delete" && one_in(5)) flags += " --create";
-    if (load.mode != "append" && one_in(4)) flags += has_files ? " --log-table loads --once" : " --log-table loads";
+    if (load.mode != "append" && one_in(4)) flags += suits_once ? " --log-table loads --once" : " --log-table loads";
     if (!load.as_of.empty() && one_in(2)) flags += " --current live";
     if (!load.as_of.empty() && one_in(2)) flags += " --history-end 9";
     const bool has_plain_key = is_unique && has_index && load.as_of.empty() && !load.has_window && load.group.empty();
@@ -199,6 +200,19 @@ class Scenario {
     }
   }
 
+  /// Until a loaded record writes empty text, an empty cell leaves stored empty text alone. That depends on the file's
+  /// format, which the model does not know.
+  void avoid_ambiguous_empty_cells() {
+    const auto writes_empty_text = [](ModelRow record) {
+      const bool is_read = record["op"] != "D" && record["state"] != "test";
+      return is_read && record["v"] != kUnreadable.second && record.contains("w") && record["w"].empty();
+    };
+    if (std::ranges::any_of(records, writes_empty_text)) return;
+    for (ModelRow& row : table) {
+      if (row["w"].empty()) row["w"] = "~";
+    }
+  }
+
   std::mt19937 chance_;
   unsigned key_range_;
 };
@@ -315,7 +329,7 @@ TEST_P(Property, EveryOptionAndSourceGivesTheModelsCountsAndRows) {
     Scenario scenario(seed);
     const Counts counts = set_up(scenario).second;
     const RandomDelivery delivery(seed, folder, scenario.written_records(), !scenario.load.key.empty());
-    scenario.add_flags_of_the_run(db.is_postgres(), delivery.has_files);
+    scenario.add_flags_of_the_run(db.is_postgres(), delivery.has_files && !delivery.has_equal_files);
     const std::string line = fmt::format("load {} --table t --json {} ", delivery.arguments, scenario.flags);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, line));
     drawn += line;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <set>
 
 #include "tests/behaviour/harness/load_test.h"
 
@@ -92,11 +93,13 @@ void RandomDelivery::deliver_files(const std::string& extension,
   const bool is_compressed = chance_.one_in(4);
   const std::size_t count = 1U + chance_.below(std::min<std::size_t>(records_.size(), 3));
   Texts names;
+  std::set<std::string> contents;
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t first = records_.size() * i / count;
     names.push_back(fmt::format("{}/{}.{}", name_, i, extension));
-    const std::string path = folder_->write(
-        names.back(), spell(std::span(records_).subspan(first, records_.size() * (i + 1) / count - first)));
+    const std::string text = spell(std::span(records_).subspan(first, records_.size() * (i + 1) / count - first));
+    has_equal_files |= !contents.insert(text).second;
+    const std::string path = folder_->write(names.back(), text);
     if (is_compressed) run_program({"gzip", path});
     if (is_compressed) names.back() += ".gz";
   }

@@ -30,6 +30,7 @@ class RandomDelivery {
   std::string arguments;  ///< What names the files, and the flags with which to read them.
   std::string input;      ///< For standard input.
   bool has_files = false;
+  bool has_equal_files = false;  ///< `--once` would load only the first of them.
 
  private:
   bool draw(std::size_t one_in, const std::string& flags);
