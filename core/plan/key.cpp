@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/rows/look_alikes.h"
 #include "core/values/conversion.h"
+#include "core/values/number_spelling.h"
 
 namespace upsert {
 namespace {
@@ -31,6 +32,11 @@ Value coarsened(const Value& number) {
   Value coarse = is_near_step || is_near_whole ? to_15_digits(real) : number;
   if (coarse.kind == Value::Kind::Real) coarse.number &= -kStep;
   return coarse;
+}
+
+/// SQLite has no decimals, so one in a canonical key is a cell's text that could not be converted.
+bool is_key_text(const ColumnType& type, const Value& canonical) {
+  return canonical.kind == Value::Kind::Text || (canonical.kind == Value::Kind::Decimal && type.emulated);
 }
 
 /// The hash of a key's likeness, taken a value at a time. It reads each text where it lies and ignores the bit that
@@ -135,6 +141,10 @@ Value KeyEncoder::likeness_of_converted_text(const Column& column, const Value& 
       respelt_ = encode_cell(comparer_.canonical(column.type, number));
       return decode_cell(respelt_);
     }
+    // A number that is refused for its many digits may still name a stored double.
+    if (const auto real = type == Type::Decimal && column.type.emulated ? parse_double(trimmed) : std::nullopt) {
+      return comparer_.canonical(column.type, Value::real(*real));
+    }
   }
   if (trimmed.size() == text.bytes.size()) return text;
   respelt_ = trimmed;  // It may lie in the comparer's own memory.
@@ -149,7 +159,7 @@ bool KeyEncoder::folds_letters(const Column& column) const {
 // whose key equals the record's literal.
 [[gnu::noinline]] Value KeyEncoder::likeness_of_part(const Column& column, const Value& canonical) {
   if (!may_look_alike(column.type)) {
-    if (canonical.kind != Value::Kind::Text) return canonical;
+    if (!is_key_text(column.type, canonical)) return canonical;
     if (column.type.lacks_own_type()) return likeness_of_converted_text(column, canonical);
     return canonical.bytes.empty() ? Value::null() : canonical;
   }
@@ -188,7 +198,7 @@ std::string KeyEncoder::likeness(std::span<const Value> values) {
     }
     if (is_respelt) append_key_part(key_, *value, column.equality);
 
-    const bool is_text = value->kind == Value::Kind::Text;
+    const bool is_text = is_key_text(column.type, *value);
     const bool may_be_own_likeness = column.type.type == Type::Text || column.type.holds_dates();
     if (plan_->may_be_dumped_rounded(i)) {
       hash.add(coarsened(likeness_of_part(column, *value)));

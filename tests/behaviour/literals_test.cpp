@@ -182,6 +182,15 @@ TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesInAKey) {
   expect_rows("select x = 0.1 + 0.2 from t where v = 9 and y = 1", {"1"});
 }
 
+// Newer shells print 17 digits, of which the last may not be the nearest.
+TEST_P(SqliteLiterals, SeventeenDigitsFindTheirDoubleInANumericKey) {
+  db.execute("create table t(x numeric primary key, v int); insert into t values (1 / 3.0, 1), (2 / 3.0, 2)");
+  expect_load("x,v\n0.33333333333333332,1\n0.66666666666666663,2\n", "--mode sync", {.unchanged = 2});
+  expect_refusal("x,v\n0.14285714285714286001,1\n", "", {3, {2}, {"more digits"}});
+  db.execute("insert into t select n, 0 from " + numbers_to(60'000) + "; analyze");
+  expect_load("x,v\n0.33333333333333332,5\n", "", {.changed = 1});
+}
+
 TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesInABareScope) {
   db.execute("create table t(g real, k int, v int); insert into t values (0.1 + 0.2, 1, 0), (0.1 + 0.2, 2, 0)");
   const std::string flags = " --scope g --mode sync";
