@@ -191,16 +191,19 @@ TEST_P(SqliteLiterals, SeventeenDigitsFindTheirDoubleInANumericKey) {
   expect_load("x,v\n0.33333333333333332,5\n", "", {.changed = 1});
 }
 
-TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesInABareScope) {
+TEST_P(SqliteLiterals, ABareScopeThatIsTheRoundingOfAStoredOneIsRefused) {
   db.execute("create table t(g real, k int, v int); insert into t values (0.1 + 0.2, 1, 0), (0.1 + 0.2, 2, 0)");
-  const std::string flags = " --scope g --mode sync";
-  expect_load("g,k,v\n0.3,1,0\n0.3,2,0\n", flags, {.unchanged = 2});
-  expect_load("g,k,v\n0.3,1,0\n0.3,2,5\n", "--key k" + flags, {.changed = 1, .unchanged = 1});
+  const std::string flags = " --scope g --mode sync --max-deletes 1";
+  const Refusal refusal{4, {}, {"0.30000000000000004", "--exact-keys"}};
+  expect_refusal("g,k,v\n0.3,1,0\n0.3,2,0\n", flags, refusal);
+  expect_refusal("g,k,v\n0.3,1,0\n0.3,3,0\n", "--key k" + flags, refusal);
 
-  // In a large table the groups are looked up. A value that only rounds to the file's loses no rows.
+  // In a large table the groups are looked up. Each of the hint's two ways then works.
   db.execute("insert into t select n, 1, 0 from " + numbers_to(60'000) + "; create unique index i on t(g, k); analyze");
-  expect_load("g,k,v\n0.3,1,7\n", "--key k" + flags, {.changed = 1});
-  expect_rows("select g = 0.1 + 0.2, k, v from t where g < 1", {"1|1|7", "1|2|5"});
+  expect_refusal("g,k,v\n0.3,1,7\n", "--key k" + flags, refusal);
+  expect_load("g,k,v\n0.30000000000000004,1,7\n", "--key k" + flags, {.changed = 1, .deletes = 1});
+  expect_load("g,k,v\n0.3,1,8\n", "--key k --exact-keys" + flags, {.inserts = 1});
+  expect_rows("select g = 0.3, k, v from t where g < 1", {"0|1|7", "1|1|8"});
 }
 
 TEST_P(SqliteLiterals, AnExactDoubleWinsOverARoundedOne) {

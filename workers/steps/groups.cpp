@@ -1,7 +1,11 @@
 // Selecting the stored rows of the groups that a file has, such as all the lines of the file's orders.
+#include <fmt/format.h>
+
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "core/base/problem.h"
 #include "workers/steps/key_index.h"
+#include "workers/steps/lossy_dumps.h"
 #include "workers/steps/stored_rows.h"
 
 namespace upsert {
@@ -29,6 +33,7 @@ class GroupSelect {
         groups_(plan_groups(plan)),
         rows_(&rows),
         keys_(groups_),
+        dumped_groups_(groups_, rounding_),
         wanted_(context.budget.partition) {}
 
   // If the groups do not fit in memory, they are taken in turns. A turn is a range of hashes, so that groups which look
@@ -104,8 +109,25 @@ class GroupSelect {
     if (row == nullptr) return;
     const Row& group = group_of(*row);
     if (!likenesses_.contains(group.hash)) return;
-    if (wanted_.find(group.key) == nullptr) row->kind = RowKind::Outside;
+    if (wanted_.find(group.key) == nullptr) {
+      if (rounds_to_wanted_group(group)) return refuse_unless_exact(group);
+      row->kind = RowKind::Outside;
+    }
     rows_->add(*row);
+  }
+
+  bool rounds_to_wanted_group(const Row& group) {
+    const auto any = [](const KeyIndex::Entry&) { return true; };
+    return dumped_groups_.may_differ() && dumped_groups_.find(group, wanted_, any) != nullptr;
+  }
+
+  // To take the stored group for the file's might delete another group's rows, and not to might double them.
+  void refuse_unless_exact(const Row& group) const {
+    if (plan_->exact_keys) return;
+    throw Failure(
+        ErrorKind::Guard,
+        fmt::format("the file has the stored scope {} rounded to 15 digits", describe_key(groups_, group.cells)),
+        "if it is the same value, write all its digits; if it really is another, give `exact-keys`"_msg);
   }
 
   const StepContext* context_;
@@ -114,6 +136,8 @@ class GroupSelect {
   Plan groups_;
   StoredRows* rows_;
   KeyEncoder keys_;
+  FileTraits rounding_{.may_round_reals = true};
+  DumpedKeys dumped_groups_;
   KeyIndex wanted_;
   boost::unordered_flat_set<std::uint32_t> likenesses_;  ///< The hashes of the groups in `wanted_`.
   Row group_;
