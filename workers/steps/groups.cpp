@@ -110,7 +110,10 @@ class GroupSelect {
     const Row& group = group_of(*row);
     if (!likenesses_.contains(group.hash)) return;
     if (wanted_.find(group.key) == nullptr) {
-      if (rounds_to_wanted_group(group)) return refuse_unless_exact(group);
+      if (rounds_to_wanted_group(group)) {
+        refuse_unless_exact(group);
+        return;
+      }
       row->kind = RowKind::Outside;
     }
     rows_->add(*row);
