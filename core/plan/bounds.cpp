@@ -51,7 +51,7 @@ bool BoundsTest::are_equal(const Column& column, const Value& one, const Value& 
 
 bool BoundsTest::have_an_order(const ColumnType& type, const Value& one, const Value& other) {
   if (!one.has_content()) return false;
-  if (type.lacks_own_type() && type.holds_dates()) {
+  if (type.spells_times() && type.holds_dates()) {
     return (one.has_bytes() && ValueComparer::is_known_canonical(type, one)) ||
            comparer_.micros_of(type, one).has_value();
   }

@@ -34,9 +34,9 @@ Value coarsened(const Value& number) {
   return coarse;
 }
 
-/// SQLite has no decimals, so one in a canonical key is a cell's text that could not be converted.
+/// Where a column stores no decimals, one in a canonical key is a cell's text that could not be converted.
 bool is_key_text(const ColumnType& type, const Value& canonical) {
-  return canonical.kind == Value::Kind::Text || (canonical.kind == Value::Kind::Decimal && type.emulated);
+  return canonical.kind == Value::Kind::Text || (canonical.kind == Value::Kind::Decimal && !type.stores.decimals);
 }
 
 /// The hash of a key's likeness, taken a value at a time. It reads each text where it lies and ignores the bit that
@@ -101,7 +101,7 @@ class LikenessHash {
 }  // namespace
 
 bool may_look_alike(const ColumnType& type) {
-  return type.type == Type::Text || type.type == Type::Untyped || (type.type == Type::Uuid && type.emulated);
+  return type.type == Type::Text || type.type == Type::Untyped || (type.type == Type::Uuid && !type.stores.uuids);
 }
 
 std::string key_part(ValueComparer& comparer, const Column& column, const Value& value) {
@@ -142,7 +142,8 @@ Value KeyEncoder::likeness_of_converted_text(const Column& column, const Value& 
       return decode_cell(respelt_);
     }
     // A number that is refused for its many digits may still name a stored double.
-    if (const auto real = type == Type::Decimal && column.type.emulated ? parse_double(trimmed) : std::nullopt) {
+    if (const auto real =
+            type == Type::Decimal && !column.type.stores.decimals ? parse_double(trimmed) : std::nullopt) {
       return comparer_.canonical(column.type, Value::real(*real));
     }
   }
@@ -160,7 +161,7 @@ bool KeyEncoder::folds_letters(const Column& column) const {
 [[gnu::noinline]] Value KeyEncoder::likeness_of_part(const Column& column, const Value& canonical) {
   if (!may_look_alike(column.type)) {
     if (!is_key_text(column.type, canonical)) return canonical;
-    if (column.type.lacks_own_type()) return likeness_of_converted_text(column, canonical);
+    if (column.type.holds_any_text()) return likeness_of_converted_text(column, canonical);
     return canonical.bytes.empty() ? Value::null() : canonical;
   }
   const bool is_number = canonical.has_content() && !canonical.has_bytes();

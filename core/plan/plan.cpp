@@ -2,19 +2,12 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
 #include "core/rows/cells.h"
 
 namespace upsert {
 
-// SQLite's foreign keys may spell a name in another case.
 std::optional<std::size_t> Plan::find_column(std::string_view name) const {
-  auto found = std::ranges::find(columns, name, &PlanColumn::name);
-  if (found == columns.end()) {
-    found = std::ranges::find_if(columns, [&](const PlanColumn& each) {
-      return each.type().emulated && equal_ignoring_ascii_case(each.name(), name);
-    });
-  }
+  const auto found = std::ranges::find(columns, name, &PlanColumn::name);
   return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
 }
 

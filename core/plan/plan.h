@@ -112,7 +112,6 @@ struct Plan {
   bool addresses_are_stable = true;   ///< Nothing moves a row between the select and the write.
   FanOut fan_out;
 
-  /// The index in `columns` of the column that a foreign key calls `name`.
   std::optional<std::size_t> find_column(std::string_view name) const;
 
   /// Whether an index starts with the key's first `width` columns, apart from columns that the scope fixes.
@@ -144,7 +143,7 @@ struct Plan {
   /// Whether a key column's doubles must be recognised in SQLite's own dump, which has only 15 of their digits.
   bool may_be_dumped_rounded(std::size_t column) const {
     const ColumnType& type = columns[column].type();
-    return type.emulated && (type.type == Type::Real || (keyless && type.type == Type::Decimal));
+    return type.stores.any_kind && (type.type == Type::Real || (keyless && type.type == Type::Decimal));
   }
   bool key_may_be_dumped_rounded() const;
 

@@ -20,16 +20,27 @@ enum class Type : std::uint8_t {
   Instant,
   Blob,
   Uuid,       ///< Stored as lower-case Text.
-  Untyped,    ///< A SQLite column that takes numbers and text alike.
+  Untyped,    ///< A column that takes numbers and text alike.
   Other,      ///< Only the server knows the stored form, which travels as Text.
-  TimeOfDay,  ///< Only in SQLite. For PostgreSQL's `time`, the server gives the stored form.
+  TimeOfDay,  ///< Only for a column that `spells_times`. A database's own type for it is Other.
+};
+
+/// What a column's database can store. A column that lacks a type spells such values as text or as plain numbers.
+struct Storable {
+  bool any_kind = false;  ///< Whatever its type, the column may hold integers, doubles, text and blobs.
+  bool times = true;      ///< Dates, timestamps and times of day.
+  bool booleans = true;
+  bool uuids = true;
+  bool decimals = true;  ///< If not, a decimal is kept as an Integer or a Real.
+  bool nan = true;
+  bool nul = false;  ///< Text may hold the character NUL.
+
+  bool operator==(const Storable&) const = default;
 };
 
 struct ColumnType {
   Type type = Type::Text;
-  /// The column has only SQLite's storage classes: a date is ISO Text, a boolean an Integer, a decimal an Integer or
-  /// a Real, and any of them may turn up in any column.
-  bool emulated = false;
+  Storable stores;
   int bits = 64;                 ///< The width of an Integer or a Real.
   std::optional<int> precision;  ///< A Decimal's digits, Text's characters, or a time's fractional digits.
   int scale = 0;                 ///< The digits after the point, for a Decimal that has a precision.
@@ -48,8 +59,10 @@ struct ColumnType {
   BooleanForm boolean_form;
   std::optional<UuidForm> uuid_form;  ///< Also set for a text column that holds UUIDs.
 
-  /// Whether the column keeps values of its `type` as text or as plain numbers.
-  bool lacks_own_type() const { return emulated || as_text; }
+  /// Whether the column may hold text that is no value of its `type`.
+  bool holds_any_text() const { return stores.any_kind || as_text; }
+  /// Whether the column keeps times as text or as plain numbers, in its `time_form`.
+  bool spells_times() const { return !stores.times || as_text; }
   bool holds_dates() const { return type == Type::Date || type == Type::Timestamp; }
 
   bool operator==(const ColumnType&) const = default;

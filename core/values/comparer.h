@@ -23,7 +23,7 @@ class ValueComparer {
     if (value.kind == Blob) return type.type == Type::Blob;
     if (value.kind != Text) return value.kind != Real && value.kind != Decimal;
     const std::string_view text = value.bytes;
-    if (!type.holds_dates()) return type.type == Type::Text || (type.type == Type::Uuid && !type.emulated);
+    if (!type.holds_dates()) return type.type == Type::Text || (type.type == Type::Uuid && type.stores.uuids);
     if (type.time_form.holds_instants()) return false;
     const bool has_usual_length = type.type == Type::Date ? text.size() == kIsoDateLength
                                                           : text.size() == 19 && text[10] == ' ' && text[16] == ':';

@@ -46,7 +46,7 @@ bool has_offset(std::string_view text) {
 /// Whether a column of this type could store `written`, outer spaces and all, as another value than `trimmed`.
 bool may_store_spaces(const ColumnType& type, std::string_view written, std::string_view trimmed) {
   if (type.padded) return trimmed.empty() || trimmed != without_trailing_spaces(written);
-  return type.type == Type::Text || type.type == Type::Other || type.lacks_own_type() || type.type == Type::Untyped;
+  return type.type == Type::Text || type.type == Type::Other || type.holds_any_text() || type.type == Type::Untyped;
 }
 
 /// A quick test that lets nearly all cells bypass the checks for `\x00ff`, `\N` and `4.00638E+12`.
@@ -77,7 +77,7 @@ bool Converter::convert(const Cell& cell, Value& value) {
   }
   if (convert_cell(cell, value)) return true;
   may_be_literal_ =
-      is_doubted_ || (type_.lacks_own_type() && cell.kind != Cell::Kind::Error);  // Such a column can hold anything.
+      is_doubted_ || (type_.holds_any_text() && cell.kind != Cell::Kind::Error);  // Such a column can hold anything.
   return false;
 }
 
@@ -143,13 +143,12 @@ bool Converter::take_empty(const Cell& cell, std::string_view text, Value& value
   if (type_.type == Type::Blob) value = Value::blob("");
   // The server decides whether its type has an empty value. Amounts are excluded: it would read an empty one as zero.
   if (type_.type == Type::Other && !type_.is_amount) value = Value::text("");
-  may_be_literal_ = type_.lacks_own_type();
+  may_be_literal_ = type_.holds_any_text();
   return true;
 }
 
-// Any SQLite column may hold blobs, whatever its declared type.
 bool Converter::take_bytes(Value& value) {
-  if (!type_.emulated || type_.type == Type::Blob || cell_.kind == Cell::Kind::Error) return false;
+  if (!type_.stores.any_kind || type_.type == Type::Blob || cell_.kind == Cell::Kind::Error) return false;
   const bool is_raw = cell_.kind == Cell::Kind::Binary;
   stored_.clear();
   if (!is_raw && (!cell_.text.starts_with("\\x") || !append_unhexed(stored_, cell_.text.substr(2)))) return false;
@@ -204,7 +203,7 @@ bool Converter::passes_doubts() {
     value = Value::real(number.real());
     return type_.bits == 64;
   }
-  if (type_.emulated) {
+  if (!type_.stores.decimals) {
     const double real = number.real();
     const auto integer = static_cast<std::int64_t>(real);
     value = real == static_cast<double>(integer) ? Value::integer(integer) : Value::real(real);
@@ -236,7 +235,7 @@ bool Converter::passes_doubts() {
 bool Converter::to_text(Value& value) {
   const std::string_view text(cell_.text.data(),
                               type_.padded ? without_trailing_spaces(cell_.text).size() : cell_.text.size());
-  if (!type_.emulated && text.find('\0') != std::string_view::npos) {
+  if (!type_.stores.nul && text.find('\0') != std::string_view::npos) {
     return refuse("holds a NUL character, which the database cannot store");
   }
   if (type_.precision && std::ssize(text) > *type_.precision &&
@@ -273,10 +272,10 @@ bool Converter::to_other(Value& value) {
 bool Converter::to_untyped(Value& value) {
   if (cell_.kind == Cell::Kind::Binary) return to_blob(value);
   if (type_.prefers_numbers) {
-    constexpr std::string_view kSqliteSpaces = " \t\n\v\f\r";
-    std::string_view digits = cell_.text.substr(0, cell_.text.find_last_not_of(kSqliteSpaces) + 1);
-    digits.remove_prefix(std::min(digits.find_first_not_of(kSqliteSpaces), digits.size()));
-    if (const auto number = Decimal::parse(digits)) return to_sqlite_number(*number, value);
+    constexpr std::string_view kSpaces = " \t\n\v\f\r";
+    std::string_view digits = cell_.text.substr(0, cell_.text.find_last_not_of(kSpaces) + 1);
+    digits.remove_prefix(std::min(digits.find_first_not_of(kSpaces), digits.size()));
+    if (const auto number = Decimal::parse(digits)) return to_integer_or_real(*number, value);
   } else if (cell_.kind != Cell::Kind::Quoted) {
     const auto number = number_spelt_exactly(cell_.text);
     value = number.value_or(Value::text(cell_.text));
@@ -290,7 +289,7 @@ bool Converter::to_boolean(Value& value) {
   const std::optional<bool> truth =
       parse_boolean(cell_.text == "1.0" || cell_.text == "0.0" ? cell_.text.substr(0, 1) : cell_.text);
   if (!truth) return refuse("is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
-  value = type_.emulated ? type_.boolean_form.spell(*truth) : Value::boolean(*truth);
+  value = type_.stores.booleans ? Value::boolean(*truth) : type_.boolean_form.spell(*truth);
   return true;
 }
 
@@ -321,7 +320,7 @@ bool Converter::to_uuid(Value& value) {
   }
   respelt_.clear();
   if (!text.empty() || !append_unhexed(respelt_, {digits.data(), kDigits})) return refuse("is not a UUID");
-  if (type_.emulated) {
+  if (!type_.stores.uuids) {
     const std::optional<UuidForm> given = UuidForm::read(Value::text(cell_.text), stored_);
     may_be_literal_ = !given;
     if (!type_.uuid_form) type_.uuid_form = {.dashes = !given || given->dashes};

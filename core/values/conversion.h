@@ -112,7 +112,7 @@ class Converter {
   bool to_integer(Value& value);
   bool to_real(Value& value);
   bool to_decimal(Value& value);
-  bool to_sqlite_number(const Decimal& number, Value& value);
+  bool to_integer_or_real(const Decimal& number, Value& value);
   bool is_text() const { return cell_.kind == Cell::Kind::Bare || cell_.kind == Cell::Kind::Quoted; }
   bool is_ambiguous_point() const;
   bool has_plain_digits() const {

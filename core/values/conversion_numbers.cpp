@@ -66,13 +66,13 @@ bool Converter::to_number(Value& value) {
   if (type_.type == Type::Integer &&
       (equal_ignoring_ascii_case(cell_.text, "true") || equal_ignoring_ascii_case(cell_.text, "false"))) {
     value = Value::integer(parse_boolean(cell_.text) == true ? 1 : 0);
-    may_be_literal_ = type_.lacks_own_type();
+    may_be_literal_ = type_.holds_any_text();
     return true;
   }
   if (is_text() && !strip_number_signs()) return false;
   if (is_ambiguous_point()) return refuse_ambiguous_number();
   // A column with no type of its own may hold this very text.
-  may_be_literal_ |= type_.lacks_own_type() && (spelling_.is_inferred || !written_.empty());
+  may_be_literal_ |= type_.holds_any_text() && (spelling_.is_inferred || !written_.empty());
   const auto convert_as_type = [&] {
     if (type_.type == Type::Integer) return to_integer(value);
     return type_.type == Type::Real ? to_real(value) : to_decimal(value);
@@ -148,7 +148,7 @@ bool Converter::to_real(Value& value) {
     real = parse(respelt_.view());
     if (!real) return refuse(fmt::format("is out of range for {}", column_.declared));
   }
-  if (type_.emulated && std::isnan(*real)) {
+  if (!type_.stores.nan && std::isnan(*real)) {
     return refuse("is not a number that SQLite can store",
                   fmt::format("if it stands for no value, give `null` '{}={}'"_msg, column_.name, cell_.text));
   }
@@ -161,13 +161,13 @@ bool Converter::to_decimal(Value& value) {
   if (!number) {
     const auto special = parse_special(cell_.text);
     if (!special) return false;
-    if (type_.emulated) return to_real(value);
+    if (!type_.stores.decimals) return to_real(value);
     if (type_.precision && std::isinf(*special)) return refuse(fmt::format("is out of range for {}", column_.declared));
     value = Value::decimal(rendered(Value::real(*special)).bytes);
     if (type_.as_text) value.kind = Value::Kind::Text;
     return true;
   }
-  if (type_.emulated) return to_sqlite_number(*number, value);
+  if (!type_.stores.decimals) return to_integer_or_real(*number, value);
 
   const std::int64_t scale = type_.precision ? type_.scale : number->written_scale();
   const std::int64_t widest = type_.precision ? *type_.precision - type_.scale : kMostWholeDigits;
@@ -181,7 +181,7 @@ bool Converter::to_decimal(Value& value) {
   return refuse(fmt::format("is out of range for {}", column_.declared));
 }
 
-bool Converter::to_sqlite_number(const Decimal& number, Value& value) {
+bool Converter::to_integer_or_real(const Decimal& number, Value& value) {
   constexpr std::int64_t kWidestDouble = 330;
   if (const auto integer = number.to_integer()) {
     value = Value::integer(*integer);

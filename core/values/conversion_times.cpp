@@ -70,7 +70,7 @@ std::string hint_for_count(std::string_view text) {
 bool Converter::to_time(Value& value) {
   const std::string_view text(cell_.text.data(), cell_.text.size());
   const bool is_iso = spelling_.date_formats.empty() && !changes_zone_ && (is_iso_date(text) || is_iso_timestamp(text));
-  if (type_.lacks_own_type()) {
+  if (type_.spells_times()) {
     TimeForm& form = type_.time_form;
     if (is_iso && text.size() == kIsoDateLength && form.date_alone == true && !form.holds_instants()) {
       value = Value::text(text);
@@ -89,11 +89,11 @@ bool Converter::to_time(Value& value) {
   value = {kind_of_time(type_.type)};
   if (const auto infinity = is_iso ? std::nullopt : parse_infinity(text)) {
     value.number = *infinity;
-    if (type_.lacks_own_type()) value = rendered(value);
+    if (type_.spells_times()) value = rendered(value);
     return true;
   }
   const std::optional<ClockTime> time = is_iso ? ClockTime{micros_of_iso(text)} : read_time();
-  return time && place_time(*time, value) && (!type_.lacks_own_type() || spell_time(*time, value));
+  return time && place_time(*time, value) && (!type_.spells_times() || spell_time(*time, value));
 }
 
 bool Converter::is_count() const {
@@ -104,7 +104,7 @@ bool Converter::is_count() const {
 
 bool Converter::to_count(Value& value) {
   if (type_.time_form.is_plausible(parse_double(cell_.text).value_or(0))) {
-    return to_sqlite_number(*Decimal::parse(cell_.text), value);
+    return to_integer_or_real(*Decimal::parse(cell_.text), value);
   }
   return refuse("is a number that may not be in the column's unit of time",
                 fmt::format("to store such numbers as they are, give `type` '{}=decimal'"_msg, column_.name));
@@ -176,7 +176,7 @@ std::optional<ClockTime> Converter::read_any_spelling(std::string_view text) {
   }
   if (time) return !time->has_short_year || place_century(*time) ? time : std::nullopt;
   if (!is_likely_serial(cell_)) return parse_clock_time(text);
-  may_be_literal_ |= type_.lacks_own_type();
+  may_be_literal_ |= type_.holds_any_text();
   time = read_by_format(text, "excel");
   if (time && spelling_.counts_days_from_1904) time->micros += kDaysFrom1900To1904 * kMicrosPerDay;
   return time;
@@ -207,7 +207,7 @@ void Converter::refuse_time() {
   } else if (hint.empty()) {
     hint = "if it is one, give its spelling, such as `date-format` '%d/%m/%Y' or '%m/%d/%y'"_msg;
   }
-  if (type_.emulated && Decimal::parse(cell_.text)) {
+  if (type_.stores.any_kind && Decimal::parse(cell_.text)) {
     hint += fmt::format("; to store such numbers as they are, give `type` '{}=decimal'"_msg, column_.name);
   }
   if (type_.as_text) {

@@ -59,6 +59,7 @@ struct DatabaseIdentity {
 };
 
 struct DatabaseInfo {
+  std::string dialect;        ///< The name of the kind of database, as messages show it.
   std::string name;           ///< Safe to show: it has no password.
   std::string path;           ///< Empty unless the database is a file.
   std::string own_name;       ///< As in a DatabaseIdentity. Empty if the URL leaves it to the environment.

@@ -71,7 +71,8 @@ std::optional<DatabaseInfo> describe_connection_string(const std::string& url) {
     return (*parts)[keyword].empty() ? std::string() : fmt::format("{}{}{}", before, (*parts)[keyword], after);
   };
   const bool by_socket = (*parts)["host"].starts_with('/');
-  return DatabaseInfo{.name = fmt::format("postgresql://{}{}/{}{}", part("user", "", "@"),
+  return DatabaseInfo{.dialect = "PostgreSQL",
+                      .name = fmt::format("postgresql://{}{}/{}{}", part("user", "", "@"),
                                           by_socket ? "" : part("host", "") + part("port", ":"), part("dbname", ""),
                                           by_socket ? part("host", "?host=") + part("port", "&port=") : ""),
                       .own_name = (*parts)["dbname"],

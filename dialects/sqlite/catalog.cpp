@@ -37,6 +37,13 @@ std::string condition_of(const std::string& definition) {
   return start == std::string::npos ? "" : definition.substr(start + kWhere.size());
 }
 
+/// A foreign key may spell the name of a column that it refers to in another case.
+std::string own_spelling(const Table& table, const std::string& name) {
+  const auto found = std::ranges::find_if(
+      table.columns, [&](const Column& column) { return equal_ignoring_ascii_case(column.name, name); });
+  return found == table.columns.end() ? name : found->name;
+}
+
 /// A user's column may have taken any of the rowid's names.
 std::vector<std::string> free_rowid_name(const Table& table) {
   for (const char* name : {"rowid", "_rowid_", "oid"}) {
@@ -197,8 +204,9 @@ void SqliteCatalog::read_foreign_keys(Table& table) const {
     std::vector<Reference>& found = is_own ? table.self_references : table.cascades;
     if (part == 0) found.push_back({.table_id = id_of(child), .table_name = child, .on_delete = on_delete});
     found.back().columns.push_back(references.text(2));
-    found.back().referenced_columns.push_back(
-        references.value(3).is_null() ? table.columns[table.primary_key[part]].name : references.text(3));
+    found.back().referenced_columns.push_back(references.value(3).is_null()
+                                                  ? table.columns[table.primary_key[part]].name
+                                                  : own_spelling(table, references.text(3)));
   }
 }
 

@@ -7,14 +7,17 @@
 
 namespace upsert::sqlite {
 
+constexpr Storable kStorable{
+    .any_kind = true, .times = false, .booleans = false, .uuids = false, .decimals = false, .nan = false, .nul = true};
+
 // SQLite's affinity rules come first, since they decide how it converts a value. The type's name then narrows the type.
 ColumnType type_of_declaration(std::string_view declaration, bool strict) {
   const std::string name = ascii_lower(declaration);
   const auto has = [&](auto... words) { return (... || (name.find(words) != std::string::npos)); };
   const auto starts = [&](auto... words) { return (... || name.starts_with(words)); };
   ColumnType numeric_affinity{
-      .type = Type::Untyped, .emulated = true, .prefers_numbers = true, .is_json = starts("json")};
-  const auto of = [](Type type) { return ColumnType{.type = type, .emulated = true}; };
+      .type = Type::Untyped, .stores = kStorable, .prefers_numbers = true, .is_json = starts("json")};
+  const auto of = [](Type type) { return ColumnType{.type = type, .stores = kStorable}; };
   if (has("int")) return has("point", "interval") ? numeric_affinity : of(Type::Integer);
   if (has("char", "clob", "text")) return of(Type::Text);
   if (name.empty() || (strict && name == "any")) return of(Type::Untyped);

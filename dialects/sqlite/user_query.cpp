@@ -62,6 +62,7 @@ std::optional<Column> column_declared_like(Column column) {
   if (!std::regex_match(column.declared, plain)) return std::nullopt;
   if (equal_ignoring_ascii_case(column.declared, "any")) column.declared.clear();  // Only a STRICT table knows it.
   column.type = type_of_declaration(column.declared, false);
+  column.equality = Equality::Exact;  // A collation is no part of the type.
   return column;
 }
 

@@ -26,11 +26,11 @@ std::vector<ColumnType> candidate_types(const ColumnType& type) {
     case Type::TimeOfDay:
     case Type::Other: return {};
     case Type::Uuid:
-      if (type.emulated) return {{Type::Blob}};
+      if (!type.stores.uuids) return {{Type::Blob}};
       return {};
     case Type::Untyped: return {{Type::Integer}, {Type::Real}, {Type::Blob}};
     case Type::Decimal:
-      if (type.emulated) return {{Type::Real}};
+      if (!type.stores.decimals) return {{Type::Real}};
       // A decimal with no declared scale keeps each value's own, which Parquet cannot.
       if (!type.precision || type.precision > kMostParquetDigits || type.scale < 0 || type.scale > type.precision) {
         return {};

@@ -16,7 +16,8 @@ Column tested_column(const std::string& name, const LoadOptions& options, const 
                                         [](const Assignment& each) { return loose_name(each.first); });
   const std::optional<std::size_t> place =
       ColumnNames(table).find(rename == options.renames.end() ? name : rename->second);
-  Column column = place ? columns[*place].read_as() : Column{.name = name, .type = {.emulated = true}};
+  Column column =
+      place ? columns[*place].read_as() : Column{.name = name, .type = {.stores = {.any_kind = true, .nul = true}}};
   if (place) column.name = table.columns[*place].name;
   column.type.precision.reset();
   return column;

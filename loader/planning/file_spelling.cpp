@@ -60,7 +60,7 @@ class Evidence {
       const Column& column = plan_->columns[i].column;
       // If the table stores such text as it is, the file is likely its dump, and converting the text would change it.
       const auto stores_it_verbatim = [&] {
-        return column.type.lacks_own_type() && oracle(column, ColumnQuestion::HoldsLocalSpellings);
+        return column.type.holds_any_text() && oracle(column, ColumnQuestion::HoldsLocalSpellings);
       };
       if (spellings[i].decimal_mark != DecimalMark::Unstated || (holds_numbers(column.type) && stores_it_verbatim())) {
         settled.decimal_mark = DecimalMark::Unstated;

@@ -201,7 +201,7 @@ class Planner {
     const auto drop_settled = [&] {
       std::erase_if(open, [&](const FieldRoute& route) {
         const ColumnType& type = table_.columns[route.column].type;
-        return type.type != Type::Timestamp || !type.lacks_own_type() || type.time_form.has_clock;
+        return type.type != Type::Timestamp || !type.spells_times() || type.time_form.has_clock;
       });
     };
     drop_settled();

@@ -16,14 +16,15 @@ bool has_shape_of_date(const Value& value) {
 }
 
 bool may_hold_uuids(const Column& column) {
-  return column.type.emulated && (column.declared.ends_with("(32)") || column.declared.ends_with("(36)"));
+  return !column.type.stores.uuids && (column.declared.ends_with("(32)") || column.declared.ends_with("(36)"));
 }
 
 bool has_own_spelling(const Column& column) {
   const ColumnType& type = column.type;
   if (type.type == Type::Text) return may_hold_uuids(column);
-  if (type.type == Type::Boolean || type.type == Type::Uuid) return type.emulated;
-  return type.lacks_own_type() && (type.holds_dates() || type.type == Type::TimeOfDay);
+  if (type.type == Type::Boolean) return !type.stores.booleans;
+  if (type.type == Type::Uuid) return !type.stores.uuids;
+  return type.spells_times() && (type.holds_dates() || type.type == Type::TimeOfDay);
 }
 
 void follow_sample(ColumnType& type, std::span<const Value> stored) {
@@ -33,14 +34,14 @@ void follow_sample(ColumnType& type, std::span<const Value> stored) {
     type.boolean_form = BooleanForm::of(stored);
   } else if (type.type != Type::Uuid && type.type != Type::Text) {
     type.time_form.follow_stored(stored);
-  } else if (const std::optional<UuidForm> form = UuidForm::of(stored); form && type.emulated) {
+  } else if (const std::optional<UuidForm> form = UuidForm::of(stored); form && !type.stores.uuids) {
     type.uuid_form = form;
   }
 }
 
 /// A library such as Prisma stores all its times as counts since 1970, so a column that has no values yet will too.
 void follow_sibling_counts(PlanningContext& context, const Table& table, Column& empty) {
-  if (!empty.type.emulated || empty.type.type != Type::Timestamp) return;
+  if (empty.type.stores.times || empty.type.type != Type::Timestamp) return;
   Plan siblings{.table = table};
   for (const Column& column : table.columns) {
     if (column.declared == empty.declared && column.name != empty.name) siblings.columns.push_back({column});
@@ -66,11 +67,11 @@ void read_as(Column& column, Type type) {
   if (own.type == type || (is_time(own.type) && is_time(type))) return;
   if (own.type == Type::Text) {
     own = {.type = type, .as_text = true};
-  } else if (own.emulated) {
+  } else if (own.stores.any_kind) {
     const bool turns_text_into_numbers = own.type != Type::Blob && (own.type != Type::Untyped || own.prefers_numbers);
     own = type == Type::Text && turns_text_into_numbers
-              ? ColumnType{.type = Type::Untyped, .emulated = true, .prefers_numbers = true}
-              : ColumnType{.type = type, .emulated = true};
+              ? ColumnType{.type = Type::Untyped, .stores = own.stores, .prefers_numbers = true}
+              : ColumnType{.type = type, .stores = own.stores};
   } else {
     throw Failure(ErrorKind::Setup,
                   fmt::format("`type`: column {} is {}, and only a text column can be read as another type"_msg,
@@ -117,7 +118,7 @@ bool can_look_up(const Column& column, const ColumnSample& sample) {
   const ColumnType& type = column.type;
   if (type.type == Type::Untyped) return type.prefers_numbers;
   if (type.as_text) return false;
-  if (!type.emulated || !type.holds_dates()) return true;
+  if (type.stores.times || !type.holds_dates()) return true;
   return std::ranges::all_of(sample.values(), [&](const Value& value) {
     return value.kind != Value::Kind::Text || type.time_form.is_own_spelling(value.bytes);
   });

@@ -25,8 +25,8 @@ class ValueReader {
   /// call.
   std::optional<Value> read(dom::element element) {
     const std::optional<Value> recorded = as_recorded(element);
-    // SQLite stores each kind as it is. Elsewhere the column's type tells what a string stands for.
-    if (!recorded || type_.emulated || recorded->is_null() || is_stored_form(*recorded)) return recorded;
+    // Unless the column stores each kind as it is, its type tells what a string stands for.
+    if (!recorded || type_.stores.any_kind || recorded->is_null() || is_stored_form(*recorded)) return recorded;
     text_.clear();
     append_text(text_, *recorded);
     Value value;
@@ -48,7 +48,7 @@ class ValueReader {
       case dom::element_type::INT64: return Value::integer(element);
       case dom::element_type::DOUBLE: return Value::real(element);
       case dom::element_type::BOOL:
-        return type_.emulated ? Value::integer(bool(element) ? 1 : 0) : Value::boolean(element);
+        return type_.stores.booleans ? Value::boolean(element) : Value::integer(bool(element) ? 1 : 0);
       case dom::element_type::STRING: return Value::text(element);
       case dom::element_type::OBJECT: return as_tagged(element);
       default: return std::nullopt;

@@ -39,7 +39,7 @@ KeyChoice replay_key(const Table& table, const ColumnNames& names, const Section
 
 std::string scope_constant(const Column& column, const std::optional<std::string>& text) {
   // The scope value is recorded in its stored form, which may be a number in a column of dates.
-  if (column.type.emulated && text && column.type.holds_dates()) {
+  if (!column.type.stores.times && text && column.type.holds_dates()) {
     return encode_cell(number_spelt_exactly(*text).value_or(Value::text(*text)));
   }
   Converter converter(column, {});

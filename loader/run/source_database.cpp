@@ -76,10 +76,10 @@ class SourceCopier {
       for (const std::string& name : target_names(*load_, own.name, names)) {
         const auto states_type = [&](const auto& each) { return loose_name(each.first) == loose_name(name); };
         if (std::ranges::any_of(load_->types, states_type)) continue;
-        // In SQLite, only a column with no declared type keeps any mixture of values as it is.
+        // Values that do not fit their column's declared type are kept as they are only by a column with none.
         models.push_back({.name = std::string(trim(name)),
                           .type = own.type,
-                          .equality = own.type.emulated || !own.odd_collation.empty() ? Equality::Exact : own.equality,
+                          .equality = own.odd_collation.empty() ? own.equality : Equality::Exact,
                           .declared = censuses_[i].fits_source() ? own.declared : "",
                           .base_type = own.base_type});
       }
@@ -163,7 +163,7 @@ SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, 
                   is_for_target ? "" : problem.hint);
   }
   if (copier.may_lack_rows()) notices.push_back(name + ": row security may hide some of its rows");
-  const bool is_same_dialect = source.path.empty() == describe_database(run.database).path.empty();
+  const bool is_same_dialect = source.dialect == describe_database(run.database).dialect;
   return {{{name}, {source.path, copier.file()}}, is_same_dialect ? copier.models() : std::vector<Column>()};
 }
 

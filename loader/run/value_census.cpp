@@ -61,7 +61,7 @@ Type ValueCensus::type_by_values() const {
 
 ColumnType ValueCensus::result() const {
   if (has_rare_values_) return {};
-  if (source_.emulated) return {.type = type_by_values()};
+  if (source_.stores.any_kind) return {.type = type_by_values()};
   ColumnType type = source_;
   if (type.type == Type::Decimal) type.precision = std::max(type.precision.value_or(0), most_digits_);
   return type;
@@ -70,7 +70,7 @@ ColumnType ValueCensus::result() const {
 bool ValueCensus::fits_source() const {
   const Type own = source_.type;
   const Type found = type_by_values();
-  return !source_.emulated || own == Type::Untyped || found == own ||
+  return !source_.stores.any_kind || own == Type::Untyped || found == own ||
          (found == Type::Instant && own == Type::Timestamp) ||
          (has_only({Value::Kind::Text}) && (own == Type::Uuid || own == Type::TimeOfDay));
 }

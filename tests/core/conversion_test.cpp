@@ -6,6 +6,8 @@
 
 #include <array>
 
+#include "tests/support/storage.h"
+
 namespace upsert {
 namespace {
 
@@ -68,7 +70,7 @@ TEST(Conversion, OfText) {
               {"\xff", R"(!"\xff" is not UTF-8)", Binary},
               {"a\0b"sv, "!holds a NUL"}});
   expect({}, {{" a ", "text  a "}}, {.keep_spaces = true});
-  expect({.emulated = true}, {{"a\0b"sv, "text a\0b"sv}});
+  expect({.stores = kFourKinds}, {{"a\0b"sv, "text a\0b"sv}});
   expect({.precision = 2},
          {{"éé", "text éé"}, {"abc", R"(!"abc" is too long for its type)"}, {"ab ", "!too long", Quoted}});
   expect({.precision = 2, .padded = true}, {{"ab   ", "text ab", Quoted}});
@@ -145,7 +147,7 @@ TEST(Conversion, OfReals) {
                         {"1e-999", "!out of range"},
                         {"1e", "!not a number"}});
   expect({.type = Type::Real, .bits = 32}, {{"0.1", "real 0.10000000149011612"}, {"1e39", "!out of range"}});
-  expect({.type = Type::Real, .emulated = true}, {{"NaN", "!not a number that SQLite can store"}});
+  expect({.type = Type::Real, .stores = kFourKinds}, {{"NaN", "!not a number that SQLite can store"}});
 }
 
 TEST(Conversion, OfDecimals) {
@@ -162,10 +164,10 @@ TEST(Conversion, OfDecimals) {
                                                                {"99.994", "decimal 99.99"},
                                                                {"99.995", "!out of range"},
                                                                {"inf", "!out of range"}});
-  expect({.type = Type::Decimal, .emulated = true}, {{"148.00", "integer 148"},
-                                                     {"0.1", "real 0.1"},
-                                                     {"0.12345678901234567891", "!more digits than SQLite keeps"},
-                                                     {"1e400", "!TEXT column"}});
+  expect({.type = Type::Decimal, .stores = kFourKinds}, {{"148.00", "integer 148"},
+                                                         {"0.1", "real 0.1"},
+                                                         {"0.12345678901234567891", "!more digits than SQLite keeps"},
+                                                         {"1e400", "!TEXT column"}});
 }
 
 TEST(Conversion, OfBooleans) {
@@ -180,7 +182,7 @@ TEST(Conversion, OfBooleans) {
                            {"N", "boolean false"},
                            {"0", "boolean false"},
                            {"2", "!is not a boolean"}});
-  expect({.type = Type::Boolean, .emulated = true}, {{"yes", "integer 1"}, {"no", "integer 0"}});
+  expect({.type = Type::Boolean, .stores = kFourKinds}, {{"yes", "integer 1"}, {"no", "integer 0"}});
 }
 
 TEST(Conversion, OfBytesAndUuids) {
@@ -220,7 +222,7 @@ TEST(Conversion, OfDates) {
   for (const char* text : {"2024-01-31", "2024/1/31", "20240131", "31.01.2024", "31 Jan 2024", "31-JAN-2024",
                            "January 31, 2024", "2024-01-31T00:00:00", "2024-01-31 00:00Z", "2024-01-30 24:00"}) {
     expect({Type::Date}, {{text, "date 2024-01-31"}});
-    expect({.type = Type::Date, .emulated = true}, {{text, "text 2024-01-31"}});
+    expect({.type = Type::Date, .stores = kFourKinds}, {{text, "text 2024-01-31"}});
   }
   expect({Type::Date}, {{"0044-03-15 BC", "date 0044-03-15 BC"},
                         {"-Infinity", "date -infinity"},

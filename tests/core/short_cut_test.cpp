@@ -6,6 +6,7 @@
 
 #include "core/rows/row.h"
 #include "core/values/conversion.h"
+#include "tests/support/storage.h"
 
 namespace upsert {
 namespace {
@@ -29,7 +30,7 @@ TEST(Conversion, OfPlainNumbersAgreesWithTheGeneralReading) {
                                          {.type = Type::Real, .bits = 32},
                                          {Type::Real},
                                          {Type::Decimal},
-                                         {.type = Type::Decimal, .emulated = true},
+                                         {.type = Type::Decimal, .stores = kFourKinds},
                                          {.type = Type::Decimal, .precision = 5, .scale = 2},
                                          {.type = Type::Decimal, .precision = 2, .scale = 2}}) {
     Converter converter({.type = type}, {.decimal_mark = DecimalMark::Point});
@@ -47,8 +48,8 @@ TEST(Conversion, OfIsoTimesAgreesWithTheGeneralReading) {
   for (const ColumnType& type : std::initializer_list<ColumnType>{{Type::Date},
                                                                   {Type::Timestamp},
                                                                   {Type::Instant},
-                                                                  {.type = Type::Date, .emulated = true},
-                                                                  {.type = Type::Timestamp, .emulated = true}}) {
+                                                                  {.type = Type::Date, .stores = kFourKinds},
+                                                                  {.type = Type::Timestamp, .stores = kFourKinds}}) {
     Converter converter({.type = type}, {.timezone = "Europe/Berlin"});
     for (int i = 0; i < 20'000; ++i) {
       std::string text =

@@ -1,6 +1,7 @@
 #include "formats/registry.h"
 #include "formats/stream/file_limits.h"
 #include "tests/formats/files.h"
+#include "tests/support/storage.h"
 
 namespace upsert::test {
 namespace {
@@ -189,7 +190,7 @@ TEST(Copy, NeedsTheDatabaseWhereItsEscapesDiffer) {
   EXPECT_EQ(csv(text, {.format = "mysql"})[1], "2: \"a\00012x41\""sv);
   EXPECT_EQ(dump("k\n\\089\\\\012\n")[1], "2: \"\00089\\012\""sv);
   for (const char* name : {"out.copy", "out.postgres", "out.mysql"}) {
-    expect_round_trip(name, {{"k", ColumnType{.emulated = true}}}, {{Value::text("\00012"sv)}});
+    expect_round_trip(name, {{"k", ColumnType{.stores = kFourKinds}}}, {{Value::text("\00012"sv)}});
   }
 }
 

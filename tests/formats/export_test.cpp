@@ -3,14 +3,15 @@
 #include "core/values/calendar.h"
 #include "formats/registry.h"
 #include "tests/formats/files.h"
+#include "tests/support/storage.h"
 
 namespace upsert::test {
 namespace {
 
 const std::vector<Field> kMixedFields{{"text", ColumnType{}},
                                       {"real", ColumnType{.type = Type::Real, .bits = 32}},
-                                      {"flag", ColumnType{.type = Type::Boolean, .emulated = true}},
-                                      {"day", ColumnType{.type = Type::Date, .emulated = true}}};
+                                      {"flag", ColumnType{.type = Type::Boolean, .stores = kFourKinds}},
+                                      {"day", ColumnType{.type = Type::Date, .stores = kFourKinds}}};
 const Table kMixedRows{{Value::text("=a,\"b\""), Value::real(0.5), Value::integer(1), Value::text("2024-02-29")},
                        {Value::text(""), Value::real(NAN), Value::null(), Value::text("soon")}};
 
@@ -64,7 +65,7 @@ TEST(Export, KeepsARowOfNulls) {
 
 TEST(Export, TellsTextFromNumbersInAnUntypedColumn) {
   for (const char* name : {"out.csv", "out.json"}) {
-    expect_round_trip(name, {{"a", ColumnType{.type = Type::Untyped, .emulated = true}}},
+    expect_round_trip(name, {{"a", ColumnType{.type = Type::Untyped, .stores = kFourKinds}}},
                       {{Value::text("7")}, {Value::integer(7)}, {Value::real(1e20)}});
   }
 }

@@ -9,6 +9,7 @@
 #include "tests/formats/files.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
+#include "tests/support/storage.h"
 
 namespace upsert::test {
 namespace {
@@ -93,7 +94,7 @@ TEST(Parquet, TypesAColumnUnlessAValueDoesNotFit) {
   using enum Type;
   std::vector<Field> fields;
   for (const Type type : {Integer, Date, Boolean, Decimal, Untyped}) {
-    fields.push_back({std::to_string(fields.size()), ColumnType{.type = type, .emulated = true}});
+    fields.push_back({std::to_string(fields.size()), ColumnType{.type = type, .stores = kFourKinds}});
   }
   Table rows{{Value::integer(1), Value::text("2024-01-31"), Value::integer(0), Value::integer(2), Value::integer(3)}};
   EXPECT_EQ(types_in(exported("out.parquet", fields, rows)), (std::vector{Integer, Date, Boolean, Real, Integer}));

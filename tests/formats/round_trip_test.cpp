@@ -8,6 +8,7 @@
 
 #include "core/values/calendar.h"
 #include "tests/formats/files.h"
+#include "tests/support/storage.h"
 
 namespace upsert::test {
 namespace {
@@ -27,7 +28,7 @@ class RandomValues {
   Value next(const ColumnType& type) {
     if (below(8) == 0) return Value::null();
     const Value value = content(type);
-    if (!type.emulated) return value;
+    if (!type.stores.any_kind) return value;
     if (type.type == Type::Boolean) return Value::integer(value.number);
     return type.type == Type::Date || type.type == Type::Timestamp ? Value::text(keep(to_text(value))) : value;
   }
@@ -55,7 +56,7 @@ class RandomValues {
   }
 
   Value decimal(const ColumnType& type) {
-    if (type.emulated) {
+    if (type.stores.any_kind) {
       return below(2) == 0 ? Value::integer(below(1000)) : Value::real(static_cast<double>(below(1000)) + 0.25);
     }
     std::string digits = fmt::format("{}{}.", below(2) == 0 ? "-" : "", 1 + (random_() >> (1 + below(63))));
@@ -98,7 +99,7 @@ TEST_P(RoundTrip, ChangesNothing) { expect_random_round_trips("out." + GetParam(
 
 void expect_random_round_trips(const std::string& name) {
   const std::vector<Field> fields{
-      {"text, \"quoted\"", ColumnType{.emulated = true}},
+      {"text, \"quoted\"", ColumnType{.stores = kFourKinds}},
       {"smallint", ColumnType{.type = Type::Integer, .bits = 16}},
       {"int", ColumnType{.type = Type::Integer, .bits = 32}},
       {"bigint", ColumnType{Type::Integer}},
@@ -112,11 +113,11 @@ void expect_random_round_trips(const std::string& name) {
       {"timestamp", ColumnType{Type::Timestamp}},
       {"instant", ColumnType{Type::Instant}},
       {"bytes", ColumnType{Type::Blob}},
-      {"sqlite numeric", ColumnType{.type = Type::Decimal, .emulated = true}},
-      {"sqlite boolean", ColumnType{.type = Type::Boolean, .emulated = true}},
-      {"sqlite date", ColumnType{.type = Type::Date, .emulated = true}},
+      {"sqlite numeric", ColumnType{.type = Type::Decimal, .stores = kFourKinds}},
+      {"sqlite boolean", ColumnType{.type = Type::Boolean, .stores = kFourKinds}},
+      {"sqlite date", ColumnType{.type = Type::Date, .stores = kFourKinds}},
       {"sqlite timestamp", ColumnType{.type = Type::Timestamp,
-                                      .emulated = true,
+                                      .stores = kFourKinds,
                                       .time_form = {.date_alone = false, .digits = 0, .has_clock = true}}},
   };
   // Short tables leave more columns clean enough for a typed format; long ones cross the buffers' ends.

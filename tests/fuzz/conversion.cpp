@@ -6,6 +6,7 @@
 
 #include "core/values/comparer.h"
 #include "tests/fuzz/fuzzing.h"
+#include "tests/support/storage.h"
 
 namespace upsert::fuzz {
 namespace {
@@ -13,11 +14,12 @@ namespace {
 ColumnType take_type(std::string_view& input) {
   ColumnType type{.type = static_cast<Type>(take_choice(input, static_cast<unsigned>(Type::TimeOfDay) + 1))};
   const unsigned variant = take_choice(input, 4);
-  type.emulated =
-      type.type == Type::Untyped || type.type == Type::TimeOfDay || (variant == 0 && type.type != Type::Instant);
+  if (type.type == Type::Untyped || type.type == Type::TimeOfDay || (variant == 0 && type.type != Type::Instant)) {
+    type.stores = kFourKinds;
+  }
   type.prefers_numbers = type.type == Type::Untyped && variant == 1;
   type.padded = type.type == Type::Text && variant == 2;
-  if (!type.emulated && variant >= 2) {
+  if (!type.stores.any_kind && variant >= 2) {
     type.bits = 32;
     type.precision = 5;
     type.scale = 2;

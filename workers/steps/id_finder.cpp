@@ -152,8 +152,9 @@ void IdFinder::remember(std::span<const Value> stored, bool only_if_wanted) {
 Value IdFinder::stored_form_of(const Value& id) {
   const Column& own = source_.columns.back().column;
   const Column& target = target_->column;
-  const bool is_alike = own.type.emulated ? own.type.type == target.type.type || target.type.type == Type::Untyped
-                                          : own.declared == target.declared;
+  const bool is_alike = own.type.stores.any_kind
+                            ? own.type.type == target.type.type || target.type.type == Type::Untyped
+                            : own.declared == target.declared;
   if (is_alike || !id.has_content()) return id;
   Value value;
   const std::string text = to_text(id);

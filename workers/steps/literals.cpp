@@ -144,7 +144,7 @@ class LiteralResolver {
     Bytes written;
     for (const Literal& literal : literals_) {
       if (!is_key(literal) || !has_outer_spaces(literal)) continue;
-      if (const ColumnType& type = plan_->columns[literal.column].type(); type.emulated && !may_look_alike(type))
+      if (const ColumnType& type = plan_->columns[literal.column].type(); type.stores.any_kind && !may_look_alike(type))
         continue;
       if (!is_same_key(literal.column, Value::text(literal.text), values_[literal.column])) literal.append_to(written);
     }

@@ -16,7 +16,7 @@ bool is_dump_of(const PlanColumn& column, const FileTraits& traits, const Value&
     return traits.may_drop_carriage_returns && stored.bytes.size() > given.bytes.size() &&
            boost::replace_all_copy(std::string(stored.bytes), "\r\n", "\n") == given.bytes;
   }
-  return column.type().emulated && traits.may_round_reals && is_rounding_of(given, stored);
+  return column.type().stores.any_kind && traits.may_round_reals && is_rounding_of(given, stored);
 }
 
 // Only a load with no key pairs empty text with NULL. One with a key reports them as look-alikes.

@@ -169,7 +169,7 @@ bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column) {
   // The row goes on with the cell as text. That must not reach a server, in a look-up or a conversion, as another type.
   const ColumnType& type = plan_->columns[column].type();
   const bool may_hold_text =
-      type.lacks_own_type() || type.type == Type::Text || (column >= plan_->key_size && type.type != Type::Other);
+      type.holds_any_text() || type.type == Type::Text || (column >= plan_->key_size && type.type != Type::Other);
   if (!keeps_literals_ || !converters_[column].may_be_literal() || !may_hold_text ||
       plan_->columns[column].confines() || plan_->columns[column].id_source) {
     problems_.push_back(problem);
