@@ -115,15 +115,22 @@ ChildProcess::~ChildProcess() {
 }
 
 void ChildProcess::send_signal(int signal) const {
-  if (!is_reaped_) ::kill(pid_, signal);
+  if (!ending_) ::kill(pid_, signal);
 }
 
 ChildProcess::Ending ChildProcess::wait() {
-  while (!is_reaped_) is_reaped_ = ::waitpid(pid_, &status_, 0) >= 0 || errno != EINTR;
-  return WIFSIGNALED(status_) ? Ending{.signal = WTERMSIG(status_)} : Ending{.status = WEXITSTATUS(status_)};
+  while (!ending_) {
+    if (int status = 0; ::waitpid(pid_, &status, 0) >= 0) {
+      ending_ = WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)} : Ending{.status = WEXITSTATUS(status)};
+    } else if (errno != EINTR) {
+      ending_ = Ending{.is_known = false};
+    }
+  }
+  return *ending_;
 }
 
 std::string ChildProcess::Ending::describe() const {
+  if (!is_known) return "ended in an unknown way, because this program ignores SIGCHLD or waits for all its children";
   if (signal == 0) return fmt::format("ended with status {}", status);
   static const std::map<int, std::string> names{{SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
                                                 {SIGHUP, "SIGHUP"},   {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},

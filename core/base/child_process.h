@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -24,8 +25,7 @@ class ChildProcess {
   /// program's libraries again. This process must have only one thread.
   ChildProcess(int (*main)(), std::span<const int> descriptors);
 
-  ChildProcess(ChildProcess&& other) noexcept
-      : pid_(other.pid_), is_reaped_(std::exchange(other.is_reaped_, true)), status_(other.status_) {}
+  ChildProcess(ChildProcess&& other) noexcept : pid_(other.pid_), ending_(std::exchange(other.ending_, Ending{})) {}
   ChildProcess& operator=(ChildProcess&&) = delete;
   /// Kills the child, unless it has been waited for.
   ~ChildProcess();
@@ -38,8 +38,10 @@ class ChildProcess {
   struct Ending {
     int signal = 0;  ///< 0 if the child exited by itself.
     int status = 0;
+    /// False if the host took the ending away, by ignoring SIGCHLD or by waiting for all children. That is a failure.
+    bool is_known = true;
 
-    bool is_clean() const { return signal == 0 && status == 0; }
+    bool is_clean() const { return is_known && signal == 0 && status == 0; }
     /// `was killed by SIGKILL`, or `ended with status 1`.
     std::string describe() const;
   };
@@ -48,8 +50,7 @@ class ChildProcess {
 
  private:
   pid_t pid_ = 0;
-  bool is_reaped_ = false;
-  int status_ = 0;
+  std::optional<Ending> ending_;
 };
 
 /// Both ends of a two-way channel, for a parent and its child. Messages call it `name`.

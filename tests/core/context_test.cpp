@@ -58,5 +58,13 @@ TEST(AChildProcess, GetsItsDescriptorsInAnyOrderAndTellsHowItEnded) {
   EXPECT_THROW(ChildProcess("/no/such/program", {}, {}), Failure);
 }
 
+TEST(AChildProcess, HasFailedIfItsEndingIsUnknown) {
+  const auto former = std::signal(SIGCHLD, SIG_IGN);
+  const ChildProcess::Ending ending = ChildProcess("/bin/sh", {"-c", "exit 3"}, {}).wait();
+  std::signal(SIGCHLD, former);
+  EXPECT_FALSE(ending.is_clean());
+  EXPECT_THAT(ending.describe(), testing::HasSubstr("SIGCHLD"));
+}
+
 }  // namespace
 }  // namespace upsert
