@@ -20,12 +20,21 @@ namespace {
 // SQLite comes last, because nearly anything could be a path.
 constexpr std::array kDialects{&postgres::kDialect, &sqlite::kDialect};
 
+/// SQLAlchemy's URLs also name the Python module that connects, as in `postgresql+psycopg://`.
+std::string without_driver(std::string url) {
+  const std::size_t end = url.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_+");
+  const std::size_t plus = url.find('+');
+  if (plus < end && end == url.find("://") && end != std::string::npos) url.erase(plus, end - plus);
+  return url;
+}
+
 std::pair<const Dialect*, DatabaseInfo> find_dialect(const std::string& url) {
   for (const Dialect* dialect : kDialects) {
-    if (auto info = dialect->describe(url)) return {dialect, std::move(*info)};
+    if (auto info = dialect->describe(without_driver(url))) return {dialect, std::move(*info)};
   }
   throw Failure(ErrorKind::Setup, "the database's URL is of no known kind",
-                "give `db` a SQLite path, sqlite:///PATH, a postgresql:// URL, or 'host=... dbname=...'"_msg);
+                "give `db` a SQLite path, sqlite:///PATH, a postgresql:// URL, or 'host=... dbname=...'; "
+                "start a path with ./ if it looks like a URL"_msg);
 }
 
 }  // namespace
@@ -33,10 +42,13 @@ std::pair<const Dialect*, DatabaseInfo> find_dialect(const std::string& url) {
 DatabaseInfo describe_database(const std::string& url) { return find_dialect(url).second; }
 
 std::unique_ptr<Database> connect(const ConnectionSettings& settings) {
-  return find_dialect(settings.url).first->connect(settings);
+  ConnectionSettings plain = settings;
+  plain.url = without_driver(settings.url);
+  return find_dialect(plain.url).first->connect(plain);
 }
 
 std::unique_ptr<Database> join_snapshot(ConnectionSettings settings, const Snapshot& snapshot) try {
+  settings.url = without_driver(settings.url);
   settings.intent = Intent::Read;
   settings.create = false;
   settings.wait_seconds = 0;

@@ -16,17 +16,29 @@ void mask_url_passwords(std::string& text) {
   }
 }
 
-void mask_keyword_passwords(std::string& text) {
-  constexpr std::string_view kKeyword = "password";
+/// Where the next ` keyword=` starts, or in a URL's query the next `&keyword=`. A password that should have been quoted
+/// may hold anything else.
+std::size_t find_next_setting(std::string_view text, std::size_t start, char divider) {
+  for (std::size_t end = start; (end = text.find(divider, end)) != std::string_view::npos; ++end) {
+    const std::size_t equals = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", end + 1);
+    if (equals > end + 1 && equals < text.size() && text[equals] == '=' && text[end - 1] != '\\') return end;
+  }
+  return text.size();
+}
+
+void mask_keyword_passwords(std::string& text, std::string_view keyword) {
   constexpr std::string_view kBlanks = " \t\r\n";
-  for (std::size_t found = 0; (found = ascii_lower(text).find(kKeyword, found)) != std::string::npos; ++found) {
-    const std::size_t equals = text.find_first_not_of(kBlanks, found + kKeyword.size());
+  for (std::size_t found = 0; (found = ascii_lower(text).find(keyword, found)) != std::string::npos; ++found) {
+    const std::size_t equals = text.find_first_not_of(kBlanks, found + keyword.size());
     if (equals == std::string::npos || text[equals] != '=') continue;
     const std::size_t start = std::min(text.find_first_not_of(kBlanks, equals + 1), text.size());
-    const bool quoted = start < text.size() && text[start] == '\'';
-    std::size_t end = quoted ? start + 1 : start;
-    while (end < text.size() && text[end] != (quoted ? '\'' : ' ')) end += text[end] == '\\' ? 2 : 1;
-    text.replace(start, end - start + (quoted ? 1 : 0), kMask);
+    std::size_t end = start;
+    if (text[start] == '\'') {
+      for (++end; end < text.size() && text[end] != '\'';) end += text[end] == '\\' ? 2 : 1;
+    }
+    const bool is_in_query =
+        text.rfind('?', found) != std::string::npos && text.rfind("://", found) != std::string::npos;
+    text.replace(start, find_next_setting(text, end, is_in_query ? '&' : ' ') - start, kMask);
   }
 }
 
@@ -34,7 +46,7 @@ void mask_keyword_passwords(std::string& text) {
 
 std::string without_passwords(std::string text) {
   mask_url_passwords(text);
-  mask_keyword_passwords(text);
+  for (const std::string_view keyword : {"password", "pwd"}) mask_keyword_passwords(text, keyword);
   return text;
 }
 

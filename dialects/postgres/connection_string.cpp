@@ -15,11 +15,11 @@ namespace {
 
 using Keywords = std::map<std::string, std::string, std::less<>>;
 
-/// All of libpq's keywords, with the values that `url` gives. libpq's error message is dropped, because it may quote
-/// the password.
+using Options = std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)>;
+
+/// All of libpq's keywords, with the values that `url` gives.
 std::optional<Keywords> parse_keywords(const char* url) {
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfoParse(url, nullptr),
-                                                                             &PQconninfoFree);
+  const Options options(PQconninfoParse(url, nullptr), &PQconninfoFree);
   if (!options) return std::nullopt;
   Keywords keywords;
   for (const PQconninfoOption* option = options.get(); option->keyword != nullptr; ++option) {
@@ -28,11 +28,34 @@ std::optional<Keywords> parse_keywords(const char* url) {
   return keywords;
 }
 
-/// A path such as `day=2026-05-02/stocks.db` is not a connection string.
-bool starts_with_keyword(std::string_view url) {
-  const std::size_t equals = url.find('=');
-  return equals != std::string_view::npos &&
-         parse_keywords("").value_or(Keywords{}).contains(trim(url.substr(0, equals)));
+/// libpq's messages quote what they refuse, so it is shown the text without its passwords. If it then has no objection,
+/// the fault lies in one of those.
+[[noreturn]] void refuse_malformed(const std::string& url) {
+  const std::string message = "the database's URL or connection string is malformed";
+  char* objection = nullptr;
+  const Options options(PQconninfoParse(without_passwords(url).c_str(), &objection), &PQconninfoFree);
+  const std::unique_ptr<char, decltype(&PQfreemem)> owned(objection, &PQfreemem);
+  if (objection != nullptr) {
+    const std::string_view words = objection;
+    throw Failure(ErrorKind::Setup, fmt::format("{}: {}", message, words.substr(0, words.find('\n'))));
+  }
+  throw Failure(ErrorKind::Setup, message,
+                "in a URL, percent-encode any of @ / ? % and spaces in the password, and elsewhere put it in single "
+                "quotes; or keep it in PGPASSWORD or .pgpass");
+}
+
+/// Whether any word sets one of libpq's keywords, or one that other drivers have in their place. A path such as
+/// `day=2026-05-02/stocks.db` does not.
+bool sets_keyword(const std::string& url) {
+  Keywords keywords = parse_keywords("").value_or(Keywords{});
+  keywords.insert({{"server", ""}, {"database", ""}, {"data source", ""}});
+  const std::string text = ascii_lower(url);
+  for (std::size_t equals = 0; (equals = text.find('=', equals)) != std::string::npos; ++equals) {
+    const std::string_view before = trim(std::string_view(text).substr(0, equals));
+    const std::string_view word = before.substr(before.find_last_of(" ;\t\n") + 1);
+    if (keywords.contains(word) || keywords.contains(before) || word.ends_with("password")) return true;
+  }
+  return false;
 }
 
 /// A password with a bare `@` or `/` in it spills into the parts that messages show.
@@ -54,15 +77,9 @@ bool password_taken_for_a_value(const Keywords& parts) {
 
 std::optional<DatabaseInfo> describe_connection_string(const std::string& url) {
   const bool is_url = url.starts_with("postgresql://") || url.starts_with("postgres://");
-  if (!is_url && !starts_with_keyword(url) && ascii_lower(url).find("password=") == std::string::npos) {
-    return std::nullopt;
-  }
+  if (!is_url && (url.find("://") < url.find('=') || !sets_keyword(url))) return std::nullopt;
   auto parts = parse_keywords(url.c_str());
-  if (!parts || (is_url && password_spilled(*parts))) {
-    throw Failure(
-        ErrorKind::Setup, "the database's URL or connection string is malformed",
-        "in a URL, percent-encode any of @ / ? % and spaces in the password; or keep it in PGPASSWORD or .pgpass");
-  }
+  if (!parts || (is_url && password_spilled(*parts))) refuse_malformed(url);
   if (password_taken_for_a_value(*parts)) {
     throw Failure(ErrorKind::Setup, "in the database's connection string, the keyword before the password has no value",
                   "leave that keyword out, or give it ''");

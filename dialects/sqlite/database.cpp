@@ -15,11 +15,10 @@ namespace upsert::sqlite {
 namespace {
 
 std::optional<DatabaseInfo> describe(const std::string& url) {
-  constexpr std::string_view kScheme = "sqlite:///";
-  const std::string path = url.starts_with(kScheme) ? url.substr(kScheme.size()) : url;
-  if (path.empty() || path.find("://") != std::string::npos) return std::nullopt;
+  const std::optional<std::string> path = path_in_url(url);
+  if (!path) return std::nullopt;
   return DatabaseInfo{
-      .dialect = "SQLite", .name = path, .path = path, .own_name = std::filesystem::path(path).filename()};
+      .dialect = "SQLite", .name = *path, .path = *path, .own_name = std::filesystem::path(*path).filename()};
 }
 
 class SqliteDatabase final : public Database {

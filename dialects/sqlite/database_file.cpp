@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "core/base/problem.h"
+#include "core/base/text.h"
 
 namespace upsert::sqlite {
 namespace {
@@ -21,7 +23,57 @@ bool lacks_its_wal(const std::string& path) {
          !fs::exists(fs::canonical(path, absent).string() + "-wal", absent);
 }
 
+/// Removes the start of SQLAlchemy's `sqlite:///PATH` or of SQLite's own `file:PATH`. Returns whether it was the
+/// latter.
+bool remove_scheme(std::string_view& url) {
+  const auto remove = [&](std::string_view prefix) {
+    const bool is_there = url.starts_with(prefix);
+    if (is_there) url.remove_prefix(prefix.size());
+    return is_there;
+  };
+  remove("sqlite:///");
+  if (!remove("file:")) return false;
+  if (url.starts_with("///") || url.starts_with("//localhost/")) url.remove_prefix(url.find('/', 2));
+  return true;
+}
+
+bool starts_with_scheme(std::string_view url) {
+  const std::size_t end = url.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
+  return end > 0 && end < url.size() && url[end] == ':' && !is_digit(url.front());
+}
+
 }  // namespace
+
+std::optional<std::string> path_in_url(std::string_view url) {
+  std::string_view path = url;
+  const bool is_uri = remove_scheme(path);
+  const bool is_url = path.size() < url.size();
+  const std::size_t mark = std::min(path.find('?'), path.size());
+  const std::string_view query = is_url || path.find('=', mark) != std::string_view::npos ? path.substr(mark) : "";
+  path.remove_suffix(query.size());
+  const auto has = [&](std::string_view parameter) { return query.find(parameter) != std::string_view::npos; };
+
+  if (path == ":memory:" || path == "sqlite://" || path == "sqlite::memory:" || path == "sqlite://:memory:" ||
+      (is_url && path.empty()) || has("mode=memory") || has("vfs=memdb")) {
+    throw Failure(ErrorKind::Setup,
+                  "a database in memory cannot be used, because only the process that made it can see it",
+                  "give `db` the path of a file, which may be a temporary one"_msg);
+  }
+  if (path.empty() || path.find("://") != std::string_view::npos ||
+      (is_uri ? path.starts_with("//") : !is_url && starts_with_scheme(path))) {
+    return std::nullopt;
+  }
+  if (!query.empty()) {
+    throw Failure(ErrorKind::Setup,
+                  fmt::format("the name of database \"{}\" has parameters, which would have no effect", path),
+                  "leave out the ? and all after it; `wait` sets how long to wait for a lock"_msg);
+  }
+  if (is_uri && path.find_first_of("%#") != std::string_view::npos) {
+    throw Failure(ErrorKind::Setup, "the database's file: URL has escapes or a fragment",
+                  "give `db` the plain path"_msg);
+  }
+  return std::string(path);
+}
 
 DatabaseFile::DatabaseFile(std::string path, const ConnectionSettings& settings) : path_(std::move(path)) {
   if (::access(path_.c_str(), F_OK) == 0 || errno != ENOENT) {

@@ -4,10 +4,15 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "dialects/common/settings.h"
 
 namespace upsert::sqlite {
+
+/// The path of the file that `url` names, or nothing if it is no name of a SQLite database. Throws a Failure for a
+/// database in memory, and for a URL with parameters, which would otherwise be ignored or end up in a file's name.
+std::optional<std::string> path_in_url(std::string_view url);
 
 /// If the run created the file and committed nothing to it, the destructor removes the file.
 class DatabaseFile {
