@@ -39,6 +39,7 @@ add_library(upsert_dialects STATIC
   sqlite/database.cpp
   sqlite/database_file.cpp
   sqlite/declarations.cpp
+  sqlite/fault_finder.cpp
   sqlite/foreign_keys.cpp
   sqlite/key_search.cpp
   sqlite/locator.cpp

@@ -29,12 +29,17 @@ class Refusal : public Failure {
     Fatal,  ///< The refusal ended the transaction. The refused row is the last one read from the stream.
   };
 
-  Refusal(Cause cause, std::string message, std::string hint = {})
-      : Failure(ErrorKind::BadFile, std::move(message), std::move(hint)), cause_(cause) {}
+  Refusal(Cause cause, std::string message, std::string hint = {}, std::string constraint = {})
+      : Failure(ErrorKind::BadFile, std::move(message), std::move(hint)),
+        cause_(cause),
+        constraint_(std::move(constraint)) {}
   Cause cause() const { return cause_; }
+  /// The name of the constraint that the row breaks, where the database gives it apart from the message.
+  const std::string& constraint() const { return constraint_; }
 
  private:
   Cause cause_;
+  std::string constraint_;
 };
 
 /// The transaction is lost, but a new one may succeed if it follows the `policy`.
@@ -143,6 +148,9 @@ class TableWriter {
   /// find them all. Where a failed write is costly, this is far faster than tracing each refusal. Writes nothing.
   virtual void foresee_refusals(std::span<const Row> rows,
                                 const std::function<void(std::size_t, const Refusal&)>& refuse) = 0;
+
+  /// The names of the columns whose values the database has refused, as far as it tells. Ask once the write is undone.
+  virtual std::vector<std::string> columns_at_fault(const Refusal& refusal) = 0;
 };
 
 /// The result of the user's own query. It must not outlive the transaction.

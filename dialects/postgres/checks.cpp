@@ -15,23 +15,36 @@ namespace {
 // cell cannot stand in for: a system column, the whole row, a generated column, or one with a collation of its own.
 constexpr const char* kChecks = R"(
   SELECT part = 1, pg_get_expr(conbin, conrelid),
-         format('new row for relation "%s" violates check constraint "%s"', relname, conname), attname
+         format('new row for relation "%s" violates check constraint "%s"', relname, conname), attname, conname
   FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid CROSS JOIN generate_subscripts(conkey, 1) part
   LEFT JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[part] AND attnum > 0 AND attgenerated = ''
     AND attcollation IN (0, (SELECT oid FROM pg_collation WHERE collprovider = 'd'))
   WHERE conrelid = $1::regclass AND contype = 'c' AND to_jsonb(k)->>'conenforced' IS DISTINCT FROM 'false'
   ORDER BY conname COLLATE "C", part)";
 
+constexpr const char* kConstrainedColumns = R"(
+  SELECT attname FROM pg_attribute JOIN pg_constraint
+    ON conrelid = attrelid AND attnum = ANY (conkey) OR contypid = atttypid
+  WHERE attrelid = $1::regclass AND conname = $2 AND NOT attisdropped)";
+
 constexpr std::size_t kNoColumn = SIZE_MAX;
 
 }  // namespace
+
+std::vector<std::string> columns_of_constraint(Connection& connection, const Table& table, const std::string& name) {
+  const Result found = connection.query(kConstrainedColumns, {table.id, name});
+  std::vector<std::string> columns;
+  columns.reserve(static_cast<std::size_t>(found.rows()));
+  for (int i = 0; i < found.rows(); ++i) columns.push_back(found.text(i, 0));
+  return columns;
+}
 
 CheckConstraints::CheckConstraints(Connection& connection, const Plan& plan) : connection_(&connection), plan_(&plan) {
   // A trigger may mend a row before it is checked, and a new version takes values that are not among the cells.
   if (!plan.table.plain || plan.table.address.size() != 1 || plan.history) return;
   const Result found = connection.query(kChecks, {plan.table.id});
   for (int i = 0; i < found.rows(); ++i) {
-    if (found.boolean(i, 0)) checks_.push_back({found.text(i, 1), found.text(i, 2)});
+    if (found.boolean(i, 0)) checks_.push_back({found.text(i, 1), found.text(i, 2), found.text(i, 4)});
     const auto column = std::ranges::find(plan.columns, found.text(i, 3), &PlanColumn::name);
     checks_.back().columns.push_back(
         column == plan.columns.end() ? kNoColumn : static_cast<std::size_t>(column - plan.columns.begin()));
@@ -66,7 +79,7 @@ void CheckConstraints::evaluate(std::span<const Row> rows,
       decode_cells(rows[next].cells, values);
       // An absent cell was tried as NULL, but takes its column's default.
       if (std::ranges::any_of(check.columns, [&](std::size_t column) { return values[column].is_absent(); })) continue;
-      refuse(next, Refusal(Refusal::Cause::Value, check.message));
+      refuse(next, Refusal(Refusal::Cause::Value, check.message, {}, check.name));
     }
   };
   SpanStream stream(rows);

@@ -12,6 +12,9 @@
 
 namespace upsert::postgres {
 
+/// The columns of `table` that the constraint of this name covers, which may also be a domain's.
+std::vector<std::string> columns_of_constraint(Connection& connection, const Table& table, const std::string& name);
+
 /// Holds only the constraints whose verdict follows from a change's own cells.
 class CheckConstraints {
  public:
@@ -25,6 +28,7 @@ class CheckConstraints {
   struct Check {
     std::string condition;
     std::string message;
+    std::string name;
     std::vector<std::size_t> columns;  ///< Indexes into the plan's columns.
   };
 

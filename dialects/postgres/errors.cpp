@@ -28,11 +28,19 @@ std::string joined_lines(const char* text) {
   return joined;
 }
 
-/// Long details, such as all of a failing row, are cut short.
+/// For a row that fails a NOT NULL, a CHECK or a view's condition, the server's detail lists all its values.
+bool details_whole_row(const PGresult* result) {
+  const std::string_view state = error_field(result, PG_DIAG_SQLSTATE);
+  const std::string_view raiser = error_field(result, PG_DIAG_SOURCE_FUNCTION);
+  return (state == "23502" || state == "23514" || state == "44000") && raiser != "ExecFindPartition" &&
+         raiser != "exec_stmt_raise";
+}
+
+/// Long details are cut short.
 std::string message_of(const PGresult* result) {
   constexpr std::size_t kLongestDetail = 200;
   const std::string_view message = error_field(result, PG_DIAG_MESSAGE_PRIMARY);
-  const std::string_view detail = error_field(result, PG_DIAG_MESSAGE_DETAIL);
+  const std::string_view detail = details_whole_row(result) ? "" : error_field(result, PG_DIAG_MESSAGE_DETAIL);
   if (message.size() > 2 * kLongestDetail) return abbreviated(message);
   if (detail.empty()) return std::string(message);
   return fmt::format("{}: {}", message, detail.size() > kLongestDetail ? abbreviated(detail) : detail);
@@ -59,15 +67,16 @@ void throw_error(const PGconn* connection, const PGresult* result, Sending sent)
     throw RetryableError(RetryPolicy::LockOutWriters,
                          Failure(ErrorKind::NotReady, "another writer got in the way: " + message));
   }
-  if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message, hint);
-  if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message, hint);
+  const std::string constraint(error_field(result, PG_DIAG_CONSTRAINT_NAME));
+  if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message, hint, constraint);
+  if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message, hint, constraint);
   if (raiser == "scanner_yyerror")
     throw Failure(ErrorKind::Setup, message, hint);  // A syntax error in a trigger's SQL is no row's fault.
   // 42601 is also how tsvector and its like refuse a value, and 54000 how an index refuses a long one.
   // Extensions such as hstore and PostGIS give no code at all, which shows as XX000.
   if (is("22", "23", "44", "P0", "42601", "54000") || (sent == Sending::Values && is("XX000")) ||
       raiser == "exec_stmt_raise" || raiser == "ExecWithCheckOptions") {
-    throw Refusal(Refusal::Cause::Value, message, hint);
+    throw Refusal(Refusal::Cause::Value, message, hint, constraint);
   }
   if (is("55P03")) throw_lock_timeout();
   if (is("57014")) throw Failure(ErrorKind::NotReady, message, hint);

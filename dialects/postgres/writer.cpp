@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <map>
 
 #include "core/values/decimal.h"
 #include "dialects/common/sql.h"
@@ -115,6 +116,13 @@ class Writer final : public TableWriter {
     checks_->evaluate(rows, refuse);
   }
 
+  std::vector<std::string> columns_at_fault(const Refusal& refusal) override {
+    if (refusal.constraint().empty()) return {};
+    const auto [known, is_new] = constrained_columns_.try_emplace(refusal.constraint());
+    if (is_new) known->second = columns_of_constraint(*connection_, plan_->table, refusal.constraint());
+    return known->second;
+  }
+
  private:
   std::uint64_t write(const BatchLayout& layout, RowStream& rows,
                       const std::function<std::string(const BatchSql&)>& statement) {
@@ -198,6 +206,7 @@ class Writer final : public TableWriter {
   std::uint64_t batch_rows_;
   std::optional<PrecomputedDefaults> defaults_;
   std::optional<CheckConstraints> checks_;
+  std::map<std::string, std::vector<std::string>> constrained_columns_;  ///< By the constraint's name.
   Bytes chunk_;
   Bytes scratch_;
   std::vector<Value> values_;

@@ -7,6 +7,7 @@
 
 #include "dialects/common/sql.h"
 #include "dialects/sqlite/catalog.h"
+#include "dialects/sqlite/fault_finder.h"
 #include "dialects/sqlite/foreign_keys.h"
 #include "dialects/sqlite/locator.h"
 
@@ -56,6 +57,11 @@ class Writer final : public TableWriter {
   // A failed statement costs little, so refusals are simply traced.
   void foresee_refusals(std::span<const Row> /*rows*/,
                         const std::function<void(std::size_t, const Refusal&)>& /*refuse*/) override {}
+
+  std::vector<std::string> columns_at_fault(const Refusal& refusal) override {
+    if (!faults_) faults_.emplace(*connection_, plan_->table);
+    return faults_->columns_in(refusal.what());
+  }
 
  private:
   Statement& prepared(const std::string& sql) { return statements_.try_emplace(sql, *connection_, sql).first->second; }
@@ -133,6 +139,7 @@ class Writer final : public TableWriter {
   Locator locator_;  ///< Uses unqualified names, because SQLite forgets the alias of a view that is written to.
   std::map<std::string, Statement> statements_;
   std::optional<BrokenKeyFinder> broken_keys_;
+  std::optional<FaultFinder> faults_;
   Bytes batch_;
 };
 

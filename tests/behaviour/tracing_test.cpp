@@ -65,6 +65,29 @@ TEST_P(Tracing, ManyRowsThatFailChecksAreAllFoundAmongOtherRefusals) {
   expect_rows("select count(*), max(v) from t", {"938|6"});
 }
 
+TEST_P(Tracing, ARefusalShowsOnlyTheKeyAndTheCellsAtFault) {
+  db.execute(R"(create table p(id int primary key);
+                create table t(k text primary key, pay int check (pay >= 0), low int not null, high int,
+                               tag text unique, name text, p int references p, note text,
+                               constraint ordered check (low <= coalesce(high, 0) and name <> 'note'));
+                insert into t(k, low, tag) values ('old', 0, 'taken'))");
+  const std::vector<std::pair<std::string, std::string>> refusals{
+      {"new,-5,1,2,,x,", R"((k "new", pay -5))"},
+      {"old,-5,1,2,,x,", R"((k "old", pay -5))"},
+      {"new,5,3,2,,x,", R"((k "new", low 3, high 2, name "x"))"},
+      {"new,5,1,2,taken,x,", R"((k "new", tag "taken"))"},
+      {"new,5,1,2,,x,404", R"((k "new", p 404))"},
+      {"new,5,,2,,x,", "low"}};
+  for (const auto& [record, shown] : refusals) {
+    const Outcome outcome = load("k,pay,low,high,tag,name,p,note\n" + record + ",private\n");
+    expect_failure(outcome, {3, {2}, {shown}});
+    EXPECT_THAT(outcome.out + outcome.err, testing::Not(testing::HasSubstr("private")));
+  }
+  const Outcome many = load("k,pay,name,note\n" + for_numbers(1, 300, "{0},-{0},x,private\n"), "--mode append");
+  expect_failure(many, {3, {}, {"pay -1)"}});
+  EXPECT_THAT(many.out + many.err, testing::Not(testing::HasSubstr("private")));
+}
+
 using SqliteTracing = LoadTest;
 ON_SQLITE(SqliteTracing);
 

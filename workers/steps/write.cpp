@@ -52,7 +52,8 @@ class WriterShare final : public RowStream {
 /// Refused rows, ready to be reported.
 class Refused {
  public:
-  Refused(Spool& spool, const Plan& plan) : plan_(&plan), bad_rows_(spool), counts_(plan.fan_out.count) {}
+  Refused(Spool& spool, const Plan& plan, TableWriter& writer)
+      : plan_(&plan), writer_(&writer), bad_rows_(spool), counts_(plan.fan_out.count) {}
 
   void add(const Row& row, const Refusal& refusal) {
     std::string message;
@@ -60,7 +61,9 @@ class Refused {
       message = fmt::format("the database refuses to delete the row with {}: {}", describe_key(*plan_, row.before),
                             refusal.what());
     } else {
-      message = fmt::format("the database refuses the row ({}): {}", describe_row(*plan_, row.cells), refusal.what());
+      const std::string cells = describe_fault(row, refusal);
+      message =
+          fmt::format("the database refuses the row{}: {}", cells.empty() ? "" : " (" + cells + ")", refusal.what());
     }
     const bool has_record = !row.is_delete() || row.record > 0;
     if (has_record) {
@@ -84,7 +87,20 @@ class Refused {
   }
 
  private:
+  /// Messages end up in logs and mails, so they show only the key and the cells at fault. The others may be private.
+  std::string describe_fault(const Row& row, const Refusal& refusal) const {
+    const std::vector<std::string> at_fault = writer_->columns_at_fault(refusal);
+    std::vector<Value> values;
+    decode_cells(row.cells, values);
+    for (std::size_t i = plan_->keyless ? 0 : plan_->key_size; i < values.size(); ++i) {
+      if (std::ranges::count(at_fault, plan_->columns[i].name()) == 0) values[i] = Value{.kind = Value::Kind::Absent};
+    }
+    Bytes cells;
+    return describe_row(*plan_, encode_cells(cells, values));
+  }
+
   const Plan* plan_;
+  TableWriter* writer_;
   BadRowWriter bad_rows_;
   std::vector<RefusedRecords> counts_;
   std::uint64_t size_ = 0;
@@ -98,7 +114,7 @@ class Writing {
         database_(&database),
         request_(&request),
         writer_(database.writer(request.plan, request.presence)),
-        refused_(context.spool, request.plan) {
+        refused_(context.spool, request.plan, *writer_) {
     for (std::size_t i = 0; i < request.updated_columns.size(); ++i) {
       if (request.updated_columns[i] != 0) updated_.push_back(i);
     }
@@ -112,7 +128,7 @@ class Writing {
     }
     for (int round = 0; pending.rows() > 0 && !has_stopped(); ++round) {
       const std::uint64_t rows_before = pending.rows();
-      Refused retryable(context_->spool, request_->plan);
+      Refused retryable(context_->spool, request_->plan, *writer_);
       for (const Operation operation : kOperations) {
         const SpoolRuns runs = std::exchange(pending[operation], {});
         others_are_pending_ = retryable.size() > 0;
