@@ -18,6 +18,15 @@ constexpr std::size_t kXmlPieceBytes = std::size_t{64} * 1024;
 // Expat reads an unfinished tag again with each piece, so an endless one must be stopped early.
 constexpr std::uint64_t kMaxTagBytes = 8 * kMebibyte;
 
+// Expat 2.9 deprecates these two for forms with wider results, which older releases lack. They are wide enough here.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+std::uint64_t end_of_event(XML_Parser expat) {
+  static_assert(sizeof(XML_Index) == sizeof(std::uint64_t));
+  return static_cast<std::uint64_t>(XML_GetCurrentByteIndex(expat) + XML_GetCurrentByteCount(expat));
+}
+#pragma GCC diagnostic pop
+
 }  // namespace
 
 void XmlHandler::refuse_damage(std::string_view cause) const {
@@ -47,8 +56,7 @@ XmlStream::XmlStream(XmlHandler& handler, std::function<std::string_view()> next
   XML_SetEndElementHandler(expat_, [](void* stream, const char* name) {
     dispatch(stream, [&](XmlStream& self) {
       if (!self.handler_.end_element(local_name(name))) return;
-      self.bytes_to_pause_ =
-          static_cast<std::uint64_t>(XML_GetCurrentByteIndex(self.expat_) + XML_GetCurrentByteCount(self.expat_));
+      self.bytes_to_pause_ = end_of_event(self.expat_);
       XML_StopParser(self.expat_, XML_TRUE);
     });
   });
