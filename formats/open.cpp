@@ -56,6 +56,13 @@ std::string_view format_of(const File& file, const Layout& layout) {
   return is_typed_file(file) ? "" : find_content(file, layout).format->name;
 }
 
+bool unpacks_to_nothing(const File& file, const Layout& layout) {
+  if (is_typed_file(file)) return false;
+  const Content content = find_content(file, layout);
+  char first = 0;
+  return content.is_compressed && content.read()->read({&first, 1}) == 0;
+}
+
 std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, const std::optional<std::string>& format,
                                       std::vector<Field> fields) {
   const FileType type = find_file_type(name, format);

@@ -49,6 +49,9 @@ std::unique_ptr<RecordSource> open_slice(const File& file, const TextSlice& slic
 /// The name of the format in which `open_source` reads `file`. It is empty for a typed record file.
 std::string_view format_of(const File& file, const Layout& layout);
 
+/// Whether `file` is compressed, and holds no bytes once it is unpacked. Throws as `open_source` does.
+bool unpacks_to_nothing(const File& file, const Layout& layout);
+
 /// Starts to write into the empty `file`, which must outlive the sink. The format is `format`, or else the one that
 /// `name` ends in, and `name` also tells the compression. A field without a type is text. A name or a format that
 /// cannot be written is ErrorKind::Setup.

@@ -18,9 +18,10 @@ std::vector<Storage> StreamSource::open(const std::string& /*name*/, std::span<c
     }
     // It is released even if reading fails, since a second run would otherwise take its remainder for the whole.
     Owned<ArrowArrayStream> stream(static_cast<ArrowArrayStream&>(stream_));
-    copy_ = std::make_shared<File>(drain_arrow_stream(stream, name_, progress_));
+    copy_ =
+        std::make_shared<File>(drain_arrow_stream(stream, name_, [&](std::uint64_t rows) { progress_(rows_ = rows); }));
   }
-  return {{.file = copy_}};
+  return {{.file = copy_, .is_empty_frame = rows_ == 0}};
 }
 
 }  // namespace upsert

@@ -30,6 +30,7 @@ class StreamSource final : public Source {
   std::function<void(std::uint64_t)> progress_;
   mutable Owned<ArrowArrayStream> stream_;
   mutable std::shared_ptr<const File> copy_;
+  mutable std::uint64_t rows_ = 0;
 };
 
 }  // namespace upsert

@@ -72,8 +72,7 @@ std::string normal_name(const std::string& versioned) {
   return std::string(json_text(is_remote(name) ? name : std::filesystem::path(name).lexically_normal().string()));
 }
 
-std::map<std::string, std::optional<std::string>> folder_values(const std::string& name,
-                                                                const LogTable::FolderTest& counts) {
+std::map<std::string, std::optional<std::string>> folder_values(const std::string& name, const FolderTest& counts) {
   std::map<std::string, std::optional<std::string>> values;
   for (FolderColumn& folder : folder_columns_of(name)) {
     if (!counts || counts(folder.name)) values.emplace(std::move(folder.name), std::move(folder.value));

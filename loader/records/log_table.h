@@ -11,6 +11,7 @@
 #include "core/rows/counts.h"
 #include "loader/merge/delivery.h"
 #include "loader/merge/transaction.h"
+#include "sources/hive.h"
 
 namespace upsert {
 
@@ -23,9 +24,6 @@ class LogTable {
  public:
   /// The table may be missing. `transaction` must have begun, and must outlive this object.
   LogTable(Transaction& transaction, std::string name);
-
-  /// Whether a folder named `COLUMN=VALUE` gives its files that column, and so tells equal files apart.
-  using FolderTest = std::function<bool(const std::string& column)>;
 
   /// Clears `is_loaded` for each file that the log holds for the plan's table and scope, or that repeats an earlier
   /// file of the delivery. For a sync, it clears all if they are exactly the files of the latest such row, and

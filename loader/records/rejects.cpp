@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <map>
@@ -17,7 +18,7 @@
 namespace upsert {
 namespace {
 
-boost::json::object record_json(const FileCursor& cursor) {
+boost::json::object record_json(const FileCursor& cursor, const FolderTest& gives_column) {
   const std::vector<Field>& fields = cursor.source().fields();
   boost::json::object object;
   for (std::size_t i = 0; const Cell& cell : cursor.record()->cells) {
@@ -31,6 +32,12 @@ boost::json::object record_json(const FileCursor& cursor) {
     } else if (cell.kind != Cell::Kind::Null && cell.kind != Cell::Kind::Error) {
       value = json_text(cell.text);
     }
+  }
+  for (const FolderColumn& folder : folder_columns_of(cursor.part().name())) {
+    const auto is_own = [&](const auto& member) { return loose_name(member.key()) == loose_name(folder.name); };
+    if (!gives_column(folder.name) || std::ranges::any_of(object, is_own)) continue;
+    boost::json::value& value = object[json_text(folder.name)];
+    if (folder.value) value = json_text(*folder.value);
   }
   return object;
 }
@@ -87,8 +94,8 @@ void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed, co
   throw ManyProblems(ErrorKind::BadFile, std::move(first), count_rows(bad_rows), feed.records());
 }
 
-void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const OptionSpelling& spelling,
-                   const File& file) {
+void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const FolderTest& gives_column,
+                   const OptionSpelling& spelling, const File& file) {
   constexpr std::size_t kWriteSize = 64U << 10U;
   if (bad_rows.empty()) return;
   BadRowReader rows(spool, bad_rows);
@@ -104,7 +111,7 @@ void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed
     lines += boost::json::serialize(boost::json::object{{"file", json_text(cursor.part().name())},
                                                         {"line", cursor.record()->line},
                                                         {"message", json_text(spell_options(message, spelling))},
-                                                        {"record", record_json(cursor)}});
+                                                        {"record", record_json(cursor, gives_column)}});
     lines += '\n';
     if (lines.size() > kWriteSize) file.write(std::exchange(lines, {}));
   });

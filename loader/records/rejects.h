@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loader/merge/file_feed.h"
+#include "sources/hive.h"
 
 namespace upsert {
 
@@ -13,8 +14,8 @@ namespace upsert {
 /// Why the merge's bad rows cannot be set aside within `limit`, or nothing if they can.
 std::optional<std::string> why_not_set_aside(const Spool& spool, const Limit& limit, const Merge& merge);
 
-/// Writes one JSON object for each bad record, in file order, with the record as its file has it.
-void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const OptionSpelling& spelling,
-                   const File& file);
+/// Writes one JSON object for each bad record, in file order, with the record as its file and its folders have it.
+void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const FolderTest& gives_column,
+                   const OptionSpelling& spelling, const File& file);
 
 }  // namespace upsert

@@ -29,9 +29,9 @@ Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const
 
 void Load::identify_files(std::span<const Part> parts, Delivery delivery) {
   delivery_ = std::move(delivery);
+  gives_column_ = folders_that_count(merge_.plan().table, *options_, parts);
   if (const std::optional<std::string>& log = transaction_->options().log_table; log && options_->rules().appends()) {
-    const Plan& plan = merge_.plan();
-    LogTable(*transaction_, *log).pass_over_logged(plan, delivery_, folders_that_count(plan.table, *options_, parts));
+    LogTable(*transaction_, *log).pass_over_logged(merge_.plan(), delivery_, gives_column_);
   }
   feed_.pass_over(delivery_);
 }
@@ -114,8 +114,8 @@ void Load::record(RunFiles& outputs) {
   }
   // A rerun that skips all its files must not overwrite the first run's rejects.
   if (!options_->rejects || !feed_.has_parts()) return;
-  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, transaction_->context().spell_option,
-                outputs.add_rejects(*options_->rejects));
+  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, gives_column_,
+                transaction_->context().spell_option, outputs.add_rejects(*options_->rejects));
 }
 
 void Load::note_differing_repeats() const {

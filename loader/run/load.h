@@ -7,6 +7,7 @@
 #include "loader/merge/merge.h"
 #include "loader/records/recording.h"
 #include "loader/run/driver.h"
+#include "sources/hive.h"
 
 namespace upsert {
 
@@ -43,6 +44,7 @@ class Load final : public TableRun {
   FileFeed feed_;
   Merge merge_;
   Delivery delivery_;
+  FolderTest gives_column_;
   std::optional<Recording> recording_;  ///< Only in a run that records its changes.
 };
 

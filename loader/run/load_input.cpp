@@ -40,6 +40,19 @@ void note_passed_over(const std::set<std::string>& names, std::string_view reaso
                                 names.size() == 1 ? "" : fmt::format(" (and {} more)", names.size() - 1)));
 }
 
+[[noreturn]] void refuse_empty(const Part& part) {
+  if (part.storage().is_empty_frame) {
+    throw Failure(
+        ErrorKind::BadFile,
+        Problem{"the frame is empty, as from a reader that has been used up, and a sync would delete its rows",
+                "if it is meant to be empty, leave it out, or give `expect-rows`"_msg, part.name()});
+  }
+  throw Failure(ErrorKind::BadFile,
+                Problem{"the file is empty, as after a failed upload, and a sync would delete its rows",
+                        "if it is meant to be empty, give `expect-rows`, or put a _SUCCESS file into its folder"_msg,
+                        part.name()});
+}
+
 }  // namespace
 
 LoadInput::LoadInput(const LoadOptions& options, const RunOptions& run, const Context& context, Inputs& inputs,
@@ -95,22 +108,28 @@ bool LoadInput::is_data(const Entry& entry) const {
          (options_->rules().deletes_missing_rows() && may_hold_rows(entry.name));
 }
 
+// A reader that has been used up gives a frame with no rows, which says as little as a file with no bytes. Outside a
+// sync such a frame does no harm, and its columns may be wanted.
+bool LoadInput::is_empty(const Part& part) const {
+  constexpr std::uint64_t kLargestEmptyArchive = 1024;  // Its header may hold a name.
+  if (part.storage().is_empty_frame) return options_->rules().deletes_missing_rows();
+  return part.size() == 0 ||
+         (part.size() <= kLargestEmptyArchive && unpacks_to_nothing(*part.open(), options_->layout));
+}
+
 void LoadInput::leave_out_empty_files(std::vector<std::string>& notices) {
-  const auto is_empty = [](const Part& part) { return part.size() == 0; };
-  const bool syncs = options_->rules().deletes_missing_rows();
   if (parts_.size() + unfetched_.size() < 2) return;
-  if ((syncs || options_->expect_rows) && unfetched_.empty() && std::ranges::all_of(parts_, is_empty)) return;
+  std::vector<Part> empty;
+  std::vector<Part> filled;
+  for (const Part& part : parts_) (is_empty(part) ? empty : filled).push_back(part);
+  const bool syncs = options_->rules().deletes_missing_rows();
+  if ((syncs || options_->expect_rows) && unfetched_.empty() && filled.empty()) return;
   std::set<std::string> names;
-  for (const Part& part : parts_) {
-    if (!is_empty(part)) continue;
+  for (const Part& part : empty) {
     names.insert(part.name());
-    if (!syncs || part.entry().has_success_marker || options_->expect_rows) continue;
-    throw Failure(ErrorKind::BadFile,
-                  Problem{"the file is empty, as after a failed upload, and a sync would delete its rows",
-                          "if it is meant to be empty, give `expect-rows`, or put a _SUCCESS file into its folder"_msg,
-                          part.name()});
+    if (syncs && !part.entry().has_success_marker && !options_->expect_rows) refuse_empty(part);
   }
-  std::erase_if(parts_, is_empty);
+  parts_ = std::move(filled);
   note_passed_over(names, "it is empty", notices);
 }
 

@@ -35,6 +35,7 @@ class LoadInput {
  private:
   void open_files(Inputs& inputs, const Context& context, std::vector<std::string>& notices);
   bool is_data(const Entry& entry) const;
+  bool is_empty(const Part& part) const;
   void leave_out_empty_files(std::vector<std::string>& notices);
   void divide_into_sheets();
   void identify();

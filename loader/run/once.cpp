@@ -39,7 +39,7 @@ std::optional<Plan> plan_scope(Transaction& transaction, const LoadOptions& opti
   return plan;
 }
 
-LogTable::FolderTest folders_that_count(const Table& table, const LoadOptions& options, std::span<const Part> parts) {
+FolderTest folders_that_count(const Table& table, const LoadOptions& options, std::span<const Part> parts) {
   std::set<std::string> found;
   for (const Part& part : parts) {
     for (FolderColumn& folder : folder_columns_of(part.name())) {

@@ -15,7 +15,7 @@ namespace upsert {
 std::optional<Plan> plan_scope(Transaction& transaction, const LoadOptions& options, const std::optional<Table>& table);
 
 /// Which folders of the load's `parts` give a column. The arguments must outlive the result.
-LogTable::FolderTest folders_that_count(const Table& table, const LoadOptions& options, std::span<const Part> parts);
+FolderTest folders_that_count(const Table& table, const LoadOptions& options, std::span<const Part> parts);
 
 /// Reads the log in a transaction of its own, which takes no lock. Returns the remote files that it holds for this
 /// load, by their versions.

@@ -194,6 +194,14 @@ class Libraries(Case):
         stored = sql("select cast(until as text), choice, nested from t where k = 1")
         self.assertEqual(stored, [("infinity", "b", '{"a":[0]}')])
 
+    def test_a_sync_refuses_a_used_up_reader_among_other_frames(self):
+        load(pa.table({"k": range(100)}), create=True)
+        reader, rest = pa.table({"k": range(5)}).to_reader(), pa.table({"k": range(5, 100)})
+        reader.read_all()
+        self.assertIn("frame is empty", str(self.refusal(3, [reader, rest], mode="sync")))
+        self.assertEqual(load([rest.slice(0, 0), rest]).unchanged, 95)
+        self.assertEqual(load([rest.slice(0, 0), rest], mode="sync", expect_rows=95).deletes, 5)
+
     def test_an_interval_reaches_a_column_of_its_type(self):
         sql(f"create table t (k integer primary key, v {'interval' if IS_POSTGRES else 'text'})")
         load(duckdb.sql("select 1 as k, interval '2 months 3 days 4 hours' as v"))

@@ -88,6 +88,22 @@ TEST_P(Folders, AnEmptyFileStopsOnlyASyncThatNothingVouchesFor) {
   expect_refused_run(line("out --mode sync"), {2, {}, {"c.csv.bz2"}});
 }
 
+TEST_P(Folders, ACompressedPartWithNothingInItIsEmpty) {
+  folder.write("out/day=2026-05-01/a.csv", "k\n1\n");
+  run_program({"gzip", folder.write("out/day=2026-05-01/b.csv", "")});
+  expect_refused_run(line("out --mode sync"), {3, {}, {"b.csv.gz", "_SUCCESS"}});
+  folder.write("out/_SUCCESS", "");
+  expect_mentions(expect_run(line("out --mode sync"), {.inserts = 1}), {"b.csv.gz", "empty"});
+}
+
+TEST_P(Folders, ARejectedRecordKeepsTheColumnsOfItsFolders) {
+  folder.write("run=7/day=2026-05-01/v=__HIVE_DEFAULT_PARTITION__/a.csv", "k\n1\nx\n");
+  folder.write("run=7/day=2026-05-01/v=folder/b.csv", "k,V\ny,own\n");
+  expect_success(run(line("run=7/day=2026-05-01 --rejects bad.jsonl --max-rejects 2")), {.inserts = 1, .rejects = 2});
+  expect_mentions(folder.read("bad.jsonl"), {R"("record":{"k":"x","day":"2026-05-01","v":null})",
+                                             R"("record":{"k":"y","V":"own","day":"2026-05-01"})"});
+}
+
 TEST_P(Folders, AnArchivesMembersAreFiles) {
   std::map<std::string, std::string> members{{"stops.txt", "k,day\n99,2026-05-02"}, {"__MACOSX/a.csv", "junk"}};
   for (int k = 1; k <= 20; ++k) members[fmt::format("parts/day=2026-05-01/{}.csv", k)] = fmt::format("k\n{}\n", k);
