@@ -19,8 +19,6 @@ add_library(upsert_formats STATIC
   arrow/scalars.cpp
   arrow/speller.cpp
   common/grid.cpp
-  common/header_guess.cpp
-  common/header_search.cpp
   common/output.cpp
   common/record_sink.cpp
   csv/copy_writer.cpp
@@ -38,6 +36,9 @@ add_library(upsert_formats STATIC
   parquet/helper_process.cpp
   parquet/reader.cpp
   parquet/writer.cpp
+  reading/header_guess.cpp
+  reading/header_search.cpp
+  reading/record_list.cpp
   stream/byte_finder.cpp
   stream/byte_sink.cpp
   stream/byte_source.cpp

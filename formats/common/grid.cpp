@@ -7,7 +7,6 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
-#include "formats/common/header_search.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
@@ -16,35 +15,17 @@ namespace {
 /// Mainframes end lines with NEL (U+0085), so a whole file of theirs would be taken for the header.
 bool holds_next_line(std::string_view text) { return text.find("\xC2\x85") != std::string_view::npos; }
 
-/// Whether `row` is the line of dashes that database shells print under a header. A lone `-` or `--` often stands for a
-/// missing value, so the dashes must be longer than that, or as long as the names above them.
-bool underlines(const Record& row, const std::vector<Field>& fields) {
-  bool has_long_run = false;
-  bool has_pair = false;
-  bool matches_names = true;
-  for (std::size_t place = 0; place < row.cells.size(); ++place) {
-    const std::string_view text = trim(row.cells[place].text);
-    const std::string_view name = place < fields.size() ? fields[place].name : std::string_view();
-    if (text.empty() && name.empty()) continue;
-    if (row.cells[place].kind != Cell::Kind::Bare || !is_dashes(text)) return false;
-    has_long_run = has_long_run || text.find("---") != std::string_view::npos;
-    has_pair = has_pair || text == "--";
-    matches_names = matches_names && text.size() == count_characters(name);
-  }
-  return has_long_run || (has_pair && matches_names);
-}
-
 class GridSource final : public RecordSource {
  public:
-  GridSource(const File& file, const Reading& reading, Header header, const Layout& layout, bool has_key)
+  GridSource(const File& file, const Grid& grid, Header header, const Layout& layout, bool has_key)
       : file_(file),
-        rows_(reading()),
+        rows_(grid()),
         found_{.delimiter = rows_->delimiter(), .header_line = layout.columns.empty() ? header.line : 0},
-        header_line_(header.line),
+        header_line_(std::max(header.line, header.underline)),
         has_key_(has_key),
         allows_short_rows_(layout.short_rows),
         is_whole_(layout.is_whole) {
-    if (std::ranges::any_of(header.names, holds_next_line) && next_with_values(*reading()) == nullptr) {
+    if (std::ranges::any_of(header.names, holds_next_line) && next_with_values(*grid()) == nullptr) {
       refuse(file, header.line, "the file is one line, since NEL (U+0085) does not end a line",
              "convert its line ends to LF first");
     }
@@ -52,10 +33,9 @@ class GridSource final : public RecordSource {
       title_hint_ = fmt::format("; if line {0} is a title and not the header, give `skip-rows` {0}"_msg, header.line);
     }
     name_fields(std::move(header.names));
-    if (layout.columns.empty() && !rows_->omits_empty_cells()) pass_over_underline(*reading());
     std::uint64_t footer_rows = layout.skip_footer;
     if (footer_rows == 0) return;
-    footer_lookahead_ = reading();
+    footer_lookahead_ = grid();
     while (footer_rows > 0 && next_with_values(*footer_lookahead_) != nullptr) --footer_rows;
   }
 
@@ -103,11 +83,6 @@ class GridSource final : public RecordSource {
       if (!name.empty()) named_width_ = fields_.size() + 1;
       fields_.push_back({.name = std::move(name)});
     }
-  }
-
-  void pass_over_underline(RowReader& rows) {
-    const Record* first = next_with_values(rows);
-    if (first != nullptr && !met_blank_row_ && underlines(*first, fields_)) header_line_ = first->line;
   }
 
   const Record* next_with_values(RowReader& rows) {
@@ -178,11 +153,9 @@ std::unique_ptr<RecordSource> resume_grid(const File& file, std::unique_ptr<RowR
   return std::make_unique<GridSource>(file, std::move(rows), syntax);
 }
 
-std::unique_ptr<RecordSource> open_grid(const File& file, std::span<const Reading> readings, const Layout& layout,
-                                        const HeaderTest& is_header) {
-  Header header = find_header(file, readings, layout, is_header);
-  const Reading& reading = readings[header.reading];
-  return std::make_unique<GridSource>(file, reading, std::move(header), layout, is_header != nullptr);
+std::unique_ptr<RecordSource> read_grid(const File& file, const Grid& grid, Header header, const Layout& layout,
+                                        bool has_key) {
+  return std::make_unique<GridSource>(file, grid, std::move(header), layout, has_key);
 }
 
 }  // namespace upsert

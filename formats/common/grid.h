@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
+#include "core/base/text.h"
 #include "formats/common/line_syntax.h"
 #include "formats/common/record_source.h"
 
@@ -36,16 +36,23 @@ class RowReader {
 };
 
 /// One candidate way to read a file as a grid, such as with one delimiter. Each call starts from the top.
-using Reading = std::function<std::unique_ptr<RowReader>()>;
+using Grid = std::function<std::unique_ptr<RowReader>()>;
 
-/// Whether `text` could be a cell in a line of dashes under a header, such as `-----`, `---+---` or `:--`.
-inline bool is_dashes(std::string_view text) {
-  return text.find_first_not_of("-+: ") == std::string_view::npos && text.find('-') != std::string_view::npos;
+struct Header {
+  std::size_t grid = 0;         ///< Which of the candidate grids has this header.
+  std::uint64_t line = 0;       ///< The table's rows are those that start below this line.
+  std::uint64_t underline = 0;  ///< The line of dashes under it, if there is one.
+  std::vector<std::string> names;
+};
+
+/// Whether `cell` has any text left after trimming. Only Bare cells are trimmed.
+inline bool has_value(const Cell& cell) {
+  return !(cell.kind == Cell::Kind::Bare ? trim(cell.text) : cell.text).empty();
 }
 
-/// Opens the table in `file` with whichever of `readings` finds the best header. The earlier reading wins a tie.
-std::unique_ptr<RecordSource> open_grid(const File& file, std::span<const Reading> readings, const Layout& layout,
-                                        const HeaderTest& is_header);
+/// Reads the table under `header`.
+std::unique_ptr<RecordSource> read_grid(const File& file, const Grid& grid, Header header, const Layout& layout,
+                                        bool has_key);
 
 /// Reads `rows` from the middle of a table whose top had this `syntax`.
 std::unique_ptr<RecordSource> resume_grid(const File& file, std::unique_ptr<RowReader> rows, const LineSyntax& syntax);

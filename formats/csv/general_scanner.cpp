@@ -5,7 +5,7 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
-#include "formats/common/header_search.h"
+#include "formats/common/grid.h"
 #include "formats/csv/escapes.h"
 #include "formats/csv/quote_problems.h"
 #include "formats/stream/file_limits.h"

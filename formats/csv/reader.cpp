@@ -6,11 +6,11 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
-#include "formats/common/header_search.h"
 #include "formats/csv/csv.h"
 #include "formats/csv/escapes.h"
 #include "formats/csv/general_scanner.h"
 #include "formats/csv/scanner.h"
+#include "formats/reading/header_search.h"
 
 namespace upsert {
 namespace {
@@ -59,7 +59,7 @@ bool is_common(const GeneralSyntax& syntax) {
          (syntax.quote || !syntax.escape);
 }
 
-Reading reading_of(const ReaderInput& input, const GeneralSyntax& syntax) {
+Grid grid_of(const ReaderInput& input, const GeneralSyntax& syntax) {
   if (!is_common(syntax)) {
     return [&input, syntax] { return std::make_unique<GeneralScanner>(input.text(), syntax, input.is_compressed); };
   }
@@ -76,14 +76,14 @@ std::unique_ptr<RecordSource> open_delimited(const ReaderInput& input, const Lay
   syntax.joins_spaces = layout.delimiter == " ";
 
   const auto is_taken = [&](char byte) { return byte == syntax.quote || byte == syntax.escape; };
-  std::vector<Reading> readings;
+  std::vector<Grid> grids;
   for (const std::string& delimiter : delimiters) {
     if (std::ranges::any_of(delimiter, is_taken)) continue;
     syntax.delimiter = delimiter;
-    readings.push_back(reading_of(input, syntax));
+    grids.push_back(grid_of(input, syntax));
   }
-  if (readings.empty()) throw Failure(ErrorKind::Setup, "the delimiter must differ from `quote` and `escape`"_msg);
-  return open_grid(input.file, readings, layout, input.is_header);
+  if (grids.empty()) throw Failure(ErrorKind::Setup, "the delimiter must differ from `quote` and `escape`"_msg);
+  return open_grid(input.file, grids, layout, input.is_header);
 }
 
 std::unique_ptr<RecordSource> read_delimited(const ReaderInput& input, char preferred) {

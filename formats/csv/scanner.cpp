@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/common/header_search.h"
+#include "formats/common/grid.h"
 #include "formats/csv/quote_problems.h"
 #include "formats/stream/file_limits.h"
 

@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/values/conversion.h"
-#include "formats/common/header_search.h"
 #include "formats/csv/csv.h"
+#include "formats/reading/header_search.h"
 
 namespace upsert {
 namespace {

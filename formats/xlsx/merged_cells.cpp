@@ -10,7 +10,7 @@
 
 #include "core/base/cancellation.h"
 #include "core/base/problem.h"
-#include "formats/common/header_search.h"
+#include "formats/common/grid.h"
 #include "formats/stream/file_limits.h"
 #include "formats/xlsx/xml.h"
 

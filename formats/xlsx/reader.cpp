@@ -10,7 +10,7 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/archive/zip.h"
-#include "formats/common/header_search.h"
+#include "formats/reading/header_search.h"
 #include "formats/stream/file_limits.h"
 #include "formats/xlsx/merged_cells.h"
 #include "formats/xlsx/parse_number.h"
@@ -185,14 +185,14 @@ bool is_blank(RowReader& rows) {
 
 /// Opens the table that `stored` reads from the worksheet `part`, with its merged cells filled.
 std::unique_ptr<RecordSource> open_filled_grid(const ReaderInput& input, const Package& package,
-                                               const std::string& part, const Reading& stored) {
+                                               const std::string& part, const Grid& stored) {
   // A name that is merged down from the header is not a value of the row below.
   const std::uint64_t header_row =
       input.layout.columns.empty() ? find_header(input.file, {&stored, 1}, input.layout, input.is_header).line : 0;
   const auto merges =
       std::make_shared<const std::vector<CellRange>>(read_vertical_merges(input.file, package.read(part), header_row));
-  const std::array<Reading, 1> readings{[&] { return fill_merged_cells(input.file, stored(), merges); }};
-  return open_grid(input.file, readings, input.layout, input.is_header);
+  const std::array<Grid, 1> grids{[&] { return fill_merged_cells(input.file, stored(), merges); }};
+  return open_grid(input.file, grids, input.layout, input.is_header);
 }
 
 }  // namespace
@@ -204,7 +204,7 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
   const Package package(input.file);
   const auto context = std::make_shared<SheetContext>();
   const WorkbookSheets sheets = read_workbook(package, input.layout.sheet, *context);
-  const auto reading_of = [&](const SheetEntry& sheet) -> Reading {
+  const auto grid_of = [&](const SheetEntry& sheet) -> Grid {
     return [package, context, part = sheet.part] { return read_sheet(package.file(), package.read(part), context); };
   };
 
@@ -213,14 +213,14 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
                         .has_header = input.layout.columns.empty()};
   for (const SheetEntry& sheet : sheets.all) {
     if (input.layout.sheet || !sheet.is_visible || sheet.part == sheets.chosen.part) continue;
-    extras.other_sheets.push_back({sheet.name, reading_of(sheet)});
+    extras.other_sheets.push_back({sheet.name, grid_of(sheet)});
   }
-  if (!extras.other_sheets.empty() && is_blank(*reading_of(sheets.chosen)())) {
+  if (!extras.other_sheets.empty() && is_blank(*grid_of(sheets.chosen)())) {
     refuse(input.file, 0, fmt::format("the first sheet, {}, is empty", in_quotes(sheets.chosen.name)),
            fmt::format("give `sheet` the one that has the rows, such as {}"_msg,
                        in_quotes(extras.other_sheets.front().name)));
   }
-  return with_workbook_extras(open_filled_grid(input, package, sheets.chosen.part, reading_of(sheets.chosen)),
+  return with_workbook_extras(open_filled_grid(input, package, sheets.chosen.part, grid_of(sheets.chosen)),
                               std::move(extras));
 }
 

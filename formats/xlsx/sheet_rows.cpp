@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "formats/common/header_search.h"
+#include "formats/common/grid.h"
 #include "formats/stream/file_limits.h"
 #include "formats/xlsx/cell_range.h"
 #include "formats/xlsx/parse_number.h"

@@ -6,7 +6,7 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
-#include "formats/common/header_search.h"
+#include "formats/common/grid.h"
 
 namespace upsert {
 namespace {
@@ -48,7 +48,7 @@ class WorkbookSource final : public RecordSource {
 
   std::vector<OtherSheet> other_sheets() const override {
     std::vector<OtherSheet> sheets;
-    for (const SheetReading& sheet : extras_.other_sheets) {
+    for (const SheetGrid& sheet : extras_.other_sheets) {
       try {
         if (std::optional<OtherSheet> other = describe(sheet)) sheets.push_back(std::move(*other));
       } catch (const Failure& failure) {
@@ -79,8 +79,8 @@ class WorkbookSource final : public RecordSource {
   }
 
   /// Gives nothing for a sheet that is empty, or has no rows under the same header.
-  std::optional<OtherSheet> describe(const SheetReading& sheet) const {
-    const std::unique_ptr<RowReader> rows = sheet.reading();
+  std::optional<OtherSheet> describe(const SheetGrid& sheet) const {
+    const std::unique_ptr<RowReader> rows = sheet.grid();
     std::size_t with_values = 0;
     bool met_header = false;
     for (std::size_t count = 0; count < kTopRows && with_values < kTopRowsWithValues; ++count) {

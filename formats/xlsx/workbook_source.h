@@ -10,14 +10,14 @@
 
 namespace upsert {
 
-struct SheetReading {
+struct SheetGrid {
   std::string name;
-  Reading reading;  ///< Must stay valid as long as the source.
+  Grid grid;  ///< Must stay valid as long as the source.
 };
 
 struct WorkbookExtras {
   std::vector<CellRange> totals;  ///< The totals row of each table in the sheet that declares one.
-  std::vector<SheetReading> other_sheets;
+  std::vector<SheetGrid> other_sheets;
   bool counts_days_from_1904 = false;
   bool has_header = true;  ///< If not, another sheet counts as having the same header when it is equally wide.
 };

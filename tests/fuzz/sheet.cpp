@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "formats/reading/header_search.h"
 #include "formats/xlsx/merged_cells.h"
 #include "tests/fuzz/fuzzing.h"
 
@@ -64,9 +65,9 @@ void test_input(std::string_view input) {
   read_or_refuse([&] {
     const auto ranges =
         std::make_shared<const std::vector<CellRange>>(read_vertical_merges(sheet, read_plain(sheet), 0));
-    const std::array<Reading, 1> readings{
+    const std::array<Grid, 1> grids{
         [&] { return fill_merged_cells(sheet, read_sheet(sheet, read_plain(sheet), context), ranges); }};
-    return open_grid(sheet, readings, {.columns = {"a", "b"}}, {});
+    return open_grid(sheet, grids, {.columns = {"a", "b"}}, {});
   });
 }
 

@@ -38,6 +38,7 @@ const std::vector<std::set<std::string>>& layers() {
       {"formats/arrow"},
       {"formats/archive", "formats/json"},
       {"formats/typed"},
+      {"formats/reading"},
       {"formats/common"},
       {"formats/stream"},
       {"dialects"},

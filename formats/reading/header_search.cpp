@@ -1,4 +1,4 @@
-#include "formats/common/header_search.h"
+#include "formats/reading/header_search.h"
 
 #include <algorithm>
 #include <compare>
@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/base/problem.h"
-#include "formats/common/header_guess.h"
+#include "formats/reading/header_guess.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
@@ -24,25 +24,50 @@ bool hides_quoted_cell(const Cell& cell) {
   return quote != std::string_view::npos && kUsualDelimiters.find(cell.text[quote - 1]) != std::string_view::npos;
 }
 
-/// Weighs the top rows of each reading, and keeps the best.
+/// Whether `row` is the line of dashes that database shells print under a header. A lone `-` or `--` often stands for a
+/// missing value, so the dashes must be longer than that, or as long as the names above them.
+bool underlines(const Record& row, const std::vector<std::string>& names) {
+  bool has_long_run = false;
+  bool has_pair = false;
+  bool matches_names = true;
+  for (std::size_t place = 0; place < row.cells.size(); ++place) {
+    const std::string_view text = trim(row.cells[place].text);
+    const std::string_view name = place < names.size() ? names[place] : std::string_view();
+    if (text.empty() && name.empty()) continue;
+    if (row.cells[place].kind != Cell::Kind::Bare || !is_dashes(text)) return false;
+    has_long_run = has_long_run || text.find("---") != std::string_view::npos;
+    has_pair = has_pair || text == "--";
+    matches_names = matches_names && text.size() == count_characters(name);
+  }
+  return has_long_run || (has_pair && matches_names);
+}
+
+/// Only delimited text has one.
+std::uint64_t find_underline(RowReader& rows, const Header& header) {
+  const Record* row = rows.omits_empty_cells() ? nullptr : rows.next();
+  while (row != nullptr && row->line <= header.line) row = rows.next();
+  return row != nullptr && underlines(*row, header.names) ? row->line : 0;
+}
+
+/// Weighs the top rows of each grid, and keeps the best.
 class HeaderSearch {
  public:
   HeaderSearch(const Layout& layout, const HeaderTest& is_header) : layout_(layout), is_header_(is_header) {}
 
-  void search(std::size_t reading, RowReader& rows) {
+  void search(std::size_t grid, RowReader& rows) {
     for (std::size_t searched = 0; searched < kRowsSearched;) {
       const Record* row = rows.next();
-      if (row == nullptr || (passed() && row->line > best_.line && reading != best_.reading)) return;
+      if (row == nullptr || (passed() && row->line > best_.line && grid != best_.grid)) return;
       if (row->line <= layout_.skip_rows.value_or(0) || std::ranges::none_of(row->cells, has_value)) continue;
       ++searched;
-      if (!weigh(reading, *row)) continue;
+      if (!weigh(grid, *row)) continue;
       is_certain_ = searched == 1 && rank_.score > 1 && rank_.is_sound;
       return;
     }
   }
 
   bool found() const { return best_.line != 0; }
-  /// The first row has several names, and all are columns. No other reading could do better.
+  /// The first row has several names, and all are columns. No other grid could do better.
   bool is_certain() const { return is_certain_; }
   bool passed() const { return rank_.score > 0; }
   const std::string& defect() const { return defect_; }
@@ -61,7 +86,7 @@ class HeaderSearch {
   };
 
   /// Returns whether the search can stop, because `row` is the first of a file with no header or names only columns.
-  bool weigh(std::size_t reading, const Record& row) {
+  bool weigh(std::size_t grid, const Record& row) {
     std::vector<std::string> names = names_in(row);
     const bool takes_first_row = !layout_.columns.empty() || !is_header_;
     const std::size_t score = takes_first_row ? 1 : is_header_(names);
@@ -74,7 +99,7 @@ class HeaderSearch {
                     .names = std::ranges::count_if(names, is_name)};
     if (!found() || rank > rank_) {
       rank_ = rank;
-      best_ = {.reading = reading, .line = row.line, .names = std::move(names)};
+      best_ = {.grid = grid, .line = row.line, .names = std::move(names)};
       defect_ = row.defect;
     }
     return takes_first_row || (passes && std::cmp_greater_equal(score, rank.names));
@@ -88,13 +113,13 @@ class HeaderSearch {
   bool is_certain_ = false;
 };
 
-Header search_for_header(const File& file, std::span<const Reading> readings, const Layout& layout,
+Header search_for_header(const File& file, std::span<const Grid> grids, const Layout& layout,
                          const HeaderTest& is_header) {
   HeaderSearch search(layout, is_header);
   std::exception_ptr first_failure;
-  for (std::size_t reading = 0; reading < readings.size() && !search.is_certain(); ++reading) {
+  for (std::size_t grid = 0; grid < grids.size() && !search.is_certain(); ++grid) {
     try {
-      search.search(reading, *readings[reading]());
+      search.search(grid, *grids[grid]());
     } catch (const Failure& failure) {
       // With the wrong delimiter, a valid file may seem to leave a quote open.
       if (failure.kind() != ErrorKind::BadFile) throw;
@@ -120,14 +145,21 @@ Header search_for_header(const File& file, std::span<const Reading> readings, co
 
 }  // namespace
 
-Header find_header(const File& file, std::span<const Reading> readings, const Layout& layout,
-                   const HeaderTest& is_header) {
+Header find_header(const File& file, std::span<const Grid> grids, const Layout& layout, const HeaderTest& is_header) {
   const bool guesses = layout.guesses_header && layout.columns.empty();
-  const std::optional<Header> guess = guesses ? guess_header(readings, layout.skip_rows.value_or(0)) : std::nullopt;
-  if (!guess) return search_for_header(file, readings, layout, is_header);
-  Header header = search_for_header(file, readings.subspan(guess->reading, 1), {.skip_rows = guess->line - 1}, nullptr);
-  header.reading = guess->reading;
+  const std::optional<Header> guess = guesses ? guess_header(grids, layout.skip_rows.value_or(0)) : std::nullopt;
+  if (!guess) return search_for_header(file, grids, layout, is_header);
+  Header header = search_for_header(file, grids.subspan(guess->grid, 1), {.skip_rows = guess->line - 1}, nullptr);
+  header.grid = guess->grid;
   return header;
+}
+
+std::unique_ptr<RecordSource> open_grid(const File& file, std::span<const Grid> grids, const Layout& layout,
+                                        const HeaderTest& is_header) {
+  Header header = find_header(file, grids, layout, is_header);
+  const Grid& grid = grids[header.grid];
+  if (layout.columns.empty()) header.underline = find_underline(*grid(), header);
+  return read_grid(file, grid, std::move(header), layout, is_header != nullptr);
 }
 
 }  // namespace upsert

@@ -1,4 +1,4 @@
-#include "formats/common/header_guess.h"
+#include "formats/reading/header_guess.h"
 
 #include <algorithm>
 #include <array>
@@ -17,11 +17,11 @@ struct RowShape {
   std::size_t extent = 0;  ///< Up to the last cell that has a value.
 };
 
-/// Ends early at a row that cannot be read, which may only mean that this is the wrong reading.
-std::vector<RowShape> top_rows(const Reading& reading, std::uint64_t skipped) {
+/// Ends early at a row that cannot be read, which may only mean that this is the wrong grid.
+std::vector<RowShape> top_rows(const Grid& grid, std::uint64_t skipped) {
   std::vector<RowShape> shapes;
   try {
-    const std::unique_ptr<RowReader> rows = reading();
+    const std::unique_ptr<RowReader> rows = grid();
     for (const Record* row = nullptr; shapes.size() < kRowsSearched && (row = rows->next()) != nullptr;) {
       RowShape shape{.line = row->line, .cells = row->defect.empty() ? row->cells.size() : 1};
       for (std::size_t place = 0; place < row->cells.size(); ++place) {
@@ -65,11 +65,11 @@ bool is_one_column(const std::vector<RowShape>& shapes) {
 
 }  // namespace
 
-std::optional<Header> guess_header(std::span<const Reading> readings, std::uint64_t skipped) {
+std::optional<Header> guess_header(std::span<const Grid> grids, std::uint64_t skipped) {
   std::optional<Header> header;
   std::array<std::size_t, 3> best{};
-  for (std::size_t reading = 0; reading < readings.size(); ++reading) {
-    const std::vector<RowShape> shapes = top_rows(readings[reading], skipped);
+  for (std::size_t grid = 0; grid < grids.size(); ++grid) {
+    const std::vector<RowShape> shapes = top_rows(grids[grid], skipped);
     const auto [rows, cells] = most_common(shapes, &RowShape::cells);
     const std::array regularity{rows, longest_run(shapes, cells), cells};
     if (regularity <= best || is_one_column(shapes)) continue;
@@ -79,7 +79,7 @@ std::optional<Header> guess_header(std::span<const Reading> readings, std::uint6
     });
     if (first == shapes.end()) continue;
     best = regularity;
-    header = {.reading = reading, .line = first->line};
+    header = {.grid = grid, .line = first->line};
   }
   return header;
 }
