@@ -32,9 +32,9 @@ std::pair<const Dialect*, DatabaseInfo> find_dialect(const std::string& url) {
   for (const Dialect* dialect : kDialects) {
     if (auto info = dialect->describe(without_driver(url))) return {dialect, std::move(*info)};
   }
-  throw Failure(ErrorKind::Setup, "the database's URL is of no known kind",
-                "give `db` a SQLite path, sqlite:///PATH, a postgresql:// URL, or 'host=... dbname=...'; "
-                "start a path with ./ if it looks like a URL"_msg);
+  throw setup_error("bad-database-name"_code, "the database's URL is of no known kind",
+                    "give a SQLite path, sqlite:///PATH, a postgresql:// URL, or 'host=... dbname=...'; "
+                    "start a path with ./ if it looks like a URL");
 }
 
 }  // namespace

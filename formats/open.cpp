@@ -21,7 +21,8 @@ Content zipped_content(const File& file, const Layout& layout) {
   const ZipArchive::Member member = archive.only_file();
   const FileType type = find_file_type(member.name, layout.format);
   require_text(*type.format);
-  if (type.compression != nullptr) refuse(file, 0, "the archive's file is compressed again", "unpack it first");
+  if (type.compression != nullptr)
+    refuse(file, 0, "unreadable-file"_code, "the archive's file is compressed again", "unpack it first");
   return {type.format, [archive, member] { return archive.read(member); }, true};
 }
 

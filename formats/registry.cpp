@@ -54,7 +54,8 @@ bool names_stream(std::string_view name) {
 const Format* find_format(const std::string& name, const std::string& complaint) {
   const auto* format = std::ranges::find(kFormats, name, &Format::name);
   if (format == kFormats.end())
-    throw Failure(ErrorKind::Setup, complaint, "give `format` one of "_msg + format_names());
+    throw setup_error("unknown-format"_code, complaint,
+                      offer(any_value("format"), "give {} one of {}", format_names()));
   return format;
 }
 
@@ -80,7 +81,8 @@ FileType find_file_type(std::string_view file_name, const std::optional<std::str
 
 void require_text(const Format& format) {
   if (format.is_text) return;
-  throw Failure(ErrorKind::Setup, fmt::format("only text can be compressed or zipped, and {} is not", format.name));
+  throw setup_error("conflicting-options"_code,
+                    fmt::format("only text can be compressed or zipped, and {} is not", format.name));
 }
 
 std::span<const Compression> compressions() { return kCompressions; }

@@ -22,7 +22,7 @@ struct GivenOption {
 };
 
 [[noreturn]] void refuse_call(std::string message, std::string hint = {}) {
-  throw Failure(ErrorKind::Setup, std::move(message), std::move(hint));
+  throw setup_error("bad-option"_code, std::move(message), std::move(hint));
 }
 
 std::unique_ptr<EngineCommand> find_engine_command(const std::string& name) {

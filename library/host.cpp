@@ -20,8 +20,9 @@ File make_stop_event() {
 
 std::string find_worker_executable() {
   if (std::optional<std::string> path = find_installed({"upsert", "../bin/upsert"})) return std::move(*path);
-  throw Failure(ErrorKind::Setup, "the library cannot find the upsert executable, which it needs for its workers",
-                "install both together, so that bin/upsert lies beside lib/libupsert.so");
+  throw setup_error("bad-installation"_code,
+                    "the library cannot find the upsert executable, which it needs for its workers",
+                    "install both together, so that bin/upsert lies beside lib/libupsert.so");
 }
 
 WriteSignalsAsErrors::WriteSignalsAsErrors() {
@@ -46,7 +47,8 @@ StopWatcher::StopWatcher(const std::stop_token& stop)
 
 Cancellation StopWatcher::cancellation() const {
   Cancellation cancellation;
-  cancellation.add(event_.duplicate(event_.name()), {ErrorKind::Interrupted, "the run was cancelled"});
+  cancellation.add(event_.duplicate(event_.name()),
+                   {ErrorKind::Interrupted, "interrupted"_code, "the run was cancelled"});
   return cancellation;
 }
 

@@ -14,7 +14,8 @@ std::vector<Storage> StreamSource::open(const std::string& /*name*/, std::span<c
                                         Stash& /*stash*/) const {
   if (!copy_) {
     if (stream_.release == nullptr) {
-      throw Failure(ErrorKind::Setup, Problem{"the stream has already been used", "make a new one", name_});
+      throw Failure(ErrorKind::Setup,
+                    Problem{"used-stream"_code, "the stream has already been used", "make a new one", name_});
     }
     // It is released even if reading fails, since a second run would otherwise take its remainder for the whole.
     Owned<ArrowArrayStream> stream(static_cast<ArrowArrayStream&>(stream_));

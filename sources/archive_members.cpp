@@ -53,7 +53,8 @@ void unpack_members(const Part& archive, const Entry& origin, const std::string&
   for (Entry& entry : pick_paths(paths, members)) {
     if (by_path.count(entry.name) > 1) {
       throw Failure(ErrorKind::BadFile,
-                    Problem{fmt::format("the archive holds {} twice", in_quotes(entry.name)), "", origin.name});
+                    Problem{"damaged-file"_code, fmt::format("the archive holds {} twice", in_quotes(entry.name)), "",
+                            origin.name});
     }
     const ZipArchive::Member& member = by_path.find(entry.name)->second;
     if (entry.named_length != std::string::npos) entry.named_length += origin.name.size() + 1;

@@ -26,7 +26,8 @@ std::vector<std::string> match(const std::string& pattern) {
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
   // A sync would delete the rows of the files that it cannot see.
-  if (result == GLOB_ABORTED) throw Failure(ErrorKind::Setup, fmt::format("cannot read a folder of \"{}\"", pattern));
+  if (result == GLOB_ABORTED)
+    throw setup_error("system-error"_code, fmt::format("cannot read a folder of \"{}\"", pattern));
   return paths;
 }
 

@@ -68,8 +68,8 @@ std::vector<Entry> list_folder(std::string folder) {
   try {
     add_files_below(folder, {}, entries);
   } catch (const fs::filesystem_error& error) {  // A sync would delete the rows of the files that it cannot see.
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("cannot read \"{}\": {}", error.path1().string(), error.code().message()));
+    throw setup_error("system-error"_code,
+                      fmt::format("cannot read \"{}\": {}", error.path1().string(), error.code().message()));
   }
   std::ranges::sort(entries, is_naturally_before, &Entry::name);
   for (Entry& entry : entries) {

@@ -24,10 +24,10 @@ fs::path resolved(const std::string& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    throw Failure(ErrorKind::Setup, fmt::format("cannot write \"{}\": it is not a regular file", path));
+    throw setup_error("cannot-write"_code, fmt::format("cannot write \"{}\": it is not a regular file", path));
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) throw Failure(ErrorKind::Setup, fmt::format("cannot write \"{}\": {}", path, error.message()));
+  if (error) throw setup_error("cannot-write"_code, fmt::format("cannot write \"{}\": {}", path, error.message()));
   return target;
 }
 
@@ -56,7 +56,7 @@ OutputFile::OutputFile(const std::string& path, mode_t mode)
       path_(store_ || descriptor_ ? fs::path(path) : resolved(path)),
       file_(store_ || descriptor_ ? File::temporary() : create(mode)) {
   if (store_ && store_->name().path == folder_of_object(store_->name().path)) {
-    throw Failure(ErrorKind::Setup, fmt::format("cannot write \"{}\": it is a folder", shown_name(path)));
+    throw setup_error("cannot-write"_code, fmt::format("cannot write \"{}\": it is a folder", shown_name(path)));
   }
 }
 
@@ -139,7 +139,8 @@ void OutputFile::replace() {
 
 Store store_to_write(const std::string& path) {
   if (!RemoteName::parse(path).is_http()) return Store(path);
-  throw Failure(ErrorKind::Setup, fmt::format("cannot write \"{}\": HTTP is only for reading", shown_name(path)));
+  throw setup_error("cannot-write"_code,
+                    fmt::format("cannot write \"{}\": HTTP is only for reading", shown_name(path)));
 }
 
 bool output_exists(const std::string& path) {
@@ -156,7 +157,7 @@ void remove_output(const std::string& path) try {
   }
   constexpr double kMostSeconds = 10;
   Cancellation patience;
-  patience.add_deadline(kMostSeconds, {ErrorKind::NotReady, "the store does not answer"});
+  patience.add_deadline(kMostSeconds, {ErrorKind::NotReady, "store-unreachable"_code, "the store does not answer"});
   const CancellationScope scope(std::move(patience));
   const Store store(path);
   store.remove(folder_of_object(store.name().path), std::array{store.name().path});
@@ -175,7 +176,7 @@ void refuse_to_overwrite(const std::string& output, const std::string& input, st
   const bool same_path = !input.empty() && fs::weakly_canonical(fs::absolute(shown_name(output)), absent) ==
                                                fs::weakly_canonical(fs::absolute(shown_name(input)), absent);
   if (same_path || fs::equivalent(output, input, absent)) {
-    throw Failure(ErrorKind::Setup, fmt::format("writing \"{}\" would overwrite {}", shown_name(output), what));
+    throw setup_error("cannot-write"_code, fmt::format("writing \"{}\" would overwrite {}", shown_name(output), what));
   }
 }
 
@@ -183,7 +184,8 @@ bool provide_folder(const std::string& path) {
   if (is_remote(path)) return path.ends_with('/');
   std::error_code error;
   if (path.ends_with('/') && fs::create_directories(path, error)) sync_folder(path + "..");
-  if (error) throw Failure(ErrorKind::Setup, fmt::format("cannot make the folder \"{}\": {}", path, error.message()));
+  if (error)
+    throw setup_error("cannot-write"_code, fmt::format("cannot make the folder \"{}\": {}", path, error.message()));
   return fs::is_directory(path, error);
 }
 

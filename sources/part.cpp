@@ -84,8 +84,8 @@ void Part::check_unchanged(const File& opened) const {
       (!has_fingerprint_ || now.changed == state_.changed)) {
     return;
   }
-  throw Failure(ErrorKind::NotReady,
-                Problem{"the file changed while it was being read", "try again once it has arrived whole", name()});
+  throw Failure(ErrorKind::NotReady, Problem{"file-changed"_code, "the file changed while it was being read",
+                                             "try again once it has arrived whole", name()});
 }
 
 std::string Part::fingerprint() {

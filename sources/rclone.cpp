@@ -105,25 +105,25 @@ void throw_if_lasting(const std::string& message, const RcloneOutcome& outcome) 
   };
   const std::string status = "(status ?code:? |CopyURL failed: |Error:? |RESPONSE )";
   if (outcome.ending.status == kProgramNotFound) {
-    throw Failure(ErrorKind::Setup, "a remote file needs the program rclone, which is not on the PATH",
-                  "install it, as with apt-get install rclone, or see https://rclone.org/install/");
+    throw setup_error("bad-installation"_code, "a remote file needs the program rclone, which is not on the PATH",
+                      "install it, as with apt-get install rclone, or see https://rclone.org/install/");
   }
   if (says("unknown flag: --urls")) {
-    throw Failure(ErrorKind::Setup,
-                  "this rclone could take a URL's query or password only where other users can see it",
-                  "install rclone 1.72 or later: see https://rclone.org/install/");
+    throw setup_error("bad-installation"_code,
+                      "this rclone could take a URL's query or password only where other users can see it",
+                      "install rclone 1.72 or later: see https://rclone.org/install/");
   }
   if (says("knownhosts: |known_hosts")) {
-    throw Failure(ErrorKind::Setup, message,
-                  "get the server's keys with ssh-keyscan, check them, and add them to ~/.ssh/known_hosts");
+    throw setup_error("store-refused"_code, message,
+                      "get the server's keys with ssh-keyscan, check them, and add them to ~/.ssh/known_hosts");
   }
   if (says(status + "40[13]|unable to authenticate|no valid providers|(refresh cached|find default) credentials")) {
-    throw Failure(ErrorKind::Setup, message, "check the credentials, and what they allow");
+    throw setup_error("store-refused"_code, message, "check the credentials, and what they allow");
   }
   if (says("x509: |didn't find section|: permission denied|private key file|ssh-agent")) {
-    throw Failure(ErrorKind::Setup, message);
+    throw setup_error("store-refused"_code, message);
   }
-  if (says("no space left on device|file too large")) throw Failure(ErrorKind::Internal, message);
+  if (says("no space left on device|file too large")) throw Failure(ErrorKind::Internal, "system-error"_code, message);
   constexpr int kNoSuchFolder = 3;
   constexpr int kNoSuchFile = 4;
   if (outcome.ending.status == kNoSuchFolder || outcome.ending.status == kNoSuchFile || says(status + "(404|410)")) {
@@ -139,7 +139,8 @@ std::string run_rclone(const RcloneCall& call) {
     if (outcome.ending.is_clean()) return std::move(outcome.printed);
     const std::string message = fmt::format("cannot {}: {}", call.action, last_complaint(outcome));
     throw_if_lasting(message, outcome);
-    if (tries == kSecondsBetweenTries.size()) throw Failure(ErrorKind::NotReady, message, "try again later");
+    if (tries == kSecondsBetweenTries.size())
+      throw Failure(ErrorKind::NotReady, "store-unreachable"_code, message, "try again later");
     pause_for(kSecondsBetweenTries.at(tries));
   }
 }

@@ -30,7 +30,7 @@ void wait_for_firm_version(const StoredObject& object) {
 }
 
 [[noreturn]] void throw_changed(const Entry& entry) {
-  throw Failure(ErrorKind::NotReady, Problem{"the file changed while it was being fetched",
+  throw Failure(ErrorKind::NotReady, Problem{"file-changed"_code, "the file changed while it was being fetched",
                                              "try again once it has arrived whole", entry.name});
 }
 

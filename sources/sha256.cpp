@@ -20,7 +20,7 @@ std::string sha256_of_pieces(const std::function<std::string_view()>& next) {
   }
   std::array<unsigned char, 32> digest{};
   if (!sound || EVP_DigestFinal_ex(hash.get(), digest.data(), nullptr) != 1) {
-    throw Failure(ErrorKind::Internal, "OpenSSL cannot compute SHA-256");
+    throw internal_error("OpenSSL cannot compute SHA-256");
   }
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }

@@ -17,8 +17,7 @@ namespace upsert {
 /// A name stands for no file, or for none yet.
 class NoMatch : public Failure {
  public:
-  explicit NoMatch(std::string message, std::string hint = {})
-      : Failure(ErrorKind::NotReady, std::move(message), std::move(hint)) {}
+  explicit NoMatch(std::string message) : Failure(ErrorKind::NotReady, "no-file"_code, std::move(message)) {}
 };
 
 class Source {

@@ -54,7 +54,7 @@ std::vector<StoredObject> Store::describe(const std::string& path, const std::st
   } catch (const Failure&) {
     throw;
   } catch (const std::exception&) {
-    throw Failure(ErrorKind::Internal, fmt::format("cannot {}: rclone's answer is no listing", listing.action));
+    throw internal_error(fmt::format("cannot {}: rclone's answer is no listing", listing.action));
   }
   return objects;
 }

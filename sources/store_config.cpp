@@ -44,7 +44,8 @@ StoreSettings azure_settings() {
   const std::string account = from_environment({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
   const std::string key = from_environment({"AZURE_STORAGE_KEY"});
   const std::string token = from_environment({"AZURE_STORAGE_SAS_TOKEN"});
-  if (account.empty()) throw Failure(ErrorKind::Setup, "az:// needs the account's name", "set AZURE_STORAGE_ACCOUNT");
+  if (account.empty())
+    throw setup_error("bad-remote-name"_code, "az:// needs the account's name", "set AZURE_STORAGE_ACCOUNT");
   StoreSettings settings{{"type", "azureblob"}, {"no_check_container", "true"}};
   if (key.empty() && !token.empty()) {
     settings["sas_url"] =
@@ -78,7 +79,8 @@ StoreSettings sftp_settings(const RemoteName& name) {
 }
 
 StoreSettings settings_of(const RemoteName& name) {
-  if (name.host.empty()) throw Failure(ErrorKind::Setup, fmt::format("\"{}\" names no host or bucket", name.shown()));
+  if (name.host.empty())
+    throw setup_error("bad-remote-name"_code, fmt::format("\"{}\" names no host or bucket", name.shown()));
   if (name.scheme == "sftp") return sftp_settings(name);
   if (name.is_http()) {
     const std::string login = name.user.empty() ? "" : fmt::format("{}:{}@", name.user, name.password);
@@ -87,12 +89,12 @@ StoreSettings settings_of(const RemoteName& name) {
   const std::map<std::string, StoreSettings (*)()> buckets{
       {"s3", s3_settings}, {"gs", gcs_settings}, {"az", azure_settings}};
   if (!buckets.contains(name.scheme)) {
-    throw Failure(ErrorKind::Setup, fmt::format("\"{}\" is of no known kind", name.shown()),
-                  "use https://, s3://, gs://, az://, sftp://, or rclone:NAME:PATH for any other store");
+    throw setup_error("bad-remote-name"_code, fmt::format("\"{}\" is of no known kind", name.shown()),
+                      "use https://, s3://, gs://, az://, sftp://, or rclone:NAME:PATH for any other store");
   }
   if (!name.user.empty() || !name.password.empty()) {
-    throw Failure(ErrorKind::Setup, fmt::format("\"{}\" takes no login in its name", name.shown()),
-                  "put the credentials into the environment");
+    throw setup_error("bad-remote-name"_code, fmt::format("\"{}\" takes no login in its name", name.shown()),
+                      "put the credentials into the environment");
   }
   return buckets.at(name.scheme)();
 }
@@ -103,14 +105,16 @@ StoreConfig StoreConfig::of(const RemoteName& name) {
   if (name.scheme == "rclone") {
     // Anything more could be a connection string, whose secrets would show on rclone's command line.
     if (!std::regex_match(name.host, std::regex(R"(\w[\w.+@ -]{0,200})"))) {
-      throw Failure(ErrorKind::Setup, "rclone:NAME:PATH needs the name of a remote in rclone's configuration");
+      throw setup_error("bad-remote-name"_code,
+                        "rclone:NAME:PATH needs the name of a remote in rclone's configuration");
     }
     return {.root = name.host + ':'};
   }
   std::string text = "[upsert]\n";
   for (const auto& [key, value] : settings_of(name)) {
     if (std::ranges::any_of(value, [](unsigned char c) { return c < ' '; })) {
-      throw Failure(ErrorKind::Setup, fmt::format("the {} for {}:// has a control character", key, name.scheme));
+      throw setup_error("bad-remote-name"_code,
+                        fmt::format("the {} for {}:// has a control character", key, name.scheme));
     }
     if (!value.empty()) text += fmt::format("{} = {}\n", key, value);
   }

@@ -9,7 +9,7 @@
 
 #include "core/base/installation.h"
 #include "core/base/problem.h"
-#include "workers/codec.h"
+#include "core/rows/codec.h"
 
 namespace upsert {
 namespace {
@@ -87,7 +87,8 @@ Bytes encode_greeting() {
 std::optional<Error> check_greeting(std::string_view body) {
   if (body == program_version()) return std::nullopt;
   return Error{ErrorKind::Setup,
-               {{"the upsert executable is not of the library's version, " + std::string(program_version()),
+               {{"bad-installation"_code,
+                 "the upsert executable is not of the library's version, " + std::string(program_version()),
                  "install both together, and restart this program after an upgrade"}}};
 }
 

@@ -142,7 +142,8 @@ class Pool::Supervisor {
     } catch (const Failure& stop) {
       const auto now = std::chrono::steady_clock::now();
       told_to_stop = told_to_stop.value_or(now);
-      if (now - *told_to_stop > kGrace) throw WaitAbandoned(ErrorKind::CommitUnknown, stop.what());
+      if (now - *told_to_stop > kGrace)
+        throw WaitAbandoned(ErrorKind::CommitUnknown, "commit-unknown"_code, stop.what());
     }
   }
 
@@ -210,8 +211,9 @@ class Pool::Supervisor {
     if (child.error) throw Failure(child.error->kind, child.error->problems);
     if (!child.hung_up) return;
     const ChildProcess::Ending ending = child.process.wait();
-    throw WorkerDied(ErrorKind::Internal, fmt::format("worker {} {}", child.process.pid(), ending.describe()),
-                     ending.signal == SIGKILL ? "if the system ran out of memory, lower `memory`"_msg : "");
+    throw WorkerDied(
+        ErrorKind::Internal, "worker-died"_code, fmt::format("worker {} {}", child.process.pid(), ending.describe()),
+        ending.signal == SIGKILL ? offer(any_value("memory"), "if the system ran out of memory, lower {}") : Hint());
   }
 
   Budget budget_;

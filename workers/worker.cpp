@@ -73,7 +73,7 @@ class Worker {
     } catch (const Failure& failure) {
       return Error{failure.kind(), failure.problems()};
     } catch (const std::exception& error) {
-      return Error{ErrorKind::Internal, {{.message = error.what()}}};
+      return Error{ErrorKind::Internal, {{.code = "internal"_code, .message = error.what()}}};
     }
   }
 

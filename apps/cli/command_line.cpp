@@ -89,9 +89,9 @@ int parse_and_run(const std::vector<std::string>& arguments) {
     return EXIT_SUCCESS;
   } catch (const CLI::ParseError& error) {
     const bool is_unknown = program.get_subcommands().empty() && !arguments.empty();
-    throw Failure(ErrorKind::Setup,
-                  is_unknown ? fmt::format("there is no command \"{}\"", arguments.front()) : error.what(),
-                  "see upsert --help, or upsert COMMAND --help");
+    throw setup_error("bad-option"_code,
+                      is_unknown ? fmt::format("there is no command \"{}\"", arguments.front()) : error.what(),
+                      "see upsert --help, or upsert COMMAND --help");
   }
   return std::ranges::find_if(subcommands, &Subcommand::was_named)->run();
 }

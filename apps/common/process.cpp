@@ -43,8 +43,9 @@ std::string as_flag(std::string_view option) { return "--" + std::string(option)
 
 Context make_context(Observer& observer) {
   Context context{.observer = observer, .spell_option = as_flag};
-  context.cancellation.add(watch_signals({SIGINT}), {ErrorKind::Interrupted, "interrupted by SIGINT"});
-  context.cancellation.add(watch_signals({SIGTERM}), {ErrorKind::Terminated, "stopped by SIGTERM"});
+  context.cancellation.add(watch_signals({SIGINT}),
+                           {ErrorKind::Interrupted, "interrupted"_code, "interrupted by SIGINT"});
+  context.cancellation.add(watch_signals({SIGTERM}), {ErrorKind::Terminated, "interrupted"_code, "stopped by SIGTERM"});
   return context;
 }
 

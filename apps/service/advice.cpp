@@ -79,10 +79,11 @@ std::string advice_for(std::string_view clause, std::span<const std::string> col
 
 Problem in_page_terms(Problem problem, std::span<const std::string> columns) {
   std::vector<std::string_view> clauses = clauses_of(problem.message);
+  const std::string hint = problem.hint.text();
   // A message states its cause first, and may go on with advice.
   if (!clauses.empty()) clauses.erase(clauses.begin());
   std::erase_if(clauses, std::not_fn(names_an_option));
-  std::ranges::copy(clauses_of(problem.hint), std::back_inserter(clauses));
+  std::ranges::copy(clauses_of(hint), std::back_inserter(clauses));
   std::vector<std::string> advice;
   for (const std::string_view clause : clauses) {
     std::string instead = advice_for(clause, columns);

@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "apps/common/process.h"
-#include "workers/codec.h"
+#include "core/rows/codec.h"
 
 namespace upsert {
 namespace {
@@ -95,7 +95,8 @@ void ChildRun::when_ended(HttpServer& server, std::function<void()> then) {
 
 const std::string& ChildRun::answer() {
   const ChildProcess::Ending ending = process_->wait();
-  if (!ending.is_clean()) throw Failure(ErrorKind::Internal, "the run's process " + ending.describe());
+  if (!ending.is_clean())
+    throw Failure(ErrorKind::Internal, "worker-died"_code, "the run's process " + ending.describe());
   return received_;
 }
 

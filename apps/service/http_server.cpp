@@ -215,9 +215,9 @@ tcp::acceptor listen_on(asio::io_context& io, const HttpSettings& settings) {
   try {
     return {io, tcp::resolver(io).resolve(settings.host, settings.port).begin()->endpoint()};
   } catch (const boost::system::system_error& error) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("cannot listen on {}:{}: {}", settings.host, settings.port, error.code().message()),
-                  "give `listen` another address"_msg);
+    throw setup_error("system-error"_code,
+                      fmt::format("cannot listen on {}:{}: {}", settings.host, settings.port, error.code().message()),
+                      offer(any_value("listen"), "give {} another address"));
   }
 }
 

@@ -21,7 +21,7 @@ struct Choice {
 struct PageQuestion {
   std::string_view name;
   std::string_view text;
-  std::string_view raised_by;  ///< A problem raises the question if its hint offers this.
+  std::string_view raised_by;  ///< A problem raises the question if it offers this option.
   bool (*is_settled_by)(const LoadOptions&);
   std::vector<Choice> choices;  ///< Empty for the sheet, whose choices are in the file.
 };
@@ -40,11 +40,11 @@ Choice date_order_choice(const std::string& value, const std::string& label, cha
 
 const std::vector<PageQuestion>& all_questions() {
   static const std::vector<PageQuestion> questions{
-      {"sheet", "Which sheet has the rows?", "`sheet`"_msg,
+      {"sheet", "Which sheet has the rows?", "sheet",
        [](const LoadOptions& load) { return load.layout.sheet != Layout().sheet; }},
       {"encoding",
        "Which language is the file's text in?",
-       "`encoding`"_msg,
+       "encoding",
        [](const LoadOptions& load) { return load.layout.encoding.has_value(); },
        {encoding_choice("cp1252", "Western European (Windows)"), encoding_choice("macintosh", "Western European (Mac)"),
         encoding_choice("cp1250", "Central European"), encoding_choice("cp1257", "Baltic"),
@@ -55,13 +55,13 @@ const std::vector<PageQuestion>& all_questions() {
         encoding_choice("utf-16le", "Unicode (UTF-16)")}},
       {"dates",
        "What does a date like 01/02/2020 mean?",
-       "`date-format` '%d/%m/%Y'"_msg,
+       "date-format",
        [](const LoadOptions& load) { return !load.date_formats.empty(); },
        {date_order_choice("day-first", "1 February: the day comes first", 'd', 'm'),
         date_order_choice("month-first", "January 2: the month comes first", 'm', 'd')}},
       {"decimal",
        "How does the file write numbers?",
-       "`decimal-comma`"_msg,
+       "decimal-comma",
        [](const LoadOptions& load) { return load.decimal_mark != DecimalMark::Unstated; },
        {{"point", "1,234.5 with a decimal point", {{"decimal-point", ""}}},
         {"comma", "1.234,5 with a decimal comma", {{"decimal-comma", ""}}}}}};
@@ -82,7 +82,7 @@ std::vector<Assignment> options_for(const PageQuestion& question, const std::str
     if (choice.value == answer) return choice.options;
     values.append(values.empty() ? "" : ", ").append(choice.value);
   }
-  throw Failure(ErrorKind::Setup, fmt::format("{}= takes one of {}", question.name, values));
+  throw setup_error("bad-option"_code, fmt::format("{}= takes one of {}", question.name, values));
 }
 
 /// The sheet that is read unless another is chosen, then the others that have rows. Empty unless there is a choice.
@@ -97,9 +97,11 @@ std::vector<Choice> sheets_of(const LoadOptions& load, const File& upload) try {
 }
 
 bool is_raised(const PageQuestion& question, const Report& report) {
-  const auto raises = [&](const std::string& text) { return text.find(question.raised_by) != std::string::npos; };
+  const auto raises = [&](const std::string& text) {
+    return text.find(option_named(question.raised_by)) != std::string::npos;
+  };
   // The file has settled what any other notice tells. A sheet that was left out is still a choice.
-  return std::ranges::any_of(report.problems, raises, &Problem::hint) ||
+  return std::ranges::any_of(report.problems, [&](const Problem& problem) { return raises(problem.hint.text()); }) ||
          (question.choices.empty() && std::ranges::any_of(report.notices, raises));
 }
 
@@ -112,7 +114,7 @@ LoadOptions with_answers(const LoadOptions& load, const Answers& answers) {
   for (const auto& [name, answer] : answers) {
     const PageQuestion& question = *std::ranges::find(all_questions(), name, &PageQuestion::name);
     if (question.is_settled_by(load)) {
-      throw Failure(ErrorKind::Setup, fmt::format("the job has settled what {}= would choose", name));
+      throw setup_error("conflicting-options"_code, fmt::format("the job has settled what {}= would choose", name));
     }
     for (const Assignment& setting : options_for(question, answer)) set_option(answered, setting);
   }

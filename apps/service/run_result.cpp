@@ -37,9 +37,10 @@ RunResult RunResult::cut_off(const RunLabel& label, Report::Clock::time_point st
                 .error = kind,
                 .started = started,
                 .database = label.database,
-                .problems = {{cause, is_unknown ? "the changes are wholly there or wholly absent; a preview of the "
-                                                  "same file tells which, unless it is an append"
-                                                : ""}},
+                .problems = {{is_unknown ? "commit-unknown"_code : "interrupted"_code, cause,
+                              is_unknown ? "the changes are wholly there or wholly absent; a preview of the "
+                                           "same file tells which, unless it is an append"
+                                         : ""}},
                 .problem_count = 1};
   report.stop_clock();
   return render(label, report, report_json(report, 0), report);

@@ -19,8 +19,9 @@ namespace upsert {
 ServedJob::ServedJob(Job job, std::size_t parallel) : job_(std::move(job)), parallel_(parallel) {
   require_database(job_.run);
   if (job_.run.changes && !provide_folder(*job_.run.changes)) {
-    throw Failure(ErrorKind::Setup, fmt::format("`changes` \"{}\" is not a folder"_msg, *job_.run.changes),
-                  "a service needs one, in which each run gets a file of its own; end the path in / to have it made");
+    throw setup_error(
+        "bad-option"_code, fmt::format("`changes` \"{}\" is not a folder"_msg, *job_.run.changes),
+        "a service needs one, in which each run gets a file of its own; end the path in / to have it made");
   }
   std::set<std::string> names;
   for (LoadOptions& load : job_.loads) {
@@ -28,7 +29,8 @@ ServedJob::ServedJob(Job job, std::size_t parallel) : job_(std::move(job)), para
     validate({job_.run, {load}});
     if (load.name.empty()) load.name = load.table;
     if (!names.insert(load.name).second) {
-      throw Failure(ErrorKind::Setup, fmt::format("two loads go by {}", in_quotes(load.name)), "give each a name");
+      throw setup_error("bad-job-file"_code, fmt::format("two loads go by {}", in_quotes(load.name)),
+                        "give each a name");
     }
   }
   database_name_ = json_text(describe_database(job_.run.database).name);
@@ -37,13 +39,13 @@ ServedJob::ServedJob(Job job, std::size_t parallel) : job_(std::move(job)), para
 
 void ServedJob::share_memory() {
   if (!describe_database(job_.run.database).many_writers) {
-    throw Failure(ErrorKind::Setup, "`parallel` needs PostgreSQL: SQLite has one writer at a time"_msg);
+    throw setup_error("conflicting-options"_code, "`parallel` needs PostgreSQL: SQLite has one writer at a time"_msg);
   }
   const Resources least = Resources::choose(job_.run, 0, false);
   job_.run.memory = least.memory / parallel_;
   if (Budget::most_workers(*job_.run.memory) < least.workers) {
-    throw Failure(ErrorKind::Setup, fmt::format("`memory` is too small for {} runs at once"_msg, parallel_),
-                  "raise `memory`, or lower `parallel`"_msg);
+    throw setup_error("too-little-memory"_code, fmt::format("`memory` is too small for {} runs at once"_msg, parallel_),
+                      {offer(any_value("memory"), "raise {}"), offer(any_value("parallel"), "or lower {}")});
   }
 }
 

@@ -33,7 +33,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kRunEnding = ".json";
 
 [[noreturn]] void refuse_folder(const fs::path& folder, std::string_view why, std::string hint) {
-  throw Failure(ErrorKind::Setup, fmt::format("`state` \"{}\" {}"_msg, folder.string(), why), std::move(hint));
+  throw setup_error("bad-state-folder"_code, fmt::format("`state` \"{}\" {}"_msg, folder.string(), why),
+                    std::move(hint));
 }
 
 /// Returns the folder's `version` file, locked.

@@ -2,26 +2,103 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
 namespace upsert {
 
-Failure::Failure(ErrorKind kind, std::string message, std::string hint)
-    : Failure(kind, Problem{.message = std::move(message), .hint = std::move(hint)}) {}
+std::string OptionValue::text() const {
+  if (!value) return option_named(name);
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '%' || c == ',' || c == '.' || c == '-' || c == '_';
+  };
+  if (!value->empty() && std::ranges::all_of(*value, is_plain)) return option_named(name) + ' ' + *value;
+  std::string quoted = option_named(name) + " '";
+  for (const char c : *value) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+  return quoted + '\'';
+}
 
-Failure::Failure(ErrorKind kind, Problem problem) : kind_(kind), problems_{std::move(problem)} {}
+OptionValue any_value(std::string option, std::optional<std::string> pattern) {
+  return {std::move(option), std::move(pattern), OptionValue::Use::Choose};
+}
 
-Failure::Failure(ErrorKind kind, std::vector<Problem> problems) : kind_(kind), problems_(std::move(problems)) {}
+OptionValue left_out(std::string option) { return {std::move(option), std::nullopt, OptionValue::Use::LeaveOut}; }
+
+Remedy offer_together(std::vector<OptionValue> options, fmt::format_string<std::string> text) {
+  std::string all;
+  for (const OptionValue& option : options) all += (all.empty() ? "" : " ") + option.text();
+  return {fmt::format(text, std::move(all)), std::move(options)};
+}
+
+Hint::Hint(std::string text) {
+  if (!text.empty()) remedies.push_back({std::move(text)});
+}
+
+Hint::Hint(std::initializer_list<Hint> parts) {
+  for (const Hint& part : parts) *this += part;
+}
+
+Hint& Hint::operator+=(const Hint& more) {
+  remedies.insert(remedies.end(), more.remedies.begin(), more.remedies.end());
+  return *this;
+}
+
+bool Hint::offers(std::string_view option) const {
+  return std::ranges::any_of(remedies, [&](const Remedy& remedy) {
+    return std::ranges::count(remedy.options, option, &OptionValue::name) > 0;
+  });
+}
+
+std::string Hint::text() const {
+  std::string all;
+  for (const Remedy& remedy : remedies) all += (all.empty() ? "" : "; ") + remedy.text;
+  return all;
+}
+
+Problem in_order(Problem problem) {
+  const Code& old = problem.code;
+  return old.old_message.empty() ? problem : Problem{Code(), old.old_message, old.old_hint, old.old_file, old.old_line};
+}
+
+Problem about(std::string_view subject, Problem problem) {
+  problem.message = fmt::format("{}: {}", subject, problem.message);
+  return problem;
+}
+
+void Notices::push_back(const Notice& notice) {
+  std::string text = notice.file;
+  if (notice.line > 0) text += fmt::format(":{}", notice.line);
+  text += (text.empty() ? "" : ": ") + notice.message;
+  push_back(Hint{text, notice.hint}.text());
+}
+
+Failure::Failure(ErrorKind kind, std::string message, Hint hint)
+    : Failure(kind, Code(), std::move(message), std::move(hint)) {}
+
+Failure::Failure(ErrorKind kind, Code code, std::string message, Hint hint)
+    : Failure(kind, Problem{std::move(code), std::move(message), std::move(hint)}) {}
+
+Failure::Failure(ErrorKind kind, Problem problem) : kind_(kind), problems_{in_order(std::move(problem))} {}
+
+Failure::Failure(ErrorKind kind, std::vector<Problem> problems) : kind_(kind), problems_(std::move(problems)) {
+  for (Problem& problem : problems_) problem = in_order(problem);
+}
 
 void Failure::name_load(const std::string& load) {
   for (Problem& problem : problems_) problem.load = load;
 }
 
+Failure setup_error(Code code, std::string message, Hint hint) {
+  return {ErrorKind::Setup, std::move(code), std::move(message), std::move(hint)};
+}
+
+Failure internal_error(std::string message) { return {ErrorKind::Internal, "internal"_code, std::move(message)}; }
+
 void throw_errno(std::string_view action, ErrorKind kind) {
   const std::string cause = std::generic_category().message(errno);
-  throw Failure(kind, fmt::format("cannot {}: {}", action, cause));
+  throw Failure(kind, "system-error"_code, fmt::format("cannot {}: {}", action, cause));
 }
 
 std::string option_named(std::string_view name) { return fmt::format("{0}{1}{0}", kOptionMark, name); }
@@ -40,6 +117,11 @@ std::string spell_options(std::string_view message, const OptionSpelling& spelli
     message.remove_prefix(name.size() + kOptionMark.size());
   }
   return spelt.append(message);
+}
+
+void spell_options_in(Problem& problem, const OptionSpelling& spelling) {
+  problem.message = spell_options(problem.message, spelling);
+  for (Remedy& remedy : problem.hint.remedies) remedy.text = spell_options(remedy.text, spelling);
 }
 
 }  // namespace upsert

@@ -1,10 +1,13 @@
 #include "core/rows/bad_rows.h"
 
-#include <array>
+#include "core/rows/codec.h"
 
 namespace upsert {
 
 constexpr std::size_t kBadRowMemory = 2U << 20U;
+
+std::string encode_problem(const Problem& problem) { return codec::encode(problem); }
+Problem decode_problem(std::string_view bytes) { return codec::decode<Problem>(bytes); }
 
 BadRowWriter::BadRowWriter(Spool& spool) : sorter_(spool, kBadRowMemory) {}
 
@@ -12,24 +15,16 @@ void BadRowWriter::add(std::optional<std::uint64_t> record, const Problem& probl
   key_.clear();
   key_.append_big_endian(record.value_or(0));
   key_.append_big_endian(added_++);
-  const std::array values{Value::text(problem.message), Value::text(problem.hint), Value::text(problem.column)};
   sorter_.add({.kind = record ? RowKind::Record : RowKind::Stored,
                .record = record.value_or(0),
-               .line = problem.line,
                .key = key_.view(),
-               .cells = encode_cells(cells_, values)});
+               .cells = encode_problem(problem)});
 }
 
 std::optional<BadRow> BadRowReader::next() {
   const Row* row = rows_.next();
   if (row == nullptr) return std::nullopt;
-  BadRow bad{.problem = {.line = row->line}};
-  if (row->kind == RowKind::Record) bad.record = row->record;
-  const char* cells = row->cells.data();
-  bad.problem.message = take_cell(cells).bytes;
-  bad.problem.hint = take_cell(cells).bytes;
-  bad.problem.column = take_cell(cells).bytes;
-  return bad;
+  return BadRow{row->kind == RowKind::Record ? std::optional(row->record) : std::nullopt, decode_problem(row->cells)};
 }
 
 }  // namespace upsert

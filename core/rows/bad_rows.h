@@ -9,6 +9,10 @@
 
 namespace upsert {
 
+/// A problem as bytes for the spool, and back.
+std::string encode_problem(const Problem& problem);
+Problem decode_problem(std::string_view bytes);
+
 struct BadRow {
   std::optional<std::uint64_t> record;  ///< Empty for a stored row that could not be deleted.
   Problem problem;                      ///< Has a line and a column, but no file name.
@@ -26,7 +30,6 @@ class BadRowWriter {
   Sorter sorter_;
   std::uint64_t added_ = 0;
   Bytes key_;
-  Bytes cells_;
 };
 
 /// Reads the runs of any number of writers: refused deletes first, then records in file order.

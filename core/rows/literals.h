@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/problem.h"
+#include "core/rows/bad_rows.h"
 #include "core/rows/row.h"
 
 namespace upsert {
@@ -21,13 +21,12 @@ struct Literal {
 
   std::size_t column = 0;  ///< An index into the plan's columns.
   std::string_view text;
-  std::string_view problem;  ///< Empty if the cell is good as it is.
-  std::string_view hint;
+  std::string_view problem;  ///< From `encode_problem`, or empty if the cell is good as it is.
 
   /// Appends this literal in the encoding of Row::literals, which holds literals one after another.
   void append_to(Bytes& out) const {
-    append_cells(out, std::array{Value::integer(static_cast<std::int64_t>(column)), Value::text(text),
-                                 Value::text(problem), Value::text(hint)});
+    append_cells(
+        out, std::array{Value::integer(static_cast<std::int64_t>(column)), Value::text(text), Value::text(problem)});
   }
 };
 
@@ -35,8 +34,7 @@ struct Literal {
 inline void decode_literals(const Row& record, std::vector<Literal>& literals) {
   literals.clear();
   for (const char* in = record.literals.data(); in != record.literals.data() + record.literals.size();) {
-    literals.push_back({static_cast<std::size_t>(take_cell(in).number), take_cell(in).bytes, take_cell(in).bytes,
-                        take_cell(in).bytes});
+    literals.push_back({static_cast<std::size_t>(take_cell(in).number), take_cell(in).bytes, take_cell(in).bytes});
   }
 }
 

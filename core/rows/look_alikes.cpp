@@ -95,23 +95,33 @@ std::vector<std::string> likely_spellings(std::string_view text, bool ignores_ca
   return spellings;
 }
 
-std::string_view describe_difference(std::string_view one, std::string_view other) {
-  struct Step {
-    std::string_view (*strip)(std::string_view);
-    std::string_view difference;
-  };
-  constexpr std::array<Step, 5> kSteps{{{[](std::string_view text) { return trim(text); }, "outer spaces"},
-                                        {without_text_marks, "a spreadsheet's mark for text"},
-                                        {without_final_period, "a final period"},
-                                        {without_point_zero, "a final .0"},
-                                        {without_leading_zeros, "leading zeros"}}};
-  if (has_uuid_dashes(one) != has_uuid_dashes(other) && trim(one) != trim(other)) return "dashes";
+Difference difference_between(std::string_view one, std::string_view other) {
+  using Step = std::pair<std::string_view (*)(std::string_view), Difference>;
+  constexpr std::array<Step, 5> kSteps{{{[](std::string_view text) { return trim(text); }, Difference::OuterSpaces},
+                                        {without_text_marks, Difference::TextMark},
+                                        {without_final_period, Difference::FinalPeriod},
+                                        {without_point_zero, Difference::PointZero},
+                                        {without_leading_zeros, Difference::LeadingZeros}}};
+  if (has_uuid_dashes(one) != has_uuid_dashes(other) && trim(one) != trim(other)) return Difference::Dashes;
   for (const auto& [strip, difference] : kSteps) {
     one = strip(one);
     other = strip(other);
     if (one == other) return difference;
   }
-  return in_case(one, LetterCase::Lower) == in_case(other, LetterCase::Lower) ? "letter case" : "Unicode form";
+  return in_case(one, LetterCase::Lower) == in_case(other, LetterCase::Lower) ? Difference::LetterCase
+                                                                              : Difference::UnicodeForm;
+}
+
+std::string describe_differences(const std::vector<Difference>& differences) {
+  constexpr std::array kNames{"outer spaces",       "a spreadsheet's mark for text",
+                              "a final period",     "a final .0",
+                              "leading zeros",      "dashes",
+                              "letter case",        "Unicode form",
+                              "empty text for NULL"};
+  std::string text;
+  for (const Difference each : differences)
+    text.append(text.empty() ? "" : " and ").append(kNames.at(static_cast<std::size_t>(each)));
+  return text;
 }
 
 }  // namespace upsert

@@ -2,6 +2,7 @@
 // `7`.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,20 @@ inline bool has_plain_ends(std::string_view text) {
 /// only in letter case are left out.
 std::vector<std::string> likely_spellings(std::string_view text, bool ignores_case);
 
-/// How two texts that look alike differ, such as "leading zeros".
-std::string_view describe_difference(std::string_view one, std::string_view other);
+enum class Difference : std::uint8_t {
+  OuterSpaces,
+  TextMark,
+  FinalPeriod,
+  PointZero,
+  LeadingZeros,
+  Dashes,
+  LetterCase,
+  UnicodeForm,
+  EmptyForNull
+};
+
+/// How two texts that look alike differ.
+Difference difference_between(std::string_view one, std::string_view other);
+std::string describe_differences(const std::vector<Difference>& differences);
 
 }  // namespace upsert

@@ -51,7 +51,7 @@ void Spool::discard(const SpoolRuns& runs) const {
 }
 
 const File& Spool::file(std::size_t index) const {
-  if (abandoned_) throw Failure(ErrorKind::Internal, "the run was abandoned");
+  if (abandoned_) throw internal_error("the run was abandoned");
   return files_[index];
 }
 
@@ -101,8 +101,7 @@ bool SpoolReader::read_chunk() {
   chunk_.clear();
   const std::span<char> chunk(chunk_.extend(next_.size), next_.size);
   const File& file = spool_->file(runs_[runs_started_ - 1].file);
-  if (file.read_at(next_.offset, chunk) != chunk.size())
-    throw Failure(ErrorKind::Internal, file.name() + " was cut short");
+  if (file.read_at(next_.offset, chunk) != chunk.size()) throw internal_error(file.name() + " was cut short");
   position_ = chunk.data();
   end_ = chunk.data() + chunk.size();
   next_ = encoding::take_fixed<ChunkHead>(position_).next;

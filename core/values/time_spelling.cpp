@@ -256,8 +256,8 @@ Zone::Zone(const std::string& name) : name_(name), is_utc_(name == "UTC") {
   const bool is_portable =
       !name.starts_with('/') && name != "localtime" && name.find_first_of(":.") == std::string::npos;
   if (!is_utc_ && (!is_portable || !load_zone(name, zone_))) {
-    throw Failure(ErrorKind::Setup, fmt::format("there is no time zone {}", in_quotes(name)),
-                  "give `timezone` a name such as Europe/Berlin"_msg);
+    throw setup_error("bad-option"_code, fmt::format("there is no time zone {}", in_quotes(name)),
+                      offer(any_value("timezone"), "give {} a name such as Europe/Berlin"));
   }
 }
 

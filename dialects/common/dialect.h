@@ -29,8 +29,8 @@ class Refusal : public Failure {
     Fatal,  ///< The refusal ended the transaction. The refused row is the last one read from the stream.
   };
 
-  Refusal(Cause cause, std::string message, std::string hint = {}, std::string constraint = {})
-      : Failure(ErrorKind::BadFile, std::move(message), std::move(hint)),
+  Refusal(Cause cause, std::string message, Hint hint = {}, std::string constraint = {})
+      : Failure(ErrorKind::BadFile, code_of(cause), std::move(message), std::move(hint)),
         cause_(cause),
         constraint_(std::move(constraint)) {}
   Cause cause() const { return cause_; }
@@ -38,6 +38,11 @@ class Refusal : public Failure {
   const std::string& constraint() const { return constraint_; }
 
  private:
+  static Code code_of(Cause cause) {
+    if (cause == Cause::Uniqueness) return "not-unique"_code;
+    return cause == Cause::Reference ? "broken-reference"_code : "row-refused"_code;
+  }
+
   Cause cause_;
   std::string constraint_;
 };

@@ -66,8 +66,8 @@ void refuse_pasted_variable(std::string_view sql) {
     const bool is_variable =
         length > 0 && (rest.substr(length).starts_with('}') || rest.substr(length).starts_with(":-"));
     if (!is_variable || (start > 0 && sql[start - 1] == '$')) continue;
-    throw Failure(
-        ErrorKind::Setup, fmt::format("${{{}}} would paste a value into SQL", rest.substr(0, length)),
+    throw setup_error(
+        "bad-sql"_code, fmt::format("${{{}}} would paste a value into SQL", rest.substr(0, length)),
         fmt::format("write :{} with no quotes around it, which passes the value safely", rest.substr(0, length)));
   }
 }
@@ -100,7 +100,7 @@ UserStatement parse_statement(std::string_view sql, const VariableLookUp& variab
     sql.remove_prefix(token.size());
   }
 
-  if (first_word.empty()) throw Failure(ErrorKind::Setup, "there is no statement");
+  if (first_word.empty()) throw setup_error("bad-sql"_code, "there is no statement");
   if (std::ranges::count(kTransactionWords, first_word) > 0) throw_ends_transaction();
   return statement;
 }
@@ -112,8 +112,8 @@ void CheckedRows::add(int columns, const std::function<std::string(int)>& cell) 
 }
 
 void throw_ends_transaction() {
-  throw Failure(ErrorKind::Setup, "the statement would take control of the transaction",
-                "leave it out: the run commits once, at its end");
+  throw setup_error("bad-sql"_code, "the statement would take control of the transaction",
+                    "leave it out: the run commits once, at its end");
 }
 
 }  // namespace upsert

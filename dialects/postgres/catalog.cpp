@@ -136,9 +136,9 @@ Reference::OnDelete on_delete_of(std::string_view action) {
 std::optional<Table> read_name(const std::string& name, const Result& found) {
   if (found.rows() == 0) return std::nullopt;
   if (found.rows() > 1 && found.boolean(0, 2) == found.boolean(1, 2)) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("table {} could be {} or {}", in_quotes(name), found.text(0, 0), found.text(1, 0)),
-                  "give `table` the exact name"_msg);
+    throw setup_error("ambiguous-table"_code,
+                      fmt::format("table {} could be {} or {}", in_quotes(name), found.text(0, 0), found.text(1, 0)),
+                      offer(any_value("table"), "give {} the exact name"));
   }
   return Table{.id = found.text(0, 0), .name = found.text(0, 1), .schema = found.text(0, 3)};
 }
@@ -200,8 +200,8 @@ std::string with_parameter(std::string sql, std::string_view value) {
 void check_name(std::string_view name) {
   constexpr std::size_t kLongestName = 63;
   if (name.size() > kLongestName) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("PostgreSQL would cut the name {} to {} bytes", in_quotes(name), kLongestName));
+    throw setup_error("bad-name"_code,
+                      fmt::format("PostgreSQL would cut the name {} to {} bytes", in_quotes(name), kLongestName));
   }
 }
 
@@ -352,8 +352,8 @@ Column PostgresCatalog::predict_column(const NewColumn& column) const {
   constexpr std::array<std::string_view, 6> kSystemColumns{"cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"};
   check_name(column.name);
   if (std::ranges::find(kSystemColumns, column.name) != kSystemColumns.end()) {
-    throw Failure(ErrorKind::Setup, fmt::format("PostgreSQL reserves the column name {}", in_quotes(column.name)),
-                  fmt::format("give it another with `rename` '{}=NAME'"_msg, column.name));
+    throw setup_error("bad-name"_code, fmt::format("PostgreSQL reserves the column name {}", in_quotes(column.name)),
+                      offer(any_value("rename", column.name + "=NAME"), "give it another with {}"));
   }
   const BaseType base = base_type_for(column.type);
   return {.name = column.name, .type = column_type_of(base), .declared = base.name, .base_type = base.name};

@@ -37,11 +37,12 @@ std::optional<Keywords> parse_keywords(const char* url) {
   const std::unique_ptr<char, decltype(&PQfreemem)> owned(objection, &PQfreemem);
   if (objection != nullptr) {
     const std::string_view words = objection;
-    throw Failure(ErrorKind::Setup, fmt::format("{}: {}", message, words.substr(0, words.find('\n'))));
+    throw setup_error("bad-database-name"_code, fmt::format("{}: {}", message, words.substr(0, words.find('\n'))));
   }
-  throw Failure(ErrorKind::Setup, message,
-                "in a URL, percent-encode any of @ / ? % and spaces in the password, and elsewhere put it in single "
-                "quotes; or keep it in PGPASSWORD or .pgpass");
+  throw setup_error(
+      "bad-database-name"_code, message,
+      "in a URL, percent-encode any of @ / ? % and spaces in the password, and elsewhere put it in single "
+      "quotes; or keep it in PGPASSWORD or .pgpass");
 }
 
 /// Whether any word sets one of libpq's keywords, or one that other drivers have in their place. A path such as
@@ -81,8 +82,9 @@ std::optional<DatabaseInfo> describe_connection_string(const std::string& url) {
   auto parts = parse_keywords(url.c_str());
   if (!parts || (is_url && password_spilled(*parts))) refuse_malformed(url);
   if (password_taken_for_a_value(*parts)) {
-    throw Failure(ErrorKind::Setup, "in the database's connection string, the keyword before the password has no value",
-                  "leave that keyword out, or give it ''");
+    throw setup_error("bad-database-name"_code,
+                      "in the database's connection string, the keyword before the password has no value",
+                      "leave that keyword out, or give it ''");
   }
   const auto part = [&](const char* keyword, std::string_view before, std::string_view after = {}) {
     return (*parts)[keyword].empty() ? std::string() : fmt::format("{}{}{}", before, (*parts)[keyword], after);

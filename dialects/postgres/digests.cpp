@@ -45,7 +45,7 @@ class Digester final : public RowDigester {
     if (EVP_DigestInit_ex2(state_.get(), sha256_.get(), nullptr) != 1 ||
         EVP_DigestUpdate(state_.get(), record_.data(), record_.size()) != 1 ||
         EVP_DigestFinal_ex(state_.get(), digest_.data(), nullptr) != 1) {
-      throw Failure(ErrorKind::Internal, "OpenSSL cannot compute SHA-256");
+      throw internal_error("OpenSSL cannot compute SHA-256");
     }
     return {reinterpret_cast<const char*>(digest_.data()), kDigestSize};
   }

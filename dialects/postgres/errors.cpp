@@ -57,21 +57,21 @@ void throw_error(const PGconn* connection, const PGresult* result, Sending sent)
   const std::string_view raiser = error_field(result, PG_DIAG_SOURCE_FUNCTION);
 
   if (PQstatus(connection) == CONNECTION_BAD || is("08", "57P")) {
-    throw Failure(ErrorKind::NotReady, "the connection to the database was lost: " + message);
+    throw Failure(ErrorKind::NotReady, "connection-lost"_code, "the connection to the database was lost: " + message);
   }
   if (sent == Sending::UsersSql && !is("40", "55P03")) {
-    throw Failure(is("53", "57") ? ErrorKind::NotReady : ErrorKind::Setup,
+    throw Failure(is("53", "57") ? ErrorKind::NotReady : ErrorKind::Setup, "bad-sql"_code,
                   message.empty() ? "a COPY needs a file on the server here" : message, hint);
   }
   if (is("40001", "40P01", "42P07", "42701", "42710")) {  // The last three: another run just made the object.
-    throw RetryableError(RetryPolicy::LockOutWriters,
-                         Failure(ErrorKind::NotReady, "another writer got in the way: " + message));
+    throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, "other-writer"_code,
+                                                              "another writer got in the way: " + message));
   }
   const std::string constraint(error_field(result, PG_DIAG_CONSTRAINT_NAME));
   if (is("23505", "23P01")) throw Refusal(Refusal::Cause::Uniqueness, message, hint, constraint);
   if (is("23503", "23001")) throw Refusal(Refusal::Cause::Reference, message, hint, constraint);
   if (raiser == "scanner_yyerror")
-    throw Failure(ErrorKind::Setup, message, hint);  // A syntax error in a trigger's SQL is no row's fault.
+    throw setup_error("database-error"_code, message, hint);  // A syntax error in a trigger's SQL is no row's fault.
   // 42601 is also how tsvector and its like refuse a value, and 54000 how an index refuses a long one.
   // Extensions such as hstore and PostGIS give no code at all, which shows as XX000.
   if (is("22", "23", "44", "P0", "42601", "54000") || (sent == Sending::Values && is("XX000")) ||
@@ -79,19 +79,19 @@ void throw_error(const PGconn* connection, const PGresult* result, Sending sent)
     throw Refusal(Refusal::Cause::Value, message, hint, constraint);
   }
   if (is("55P03")) throw_lock_timeout();
-  if (is("57014")) throw Failure(ErrorKind::NotReady, message, hint);
+  if (is("57014")) throw Failure(ErrorKind::NotReady, "database-error"_code, message, hint);
   if (is("42501")) {
-    throw Failure(
-        ErrorKind::Setup, message,
+    throw setup_error(
+        "no-permission"_code, message,
         hint.empty() ? "a load needs GRANT SELECT, INSERT, UPDATE on the table, and DELETE for `mode` sync"_msg : hint);
   }
-  throw Failure(is("42", "3F", "0A", "25006", "54011", "55000") ? ErrorKind::Setup : ErrorKind::Internal, message,
-                hint);
+  throw Failure(is("42", "3F", "0A", "25006", "54011", "55000") ? ErrorKind::Setup : ErrorKind::Internal,
+                "database-error"_code, message, hint);
 }
 
 void throw_lock_timeout() {
-  throw Failure(ErrorKind::NotReady, "another session holds a lock that the load needs",
-                "try again later, or raise `wait`"_msg);
+  throw Failure(ErrorKind::NotReady, "locked"_code, "another session holds a lock that the load needs",
+                offer(any_value("wait"), "try again later, or raise {}"));
 }
 
 void throw_connection_error(const PGconn* connection, bool server_is_down, std::string_view states) {
@@ -105,7 +105,8 @@ void throw_connection_error(const PGconn* connection, bool server_is_down, std::
   const bool is_misconfigured =
       says("invalid integer value", "invalid port number", "requirepeer", "certificate", "does not support SSL");
   const bool may_pass = (server_is_down && !is_misconfigured) || is_full || is_failing_over;
-  throw Failure(may_pass ? ErrorKind::NotReady : ErrorKind::Setup, joined_lines(PQerrorMessage(connection)));
+  throw Failure(may_pass ? ErrorKind::NotReady : ErrorKind::Setup, "cannot-connect"_code,
+                joined_lines(PQerrorMessage(connection)));
 }
 
 }  // namespace upsert::postgres

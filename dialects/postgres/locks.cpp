@@ -84,9 +84,9 @@ void wait_for(Connection& connection, const PostgresCatalog& catalog, const Tabl
     connection.rollback();
     connection.begin();
     const std::string holders = connection.query(kLockHolders, {lock.table_id, mode_of(lock.lock).admits}).text(0, 0);
-    throw Failure(ErrorKind::NotReady,
+    throw Failure(ErrorKind::NotReady, "locked"_code,
                   fmt::format("table {} is locked by {}", lock.table_id, holders.empty() ? "another session" : holders),
-                  "try again later, or raise `wait`"_msg);
+                  offer(any_value("wait"), "try again later, or raise {}"));
   }
 }
 

@@ -79,8 +79,9 @@ ConnectionHandle log_in(const ConnectionSettings& settings) {
   if (PQstatus(handle.get()) != CONNECTION_OK) explain_failure(handle.get(), settings.url, parameters);
   if (PQserverVersion(handle.get()) < kOldestServer) {
     const char* version = PQparameterStatus(handle.get(), "server_version");
-    throw Failure(ErrorKind::Setup, fmt::format("the server is PostgreSQL {}, and upsert needs PostgreSQL 12 or later",
-                                                version != nullptr ? version : "of an unknown version"));
+    throw setup_error("old-server"_code,
+                      fmt::format("the server is PostgreSQL {}, and upsert needs PostgreSQL 12 or later",
+                                  version != nullptr ? version : "of an unknown version"));
   }
   default_keepalives(handle.get());
   PQsetNoticeProcessor(handle.get(), [](void*, const char*) {}, nullptr);

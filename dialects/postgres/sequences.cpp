@@ -45,9 +45,10 @@ void Sequences::prepare(Connection& connection, bool are_final) {
     if (last_given && greatest <= *last_given) continue;
     if (!are_final && greatest > found.integer(0, 2) / 2) continue;
     if (!last_given || !found.boolean(0, 5)) {
-      throw Failure(ErrorKind::Setup,
-                    fmt::format("the load writes ids up to {}, and may not move sequence {} past them", greatest, name),
-                    fmt::format("GRANT SELECT, UPDATE ON SEQUENCE {} to this role", name));
+      throw setup_error(
+          "no-permission"_code,
+          fmt::format("the load writes ids up to {}, and may not move sequence {} past them", greatest, name),
+          fmt::format("GRANT SELECT, UPDATE ON SEQUENCE {} to this role", name));
     }
     std::int64_t& target = lagging_.try_emplace(name, *last_given).first->second;
     target = std::max(target, std::min(greatest, found.integer(0, 2)));

@@ -36,7 +36,8 @@ ConnectionHandle log_in_beside(const std::string& url, const Snapshot& snapshot)
   const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   const Server server{snapshot.terms.at(Host), snapshot.terms.at(HostAddress), snapshot.terms.at(Port)};
   ConnectionHandle handle = try_to_log_in(url, server, [&] { return std::chrono::steady_clock::now() < limit; });
-  if (PQstatus(handle.get()) != CONNECTION_OK) throw Failure(ErrorKind::NotReady, "no further connection is to be had");
+  if (PQstatus(handle.get()) != CONNECTION_OK)
+    throw Failure(ErrorKind::NotReady, "cannot-connect"_code, "no further connection is to be had");
   PQsetErrorVerbosity(handle.get(), PQERRORS_DEFAULT);
   default_keepalives(handle.get());
   return handle;

@@ -73,7 +73,7 @@ class CursorResult final : public QueryResult {
                           .declared = type.text(0, 0),
                           .base_type = type.text(0, 1)});
     }
-    if (columns_.empty()) throw Failure(ErrorKind::Setup, "it gives no columns");
+    if (columns_.empty()) throw setup_error("bad-sql"_code, "it gives no columns");
   }
 
   Connection* connection_;

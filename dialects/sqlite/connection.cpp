@@ -79,10 +79,11 @@ void Connection::fail(int code, Stage stage) {
   switch (code & 0xFF) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
-      throw Failure(ErrorKind::NotReady, fmt::format("database \"{}\" is locked by another connection", path_),
-                    "try again later, or raise `wait`"_msg);
+      throw Failure(ErrorKind::NotReady, "locked"_code,
+                    fmt::format("database \"{}\" is locked by another connection", path_),
+                    offer(any_value("wait"), "try again later, or raise {}"));
     case SQLITE_ERROR:  // At run time, this comes from an expression that fails on some row's value.
-      if (stage == Stage::Preparing) throw Failure(ErrorKind::Setup, about_file);
+      if (stage == Stage::Preparing) throw setup_error("database-error"_code, about_file);
       [[fallthrough]];
     case SQLITE_CONSTRAINT:
     case SQLITE_MISMATCH:
@@ -91,13 +92,13 @@ void Connection::fail(int code, Stage stage) {
       throw Refusal(in_transaction() ? cause_of_refusal(code, message) : Refusal::Cause::Fatal, message);
     case SQLITE_CANTOPEN:
     case SQLITE_NOTADB:
-    case SQLITE_PERM: throw Failure(ErrorKind::Setup, about_file);
+    case SQLITE_PERM: throw setup_error("database-error"_code, about_file);
     case SQLITE_READONLY:
-      throw Failure(ErrorKind::Setup, about_file, "a load must be able to write the file and its folder");
+      throw setup_error("no-permission"_code, about_file, "a load must be able to write the file and its folder");
     case SQLITE_IOERR:
-      throw Failure(ErrorKind::Internal,
+      throw Failure(ErrorKind::Internal, "database-error"_code,
                     fmt::format("{}: {}", about_file, std::generic_category().message(sqlite3_system_errno(handle()))));
-    default: throw Failure(ErrorKind::Internal, about_file);
+    default: throw Failure(ErrorKind::Internal, "database-error"_code, about_file);
   }
 }
 

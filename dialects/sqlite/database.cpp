@@ -73,7 +73,8 @@ class SqliteDatabase final : public Database {
 
   void join(const Snapshot& snapshot) {
     connection_.execute("BEGIN");
-    if (schema_version() != snapshot.terms.at(0)) throw Failure(ErrorKind::NotReady, "the schema has changed");
+    if (schema_version() != snapshot.terms.at(0))
+      throw Failure(ErrorKind::NotReady, "other-writer"_code, "the schema has changed");
   }
 
   std::optional<Refusal> attempt(const std::function<void()>& work) override {

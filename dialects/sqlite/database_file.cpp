@@ -55,22 +55,22 @@ std::optional<std::string> path_in_url(std::string_view url) {
 
   if (path == ":memory:" || path == "sqlite://" || path == "sqlite::memory:" || path == "sqlite://:memory:" ||
       (is_url && path.empty()) || has("mode=memory") || has("vfs=memdb")) {
-    throw Failure(ErrorKind::Setup,
-                  "a database in memory cannot be used, because only the process that made it can see it",
-                  "give `db` the path of a file, which may be a temporary one"_msg);
+    throw setup_error("bad-database-name"_code,
+                      "a database in memory cannot be used, because only the process that made it can see it",
+                      "give the path of a file, which may be a temporary one");
   }
   if (path.empty() || path.find("://") != std::string_view::npos ||
       (is_uri ? path.starts_with("//") : !is_url && starts_with_scheme(path))) {
     return std::nullopt;
   }
   if (!query.empty()) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("the name of database \"{}\" has parameters, which would have no effect", path),
-                  "leave out the ? and all after it; `wait` sets how long to wait for a lock"_msg);
+    throw setup_error("bad-database-name"_code,
+                      fmt::format("the name of database \"{}\" has parameters, which would have no effect", path),
+                      "leave out the ? and all after it; `wait` sets how long to wait for a lock"_msg);
   }
   if (is_uri && path.find_first_of("%#") != std::string_view::npos) {
-    throw Failure(ErrorKind::Setup, "the database's file: URL has escapes or a fragment",
-                  "give `db` the plain path"_msg);
+    throw setup_error("bad-database-name"_code, "the database's file: URL has escapes or a fragment",
+                      "give the plain path");
   }
   return std::string(path);
 }
@@ -79,15 +79,15 @@ DatabaseFile::DatabaseFile(std::string path, const ConnectionSettings& settings)
   if (::access(path_.c_str(), F_OK) == 0 || errno != ENOENT) {
     if (::access(path_.c_str(), W_OK) == 0 || !lacks_its_wal(path_)) return;
     if (settings.intent != Intent::Read) {
-      throw Failure(ErrorKind::Setup, fmt::format("database \"{}\" is read-only", path_),
-                    "a load must be able to write the file and its folder");
+      throw setup_error("no-permission"_code, fmt::format("database \"{}\" is read-only", path_),
+                        "a load must be able to write the file and its folder");
     }
     unchanged_since_ = fs::last_write_time(path_);
     return;
   }
   if (!settings.create) {
-    throw Failure(ErrorKind::Setup, fmt::format("there is no database \"{}\"", path_),
-                  "check `db`; a load makes it if given `create`"_msg);
+    throw setup_error("no-database"_code, fmt::format("there is no database \"{}\"", path_),
+                      offer({"create"}, "check its name; a load makes it if given {}"));
   }
   const fs::path folder = fs::absolute(path_).parent_path();
   if (settings.intent != Intent::Read && ::access(folder.c_str(), W_OK) != 0) {
@@ -107,7 +107,8 @@ DatabaseFile::~DatabaseFile() {
 
 void DatabaseFile::check_unchanged() const {
   if (!unchanged_since_ || fs::last_write_time(path_) == *unchanged_since_) return;
-  throw Failure(ErrorKind::NotReady, fmt::format("database \"{}\" was written to while it was being read", path_),
+  throw Failure(ErrorKind::NotReady, "other-writer"_code,
+                fmt::format("database \"{}\" was written to while it was being read", path_),
                 "try again, or read it as a user who may write to it, and so can take part in its locks");
 }
 

@@ -16,11 +16,11 @@ class StatementResult final : public QueryResult {
       : statement_(std::move(statement)), prepared_(connection, statement_.with_placeholders('?')) {
     sqlite3_stmt* handle = prepared_.handle();
     if (sqlite3_column_count(handle) == 0 || sqlite3_stmt_readonly(handle) == 0) {
-      throw Failure(ErrorKind::Setup, "it is not a query");
+      throw setup_error("bad-sql"_code, "it is not a query");
     }
     const std::string rest = statement_.with_placeholders('?').substr(std::strlen(sqlite3_sql(handle)));
     if (Statement(connection, rest).handle() != nullptr) {
-      throw Failure(ErrorKind::Setup, "it holds more than one statement");
+      throw setup_error("bad-sql"_code, "it holds more than one statement");
     }
     for (int i = 0; i < sqlite3_column_count(handle); ++i) {
       const char* declared = sqlite3_column_decltype(handle, i);

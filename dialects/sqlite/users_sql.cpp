@@ -23,14 +23,14 @@ Statement prepare_within_transaction(Connection& connection, const std::string& 
       connection.handle(), [](sqlite3* handle) { sqlite3_set_authorizer(handle, nullptr, nullptr); });
   Statement prepared(connection, sql);
   if (controls_transaction) throw_ends_transaction();
-  if (prepared.handle() == nullptr) throw Failure(ErrorKind::Setup, "there is no statement");
+  if (prepared.handle() == nullptr) throw setup_error("bad-sql"_code, "there is no statement");
 
   sqlite3_stmt* next = nullptr;
   const int code = sqlite3_prepare_v2(connection.handle(), sql.c_str() + std::strlen(sqlite3_sql(prepared.handle())),
                                       -1, &next, nullptr);
   sqlite3_finalize(next);
   if (code != SQLITE_OK || next != nullptr) {
-    throw Failure(ErrorKind::Setup, "it holds more than one statement", "give each statement by itself");
+    throw setup_error("bad-sql"_code, "it holds more than one statement", "give each statement by itself");
   }
   return prepared;
 }
@@ -41,7 +41,7 @@ CheckedRows run_users_statement(Connection& connection, const UserStatement& sta
   Statement prepared = prepare_within_transaction(connection, statement.with_placeholders('?'));
   const int columns = sqlite3_column_count(prepared.handle());
   if (use == StatementUse::Check && (columns == 0 || sqlite3_stmt_readonly(prepared.handle()) == 0)) {
-    throw Failure(ErrorKind::Setup, "it is not a query");
+    throw setup_error("bad-sql"_code, "it is not a query");
   }
   // Bound as text, 5 would be greater than any count. A column of text turns the number back into the same text.
   for (const std::string& value : statement.values)

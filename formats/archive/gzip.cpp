@@ -44,17 +44,18 @@ class GzipSource final : public ByteFilter {
   void read_header() {
     const int result = isal_read_gzip_header(&state_, &header_);
     if (result == ISAL_END_INPUT) return;
-    if (result != ISAL_DECOMP_OK) refuse(file_, 0, "the file is not gzip data, or has other data after it");
+    if (result != ISAL_DECOMP_OK)
+      refuse(file_, 0, "damaged-file"_code, "the file is not gzip data, or has other data after it");
     place_ = Place::Body;
   }
 
   void read_body() {
-    if (isal_inflate(&state_) != ISAL_DECOMP_OK) refuse(file_, 0, "the gzip data is damaged");
+    if (isal_inflate(&state_) != ISAL_DECOMP_OK) refuse(file_, 0, "damaged-file"_code, "the gzip data is damaged");
     if (state_.block_state == ISAL_BLOCK_FINISH) place_ = Place::BetweenMembers;
   }
 
   void finish() override {
-    if (place_ != Place::BetweenMembers) refuse(file_, 0, "the gzip data is cut off");
+    if (place_ != Place::BetweenMembers) refuse(file_, 0, "cut-file"_code, "the gzip data is cut off");
   }
 
   const File& file_;
@@ -76,13 +77,14 @@ class DeflateSource final : public ByteFilter {
     if (state_.block_state == ISAL_BLOCK_FINISH) return;
     point_at(input, state_.next_in, state_.avail_in);
     point_at(output, state_.next_out, state_.avail_out);
-    if (isal_inflate(&state_) != ISAL_DECOMP_OK) refuse(file_, 0, "the archive is damaged");
+    if (isal_inflate(&state_) != ISAL_DECOMP_OK) refuse(file_, 0, "damaged-file"_code, "the archive is damaged");
     input = input.last(state_.avail_in);
     output = output.last(state_.avail_out);
   }
 
   void finish() override {
-    if (state_.block_state != ISAL_BLOCK_FINISH || state_.crc != crc_) refuse(file_, 0, "the archive is damaged");
+    if (state_.block_state != ISAL_BLOCK_FINISH || state_.crc != crc_)
+      refuse(file_, 0, "damaged-file"_code, "the archive is damaged");
   }
 
   const File& file_;
@@ -112,7 +114,7 @@ class GzipSink final : public ByteSink {
  private:
   void compress() {
     point_at(output_, stream_.next_out, stream_.avail_out);
-    if (isal_deflate(&stream_) != COMP_OK) throw Failure(ErrorKind::Internal, "cannot compress " + file_.name());
+    if (isal_deflate(&stream_) != COMP_OK) throw internal_error("cannot compress " + file_.name());
     file_.write({output_.data(), output_.size() - stream_.avail_out});
   }
 

@@ -30,7 +30,7 @@ class SizeCheck final : public ByteSource {
 
   std::size_t read(std::span<char> buffer) override {
     const std::size_t count = content_->read(buffer);
-    if (count > left_) refuse(file_, 0, "the archive unpacks to more than it declares");
+    if (count > left_) refuse(file_, 0, "damaged-file"_code, "the archive unpacks to more than it declares");
     left_ -= count;
     return count;
   }
@@ -80,11 +80,14 @@ class ZipArchive::Handle {
     if (read_failure_) std::rethrow_exception(read_failure_);
     switch (zip_error_code_zip(error)) {
       case ZIP_ER_MEMORY: throw std::bad_alloc();
-      case ZIP_ER_NOZIP: refuse(file_, 0, "the file is cut off, or is not the zip archive that its name promises");
+      case ZIP_ER_NOZIP:
+        refuse(file_, 0, "cut-file"_code, "the file is cut off, or is not the zip archive that its name promises");
       case ZIP_ER_NOPASSWD:
-      case ZIP_ER_ENCRNOTSUPP: refuse(file_, 0, "the archive is protected by a password", "unpack it first");
-      case ZIP_ER_COMPNOTSUPP: refuse(file_, 0, "the archive is compressed in an unusual way", "unpack it first");
-      default: refuse(file_, 0, "the archive is damaged");
+      case ZIP_ER_ENCRNOTSUPP:
+        refuse(file_, 0, "unreadable-file"_code, "the archive is protected by a password", "unpack it first");
+      case ZIP_ER_COMPNOTSUPP:
+        refuse(file_, 0, "unreadable-file"_code, "the archive is compressed in an unusual way", "unpack it first");
+      default: refuse(file_, 0, "damaged-file"_code, "the archive is damaged");
     }
   }
 
@@ -192,8 +195,9 @@ ZipArchive::Member ZipArchive::only_file() const {
     const std::string hint =
         members.empty() ? ""
                         : fmt::format("name those to load, as in {}/{}", handle_->file().name(), members.front().name);
-    refuse(handle_->file(), 0, fmt::format("the archive holds {}, not one", counted(members.size(), "file")),
-           find("[Content_Types].xml") ? "if it is a workbook, give `format` xlsx"_msg : hint);
+    refuse(handle_->file(), 0, "several-files"_code,
+           fmt::format("the archive holds {}, not one", counted(members.size(), "file")),
+           find("[Content_Types].xml") ? offer({"format", "xlsx"}, "if it is a workbook, give {}") : Hint(hint));
   }
   return members.front();
 }

@@ -109,7 +109,7 @@ class ZipMaker {
 
   [[noreturn]] void fail() const {
     if (failure_) std::rethrow_exception(failure_);
-    throw Failure(ErrorKind::Internal, fmt::format("cannot make a zip archive: {}", zip_strerror(archive_.get())));
+    throw internal_error(fmt::format("cannot make a zip archive: {}", zip_strerror(archive_.get())));
   }
 
   static zip_int64_t source_callback(void* maker, void* data, zip_uint64_t length, zip_source_cmd_t command) {

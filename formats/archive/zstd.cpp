@@ -24,7 +24,7 @@ class ZstdSource final : public ByteFilter {
     ZSTD_outBuffer to{output.data(), output.size(), 0};
     const std::size_t result = ZSTD_decompressStream(context_.get(), &to, &from);
     if (ZSTD_isError(result) != 0) {
-      refuse(file_, 0, fmt::format("cannot read the zstd data: {}", ZSTD_getErrorName(result)));
+      refuse(file_, 0, "damaged-file"_code, fmt::format("cannot read the zstd data: {}", ZSTD_getErrorName(result)));
     }
     between_frames_ = result == 0;
     input = input.subspan(from.pos);
@@ -32,7 +32,7 @@ class ZstdSource final : public ByteFilter {
   }
 
   void finish() override {
-    if (!between_frames_) refuse(file_, 0, "the zstd data is cut off");
+    if (!between_frames_) refuse(file_, 0, "cut-file"_code, "the zstd data is cut off");
   }
 
   const File& file_;
@@ -64,8 +64,7 @@ class ZstdSink final : public ByteSink {
     ZSTD_outBuffer to{output_.data(), output_.size(), 0};
     const std::size_t result = ZSTD_compressStream2(context_.get(), &to, &from, directive);
     if (ZSTD_isError(result) != 0) {
-      throw Failure(ErrorKind::Internal,
-                    fmt::format("cannot compress {}: {}", file_.name(), ZSTD_getErrorName(result)));
+      throw internal_error(fmt::format("cannot compress {}: {}", file_.name(), ZSTD_getErrorName(result)));
     }
     file_.write({output_.data(), to.pos});
     return result;

@@ -20,7 +20,7 @@ void check_stream(int status, ArrowArrayStream& stream, const File& copy, std::i
   if (status == 0) return;
   const char* message = stream.get_last_error(&stream);
   const std::string cause = message != nullptr ? message : std::generic_category().message(status);
-  refuse(copy, 0,
+  refuse(copy, 0, "stream-failed"_code,
          fmt::format("the stream failed after {}: {}", counted(static_cast<std::uint64_t>(rows), "row"), cause));
 }
 
@@ -29,10 +29,11 @@ ArrowRecords records_of_stream(ArrowArrayStream& stream, const File& copy) {
   check_stream(stream.get_schema(&stream, &schema), stream, copy, 0);
   ArrowType row_type = parse_arrow_type(schema);
   if (row_type.id != ArrowType::Id::Struct) {
-    refuse(copy, 0, "the stream holds one column's values, and not a table", "make a frame of the column");
+    refuse(copy, 0, "unreadable-file"_code, "the stream holds one column's values, and not a table",
+           "make a frame of the column");
   }
   ArrowRecords records(std::move(row_type), find_metadata(schema, "pandas"), std::nullopt);
-  if (records.fields().empty()) refuse(copy, 0, "the table has no columns");
+  if (records.fields().empty()) refuse(copy, 0, "unreadable-file"_code, "the table has no columns");
   if (records.fields().size() > kMaxColumns) refuse_many_columns(copy, 0);
   return records;
 }
@@ -63,7 +64,7 @@ File drain_arrow_stream(ArrowArrayStream& stream, const std::string& name,
     try {
       records.write(batch, rows, out);
     } catch (const MalformedArray& error) {
-      refuse(copy, 0, error.what());
+      refuse(copy, 0, "unreadable-file"_code, error.what());
     }
     rows += batch.length;
     progress(static_cast<std::uint64_t>(rows));

@@ -26,12 +26,10 @@ class GridSource final : public RecordSource {
         allows_short_rows_(layout.short_rows),
         is_whole_(layout.is_whole) {
     if (std::ranges::any_of(header.names, holds_next_line) && next_with_values(*grid()) == nullptr) {
-      refuse(file, header.line, "the file is one line, since NEL (U+0085) does not end a line",
+      refuse(file, header.line, "bad-line-ends"_code, "the file is one line, since NEL (U+0085) does not end a line",
              "convert its line ends to LF first");
     }
-    if (!has_key && layout.columns.empty()) {
-      title_hint_ = fmt::format("; if line {0} is a title and not the header, give `skip-rows` {0}"_msg, header.line);
-    }
+    if (!has_key && layout.columns.empty()) possible_title_ = header.line;
     name_fields(std::move(header.names));
     std::uint64_t footer_rows = layout.skip_footer;
     if (footer_rows == 0) return;
@@ -46,7 +44,7 @@ class GridSource final : public RecordSource {
         has_key_(syntax.has_key),
         allows_short_rows_(syntax.allows_short_rows),
         is_whole_(syntax.is_whole),
-        title_hint_(syntax.title_hint) {
+        possible_title_(syntax.possible_title) {
     name_fields(syntax.names);
   }
 
@@ -57,7 +55,7 @@ class GridSource final : public RecordSource {
     rest->syntax.has_key = has_key_;
     rest->syntax.allows_short_rows = allows_short_rows_;
     rest->syntax.is_whole = is_whole_;
-    rest->syntax.title_hint = title_hint_;
+    rest->syntax.possible_title = possible_title_;
     return rest;
   }
 
@@ -93,7 +91,7 @@ class GridSource final : public RecordSource {
     };
     while (const Record* row = rows.next()) {
       if (row->line <= header_line_) continue;
-      if (std::ranges::any_of(row->cells, counts) || !row->defect.empty()) return row;
+      if (std::ranges::any_of(row->cells, counts) || row->defect) return row;
       met_blank_row_ = true;
     }
     return nullptr;
@@ -107,26 +105,36 @@ class GridSource final : public RecordSource {
     cells_.assign(within.begin(), within.end());
     cells_.resize(fields_.size(), {Cell::Kind::Bare, ""});
 
-    defect_ = row.defect;
-    const auto stray = std::ranges::find_if(beyond, has_value);
-    if (defect_.empty() && stray != beyond.end()) {
-      defect_ = fmt::format("{} is past the header's {}{}", in_quotes(stray->text), counted(fields_.size(), "column"),
-                            title_hint_);
-    } else if (defect_.empty() && within.size() < named_width_ && !rows_->omits_empty_cells()) {
-      defect_ = short_row_defect(within.size());
+    record_ = {.line = row.line, .cells = cells_, .defect = row.defect, .cut_cell = row.cut_cell};
+    if (row.defect) return record_;
+    if (const auto stray = std::ranges::find_if(beyond, has_value); stray != beyond.end()) {
+      record_.defect = long_row_defect(stray->text);
+    } else if (within.size() < named_width_ && !rows_->omits_empty_cells()) {
+      record_.defect = short_row_defect(within.size());
     }
-    record_ = {.line = row.line, .cells = cells_, .defect = defect_, .cut_cell = row.cut_cell};
     return record_;
   }
 
-  /// Why the current row, which has only `count` cells, is a bad one. Empty if it is allowed.
-  std::string short_row_defect(std::size_t count) const {
+  const Problem* long_row_defect(std::string_view stray) {
+    defect_ = {"long-row"_code,
+               fmt::format("{} is past the header's {}", in_quotes(stray), counted(fields_.size(), "column"))};
+    if (possible_title_ > 0) {
+      defect_.hint = offer({"skip-rows", std::to_string(possible_title_)},
+                           "if line {1} is a title and not the header, give {0}", possible_title_);
+    }
+    return &defect_;
+  }
+
+  /// Why the current row, which has only `count` cells, is a bad one. Null if it is allowed.
+  const Problem* short_row_defect(std::size_t count) {
     const bool may_be_cut = rows_->may_be_cut() && !is_whole_;
-    if (allows_short_rows_ && !may_be_cut) return {};
+    if (allows_short_rows_ && !may_be_cut) return nullptr;
     const std::string widths =
         fmt::format("the row has {} where the header has {}", counted(count, "cell"), named_width_);
-    if (may_be_cut) return widths + ", and no line end, so the file may be cut";
-    return fmt::format("{}; if rows leave out their empty last cells, give `short-rows`"_msg, widths);
+    defect_ = may_be_cut ? Problem{"cut-file"_code, widths + ", and no line end, so the file may be cut"}
+                         : Problem{"short-row"_code, widths,
+                                   offer({"short-rows"}, "if rows leave out their empty last cells, give {}")};
+    return &defect_;
   }
 
   const File& file_;
@@ -139,11 +147,11 @@ class GridSource final : public RecordSource {
   bool allows_short_rows_;
   bool is_whole_;
   bool met_blank_row_ = false;
-  std::string title_hint_;  ///< A hint for loads with no key, where a title may be taken for the header.
+  std::uint64_t possible_title_ = 0;  ///< The header's line in a load with no key, where a title may be taken for it.
   std::vector<Field> fields_;
   std::size_t named_width_ = 0;  ///< Up to the last column that has a name.
   std::vector<Cell> cells_;
-  std::string defect_;
+  Problem defect_;
   Record record_;
 };
 

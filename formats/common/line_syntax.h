@@ -21,7 +21,7 @@ struct LineSyntax {
   bool has_key = false;
   bool allows_short_rows = false;
   bool is_whole = false;
-  std::string title_hint;
+  std::uint64_t possible_title = 0;
 };
 
 /// The lines of a file that its reader has not read.

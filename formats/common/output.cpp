@@ -30,7 +30,8 @@ Value as_typed(const ColumnType& type, const Value& value) {
 
 void require_utf8(const OutputColumn& column, std::string_view text) {
   if (valid_utf8_length(text) == text.size()) return;
-  throw Failure(ErrorKind::Internal, Problem{.message = fmt::format("{} is not UTF-8", in_quotes(printable(text))),
+  throw Failure(ErrorKind::Internal, Problem{.code = "not-utf8"_code,
+                                             .message = fmt::format("{} is not UTF-8", in_quotes(printable(text))),
                                              .hint = "a .csv file takes any bytes",
                                              .column = column.name});
 }

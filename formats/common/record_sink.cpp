@@ -14,14 +14,16 @@ SinkCaveats& SinkCaveats::operator+=(const SinkCaveats& other) {
   return *this;
 }
 
-void SinkCaveats::append_notices(std::vector<std::string>& notices) const {
+void SinkCaveats::append_notices(Notices& notices) const {
   if (formulas > 0) {
-    notices.push_back(fmt::format("a spreadsheet would run {} starting with = as a formula; in .xlsx, text stays text",
-                                  counted(formulas, "text cell")));
+    notices.push_back({"formulas-written"_code,
+                       fmt::format("a spreadsheet would run {} starting with = as a formula; in .xlsx, text stays text",
+                                   counted(formulas, "text cell"))});
   }
   for (const std::string& column : numbers_as_text) {
-    notices.push_back(fmt::format("column {} is written as text, because a sheet would change some of its numbers",
-                                  in_quotes(column)));
+    notices.push_back({"numbers-as-text"_code,
+                       fmt::format("column {} is written as text, because a sheet would change some of its numbers",
+                                   in_quotes(column))});
   }
 }
 

@@ -22,7 +22,7 @@ struct SinkCaveats {
   std::set<std::string> numbers_as_text;
 
   SinkCaveats& operator+=(const SinkCaveats& other);
-  void append_notices(std::vector<std::string>& notices) const;
+  void append_notices(Notices& notices) const;
 };
 
 /// Writes in bounded memory. What the format cannot hold is a thrown Failure, never a changed value. After a failure,

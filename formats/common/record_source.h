@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/base/file.h"
+#include "core/base/problem.h"
 #include "core/values/cell.h"
 #include "core/values/column_type.h"
 
@@ -47,8 +48,8 @@ struct Field {
 
 struct Record {
   std::uint64_t line = 0;  ///< The physical line on which the record starts, its row in a sheet, or else its ordinal.
-  std::span<const Cell> cells;  ///< One for each of the source's `fields()`.
-  std::string_view defect;      ///< Why the record is a bad row, if it is. Its cells are then not to be trusted.
+  std::span<const Cell> cells;      ///< One for each of the source's `fields()`.
+  const Problem* defect = nullptr;  ///< Why the record is a bad row, if it is. Its cells are then not to be trusted.
   /// The index of a cell that may be truncated: the last cell of an uncompressed text file, if no quote or line end
   /// closes it.
   std::optional<std::size_t> cut_cell;

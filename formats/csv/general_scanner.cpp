@@ -13,9 +13,13 @@
 namespace upsert {
 namespace {
 
-constexpr std::string_view kAmbiguousEscape =
-    "an escape such as \\012 is one byte to PostgreSQL, but NUL and two digits to MySQL; give `format` postgres or "
-    "`format` mysql, and the `delimiter` unless it is a tab"_msg;
+const Problem ambiguous_escape{
+    "ambiguous-escape"_code,
+    "an escape such as \\012 is one byte to PostgreSQL, but NUL and two digits to MySQL",
+    {offer({"format", "postgres"}, "give {}"),
+     offer({"format", "mysql"}, "or {}, and with either the `delimiter` unless it is a tab"_msg)}};
+const Problem cut_escape{"cut-file"_code, "the last line ends inside an escape, so the file may be cut"};
+const Problem escaped_stray_bytes{"not-utf8"_code, "the escapes in a cell stand for bytes that are not UTF-8"};
 
 }  // namespace
 
@@ -104,7 +108,7 @@ Cell GeneralScanner::scan_escaped() {
   while (!at_cell_end()) {
     if (window_.text()[place_++] != syntax_.escape) continue;
     has_escapes = true;
-    if (rest().empty()) row_.defect = "the last line ends inside an escape, so the file may be cut";
+    if (rest().empty()) row_.defect = &cut_escape;
     place_ += rest().starts_with("\r\n") ? 2 : std::min<std::size_t>(rest().size(), 1);
   }
   const std::string_view written = window_.text().substr(start, place_ - start);
@@ -113,10 +117,10 @@ Cell GeneralScanner::scan_escaped() {
   if (written.substr(1) == "N") return {syntax_.is_dump ? Cell::Kind::Null : Cell::Kind::Bare, kDumpNull};
 
   const char* const first = start_decoding();
-  if (!append_unescaped(decoded_, written, *syntax_.escape, syntax_.dialect)) row_.defect = kAmbiguousEscape;
+  if (!append_unescaped(decoded_, written, *syntax_.escape, syntax_.dialect)) row_.defect = &ambiguous_escape;
   const std::string_view text(first, decoded_.data() + decoded_.size());
   if (is_utf8(text)) return {Cell::Kind::Quoted, text};
-  row_.defect = "the escapes in a cell stand for bytes that are not UTF-8";
+  row_.defect = &escaped_stray_bytes;
   return {Cell::Kind::Quoted, written};
 }
 

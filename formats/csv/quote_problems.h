@@ -2,14 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
+#include "core/base/problem.h"
 #include "formats/stream/text_window.h"
 
 namespace upsert {
 
 /// The defect of a row that has text between a closing quote and the end of its cell.
-std::string_view text_after_quote_defect();
+const Problem* text_after_quote_defect();
 
 /// A quote that is still open where the window ends.
 struct OpenQuote {

@@ -20,7 +20,7 @@ bool can_shape_text(char byte) { return static_cast<unsigned char>(byte) < 0x80 
 char syntax_byte(std::string_view flag, std::string_view value) {
   if (value == "\\t" || equal_ignoring_ascii_case(value, "tab")) return '\t';
   if (value.size() == 1 && can_shape_text(value.front())) return value.front();
-  throw Failure(ErrorKind::Setup, fmt::format("{} takes one ASCII character, not {}", flag, in_quotes(value)));
+  throw setup_error("bad-option"_code, fmt::format("{} takes one ASCII character, not {}", flag, in_quotes(value)));
 }
 
 /// The syntax that `layout` asks for, except for the delimiter.
@@ -39,8 +39,9 @@ std::string decoded_delimiter(std::string_view value) {
   append_unescaped(decoded, value, '\\', EscapeDialect::Postgres);
   const std::string_view text = decoded.view();
   if (!text.empty() && is_utf8(text) && text.find_first_of("\r\n") == std::string_view::npos) return std::string(text);
-  throw Failure(ErrorKind::Setup,
-                fmt::format("`delimiter` takes one or more characters and no line end, not {}"_msg, in_quotes(value)));
+  throw setup_error(
+      "bad-option"_code,
+      fmt::format("`delimiter` takes one or more characters and no line end, not {}"_msg, in_quotes(value)));
 }
 
 /// The delimiter of a first line such as `sep=;`, which Excel reads with or without quotes around it.
@@ -82,7 +83,7 @@ std::unique_ptr<RecordSource> open_delimited(const ReaderInput& input, const Lay
     syntax.delimiter = delimiter;
     grids.push_back(grid_of(input, syntax));
   }
-  if (grids.empty()) throw Failure(ErrorKind::Setup, "the delimiter must differ from `quote` and `escape`"_msg);
+  if (grids.empty()) throw setup_error("bad-option"_code, "the delimiter must differ from `quote` and `escape`"_msg);
   return open_grid(input.file, grids, layout, input.is_header);
 }
 

@@ -31,7 +31,7 @@ JsonFramer::Frame JsonFramer::take_value() {
   const auto find_end = [&] { return style_ == Style::Lines ? finder_.from(position_).next() : find_end_of_value(); };
   std::size_t end = find_end();
   for (; end == window_.text().size() && !window_.is_last(); end = find_end()) slide();
-  if (end == position_) refuse(window_.file(), line_, "a JSON value is missing");
+  if (end == position_) refuse(window_.file(), line_, "bad-json"_code, "a JSON value is missing");
 
   const Frame frame{.text = window_.text().substr(position_, end - position_),
                     .line = line_,
@@ -83,7 +83,7 @@ std::string JsonFramer::take_name() {
 }
 
 void JsonFramer::refuse_object() const {
-  refuse(window_.file(), line_, "the JSON object is cut off or is not valid JSON");
+  refuse(window_.file(), line_, "bad-json"_code, "the JSON object is cut off or is not valid JSON");
 }
 
 /// Passes over white space and returns the byte after it.
@@ -105,14 +105,14 @@ bool JsonFramer::reach_element() {
   if (peek() == ']') {
     ++position_;
     in_array_ = false;
-    if (!in_object_ && peek()) refuse(file, line_, "text follows the JSON array");
+    if (!in_object_ && peek()) refuse(file, line_, "bad-json"_code, "text follows the JSON array");
     return false;
   }
   if (std::exchange(has_elements_, true) && peek()) {
-    if (peek() != ',') refuse(file, line_, "a comma is missing between the JSON array's elements");
+    if (peek() != ',') refuse(file, line_, "bad-json"_code, "a comma is missing between the JSON array's elements");
     ++position_;
   }
-  if (!peek()) refuse(file, line_, "the JSON array is cut off");
+  if (!peek()) refuse(file, line_, "cut-file"_code, "the JSON array is cut off");
   return true;
 }
 

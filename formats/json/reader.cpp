@@ -43,11 +43,11 @@ class JsonSource final : public RecordSource {
   const Record* next() override {
     while (const std::optional<JsonFramer::Frame> frame = framer_.next()) {
       record_.line = frame->line;
-      defect_.clear();
+      defect_.reset();
       const bool has_fields = read(*frame);
       record_.cells = cells_;
-      record_.defect = defect_;
-      if (has_fields || !defect_.empty()) return &record_;
+      record_.defect = defect_ ? &*defect_ : nullptr;
+      if (has_fields || defect_) return &record_;
     }
     return nullptr;
   }
@@ -80,16 +80,16 @@ class JsonSource final : public RecordSource {
   bool read(const JsonFramer::Frame& frame) {
     cells_.assign(fields_.size(), {});
     if (frame.text.front() != '{') {
-      defect_ = fmt::format("the record is not a JSON object: {}{}", abbreviated(frame.text),
-                            frame.text.starts_with('[') ? "; if the file is one array, give `format` json"_msg : "");
+      defect_ = {"not-an-object"_code, "the record is not a JSON object: " + abbreviated(frame.text)};
+      if (frame.text.starts_with('[')) defect_->hint = offer({"format", "json"}, "if the file is one array, give {}");
       return false;
     }
     try {
       return read_object(frame.text);
     } catch (const simdjson::simdjson_error& error) {
       if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
-      defect_ = fmt::format("the record is cut off or is not valid JSON: {}", abbreviated(frame.text));
-      if (!frame.ends_line) refuse(file_, frame.line, defect_);
+      defect_ = {"bad-json"_code, "the record is cut off or is not valid JSON: " + abbreviated(frame.text)};
+      if (!frame.ends_line) refuse(file_, frame.line, defect_->code, defect_->message);
       return false;
     }
   }
@@ -103,12 +103,13 @@ class JsonSource final : public RecordSource {
       has_bad_escape_ = false;
       const std::string_view name = unescaped(member.unescaped_key());
       if (has_bad_escape_) {
-        defect_ = fmt::format("a field's name {}: {}", kBadEscape, abbreviated(text));
+        defect_ = {"bad-json"_code, fmt::format("a field's name {}: {}", kBadEscape, abbreviated(text))};
         continue;
       }
       const std::size_t field = find_field(name, next_field);
       if (cells_[field].kind != Cell::Kind::Absent) {
-        defect_ = fmt::format("the record has the field {} twice", in_quotes(fields_[field].name));
+        defect_ = {"repeated-column"_code,
+                   fmt::format("the record has the field {} twice", in_quotes(fields_[field].name))};
       }
       cells_[field] = read_cell(member.value(), field);
       next_field = field + 1;
@@ -190,7 +191,8 @@ class JsonSource final : public RecordSource {
 
   void open_nested(char bracket, std::size_t depth) {
     if (depth > kMaxJsonDepth) {
-      refuse(file_, record_.line, fmt::format("the JSON nests deeper than the limit of {}", kMaxJsonDepth));
+      refuse(file_, record_.line, "too-large"_code,
+             fmt::format("the JSON nests deeper than the limit of {}", kMaxJsonDepth));
     }
     nested_text_.push_back(bracket);
   }
@@ -212,7 +214,7 @@ class JsonSource final : public RecordSource {
   Bytes nested_text_;
   std::vector<Nested> nested_;
   bool has_bad_escape_ = false;  ///< In the member being read.
-  std::string defect_;
+  std::optional<Problem> defect_;
   Record record_;
 };
 

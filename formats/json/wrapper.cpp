@@ -50,7 +50,8 @@ std::optional<JsonMembers> members_of_only_object(const ReaderInput& input) {
 FramedDocument frame_json_document(const ReaderInput& input) {
   const std::optional<JsonMembers> members = members_of_only_object(input);
   if (!members && input.layout.records) {
-    refuse(input.file, 0, "the file is not one JSON object that wraps a list of records", "leave out `records`"_msg);
+    refuse(input.file, 0, "unclear-records"_code, "the file is not one JSON object that wraps a list of records",
+           offer(left_out("records"), "leave out {}"));
   }
   if (!members) return {JsonFramer(input.text(), JsonFramer::Style::Document), std::nullopt};
   const std::optional<std::size_t> list = find_record_list(input, *members);

@@ -25,8 +25,9 @@ constexpr int kPipeBytes = 1 << 20;  // Lets the helper decode the next frames w
 
 std::string find_parquet_helper() {
   if (auto path = find_installed({"upsert-parquet", "../libexec/upsert/upsert-parquet"})) return std::move(*path);
-  throw Failure(ErrorKind::Setup, "Parquet needs the helper upsert-parquet, which is not installed",
-                "install Apache Arrow's libparquet, or run scripts/install-arrow, and build again; see docs/files.md");
+  throw setup_error(
+      "bad-installation"_code, "Parquet needs the helper upsert-parquet, which is not installed",
+      "install Apache Arrow's libparquet, or run scripts/install-arrow, and build again; see docs/files.md");
 }
 
 HelperProcess::HelperProcess(const File& input, const File* output) : parquet_(output != nullptr ? output : &input) {
@@ -56,12 +57,11 @@ typed::Frame HelperProcess::receive_any(Bytes& payload) {
   const std::optional<Frame> frame = typed::receive(*answers_, payload);
   if (!frame) {
     process_->send_signal(SIGKILL);
-    throw Failure(ErrorKind::Internal,
-                  fmt::format("upsert-parquet {} while at work on {}", process_->wait().describe(), parquet_->name()));
+    throw internal_error(
+        fmt::format("upsert-parquet {} while at work on {}", process_->wait().describe(), parquet_->name()));
   }
-  if (frame == Frame::Refusal) refuse(*parquet_, 0, std::string(payload.view()));
-  if (frame == Frame::Fault)
-    throw Failure(ErrorKind::Internal, fmt::format("{}: {}", parquet_->name(), payload.view()));
+  if (frame == Frame::Refusal) refuse(*parquet_, 0, "unreadable-file"_code, std::string(payload.view()));
+  if (frame == Frame::Fault) throw internal_error(fmt::format("{}: {}", parquet_->name(), payload.view()));
   return *frame;
 }
 

@@ -23,7 +23,7 @@ std::vector<RowShape> top_rows(const Grid& grid, std::uint64_t skipped) {
   try {
     const std::unique_ptr<RowReader> rows = grid();
     for (const Record* row = nullptr; shapes.size() < kRowsSearched && (row = rows->next()) != nullptr;) {
-      RowShape shape{.line = row->line, .cells = row->defect.empty() ? row->cells.size() : 1};
+      RowShape shape{.line = row->line, .cells = row->defect ? 1 : row->cells.size()};
       for (std::size_t place = 0; place < row->cells.size(); ++place) {
         if (!has_value(row->cells[place])) continue;
         ++shape.filled;

@@ -70,7 +70,7 @@ class HeaderSearch {
   /// The first row has several names, and all are columns. No other grid could do better.
   bool is_certain() const { return is_certain_; }
   bool passed() const { return rank_.score > 0; }
-  const std::string& defect() const { return defect_; }
+  const std::optional<Problem>& defect() const { return defect_; }
   Header take() { return std::move(best_); }
 
  private:
@@ -95,12 +95,12 @@ class HeaderSearch {
     const Rank rank{.score = score,
                     .height = passes ? -static_cast<std::int64_t>(row.line) : 0,
                     .fits_given_columns = names.size() == layout_.columns.size(),
-                    .is_sound = row.defect.empty() && std::ranges::none_of(row.cells, hides_quoted_cell),
+                    .is_sound = !row.defect && std::ranges::none_of(row.cells, hides_quoted_cell),
                     .names = std::ranges::count_if(names, is_name)};
     if (!found() || rank > rank_) {
       rank_ = rank;
       best_ = {.grid = grid, .line = row.line, .names = std::move(names)};
-      defect_ = row.defect;
+      defect_ = row.defect ? std::optional(*row.defect) : std::nullopt;
     }
     return takes_first_row || (passes && std::cmp_greater_equal(score, rank.names));
   }
@@ -109,7 +109,7 @@ class HeaderSearch {
   const HeaderTest& is_header_;
   Header best_;
   Rank rank_;
-  std::string defect_;
+  std::optional<Problem> defect_;
   bool is_certain_ = false;
 };
 
@@ -128,7 +128,8 @@ Header search_for_header(const File& file, std::span<const Grid> grids, const La
   }
   if (first_failure && !search.passed()) std::rethrow_exception(first_failure);
   if (!search.found()) {
-    if (layout.skip_rows.value_or(0) > 0) refuse(file, 0, "the file has no rows past those that `skip-rows` skips"_msg);
+    if (layout.skip_rows.value_or(0) > 0)
+      refuse(file, 0, "empty-file"_code, "the file has no rows past those that `skip-rows` skips"_msg);
     refuse_empty_file(file);
   }
 
@@ -136,8 +137,8 @@ Header search_for_header(const File& file, std::span<const Grid> grids, const La
   if (!layout.columns.empty()) {
     header.names = layout.columns;
     --header.line;
-  } else if (!search.defect().empty()) {
-    refuse(file, header.line, search.defect());
+  } else if (const std::optional<Problem>& defect = search.defect()) {
+    refuse(file, header.line, defect->code, defect->message, defect->hint);
   }
   if (header.names.size() > kMaxColumns) refuse_many_columns(file, header.line);
   return header;

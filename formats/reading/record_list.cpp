@@ -20,14 +20,17 @@ std::vector<std::string> names_with(const JsonMembers& members, std::initializer
   return names;
 }
 
-std::string records_hint(const std::vector<std::string>& lists) {
-  std::string names;
-  for (const std::string& name : lists) names += (names.empty() ? "" : ", ") + in_quotes(name);
-  return lists.empty() ? "leave out `records`"_msg : "give `records` one of "_msg + names;
+Hint records_hint(const std::vector<std::string>& lists) {
+  if (lists.empty()) return offer(left_out("records"), "leave out {}");
+  Hint hint;
+  for (const std::string& name : lists)
+    hint += offer({"records", name}, "{1} {0}", hint.remedies.empty() ? "give" : "or");
+  return hint;
 }
 
 [[noreturn]] void refuse_object_of_columns(const File& file) {
-  refuse(file, 0, "the JSON object holds columns or other nested values, and not a list of records",
+  refuse(file, 0, "unclear-records"_code,
+         "the JSON object holds columns or other nested values, and not a list of records",
          "write an array of objects, as pandas does with orient='records'; if the object is one record, put it in [ ]");
 }
 
@@ -43,10 +46,12 @@ std::optional<std::string> infer_record_list(const ReaderInput& input, const Jso
   std::vector<std::string> lists = names_with(members, {RecordList});
   if (!names_record && !plain.empty()) {  // With neither a key nor a table, any member could be a column.
     if (lists.empty()) return std::nullopt;
-    refuse(input.file, 0, "the JSON object could be one record, or could wrap a list of records",
-           records_hint(lists) + "; if it is one record, put it in [ ]");
+    refuse(input.file, 0, "unclear-records"_code,
+           "the JSON object could be one record, or could wrap a list of records",
+           {records_hint(lists), "if it is one record, put it in [ ]"});
   }
-  if (lists.size() > 1) refuse(input.file, 0, "the JSON object has several lists of records", records_hint(lists));
+  if (lists.size() > 1)
+    refuse(input.file, 0, "unclear-records"_code, "the JSON object has several lists of records", records_hint(lists));
   // An empty list beside a list of other things, such as rows written as arrays, does not show that there are no rows.
   if (lists.empty() && names_with(members, {OtherList}).empty()) lists = names_with(members, {EmptyList});
   if (!lists.empty()) return lists.front();
@@ -62,10 +67,12 @@ std::optional<std::size_t> find_record_list(const ReaderInput& input, const Json
   if (!name) return std::nullopt;
   const std::vector<std::string> lists = names_with(members, {JsonShape::RecordList, JsonShape::EmptyList});
   if (std::ranges::count(lists, *name) == 0) {
-    refuse(input.file, 0, "the JSON object has no list of records called " + in_quotes(*name), records_hint(lists));
+    refuse(input.file, 0, "unclear-records"_code, "the JSON object has no list of records called " + in_quotes(*name),
+           records_hint(lists));
   }
   if (std::ranges::count(members, *name, &JsonMember::name) > 1) {
-    refuse(input.file, 0, fmt::format("the JSON object has the member {} twice", in_quotes(*name)));
+    refuse(input.file, 0, "unclear-records"_code,
+           fmt::format("the JSON object has the member {} twice", in_quotes(*name)));
   }
   return static_cast<std::size_t>(std::ranges::find(members, *name, &JsonMember::name) - members.begin());
 }

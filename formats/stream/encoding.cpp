@@ -45,8 +45,8 @@ Iconv open_iconv(const std::string& encoding) {
     iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) != -1) return {converter, &::iconv_close};
   }
-  throw Failure(ErrorKind::Setup, fmt::format("unknown encoding {}", in_quotes(encoding)),
-                "give `encoding` a name that \"iconv -l\" shows, such as cp1252 or utf-16le"_msg);
+  throw setup_error("bad-option"_code, fmt::format("unknown encoding {}", in_quotes(encoding)),
+                    offer(any_value("encoding"), "give {} a name that \"iconv -l\" shows, such as cp1252 or utf-16le"));
 }
 
 /// glibc's Shift JIS decodes the backslash as a yen sign, which would silently corrupt paths and JSON's escapes.
@@ -60,10 +60,10 @@ void require_backslash(const std::string& encoding) {
   ::iconv(open_iconv(encoding).get(), &from, &left, &to, &room);
   const std::string_view read(converted.data(), to);
   if (read.size() < ascii.size() || !read.starts_with('a') || read == ascii) return;
-  throw Failure(
-      ErrorKind::Setup,
+  throw setup_error(
+      "bad-encoding"_code,
       fmt::format("the encoding {} would turn each backslash into {}", in_quotes(encoding), in_quotes(read.substr(1))),
-      "for Shift JIS give `encoding` cp932; otherwise convert the file with iconv first"_msg);
+      {offer({"encoding", "cp932"}, "for Shift JIS give {}"), "otherwise convert the file with iconv first"});
 }
 
 class Transcoder final : public ByteSource {

@@ -8,19 +8,23 @@
 
 namespace upsert {
 
-void refuse(const File& file, std::uint64_t line, std::string message, std::string hint) {
-  throw Failure(ErrorKind::BadFile,
-                Problem{.message = std::move(message), .hint = std::move(hint), .file = file.name(), .line = line});
+void refuse(const File& file, std::uint64_t line, Code code, std::string message, Hint hint) {
+  throw Failure(ErrorKind::BadFile, Problem{std::move(code), std::move(message), std::move(hint), file.name(), line});
 }
 
-void refuse_empty_file(const File& file) { refuse(file, 0, "the file is empty"); }
+void refuse(const File& file, std::uint64_t line, std::string message, Hint hint) {
+  refuse(file, line, Code(), std::move(message), std::move(hint));
+}
+
+void refuse_empty_file(const File& file) { refuse(file, 0, "empty-file"_code, "the file is empty"); }
 
 void refuse_long_record(const File& file, std::uint64_t line) {
-  refuse(file, line, fmt::format("the record is longer than the limit of {} MiB", kMaxRecordBytes / kMebibyte));
+  refuse(file, line, "too-large"_code,
+         fmt::format("the record is longer than the limit of {} MiB", kMaxRecordBytes / kMebibyte));
 }
 
 void refuse_many_columns(const File& file, std::uint64_t line) {
-  refuse(file, line, fmt::format("the file has more than the limit of {} columns", kMaxColumns));
+  refuse(file, line, "too-large"_code, fmt::format("the file has more than the limit of {} columns", kMaxColumns));
 }
 
 }  // namespace upsert

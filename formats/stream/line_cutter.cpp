@@ -52,7 +52,7 @@ std::size_t LineCutter::find_end(std::size_t size) {
     if (end == 0 && size >= kLongestQuotedGuess) end = buffer_.view().rfind('\n') + 1;
     if (end > 0) return end;
   }
-  throw Failure(ErrorKind::BadFile, "the text cannot be cut into slices");
+  throw internal_error("the text cannot be cut into slices");
 }
 
 std::size_t LineCutter::last_end_outside_quotes() {

@@ -37,9 +37,9 @@ TextWindow::TextWindow(const File& file, DecodedText text) : file_(file), source
 void TextWindow::slide(std::size_t consumed, std::uint64_t line) {
   throw_if_cancelled();
   if (stopped_at_bad_bytes_) {
-    refuse(file_, line + count_line_ends(text().substr(consumed)),
+    refuse(file_, line + count_line_ends(text().substr(consumed)), "bad-encoding"_code,
            fmt::format("the text is not valid {}", source_.encoding),
-           "name the file's encoding with `encoding`, such as `encoding` cp1252 or `encoding` utf-16le"_msg);
+           offer(any_value("encoding"), "name the file's encoding, as with {0} cp1252 or {0} utf-16le"));
   }
   if (is_too_long(consumed)) refuse_long_record(file_, line);
   valid_ -= consumed;

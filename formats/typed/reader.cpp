@@ -16,7 +16,9 @@ namespace {
 using typed::Frame;
 using typed::FrameHead;
 
-[[noreturn]] void refuse_damaged_records(const File& file) { refuse(file, 0, "the records are damaged or cut off"); }
+[[noreturn]] void refuse_damaged_records(const File& file) {
+  refuse(file, 0, "damaged-file"_code, "the records are damaged or cut off");
+}
 
 bool is_all_utf8(std::string_view bytes) { return valid_utf8_length(bytes) == bytes.size(); }
 

@@ -99,7 +99,8 @@ std::string escape_cell_text(std::string_view text) {
 
 SharedStrings::SharedStrings(const File& file, std::unique_ptr<ByteSource> xml, std::uint64_t size) {
   if (size > kMaxSharedStringBytes) {
-    refuse(file, 0, "the workbook's shared strings are larger than the limit of 1 GiB", "save the sheet as CSV");
+    refuse(file, 0, "too-large"_code, "the workbook's shared strings are larger than the limit of 1 GiB",
+           "save the sheet as CSV");
   }
   text_.room(size);  // Only the pages that are used cost memory, and growing would copy them.
   for (SharedStringParser parser(file, std::move(xml), text_); parser.parse();) {

@@ -174,7 +174,8 @@ std::vector<CellRange> read_vertical_merges(const File& file, std::unique_ptr<By
     if (merge->first_row == merge->last_row || merge->first_row <= header_row) continue;
     if (merge->first_column > kMaxColumns) continue;
     if (merges.size() == kMaxVerticalMerges) {
-      refuse(file, 0, fmt::format("the sheet has more merged ranges than the limit of {}", kMaxVerticalMerges),
+      refuse(file, 0, "too-large"_code,
+             fmt::format("the sheet has more merged ranges than the limit of {}", kMaxVerticalMerges),
              "unmerge the cells and fill each with its value");
     }
     merges.push_back(*merge);

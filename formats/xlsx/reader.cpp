@@ -56,7 +56,9 @@ class Package {
 
   std::unique_ptr<ByteSource> read(const std::string& part) const {
     const std::optional<ZipArchive::Member> member = find(part);
-    if (!member) refuse(file_, 0, fmt::format("the file is not a whole workbook: it lacks {}", in_quotes(part)));
+    if (!member)
+      refuse(file_, 0, "damaged-file"_code,
+             fmt::format("the file is not a whole workbook: it lacks {}", in_quotes(part)));
     return archive_.read(*member);
   }
 
@@ -132,11 +134,12 @@ SheetEntry choose_sheet(const File& file, const std::vector<SheetEntry>& sheets,
     return wanted ? equal_ignoring_ascii_case(sheet.name, *wanted) : sheet.is_visible;
   });
   if (chosen != sheets.end()) return *chosen;
-  if (sheets.empty()) refuse(file, 0, "the workbook has no sheet of cells");
+  if (sheets.empty()) refuse(file, 0, "empty-file"_code, "the workbook has no sheet of cells");
   std::string names;
   for (const SheetEntry& sheet : sheets) names += (names.empty() ? "" : ", ") + in_quotes(sheet.name);
-  refuse(file, 0, wanted ? "the workbook has no sheet " + in_quotes(*wanted) : "the workbook has no visible sheet",
-         "give `sheet` one of "_msg + names);
+  refuse(file, 0, "no-sheet"_code,
+         wanted ? "the workbook has no sheet " + in_quotes(*wanted) : "the workbook has no visible sheet",
+         offer(any_value("sheet"), "give {} one of {}", names));
 }
 
 struct WorkbookSheets {
@@ -199,7 +202,8 @@ std::unique_ptr<RecordSource> open_filled_grid(const ReaderInput& input, const P
 
 std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
   if (starts_with_bytes(input.file, "\xD0\xCF\x11\xE0")) {
-    refuse(input.file, 0, "the workbook is protected by a password, or is an old .xls", "save it as a plain .xlsx");
+    refuse(input.file, 0, "unreadable-file"_code, "the workbook is protected by a password, or is an old .xls",
+           "save it as a plain .xlsx");
   }
   const Package package(input.file);
   const auto context = std::make_shared<SheetContext>();
@@ -216,9 +220,8 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
     extras.other_sheets.push_back({sheet.name, grid_of(sheet)});
   }
   if (!extras.other_sheets.empty() && is_blank(*grid_of(sheets.chosen)())) {
-    refuse(input.file, 0, fmt::format("the first sheet, {}, is empty", in_quotes(sheets.chosen.name)),
-           fmt::format("give `sheet` the one that has the rows, such as {}"_msg,
-                       in_quotes(extras.other_sheets.front().name)));
+    refuse(input.file, 0, "no-sheet"_code, fmt::format("the first sheet, {}, is empty", in_quotes(sheets.chosen.name)),
+           offer({"sheet", extras.other_sheets.front().name}, "name the one that has the rows, as with {}"));
   }
   return with_workbook_extras(open_filled_grid(input, package, sheets.chosen.part, grid_of(sheets.chosen)),
                               std::move(extras));

@@ -55,8 +55,9 @@ class XlsxSink final : public RecordSink {
 
   void write(std::span<const Value> row) override {
     if (++rows_taken_ == kSheetRows) {
-      throw Failure(ErrorKind::Internal, fmt::format("a sheet holds at most {} rows below its header", kSheetRows - 1),
-                    "export to .csv or .parquet, or pick a slice with `scope`"_msg);
+      throw Failure(ErrorKind::Internal, "too-large"_code,
+                    fmt::format("a sheet holds at most {} rows below its header", kSheetRows - 1),
+                    {"export to .csv or .parquet", offer(any_value("scope"), "or pick a slice with {}")});
     }
     const std::optional<std::size_t> marked = place_to_mark_null_row(output_.columns, row);
     cells_.clear();
@@ -148,7 +149,8 @@ class XlsxSink final : public RecordSink {
     const OutputColumn& column = output_.columns[place];
     require_utf8(column, text);
     if (count_characters(text) > kCellCharacters) {
-      throw Failure(ErrorKind::Internal, Problem{.message = fmt::format("{} is longer than a cell's {} characters",
+      throw Failure(ErrorKind::Internal, Problem{.code = "too-large"_code,
+                                                 .message = fmt::format("{} is longer than a cell's {} characters",
                                                                         in_quotes(text), kCellCharacters),
                                                  .hint = "export to .csv or .parquet",
                                                  .column = column.name});

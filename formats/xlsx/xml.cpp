@@ -30,7 +30,7 @@ std::uint64_t end_of_event(XML_Parser expat) {
 }  // namespace
 
 void XmlHandler::refuse_damage(std::string_view cause) const {
-  refuse(file_, current_row(), fmt::format("the workbook is damaged: {}", cause));
+  refuse(file_, current_row(), "damaged-file"_code, fmt::format("the workbook is damaged: {}", cause));
 }
 
 template <typename Event>

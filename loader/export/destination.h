@@ -21,7 +21,7 @@ class Destination {
   virtual void write(std::span<const Value> row) = 0;
 
   /// Replaces the old output with the rows written, and completes `report` and `notices`. Call it once, last.
-  virtual void publish(ExportReport& report, std::vector<std::string>& notices) = 0;
+  virtual void publish(ExportReport& report, Notices& notices) = 0;
 };
 
 /// Both functions throw a Failure of kind Setup if the destination cannot be written. The arguments must outlive the

@@ -15,18 +15,21 @@ namespace upsert {
 namespace {
 
 void validate_export(const ExportOptions& options) {
-  if (options.table.empty()) throw Failure(ErrorKind::Setup, "an export needs `table`"_msg);
-  if (options.to.empty()) throw Failure(ErrorKind::Setup, "an export needs `to`"_msg);
+  if (options.table.empty()) throw setup_error("missing-option"_code, "an export needs `table`"_msg);
+  if (options.to.empty()) throw setup_error("missing-option"_code, "an export needs `to`"_msg);
   if (options.partition_by && descriptor_behind(options.to)) {
-    throw Failure(ErrorKind::Setup, "`partition-by` needs a folder for `to`, and not standard output"_msg);
+    throw setup_error("conflicting-options"_code,
+                      "`partition-by` needs a folder for `to`, and not standard output"_msg);
   }
-  if (options.partition_by && !options.format) throw Failure(ErrorKind::Setup, "`partition-by` needs `format`"_msg);
+  if (options.partition_by && !options.format)
+    throw setup_error("missing-option"_code, "`partition-by` needs `format`"_msg);
 }
 
 /// All the table's columns, with a scope that means what it does in a load.
 Plan plan_export(Transaction& transaction, Table table, const ExportOptions& options) {
   if (table.columns.size() <= (options.partition_by ? 1U : 0U)) {
-    throw Failure(ErrorKind::Setup, fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
+    throw setup_error("no-column"_code,
+                      fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
   }
   std::vector<std::size_t> scoped;
   scoped.reserve(options.scope.size());
@@ -62,7 +65,8 @@ void export_table(Transaction& transaction, const ExportOptions& options) {
   transaction.lock_and_begin({{options.table, false, [](const Table&) { return Lock::None; }}});
   const Plan plan = plan_export(transaction, transaction.describe_existing(options.table), options);
   if (plan.table.hides_rows) {
-    report.notices.push_back(fmt::format("row security may hide rows of table {}", in_quotes(plan.table.name)));
+    report.notices.push_back(
+        {"hidden-rows"_code, fmt::format("row security may hide rows of table {}", in_quotes(plan.table.name))});
   }
   const auto open = options.partition_by ? open_partitioned_folder : open_single_file;
   const std::unique_ptr<Destination> destination = open(options, plan, transaction);

@@ -25,7 +25,7 @@ std::string partition_file_name(const std::string& format) {
   const FileType type = find_file_type(format, format.substr(0, format.find('.')));
   std::string ending(type.format->name);
   if (type.compression != nullptr) ending += fmt::format(".{}", type.compression->ending);
-  if (ending != ascii_lower(format)) throw Failure(ErrorKind::Setup, "unknown format " + in_quotes(format));
+  if (ending != ascii_lower(format)) throw setup_error("unknown-format"_code, "unknown format " + in_quotes(format));
   return "part-0." + ending;
 }
 
@@ -63,7 +63,7 @@ class PartitionedFolder final : public Destination {
     sorter_.add({.key = key_.view(), .cells = cells_.view()});
   }
 
-  void publish(ExportReport& report, std::vector<std::string>& notices) override {
+  void publish(ExportReport& report, Notices& notices) override {
     MergeReader sorted(transaction_->pool().spool(), sorter_.finish());
     const Row* row = sorted.next();
     if (row == nullptr) empty_the_scoped_partition(sorted);
@@ -113,7 +113,7 @@ class PartitionedFolder final : public Destination {
     std::error_code absent;
     if (!fs::exists(folder, absent)) return;
     if (!fs::is_directory(folder)) {
-      throw Failure(ErrorKind::Setup, fmt::format("cannot replace \"{}\": it is not a folder", folder.string()));
+      throw setup_error("cannot-write"_code, fmt::format("cannot replace \"{}\": it is not a folder", folder.string()));
     }
     const std::string database = describe_database(transaction_->options().database).path;
     for (fs::path above = fs::canonical(database, absent); above.has_relative_path(); above = above.parent_path()) {

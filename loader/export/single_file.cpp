@@ -17,7 +17,7 @@ class SingleFile final : public Destination {
 
   void write(std::span<const Value> row) override { sink_->write(row); }
 
-  void publish(ExportReport& /*report*/, std::vector<std::string>& notices) override {
+  void publish(ExportReport& /*report*/, Notices& notices) override {
     sink_->finish();
     sink_->caveats().append_notices(notices);
     throw_if_cancelled();

@@ -40,7 +40,7 @@ void StagingFolder::publish(const std::string& file_name) const {
       replace(waiting.filename(), file_name);
     } catch (const fs::filesystem_error& error) {
       throw Failure(
-          ErrorKind::Internal,
+          ErrorKind::Internal, "cannot-write"_code,
           fmt::format("cannot replace \"{}\": {}", (root_ / waiting.filename()).string(), error.code().message()),
           "each partition is whole, but some may be new and others old until an export succeeds");
     }

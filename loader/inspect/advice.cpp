@@ -89,7 +89,7 @@ bool Advice::apply(const Setting& setting) {
   if (std::ranges::count(applied_, setting) > 0) return false;
   const OptionGroups declared = declare_load_options(options_);
   const Option* option = declared_option(declared, setting.name);
-  if (option == nullptr) throw Failure(ErrorKind::Setup, "a load has no option " + in_quotes(setting.name));
+  if (option == nullptr) throw setup_error("bad-option"_code, "a load has no option " + in_quotes(setting.name));
   option->apply(setting.value);
   applied_.push_back(setting);
   return true;

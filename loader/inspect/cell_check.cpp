@@ -36,7 +36,10 @@ class ColumnCheck {
       return hash_bytes(trim(cell.text));
     }
     if (value.is_null() && needs_value_) {
-      misfits_.add({.message = "the cell is empty, and the column is NOT NULL", .column = column_.name}, record.line);
+      misfits_.add({.code = "null-value"_code,
+                    .message = "the cell is empty, and the column is NOT NULL",
+                    .column = column_.name},
+                   record.line);
     }
     if (!value.has_content() || (value.kind == Value::Kind::Text && value.bytes.empty())) return HashMatrix::kEmpty;
     if (column_.equality != Equality::Exact) return hash_bytes(key_part(comparer_, column_, value));
@@ -67,7 +70,7 @@ CheckedCells check_cells(const Subject& subject, const LoadOptions& options, con
   CheckedCells checked{.hashes = HashMatrix(hashed.size())};
   std::vector<std::uint64_t> row(checks.size());
   subject.read(options, "checking the cells", [&](const RecordSource& /*source*/, const Record& record) {
-    if (!record.defect.empty()) return;
+    if (record.defect) return;
     for (std::size_t i = 0; i < checks.size(); ++i) row[i] = checks[i].check_and_hash(record);
     for (std::size_t i = 0; i < hashed.size(); ++i) row[i] = row[hashed[i]];
     checked.hashes.add_row(row);

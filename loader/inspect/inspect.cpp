@@ -26,7 +26,7 @@ namespace {
 /// Empty if no database is named, or it has no such table.
 std::optional<Table> describe_table(const std::string& name, RunOptions run, const Context& context) {
   if (run.database.empty()) return std::nullopt;
-  if (name.empty()) throw Failure(ErrorKind::Setup, "`db` needs `table`"_msg);
+  if (name.empty()) throw setup_error("missing-option"_code, "`db` needs `table`"_msg);
   run.intent = Intent::Read;
   std::optional<Table> table;
   const Report outcome = report_of(run, context, [&](Report& report) {
@@ -148,11 +148,13 @@ class Inspector {
       if (best.empty() && !key.has_amount) best = names;
     }
     if (found.equal_rows && found.equal_rows->earlier != found.equal_rows->later) {
-      result_.notices.push_back(fmt::format("records {} and {} are equal, so no columns tell all records apart",
-                                            found.equal_rows->earlier + 1, found.equal_rows->later + 1));
+      result_.notices.push_back(
+          {"equal-records"_code, fmt::format("records {} and {} are equal, so no columns tell all records apart",
+                                             found.equal_rows->earlier + 1, found.equal_rows->later + 1)});
     }
     if (!found.tried_all_columns) {
-      result_.notices.emplace_back("the file is wide, so keys of several columns were sought only among the likeliest");
+      result_.notices.push_back(
+          {"wide-file"_code, "the file is wide, so keys of several columns were sought only among the likeliest"});
     }
     return best;
   }
@@ -203,11 +205,6 @@ class Inspector {
   Inspection result_;
 };
 
-void spell_options_in(CountedProblem& problems, const OptionSpelling& spelling) {
-  problems.first.message = spell_options(problems.first.message, spelling);
-  problems.first.hint = spell_options(problems.first.hint, spelling);
-}
-
 }  // namespace
 
 void CountedProblem::add(const Problem& problem, std::uint64_t line) {
@@ -241,18 +238,18 @@ Inspection inspect(const InspectOptions& options, const RunOptions& run, const C
   const std::uint64_t memory = Budget::share(Resources::choose(run, 0, false).memory, 1, 0).cache;
   const std::vector<Part> parts = list_parts({options.file}, context.sources);
   if (parts.size() != 1) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("{} stands for {}", in_quotes(options.file), counted(parts.size(), "file")),
-                  "inspect one of them");
+    throw setup_error("several-files"_code,
+                      fmt::format("{} stands for {}", in_quotes(options.file), counted(parts.size(), "file")),
+                      "inspect one of them");
   }
   const std::optional<Table> table = describe_table(options.table, run, context);
   const Subject subject{parts.front(), table, context.observer};
   Inspection inspection = Inspector(options, subject).run(memory);
   if (!run.database.empty() && !table) {
-    inspection.notices.push_back(fmt::format("there is no table {} yet", in_quotes(options.table)));
+    inspection.notices.push_back({"no-table"_code, fmt::format("there is no table {} yet", in_quotes(options.table))});
   }
-  spell_options_in(inspection.bad_rows, context.spell_option);
-  for (InspectedColumn& column : inspection.columns) spell_options_in(column.misfits, context.spell_option);
+  spell_options_in(inspection.bad_rows.first, context.spell_option);
+  for (InspectedColumn& column : inspection.columns) spell_options_in(column.misfits.first, context.spell_option);
   return inspection;
 }
 

@@ -55,7 +55,7 @@ struct Inspection {
 
   /// Sets of columns that tell all records apart, the best first, by their names in the table if there is one.
   std::vector<std::vector<std::string>> keys;
-  std::vector<std::string> notices;
+  Notices notices;
 
   std::vector<Setting> load;        ///< The options that load the file, once the `questions` are answered.
   std::vector<Question> questions;  ///< What the file does not settle.

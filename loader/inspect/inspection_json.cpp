@@ -24,8 +24,10 @@ boost::json::value counted_json(const CountedProblem& problems) {
   if (problems.count == 0) return nullptr;
   return boost::json::object{{"count", problems.count},
                              {"line", problems.first.line},
+                             {"code", problems.first.code.name},
                              {"message", json_text(problems.first.message)},
-                             {"hint", text_or_null(problems.first.hint)}};
+                             {"hint", text_or_null(problems.first.hint.text())},
+                             {"remedies", remedies_json(problems.first.hint)}};
 }
 
 boost::json::object column_json(const InspectedColumn& column) {

@@ -64,7 +64,7 @@ std::string columns_text(const Inspection& inspection) {
 void add_counted_problem(std::vector<std::string>& lines, const std::string& what, const CountedProblem& problems) {
   if (problems.count == 0) return;
   lines.push_back(fmt::format("{}, from line {}: {}", what, problems.first.line, problems.first.message));
-  if (!problems.first.hint.empty()) lines.push_back("  hint: " + problems.first.hint);
+  if (const std::string hint = problems.first.hint.text(); !hint.empty()) lines.push_back("  hint: " + hint);
 }
 
 std::vector<std::string> findings_of(const Inspection& inspection) {

@@ -39,9 +39,9 @@ class Profiler {
   void add(const RecordSource& source, const Record& record) {
     if (profile_.records++ == 0 || record.cells.size() > fields_met_) meet_fields(source);
     profile_.ends_like_total = profile_.records > 2 && !is_json_ && has_total_word(record);
-    if (!record.defect.empty()) {
-      profile_.bad_rows.add({.message = std::string(record.defect)}, record.line);
-      profile_.has_short_rows |= record.defect.find("`short-rows`"_msg) != std::string_view::npos;
+    if (record.defect) {
+      profile_.bad_rows.add(*record.defect, record.line);
+      profile_.has_short_rows |= record.defect->code == "short-row"_code;
       return;
     }
     for (ColumnProfile& column : profile_.columns) add_cell(column, record.cells[column.field], is_typed_);

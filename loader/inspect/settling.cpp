@@ -43,8 +43,8 @@ Profile read_in_some_encoding(const Subject& subject, Advice& advice) {
   try {
     return read_profile(subject, advice.options());
   } catch (const Failure& failure) {
-    const Problem& problem = failure.problems().front();
-    if (advice.has("encoding") || problem.hint.find("`encoding`"_msg) == std::string::npos) throw;
+    const Problem& problem = failure.problem();
+    if (advice.has("encoding") || problem.code != "bad-encoding"_code) throw;
     advice.assume(fmt::format("line {} is not UTF-8; what is the file's encoding?", problem.line),
                   {{"encoding", likely_encoding(subject.part)}});
   }

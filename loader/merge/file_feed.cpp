@@ -7,7 +7,7 @@
 #include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "loader/planning/survey.h"
-#include "workers/steps/citation.h"
+
 #include "workers/steps/split.h"
 
 namespace upsert {
@@ -30,7 +30,7 @@ std::string column_letters(std::size_t index) {
 }  // namespace
 
 FileFeed::FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned,
-                   std::uint64_t batch_size, std::vector<std::string>& notices)
+                   std::uint64_t batch_size, Notices& notices)
     : options_(&options),
       file_key_(planned.file_key),
       table_columns_(planned.table_columns),
@@ -48,7 +48,9 @@ void FileFeed::pass_over(const Delivery& delivery) {
   for (std::size_t i = 0; const Part* part : std::exchange(parts_, {})) {
     const bool is_loaded = delivery.files[i++].is_loaded;
     (is_loaded ? parts_ : passed_over_).push_back(part);
-    if (!is_loaded) notices_->push_back(part->name() + ": passed over, because the log table already holds it");
+    if (!is_loaded)
+      notices_->push_back(
+          {"already-loaded"_code, "passed over, because the log table already holds it", {}, part->name()});
   }
 }
 
@@ -142,10 +144,10 @@ std::vector<Spelling> FileFeed::spellings_for(const ReadFile& file, const Record
 
   const FileSpelling& settled = settled_.at(file.part);
   if (settled.decimal_mark != DecimalMark::Unstated) {
+    const std::string mark = settled.decimal_mark == DecimalMark::Comma ? "comma" : "point";
     notice(file,
-           settled.decimal_mark == DecimalMark::Comma
-               ? "some numbers show a decimal comma, so all are read with one; `decimal-comma` would pin that"_msg
-               : "some numbers show a decimal point, so all are read with one; `decimal-point` would pin that"_msg);
+           {"decimal-mark-found"_code, fmt::format("some numbers show a decimal {}, so all are read with one", mark),
+            offer({"decimal-" + mark}, "{} would pin that")});
     for (Spelling& spelling : spellings) {
       spelling.decimal_mark = settled.decimal_mark;
       spelling.is_inferred = true;
@@ -153,10 +155,9 @@ std::vector<Spelling> FileFeed::spellings_for(const ReadFile& file, const Record
   }
   for (const auto& [column, format] : settled.date_formats) {
     const std::string& name = plan.columns[column].name();
-    notice(
-        file,
-        fmt::format("some dates of column {} show its order of day and month; `date-format` '{}={}' would pin that"_msg,
-                    in_quotes(name), name, format));
+    notice(file, {"date-order-found"_code,
+                  fmt::format("some dates of column {} show its order of day and month", in_quotes(name)),
+                  offer({"date-format", name + '=' + format}, "{} would pin that")});
     spellings[column].date_formats = {format};
     spellings[column].is_inferred = true;
     for (std::size_t i = 0; i < plan.tests.size(); ++i) {
@@ -172,13 +173,15 @@ void FileFeed::note_other_sheets(const ReadFile& file, const RecordSource& sourc
     names.push_back(sheet.name);
     if (!sheet.has_same_header) continue;
     unread_sheets_.push_back(
-        {fmt::format("sheet {} has the header of {}, so the rows may go on there, and a sync would delete those",
+        {"unread-sheet"_code,
+         fmt::format("sheet {} has the header of {}, so the rows may go on there, and a sync would delete those",
                      in_quotes(sheet.name), in_quotes(file.sheet)),
-         "if the first sheet has all the rows, name it with `sheet`"_msg, file.part->name()});
+         offer({"sheet", file.sheet}, "if the first sheet has all the rows, give {}"), file.part->name()});
   }
   if (names.empty()) return;
-  notice(file, fmt::format("only sheet {} was read, and not {}; `sheet` chooses one"_msg, in_quotes(file.sheet),
-                           list_of_names(names)));
+  notice(file, {"other-sheets"_code,
+                fmt::format("only sheet {} was read, and not {}", in_quotes(file.sheet), list_of_names(names)),
+                offer(any_value("sheet"), "{} chooses one")});
 }
 
 void FileFeed::finish_file(const ReadFile& file, FileTraits& traits) {
@@ -193,46 +196,39 @@ void FileFeed::finish_file(const ReadFile& file, FileTraits& traits) {
   traits.may_round_reals |= file.is_delimited;
   traits.may_drop_carriage_returns |= !file.sheet.empty();
   for (const std::size_t field : unnamed) {
-    notice(file, fmt::format("skipped, because it has values but no name: column {}", field + 1));
+    notice(file,
+           {"unnamed-column"_code, fmt::format("skipped, because it has values but no name: column {}", field + 1)});
   }
   if (file.fields.routes().is_json) review(file);  // Only now are all its fields known.
 }
 
 void FileFeed::review(const ReadFile& file) {
-  for (const std::string& text : file.fields.review(file_key_)) notice(file, text);
+  for (Notice& each : file.fields.review(file_key_)) notice(file, std::move(each));
 }
 
 // The files of a glob usually share a header, so each notice is given only once.
-void FileFeed::notice(const ReadFile& file, const std::string& text) {
-  if (noticed_.insert(text).second) notices_->push_back(fmt::format("{}: {}", file.part->name(), text));
+void FileFeed::notice(const ReadFile& file, Notice notice) {
+  notice.file = file.part->name();
+  if (noticed_.insert(notice.message).second) notices_->push_back(std::move(notice));
 }
 
 const ReadFile& FileFeed::file_of(std::uint64_t record) const {
   return *std::prev(std::ranges::lower_bound(files_, record, {}, &ReadFile::records_before));
 }
 
-// A bad row has its citation in the hint, because a rejects file holds the message as it is.
-void FileFeed::name_cited_file(const ReadFile& file, Problem& problem) const {
-  std::optional<Citation> citation = take_citation(problem.hint);
-  if (citation) citation->position = problem.message.size();
-  if (!citation) citation = take_citation(problem.message);
-  if (!citation || citation->record == 0 || &file_of(citation->record) == &file) return;
-  const ReadFile& cited = file_of(citation->record);
-  problem.message.insert(citation->position, cited.part->name() == file.part->name()
-                                                 ? " of sheet " + in_quotes(cited.sheet)
-                                                 : " of " + cited.part->name());
-}
-
 Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) const {
+  problem = in_order(problem);
   if (!record) return problem;
   const ReadFile& file = file_of(*record);
   problem.file = file.part->name();
-  name_cited_file(file, problem);
+  if (const ReadFile& cited = problem.cited_record > 0 ? file_of(problem.cited_record) : file; &cited != &file) {
+    problem.message +=
+        " of " + (cited.part->name() == problem.file ? "sheet " + in_quotes(cited.sheet) : cited.part->name());
+  }
   if (file.may_have_second_header && *record == file.records_before + 1 && records_ > *record &&
       !problem.column.empty()) {
-    problem.hint += fmt::format(
-        "{}if this row is the header's second, name all columns with `columns`, and give `skip-rows` {}"_msg,
-        problem.hint.empty() ? "" : "; ", problem.line);
+    problem.hint += offer_together({any_value("columns", "A,B,..."), {"skip-rows", std::to_string(problem.line)}},
+                                   "if this row is the header's second, name all columns: {}");
   }
   if (!file.sheet.empty()) {
     const std::optional<std::size_t> field =

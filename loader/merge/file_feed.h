@@ -21,7 +21,7 @@ class FileFeed final : public Feed {
  public:
   /// Moves the open first file out of `planned`. `options`, `parts` and `notices` must outlive the feed.
   FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned, std::uint64_t batch_size,
-           std::vector<std::string>& notices);
+           Notices& notices);
 
   Split split(const Plan& plan, Pool& pool, const OnProgress& on_progress) override;
   std::uint64_t records() const override { return records_; }
@@ -48,14 +48,14 @@ class FileFeed final : public Feed {
   FileCursor open(const Part& part) const;
   bool is_whole(const Part& part) const { return options_->layout.is_whole || part.is_whole; }
   const ReadFile& file_of(std::uint64_t record) const;
-  void name_cited_file(const ReadFile& file, Problem& problem) const;
+
   FileSplit::Retry try_split(FileSplit& split, const Plan& plan);
   void read(const Part& part, const Plan& plan, FileSplit& split);
   void finish_file(const ReadFile& file, FileTraits& traits);
   std::vector<Spelling> spellings_for(const ReadFile& file, const RecordSource& source, const Plan& plan);
   void note_other_sheets(const ReadFile& file, const RecordSource& source);
   void review(const ReadFile& file);
-  void notice(const ReadFile& file, const std::string& text);
+  void notice(const ReadFile& file, Notice notice);
 
   const LoadOptions* options_;
 
@@ -66,7 +66,7 @@ class FileFeed final : public Feed {
   ColumnOracle oracle_;
   std::optional<FileCursor> first_file_;
   std::uint64_t batch_size_;
-  std::vector<std::string>* notices_;
+  Notices* notices_;
 
   std::vector<Spelling> spellings_;              ///< For each of the plan's columns, as the options give them.
   std::map<const Part*, FileSpelling> settled_;  ///< Empty until a cell or a last row needs it.

@@ -12,8 +12,9 @@ constexpr std::uint64_t kSliceBytesPerRow = 200;
 constexpr std::uint64_t kLargestSlice = 2U << 20U;
 
 Problem totals_problem() {
-  return {"the last row looks like a total of the others",
-          "give `skip-footer` 1 to leave it out, or `skip-footer` 0 to load it"_msg};
+  return {"totals-row"_code,
+          "the last row looks like a total of the others",
+          {offer({"skip-footer", "1"}, "give {} to leave it out"), offer({"skip-footer", "0"}, "give {} to load it")}};
 }
 
 FileWatch watch_for(const RecordSource& source, const ReadFile& file, bool is_whole) {

@@ -89,7 +89,7 @@ auto store_limit(std::optional<Limit>& limit) {
 auto choose_mark(DecimalMark& mark, DecimalMark chosen) {
   return [&mark, chosen](Text) {
     if (mark != DecimalMark::Unstated && mark != chosen) {
-      throw Failure(ErrorKind::Setup, "`decimal-point` and `decimal-comma` contradict each other"_msg);
+      throw setup_error("conflicting-options"_code, "`decimal-point` and `decimal-comma` contradict each other"_msg);
     }
     mark = chosen;
   };

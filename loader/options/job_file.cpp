@@ -69,8 +69,14 @@ class JobReader {
   }
 
  private:
-  [[noreturn]] void fail(const toml::source_region& place, std::string message, std::string hint = {}) const {
-    throw Failure(ErrorKind::Setup, Problem{std::move(message), std::move(hint), path_, place.begin.line});
+  [[noreturn]] void fail(const toml::source_region& place, std::string message, Hint hint = {}) const {
+    fail(place, {"bad-job-file"_code, std::move(message), std::move(hint)});
+  }
+
+  [[noreturn]] void fail(const toml::source_region& place, Problem problem) const {
+    problem.file = path_;
+    problem.line = place.begin.line;
+    throw Failure(ErrorKind::Setup, std::move(problem));
   }
 
   toml::table parse() const {
@@ -95,7 +101,7 @@ class JobReader {
     try {
       return name == nullptr ? "" : text_of(*name);
     } catch (const Failure& failure) {
-      fail(name->source(), failure.what(), failure.problems().front().hint);
+      fail(name->source(), failure.problem());
     }
   }
 
@@ -143,7 +149,7 @@ class JobReader {
         option->apply(value);
       }
     } catch (const Failure& failure) {
-      fail(key.source(), failure.what(), failure.problems().front().hint);
+      fail(key.source(), failure.problem());
     }
     return *option;
   }
@@ -151,7 +157,7 @@ class JobReader {
   /// Converts a TOML value to the equivalent flag arguments, one string for each use of the flag.
   std::vector<std::string> texts_of(const Option& option, const toml::node& node) const {
     const auto refuse = [&](std::string_view expected) {
-      return Failure(ErrorKind::Setup, fmt::format("{} must be {}", in_quotes(option.name), expected));
+      return setup_error("bad-job-file"_code, fmt::format("{} must be {}", in_quotes(option.name), expected));
     };
     if (option.value.empty()) {
       if (!node.is_boolean()) throw refuse("true or false");
@@ -177,7 +183,7 @@ class JobReader {
     if (const auto* text = node.as_string()) return substitute(text->get());
     if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
     if (const auto* real = node.as_floating_point()) return to_text(Value::real(real->get()));
-    if (!node.is_value()) throw Failure(ErrorKind::Setup, "a list or a table cannot hold another");
+    if (!node.is_value()) throw setup_error("bad-job-file"_code, "a list or a table cannot hold another");
     std::ostringstream written;
     written << toml::node_view<const toml::node>(node);
     return written.str();
@@ -188,7 +194,7 @@ class JobReader {
     for (std::size_t start = 0; (start = text.find("${")) != std::string_view::npos;) {
       const bool escaped = start > 0 && text[start - 1] == '$';
       const std::size_t end = escaped ? start + 1 : text.find('}', start);
-      if (end == std::string_view::npos) throw Failure(ErrorKind::Setup, "a ${ is never closed");
+      if (end == std::string_view::npos) throw setup_error("bad-job-file"_code, "a ${ is never closed");
       result.append(text.substr(0, start))
           .append(escaped ? "{" : variable(std::string(text.substr(start + 2, end - start - 2))));
       text.remove_prefix(end + 1);
@@ -200,7 +206,7 @@ class JobReader {
   std::string variable(const std::string& reference) const {
     const std::size_t divider = reference.find(":-");
     if (divider == std::string::npos) return require_variable(*variables_, reference);
-    if (reference.find("${") != std::string::npos) throw Failure(ErrorKind::Setup, "one ${ cannot hold another");
+    if (reference.find("${") != std::string::npos) throw setup_error("bad-job-file"_code, "one ${ cannot hold another");
     const std::string value = find_variable(*variables_, reference.substr(0, divider)).value_or("");
     return value.empty() ? reference.substr(divider + 2) : value;
   }

@@ -21,12 +21,12 @@ void Option::apply(const std::string& text) const {
   try {
     set(text);
   } catch (const Failure& failure) {
-    throw Failure(ErrorKind::Setup, fmt::format("{} {}: {}", option_named(name), in_quotes(text), failure.what()),
-                  failure.problems().front().hint);
+    throw setup_error("bad-option"_code, fmt::format("{} {}: {}", option_named(name), in_quotes(text), failure.what()),
+                      failure.problem().hint);
   }
 }
 
-void throw_expected(std::string_view what) { throw Failure(ErrorKind::Setup, fmt::format("expected {}", what)); }
+void throw_expected(std::string_view what) { throw setup_error("bad-option"_code, fmt::format("expected {}", what)); }
 
 std::uint64_t read_count(const std::string& text, std::uint64_t least, std::uint64_t most) {
   const bool all_digits = !text.empty() && text.size() < 19 && std::ranges::all_of(text, is_digit);

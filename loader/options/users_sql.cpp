@@ -18,8 +18,8 @@ std::optional<std::string> find_variable(const std::vector<Assignment>& variable
 
 std::string require_variable(const std::vector<Assignment>& variables, const std::string& name) {
   if (std::optional<std::string> value = find_variable(variables, name)) return *std::move(value);
-  throw Failure(ErrorKind::Setup, fmt::format("the variable {} is not set", in_quotes(name)),
-                fmt::format("give `var` {}=VALUE, or set it in the environment"_msg, name));
+  throw setup_error("no-variable"_code, fmt::format("the variable {} is not set", in_quotes(name)),
+                    offer(any_value("var", name + "=VALUE"), "give {}, or set it in the environment"));
 }
 
 UserStatement parse_users_sql(std::string_view option, const std::string& sql,
@@ -30,8 +30,7 @@ UserStatement parse_users_sql(std::string_view option, const std::string& sql,
 }
 
 Failure failure_of_sql(std::string_view option, const std::string& sql, const Failure& failure) {
-  return {failure.kind(), fmt::format("{} {}: {}", option_named(option), in_quotes(sql), failure.what()),
-          failure.problems().front().hint};
+  return {failure.kind(), about(option_named(option) + ' ' + in_quotes(sql), failure.problem())};
 }
 
 }  // namespace upsert

@@ -12,11 +12,12 @@ namespace upsert {
 namespace {
 
 void forbid(bool both_given, std::string_view one, std::string_view other) {
-  if (both_given) throw Failure(ErrorKind::Setup, fmt::format("{} and {} contradict each other", one, other));
+  if (both_given)
+    throw setup_error("conflicting-options"_code, fmt::format("{} and {} contradict each other", one, other));
 }
 
 void need(bool lacks_other, std::string_view one, std::string_view other) {
-  if (lacks_other) throw Failure(ErrorKind::Setup, fmt::format("{} needs {}", one, other));
+  if (lacks_other) throw setup_error("missing-option"_code, fmt::format("{} needs {}", one, other));
 }
 
 void validate_history(const LoadOptions& load) {
@@ -67,7 +68,9 @@ void validate_load(const LoadOptions& load) {
 }  // namespace
 
 void require_database(const RunOptions& run) {
-  if (run.database.empty()) throw Failure(ErrorKind::Setup, "no database is named", "give `db`, or set UPSERT_DB"_msg);
+  if (run.database.empty())
+    throw setup_error("missing-option"_code, "no database is named",
+                      offer(any_value("db"), "give {}, or set UPSERT_DB"));
 }
 
 void validate(const Job& job) {
@@ -80,10 +83,10 @@ void validate(const Job& job) {
     forbid(job.run.writers > 1 && load.rules().appends(), "`writers`"_msg, "`mode` append"_msg);
     forbid(job.run.writers > 1 && load.history, "`writers`"_msg, "`history`"_msg);
     if (load.rejects && !rejects.insert(*load.rejects).second) {
-      throw Failure(ErrorKind::Setup, "two loads name the same `rejects` file"_msg);
+      throw setup_error("conflicting-options"_code, "two loads name the same `rejects` file"_msg);
     }
   }
-  if (pipes > 1) throw Failure(ErrorKind::Setup, "standard input can be read only once");
+  if (pipes > 1) throw setup_error("conflicting-options"_code, "standard input can be read only once");
   forbid(job.run.writers > 1 && job.loads.size() > 1, "`writers`"_msg, "a job of several loads");
   forbid(job.run.writers > job.run.workers.value_or(job.run.writers), "`writers`"_msg, "a smaller `workers`"_msg);
 }

@@ -36,10 +36,10 @@ std::optional<std::size_t> ColumnNames::find(const std::string& name) const {
   const auto [first, end] = loose_.equal_range(loose_.contains(loose) ? loose : loose_name(with_words_divided(name)));
   if (first == end) return std::nullopt;
   if (std::next(first) == end) return first->second;
-  throw Failure(ErrorKind::BadFile,
+  throw Failure(ErrorKind::BadFile, "ambiguous-column"_code,
                 fmt::format("{} could be column {} or {}", in_quotes(name), in_quotes(names_[first->second]),
                             in_quotes(names_[std::next(first)->second])),
-                "give the exact name, with `rename` if it is a file's"_msg);
+                offer(any_value("rename"), "give the exact name, with {} if it is a file's"));
 }
 
 std::size_t ColumnNames::require(const std::string& name, std::string_view flag) const {
@@ -48,9 +48,9 @@ std::size_t ColumnNames::require(const std::string& name, std::string_view flag)
   } catch (const Failure& ambiguity) {
     throw Failure(ErrorKind::Setup, ambiguity.problems());
   }
-  throw Failure(ErrorKind::Setup,
-                fmt::format("{}: table {} has no column {}", flag, in_quotes(table_), in_quotes(name)),
-                "its columns are " + list_of_names(names_));
+  throw setup_error("no-column"_code,
+                    fmt::format("{}: table {} has no column {}", flag, in_quotes(table_), in_quotes(name)),
+                    "its columns are " + list_of_names(names_));
 }
 
 std::vector<std::string> target_names(const LoadOptions& options, const std::string& field,
@@ -83,15 +83,19 @@ std::string list_of_names(const std::vector<std::string>& names) {
   return names.size() > kMostListed ? fmt::format("{} and {} more", list, names.size() - kMostListed) : list;
 }
 
+Hint hint_at_header(OptionValue rename) {
+  return {offer(std::move(rename), "if a column has another name, give {}"),
+          offer(any_value("sheet"), "if the header is on another sheet, {}"),
+          offer(any_value("skip-rows"), "if it is further down, {}"),
+          offer(any_value("columns"), "if there is none, {}")};
+}
+
 Failure file_lacks_column(const std::string& file, const std::vector<std::string>& fields, const std::string& column,
                           std::string_view purpose) {
-  return {ErrorKind::BadFile,
-          Problem{fmt::format("the file has no column {} for {}; its columns are {}", in_quotes(column), purpose,
-                              list_of_names(fields)),
-                  fmt::format("if it has another name, give `rename` 'NAME={}'; if the header is elsewhere, `sheet` or "
-                              "`skip-rows`; if there is none, `columns`"_msg,
-                              column),
-                  file}};
+  return {ErrorKind::BadFile, Problem{"missing-column"_code,
+                                      fmt::format("the file has no column {} for {}; its columns are {}",
+                                                  in_quotes(column), purpose, list_of_names(fields)),
+                                      hint_at_header(any_value("rename", "NAME=" + column)), file}};
 }
 
 }  // namespace upsert

@@ -15,8 +15,8 @@
 
 namespace upsert {
 
-inline constexpr std::string_view kNoColumnsHint =
-    "give `rename`; or, if the header is elsewhere, `sheet` or `skip-rows`; or, if there is none, `columns`"_msg;
+/// What to do about a header that lacks the names wanted, of which the first is to use `rename`.
+Hint hint_at_header(OptionValue rename);
 
 /// `first_Name` for `firstName`.
 std::string with_words_divided(std::string_view name);

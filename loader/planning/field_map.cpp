@@ -20,8 +20,8 @@ FieldMap::FieldMap(const Plan& plan, const LoadOptions& options, std::string fil
   for (std::size_t i = 0; i < plan.columns.size(); ++i) plan_columns_[names_.require(plan.columns[i].name(), "")] = i;
 }
 
-void FieldMap::refuse(std::string message, std::string hint) const {
-  throw Failure(ErrorKind::BadFile, Problem{std::move(message), std::move(hint), file_});
+void FieldMap::refuse(Code code, std::string message, Hint hint) const {
+  throw Failure(ErrorKind::BadFile, Problem{std::move(code), std::move(message), std::move(hint), file_});
 }
 
 void FieldMap::add_constants(const std::vector<PartColumn>& columns) {
@@ -75,11 +75,14 @@ void FieldMap::route(std::size_t field, const std::string& name) {
   }
   if (fields_[*column] == field) return;
   if (const auto earlier = std::exchange(fields_[*column], field)) {
-    refuse(fmt::format("the file's columns {} and {} are both for column {}", in_quotes(field_names_[*earlier]),
+    refuse("repeated-column"_code,
+           fmt::format("the file's columns {} and {} are both for column {}", in_quotes(field_names_[*earlier]),
                        in_quotes(own_name), in_quotes(plan_->table.columns[*column].name)),
            field_names_[*earlier] == own_name
-               ? "name all the columns yourself with `columns` a,b,..., and give `skip-rows` the header's line"_msg
-               : "leave one out with `ignore`, or give it another column with `rename`"_msg);
+               ? offer_together({any_value("columns", "A,B,..."), any_value("skip-rows", "LINE")},
+                                "name all the columns yourself, and pass over the header: {}")
+               : Hint{offer(any_value("ignore"), "leave one out with {}"),
+                      offer(any_value("rename"), "give it another column with {}")});
   }
   const std::optional<std::size_t> target = plan_columns_[*column];
   if (!target) return;
@@ -117,9 +120,9 @@ void FieldMap::suggest_other_key(const std::vector<std::string>& file_key) const
   for (const Index& index : table.indexes) {
     const auto is_in_file = [&](std::size_t column) { return has(table.columns[column].name, "the key"); };
     if (!index.unique || index.columns.empty() || !std::ranges::all_of(index.columns, is_in_file)) continue;
-    refuse(file_lacks_column(file_, field_names_, *lacking, "the key").problems().front().message,
-           fmt::format("that is the table's primary key; to match by its other unique index, give {}",
-                       key_flag(table, index)));
+    refuse("missing-column"_code, file_lacks_column(file_, field_names_, *lacking, "the key").what(),
+           offer(key_option(table, index),
+                 "that is the table's primary key; to match by its other unique index, give {}"));
   }
 }
 
@@ -139,21 +142,25 @@ void FieldMap::require_needed_fields(const std::vector<std::string>& file_key) c
     const CellTest& test = plan_->tests[i];
     throw Failure(
         ErrorKind::Setup,
-        Problem{fmt::format("{}: the file has no column {}; its columns are {}",
+        Problem{"missing-column"_code,
+                fmt::format("{}: the file has no column {}; its columns are {}",
                             test.finds_markers ? "`delete-when`"_msg : "`where`"_msg, in_quotes(test.field),
                             list_of_names(field_names_)),
-                routes_.is_json ? "if all its records may leave that field out, give `absent` null"_msg : "", file_});
+                routes_.is_json ? offer({"absent", "null"}, "if all its records may leave that field out, give {}")
+                                : Hint(),
+                file_});
   }
 }
 
-std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_key) const {
+std::vector<Notice> FieldMap::review(const std::vector<std::string>& file_key) const {
   if (field_names_.empty()) return {};
   require_needed_fields(file_key);
   if (plan_->rules.has_only_markers()) return {};
   if (routes_.routes.empty()) {
-    refuse(fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
+    refuse("no-common-columns"_code,
+           fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
                        in_quotes(plan_->table.name)),
-           std::string(kNoColumnsHint));
+           hint_at_header(any_value("rename")));
   }
 
   std::vector<std::string> unfilled;
@@ -165,33 +172,36 @@ std::vector<std::string> FieldMap::review(const std::vector<std::string>& file_k
       unfilled.push_back(column.name);
   }
   if (!unknown_.empty() && !unfilled.empty()) {
-    // A heading that spans several columns gives one name in place of several.
-    const char* other_cause =
-        unfilled.size() <= unknown_.size()
-            ? ""
-            : "; if the header has two rows, name all columns with `columns`, and pass over both with `skip-rows`"_msg;
-    refuse(fmt::format("the file has {}, which the table lacks, and lacks {}: that looks like a rename",
+    Hint hint{offer({"rename", unknown_.front() + '=' + unfilled.front()}, "give {}"),
+              offer({"ignore", unknown_.front()}, "or {}"), offer({"add-columns"}, "or {}")};
+    if (unfilled.size() >
+        unknown_.size()) {  // A heading that spans several columns gives one name in place of several.
+      hint += offer_together({any_value("columns", "A,B,..."), any_value("skip-rows", "LINE")},
+                             "if the header has two rows, name all columns, and pass over both: {}");
+    }
+    refuse("renamed-column"_code,
+           fmt::format("the file has {}, which the table lacks, and lacks {}: that looks like a rename",
                        list_of_names(unknown_), list_of_names(unfilled)),
-           fmt::format("give `rename` '{0}={1}', or `ignore` '{0}', or `add-columns`{2}"_msg, unknown_.front(),
-                       unfilled.front(), other_cause));
+           hint);
   }
 
   if (options_->strict_columns && !unknown_.empty()) {
-    refuse(fmt::format("the file has {}, which the table lacks", list_of_names(unknown_)),
-           "give `ignore` for each, or leave out `strict-columns`"_msg);
+    refuse("extra-column"_code, fmt::format("the file has {}, which the table lacks", list_of_names(unknown_)),
+           {offer(any_value("ignore"), "give {} for each"), offer(left_out("strict-columns"), "or leave out {}")});
   }
   if (options_->strict_columns && !unfilled.empty()) {
-    refuse(fmt::format("the file lacks {}", list_of_names(unfilled)),
-           "give `set` for each, or leave out `strict-columns`"_msg);
+    refuse("missing-column"_code, fmt::format("the file lacks {}", list_of_names(unfilled)),
+           {offer(any_value("set"), "give {} for each"), offer(left_out("strict-columns"), "or leave out {}")});
   }
 
-  std::vector<std::string> notices;
-  const auto tell = [&](const std::vector<std::string>& columns, std::string_view what) {
-    if (!columns.empty()) notices.push_back(fmt::format("{}: {}", what, list_of_names(columns)));
+  std::vector<Notice> notices;
+  const auto tell = [&](const std::vector<std::string>& columns, const Code& code, const char* what, const Hint& hint) {
+    if (!columns.empty()) notices.push_back({code, fmt::format("{}: {}", what, list_of_names(columns)), hint});
   };
-  tell(unknown_, "skipped, because the table lacks them (`add-columns` would add them)"_msg);
-  tell(overridden_, "skipped, because a flag fills them");
-  tell(unfilled, "not in the file, so kept on update and NULL on insert");
+  tell(unknown_, "columns-skipped"_code, "skipped, because the table lacks them",
+       offer({"add-columns"}, "{} would add them"));
+  tell(overridden_, "columns-overridden"_code, "skipped, because a flag fills them", {});
+  tell(unfilled, "columns-kept"_code, "not in the file, so kept on update and NULL on insert", {});
   return notices;
 }
 

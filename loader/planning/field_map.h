@@ -28,13 +28,13 @@ class FieldMap {
   std::optional<std::size_t> field_of(const std::string& column) const;
 
   /// Call it once all fields are known. Returns notices, or throws a Failure if the file does not fit the table.
-  std::vector<std::string> review(const std::vector<std::string>& file_key) const;
+  std::vector<Notice> review(const std::vector<std::string>& file_key) const;
 
  private:
   void route(std::size_t field, const std::string& name);
   void find_tested_fields();
   void require_needed_fields(const std::vector<std::string>& file_key) const;
-  [[noreturn]] void refuse(std::string message, std::string hint) const;
+  [[noreturn]] void refuse(Code code, std::string message, Hint hint) const;
   bool has(const std::string& column, std::string_view purpose) const;
   void suggest_other_key(const std::vector<std::string>& file_key) const;
   void require(const std::string& column, std::string_view purpose) const;

@@ -36,7 +36,7 @@ class Evidence {
   void add(const Record& record, const FieldRoutes& fields) {
     ++records_;
     ends_with_total_ = false;
-    if (!record.defect.empty()) return;
+    if (record.defect) return;
     const bool may_be_total = records_ > 2 && has_total_word(record);
     for (const auto& [field, column] : fields.routes) {
       const Cell& cell = record.cells[field];

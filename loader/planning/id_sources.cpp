@@ -25,10 +25,10 @@ std::size_t id_column(const Table& source, const Table& table, const LookUpOptio
     if (found && (parent.table_id == source.id || may_be_view)) return *found;
   }
   if (source.primary_key.size() == 1) return source.primary_key.front();
-  throw Failure(ErrorKind::Setup,
-                fmt::format("{}: table {} has no primary key of one column, so it is not known which is its id",
-                            kLookUp, in_quotes(source.name)),
-                fmt::format("give column {} a foreign key that names the id", in_quotes(look_up.column)));
+  throw setup_error("no-key"_code,
+                    fmt::format("{}: table {} has no primary key of one column, so it is not known which is its id",
+                                kLookUp, in_quotes(source.name)),
+                    fmt::format("give column {} a foreign key that names the id", in_quotes(look_up.column)));
 }
 
 }  // namespace
@@ -36,7 +36,7 @@ std::size_t id_column(const Table& source, const Table& table, const LookUpOptio
 IdSource plan_id_source(PlanningContext& context, const LookUpOption& look_up, const Table& table) {
   std::optional<Table> source = context.describe(look_up.table);
   if (!source)
-    throw Failure(ErrorKind::Setup, fmt::format("{}: there is no table {}", kLookUp, in_quotes(look_up.table)));
+    throw setup_error("no-table"_code, fmt::format("{}: there is no table {}", kLookUp, in_quotes(look_up.table)));
   const std::array by{ColumnNames(*source).require(look_up.by, kLookUp)};
   const std::vector<ColumnSample> samples = follow_stored_spellings(context, *source, by, {});
   const KeyChoice key = choose_key(*source, {by.front()}, {});

@@ -52,19 +52,20 @@ std::vector<std::size_t> key_of_versions(const Table& table, const LoadOptions& 
     if (index.unique && std::erase_if(columns, [&](std::size_t each) { return holds(times, each); }) > 0)
       return columns;
   }
-  throw Failure(ErrorKind::Setup,
-                fmt::format("no index of table {} shows which rows are versions of one another", in_quotes(table.name)),
-                "name the columns that they share with `key`"_msg);
+  throw setup_error(
+      "no-key"_code,
+      fmt::format("no index of table {} shows which rows are versions of one another", in_quotes(table.name)),
+      offer(any_value("key"), "name the columns that they share with {}"));
 }
 
 KeyChoice choose_key_of_versions(const Table& table, const LoadOptions& options,
                                  const std::vector<std::size_t>& columns, std::vector<std::size_t> scoped) {
   if (choose_key(table, columns, scoped).unique) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("table {} has a unique index on the key, so it cannot hold two versions of a row",
-                              in_quotes(table.name)),
-                  fmt::format("make the index partial, WHERE {} IS NULL, or add {} to it", options.history->to,
-                              options.history->from));
+    throw setup_error("unfit-table"_code,
+                      fmt::format("table {} has a unique index on the key, so it cannot hold two versions of a row",
+                                  in_quotes(table.name)),
+                      fmt::format("make the index partial, WHERE {} IS NULL, or add {} to it", options.history->to,
+                                  options.history->from));
   }
   scoped.push_back(ColumnNames(table).require(options.history->to, "`history`"_msg));
   KeyChoice key = choose_key(table, columns, scoped);
@@ -135,10 +136,10 @@ KeyChoice choose_key(const Table& table, const LoadOptions& options,
     columns = unique->columns;
   }
   if (columns.empty() && options.rules().needs_key()) {
-    throw Failure(ErrorKind::Setup, fmt::format("table {} has no primary key", in_quotes(table.name)),
-                  unique == table.indexes.end()
-                      ? "name the columns that tell its rows apart with `key`"_msg
-                      : fmt::format("give {}, which has a unique index", key_flag(table, *unique)));
+    throw setup_error("no-key"_code, fmt::format("table {} has no primary key", in_quotes(table.name)),
+                      unique == table.indexes.end()
+                          ? offer(any_value("key"), "name the columns that tell its rows apart with {}")
+                          : offer(key_option(table, *unique), "give {}, which has a unique index"));
   }
   std::vector<std::size_t> scoped;
   scoped.reserve(options.scope.size());
@@ -163,8 +164,8 @@ KeyChoice choose_key(const Table& table, const LoadOptions& options,
 void require_known_equality(const Column& column) {
   if (column.equality != Equality::Unknown) return;
   const std::string& collation = column.odd_collation;
-  throw Failure(
-      ErrorKind::Setup,
+  throw setup_error(
+      "unfit-column"_code,
       fmt::format("column {} cannot be part of a key, because only the database can tell equal values of {} {}",
                   in_quotes(column.name), collation.empty() ? "type" : "collation",
                   collation.empty() ? column.declared : collation));
@@ -184,11 +185,10 @@ KeyChoice identifying_key(const Table& table) {
   return best == nullptr ? KeyChoice{} : choose_key(table, best->columns, {});
 }
 
-std::string key_flag(const Table& table, const Index& index) {
+OptionValue key_option(const Table& table, const Index& index) {
   std::string names;
   for (const std::size_t column : index.columns) names += (names.empty() ? "" : ",") + table.columns[column].name;
-  const bool is_one_word = names.find_first_of(" \"#$&()*;<>?[\\`{|") == std::string::npos;
-  return is_one_word ? "`key` "_msg + names : fmt::format("`key` '{}'"_msg, names);
+  return {"key", names};
 }
 
 }  // namespace upsert

@@ -33,7 +33,7 @@ void require_known_equality(const Column& column);
 KeyChoice identifying_key(const Table& table);
 
 /// `--key a,b` for the columns of `index`, as a shell would need it.
-std::string key_flag(const Table& table, const Index& index);
+OptionValue key_option(const Table& table, const Index& index);
 
 /// The weakest lock under which a load by `key` cannot create duplicate rows.
 inline Lock lock_for(const KeyChoice& key) { return key.unique ? Lock::AgainstLoads : Lock::AgainstWriters; }

@@ -108,17 +108,17 @@ class Planner {
       const std::optional<std::size_t> planned = plan.find_column(column.name);
       if (!planned) continue;
       if (plan.columns[*planned].id_source && !text) {
-        throw Failure(ErrorKind::Setup,
-                      fmt::format("`default` needs a natural key for column {}"_msg, in_quotes(column.name)),
-                      fmt::format("give `default` '{}=VALUE'"_msg, column.name));
+        throw setup_error("no-default"_code,
+                          fmt::format("`default` needs a natural key for column {}"_msg, in_quotes(column.name)),
+                          offer(any_value("default", column.name + "=VALUE"), "give {}"));
       }
       std::string& cell = plan.columns[*planned].empty_means;
       cell = text ? convert_option_value(plan.columns[*planned].read_as(), *options_, result_.oracle,
                                          {Cell::Kind::Quoted, *text}, "`default`"_msg)
                   : default_of(column);
       if (*planned < plan.key_size && decode_cell(cell).is_absent()) {
-        throw Failure(ErrorKind::Setup, fmt::format("`default`: the key's column {} has no constant default"_msg,
-                                                    in_quotes(column.name)));
+        throw setup_error("no-default"_code, fmt::format("`default`: the key's column {} has no constant default"_msg,
+                                                         in_quotes(column.name)));
       }
     }
   }
@@ -126,8 +126,9 @@ class Planner {
   /// A default that is not a constant is left to the table, which gives it only to inserts.
   std::string default_of(const Column& column) const {
     if (!column.has_default && !table_.hides_defaults) {
-      throw Failure(ErrorKind::Setup, fmt::format("`default`: column {} has no default"_msg, in_quotes(column.name)),
-                    fmt::format("give `default` '{}=VALUE'"_msg, column.name));
+      throw setup_error("no-default"_code,
+                        fmt::format("`default`: column {} has no default"_msg, in_quotes(column.name)),
+                        offer(any_value("default", column.name + "=VALUE"), "give {}"));
     }
     const std::string constant =
         context_->sample({{.table = table_, .columns = {{column}}}, SampleKind::Default}).front();
@@ -185,7 +186,7 @@ class Planner {
 
   bool starts_with_date(std::size_t column) const {
     const Record* record = result_.first_file ? result_.first_file->record() : nullptr;
-    if (record == nullptr || !record->defect.empty()) return false;
+    if (record == nullptr || record->defect) return false;
     return std::ranges::any_of(routes_of(*result_.first_file), [&](const FieldRoute& route) {
       return route.column == column && is_iso_date(trim(record->cells[route.field].text));
     });
@@ -208,7 +209,7 @@ class Planner {
     if (open.empty() || !(source.is_delimited() || source.fields_may_grow())) return;
     FileCursor ahead(parts_.front(), *options_, result_.file_key, result_.table_columns);
     for (int i = 0; i < kRecordsAhead && ahead.record() != nullptr && !open.empty(); ++i, ahead.advance()) {
-      if (!ahead.record()->defect.empty()) continue;
+      if (ahead.record()->defect) continue;
       for (const auto& [field, column] : open) {
         const std::string_view text = trim(ahead.record()->cells[field].text);
         if (parse_clock_time(text))
@@ -251,10 +252,11 @@ class Planner {
       if (!is_replaced && !column.scoped && !column.column.generated) lost.push_back(column.name());
     }
     if (unique == table_.indexes.end() || lost.empty()) return;
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("table {} has no primary key, so the sync would replace each changed row and lose its {}",
-                              in_quotes(table_.name), list_of_names(lost)),
-                  "give " + key_flag(table_, *unique));
+    throw setup_error(
+        "no-key"_code,
+        fmt::format("table {} has no primary key, so the sync would replace each changed row and lose its {}",
+                    in_quotes(table_.name), list_of_names(lost)),
+        offer(key_option(table_, *unique), "give {}"));
   }
 
   std::set<std::size_t> group_columns() const {
@@ -338,27 +340,29 @@ class Planner {
       require_known_equality(column.column);
     }
     if (plan.keyless && (options_->newer || options_->duplicates || options_->multiple_matches)) {
-      throw Failure(ErrorKind::Setup, "`newer`, `duplicates` and `multiple-matches` need a `key`"_msg);
+      throw setup_error("missing-option"_code, "`newer`, `duplicates` and `multiple-matches` need a `key`"_msg);
     }
     if (plan.columns.empty() || (plan.keyless && plan.key_size == 0)) {
       if (plan.keyless && result_.first_file && result_.first_file->source().fields().empty()) {
-        throw Failure(ErrorKind::Guard, "a sync with no key needs a file that names its columns");
+        throw Failure(ErrorKind::Guard, "no-key"_code, "a sync with no key needs a file that names its columns");
       }
       throw Failure(ErrorKind::BadFile,
-                    Problem{fmt::format("the file has none of the columns of table {}", in_quotes(table_.name)),
-                            std::string(kNoColumnsHint), parts_.empty() ? "" : parts_.front().name()});
+                    Problem{"no-common-columns"_code,
+                            fmt::format("the file has none of the columns of table {}", in_quotes(table_.name)),
+                            hint_at_header(any_value("rename")), parts_.empty() ? "" : parts_.front().name()});
     }
     if (table_.hides_rows && !key_.unique && plan.rules.needs_table() && plan.rules.inserts()) {
-      throw Failure(ErrorKind::Setup,
-                    fmt::format("row security may hide rows of table {}, and the load would insert them a second time",
-                                in_quotes(table_.name)),
-                    "add a unique index on the key, or load as a role that sees every row");
+      throw setup_error(
+          "hidden-rows"_code,
+          fmt::format("row security may hide rows of table {}, and the load would insert them a second time",
+                      in_quotes(table_.name)),
+          "add a unique index on the key, or load as a role that sees every row");
     }
     const bool independent_rows =
         key_.unique && table_.unique_constraints == 1 && table_.plain && !table_.refers_to_itself();
     if (context_->options().writers > 1 && !independent_rows) {
-      throw Failure(
-          ErrorKind::Setup, fmt::format("`writers` could wait on each other in table {}"_msg, in_quotes(table_.name)),
+      throw setup_error(
+          "unfit-table"_code, fmt::format("`writers` could wait on each other in table {}"_msg, in_quotes(table_.name)),
           "it needs a unique index on the key and no other, no triggers, and no foreign key to the table itself");
     }
   }

@@ -9,8 +9,8 @@ namespace upsert {
 Table PlanningContext::describe_existing(const std::string& name) {
   std::optional<Table> table = describe(name);
   if (!table) {
-    throw Failure(ErrorKind::Setup, fmt::format("there is no table {} in {}", in_quotes(name), report().database),
-                  "check its name; a load makes it if given `create`"_msg);
+    throw setup_error("no-table"_code, fmt::format("there is no table {} in {}", in_quotes(name), report().database),
+                      offer({"create"}, "check its name; a load makes it if given {}"));
   }
   return *std::move(table);
 }

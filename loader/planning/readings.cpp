@@ -73,9 +73,9 @@ void read_as(Column& column, Type type) {
               ? ColumnType{.type = Type::Untyped, .stores = own.stores, .prefers_numbers = true}
               : ColumnType{.type = type, .stores = own.stores};
   } else {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("`type`: column {} is {}, and only a text column can be read as another type"_msg,
-                              in_quotes(column.name), column.declared));
+    throw setup_error("unfit-column"_code,
+                      fmt::format("`type`: column {} is {}, and only a text column can be read as another type"_msg,
+                                  in_quotes(column.name), column.declared));
   }
 }
 

@@ -45,7 +45,7 @@ Table provide_table(PlanningContext& context, const LoadOptions& options, std::s
       options.create ? context.describe(options.table) : context.describe_existing(options.table);
   if (table && !options.add_columns) return *table;
   if (!table && options.key.empty() && (options.rules().needs_key() || options.history)) {
-    throw Failure(ErrorKind::Setup, "`create` needs `key`"_msg);
+    throw setup_error("missing-option"_code, "`create` needs `key`"_msg);
   }
 
   std::vector<std::string> key = options.key;
@@ -63,11 +63,11 @@ Table provide_table(PlanningContext& context, const LoadOptions& options, std::s
   }
   if (request.columns.empty() && table) return *table;
   if (request.columns.empty() || parts.empty()) {
-    throw Failure(ErrorKind::BadFile, "the file names no columns from which to make the table");
+    throw Failure(ErrorKind::BadFile, "empty-file"_code, "the file names no columns from which to make the table");
   }
   if (context.options().writers > 1) {
-    throw Failure(ErrorKind::Setup, "`writers` cannot see a table or a column that this run makes"_msg,
-                  "load once without it");
+    throw setup_error("conflicting-options"_code, "`writers` cannot see a table or a column that this run makes"_msg,
+                      "load once without it");
   }
   if (!table) request.key = unique_columns(options, request.columns, parts.front());
 
@@ -82,7 +82,8 @@ Table change_schema(PlanningContext& context, const SchemaChange& change) {
     made += fmt::format("{}{} {}", made.empty() ? "" : ", ", in_quotes(column.name), column.declared);
   }
   context.report().notices.push_back(
-      fmt::format("new {} {}: {}", change.new_table ? "table" : "columns in table", in_quotes(changed.name), made));
+      {"schema-changed"_code,
+       fmt::format("new {} {}: {}", change.new_table ? "table" : "columns in table", in_quotes(changed.name), made)});
   return changed;
 }
 

@@ -32,7 +32,7 @@ class Survey {
       }
       if (cursor.record() == nullptr || (!source.fields_may_grow() && guessed.empty())) return;
       for (const auto& [field, column] : guessed) {
-        if (cursor.record()->defect.empty()) column->guess.add(cursor.record()->cells[field], typed);
+        if (!cursor.record()->defect) column->guess.add(cursor.record()->cells[field], typed);
       }
       if (++records % kRecordsBetweenChecks == 0) throw_if_cancelled();
     }

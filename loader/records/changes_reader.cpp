@@ -79,20 +79,21 @@ class ChangesReader::Parser {
  public:
   explicit Parser(const File& file) : file_(&file), lines_(file) {
     if (!starts_with_bytes(file, kChangesSignature)) {
-      refuse("this is not a changes file", "give a file that `changes` wrote"_msg);
+      refuse("this is not a changes file", "give one that a load wrote");
     }
     try {
       header_ = parse_header(lines_.next().value_or(""));
     } catch (const Failure& failure) {
-      refuse(failure.what(), failure.problems().front().hint);
+      refuse(failure.what(), failure.problem().hint);
     }
   }
 
  private:
   friend class ChangesReader;
 
-  [[noreturn]] void refuse(std::string message, std::string hint = {}) const {
-    throw Failure(ErrorKind::BadFile, Problem{std::move(message), std::move(hint), file_->name(), line_});
+  [[noreturn]] void refuse(std::string message, Hint hint = {}) const {
+    throw Failure(ErrorKind::BadFile,
+                  Problem{"bad-changes-file"_code, std::move(message), std::move(hint), file_->name(), line_});
   }
 
   void use_plan(const Plan& plan) {

@@ -86,11 +86,8 @@ void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed, co
   const SpoolRuns& bad_rows = merge.bad_rows();
   merge.reviewer().refused(spool, bad_rows, feed);
   std::vector<Problem> first = first_problems(spool, bad_rows, feed);
-  const auto add_hint = [&hint = first.back().hint](const std::string& text) {
-    hint += (hint.empty() ? "" : "; ") + text;
-  };
-  if (!objection.empty()) add_hint(objection);
-  if (merge.gave_up()) add_hint("the search for refused rows stopped early, so there may be more");
+  first.back().hint += objection;
+  if (merge.gave_up()) first.back().hint += "the search for refused rows stopped early, so there may be more";
   throw ManyProblems(ErrorKind::BadFile, std::move(first), count_rows(bad_rows), feed.records());
 }
 
@@ -105,8 +102,9 @@ void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed
     if (!next || next->record != number) return;
     std::string message;
     for (; next && next->record == number; next = rows.next()) {
-      message += (message.empty() ? "" : "; ") +
-                 problem_line({.message = next->problem.message, .column = next->problem.column});
+      message +=
+          (message.empty() ? "" : "; ") +
+          problem_line({.code = next->problem.code, .message = next->problem.message, .column = next->problem.column});
     }
     lines += boost::json::serialize(boost::json::object{{"file", json_text(cursor.part().name())},
                                                         {"line", cursor.record()->line},

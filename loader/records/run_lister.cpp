@@ -66,10 +66,11 @@ void RunLister::list_problems(std::span<const Problem> problems) {
 
 void RunLister::add_problem(const Problem& marked) {
   const Problem problem = wording_(marked);
+  const std::string hint = problem.hint.text();
   const std::string column = problem.cell.empty() ? problem.column : fmt::format("{} {}", problem.cell, problem.column);
   listing_.add({ListedKind::Problem,
                 problem.line,
-                {text_or_nothing(column), text_or_nothing(problem.message), text_or_nothing(problem.hint)}});
+                {text_or_nothing(column), text_or_nothing(problem.message), text_or_nothing(hint)}});
 }
 
 void RunLister::end_problems() { listing_.end_list(List::Problems, {{"column"}, {"problem"}, {"advice"}}); }
@@ -83,7 +84,8 @@ void RunLister::note_why_rejected(const Spool& spool, const SpoolRuns& bad_rows)
   for (BadRowReader rows(spool, bad_rows); const std::optional<BadRow> row = rows.next();) {
     if (last_record) text += last_record == row->record ? "; " : "\n";
     last_record = row->record;
-    text += printable(problem_line({.message = wording_(row->problem).message, .column = row->problem.column}));
+    text += printable(problem_line(
+        {.code = row->problem.code, .message = wording_(row->problem).message, .column = row->problem.column}));
     if (text.size() > kWriteSize) reasons_->write(std::exchange(text, {}));
   }
   reasons_->write(text);

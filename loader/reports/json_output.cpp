@@ -28,4 +28,20 @@ json::string json_text(std::string_view text) {
   return is_utf8(text) ? json::string(text) : json::string(printable(text));
 }
 
+boost::json::array remedies_json(const Hint& hint) {
+  boost::json::array remedies;
+  for (const Remedy& remedy : hint.remedies) {
+    if (remedy.options.empty()) continue;
+    boost::json::array options;
+    for (const auto& [name, text, use] : remedy.options) {
+      boost::json::value value;
+      if (use == OptionValue::Use::Give) value = text ? boost::json::value(json_text(*text)) : boost::json::value(true);
+      if (use == OptionValue::Use::LeaveOut) value = false;
+      options.emplace_back(boost::json::object{{"option", name}, {"value", std::move(value)}});
+    }
+    remedies.emplace_back(boost::json::object{{"options", std::move(options)}, {"text", json_text(remedy.text)}});
+  }
+  return remedies;
+}
+
 }  // namespace upsert

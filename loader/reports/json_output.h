@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/problem.h"
+
 namespace upsert {
 
 /// Compact JSON. Boost.JSON's own serialiser would write 45.5 as 4.55E1.
@@ -12,5 +14,9 @@ std::string serialise(const boost::json::value& value);
 
 /// `text` as a JSON string. Bytes that are not UTF-8, as a file's name or SQLite's text may hold, are spelt out.
 boost::json::string json_text(std::string_view text);
+
+/// The remedies that are options. An option's value is true to turn it on, false to leave it out, and null if it is the
+/// user's to choose.
+boost::json::array remedies_json(const Hint& hint);
 
 }  // namespace upsert

@@ -82,11 +82,13 @@ json::object export_json(const ExportReport& exported) {
 }
 
 json::object problem_json(const Problem& problem) {
-  json::object object{{"file", or_null(problem.file)},
+  json::object object{{"code", problem.code.name},
+                      {"file", or_null(problem.file)},
                       {"line", problem.line > 0 ? json::value(problem.line) : json::value()},
                       {"column", or_null(problem.column)},
                       {"message", json_text(problem.message)},
-                      {"hint", or_null(problem.hint)}};
+                      {"hint", or_null(problem.hint.text())},
+                      {"remedies", remedies_json(problem.hint)}};
   if (!problem.load.empty()) object["load"] = json_text(problem.load);
   if (!problem.cell.empty()) object["cell"] = json_text(problem.cell);
   return object;

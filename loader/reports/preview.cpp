@@ -109,15 +109,16 @@ void append_preview_order(Bytes& order, const Plan& plan, const Row& change, std
 }
 
 Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most,
-                     std::uint64_t memory, std::vector<std::string>& notices) {
+                     std::uint64_t memory, Notices& notices) {
   PreviewMaker maker(plan, most, memory / 12);
   for (const Operation operation : kOperations) {
     throw_if_cancelled();
     for (SpoolReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);
   }
   if (maker.ran_out_of_memory()) {
-    notices.emplace_back(
-        "fewer changes are shown than were asked for, to keep within `memory`; `changes` records them all"_msg);
+    notices.push_back({"preview-shortened"_code,
+                       "fewer changes are shown than were asked for, to keep within `memory`"_msg,
+                       offer(any_value("changes"), "{} records them all")});
   }
   Preview preview = maker.finish();
   preview.all_changes = changes.rows();

@@ -7,24 +7,12 @@
 #include <map>
 
 namespace upsert {
-namespace {
-
-/// One problem's hint may be the others' with more advice after it. Only the longer is kept.
-void add_hint(std::vector<std::string>& hints, const std::string& hint) {
-  if (hint.empty() || std::ranges::any_of(hints, [&](const std::string& known) { return known.starts_with(hint); }))
-    return;
-  std::erase_if(hints, [&](const std::string& known) { return hint.starts_with(known); });
-  hints.push_back(hint);
-}
-
-}  // namespace
 
 std::string cause_of(const Problem& problem) {
   if (problem.column.empty()) return {};
-  // A message about a value starts with it, in quotes. The value may itself hold quotes.
-  std::string_view fault = problem.message;
-  if (fault.starts_with('"')) fault.remove_prefix(fault.rfind("\" ") + 1);
-  return fmt::format("{}\n{}\n{}", problem.load, problem.column, fault);
+  std::string_view cause = problem.code.name;
+  if (cause.empty()) cause = std::string_view(problem.message).substr(problem.message.rfind("\" ") + 1);
+  return fmt::format("{}\n{}\n{}", problem.load, problem.column, cause);
 }
 
 std::vector<ProblemGroup> group_problems(std::span<const Problem> problems) {
@@ -36,7 +24,9 @@ std::vector<ProblemGroup> group_problems(std::span<const Problem> problems) {
     ProblemGroup& group = place == groups.size() ? groups.emplace_back() : groups[place];
     group.listed.push_back(&problem);
     group.count = std::max<std::uint64_t>({group.count, group.listed.size(), problem.alike});
-    add_hint(group.hints, problem.hint);
+    for (const Remedy& remedy : problem.hint.remedies) {
+      if (std::ranges::count(group.hints, remedy.text) == 0) group.hints.push_back(remedy.text);
+    }
   }
   return groups;
 }

@@ -16,8 +16,8 @@ struct ProblemGroup {
   std::vector<std::string> hints;      ///< Each different hint, once.
 };
 
-/// Text that is equal for two problems if they differ only in their place and their value. It is empty for a problem
-/// with no column, which is like no other.
+/// Equal for the problems of one load that have one code in one column. It is empty for a problem with no column, which
+/// is like no other.
 std::string cause_of(const Problem& problem);
 
 /// The groups, in the order of their first problems. They point into `problems`.

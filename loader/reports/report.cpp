@@ -57,7 +57,7 @@ void Report::fail_with_current_exception() {
     if (many != nullptr) records_checked = many->records();
   } catch (const std::exception& other) {
     error = ErrorKind::Internal;
-    problems = {{.message = other.what()}};
+    problems = {{.code = "internal"_code, .message = other.what()}};
     problem_count = 1;
   }
   status = error == ErrorKind::CommitUnknown ? Status::Unknown : Status::Failed;
@@ -70,10 +70,7 @@ void Report::fail_with_current_exception() {
 void Report::spell_options(const OptionSpelling& spelling) {
   for (std::string& notice : notices) notice = upsert::spell_options(notice, spelling);
   const auto note_and_spell = [&](std::string_view name) { return spelling(*named_options.emplace(name).first); };
-  for (Problem& problem : problems) {
-    problem.message = upsert::spell_options(problem.message, note_and_spell);
-    problem.hint = upsert::spell_options(problem.hint, note_and_spell);
-  }
+  for (Problem& problem : problems) spell_options_in(problem, note_and_spell);
 }
 
 void Report::stop_clock() { seconds = std::max(0.0, std::chrono::duration<double>(Clock::now() - started).count()); }

@@ -81,7 +81,7 @@ struct Report {
   std::vector<LoadReport> loads;
   std::optional<ExportReport> exported;
   std::optional<std::string> changes_file;
-  std::vector<std::string> notices;
+  Notices notices;
   std::vector<Problem> problems;                 ///< Only the first few problems.
   std::uint64_t problem_count = 0;               ///< Includes the problems not listed.
   std::optional<std::uint64_t> records_checked;  ///< Set if the problems are bad rows.
@@ -131,6 +131,6 @@ void append_preview_order(Bytes& order, const Plan& plan, const Row& change, std
 /// Keeps the first `most` changes of each kind. If they would not fit in the run's `memory`, it keeps fewer and adds a
 /// notice.
 Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most,
-                     std::uint64_t memory, std::vector<std::string>& notices);
+                     std::uint64_t memory, Notices& notices);
 
 }  // namespace upsert

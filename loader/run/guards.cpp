@@ -27,21 +27,25 @@ std::string describe_effect(const CascadeEffect& effect) {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
-std::string hint_for_look_alike(const LoadOptions& options, const Finding& finding) {
-  std::string_view mend = "spell it in the file as it is stored";
-  if (finding.difference == "outer spaces" && options.keep_spaces)
-    mend = "leave out `keep-spaces`, or spell it as it is stored"_msg;
-  if (finding.difference == "leading zeros") mend = "have the file's column saved as text, so that it keeps its zeros";
-  if (finding.difference == "empty text for NULL") mend = "write \"\" for empty text, and nothing for NULL";
-  return fmt::format("if it is the same key, {}; if they really are different keys, give `exact-keys`"_msg, mend);
+Hint hint_for_look_alike(const LoadOptions& options, const std::vector<Difference>& differences) {
+  const auto is_only = [&](Difference difference) { return differences == std::vector{difference}; };
+  Hint hint = "if it is the same key, spell it in the file as it is stored";
+  if (is_only(Difference::OuterSpaces) && options.keep_spaces)
+    hint += offer(left_out("keep-spaces"), "or leave out {}");
+  if (is_only(Difference::LeadingZeros))
+    hint = "if it is the same key, have the file's column saved as text, so that it keeps its zeros";
+  if (is_only(Difference::EmptyForNull))
+    hint = "if it is the same key, write \"\" for empty text, and nothing for NULL";
+  return hint += offer({"exact-keys"}, "if they really are different keys, give {}");
 }
 
 void check_cut_values(const Matched& matched, const FileFeed& feed) {
   refuse_findings(matched.cut_values, feed.records(), [&](const Finding& finding) {
-    return feed.locate(finding.record, {.message = fmt::format(
+    return feed.locate(finding.record, {.code = "no-line-end"_code,
+                                        .message = fmt::format(
                                             "the last line has no line end, so the file may be cut, and at {} its {}",
                                             finding.key, finding.other),
-                                        .hint = "if the file is whole, give `whole`"_msg,
+                                        .hint = offer({"whole"}, "if the file is whole, give {}"),
                                         .line = finding.line});
   });
 }
@@ -50,9 +54,10 @@ void check_cut_markers(const Matched& matched, const FileFeed& feed) {
   refuse_findings(matched.cut_markers, feed.records(), [&](const Finding& finding) {
     return feed.locate(
         finding.record,
-        {.message =
+        {.code = "no-line-end"_code,
+         .message =
              fmt::format("the last line has no line end, so its key may be cut, and it would delete {}", finding.key),
-         .hint = "if the file is whole, give `whole`"_msg,
+         .hint = offer({"whole"}, "if the file is whole, give {}"),
          .line = finding.line});
   });
 }
@@ -62,9 +67,10 @@ void check_late_changes(const Merge& merge, const FileFeed& feed) {
   refuse_findings(merge.matched().late_changes, feed.records(), [&](const Finding& finding) {
     const std::string time = to_text(decode_cell(plan.columns[plan.history.value().from].constant));
     return feed.locate(finding.record > 0 ? std::optional(finding.record) : std::nullopt,
-                       {.message = fmt::format("the history of {} goes on to {}, so it cannot change at {}",
+                       {.code = "late-change"_code,
+                        .message = fmt::format("the history of {} goes on to {}, so it cannot change at {}",
                                                finding.key, finding.other, time),
-                        .hint = "load files in the order of their times, or give a later `as-of`"_msg,
+                        .hint = offer(any_value("as-of"), "load files in the order of their times, or give a later {}"),
                         .line = finding.line});
   });
 }
@@ -74,15 +80,18 @@ void check_repeats(const LoadOptions& options, const Findings& repeats, const Fi
   constexpr std::uint64_t kFewRepeats = 10;
   if (options.expects_repeats() || repeats.count <= kFewRepeats || repeats.count * 100 <= feed.records()) return;
   const Finding& first = repeats.first.front();
-  throw Failure(ErrorKind::Guard,
-                feed.locate(first.record,
-                            {.message = fmt::format(
-                                 "{} of {} repeat a key with other values, so the key may be short of a column; "
-                                 "this one repeats {} of line {}",
-                                 repeats.count, counted(feed.records(), "record"), first.key, first.other),
-                             .hint = "add the missing column to `key`; or choose among repeats with `duplicates` last, "
-                                     "`duplicates` first or `newer`"_msg,
-                             .line = first.line}));
+  throw Failure(
+      ErrorKind::Guard,
+      feed.locate(first.record, {.code = "many-repeats"_code,
+                                 .message = fmt::format(
+                                     "{} of {} repeat a key with other values, so the key may be short of a column; "
+                                     "this one repeats {} of line {}",
+                                     repeats.count, counted(feed.records(), "record"), first.key, first.other),
+                                 .hint = {offer(any_value("key"), "add the missing column to {}"),
+                                          offer({"duplicates", "last"}, "or choose among repeats with {}"),
+                                          offer({"duplicates", "first"}, "or {}"), offer(any_value("newer"), "or {}")},
+                                 .line = first.line,
+                                 .cited_record = first.other_record}));
 }
 
 void check_late_snapshot(const Plan& plan, const Matched& matched) {
@@ -93,28 +102,31 @@ void check_late_snapshot(const Plan& plan, const Matched& matched) {
     return;
   }
   throw Failure(
-      ErrorKind::Guard,
+      ErrorKind::Guard, "late-snapshot"_code,
       fmt::format("the file looks older than the table: the sync would skip {} as older, and delete a row whose "
                   "{} is {}, which is newer than every record",
                   counted(matched.counts.skipped, "record"), in_quotes(column.name()), to_text(deleted)),
-      fmt::format("if the file is the latest, give `max-deletes` {}"_msg, matched.counts.deletes));
+      offer({"max-deletes", std::to_string(matched.counts.deletes)}, "if the file is the latest, give {}"));
 }
 
 void check_multiple_matches(const Matched& matched, const FileFeed& feed) {
   refuse_findings(matched.multiple_matches, feed.records(), [&](const Finding& finding) {
-    return feed.locate(finding.record,
-                       {.message = fmt::format("the key {} matches several rows of the table", finding.key),
-                        .hint = "the key may be short of a column; `multiple-matches` all would update each row"_msg,
-                        .line = finding.line});
+    return feed.locate(
+        finding.record,
+        {.code = "multiple-matches"_code,
+         .message = fmt::format("the key {} matches several rows of the table", finding.key),
+         .hint = offer({"multiple-matches", "all"}, "the key may be short of a column; {} would update each row"),
+         .line = finding.line});
   });
 }
 
 void check_look_alikes(const LoadOptions& options, const Matched& matched, const FileFeed& feed) {
   refuse_findings(matched.look_alikes, feed.records(), [&](const Finding& finding) {
     return feed.locate(finding.record,
-                       {.message = fmt::format("the new key {} looks like the stored key {}: they differ only in {}",
-                                               finding.key, finding.other, finding.difference),
-                        .hint = hint_for_look_alike(options, finding),
+                       {.code = "look-alike-key"_code,
+                        .message = fmt::format("the new key {} looks like the stored key {}: they differ only in {}",
+                                               finding.key, finding.other, describe_differences(finding.differences)),
+                        .hint = hint_for_look_alike(options, finding.differences),
                         .line = finding.line});
   });
 }
@@ -133,18 +145,18 @@ void check_max_deletes(const LoadOptions& options, const Merge& merge) {
 
   const bool is_sync = options.rules().deletes_missing_rows();
   throw Failure(
-      ErrorKind::Guard,
+      ErrorKind::Guard, "many-deletes"_code,
       fmt::format("{} would {} {}, which is more than {}", is_sync ? "the sync" : "the load",
                   keyless ? "shrink the table by" : "delete",
                   is_sync || limit.is_percent ? share_of(lost, matched.live_rows) : counted(lost, "row"), limit.text),
-      fmt::format("if the file is {}, give `max-deletes` {}"_msg, is_sync ? "whole" : "right", lost));
+      offer({"max-deletes", std::to_string(lost)}, "if the file is {1}, give {0}", is_sync ? "whole" : "right"));
 }
 
 void check_empty_snapshot(const LoadOptions& options, std::uint64_t deletes, const FileFeed& feed) {
   if (feed.records() == 0 && !options.expect_rows && options.scope_groups.empty()) {
-    throw Failure(ErrorKind::Guard,
+    throw Failure(ErrorKind::Guard, "empty-sync"_code,
                   fmt::format("the file has no records, so the sync would delete all {}", counted(deletes, "row")),
-                  "if that is meant, give `expect-rows` 0"_msg);
+                  offer({"expect-rows", "0"}, "if that is meant, give {}"));
   }
 }
 
@@ -156,9 +168,11 @@ void check_cut_snapshot(const LoadOptions& options, std::uint64_t deletes, const
   if (deletes > 0 && feed.possibly_cut_file() != nullptr && !options.max_deletes && !options.expect_rows) {
     throw Failure(
         ErrorKind::Guard,
-        Problem{fmt::format("the last line has no line end, so the file may be cut, and the sync would delete {}",
+        Problem{"no-line-end"_code,
+                fmt::format("the last line has no line end, so the file may be cut, and the sync would delete {}",
                             counted(deletes, "row")),
-                "if the file is whole, give `whole`, `expect-rows` or `max-deletes`"_msg,
+                {offer({"whole"}, "if the file is whole, give {}"), offer(any_value("expect-rows"), "or {}"),
+                 offer({"max-deletes", std::to_string(deletes)}, "or {}")},
                 feed.possibly_cut_file()->name()});
   }
 }
@@ -178,11 +192,11 @@ void check_max_changes(const LoadOptions& options, const Matched& matched) {
   const std::uint64_t stored =
       std::max(matched.live_rows, touched);  // Rows that were marked as deleted may be touched too.
   if (options.max_changes && options.max_changes->is_exceeded_by(touched, stored)) {
-    throw Failure(ErrorKind::Guard,
+    throw Failure(ErrorKind::Guard, "many-changes"_code,
                   fmt::format("the load would change or delete {}, which is more than `max-changes` {}"_msg,
                               options.max_changes->is_percent ? share_of(touched, stored) : counted(touched, "row"),
                               options.max_changes->text),
-                  "if that is meant, raise `max-changes`"_msg);
+                  offer({"max-changes", std::to_string(touched)}, "if that is meant, give {}"));
   }
 }
 
@@ -191,8 +205,8 @@ void check_max_changes(const LoadOptions& options, const Matched& matched) {
 void refuse_findings(const Findings& findings, std::uint64_t records,
                      const std::function<Problem(const Finding&)>& problem_of) {
   if (findings.count == 0) return;
-  std::vector<Problem> problems(findings.first.size());
-  std::ranges::transform(findings.first, problems.begin(), problem_of);
+  std::vector<Problem> problems;
+  std::ranges::transform(findings.first, std::back_inserter(problems), problem_of);
   throw ManyProblems(ErrorKind::Guard, std::move(problems), findings.count, records);
 }
 
@@ -200,8 +214,9 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   const Matched& matched = merge.matched();
   const std::uint64_t records = feed.records() + (options.expect_rows ? feed.count_passed_over() : 0);
   if (options.expect_rows && *options.expect_rows != records) {
-    throw Failure(ErrorKind::BadFile, fmt::format("the load has {}, but `expect-rows` is {}"_msg,
-                                                  counted(records, "record"), *options.expect_rows));
+    throw Failure(
+        ErrorKind::BadFile, "unexpected-count"_code,
+        fmt::format("the load has {}, but `expect-rows` is {}"_msg, counted(records, "record"), *options.expect_rows));
   }
   GuardRefusals refusals;
   if (!options.multiple_matches) refusals.check([&] { check_multiple_matches(matched, feed); });
@@ -232,12 +247,14 @@ void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowe
         fmt::format("deleting {} of table {}", counted(count_rows(deletes), "row"), in_quotes(table.name));
     if (is_allowed) {
       transaction.report().notices.push_back(
-          fmt::format("{} cascades into table {}: {}", deleting, in_quotes(effect.table), describe_effect(effect)));
+          {"cascade-done"_code,
+           fmt::format("{} cascades into table {}: {}", deleting, in_quotes(effect.table), describe_effect(effect))});
     } else {
       problems.push_back(
-          {fmt::format("{} {} cascade into table {}: {}", deleting, effect.is_unknown ? "might" : "would",
+          {"cascade"_code,
+           fmt::format("{} {} cascade into table {}: {}", deleting, effect.is_unknown ? "might" : "would",
                        in_quotes(effect.table), describe_effect(effect)),
-           "if that is meant, give `cascade`"_msg});
+           offer({"cascade"}, "if that is meant, give {}")});
     }
   }
   if (!problems.empty()) throw Failure(ErrorKind::Guard, std::move(problems));
@@ -251,12 +268,12 @@ void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge) {
   for (SpoolReader rows(transaction.pool().spool(), merge.unwritten().deletes); const Row* row = rows.next();) {
     if (!is_view && row->address.starts_with(table.whole_rows_address)) continue;
     throw Failure(
-        ErrorKind::Guard,
+        ErrorKind::Guard, "beyond-undo"_code,
         fmt::format("an undo could not bring back the row with {}, because {} {}",
                     describe_key(merge.plan(), row->before),
                     is_view ? "some of its columns are hidden by view" : "it lies in a table that inherits from",
                     in_quotes(table.name)),
-        "load the table that holds the row; or leave out `changes`, and do without an undo"_msg);
+        {"load the table that holds the row", offer(left_out("changes"), "or leave out {}, and do without an undo")});
   }
 }
 

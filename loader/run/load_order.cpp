@@ -87,8 +87,8 @@ void check_disjoint(const Plan& earlier, const Plan& later) {
       }
     }
   }
-  throw Failure(ErrorKind::Setup, fmt::format("the job loads table {} twice", in_quotes(later.table.name)),
-                "give each load a scope with its own values of one column, or give one load all the files");
+  throw setup_error("bad-job-file"_code, fmt::format("the job loads table {} twice", in_quotes(later.table.name)),
+                    "give each load a scope with its own values of one column, or give one load all the files");
 }
 
 }  // namespace upsert

@@ -56,7 +56,7 @@ class SourceCopier {
     for (const Column& column : plan_.table.columns) {  // A role need not be allowed to read what is ignored.
       if (query_ || !target_names(*load_, column.name, names).empty()) plan_.columns.push_back({column});
     }
-    if (plan_.columns.empty()) throw Failure(ErrorKind::Setup, "no column is left to read");
+    if (plan_.columns.empty()) throw setup_error("no-column"_code, "no column is left to read");
     censuses_.clear();
     for (const PlanColumn& column : plan_.columns) censuses_.emplace_back(column.type());
     file_.clear();
@@ -95,8 +95,8 @@ class SourceCopier {
     }
     const std::string& name = load_->from_table.value();
     if (!transaction.lock_and_begin({{name, true, [](const Table&) { return Lock::None; }}}).front()) {
-      throw Failure(ErrorKind::Setup, fmt::format("there is no table {} in {}", in_quotes(name),
-                                                  describe_database(load_->from_db.value()).name));
+      throw setup_error("no-table"_code, fmt::format("there is no table {} in {}", in_quotes(name),
+                                                     describe_database(load_->from_db.value()).name));
     }
     return transaction.describe_existing(name);
   }
@@ -139,14 +139,13 @@ class SourceCopier {
 DatabaseInfo describe_source(const std::string& database) try {
   return describe_database(database);
 } catch (const Failure& failure) {
-  throw Failure(failure.kind(), fmt::format("`from-db`: {}"_msg, failure.what()),
-                "give a SQLite path, a postgresql:// URL, or 'host=... dbname=...'");
+  throw Failure(failure.kind(), about("`from-db`"_msg, failure.problem()));
 }
 
 }  // namespace
 
 SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, const Context& context,
-                                std::vector<std::string>& notices) {
+                                Notices& notices) {
   const DatabaseInfo source = describe_source(load.from_db.value());
   const std::string name = fmt::format("{}{}{}", load.from_table ? "table " + *load.from_table : "the query",
                                        source.own_name.empty() ? "" : " of ", source.own_name);
@@ -155,14 +154,13 @@ SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, 
     read_aside(*load.from_db, run, {}, context, [&](Transaction& transaction) { copier.read(transaction); });
   } catch (const Failure& failure) {
     throw_if_cancelled();
-    const Problem& problem = failure.problems().front();
-    // The database's hints about rights and missing files are meant for a target.
-    const bool is_for_target = problem.hint.starts_with("a load ") || problem.hint.find("create") != std::string::npos;
-    throw Failure(failure.kind(),
-                  fmt::format("{}: {}", load.from_query ? "`from-query`"_msg : "`from-db`"_msg, problem.message),
-                  is_for_target ? "" : problem.hint);
+    Problem problem = about(load.from_query ? "`from-query`"_msg : "`from-db`"_msg, failure.problem());
+    // The hints about rights and missing files are meant for a target.
+    if (problem.code == "no-permission"_code || problem.code == "no-database"_code) problem.hint = {};
+    throw Failure(failure.kind(), std::move(problem));
   }
-  if (copier.may_lack_rows()) notices.push_back(name + ": row security may hide some of its rows");
+  if (copier.may_lack_rows())
+    notices.push_back({"hidden-rows"_code, "row security may hide some of its rows", {}, name});
   const bool is_same_dialect = source.dialect == describe_database(run.database).dialect;
   return {{{name}, {source.path, copier.file()}}, is_same_dialect ? copier.models() : std::vector<Column>()};
 }

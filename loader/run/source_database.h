@@ -21,6 +21,6 @@ struct SourceCopy {
 
 /// Throws a Failure that names the option at fault.
 SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, const Context& context,
-                                std::vector<std::string>& notices);
+                                Notices& notices);
 
 }  // namespace upsert

@@ -116,7 +116,7 @@ TEST_P(WildValues, NullMarkersMatchByValueAndByColumn) {
   db.execute("create table t(k text primary key, n int, day date)");
   expect_load("k,n,day\n-99.0,-99.0,\n", "--null -99", {.inserts = 1});
   expect_table({"-99.0|~|~"});
-  expect_refusal("k,n,day\nNA,NA,\n", "--null NA", {3, {2}, {"--null COLUMN=TEXT"}});
+  expect_refusal("k,n,day\nNA,NA,\n", "--null NA", {3, {2}, {"--null 'COLUMN=TEXT'"}});
   expect_hint_works("k,n,day\nNA,NA,\n", "--null n=NA", {"NA|~|~"});
   expect_hint_works("k,n,day\na,1,0000-00-00\n", "--null day=0000-00-00", {"a|1|~"});
   expect_refusal("k,n\na,1\n", "--null nope=NA", {2, {}, {"nope"}});

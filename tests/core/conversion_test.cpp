@@ -34,7 +34,7 @@ void expect_of_column(const Column& column, const Spelling& spelling, std::initi
     const bool good = converter.convert({kind, text}, value);
     const std::string outcome =
         good ? kind_and_text(value)
-             : spell_options(fmt::format("{}; {}", converter.problem().message, converter.problem().hint),
+             : spell_options(fmt::format("{}; {}", converter.problem().message, converter.problem().hint.text()),
                              [](std::string_view name) { return fmt::format("--{}", name); });
     if (expected.starts_with('!') && !good) {
       EXPECT_THAT(outcome, testing::HasSubstr(std::string(expected.substr(1))));

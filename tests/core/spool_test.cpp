@@ -165,18 +165,25 @@ TEST_F(Spooling, GivesBadRowsBackInFileOrder) {
   Spool other = other_process();
   BadRowWriter ours(spool);
   BadRowWriter theirs(other);
-  ours.add(256, {.message = "z comes first", .hint = "a hint", .line = 300, .column = "a column"});
-  ours.add(256, {.message = "a comes second"});
-  ours.add(1, {.message = "early"});
-  theirs.add(2, {.message = "between"});
+  ours.add(256, {.code = "unfit"_code,
+                 .message = "z comes first",
+                 .hint = {"a hint", offer({"sheet", "May"}, "{}")},
+                 .line = 300,
+                 .column = "a column"});
+  ours.add(256, {.code = "unfit"_code, .message = "a comes second"});
+  ours.add(1, {.code = "unfit"_code, .message = "early"});
+  theirs.add(2, {.code = "unfit"_code, .message = "between"});
   SpoolRuns runs = ours.finish();
   append_runs(runs, theirs.finish());
 
   BadRowReader reader(spool, runs);
   EXPECT_EQ(reader.next().value().problem.message, "early");
   EXPECT_EQ(reader.next().value().record, 2);
-  EXPECT_THAT(reader.next().value().problem,
-              testing::FieldsAre("z comes first", "a hint", "", 300, "a column", "", "", 0));
+  const Problem whole = reader.next().value().problem;
+  EXPECT_THAT(whole, testing::FieldsAre("unfit"_code, "z comes first", testing::_, "", 300, "a column", "", "", 0, 0));
+  EXPECT_EQ(whole.hint.text(), "a hint; `sheet` May"_msg);
+  EXPECT_THAT(whole.hint.remedies.back().options,
+              testing::ElementsAre(testing::FieldsAre("sheet", "May", OptionValue::Use::Give)));
   EXPECT_EQ(reader.next().value().problem.message, "a comes second");
   EXPECT_FALSE(reader.next());
 }

@@ -71,9 +71,11 @@ Lines read_all(const std::string& name, std::string_view bytes, const Layout& la
     EXPECT_EQ(record->cells.size(), source->fields().size());
     Lines cells;
     for (const Cell& cell : record->cells) cells.push_back(shown(cell));
-    lines.push_back(record->defect.empty()
-                        ? fmt::format("{}: {}", record->line, fmt::join(cells, "|"))
-                        : fmt::format("{}! {}", record->line, spell_options(record->defect, as_flag)));
+    lines.push_back(
+        !record->defect
+            ? fmt::format("{}: {}", record->line, fmt::join(cells, "|"))
+            : fmt::format("{}! {}", record->line,
+                          spell_options(Hint{record->defect->message, record->defect->hint}.text(), as_flag)));
   }
   EXPECT_EQ(source->next(), nullptr);
   Lines names;
@@ -89,7 +91,7 @@ std::string failure_of(const std::function<void()>& action) {
   } catch (const Failure& failure) {
     const Problem& problem = failure.problems().front();
     return fmt::format("exit {}, line {}: {} ({})", exit_status(failure.kind()), problem.line,
-                       spell_options(problem.message, as_flag), spell_options(problem.hint, as_flag));
+                       spell_options(problem.message, as_flag), spell_options(problem.hint.text(), as_flag));
   }
 }
 
@@ -117,7 +119,7 @@ void expect_round_trip(const std::string& name, const std::vector<Field>& fields
   for (const std::vector<Value>& row : rows) {
     const Record* record = source->next();
     ASSERT_NE(record, nullptr) << name;
-    ASSERT_EQ(record->defect, "") << name;
+    ASSERT_EQ(record->defect, nullptr) << name;
     ASSERT_EQ(record->cells.size(), row.size()) << name;
     for (std::size_t place = 0; place < row.size(); ++place) {
       ASSERT_EQ(source->fields()[place].name, fields[place].name) << name;

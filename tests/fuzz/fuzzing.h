@@ -53,7 +53,7 @@ void read_or_refuse(Open open) {
     while (const Record* record = source->next()) {
       require(record->line >= line && record->cells.size() == source->fields().size());
       line = record->line;
-      if (!record->defect.empty()) continue;
+      if (record->defect) continue;
       for (const Cell& cell : record->cells) require(is_utf8(cell.text));
     }
     for (const Field& field : source->fields()) require(is_utf8(field.name));

@@ -61,7 +61,7 @@ TEST_P(Hints, AboutNumbersAndNulls) {
     {real_table, "k,v\n1,41.5%\n", "--percent points", "--percent points", {"1|41.5"}},
     {integer_table, "k,v\n1,4.00638E+12\n", "give --exact-keys", "--exact-keys", {"1|4006380000000"}},
     {"(k text primary key, v int)", "k,v\nNA,NA\n", "--null 'v=TEXT'", "--null v=NA", {"NA|~"}},
-    {"(k text primary key, v int)", "k,v\nNA,NA\n", "--null COLUMN=TEXT", "--null v=NA", {"NA|~"}, "--null NA"},
+    {"(k text primary key, v int)", "k,v\nNA,NA\n", "--null 'COLUMN=TEXT'", "--null v=NA", {"NA|~"}, "--null NA"},
     {text_table, "k,v\n1,\\N\n", "--null '\\N'", "--null '\\N'", {"1|~"}},
     {text_table, "k\tv\n1\t\\N\n2\ta\\tb\n", "--format copy", "--format copy", {"1|~", "2|a\tb"}},
     {text_table, "k,v\n1,\\N\n", "--type 'v=text'", "--type v=text", {"1|\\N"}},
@@ -127,7 +127,7 @@ TEST_P(Hints, AboutLayouts) {
     {text_table, "Title\nk,v\n1,a\n", "--skip-rows", "--mode append --skip-rows 1", {"1|a"}, "--mode append"},
     {text_table, "1,a\n2,b\n", "--columns", "--columns k,v", {"1|a", "2|b"}},
     {integer_table, "k,v\nno.,kg\n1,5\n", "--skip-rows 2", "--columns k,v --skip-rows 2", {"1|5"}},
-    {"(k int primary key, v text, w text)", "Title\nk,v,v\n1,a,b\n", "--skip-rows the header's line",
+    {"(k int primary key, v text, w text)", "Title\nk,v,v\n1,a,b\n", "--skip-rows LINE",
      "--columns k,v,w --skip-rows 2", {"1|a|b"}},
     {"(k int primary key, v text, w text)", "k,both,\n,v,w\n1,a,b\n", "if the header has two rows",
      "--columns k,v,w --skip-rows 2", {"1|a|b"}},
@@ -135,7 +135,7 @@ TEST_P(Hints, AboutLayouts) {
     {totals, "k,w,v\na,,1\nb,,2\nc,Sum:,3\n", "--skip-footer 0", "--skip-footer 0", {"a|~|1", "b|~|2", "c|Sum:|3"}},
     {text_table, "k,v\n1,a\n", "--format one of csv", "--format csv", {"1|a"}, "", "in.data"},
     {text_table, "[{\"k\":1,\"v\":\"a\"}]\n", "--format json", "--format json", {"1|a"}, "", "in.jsonl"},
-    {text_table, R"({"old":[{"k":1}],"new":[{"k":2}]})", R"(--records one of "old", "new")", "--records new", {"2|~"},
+    {text_table, R"({"old":[{"k":1}],"new":[{"k":2}]})", "--records new", "--records new", {"2|~"},
      "", "in.json"},
     {text_table, R"([{"k":1}])", "leave out --records", "", {"1|~"}, "--records data", "in.json"},
   });
@@ -145,7 +145,7 @@ TEST_P(Hints, AboutColumns) {
   follow({
     {text_table, "id,v\n1,a\n", "--rename 'NAME=k'", "--rename id=k", {"1|a"}},
     {text_table, "k,w\n1,a\n", "--rename 'w=v'", "--rename w=v", {"1|a"}},
-    {text_table, "k,w\n1,a\n", "--ignore 'w'", "--ignore w", {"1|~"}},
+    {text_table, "k,w\n1,a\n", "--ignore w", "--ignore w", {"1|~"}},
     {text_table, "k,w\n1,a\n", "--add-columns", "--add-columns", {"1|~|a"}},
     {text_table, "k,v,V\n1,a,b\n", "leave one out with --ignore", "--ignore V", {"1|a"}},
     {text_table, "k,v,w\n1,a,b\n", "--ignore for each", "--strict-columns --ignore w", {"1|a"}, "--strict-columns"},
@@ -173,10 +173,10 @@ TEST_P(Hints, AboutKeysAndGuards) {
     {"(k int, v int); insert into t values (1, 1), (1, 2)", "k,v\n1,3\n", "--multiple-matches all",
      "--key k --multiple-matches all", {"1|3", "1|3"}, "--key k"},
     {one_row, "k,v\n1,ab", "give --whole", "--whole", {"1|ab"}},
-    {one_row, "k,v\n1,x\n", "raise --max-changes", "--max-changes 1", {"1|x"}, "--max-changes 0"},
+    {one_row, "k,v\n1,x\n", "--max-changes 1", "--max-changes 1", {"1|x"}, "--max-changes 0"},
     {one_row, "k,v\n", "--expect-rows 0", "--mode sync --expect-rows 0", {}, "--mode sync"},
-    {two_rows, "k,v\n1,abc", "--whole, --expect-rows", "--mode sync --whole", {"1|abc"}, "--mode sync"},
-    {two_rows, "k,v\n1,abc", "--whole, --expect-rows", "--mode sync --expect-rows 1", {"1|abc"}, "--mode sync"},
+    {two_rows, "k,v\n1,abc", "--expect-rows", "--mode sync --whole", {"1|abc"}, "--mode sync"},
+    {two_rows, "k,v\n1,abc", "--expect-rows", "--mode sync --expect-rows 1", {"1|abc"}, "--mode sync"},
     {many_rows, "k,v\n1,1\n", "--max-deletes 19", "--mode sync --max-deletes 19", {"1|1"}, "--mode sync"},
     {integer_table + "; insert into t values (1, 5), (2, 9)", "k,v\n1,4\n", "--max-deletes 1",
      "--mode sync --newer v --max-deletes 1", {"1|5"}, "--mode sync --newer v"},
@@ -220,7 +220,7 @@ TEST_P(Hints, AboutJobsAndChanges) {
   folder.write("in.csv", "k,v\n1,a\n2,b\n");
   folder.write("job.toml", "[[load]]\nfile = '${name}.csv'\ntable = 't'\n");
   folder.write("taken.jsonl", "");
-  follow("run job.toml --json", "--var name=VALUE", "run job.toml --var name=in --dry-run");
+  follow("run job.toml --json", "--var 'name=VALUE'", "run job.toml --var name=in --dry-run");
   follow("run job.toml --var name=in --json --changes taken.jsonl", "--changes a new name",
          "run job.toml --var name=in --changes new.jsonl");
   expect_table({"1|a", "2|b"});

@@ -36,8 +36,10 @@ std::size_t Budget::most_workers(std::uint64_t memory) {
 Budget Budget::share(std::uint64_t memory, std::size_t workers, std::uint64_t input_bytes) {
   if (workers > most_workers(memory)) {
     const std::uint64_t needed = kForTheRun + workers * (kForEachProcess + kLeastForEachWorker);
-    throw Failure(ErrorKind::Setup, fmt::format("`memory` is too small for {}"_msg, counted(workers, "worker")),
-                  fmt::format("give at least `memory` {}M, or fewer `workers`"_msg, needed / kMiB));
+    throw setup_error("too-little-memory"_code,
+                      fmt::format("`memory` is too small for {}"_msg, counted(workers, "worker")),
+                      {offer({"memory", fmt::format("{}M", needed / kMiB)}, "give at least {}"),
+                       offer(any_value("workers"), "or fewer {}")});
   }
   // In a job, the page cache is still full from one load while the workers match the next, so the cache and the workers
   // each get half.

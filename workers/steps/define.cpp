@@ -28,8 +28,8 @@ Table define(Catalog& catalog, const Define& request, bool pretend) {
   }
   table = catalog.describe(request.name);
   if (!table) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("table {} cannot be found under the name that made it", in_quotes(request.name)));
+    throw setup_error("no-table"_code,
+                      fmt::format("table {} cannot be found under the name that made it", in_quotes(request.name)));
   }
   return *table;
 }

@@ -6,14 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "core/rows/look_alikes.h"
+
 namespace upsert {
 
 struct Finding {
   std::uint64_t record = 0;
   std::uint64_t line = 0;
-  std::string key;         ///< As `describe_key` formats it.
-  std::string other;       ///< What the record was compared with, if anything: a line, a stored key, or other values.
-  std::string difference;  ///< For a look-alike, how the two keys differ.
+  std::string key;    ///< As `describe_key` formats it.
+  std::string other;  ///< What the record was compared with, if anything: a line, a stored key, or other values.
+  std::vector<Difference> differences;  ///< For a look-alike, how the two keys differ.
+  std::uint64_t other_record = 0;       ///< The record whose line `other` is.
 };
 
 /// A count of findings, and the first few in file order, which do not depend on how the work was divided.

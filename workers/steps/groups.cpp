@@ -128,9 +128,10 @@ class GroupSelect {
   void refuse_unless_exact(const Row& group) const {
     if (plan_->exact_keys) return;
     throw Failure(
-        ErrorKind::Guard,
+        ErrorKind::Guard, "look-alike-key"_code,
         fmt::format("the file has the stored scope {} rounded to 15 digits", describe_key(groups_, group.cells)),
-        "if it is the same value, write all its digits; if it really is another, give `exact-keys`"_msg);
+        {"if it is the same value, write all its digits",
+         upsert::offer({"exact-keys"}, "if it really is another, give {}")});
   }
 
   const StepContext* context_;

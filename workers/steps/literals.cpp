@@ -118,12 +118,10 @@ class LiteralResolver {
     bool key_is_bad = false;
     for (const Literal& literal : literals_) {
       if (literal.problem.empty()) continue;
-      const bool has_column = literal.column != Literal::kWholeRecord || plan_->key_size == 1;
       const std::size_t column = literal.column == Literal::kWholeRecord ? 0 : literal.column;
-      bad_rows_->add(record.record, {.message = std::string(literal.problem),
-                                     .hint = std::string(literal.hint),
-                                     .line = record.line,
-                                     .column = has_column ? plan_->columns[column].name() : ""});
+      Problem problem = decode_problem(literal.problem);
+      problem.line = record.line;
+      bad_rows_->add(record.record, problem);
       has_problems = true;
       key_is_bad |= column < plan_->key_size;
     }
@@ -219,12 +217,13 @@ class LiteralResolver {
         first_spellings_.insert({.line = record.line, .key = record.key, .literals = written_key});
     const Row first = first_spellings_.row(*entry);
     if (first.literals == written_key) return true;
-    bad_rows_->add(
-        record.record,
-        {.message = fmt::format("the key {} differs from that of line {} only in outer spaces",
-                                describe_key(*plan_, record.cells), first.line),
-         .hint = "if they are two keys, give `keep-spaces`; if they are one, take the spaces out of the file"_msg,
-         .line = record.line});
+    bad_rows_->add(record.record,
+                   {.code = "keys-differ-in-spaces"_code,
+                    .message = fmt::format("the key {} differs from that of line {} only in outer spaces",
+                                           describe_key(*plan_, record.cells), first.line),
+                    .hint = {offer({"keep-spaces"}, "if they are two keys, give {}"),
+                             "if they are one, take the spaces out of the file"},
+                    .line = record.line});
     return false;
   }
 

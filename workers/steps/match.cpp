@@ -145,14 +145,14 @@ class Matcher {
         entry->paired = 1;
         result_.look_alikes.add(record.record, [&] {
           return Finding{record.record, record.line, describe_key(*plan_, record.cells),
-                         describe_key(*plan_, row->cells), difference_of(record, *row)};
+                         describe_key(*plan_, row->cells), differences_of(record, *row)};
         });
       }
     }
   }
 
-  std::string difference_of(const Row& record, const Row& stored) const {
-    std::vector<std::string_view> differences;
+  std::vector<Difference> differences_of(const Row& record, const Row& stored) const {
+    std::vector<Difference> differences;
     const char* ours = record.cells.data();
     const char* theirs = stored.cells.data();
     for (const PlanColumn& column : std::span(plan_->columns).first(plan_->key_size)) {
@@ -160,11 +160,11 @@ class Matcher {
       const Value other = take_cell(theirs);
       ValueComparer comparer(plan_->timezone);
       if (key_part(comparer, column.column, one) == key_part(comparer, column.column, other)) continue;
-      const std::string_view difference =
-          one.is_null() || other.is_null() ? "empty text for NULL" : describe_difference(to_text(one), to_text(other));
+      const Difference difference = one.is_null() || other.is_null() ? Difference::EmptyForNull
+                                                                     : difference_between(to_text(one), to_text(other));
       if (std::ranges::count(differences, difference) == 0) differences.push_back(difference);
     }
-    return fmt::to_string(fmt::join(differences, " and "));
+    return differences;
   }
 
   std::string likeness(const Row& row) {

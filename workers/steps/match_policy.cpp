@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/plan/history.h"
 #include "core/plan/plan.h"
-#include "workers/steps/citation.h"
+
 #include "workers/steps/lossy_dumps.h"
 
 namespace upsert {
@@ -28,11 +28,13 @@ std::optional<Row> MatchPolicy::repeated(const Row& earlier, const Row& later) {
   if (earlier.kind == RowKind::Placeholder) return later;
   if (plan_->duplicates == Duplicates::Error) {
     ++result_->counts.rejects;
-    bad_rows_.add(
-        later.record,
-        {.message = fmt::format("the key {} is already on line {}", describe_key(*plan_, later.cells), earlier.line),
-         .hint = cite_record(earlier.record) + "`duplicates` first or `duplicates` last would choose between them"_msg,
-         .line = later.line});
+    bad_rows_.add(later.record, {.code = "repeated-key"_code,
+                                 .message = fmt::format("the key {} is already on line {}",
+                                                        describe_key(*plan_, later.cells), earlier.line),
+                                 .hint = {offer({"duplicates", "first"}, "{} would keep the earlier"),
+                                          offer({"duplicates", "last"}, "{} the later")},
+                                 .line = later.line,
+                                 .cited_record = earlier.record});
     return std::nullopt;
   }
 
@@ -47,8 +49,11 @@ std::optional<Row> MatchPolicy::repeated(const Row& earlier, const Row& later) {
   }
   if (values_differ) {
     result_->differing_repeats.add(later.record, [&] {
-      return Finding{later.record, later.line, describe_key(*plan_, later.cells),
-                     std::to_string(earlier.line) + cite_record(earlier.record)};
+      return Finding{.record = later.record,
+                     .line = later.line,
+                     .key = describe_key(*plan_, later.cells),
+                     .other = std::to_string(earlier.line),
+                     .other_record = earlier.record};
     });
   }
 
@@ -144,7 +149,8 @@ void MatchPolicy::closed_later(const Row& record, const Row& closed, Verdict ver
 
 Verdict MatchPolicy::reject_outside(const Row& record) {
   ++result_->counts.rejects;
-  bad_rows_.add(record.record, {.message = fmt::format("the current version of {} is outside the `scope`"_msg,
+  bad_rows_.add(record.record, {.code = "outside-scope"_code,
+                                .message = fmt::format("the current version of {} is outside the `scope`"_msg,
                                                        describe_key(*plan_, record.cells)),
                                 .line = record.line});
   return Verdict::None;

@@ -58,11 +58,13 @@ std::optional<bool> RecordFilter::passes(std::size_t test, const Cell& cell) {
     if (!was_told_apart || stated == value.bytes || stated.size() != value.bytes.size()) continue;
     if (fold_unicode(stated) != fold_unicode(value.bytes)) continue;
     is_unsettled_ = false;
-    problem_ = {.message = fmt::format("{} differs from the {} of `delete-when` only in letter case"_msg,
-                                       in_quotes(value.bytes), in_quotes(stated)),
-                .hint = fmt::format("if it means the same, also give `delete-when` '{}'"_msg,
-                                    Condition{planned.field, bound.comparison, std::string(value.bytes)}.text()),
-                .column = planned.column.name};
+    problem_ = {
+        .code = "unclear-marker"_code,
+        .message = fmt::format("{} differs from the {} of `delete-when` only in letter case"_msg,
+                               in_quotes(value.bytes), in_quotes(stated)),
+        .hint = offer({"delete-when", Condition{planned.field, bound.comparison, std::string(value.bytes)}.text()},
+                      "if it means the same, also give {}"),
+        .column = planned.column.name};
     return std::nullopt;
   }
   return holds;

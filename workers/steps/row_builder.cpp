@@ -73,8 +73,8 @@ void RowBuilder::adopt(std::span<const Habits> habits) {
 
 RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fields, Row& row) {
   problems_.clear();
-  if (!record.defect.empty()) {
-    problems_.push_back({.message = std::string(record.defect)});
+  if (record.defect) {
+    problems_.push_back(*record.defect);
     return Result::BadKey;
   }
   using Class = RecordFilter::Result;
@@ -175,7 +175,7 @@ bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column) {
     problems_.push_back(problem);
     return false;
   }
-  Literal{column, cell.text, problem.message, problem.hint}.append_to(literals_);
+  Literal{column, cell.text, encode_problem(problem)}.append_to(literals_);
   pending_.emplace_back(column, problem);
   values_[column] = Value::text(cell.text);
   return true;
@@ -225,10 +225,11 @@ void RowBuilder::read_json_string(std::string_view text, std::size_t column) {
     const Column& column = plan_->columns[i].column;
     values_[i] = Value::null();
     if (plan_->keyless && !column.has_default) continue;
-    problems_.push_back({.message = plan_->keyless
+    problems_.push_back({.code = "missing-field"_code,
+                         .message = plan_->keyless
                                         ? "the record lacks this field, which could mean NULL or the column's default"
                                         : "the record lacks this field of the key",
-                         .hint = "if the value is NULL, write the field as null, or give `absent` null"_msg,
+                         .hint = offer({"absent", "null"}, "if the value is NULL, write the field as null, or give {}"),
                          .column = column.name});
   }
   return problems_.size() == problems_before;
@@ -240,9 +241,11 @@ bool RowBuilder::is_live(std::size_t column) {
   if (!plan_->is_mark(comparer_, given)) return true;
   const std::string& name = plan_->columns[column].name();
   problems_.push_back(
-      {.message = in_quotes(to_text(given)) + " marks the record as deleted, but loading it would clear that mark",
-       .hint = fmt::format("give `delete-when` '{}{}' to delete such records' rows, or `ignore` '{}' to load them"_msg,
-                           name, constants_[column].is_null() ? "!=" : '=' + to_text(given), name),
+      {.code = "marked-as-deleted"_code,
+       .message = in_quotes(to_text(given)) + " marks the record as deleted, but loading it would clear that mark",
+       .hint = {offer({"delete-when", name + (constants_[column].is_null() ? "!=" : '=' + to_text(given))},
+                      "give {} to delete such records' rows"),
+                offer({"ignore", name}, "give {} to load them")},
        .column = name});
   return false;
 }
@@ -253,7 +256,8 @@ bool RowBuilder::is_in_scope(std::size_t column) {
   const auto as_key = [&](const Value& value) { return key_part(comparer_, planned.column, value); };
   if (as_key(values_[column]) == as_key(constants_[column])) return true;
   const std::string shown = in_quotes(to_text(values_[column]));
-  problems_.push_back({.message = plan_->has_stated_scope(column)
+  problems_.push_back({.code = "outside-scope"_code,
+                       .message = plan_->has_stated_scope(column)
                                       ? fmt::format("{} is outside `scope` {}={}"_msg, shown, planned.name(),
                                                     to_text(constants_[column]))
                                       : shown + " closes this version, and `history` loads only current ones"_msg,
@@ -269,10 +273,11 @@ bool RowBuilder::check_bounds() {
     const Value& value = values_[column];
     if (!value.is_absent() && bounds_.holds(planned.column, planned.bounds, value)) continue;
     const std::string scope = describe_bounds(planned.name(), planned.bounds);
-    problems_.push_back({.message = value.is_absent()
+    problems_.push_back({.code = "outside-scope"_code,
+                         .message = value.is_absent()
                                         ? fmt::format("the record lacks this field of `scope` {}"_msg, scope)
                                         : fmt::format("{} is outside `scope` {}"_msg, in_quotes(to_text(value)), scope),
-                         .hint = "to pass over such records, give the same conditions to `where`"_msg,
+                         .hint = offer(any_value("where"), "to pass over such records, give the same conditions to {}"),
                          .column = planned.name()});
     key_is_sound = key_is_sound && column >= plan_->key_size;
   }
@@ -290,18 +295,19 @@ bool RowBuilder::check_key() {
     has_own_part = true;
     is_empty = is_empty && (key[i].is_null() || key[i] == Value::text(""));
     if (key[i].is_null() && column.column.is_id && key.size() > 1) {  // SQLite would generate a new id each run.
-      problems_.push_back({.message = "the key's id is empty", .column = column.name()});
+      problems_.push_back({.code = "empty-key"_code, .message = "the key's id is empty", .column = column.name()});
       return false;
     }
   }
   if (has_own_part && is_empty) {
-    const Problem problem{
-        .message = "the record has no key: all its key cells are empty",
-        .hint = has_null_markers_
-                    ? "if a `null` text is also a real key, give `null` COLUMN=TEXT for the other columns"_msg
-                    : "",
-        .column = key.size() == 1 ? plan_->columns.front().name() : ""};
-    Literal{Literal::kWholeRecord, "", problem.message, problem.hint}.append_to(literals_);
+    const Problem problem{.code = "empty-key"_code,
+                          .message = "the record has no key: all its key cells are empty",
+                          .hint = has_null_markers_
+                                      ? offer(any_value("null", "COLUMN=TEXT"),
+                                              "if a `null` text is also a real key, give {} for the other columns"_msg)
+                                      : Hint(),
+                          .column = key.size() == 1 ? plan_->columns.front().name() : ""};
+    Literal{Literal::kWholeRecord, "", encode_problem(problem)}.append_to(literals_);
     pending_.emplace_back(Literal::kWholeRecord, problem);
   }
   return !repeated_instant_ || check_repeated_hour(key, *repeated_instant_);
@@ -317,7 +323,7 @@ void RowBuilder::raise_doubt() {
     problems_.push_back(problem);
     return;
   }
-  Literal{column, to_text(key[column]), problem.message, problem.hint}.append_to(literals_);
+  Literal{column, to_text(key[column]), encode_problem(problem)}.append_to(literals_);
   pending_.emplace_back(column, problem);
 }
 
@@ -325,7 +331,8 @@ bool RowBuilder::check_repeated_hour(std::span<const Value> key, std::int64_t in
   const auto entry = keys_in_repeated_hours_.try_emplace(std::string(encode_cells(cells_, key)), instant).first;
   if (entry->second == instant) return true;
   problems_.push_back(
-      {.message = fmt::format(
+      {.code = "repeated-hour"_code,
+       .message = fmt::format(
            "this time and an earlier record's are two instants, but a clock change in {} makes them one key",
            plan_->timezone),
        .hint = "keep such times in UTC, or in a column with a time zone"});

@@ -8,8 +8,8 @@
 namespace upsert {
 namespace {
 
-constexpr std::string_view kRepeatedHeader =
-    "the header is here again; if files were joined, give them to the load one by one";
+const Problem repeated_header{"repeated-header"_code, "the header is here again",
+                              "if files were joined, give them to the load one by one"};
 
 bool repeats_header(const Record& record, const std::vector<std::string>& header) {
   // Names are compared loosely, because the first may still have its byte-order mark.
@@ -22,7 +22,7 @@ bool repeats_header(const Record& record, const std::vector<std::string>& header
 
 void note_unnamed_values(const Record& record, const FileWatch& watch, FileNotes& notes) {
   for (const std::size_t field : watch.unnamed_fields) {
-    if (!record.defect.empty() || trim(record.cells[field].text).empty()) continue;
+    if (record.defect || trim(record.cells[field].text).empty()) continue;
     if (std::ranges::count(notes.unnamed_with_values, field) == 0) notes.unnamed_with_values.push_back(field);
   }
 }
@@ -50,7 +50,7 @@ void Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
   const std::uint64_t number = notes.first_record + notes.records++;
   notes.ends_like_total = has_total_word(record);
   note_unnamed_values(record, watch, notes);
-  add(number, repeats_header(record, watch.header) ? Record{record.line, record.cells, kRepeatedHeader} : record,
+  add(number, repeats_header(record, watch.header) ? Record{record.line, record.cells, &repeated_header} : record,
       fields);
   if (!record.cut_cell || watch.is_whole) return;
   for (const auto& [field, column] : fields.routes) {

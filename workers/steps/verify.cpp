@@ -33,14 +33,15 @@ void verify_counts(const Table& table, const Writes& writes, bool has_several_wr
     if (sent == confirmed) continue;
     const std::string message = fmt::format("read-back mismatch: table {} took {} of {}", in_quotes(table.name),
                                             confirmed, counted(sent, name_of(operation)));
-    if (has_several_writers) throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, message));
-    throw Failure(ErrorKind::Internal, message, kInterferenceHint);
+    if (has_several_writers)
+      throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, "other-writer"_code, message));
+    throw Failure(ErrorKind::Internal, "read-back-mismatch"_code, message, kInterferenceHint);
   }
 }
 
 void verify_size(const Table& table, std::uint64_t expected_rows, std::uint64_t found_rows) {
   if (!table.counts_may_lie || expected_rows == found_rows) return;
-  throw Failure(ErrorKind::Internal,
+  throw Failure(ErrorKind::Internal, "read-back-mismatch"_code,
                 fmt::format("read-back mismatch: view {} has {} where it should have {}", in_quotes(table.name),
                             counted(found_rows, "row"), expected_rows),
                 kInterferenceHint);
@@ -51,7 +52,7 @@ std::uint64_t verify_second_match(const Plan& plan, const Matched& first, const 
   const auto require_none = [&](std::uint64_t rows, std::string_view what) {
     if (rows == 0) return;
     throw Failure(
-        ErrorKind::Internal,
+        ErrorKind::Internal, "read-back-mismatch"_code,
         fmt::format("read-back mismatch in table {}: {} {}", in_quotes(plan.table.name), counted(rows, "row"), what),
         kInterferenceHint);
   };

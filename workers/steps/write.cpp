@@ -71,8 +71,10 @@ class Refused {
       constexpr std::array kCounts{&RefusedRecords::markers, &RefusedRecords::updates, &RefusedRecords::inserts};
       ++(counts.*kCounts.at(static_cast<std::size_t>(reported_operation(row))));
     }
-    bad_rows_.add(has_record ? std::optional(row.record) : std::nullopt,
-                  {.message = std::move(message), .hint = refusal.problems().front().hint, .line = row.line});
+    bad_rows_.add(has_record ? std::optional(row.record) : std::nullopt, {.code = refusal.problem().code,
+                                                                          .message = std::move(message),
+                                                                          .hint = refusal.problem().hint,
+                                                                          .line = row.line});
     ++size_;
     has_references_ |= refusal.cause() == Refusal::Cause::Reference;
   }

@@ -35,7 +35,7 @@ void run_command(std::string_view command, std::string_view version) {
   const bool reads = command == "read";
   try {
     if (version != parquet_protocol::kVersion)
-      throw Failure(ErrorKind::Internal, "upsert-parquet is from another version");
+      throw Failure(ErrorKind::Internal, "bad-installation"_code, "upsert-parquet is from another version");
     if (reads) {
       send_records_of_parquet(input, answers);
     } else {

@@ -111,7 +111,8 @@ void send_records_of_parquet(const File& parquet, const File& answers) {
     }
   }
   if (done != total) {
-    throw Failure(ErrorKind::BadFile, fmt::format("the Parquet file holds {} rows but declares {}", done, total));
+    throw Failure(ErrorKind::BadFile, "damaged-file"_code,
+                  fmt::format("the Parquet file holds {} rows but declares {}", done, total));
   }
   out.finish();
 }

@@ -96,7 +96,7 @@ ColumnEncoder encoder_for(const ColumnType& type) {
 
 typed::Frame receive_spooled(const File& frames, Bytes& payload) {
   const std::optional<typed::Frame> frame = typed::receive(frames, payload);
-  if (!frame) throw Failure(ErrorKind::Internal, "the spooled rows are cut off");
+  if (!frame) throw internal_error("the spooled rows are cut off");
   return *frame;
 }
 

@@ -1,5 +1,5 @@
-// Plain data to bytes and back, for frames between two copies of one executable. A struct needs no code of its own:
-// its members are found by Boost.PFR.
+// Plain data to bytes and back, for frames and spools between two copies of one executable. A struct needs no code of
+// its own: its members are found by Boost.PFR.
 #pragma once
 
 #include <array>
@@ -7,9 +7,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
+#include "core/base/problem.h"
 #include "core/rows/row.h"
 
 namespace upsert::codec {
@@ -21,6 +23,18 @@ inline constexpr bool kIsSpecializationOf<Template<Arguments...>, Template> = tr
 
 template <typename T>
 concept FixedArray = requires { std::tuple_size<T>::value; };
+
+template <typename T, typename Visit>
+void for_each_member(T& value, Visit visit) {
+  if constexpr (std::is_same_v<std::remove_const_t<T>, Problem>) {  // Some of its members have constructors.
+    auto& [code, message, hint, file, line, column, cell, load, cited_record, alike] = value;
+    const auto members =
+        std::tie(code.name, message, hint.remedies, file, line, column, cell, load, cited_record, alike);
+    std::apply([&](auto&... each) { (visit(each), ...); }, members);
+  } else {
+    boost::pfr::for_each_field(value, visit);
+  }
+}
 
 template <typename T>
 void put(Bytes& out, const T& value) {
@@ -39,7 +53,7 @@ void put(Bytes& out, const T& value) {
     put(out, value.size());
     for (const auto& element : value) put(out, element);
   } else {
-    boost::pfr::for_each_field(value, [&](const auto& field) { put(out, field); });
+    for_each_member(value, [&](const auto& field) { put(out, field); });
   }
 }
 
@@ -60,7 +74,7 @@ void take(const char*& in, T& value) {
     if constexpr (!FixedArray<T>) value.resize(size);
     for (auto& element : value) take(in, element);
   } else {
-    boost::pfr::for_each_field(value, [&](auto& field) { take(in, field); });
+    for_each_member(value, [&](auto& field) { take(in, field); });
   }
 }
 
