@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(upsert VERSION 0.2.0 DESCRIPTION "Merge a flat file into a SQLite or PostgreSQL table by key" LANGUAGES C CXX)
+project(upsert VERSION 0.3.0 DESCRIPTION "Merge a flat file into a SQLite or PostgreSQL table by key" LANGUAGES C CXX)
 
 option(UPSERT_TESTS "Build the tests" OFF)
 option(UPSERT_LIBRARY "Build the shared library and the Python package" OFF)

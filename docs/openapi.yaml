@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: upsert serve
-  version: 0.2.0
+  version: 0.3.0
   description: A job file's loads over HTTP. service.md explains the queue, the previews and the limits.
 servers:
   - url: http://127.0.0.1:8080

@@ -32,7 +32,7 @@ spec:
           # libpq ignores a password file that a group can read, and a mounted secret is owned by root.
           initContainers:
             - name: pgpass
-              image: upsert:0.2.0
+              image: upsert:0.3.0
               command: [install, --mode=600, /secret/pgpass, /private/pgpass]
               securityContext: &confined
                 readOnlyRootFilesystem: true
@@ -43,7 +43,7 @@ spec:
                 - {name: private, mountPath: /private}
           containers:
             - name: upsert
-              image: upsert:0.2.0
+              image: upsert:0.3.0
               args:
                 - load
                 - s3://stocks/inbox/

@@ -27,7 +27,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: upsert
-          image: upsert:0.2.0
+          image: upsert:0.3.0
           args: [load, "orders-$(JOB_COMPLETION_INDEX).csv", --table, "orders_$(JOB_COMPLETION_INDEX)", --json]
           env:
             - {name: UPSERT_DB, value: "postgresql://loader@postgres/shop"}

@@ -29,7 +29,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: upsert
-          image: upsert:0.2.0
+          image: upsert:0.3.0
           args: [serve, /job/stocks.toml, --listen, "0.0.0.0:8080", --queue, "8", --max-upload, 1G,
                  --state, /data/state]
           ports:
