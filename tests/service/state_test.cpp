@@ -155,5 +155,38 @@ TEST_P(StateFolder, ReadsVersionOneAndKeepsToItsLimits) {
             perms::owner_read | perms::owner_write);
 }
 
+using ReleasedState = State;
+ON_SQLITE(ReleasedState);
+
+// Release 0.2.0 wrote this folder. It stands for all of version 1, and must never be edited.
+TEST_P(ReleasedState, OfVersionOneOpensWhole) {
+  url = "shop.db";
+  const std::unique_ptr<Session> shop = open_sqlite(folder.path(url));
+  shop->execute(
+      "create table t(k int primary key, v text); insert into t values (1, 'A'), (2, 'b'), (3, 'c'), (4, 'd')");
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("tests/service/data/state-version-1"))) {
+    std::string bytes = read_file(entry.path());
+    const std::string_view old_place = "/srv/shop/shop.db";
+    if (const std::size_t at = bytes.find(old_place); at != std::string::npos) {
+      bytes.replace(at, old_place.size(), std::filesystem::canonical(folder.path(url)).string());
+    }
+    folder.write("state/" + entry.path().filename().string(), bytes);
+  }
+  start_service(kOneLoad);
+  const std::vector<Json> old = runs();
+  ASSERT_EQ(old.size(), 5);
+  const auto of = [&](std::size_t run, const std::string& rest) { return "/runs/" + old[run].at("/id") + rest; };
+  expect_answer(get(of(3, "/changes?search=a")), 200, {R"("line":2,"values":{"k":"1","v":"A"},"before":{"v":"a"})"});
+  expect_answer(get(of(3, "/rejects")), 200, {R"("line":4)", "bad"});
+  expect_answer(get(of(3, "/report")), 200, {"monday.csv"});
+  expect_answer(get(of(1, "/problems")), 200, {R"("total":2)"});
+  expect_answer(post(of(4, "/apply")), 409, {"has been committed"});
+  const Answer applied = post(of(0, "/apply"));
+  expect_answer(get("/runs/" + applied.report().at("/id") + "/changes"), 200, {R"("v":"B")", R"("v":"e")"});
+  expect_answer(post(of(2, "/undo")), 200);
+  expect_answer(post(of(3, "/undo")), 200);
+  EXPECT_THAT(shop->rows("select * from t"), testing::UnorderedElementsAre("1|a", "2|B", "5|e"));
+}
+
 }  // namespace
 }  // namespace upsert::test
