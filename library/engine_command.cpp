@@ -109,10 +109,13 @@ class ReplayChanges final : public EngineCommand {
     if (replay_.direction == Direction::Undo) {
       guards.options.push_back({"other-database", "", "Allow a database other than the one that the load changed.",
                                 [this](const std::string&) { replay_.other_database = true; }});
+      guards.options.push_back({"no-compare", "COLUMN", "Do not check this column, and so lose any later edit to it.",
+                                [this](const std::string& name) { replay_.not_compared.push_back(name); },
+                                Option::Form::Repeats});
     }
     OptionGroups groups{declare_common_options(run_), guards, declare_preview_options(run_),
                         without(declare_tuning_options(run_), "writers")};
-    if (replay_.direction == Direction::Apply) groups.push_back(without(declare_record_options(run_), "changes"));
+    if (replay_.direction == Direction::Apply) groups.push_back(declare_record_options(run_));
     groups.push_back(with_variables(declare_sql_options(run_), run_));
     return groups;
   }

@@ -18,6 +18,7 @@ add_library(upsert_workers STATIC
   steps/literals.cpp
   steps/look_up.cpp
   steps/lossy_dumps.cpp
+  steps/lost_ids.cpp
   steps/match.cpp
   steps/match_policy.cpp
   steps/normalise.cpp
@@ -26,6 +27,7 @@ add_library(upsert_workers STATIC
   steps/record_filter.cpp
   steps/replay.cpp
   steps/replay_history.cpp
+  steps/replay_orphans.cpp
   steps/row_builder.cpp
   steps/select.cpp
   steps/server_forms.cpp

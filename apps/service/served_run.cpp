@@ -118,6 +118,7 @@ class ServedRun final : public Reviewer {
     Replay replay{.run = run_options(), .file = input_.name()};
     replay.run.writers = 1;
     if (!label_->undoes.empty()) replay.direction = Direction::Undo;
+    if (label_->undoes.empty()) replay.run.changes_descriptor = outputs_->changes.descriptor();
     Report report = run_replay(replay, context);
     refer_to_upload(report);
     return report;
@@ -211,6 +212,13 @@ class ServedRun final : public Reviewer {
     return changes.sections().front().delivery.files.front().sha256;
   }
 
+  void copy_listing() const {
+    std::vector<char> buffer(std::size_t{256} << 10U);
+    for (std::uint64_t at = 0, count = 0; (count = input_listing_->read_at(at, buffer)) > 0; at += count) {
+      outputs_->listing.write({buffer.data(), count});
+    }
+  }
+
   void describe_files(KeptRun& run) const {
     run.files_of = label_->id;
     run.list_sizes = lister_.sizes();
@@ -220,7 +228,8 @@ class ServedRun final : public Reviewer {
         !report_.error && (keeps_rows() || request_->preview) &&
         (!hides_columns_ || counts().deletes == 0 || request_->options.changes || request_->load.soft_delete);
     if (request_->preview && !report_.error) {
-      run.files_of = request_->preview->files_of;
+      // An apply has the rows of its preview, but its own record of what it wrote.
+      label_->undoes.empty() ? copy_listing() : void(run.files_of = request_->preview->files_of);
       run.list_sizes = request_->preview->list_sizes;
     }
     for (const File* file : {&outputs_->listing, &outputs_->changes}) {

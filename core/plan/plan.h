@@ -50,6 +50,7 @@ struct PlanColumn {
   bool absent_is_null = false;  ///< A JSON record that lacks this field sets it to NULL.
 
   std::optional<IdSource> id_source;
+  bool gets_run_time = false;  ///< Its `constant`, or a soft delete's mark in it, is the time of the run.
 
   /// The column by whose type a file's cells are converted.
   const Column& read_as() const { return id_source ? id_source->by : column; }

@@ -107,6 +107,8 @@ struct Table {
 
   bool refers_to_itself() const { return !self_references.empty(); }
   bool cascades_to_itself() const;
+  /// Whether `column` by itself is the primary key or has a unique index.
+  bool is_unique_alone(const Column& column) const;
 };
 
 /// A column to be made. The dialect chooses the nearest type that it has.

@@ -48,7 +48,7 @@ enum class SampleKind : std::uint8_t {
 };
 
 /// What the next try must do differently after a RetryableError.
-enum class RetryPolicy : std::uint8_t { LockOutWriters, CheckConstraintsAtOnce, ReorderLoads };
+enum class RetryPolicy : std::uint8_t { LockOutWriters, CheckConstraintsAtOnce, PlanAnew };
 
 enum class CommitOutcome : std::uint8_t { Committed, RolledBack, Unknown };
 
@@ -56,6 +56,14 @@ enum class CommitOutcome : std::uint8_t { Committed, RolledBack, Unknown };
 struct DatabaseIdentity {
   std::string place;  ///< A file's real path, or a cluster's system identifier. Empty if this role may not read it.
   std::string name;   ///< The file's name, or the database's name on its server.
+  /// Tells a running server from its replicas and copies, which share its `place`. It changes with each restart.
+  std::string server;
+
+  /// Whether both were taken from one running database.
+  bool is_same_as(const DatabaseIdentity& other) const {
+    return name == other.name && server == other.server &&
+           (place == other.place || place.empty() || other.place.empty());
+  }
 };
 
 struct DatabaseInfo {

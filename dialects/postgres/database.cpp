@@ -30,11 +30,12 @@ class PostgresDatabase final : public Database {
   void join(const Snapshot& snapshot) { import_snapshot(connection_, snapshot); }
 
   DatabaseIdentity identify() override {
-    const Result rights =
-        connection_.execute("SELECT current_database(), has_function_privilege('pg_control_system()', 'EXECUTE')");
+    const Result rights = connection_.execute(
+        "SELECT current_database(), has_function_privilege('pg_control_system()', 'EXECUTE'), "
+        "extract(epoch FROM pg_postmaster_start_time())");
     const std::string cluster =
         rights.boolean(0, 1) ? connection_.execute("SELECT system_identifier FROM pg_control_system()").text(0, 0) : "";
-    return {cluster, rights.text(0, 0)};
+    return {cluster, rights.text(0, 0), rights.text(0, 2)};
   }
 
   Catalog& catalog() override { return catalog_; }

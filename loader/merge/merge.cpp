@@ -26,8 +26,25 @@ bool has_unguarded_null_scope(const Plan& plan) {
   return false;
 }
 
+bool looks_up_in(const PlanColumn& column, const Table& table) {
+  return column.id_source && column.id_source->table.name == table.name;
+}
+
+bool looks_up_in_itself(const Plan& plan) {
+  return std::ranges::any_of(plan.columns, [&](const PlanColumn& each) { return looks_up_in(each, plan.table); });
+}
+
+/// Has the plan read each column that a look-up could take for the id.
+void read_ids(Plan& plan) {
+  for (const Column& column : plan.table.columns) {
+    if (!column.readable || !plan.table.is_unique_alone(column) || plan.find_column(column.name)) continue;
+    plan.columns.push_back({.column = column, .is_filled = false});
+  }
+}
+
 /// Adds the plan's settings that depend on the whole run, and not on the load alone.
-Plan fit_to_run(Plan plan, bool deletes_wait, const Budget& budget) {
+Plan fit_to_run(Plan plan, bool deletes_wait, bool ids_are_taken, const Budget& budget) {
+  if (plan.rules.needs_table() && (ids_are_taken || looks_up_in_itself(plan))) read_ids(plan);
   if (deletes_wait) plan.addresses_are_stable = false;  // Whatever is written before the deletes may move their rows.
   plan.fan_out = {budget.partitions};
   return plan;
@@ -35,16 +52,38 @@ Plan fit_to_run(Plan plan, bool deletes_wait, const Budget& budget) {
 
 }  // namespace
 
-Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, OtherMerges others, Limit max_rejects)
+Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, const OtherMerges& others, Limit max_rejects)
     : transaction_(&transaction),
       // A row must stay until the rows that refer to it have been given their new parents.
       deletes_wait_(plan.rules.may_delete() && (others.has_children || plan.table.cascades_to_itself())),
-      plan_(fit_to_run(std::move(plan), deletes_wait_, transaction.pool().budget())),
+      plan_(fit_to_run(std::move(plan), deletes_wait_, others.takes_its_ids, transaction.pool().budget())),
       report_(&report),
       max_rejects_(std::move(max_rejects)),
       interfered_with_(others.may_cascade && !plan_.table.parents.empty()),
       ids_are_taken_(others.takes_its_ids),
-      proof_(choose_proof(plan_, interfered_with_)) {}
+      proof_(choose_proof(plan_, interfered_with_)),
+      lost_ids_(plan_.columns.size()) {
+  for (const Merge* other : others.earlier) avoid_ids_lost_by(*other);
+}
+
+// Neither kind of row is gone yet: a delete waits for this merge, and a skipped row's id may be a stranger's by now.
+void Merge::avoid_ids_lost_by(const Merge& other) {
+  Spool& spool = transaction_->pool().spool();
+  const bool replays = other.plan_.rules.replays();
+  std::vector<Value> values;
+  for (std::size_t i = 0; i < plan_.columns.size(); ++i) {
+    if (!looks_up_in(plan_.columns[i], other.plan_.table)) continue;
+    const std::optional<std::size_t> id = other.plan_.find_column(plan_.columns[i].id_source.value().id.name);
+    if (!id) continue;
+    SpoolWriter ids(spool);
+    for (SpoolReader rows(spool, replays ? other.matched_.skipped_changes : other.matched_.changes.deletes);
+         const Row* row = rows.next();) {
+      decode_cells(replays ? row->cells : row->before, values);
+      if (!(replays && row->is_delete()) && values[*id].has_content()) ids.add({.cells = encode_cell(values[*id])});
+    }
+    append_runs(lost_ids_[i], ids.finish());
+  }
+}
 
 void Merge::show_progress(std::string_view doing, std::optional<std::uint64_t> total) {
   transaction_->pool().on_progress([observer = &transaction_->observer(), table = plan_.table.name, doing, total,
@@ -71,15 +110,8 @@ void Merge::split_and_select(Feed& feed) {
   bad_rows_ = file_.bad_rows;
   records_ = feed.records();
   if (plan_.needs_server()) {
-    const SpoolRuns rows = all_runs(file_.partitions);
-    show_progress("converting values", count_rows(rows));
-    const Split converted = transaction_->ask(Normalise{plan_, rows, max_traced_refusals()});
-    file_.gave_up = converted.gave_up;
-    file_.partitions = converted.partitions;
-    file_.rejects += converted.rejects;
-    file_.skipped += converted.skipped;
-    file_.unreadable_keys += converted.unreadable_keys;
-    append_runs(bad_rows_, converted.bad_rows);
+    unconverted_ = file_;
+    normalise();
   }
 
   if (needs_table) {
@@ -90,6 +122,20 @@ void Merge::split_and_select(Feed& feed) {
     if (proof_ == Proof::TableSize) table_.rows = transaction_->ask(CountRows{plan_});
   }
   report_->rows_before = table_.rows;
+}
+
+void Merge::normalise() {
+  file_ = unconverted_;
+  bad_rows_ = file_.bad_rows;
+  const SpoolRuns rows = all_runs(file_.partitions);
+  show_progress("converting values", count_rows(rows));
+  const Split converted = transaction_->ask(Normalise{plan_, rows, max_traced_refusals(), lost_ids_});
+  file_.gave_up = converted.gave_up;
+  file_.partitions = converted.partitions;
+  file_.rejects += converted.rejects;
+  file_.skipped += converted.skipped;
+  file_.unreadable_keys += converted.unreadable_keys;
+  append_runs(bad_rows_, converted.bad_rows);
 }
 
 // Tracing a refused row takes several statements. A run that must fail needs only enough to show what is wrong.
@@ -107,7 +153,7 @@ std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
   Pool& pool = transaction_->pool();
   show_progress("matching", count_rows(all_runs(file_.partitions)));
   for (std::size_t worker = 0; worker < pool.size(); ++worker) {
-    Match request{plan_, file_.traits};
+    Match request{.plan = plan_, .traits = file_.traits, .lost_ids = lost_ids_};
     for (std::size_t partition = worker; partition < stored.size(); partition += pool.size()) {
       request.records.push_back(file_.partitions[partition]);
       request.stored.push_back(stored[partition]);
@@ -119,10 +165,22 @@ std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
   return results;
 }
 
-void Merge::match() {
+void Merge::collect_matches() {
+  matched_ = {};
+  report_->workers.clear();
   for (const Matched& result : match_in_all_workers(table_.partitions)) {
     report_->workers.push_back({transaction_->pool().pid(report_->workers.size()), result.counts});
     matched_.add(result, plan_);
+  }
+}
+
+void Merge::match() {
+  collect_matches();
+  if (looks_up_in_itself(plan_) && !plan_.rules.replays() && !matched_.changes.deletes.empty()) {
+    avoid_ids_lost_by(*this);  // Only the match has shown which rows the look-ups must not find.
+    normalise();
+    table_ = select_again();
+    collect_matches();
   }
   const bool adds_nulls =
       matched_.inserts_null_keys || (matched_.counts.inserts > 0 && has_unguarded_null_scope(plan_));

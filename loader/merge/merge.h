@@ -10,6 +10,7 @@
 
 namespace upsert {
 
+class Merge;
 class Reviewer;
 
 /// The source of a merge's incoming rows: a load's files, or one section of a changes file.
@@ -35,9 +36,10 @@ class Feed {
 
 /// How the run's other merges affect this merge.
 struct OtherMerges {
-  bool has_children = false;   ///< A later merge's table refers to this merge's table.
-  bool may_cascade = false;    ///< Another merge's deletes may cascade into other tables.
-  bool takes_its_ids = false;  ///< Another merge looks up ids in this merge's table.
+  bool has_children = false;          ///< A later merge's table refers to this merge's table.
+  bool may_cascade = false;           ///< Another merge's deletes may cascade into other tables.
+  bool takes_its_ids = false;         ///< Another merge looks up ids in this merge's table.
+  std::vector<const Merge*> earlier;  ///< They must outlive this merge.
 };
 
 /// Call `split_and_select`, `match`, `write` until nothing is unwritten, and `verify`, in that order. The accessors
@@ -45,7 +47,7 @@ struct OtherMerges {
 class Merge {
  public:
   /// Counts and sizes go into `report`. `report` and `transaction` must outlive the merge.
-  Merge(Transaction& transaction, Plan plan, LoadReport& report, OtherMerges others, Limit max_rejects = {});
+  Merge(Transaction& transaction, Plan plan, LoadReport& report, const OtherMerges& others, Limit max_rejects = {});
 
   /// Partitions the feed's rows and the table's, both at once.
   void split_and_select(Feed& feed);
@@ -84,8 +86,11 @@ class Merge {
  private:
   void show_progress(std::string_view doing, std::optional<std::uint64_t> total);
   std::uint64_t max_traced_refusals() const;
+  void avoid_ids_lost_by(const Merge& other);
+  void normalise();
   Selected select_again();
   std::vector<Matched> match_in_all_workers(const Partitions& stored);
+  void collect_matches();
   void write_shared(const Changes& changes, std::size_t writers);
   void discard_partitions();
 
@@ -100,6 +105,8 @@ class Merge {
   bool interfered_with_;  ///< Another merge's deletes may cascade into this table.
   bool ids_are_taken_;
   Proof proof_;
+  LostIds lost_ids_;
+  Split unconverted_;  ///< What the feed gave, if the server must convert it.
   Split file_;
   Selected table_;
   Matched matched_;

@@ -44,10 +44,13 @@ void Transaction::run(const RunOptions& options, const Needs& needs, const Conte
       transaction.reset(new Transaction(options, needs, retry, context, report));
       body(*transaction);
     } catch (const RetryableError& error) {
-      if (transaction) retry.seconds_waited += transaction->pool().seconds_waited();
+      if (transaction) {
+        retry.seconds_waited += transaction->pool().seconds_waited();
+        retry.table_ids = transaction->retry_.table_ids;
+      }
       bool& taken = error.policy() == RetryPolicy::LockOutWriters ? retry.lock_out_writers : retry.constraints_at_once;
-      // Reordering needs no retry limit, because a job has only so many orders to try.
-      if (error.policy() == RetryPolicy::ReorderLoads || !std::exchange(taken, true)) {
+      // Planning anew needs no limit, because a job has only so many orders to try and names to resolve.
+      if (error.policy() == RetryPolicy::PlanAnew || !std::exchange(taken, true)) {
         report = fresh;
         continue;
       }
@@ -62,40 +65,65 @@ void Transaction::run(const RunOptions& options, const Needs& needs, const Conte
 Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, const Context& context,
                          Report& report)
     : options_(&options),
-      retry_(retry),
+      retry_(std::move(retry)),
       context_(&context),
       report_(&report),
       resources_(Resources::choose(options, needs.input_bytes, describe_database(options.database).many_writers)) {
   if (options.writers > 1 && !describe_database(options.database).many_writers) {
     throw Failure(ErrorKind::Setup, "`writers` needs PostgreSQL: SQLite has one writer at a time"_msg);
   }
-  if (options.intent != Intent::Read && !retry.lock_out_writers) writers_ = options.writers;
+  if (options.intent != Intent::Read && !retry_.lock_out_writers) writers_ = options.writers;
 
   pool_.emplace(context.worker_path, resources_.workers,
                 Budget::share(resources_.memory, resources_.workers, needs.input_bytes));
   connection_ = {.url = options.database,
                  .intent = options.intent,
                  .create = needs.creates,
-                 .wait_seconds = std::max(options.wait_seconds - retry.seconds_waited, 0.0),
+                 .wait_seconds = std::max(options.wait_seconds - retry_.seconds_waited, 0.0),
                  .batch_rows = options.batch_size,
                  .cache_bytes = pool_->budget().cache};
   for (std::size_t writer = 0; writer < writers_; ++writer) pool_->send(writer, Connect{connection_});
 }
 
+std::string Transaction::resolve(const std::string& name) const {
+  const auto known = retry_.table_ids.find(name);
+  return known == retry_.table_ids.end() ? name : known->second;
+}
+
+std::optional<Table> Transaction::describe(const std::string& name) {
+  std::optional<Table> table = ask(Describe{resolve(name)});
+  const Table& first = first_found_.try_emplace(name, table ? Table{table->id, table->name} : Table()).first->second;
+  // The run's records must name a table such that a later run finds it, whatever this one's SQL does to the path.
+  if (table && table->id == first.id) table->name = first.name;
+  return table;
+}
+
+void Transaction::confirm_names() {
+  if (!describe_database(options_->database).many_writers) return;  // The one lock covers every table.
+  const std::size_t known = retry_.table_ids.size();
+  for (const auto& [name, first] : first_found_) {
+    const std::optional<Table> now = ask(Describe{resolve(name)});
+    if (now && now->id != first.id) retry_.table_ids.try_emplace(name, now->id);
+  }
+  if (retry_.table_ids.size() == known) return;
+  throw RetryableError(RetryPolicy::PlanAnew, internal_error("a name stands for another table now"));
+}
+
 std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<TableToLock>& wanted) {
   ExpectTables expected;
-  for (const TableToLock& each : wanted) expected.names.push_back(each.name);
+  for (const TableToLock& each : wanted) expected.names.push_back(resolve(each.name));
   pool_->send(kHolder, std::move(expected));
   std::vector<std::optional<Table>> tables;
   std::vector<TableLock> locks;
   for (const TableToLock& each : wanted) {
     const std::optional<Table>& table =
-        tables.emplace_back(each.may_be_missing ? ask(Describe{each.name}) : describe_existing(each.name));
+        tables.emplace_back(each.may_be_missing ? describe(each.name) : describe_existing(each.name));
     if (table) locks.push_back({table->id, each.lock(*table)});
   }
   begin(std::move(locks));
+  report_->locked = Report::Clock::now();
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (tables[i] || !ask(Describe{wanted[i].name})) continue;
+    if (tables[i] || !describe(wanted[i].name)) continue;
     // The table appeared after the locks were chosen, so this run holds no lock on it.
     throw RetryableError(
         RetryPolicy::LockOutWriters,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,7 +29,7 @@ class Transaction final : public PlanningContext {
 
   /// Calls `body` with a new transaction, which `body` must begin and finish. After a RetryableError, `body` is called
   /// again with a fresh transaction and report. That happens if other writers interfere, if a deferred constraint fails
-  /// without naming its row, or if a job's loads need another order. A failure is recorded in `report`, not thrown.
+  /// without naming its row, or if the run must be planned anew. A failure is recorded in `report`, not thrown.
   static void run(const RunOptions& options, const Needs& needs, const Context& context, Report& report,
                   const std::function<void(Transaction&)>& body);
 
@@ -45,7 +46,7 @@ class Transaction final : public PlanningContext {
     return pool_->call(kHolder, std::move(request));
   }
 
-  std::optional<Table> describe(const std::string& name) override { return ask(Describe{name}); }
+  std::optional<Table> describe(const std::string& name) override;
   Table define(const Define& request) override { return ask(request); }
   std::vector<std::string> sample(const Sample& request) override { return ask(request); }
 
@@ -58,6 +59,9 @@ class Transaction final : public PlanningContext {
   /// Begins the transaction and locks the tables. Returns their descriptions from just before the lock, with an empty
   /// entry for a missing table. Throws a Failure if a table is missing without `may_be_missing`.
   std::vector<std::optional<Table>> lock_and_begin(const std::vector<TableToLock>& wanted);
+  /// Call it after SQL that may have changed the search path. If a name that has been described now stands for another
+  /// table, the run starts over, and takes the name for that table from the first lock on.
+  void confirm_names();
   /// Whether this table was there when the transaction began.
   bool table_existed(const std::string& table_id) const;
   /// Whether other database clients may write to this table during the transaction.
@@ -79,12 +83,14 @@ class Transaction final : public PlanningContext {
   struct RetrySettings {
     bool lock_out_writers = false;
     bool constraints_at_once = false;
-    double seconds_waited = 0;  ///< Summed over earlier attempts.
+    double seconds_waited = 0;                     ///< Summed over earlier attempts.
+    std::map<std::string, std::string> table_ids;  ///< For the names whose meaning the user's SQL changes.
   };
 
   Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, const Context& context,
               Report& report);
 
+  std::string resolve(const std::string& name) const;
   void begin(std::vector<TableLock> locks);
   void commit(std::size_t writer, const std::string& token);
   CommitOutcome ask_outcome(const std::string& token) const;
@@ -98,8 +104,9 @@ class Transaction final : public PlanningContext {
   ConnectionSettings connection_;
   std::size_t writers_ = 1;
   std::vector<TableLock> locks_;
-  bool is_spent_ = false;            ///< The pool has thrown, and can take no more requests.
-  std::vector<std::string> tokens_;  ///< For each writer, the token with which to ask whether it committed.
+  std::map<std::string, Table> first_found_;  ///< For each described name, the id and name of its table, if any.
+  bool is_spent_ = false;                     ///< The pool has thrown, and can take no more requests.
+  std::vector<std::string> tokens_;           ///< For each writer, the token with which to ask whether it committed.
 };
 
 /// Creates a report and calls `work` to fill it in, under the context's cancellation and the options' deadline. An

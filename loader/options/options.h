@@ -195,6 +195,7 @@ struct Replay {
   bool skip_conflicts = false;
   bool cascade = false;
   bool other_database = false;
+  std::vector<std::string> not_compared;  ///< The columns whose values an undo does not check.
 };
 
 }  // namespace upsert

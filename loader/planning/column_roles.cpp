@@ -32,11 +32,20 @@ void require_order(const Column& column, std::string_view flag) {
                                               in_quotes(column.name), column.declared));
 }
 
+/// SQL joins a version to the next by comparing text, so its end takes the spelling of the column of starts. Only a
+/// column of another type, or one that holds numbers where the other holds text, keeps its own.
+PlanColumn spelt_like(PlanColumn end, const PlanColumn& start) {
+  TimeForm& form = end.column.type.time_form;
+  const TimeForm& model = start.type().time_form;
+  if (end.type().type == start.type().type && (!form.has_clock || form.count == model.count)) form = model;
+  return end;
+}
+
 class RoleAssigner {
  public:
-  RoleAssigner(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
-               const Value& started, const ColumnOracle& oracle)
-      : options_(&options), oracle_(&oracle), names_(table), started_(started), claims_(table.columns.size()) {
+  RoleAssigner(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key, const Value& now,
+               const ColumnOracle& oracle)
+      : options_(&options), oracle_(&oracle), names_(table), now_(now), claims_(table.columns.size()) {
     for (const Column& column : table.columns) roles_.columns.push_back({column, {.compared = true, .updated = true}});
     for (const std::size_t column : key) claims_[column].emplace_back("`key`"_msg);
   }
@@ -63,7 +72,7 @@ class RoleAssigner {
     }
     for (const std::string& name : options_->stamps) {
       PlanColumn& column = roles_.columns[claim(name, "`stamp`"_msg, {})];
-      column.constant = start_for(column, "`stamp`"_msg);
+      column.constant = stamp(column, "`stamp`"_msg);
       column.role.compared = false;
     }
     if (options_->file_column) {
@@ -112,18 +121,9 @@ class RoleAssigner {
     return convert_option_value(column.column, *options_, *oracle_, cell, flag);
   }
 
-  std::string start_for(const PlanColumn& column, std::string_view flag) const {
-    return start_for(column, flag, column.type());
-  }
-
-  /// The run's start, no finer than both `column` and a column of the `other` type can hold it.
-  std::string start_for(const PlanColumn& column, std::string_view flag, const ColumnType& other) const {
-    const Value today{Value::Kind::Date, day_of(Zone(options_->zone_of_columns()).wall_time({started_.number, 0}))};
-    Value now = started_;
-    // Extra digits would not match the format of the column's stored times.
-    now.number -= now.number % std::max(column.type().time_form.resolution(), other.time_form.resolution());
-    const bool is_day = column.type().type == Type::Date || other.type == Type::Date;
-    return convert(column, {Cell::Kind::Time, to_text(is_day ? today : now)}, flag);
+  std::string stamp(PlanColumn& column, std::string_view flag) const {
+    column.gets_run_time = true;
+    return run_time_for(column.column, column.type(), now_, *options_, *oracle_, flag);
   }
 
   void assign_soft_delete(std::size_t index) {
@@ -133,7 +133,7 @@ class RoleAssigner {
     column.constant =
         is_flag ? convert(column, {Cell::Kind::Number, "0"}, "`soft-delete`"_msg) : encode_cell(Value::null());
     roles_.soft_delete = {index, is_flag ? convert(column, {Cell::Kind::Number, "1"}, "`soft-delete`"_msg)
-                                         : start_for(column, "`soft-delete`"_msg)};
+                                         : stamp(column, "`soft-delete`"_msg)};
   }
 
   void assign_history(const HistoryColumns& names) {
@@ -142,8 +142,8 @@ class RoleAssigner {
     PlanColumn& from = roles_.columns[history.from];
     PlanColumn& to = roles_.columns[history.to];
     from.role = to.role = {};
-    from.constant = time_of_load(from, to);
-    history.closed_at = time_of_load(to, from);
+    from.constant = time_of_load(from, spelt_like(to, from));
+    history.closed_at = time_of_load(spelt_like(to, from), from);
     to.scoped = true;
     to.constant = options_->history_end ? convert(to, {Cell::Kind::Bare, *options_->history_end}, "`history-end`"_msg)
                                         : encode_cell(Value::null());
@@ -167,7 +167,7 @@ class RoleAssigner {
   /// A version must end exactly where the next starts, so the `other` of the two columns counts too.
   std::string time_of_load(const PlanColumn& column, const PlanColumn& other) const {
     require_order(column.column, "`history`"_msg);
-    if (!options_->as_of) return start_for(column, "`history`"_msg, other.type());
+    if (!options_->as_of) return run_time_for(column.column, other.type(), now_, *options_, *oracle_, "`history`"_msg);
     std::string time = convert(column, {Cell::Kind::Bare, *options_->as_of}, "`as-of`"_msg);
     if (!decode_cell(time).has_content()) throw Failure(ErrorKind::Setup, "`as-of` needs a time"_msg);
     return time;
@@ -183,7 +183,7 @@ class RoleAssigner {
   const LoadOptions* options_;
   const ColumnOracle* oracle_;
   ColumnNames names_;
-  Value started_;
+  Value now_;
   std::vector<std::vector<std::string_view>> claims_;
   ColumnRoles roles_;
 };
@@ -191,8 +191,8 @@ class RoleAssigner {
 }  // namespace
 
 ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
-                         const Value& started, const ColumnOracle& oracle) {
-  return RoleAssigner(table, options, key, started, oracle).assign();
+                         const Value& now, const ColumnOracle& oracle) {
+  return RoleAssigner(table, options, key, now, oracle).assign();
 }
 
 std::string convert_option_value(const Column& column, const LoadOptions& options, const ColumnOracle& oracle,
@@ -203,6 +203,20 @@ std::string convert_option_value(const Column& column, const LoadOptions& option
   const Problem& problem = converter.problem();
   throw Failure(ErrorKind::Setup, fmt::format("{}: column {}: {}", option, in_quotes(column.name), problem.message),
                 problem.hint);
+}
+
+std::string run_time_for(Column column, const ColumnType& other, const Value& now, const LoadOptions& options,
+                         const ColumnOracle& oracle, std::string_view option) {
+  constexpr int kMicrosecondDigits = 6;
+  TimeForm& form = column.type.time_form;
+  // A column's first time sets its spelling, which must not depend on whether the clock happens to end in 0.
+  if (!form.digits) form.digits = kMicrosecondDigits;
+  const Value today{Value::Kind::Date, day_of(Zone(options.zone_of_columns()).wall_time({now.number, 0}))};
+  Value time = now;
+  // Extra digits would not match the format of the column's stored times.
+  time.number -= time.number % std::max(form.resolution(), other.time_form.resolution());
+  const bool is_day = column.type.type == Type::Date || other.type == Type::Date;
+  return convert_option_value(column, options, oracle, {Cell::Kind::Time, to_text(is_day ? today : time)}, option);
 }
 
 Bound bound_of(const Condition& condition, const Column& column, const LoadOptions& options, const ColumnOracle& oracle,

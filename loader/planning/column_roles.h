@@ -18,14 +18,19 @@ struct ColumnRoles {
   std::optional<Versioning> history;
 };
 
-/// `started` is the run's start. Throws a Failure if a flag names no column, does not suit its column, or contradicts
+/// `now` is the run's time. Throws a Failure if a flag names no column, does not suit its column, or contradicts
 /// another.
 ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
-                         const Value& started, const ColumnOracle& oracle);
+                         const Value& now, const ColumnOracle& oracle);
 
 /// Converts a `condition` of `option` for `column`. Throws a Failure if it does not suit the column.
 Bound bound_of(const Condition& condition, const Column& column, const LoadOptions& options, const ColumnOracle& oracle,
                std::string_view option);
+
+/// The encoded cell that `column` stores for the run's time, `now`. It is no finer than a column of the `other` type
+/// can hold.
+std::string run_time_for(Column column, const ColumnType& other, const Value& now, const LoadOptions& options,
+                         const ColumnOracle& oracle, std::string_view option);
 
 /// The names of the columns to which a flag gives a value.
 std::vector<std::string> columns_filled_by_flags(const LoadOptions& options);

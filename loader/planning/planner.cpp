@@ -52,7 +52,7 @@ class Planner {
             .timezone = options_->zone_of_columns(),
             .addresses_are_stable = table_.plain};
     ColumnRoles roles =
-        assign_roles(table_, *options_, key_.columns, context_->report().started_instant(), result_.oracle);
+        assign_roles(table_, *options_, key_.columns, instant_of(context_->report().locked), result_.oracle);
     for (const auto& [column, source] : id_sources) roles.columns[column].id_source = source;
     plan.tests = plan_cell_tests(*options_, table_, roles.columns, result_.oracle);
     plan.conditions = options_->conditions();

@@ -21,12 +21,31 @@ using Names = std::vector<std::string>;
 
 constexpr std::array<std::string_view, 4> kIdentityNames{"key", "shared-key", "values", "none"};
 
+std::string_view type_json(Type type) {
+  const auto* known = std::ranges::find(kTypeNames, type, &Named<Type>::second);
+  return known == kTypeNames.end() ? "text" : known->first;
+}
+
+Type type_from(const json::value& name) {
+  const auto* known = std::ranges::find(kTypeNames, std::string_view(name.as_string()), &Named<Type>::first);
+  if (known == kTypeNames.end()) throw std::invalid_argument("a column has an unknown type");
+  return known->second;
+}
+
+/// The elements of the list `name`, which is left out if it is empty.
+json::array list_from(const json::value& entry, std::string_view name) {
+  const json::value* list = entry.as_object().if_contains(name);
+  return list != nullptr ? list->as_array() : json::array();
+}
+
+std::string text_from(const json::value& entry, std::string_view name) {
+  return std::string(entry.at(name).as_string());
+}
+
 json::object made_json(const SchemaChange& made) {
   json::array columns;
   for (const NewColumn& column : made.definition.columns) {
-    const auto* type = std::ranges::find(kTypeNames, column.type.type, &Named<Type>::second);
-    json::object entry{
-        {"name", column.name}, {"type", type == kTypeNames.end() ? "text" : type->first}, {"bits", column.type.bits}};
+    json::object entry{{"name", column.name}, {"type", type_json(column.type.type)}, {"bits", column.type.bits}};
     if (column.type.precision) entry["digits"] = *column.type.precision;
     columns.emplace_back(std::move(entry));
   }
@@ -37,11 +56,8 @@ json::object made_json(const SchemaChange& made) {
 SchemaChange made_from(const json::value& made, const std::string& table) {
   SchemaChange change{made.at("table").as_bool(), {table, {}, json::value_to<Names>(made.at("unique"))}};
   for (const json::value& entry : made.at("columns").as_array()) {
-    const auto* type =
-        std::ranges::find(kTypeNames, std::string_view(entry.at("type").as_string()), &Named<Type>::first);
-    if (type == kTypeNames.end()) throw std::invalid_argument("a new column has an unknown type");
-    NewColumn column{std::string(entry.at("name").as_string()),
-                     {.type = type->second, .bits = entry.at("bits").to_number<int>()}};
+    NewColumn column{text_from(entry, "name"),
+                     {.type = type_from(entry.at("type")), .bits = entry.at("bits").to_number<int>()}};
     if (const json::value* digits = entry.as_object().if_contains("digits")) {
       column.type.precision = digits->to_number<int>();
     }
@@ -91,6 +107,13 @@ json::object section_json(const Section& section) {
                          {"to", history->to},
                          {"end", history->end ? json::value(*history->end) : json::value()}};
   }
+  for (const auto& [column, type, value, is_updated] : section.times) {
+    append_to(object["times"],
+              {{"column", column}, {"type", type_json(type)}, {"value", value}, {"updated", is_updated}});
+  }
+  for (const auto& [column, table, id] : section.look_ups) {
+    append_to(object["look_ups"], {{"column", column}, {"table", table}, {"id", id}});
+  }
   if (!section.unsure.empty()) object["unsure"] = json::value_from(section.unsure);
   if (!section.made.definition.columns.empty()) object["made"] = made_json(section.made);
   return object;
@@ -136,21 +159,23 @@ Section section_from(const json::value& entry, std::int64_t version) {
     section.scope.emplace_back(
         part.key(), part.value().is_null() ? std::nullopt : std::optional<std::string>(part.value().as_string()));
   }
-  if (const json::value* bounds = entry.as_object().if_contains("bounds")) {
-    for (const Names& parts : json::value_to<std::vector<Names>>(*bounds)) {
-      section.bounds.push_back({parts.at(0), parse_condition("a" + parts.at(1)).value().comparison, parts.at(2)});
-    }
+  for (const json::value& bound : list_from(entry, "bounds")) {
+    const auto parts = json::value_to<Names>(bound);
+    section.bounds.push_back({parts.at(0), parse_condition("a" + parts.at(1)).value().comparison, parts.at(2)});
   }
-  if (const json::value* conditions = entry.as_object().if_contains("conditions")) {
-    section.conditions = json::value_to<Names>(*conditions);
+  section.conditions = json::value_to<Names>(json::value(list_from(entry, "conditions")));
+  section.unsure = json::value_to<Names>(json::value(list_from(entry, "unsure")));
+  for (const json::value& time : list_from(entry, "times")) {
+    section.times.push_back({text_from(time, "column"), type_from(time.at("type")), text_from(time, "value"),
+                             time.at("updated").as_bool()});
+  }
+  for (const json::value& look_up : list_from(entry, "look_ups")) {
+    section.look_ups.push_back({text_from(look_up, "column"), text_from(look_up, "table"), text_from(look_up, "id")});
   }
   if (const json::value* history = entry.as_object().if_contains("history")) {
     section.history = {json::value_to<std::string>(history->at("from")),
                        json::value_to<std::string>(history->at("to"))};
     if (!history->at("end").is_null()) section.history->end = history->at("end").as_string();
-  }
-  if (const json::value* unsure = entry.as_object().if_contains("unsure")) {
-    section.unsure = json::value_to<Names>(*unsure);
   }
   if (const json::value* made = entry.as_object().if_contains("made")) section.made = made_from(*made, section.table);
   return section;

@@ -32,6 +32,21 @@ struct SectionHistory {
   std::optional<std::string> end;  ///< What `to` holds in a current version.
 };
 
+/// A column to which a preview gave its own time. An apply puts its time in place of that.
+struct SectionTime {
+  std::string column;
+  Type type = Type::Text;  ///< As the load read the column.
+  std::string value;
+  bool is_updated = true;  ///< If not, only inserts get the time.
+};
+
+/// A column that holds ids of another table, which the load looked up.
+struct SectionLookUp {
+  std::string column;
+  std::string table;
+  std::string id;
+};
+
 /// One load's changes, which are the next `changes` lines.
 struct Section {
   std::string table;
@@ -46,6 +61,8 @@ struct Section {
   std::vector<Condition> bounds;        ///< The rest of the scope, with its values in their stored form.
   std::vector<std::string> conditions;  ///< As in a Plan.
   std::optional<SectionHistory> history;
+  std::vector<SectionTime> times;
+  std::vector<SectionLookUp> look_ups;
   std::string timezone;
   bool cascade = false;
   SchemaChange made;

@@ -177,7 +177,7 @@ struct LogTable::LoggedLoad {
 };
 
 LogTable::LogTable(Transaction& transaction, std::string name)
-    : transaction_(&transaction), name_(std::move(name)), table_(transaction.ask(Describe{name_})) {}
+    : transaction_(&transaction), name_(std::move(name)), table_(transaction.describe(name_)) {}
 
 bool LogTable::has_version_2_columns() const {
   const ColumnNames names(*table_);
@@ -322,7 +322,7 @@ bool LogTable::scope_has_rows(const Plan& plan) const {
 void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& counts) {
   Report& report = transaction_->report();
   report.stop_clock();
-  std::vector<LogValue> values{{"started", Type::Instant, to_text(report.started_instant())},
+  std::vector<LogValue> values{{"started", Type::Instant, to_text(instant_of(report.started))},
                                {"table_name", Type::Text, plan.table.name},
                                {"files", Type::Text, joined(delivery, &DeliveredFile::name)},
                                {"sha256", Type::Text, joined(delivery, &DeliveredFile::sha256)}};

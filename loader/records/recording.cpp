@@ -36,6 +36,15 @@ std::optional<std::string> text_of_constant(const PlanColumn& column) {
   return value.is_null() ? std::nullopt : std::optional(to_text(value));
 }
 
+/// The table's identifying key, if the plan starts with its columns.
+KeyChoice leading_key(const Plan& plan) {
+  KeyChoice key = identifying_key(plan.table);
+  for (std::size_t i = 0; i < key.columns.size(); ++i) {
+    if (plan.find_column(plan.table.columns[key.columns[i]].name) != i) return {};
+  }
+  return key;
+}
+
 /// Skips the sorted `rows` whose key is less than `key`, and returns whether `row` then has that key.
 bool advance_to(MergeReader& rows, const Row*& row, std::string_view key) {
   while (row != nullptr && row->key < key) row = rows.next();
@@ -44,16 +53,21 @@ bool advance_to(MergeReader& rows, const Row*& row, std::string_view key) {
 
 }  // namespace
 
-Recording::Recording(Transaction& transaction, const Merge& merge)
+Recording::Recording(Transaction& transaction, const Merge& merge, Plan plan, Presences presence)
     : transaction_(&transaction),
       merge_(&merge),
-      plan_(merge.plan()),
-      presence_(merge.traits().presence),
+      plan_(std::move(plan)),
+      presence_(std::move(presence)),
       // If another load stores the ids of this one's new rows, an apply must give those rows the same ids.
       reads_back_(transaction.options().intent == Intent::Commit ||
                   (transaction.options().intent == Intent::DryRun && merge.ids_are_taken())) {
   plan_.may_look_up &= plan_.key_is_indexed;
   plan_.group_size = 0;
+  for (std::size_t i = 0; i < presence_.size() && merge.ids_are_taken() && !appends(); ++i) {
+    // An update names its row's id too, so that an apply which skips it can skip what refers to it.
+    if (presence_[i] == Presence::Never && plan_.table.is_unique_alone(plan_.columns[i].column))
+      presence_[i] = Presence::Sometimes;
+  }
   for (const Column& column : plan_.table.columns) {
     if (column.generated || plan_.find_column(column.name)) continue;
     plan_.columns.push_back({.column = column, .is_filled = false});
@@ -67,11 +81,11 @@ Recording::Recording(Transaction& transaction, const Merge& merge)
     throw RetryableError(RetryPolicy::LockOutWriters,
                          Failure(ErrorKind::NotReady, "the inserted rows must be read back"));
   }
-  if (appends()) appended_key_ = identifying_key(plan_.table);
+  if (appends()) appended_key_ = leading_key(plan_);
   const bool gives_key =
       !appended_key_.columns.empty() && std::ranges::all_of(std::span(presence_).first(appended_key_.columns.size()),
                                                             [](Presence each) { return each == Presence::Always; });
-  const bool lacks_key = appends() ? !gives_key : plan_.keyless && !plan_.soft_delete;
+  const bool lacks_key = appends() ? !gives_key : plan_.keyless;
   if (reads_back_ && can_read_ && lacks_key && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
     remember_existing_rows();
   }
@@ -116,7 +130,7 @@ void Recording::complete() {
     return;
   } else if (!plan_.keyless) {
     changes_.inserts = with_stored_values(changes_.inserts, find_by_key(changes_.inserts));
-    if (!plan_.table.plain && !plan_.multiple_matches) {
+    if (!plan_.table.plain && !plan_.multiple_matches && !plan_.history) {
       changes_.updates = with_stored_values(changes_.updates, find_by_key(changes_.updates));
     }
   } else if (const std::optional<SpoolRuns> added = find_added_rows()) {
@@ -153,8 +167,8 @@ SpoolRuns Recording::find_by_key(const SpoolRuns& written) {
   return all_runs(transaction_->ask(Select{plan_, count_rows(written), keys.finish()}).value().partitions);
 }
 
-/// Returns the rows that are new since `remember_existing_rows`, or nullopt if that was not called. Also returns
-/// nullopt if their count differs from the inserts, which means that a trigger has added or edited other rows.
+/// Returns the rows that are new or altered since `remember_existing_rows`, or nullopt if that was not called. Also
+/// returns nullopt if they are more than the load wrote, which means that a trigger has added or edited other rows.
 std::optional<SpoolRuns> Recording::find_added_rows() {
   if (!above_old_ids_ && !old_rows_) return std::nullopt;
   const Columns all = first_columns(plan_.columns.size());
@@ -171,7 +185,9 @@ std::optional<SpoolRuns> Recording::find_added_rows() {
     }
   }
   SpoolRuns runs = added.finish();
-  return count_rows(runs) == count_rows(changes_.inserts) ? std::optional(std::move(runs)) : std::nullopt;
+  return count_rows(runs) == count_rows(changes_.inserts) + count_rows(changes_.updates)
+             ? std::optional(std::move(runs))
+             : std::nullopt;
 }
 
 /// Gives each of the `written` changes the values of a `stored` row that has its key.
@@ -259,10 +275,15 @@ bool Recording::is_unsure(const PlanColumn& column) const {
   return !plan_.table.plain && !is_read_back && (is_bookkeeping || column.column.trigger_use == TriggerUse::Fills);
 }
 
+bool Recording::is_timed_anew(const PlanColumn& column) const {
+  return column.gets_run_time && transaction_->options().intent != Intent::Commit;
+}
+
 Recording::Columns Recording::always_named() const {
   Columns columns;
   for (std::size_t i = plan_.key_size; i < plan_.columns.size(); ++i) {
-    if (presence_[i] == Presence::Always && !is_unsure(plan_.columns[i])) columns.push_back(i);
+    if (presence_[i] == Presence::Always && !is_unsure(plan_.columns[i]) && !is_timed_anew(plan_.columns[i]))
+      columns.push_back(i);
   }
   return columns;
 }
@@ -282,6 +303,13 @@ Section Recording::section() const {
     const PlanColumn& column = plan_.columns[i];
     (i < plan_.key_size ? section.key : section.columns).push_back(column.name());
     if (i >= plan_.key_size && is_unsure(column)) section.unsure.push_back(column.name());
+    if (is_timed_anew(column)) {
+      const std::string& time = plan_.is_mark_column(i) ? plan_.soft_delete.value().mark : column.constant;
+      section.times.push_back({column.name(), column.type().type, to_text(decode_cell(time)), column.role.updated});
+    }
+    if (const std::optional<IdSource>& source = column.id_source) {
+      section.look_ups.push_back({column.name(), source->table.name, source->id.name});
+    }
     if (plan_.has_stated_scope(i)) section.scope.emplace_back(column.name(), text_of_constant(column));
     for (const Bound& bound : column.bounds) {
       section.bounds.push_back({column.name(), bound.comparison, to_text(decode_cell(bound.cell))});

@@ -18,7 +18,10 @@ namespace upsert {
 class Recording {
  public:
   /// Call it after the match and before the writes. The arguments must outlive the recording.
-  Recording(Transaction& transaction, const Merge& merge);
+  Recording(Transaction& transaction, const Merge& merge)
+      : Recording(transaction, merge, merge.plan(), merge.traits().presence) {}
+  /// Records the merge's changes as those of a load by `plan`, which has the merge's columns.
+  Recording(Transaction& transaction, const Merge& merge, Plan plan, Presences presence);
 
   /// Call it once all the run's writes are done.
   void complete();
@@ -37,6 +40,8 @@ class Recording {
   bool appends() const { return plan_.rules.appends(); }
   bool leaves_values_to_table() const;
   bool is_unsure(const PlanColumn& column) const;
+  /// Whether an apply will give the column another time than the one that is recorded.
+  bool is_timed_anew(const PlanColumn& column) const;
   void remember_existing_rows();
   SpoolRuns scan(const Plan& plan);
   SpoolRuns find_by_key(const SpoolRuns& written);

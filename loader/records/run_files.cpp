@@ -85,28 +85,17 @@ const File& RunFiles::add_rejects(const std::string& path) {
   return rejects_.emplace_back(path, OutputFile::kOwnerOnly).file();
 }
 
-void RunFiles::write_changes_to(const File& file, Transaction& transaction) const {
-  if (carried_out_ == nullptr) {
-    write_changes(file, transaction, recorded_);
-    return;
-  }
-  std::vector<char> buffer(std::size_t{256} << 10U);
-  for (std::uint64_t offset = 0, count = 0; (count = carried_out_->read_at(offset, buffer)) > 0; offset += count) {
-    file.write({buffer.data(), count});
-  }
-}
-
 void RunFiles::publish_changes(Transaction& transaction) {
   Report& report = transaction.report();
   if (options_->changes_descriptor) {
     const File open(::fcntl(*options_->changes_descriptor, F_DUPFD_CLOEXEC, 0), "the preview's file");
     open.clear();  // An earlier attempt may have written to it.
-    write_changes_to(open, transaction);
+    write_changes(open, transaction, recorded_);
   }
   if (options_->changes) {
     std::string path = new_changes_path(report, 1);
     OutputFile output(path, OutputFile::kOwnerOnly);
-    write_changes_to(output.file(), transaction);
+    write_changes(output.file(), transaction, recorded_);
     for (int attempt = 2; !output.publish_as_new(path); ++attempt) {
       if (!is_folder(*options_->changes)) throw changes_file_exists(*options_->changes);
       path = new_changes_path(report, attempt);

@@ -26,8 +26,6 @@ class RunFiles {
   void preview(const Merge& merge) const;
   /// Adds a finished load to the changes file. The objects that `load` points to must live until `publish_changes`.
   void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
-  /// Makes the run's changes file a copy of `changes`, the file being applied, which must live until `publish_changes`.
-  void record_as(const File& changes) { carried_out_ = &changes; }
   /// Opens a rejects file, which replaces `path` at `publish_rejects`. This object owns the file.
   const File& add_rejects(const std::string& path);
 
@@ -41,7 +39,6 @@ class RunFiles {
 
  private:
   std::string new_changes_path(const Report& report, int attempt) const;
-  void write_changes_to(const File& file, Transaction& transaction) const;
   void withdraw_changes();
 
   const RunOptions* options_;
@@ -49,7 +46,6 @@ class RunFiles {
   bool paths_are_sound_ = false;
   std::deque<OutputFile> rejects_;
   std::vector<RecordedLoad> recorded_;
-  const File* carried_out_ = nullptr;
   std::string published_changes_;
 };
 

@@ -75,14 +75,14 @@ void Report::spell_options(const OptionSpelling& spelling) {
 
 void Report::stop_clock() { seconds = std::max(0.0, std::chrono::duration<double>(Clock::now() - started).count()); }
 
-Value Report::started_instant() const {
-  const auto micros = std::chrono::floor<std::chrono::microseconds>(started).time_since_epoch().count();
+Value instant_of(Report::Clock::time_point time) {
+  const auto micros = std::chrono::floor<std::chrono::microseconds>(time).time_since_epoch().count();
   return {Value::Kind::Instant, micros - kUnixDaysBeforeEpoch * kMicrosPerDay};
 }
 
 std::string Report::started_text() const {
   Bytes text;
-  append_timestamp(text, started_instant().number / kMicrosPerSecond * kMicrosPerSecond, "Z");
+  append_timestamp(text, instant_of(started).number / kMicrosPerSecond * kMicrosPerSecond, "Z");
   text.data()[text.view().find(' ')] = 'T';
   return std::string(text.view());
 }

@@ -76,6 +76,8 @@ struct Report {
   Status status = Status::Failed;
   std::optional<ErrorKind> error;  ///< Empty if the run succeeded.
   Clock::time_point started = Clock::now();
+  /// When the run got its locks. History and stamps take this time, so that it follows that of the run before.
+  Clock::time_point locked = started;
   double seconds = 0;
   std::string database;
   std::vector<LoadReport> loads;
@@ -96,9 +98,10 @@ struct Report {
 
   /// `2026-05-02T02:00:03Z`
   std::string started_text() const;
-  /// The start as a Value of kind Instant.
-  Value started_instant() const;
 };
+
+/// `time` as a Value of kind Instant.
+Value instant_of(Report::Clock::time_point time);
 
 /// The exit status that the docs give for a run that ends with `error`. The JSON report holds it too.
 int exit_status(std::optional<ErrorKind> error);

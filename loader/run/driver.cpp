@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 
@@ -24,15 +25,16 @@ class Attempt {
   void run() {
     outputs_->start_afresh();
     const std::vector<ScheduledLoad> schedule = lock();
-    hooks_->run_before(*transaction_);
+    const Hooks hooks = work_->has_input() ? *hooks_ : hooks_->passed_over(transaction_->report().notices);
+    hooks.run_before(*transaction_);
     GuardRefusals refusals;
     for (const ScheduledLoad& each : schedule) refusals.check([&] { for_load(each, [&] { merge(each); }); });
     refusals.throw_if_any();
-    work_->finish_reading(*transaction_, *outputs_);
+    work_->finish_reading(*transaction_);
     for (std::size_t i = schedule.size(); i-- > 0;) for_load(schedule[i], [&] { tables_[i]->write_waiting_changes(); });
     for (std::size_t i = 0; i < schedule.size(); ++i) for_load(schedule[i], [&] { tables_[i]->merge().verify(); });
     read_back();  // Before the user's SQL, whose writes are not the load's.
-    hooks_->run_after(*transaction_);
+    hooks.run_after(*transaction_);
     record();
     transaction_->finish([this] { outputs_->publish_rejects(); });
     renew_statistics();
@@ -74,8 +76,7 @@ class Attempt {
     if (scheduled.cycle.empty() || !merge.references_were_refused()) return;
     if (!scheduled.is_last_resort) {
       failed_starts_->insert(scheduled.load);
-      throw RetryableError(RetryPolicy::ReorderLoads,
-                           Failure(ErrorKind::Internal, "the loads must go in another order"));
+      throw RetryableError(RetryPolicy::PlanAnew, Failure(ErrorKind::Internal, "the loads must go in another order"));
     }
     transaction_->report().notices.push_back(fmt::format(
         "tables {} refer to each other in a cycle, and a foreign key refuses rows whichever is loaded first; "
@@ -117,6 +118,12 @@ class Attempt {
 };
 
 }  // namespace
+
+std::vector<const Merge*> merges_of(const TableRuns& runs) {
+  std::vector<const Merge*> merges(runs.size());
+  std::ranges::transform(runs, merges.begin(), [](const auto& run) { return &run->merge(); });
+  return merges;
+}
 
 Report drive(Work& work, const RunOptions& options, const Context& context) {
   RunFiles outputs(options, context);

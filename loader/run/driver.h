@@ -32,6 +32,7 @@ class TableRun {
 };
 
 using TableRuns = std::vector<std::unique_ptr<TableRun>>;
+std::vector<const Merge*> merges_of(const TableRuns& runs);
 
 /// What a run is to do. `acquire` and `needs` are called once, and the other members for each attempt.
 class Work {
@@ -53,13 +54,15 @@ class Work {
   /// The order in which to merge those tables. The arguments are as for `order_loads`.
   virtual std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
                                               const std::set<std::size_t>& failed_starts) const = 0;
+  /// After `schedule`: whether any table has something to read. If none has, the user's SQL is not run.
+  virtual bool has_input() const = 0;
   /// The name that the user has given one of the report's loads. Empty if it has none.
   virtual std::string name_of_load(std::size_t /*load*/) const { return {}; }
   /// Plans one table's merge. The `earlier` tables have already run.
   virtual std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
                                          const TableRuns& earlier) = 0;
   /// Called when every table has run, before the waiting changes are written.
-  virtual void finish_reading(Transaction& /*transaction*/, RunFiles& /*outputs*/) {}
+  virtual void finish_reading(Transaction& /*transaction*/) {}
 };
 
 /// Runs `work`. The report holds the outcome: nothing is thrown, and no worker or temporary file is left.

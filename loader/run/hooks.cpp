@@ -35,8 +35,18 @@ Hooks::Hooks(const RunOptions& options, std::vector<std::string>& notices) {
   }
 }
 
+Hooks Hooks::passed_over(Notices& notices) const {
+  for (const std::vector<Hook>* hooks : {&before_, &after_, &checks_}) {
+    if (hooks->empty()) continue;
+    notices.push_back({"sql-not-run"_code, fmt::format("there is nothing to read, so {} was not run",
+                                                       option_named(hooks->front().option))});
+  }
+  return {};
+}
+
 void Hooks::run_before(Transaction& transaction) const {
   for (const Hook& hook : before_) run(transaction, hook, StatementUse::Effect);
+  if (has_before()) transaction.confirm_names();
 }
 
 void Hooks::run_after(Transaction& transaction) const {

@@ -16,11 +16,16 @@ class Hooks {
 
   bool has_before() const { return !before_.empty(); }
 
+  /// The hooks of a run that has nothing to read, which are none. It says so in `notices`.
+  Hooks passed_over(Notices& notices) const;
+
   void run_before(Transaction& transaction) const;
   /// Runs the statements that follow the merges, and then the checks. A check that returns rows throws a Guard failure.
   void run_after(Transaction& transaction) const;
 
  private:
+  Hooks() = default;
+
   struct Hook {
     std::string_view option;
     std::string sql;

@@ -77,6 +77,7 @@ class JobWork final : public Work {
   /// Leaves out the loads that have no file to read.
   std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
                                       const std::set<std::size_t>& failed_starts) const override {
+    check_own_sources(tables);
     choices_.clear();
     std::vector<std::optional<Table>> busy(tables.size());
     for (std::size_t i = 0; i < tables.size(); ++i) {
@@ -98,6 +99,12 @@ class JobWork final : public Work {
     return order;
   }
 
+  bool has_input() const override {
+    return std::ranges::any_of(choices_, [](const LoadInput::Choice& each) {
+      return !each.parts.empty() && std::ranges::any_of(each.delivery.files, &DeliveredFile::is_loaded);
+    });
+  }
+
   std::string name_of_load(std::size_t load) const override { return job_->loads[load].name; }
 
   std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
@@ -108,10 +115,10 @@ class JobWork final : public Work {
     const auto takes_ids = [&](const LoadOptions& other) { return &other != &options && !other.look_ups.empty(); };
     const std::vector<Column>& models = inputs_[scheduled.load].models();
     if (!models.empty()) transaction.ask(UseModels{models});
-    auto load =
-        std::make_unique<Load>(transaction, options, files.parts, transaction.report().loads[scheduled.load],
-                               OtherMerges{scheduled.has_children, std::ranges::any_of(job_->loads, cascades),
-                                           scheduled.has_children && std::ranges::any_of(job_->loads, takes_ids)});
+    auto load = std::make_unique<Load>(
+        transaction, options, files.parts, transaction.report().loads[scheduled.load],
+        OtherMerges{scheduled.has_children, std::ranges::any_of(job_->loads, cascades),
+                    scheduled.has_children && std::ranges::any_of(job_->loads, takes_ids), merges_of(earlier)});
     if (!models.empty()) transaction.ask(UseModels{});
     if (job_->run.intent == Intent::Read) note_unwritten_ids(options, earlier, transaction.report().notices);
     for (const auto& other : earlier) check_disjoint(other->merge().plan(), load->merge().plan());
@@ -120,6 +127,26 @@ class JobWork final : public Work {
   }
 
  private:
+  /// A source database is read before the run writes anything, so the run's own tables would arrive stale.
+  void check_own_sources(std::span<const std::optional<Table>> tables) const {
+    if (std::ranges::none_of(job_->loads, [](const LoadOptions& load) { return load.from_db.has_value(); })) return;
+    const DatabaseIdentity target = transaction_->ask(Identify{});
+    for (const LoadInput& input : inputs_) {
+      const std::optional<SourceOrigin>& origin = input.origin();
+      if (!origin || !origin->database.is_same_as(target)) continue;
+      const std::string& name = input.parts().front().name();
+      const auto is_source = [&](const std::optional<Table>& table) { return table && table->id == origin->table_id; };
+      if (std::ranges::any_of(tables, is_source)) {
+        throw setup_error("source-is-loaded"_code,
+                          fmt::format("`from-table`: this run loads {}, and would read it as it was before"_msg, name),
+                          "read it in a second run");
+      }
+      if (!origin->may_read_other_tables) continue;
+      transaction_->report().notices.push_back(
+          {"source-read-before-run"_code, name + " sees the database as it was before this run"});
+    }
+  }
+
   const LoadInput& open_input(const LoadOptions& load, const Context& context, Inputs& inputs, Report& report) {
     try {
       return inputs_.emplace_back(load, job_->run, context, inputs, report);

@@ -4,7 +4,6 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
-#include "loader/records/log_table.h"
 #include "loader/records/rejects.h"
 #include "loader/reports/report.h"
 #include "loader/run/guards.h"
@@ -13,11 +12,11 @@
 namespace upsert {
 
 Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-           OtherMerges others)
+           const OtherMerges& others)
     : Load(transaction, options, parts, report, others, plan_load(transaction, options, parts)) {}
 
 Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-           OtherMerges others, PlannedLoad planned)
+           const OtherMerges& others, PlannedLoad planned)
     : transaction_(&transaction),
       options_(&options),
       report_(&report),
@@ -30,9 +29,6 @@ Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const
 void Load::identify_files(std::span<const Part> parts, Delivery delivery) {
   delivery_ = std::move(delivery);
   gives_column_ = folders_that_count(merge_.plan().table, *options_, parts);
-  if (const std::optional<std::string>& log = transaction_->options().log_table; log && options_->rules().appends()) {
-    LogTable(*transaction_, *log).pass_over_logged(merge_.plan(), delivery_, gives_column_);
-  }
   feed_.pass_over(delivery_);
 }
 
@@ -51,6 +47,11 @@ void Load::write_waiting_changes() {
 
 void Load::review_match() const {
   note_differing_repeats();
+  const RunOptions& run = transaction_->options();
+  if (options_->history && !options_->as_of && run.intent != Intent::Commit && run.records_changes()) {
+    transaction_->report().notices.push_back(
+        {"history-keeps-preview-time"_code, "if this preview is applied, its versions keep the time of the preview"});
+  }
   if (merge_.trimmed_cells() > 0) {
     transaction_->report().notices.push_back(
         fmt::format("outer spaces were trimmed from {}; `keep-spaces` would keep them"_msg,

@@ -15,10 +15,9 @@ class Load final : public TableRun {
  public:
   /// Plans the load. The transaction, options, parts and report must outlive this object.
   Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-       OtherMerges others = {});
+       const OtherMerges& others = {});
 
-  /// Call it before `run`. `delivery` identifies the parts for the log table, and says which of them to pass over. An
-  /// append also passes over the files that the log already holds, which makes it safe to run again.
+  /// Call it before `run`. `delivery` identifies the parts for the log table, and says which of them to pass over.
   void identify_files(std::span<const Part> parts, Delivery delivery);
 
   void run() override;
@@ -29,7 +28,7 @@ class Load final : public TableRun {
 
  private:
   Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-       OtherMerges others, PlannedLoad planned);
+       const OtherMerges& others, PlannedLoad planned);
 
   void review_match() const;
   void write(const std::vector<Operation>& operations);

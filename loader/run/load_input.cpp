@@ -62,6 +62,7 @@ LoadInput::LoadInput(const LoadOptions& options, const RunOptions& run, const Co
     SourceCopy copy = copy_source_database(options, run, context, report.notices);
     parts_.push_back(std::move(copy.part));
     models_ = std::move(copy.models);
+    origin_ = std::move(copy.origin);
   } else {
     open_files(inputs, context, report.notices);
   }
@@ -174,7 +175,8 @@ Delivery LoadInput::whole_delivery() const {
 
 LoadInput::Choice LoadInput::choose(Transaction& transaction, const std::optional<Table>& table) const {
   Choice choice{parts_, whole_delivery()};
-  if (!options_->once || choice.delivery.files.empty()) return choice;
+  const bool consults_log = options_->once || (options_->rules().appends() && run_->log_table);
+  if (!consults_log || choice.delivery.files.empty()) return choice;
   const std::optional<Plan> scope = plan_scope(transaction, *options_, table);
   if (scope) {
     LogTable(transaction, run_->log_table.value())
@@ -186,7 +188,7 @@ LoadInput::Choice LoadInput::choose(Transaction& transaction, const std::optiona
                   Problem{"the log table changed while the files were fetched, and this one is needed after all",
                           "run the load again", without_version(file.name)});
   }
-  return scope ? choose_new(transaction, std::move(choice.delivery), *scope) : choice;
+  return scope && options_->once ? choose_new(transaction, std::move(choice.delivery), *scope) : choice;
 }
 
 LoadInput::Choice LoadInput::choose_new(Transaction& transaction, Delivery delivery, const Plan& scope) const {

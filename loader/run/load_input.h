@@ -8,6 +8,7 @@
 
 #include "loader/merge/delivery.h"
 #include "loader/merge/transaction.h"
+#include "loader/run/source_database.h"
 #include "sources/source.h"
 
 namespace upsert {
@@ -23,13 +24,17 @@ class LoadInput {
   /// As in a SourceCopy.
   const std::vector<Column>& models() const { return models_; }
 
+  /// Empty unless the rows come from a database.
+  const std::optional<SourceOrigin>& origin() const { return origin_; }
+
   /// What one attempt is to load.
   struct Choice {
     std::vector<Part> parts;  ///< Empty if the load has nothing to do.
     /// Starts with one file for each of `parts`. Any others are there only so that the log learns their versions.
     Delivery delivery;
   };
-  /// Call it under the lock. `table` is empty if the load is yet to create it.
+  /// Call it under the lock. `table` is empty if the load is yet to create it. An append passes over the files that
+  /// the log holds, which makes it safe to run again.
   Choice choose(Transaction& transaction, const std::optional<Table>& table) const;
 
  private:
@@ -47,6 +52,7 @@ class LoadInput {
   const RunOptions* run_;
   std::vector<Part> parts_;
   std::vector<Column> models_;
+  std::optional<SourceOrigin> origin_;
   std::vector<DeliveredFile> identities_;  ///< One for each part.
   std::vector<DeliveredFile> unfetched_;   ///< Remote files that the log holds in their present version.
 };

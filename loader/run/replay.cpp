@@ -28,10 +28,11 @@ using enum Operation;
 class SectionReplay final : public TableRun {
  public:
   SectionReplay(Transaction& transaction, const Replay& replay, ChangesReader& reader, const Section& section,
-                ReplayPlan plan, LoadReport& report, OtherMerges others)
+                ReplayPlan plan, SchemaChange made, LoadReport& report, const OtherMerges& others)
       : transaction_(&transaction),
         replay_(&replay),
         section_(&section),
+        made_(std::move(made)),
         has_children_(others.has_children),
         feed_(reader, section, replay.direction, replay.file, plan),
         merge_(transaction, std::move(plan.plan), report, others) {}
@@ -40,6 +41,10 @@ class SectionReplay final : public TableRun {
   // the parent gets its deleted rows back first, and its other changes are undone last.
   void run() override {
     match();
+    if (transaction_->options().records_changes()) {
+      recording_.emplace(*transaction_, merge_, plan_as_load(merge_.plan(), *section_),
+                         feed_.presence_in_load(merge_.plan(), merge_.traits().presence));
+    }
     write(has_children_ && replay_->direction == Direction::Undo ? std::vector{Insert} : merge_.immediate_operations());
   }
 
@@ -49,8 +54,11 @@ class SectionReplay final : public TableRun {
     write({Delete, Update});
   }
 
-  /// Nothing to record: the run's changes file is a copy of its input, and a replay has no rejects.
-  void record(RunFiles& /*outputs*/) override {}
+  void record(RunFiles& outputs) override {
+    if (!recording_) return;
+    recording_->complete();
+    outputs.record({&*recording_, &made_, may_cascade(), section_->delivery});
+  }
 
   Merge& merge() override { return merge_; }
   const Delivery& delivery() const override { return section_->delivery; }
@@ -71,13 +79,38 @@ class SectionReplay final : public TableRun {
     for (const Finding& conflict : conflicts.first) {
       transaction_->report().notices.push_back("skipped: " + describe(conflict));
     }
+    review_unknown_values();
+  }
+
+  bool may_cascade() const { return replay_->cascade || (section_->cascade && replay_->direction == Direction::Apply); }
+
+  void review_unknown_values() const {
+    if (feed_.unknown_columns().empty() || merge_.unwritten().rows() == 0) return;
+    std::vector<std::string> names;
+    std::vector<OptionValue> flags;
+    for (const std::size_t column : feed_.unknown_columns()) {
+      flags.push_back({"no-compare", names.emplace_back(merge_.plan().columns[column].name())});
+    }
+    const std::string unknown = fmt::format("what a default, a trigger or the time of the apply gives {} of table {}",
+                                            list_of_names(names), in_quotes(section_->table));
+    if (replay_->direction == Direction::Undo) {
+      throw Failure(ErrorKind::Guard, "unknown-values"_code,
+                    fmt::format("this file does not know {}, so an undo could not see a later edit", unknown),
+                    {"if the apply recorded its changes, undo that file",
+                     offer_together(flags, "or give {}, which loses any such edit")});
+    }
+    if (replay_->run.records_changes()) return;
+    transaction_->report().notices.push_back(
+        {"undo-will-refuse"_code,
+         fmt::format(
+             "an undo from this file will be refused, because it does not know {}; an apply's `changes` records that"_msg,
+             unknown)});
   }
 
   void write(const std::vector<Operation>& operations) {
-    const bool may_cascade = replay_->cascade || (section_->cascade && replay_->direction == Direction::Apply);
     if (std::ranges::count(operations, Delete) > 0) {
       check_deletes_can_be_undone(*transaction_, merge_);
-      check_cascades(*transaction_, merge_, may_cascade, merge_.report());
+      check_cascades(*transaction_, merge_, may_cascade(), merge_.report());
     }
     merge_.write(operations);
     if (!merge_.bad_rows().empty()) throw_bad_rows(transaction_->pool().spool(), merge_, feed_);
@@ -133,9 +166,11 @@ class SectionReplay final : public TableRun {
   Transaction* transaction_;
   const Replay* replay_;
   const Section* section_;
+  SchemaChange made_;
   bool has_children_;
   ReplayFeed feed_;
   Merge merge_;
+  std::optional<Recording> recording_;  ///< Only in a run that records its changes.
 };
 
 class ReplayWork final : public Work {
@@ -173,31 +208,38 @@ class ReplayWork final : public Work {
   /// The sections are in the order in which their loads ran, and the file can only be read in that order.
   std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
                                       const std::set<std::size_t>& /*failed_starts*/) const override {
+    require_columns_to_overlook(tables);
     std::vector<ScheduledLoad> schedule(tables.size());
     for (std::size_t i = 0; i < tables.size(); ++i) schedule[i] = {i, has_later_children(tables, i)};
     return schedule;
   }
 
+  bool has_input() const override {
+    return std::ranges::any_of(reader_->sections(),
+                               [](const Section& each) { return each.changes > 0 || !each.delivery.files.empty(); });
+  }
+
   std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
                                  const TableRuns& earlier) override {
     const Section& section = reader_->sections()[scheduled.load];
+    SchemaChange made;
     ReplayPlan plan =
-        plan_replay(transaction, provide_table(transaction, section), reader_->header(), section, replay_->direction);
+        plan_replay(transaction, provide_table(transaction, section, made), reader_->header(), section, *replay_);
     refuse_to_append_again(transaction, section, plan.plan);
     const bool may_cascade =
         !earlier.empty() && (replay_->cascade || std::ranges::any_of(reader_->sections(), &Section::cascade));
-    return std::make_unique<SectionReplay>(transaction, *replay_, *reader_, section, std::move(plan),
-                                           transaction.report().loads[scheduled.load],
-                                           OtherMerges{scheduled.has_children, may_cascade});
+    return std::make_unique<SectionReplay>(
+        transaction, *replay_, *reader_, section, std::move(plan), std::move(made),
+        transaction.report().loads[scheduled.load],
+        OtherMerges{.has_children = scheduled.has_children, .may_cascade = may_cascade, .earlier = merges_of(earlier)});
   }
 
-  void finish_reading(Transaction& transaction, RunFiles& outputs) override {
+  void finish_reading(Transaction& transaction) override {
     reader_->expect_end();
     if (replay_->direction == Direction::Undo && std::ranges::none_of(reader_->sections(), &Section::changes)) {
       transaction.report().notices.push_back(replay_->file + ": it records no changes, so there is nothing to undo");
     }
     part_->check_unchanged(*file_);
-    outputs.record_as(*file_);
   }
 
  private:
@@ -233,15 +275,24 @@ class ReplayWork final : public Work {
   }
 
   /// Creates the table or columns that the previewed load would have created, unless they exist by now.
-  Table provide_table(Transaction& transaction, const Section& section) const {
+  Table provide_table(Transaction& transaction, const Section& section, SchemaChange& made) const {
     if (!makes_schema(section)) return transaction.describe_existing(section.table);
     const std::optional<Table> table = transaction.describe(section.table);
-    SchemaChange missing{!table, section.made.definition};
-    if (!table) return change_schema(transaction, missing);
+    made = {!table, section.made.definition};
+    if (!table) return change_schema(transaction, made);
     const ColumnNames names(*table);
-    std::erase_if(missing.definition.columns,
+    std::erase_if(made.definition.columns,
                   [&](const NewColumn& column) { return names.find(column.name).has_value(); });
-    return missing.definition.columns.empty() ? *table : change_schema(transaction, missing);
+    return made.definition.columns.empty() ? *table : change_schema(transaction, made);
+  }
+
+  void require_columns_to_overlook(std::span<const std::optional<Table>> tables) const {
+    for (const std::string& name : replay_->not_compared) {
+      const auto has_it = [&](const std::optional<Table>& table) { return table && ColumnNames(*table).find(name); };
+      if (std::ranges::any_of(tables, has_it)) continue;
+      throw setup_error("no-column"_code,
+                        fmt::format("`no-compare`: no table of this file has a column {}"_msg, in_quotes(name)));
+    }
   }
 
   /// The table's rows cannot show that an append has been done since its preview, but the log table can.

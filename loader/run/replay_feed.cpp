@@ -11,17 +11,53 @@ const RecordedChange& ReplayFeed::next_change(const Plan& plan) {
   RecordedChange& change = reader_->next();
   recorded_deletes_ |= change.operation == Operation::Delete;
   if (change.before == change.after) reader_->refuse("the line changes nothing");
-  if (direction_ == Direction::Undo) std::swap(change.before, change.after);
   const std::span<const Value> known = change.before.empty() ? change.after : change.before;
   if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent)) {
     reader_->refuse("the line lacks part of its key");
   }
-  if (change.before.empty()) return change;
-  for (std::size_t i = 0; i < unrecorded_.size() && change.after.empty(); ++i) {
-    if (change.before[i].is_absent()) change.before[i] = decode_cell(unrecorded_[i]);
-  }
-  for (const std::size_t column : unchecked_) change.before[column] = {};
+  for (std::size_t i = plan.key_size; i < change.after.size(); ++i) settle_cell(plan, i, change);
+  if (direction_ == Direction::Undo) std::swap(change.before, change.after);
   return change;
+}
+
+/// Puts in the change's `after` what an apply writes, or what an undo expects to find.
+void ReplayFeed::settle_cell(const Plan& plan, std::size_t column, RecordedChange& change) {
+  const RecordedColumn& recorded = columns_[column];
+  Value& after = change.after[column];
+  const bool inserts = change.before.empty();
+  const bool is_timed = is_previewed_time(recorded, after, inserts);
+  const bool is_written = inserts || is_timed || after != change.before[column];
+  const bool is_unknown = is_timed || (inserts ? recorded.doubts_inserts : recorded.doubts_updates) ||
+                          (inserts && after.is_absent() && recorded.unrecorded.empty());
+  if (is_unknown && is_written && !recorded.is_overlooked) unknown_columns_.insert(column);
+  if (!inserts && !after.is_absent()) is_in_updates_[column] = true;
+
+  if (direction_ == Direction::Apply) {
+    if (is_timed) after = decode_cell(plan.columns[column].constant);
+  } else if (is_unknown || recorded.is_overlooked) {
+    after = {};
+    if (!is_written) change.before[column] = {};
+  } else if (inserts && after.is_absent()) {
+    after = decode_cell(recorded.unrecorded);
+  }
+}
+
+bool ReplayFeed::is_previewed_time(const RecordedColumn& column, const Value& value, bool inserts) {
+  if (!column.previewed_time || !value.has_content() || !(inserts || column.previewed_time->is_updated)) return false;
+  text_.clear();
+  append_text(text_, value);
+  return text_.view() == column.previewed_time->value;
+}
+
+// An insert's line also names the columns that are known to be NULL, so only its defaults tell what the load gave.
+Presences ReplayFeed::presence_in_load(const Plan& plan, Presences in_inserts) const {
+  for (std::size_t i = 0; i < plan.columns.size(); ++i) {
+    const PlanColumn& column = plan.columns[i];
+    const bool is_given = is_in_updates_[i] || (column.column.has_default && in_inserts[i] != Presence::Never);
+    in_inserts[i] = is_given ? Presence::Sometimes : Presence::Never;
+    if (i < plan.key_size || std::ranges::count(section_->always, column.name()) > 0) in_inserts[i] = Presence::Always;
+  }
+  return in_inserts;
 }
 
 // A delete that leaves a row behind is a soft one. Undoing it is a plain update.

@@ -1,6 +1,8 @@
 // The Feed that reads one section of a changes file.
 #pragma once
 
+#include <set>
+
 #include "loader/merge/merge.h"
 #include "loader/records/changes_reader.h"
 #include "loader/run/replay_plan.h"
@@ -12,32 +14,35 @@ class ReplayFeed final : public Feed {
   /// `reader` must be at the start of `section` when `split` is called. Both must outlive the feed.
   ReplayFeed(ChangesReader& reader, const Section& section, Direction direction, std::string file,
              const ReplayPlan& plan)
-      : reader_(&reader),
-        section_(&section),
-        direction_(direction),
-        file_(std::move(file)),
-        unchecked_(plan.unchecked),
-        unrecorded_(plan.unrecorded) {}
+      : reader_(&reader), section_(&section), direction_(direction), file_(std::move(file)), columns_(plan.columns) {}
 
   Split split(const Plan& plan, Pool& pool, const OnProgress& on_progress) override;
   std::uint64_t records() const override { return section_->changes; }
   Problem locate(std::optional<std::uint64_t> record, Problem problem) const override;
 
-  /// After the split: whether the section has a delete.
+  // These three are valid after the split.
   bool recorded_deletes() const { return recorded_deletes_; }
+  /// The columns in which an undo would delete or overwrite a value that the file does not know.
+  const std::set<std::size_t>& unknown_columns() const { return unknown_columns_; }
+  /// How many of the records had a value for each column, in the load that the section stands for.
+  Presences presence_in_load(const Plan& plan, Presences in_inserts) const;
 
  private:
   /// The next change, with `before` and `after` swapped in an undo.
   const RecordedChange& next_change(const Plan& plan);
 
+  void settle_cell(const Plan& plan, std::size_t column, RecordedChange& change);
+  bool is_previewed_time(const RecordedColumn& column, const Value& value, bool inserts);
   RowKind kind_of(const RecordedChange& change) const;
 
   ChangesReader* reader_;
   const Section* section_;
   Direction direction_;
   std::string file_;
-  std::vector<std::size_t> unchecked_;
-  std::vector<std::string> unrecorded_;
+  std::vector<RecordedColumn> columns_;
+  std::set<std::size_t> unknown_columns_;
+  std::vector<bool> is_in_updates_ = std::vector<bool>(columns_.size());
+  Bytes text_;
   bool recorded_deletes_ = false;
 };
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/text.h"
 #include "core/rows/row.h"
 #include "core/values/conversion.h"
 #include "loader/planning/column_names.h"
+#include "loader/planning/column_roles.h"
 #include "loader/planning/key_choice.h"
 #include "loader/planning/readings.h"
 
@@ -51,14 +53,14 @@ std::string scope_constant(const Column& column, const std::optional<std::string
                 fmt::format("the scope of column {}: {}", in_quotes(column.name), converter.problem().message));
 }
 
+std::size_t place_in(const Plan& plan, const ColumnNames& names, const std::string& name) {
+  if (const auto place = plan.find_column(plan.table.columns[names.require(name, kNamer)].name)) return *place;
+  throw Failure(ErrorKind::BadFile, fmt::format("the changes file does not list column {}", in_quotes(name)));
+}
+
 /// Confines `plan` to the section's scope, and tells it of the section's history.
 void plan_scope(Plan& plan, const ColumnNames& names, const Section& section) {
-  const auto place_of = [&](const std::string& name) {
-    const std::optional<std::size_t> place = plan.find_column(plan.table.columns[names.require(name, kNamer)].name);
-    if (!place)
-      throw Failure(ErrorKind::BadFile, fmt::format("the changes file does not list column {}", in_quotes(name)));
-    return *place;
-  };
+  const auto place_of = [&](const std::string& name) { return place_in(plan, names, name); };
   for (const auto& [name, value] : section.scope) {
     PlanColumn& column = plan.columns[place_of(name)];
     column.scoped = true;
@@ -114,40 +116,92 @@ Plan plan_section(const Table& table, const Section& section, bool all_columns) 
     if (place < plan.key_size && column.type().type == Type::Untyped) plan.may_look_up = false;
   }
   plan_scope(plan, names, section);
+  for (const SectionLookUp& look_up : section.look_ups) {
+    plan.columns[place_in(plan, names, look_up.column)].id_source =
+        IdSource{.table = {.name = look_up.table}, .id = {.name = look_up.id}};
+  }
   if (plan.columns.empty()) throw Failure(ErrorKind::BadFile, "the changes file names no columns");
   return plan;
 }
 
-/// Works out what an inserted row holds, until someone edits it, in each column that its line leaves out.
-void expect_defaults(Transaction& transaction, const ChangesHeader& header, const Section& section,
-                     ReplayPlan& replay) {
+/// What an inserted row holds, until someone edits it, in a column that its line leaves out: see RecordedColumn.
+/// `is_listed` is false for a column that was added since the load.
+std::string unrecorded_value(const Table& table, const Column& column, const std::string& constant_default,
+                             bool is_listed) {
+  const bool may_be_anything = table.hides_defaults || column.trigger_use != TriggerUse::None ||
+                               (column.has_default && constant_default.empty());
+  if (!may_be_anything || !is_listed) return constant_default.empty() ? encode_cell(Value::null()) : constant_default;
+  const auto is_this_column = [&](std::size_t index) { return table.columns[index].name == column.name; };
+  const bool is_generated_id = column.is_id || std::ranges::any_of(table.primary_key, is_this_column);
+  return is_generated_id ? encode_cell({}) : std::string();
+}
+
+/// Works out how far the section's lines can be trusted in each column outside the key.
+void judge_columns(Transaction& transaction, const ChangesHeader& header, const Section& section, ReplayPlan& replay) {
   Plan& plan = replay.plan;
   const ColumnNames names(plan.table);
   const std::vector<std::size_t> listed = columns_named(names, section.columns);
-  for (PlanColumn& planned : plan.columns) {
-    const Column& column = planned.column;
-    std::string& expected = replay.unrecorded.emplace_back();
-    if (replay.unrecorded.size() <= plan.key_size || column.generated) continue;
-    if (column.has_default) {
-      expected = transaction.ask(Sample{{.table = plan.table, .columns = {{column}}}, SampleKind::Default}).front();
-    }
-    // Version 1 lists neither a column that was added since, nor one that the load left to the table.
+  for (std::size_t i = plan.key_size; i < plan.columns.size(); ++i) {
+    const Column& column = plan.columns[i].column;
+    RecordedColumn& recorded = replay.columns[i];
+    recorded.unrecorded = encode_cell({});
+    if (column.generated) continue;
+    std::string constant;
+    if (column.has_default)
+      constant = transaction.ask(Sample{{.table = plan.table, .columns = {{column}}}, SampleKind::Default}).front();
     const bool is_listed = std::ranges::count(listed, names.find(column.name)) > 0;
-    const bool may_be_anything =
-        plan.table.hides_defaults || column.trigger_use != TriggerUse::None || (column.has_default && expected.empty());
-    if (!is_listed) planned.null_counts_as = expected;
-    if (may_be_anything && (is_listed || header.version == 1 || column.trigger_use == TriggerUse::Renews)) {
-      expected.clear();
-    } else if (expected.empty()) {
-      expected = encode_cell(Value::null());
+    const bool is_renewed = column.trigger_use == TriggerUse::Renews;
+    if (!is_listed) plan.columns[i].null_counts_as = constant;
+    // Version 1 lists neither a column that was added since, nor one that the load left to the table, and its loads did
+    // not read their rows back.
+    const std::string unrecorded = unrecorded_value(plan.table, column, constant, is_listed || header.version == 1);
+    if (!unrecorded.empty() || header.is_preview || header.version > 1) recorded.unrecorded = unrecorded;
+    recorded.doubts_updates =
+        is_renewed || (column.trigger_use == TriggerUse::Fills && std::ranges::count(section.unsure, column.name) > 0);
+    recorded.doubts_inserts = recorded.doubts_updates && header.is_preview;
+    // The undo of a later load renews such a column too.
+    recorded.is_overlooked = is_renewed && !(header.is_preview && is_listed);
+  }
+}
+
+/// Notes the preview's times. An apply spells its own as the load would.
+void plan_times(Transaction& transaction, const Section& section, Direction direction, ReplayPlan& replay) {
+  Table table = replay.plan.table;
+  const ColumnNames names(replay.plan.table);
+  for (const SectionTime& time : section.times) {
+    const std::size_t place = place_in(replay.plan, names, time.column);
+    replay.columns[place].previewed_time = time;
+    if (direction == Direction::Undo) continue;
+    const std::array index{names.require(time.column, kNamer)};
+    Column& column = table.columns[index.front()];
+    if (time.type != Type::Text) read_as(column, time.type);
+    follow_stored_spellings(transaction, table, index, {});
+    PlanColumn& planned = replay.plan.columns[place];
+    planned.gets_run_time = true;
+    planned.role.updated = time.is_updated;
+    planned.constant = run_time_for(column, column.type, instant_of(transaction.report().locked),
+                                    {.timezone = section.timezone}, search_columns(transaction, table), kNamer);
+  }
+}
+
+void overlook(const std::vector<std::string>& wanted, ReplayPlan& replay) {
+  const ColumnNames names(replay.plan.table);
+  for (const std::string& name : wanted) {
+    const std::optional<std::size_t> column = names.find(name);
+    const auto place = column ? replay.plan.find_column(replay.plan.table.columns[*column].name) : std::nullopt;
+    if (!place) continue;
+    if (*place < replay.plan.key_size) {
+      throw setup_error("conflicting-options"_code,
+                        fmt::format("`no-compare`: the undo finds its rows by column {}"_msg, in_quotes(name)));
     }
+    replay.columns[*place].is_overlooked = true;
   }
 }
 
 }  // namespace
 
 ReplayPlan plan_replay(Transaction& transaction, Table table, const ChangesHeader& header, const Section& section,
-                       Direction direction) {
+                       const Replay& replay) {
   const ColumnNames names(table);
   std::vector<std::size_t> searched = columns_named(names, section.key);
   for (const auto& [name, value] : section.scope) searched.push_back(names.require(name, kNamer));
@@ -156,17 +210,28 @@ ReplayPlan plan_replay(Transaction& transaction, Table table, const ChangesHeade
     std::ranges::copy(columns_named(names, {section.history->from, section.history->to}), std::back_inserter(searched));
   follow_stored_spellings(transaction, table, searched, {});
 
-  ReplayPlan replay{plan_section(table, section, direction == Direction::Undo)};
+  const bool undoes = replay.direction == Direction::Undo;
+  ReplayPlan planned{plan_section(table, section, undoes || replay.run.records_changes())};
+  planned.columns.resize(planned.plan.columns.size());
   // An append may be applied beside any number of equal rows, as in a log.
-  replay.plan.counts_equal_rows =
-      !section.history && (section.identity != Identity::None || (section.is_counted && direction == Direction::Undo));
-  if (direction == Direction::Apply) return replay;
-  expect_defaults(transaction, header, section, replay);
-  for (std::size_t i = replay.plan.key_size; i < replay.plan.columns.size(); ++i) {
-    const Column& column = replay.plan.columns[i].column;
-    if (column.trigger_use == TriggerUse::Renews || std::ranges::count(section.unsure, column.name) > 0) {
-      replay.unchecked.push_back(i);
-    }
+  planned.plan.counts_equal_rows =
+      !section.history && (section.identity != Identity::None || (section.is_counted && undoes));
+  judge_columns(transaction, header, section, planned);
+  plan_times(transaction, section, replay.direction, planned);
+  overlook(replay.not_compared, planned);
+  return planned;
+}
+
+Plan plan_as_load(Plan replay, const Section& section) {
+  replay.rules = {section.appends ? Pairing::None : Pairing::ByKey};
+  replay.key_size = section.appends ? 0 : section.key.size();
+  replay.keyless = section.identity == Identity::Values;
+  replay.multiple_matches = section.identity == Identity::SharedKey;
+  replay.may_look_up &= !section.appends;
+  if (replay.history) {
+    PlanColumn& end = replay.columns[replay.history->to];
+    end.scoped = true;
+    replay.history->closed_at = end.constant;
   }
   return replay;
 }

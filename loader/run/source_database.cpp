@@ -49,6 +49,7 @@ class SourceCopier {
 
   void read(Transaction& transaction) {
     plan_ = {.table = begin(transaction)};
+    origin_ = {transaction.ask(Identify{}), query_ ? "" : plan_.table.id, query_ || plan_.table.hides_defaults};
     plan_.table.address.clear();
     std::vector<std::string> names;
     names.reserve(plan_.table.columns.size());
@@ -65,6 +66,7 @@ class SourceCopier {
     file_.write_at(sizeof(typed::FrameHead::Encoded), typed::encode_fields(fields()).view());
   }
 
+  const SourceOrigin& origin() const { return origin_; }
   bool may_lack_rows() const { return plan_.table.hides_rows; }
   std::shared_ptr<const File> file() const { return std::make_shared<File>(file_.duplicate(name_)); }
 
@@ -131,6 +133,7 @@ class SourceCopier {
   std::string name_;
   bool makes_columns_;
   std::optional<UserStatement> query_;
+  SourceOrigin origin_;
   Plan plan_;
   std::vector<ValueCensus> censuses_;  ///< For each of the plan's columns.
   File file_ = File::temporary();
@@ -162,7 +165,9 @@ SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, 
   if (copier.may_lack_rows())
     notices.push_back({"hidden-rows"_code, "row security may hide some of its rows", {}, name});
   const bool is_same_dialect = source.dialect == describe_database(run.database).dialect;
-  return {{{name}, {source.path, copier.file()}}, is_same_dialect ? copier.models() : std::vector<Column>()};
+  return {{{name}, {source.path, copier.file()}},
+          is_same_dialect ? copier.models() : std::vector<Column>(),
+          copier.origin()};
 }
 
 }  // namespace upsert

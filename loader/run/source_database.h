@@ -12,11 +12,19 @@
 
 namespace upsert {
 
+/// Where the rows were read.
+struct SourceOrigin {
+  DatabaseIdentity database;
+  std::string table_id;                ///< Empty for a query.
+  bool may_read_other_tables = false;  ///< As a query or a view does.
+};
+
 struct SourceCopy {
   Part part;
   /// For a load that may make columns: how the source declares its own, under the names that the load gives them.
   /// Empty unless the target is of the same dialect.
   std::vector<Column> models;
+  SourceOrigin origin;
 };
 
 /// Throws a Failure that names the option at fault.

@@ -77,7 +77,8 @@ TEST_P(History, AVersionEndsWhereTheNextStartsThoughOneColumnIsCoarser) {
                     "insert into t values (1, 'a', '{}', null)",
                     since, since == "date" ? "2020-01-01" : "2020-01-01 10:00:00.123"));
     expect_success(load("id,tier\n1,b\n", "--key id --history since,until"), {.changed = 1});
-    const std::string same = by_engine("rtrim(a.until, '0:. ') = rtrim(b.since, '0:. ')", "a.until = b.since");
+    const bool differ_in_type = since == "date" && !db.is_postgres();
+    const std::string same = differ_in_type ? "datetime(a.until) = datetime(b.since)" : "a.until = b.since";
     expect_rows("select a.tier, b.tier from t a join t b on " + same, {"a|b"});
   }
 }
@@ -121,6 +122,35 @@ TEST_P(History, VersionsNeverOverlapWhateverIsLoadedAppliedOrUndone) {
         << "step " << step;
   }
   EXPECT_GT(commits, 40);
+}
+
+TEST_P(History, AnEndIsSpeltLikeTheNextStartWhateverTheFraction) {
+  for (const std::string start : {"2020-01-01 10:00:00", "2020-01-01T10:00:00.000Z", "2020-01-01 10:00:00.123456"}) {
+    for (const std::string time :
+         {"", "--as-of '2020-01-02 10:00:00.5'", "--as-of '2020-01-02 10:00:00.67618'", "--as-of 2020-01-02"}) {
+      SCOPED_TRACE(start + ' ' + time);
+      db.execute(
+          fmt::format("drop table if exists t; create table t(id int, tier text, since timestamp, until timestamp);"
+                      "insert into t values (1, 'a', '{}', null)",
+                      start));
+      expect_success(load("id,tier\n1,b\n", "--key id --history since,until " + time), {.changed = 1});
+      expect_rows("select a.tier, b.tier from t a join t b on a.until = b.since", {"a|b"});
+    }
+  }
+}
+
+TEST_P(History, ARunThatIsOvertakenTakesItsTimeOnceItHasTheLock) {
+  db.execute("create table t(id int, tier text, since timestamp, until timestamp)");
+  const std::string flags = "--key id --history since,until";
+  launch.keep_input_open = true;
+  launch.input = "id,tier\n";
+  Process slow = start("load - --table t --json " + flags);
+  slow.write(for_numbers(1, 200'000, "\n"));  // More than a pipe holds, so it has started.
+  launch = {.environment = launch.environment, .folder = launch.folder};
+  expect_success(load("id,tier\n1,quick\n", flags), {.inserts = 1});
+  slow.write("1,slow\n");
+  expect_success(finish(slow), {.changed = 1});
+  expect_rows("select a.tier, b.tier from t a join t b on a.until = b.since", {"quick|slow"});
 }
 
 }  // namespace

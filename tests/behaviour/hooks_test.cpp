@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "tests/behaviour/harness/load_test.h"
 
 namespace upsert::test {
@@ -104,6 +106,42 @@ TEST_P(PostgresHooks, OnlyACommitOfOverATenthOfTheRowsAnalysesTheTable) {
   expect_rows(estimate, {"100"});
   load("id,qty\n" + for_numbers(1, 121, "{0},1\n"));
   expect_rows(estimate, {"121"});
+}
+
+TEST_P(Hooks, ARunWithNothingToReadRunsNone) {
+  const std::string sql = R"sql( --before "delete from t" --after "insert into seen values ('after', 0)")sql";
+  for (const std::string flags : {"--once --log-table once", "--mode append --log-table appends"}) {
+    SCOPED_TRACE(flags);
+    db.execute("delete from seen");
+    expect_success(load("id,qty\n1,1\n", flags + sql), {.inserts = 1});
+    const Outcome again = load("id,qty\n1,1\n", flags + sql + " --dry-run --changes plan.jsonl");
+    expect_mentions(again.report().wording("/notices"), {"nothing to read", "--before", "--after"});
+    EXPECT_EQ(load("id,qty\n1,1\n", flags + sql).exit, 0);
+    EXPECT_EQ(run("apply plan.jsonl" + sql).exit, 0);
+    std::filesystem::remove(folder.path("plan.jsonl"));
+    EXPECT_EQ(run("load absent*.csv --table t --optional" + sql).exit, 0);
+    expect_table({"1|1"});
+    expect_rows("select * from seen", {"after|0"});
+  }
+}
+
+using SearchPath = Hooks;
+ON_POSTGRES(SearchPath);
+
+TEST_P(SearchPath, TheLockTheLogAndTheUndoFollowTheLoad) {
+  db.execute("create schema other; create table other.t(id int primary key, qty int)");
+  const std::string holds_lock =
+      "select 1 where not exists (select from pg_locks where relation = 'other.t'::regclass and pid = pg_backend_pid() "
+      "and mode = 'ShareUpdateExclusiveLock')";
+  const std::string flags =
+      fmt::format(R"(--before "set local search_path = other" --check "{}" --once --log-table loads)", holds_lock);
+  expect_success(load("id,qty\n1,1\n", flags + " --changes c.jsonl"), {.inserts = 1});
+  expect_rows("select table_schema from other.loads", {"other"});
+  expect_success(load("id,qty\n1,1\n", flags), {});
+  db.execute("insert into public.t values (1, 1)");
+  expect_success(run("undo c.jsonl --json"), {.deletes = 1});
+  expect_rows("select * from other.t", {});
+  expect_table({"1|1"});
 }
 
 }  // namespace

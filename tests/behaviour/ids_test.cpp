@@ -81,5 +81,30 @@ TEST_P(PostgresIds, NaturalKeysCompareAsTheServerComparesThem) {
   expect_rows("select count(*) from t join hosts on a = id and b = id::text", {"1"});
 }
 
+TEST_P(Ids, ARowThatTheRunDeletesIsNotFoundExceptByAMarker) {
+  db.execute("create table facts(product int primary key, op text); insert into facts values (2, null)");
+  folder.write("products.csv", "code\n70\n72\n");
+  folder.write("job.toml",
+               "[[load]]\nfile = 'facts.csv'\ntable = 'facts'\nlook-up = 'product=products.sku'\ndelete-when = 'op=D'\n"
+               "[[load]]\nfile = 'products.csv'\ntable = 'products'\nkey = 'code'\nmode = 'sync'\n");
+  folder.write("facts.csv", "product,op\nbolt,I\nnut,I\n");
+  expect_refused_run("run job.toml --json", {3, {3}, {"this run deletes", "nut"}});
+  folder.write("facts.csv", "product,op\ntwin,I\nnut,D\n");
+  expect_success(run("run job.toml --json"), {.inserts = 1, .unchanged = 2, .deletes = 3, .markers = 1});
+  expect_rows("select * from facts", {"3|I"});
+}
+
+TEST_P(Ids, ALookUpInItsOwnTableDoesNotFindARowThatItDeletes) {
+  db.execute(
+      fmt::format("create table staff(id {} primary key, name text unique, boss int); "
+                  "insert into staff(name) values ('Ada'), ('Bo'), ('Cy')",
+                  by_engine("integer", "serial")));
+  table = "staff";
+  const std::string flags = "--key name --mode sync --look-up boss=staff.name";
+  expect_refusal("name,boss\nBo,Ada\nCy,Bo\n", flags, {3, {2}, {"this run deletes", "Ada"}});
+  expect_load("name,boss\nBo,\nCy,Bo\n", flags, {.changed = 1, .unchanged = 1, .deletes = 1});
+  expect_rows("select * from staff", {"2|Bo|~", "3|Cy|2"});
+}
+
 }  // namespace
 }  // namespace upsert::test

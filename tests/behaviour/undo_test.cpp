@@ -61,14 +61,6 @@ TEST_P(Undo, SeesAnEditInAnyColumn) {
   expect_success(run("undo c.jsonl --json --skip-conflicts"), {.deletes = 2, .skipped = 4});
 }
 
-TEST_P(Undo, OfAPreviewChecksConstantDefaultsButNotFunctions) {
-  db.execute("create table t(k int primary key, state text default 'new', token text " + token() + ")");
-  expect_success(load("k\n1\n2\n", "--dry-run --changes p.jsonl"), {.inserts = 2});
-  expect_success(run("apply p.jsonl --json"), {.inserts = 2});
-  db.execute("update t set state = 'paid' where k = 2");
-  expect_refused_run("undo p.jsonl --json", {4, {3}, {R"(expected state "new")"}});
-}
-
 TEST_P(Undo, WorksWhereATriggerKeepsAColumn) {
   db.execute("create table t(k int primary key, v text, updated timestamp)");
   keep_updated_column();
@@ -76,7 +68,8 @@ TEST_P(Undo, WorksWhereATriggerKeepsAColumn) {
   expect_success(load("k,v,updated\n1,b,2020-01-02 00:00:00\n", "--changes 2.jsonl"), {.changed = 1});
   expect_success(load("k,v,updated\n1,c,2020-01-03 00:00:00\n", "--changes 3.jsonl --dry-run"), {.changed = 1});
   expect_success(run("apply 3.jsonl --json"), {.changed = 1});
-  expect_success(run("undo 3.jsonl --json"), {.changed = 1});
+  expect_refused_run("undo 3.jsonl --json", {4, {}, {"--no-compare updated"}});
+  expect_success(run("undo 3.jsonl --no-compare updated --json"), {.changed = 1});
   expect_success(run("undo 2.jsonl --json"), {.changed = 1});
   expect_rows("select v from t", {"a"});
   expect_success(run("undo 1.jsonl --json"), {.deletes = 1});

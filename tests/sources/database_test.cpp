@@ -133,5 +133,26 @@ TEST_P(EverySqliteValue, GetsAColumnThatHoldsIt) {
             Rows{"int8 timestamp bool numeric text int8 bytea text timestamptz"});
 }
 
+TEST_P(FromDatabase, ATableThatTheRunLoadsIsNoSourceAndAQuerySeesTheStateBefore) {
+  db.execute("create table raw(k int primary key); insert into raw values (1); create table t(k int primary key)");
+  folder.write("raw.csv", "k\n2\n");
+  const auto after_raw = [&](const std::string& database, const std::string& source) {
+    folder.write("job.toml",
+                 fmt::format("[[load]]\nfile = 'raw.csv'\ntable = 'raw'\n[[load]]\nfrom-db = '{}'\n{}\ntable = 't'\n",
+                             database, source));
+    return std::string("run job.toml --json");
+  };
+  const std::string other_spelling = by_engine("sqlite:///" + db.url(), db.url() + "&application_name=other");
+  expect_refused_run(after_raw(other_spelling, "from-table = 'RAW'"), {2, {}, {"this run loads", "RAW"}});
+  TestDatabase other(GetParam());
+  other.execute("create table raw(k int primary key)");
+  EXPECT_EQ(run(after_raw(other.url(), "from-query = 'select * from raw'") + " --dry-run").report().at("/notices"),
+            "[]");
+  expect_success(run(after_raw(other.url(), "from-table = 'raw'") + " --dry-run"), {.inserts = 1});
+  const Outcome outcome = run(after_raw(db.url(), "from-query = 'select * from raw'"));
+  expect_mentions(outcome.report().wording("/notices"), {"before this run"});
+  expect_table({"1"});
+}
+
 }  // namespace
 }  // namespace upsert::test

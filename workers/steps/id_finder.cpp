@@ -22,11 +22,12 @@ Plan plan_source(const IdSource& source, const std::string& timezone) {
 
 }  // namespace
 
-IdFinder::IdFinder(Database& database, const Plan& plan, std::size_t column, std::uint64_t expected_rows,
+IdFinder::IdFinder(Database& database, const Plan& plan, std::size_t column, IdSet lost, std::uint64_t expected_rows,
                    std::size_t memory)
     : database_(&database),
       target_(&plan.columns[column]),
       column_(column),
+      lost_(std::move(lost)),
       memory_(memory),
       source_(plan_source(target_->id_source.value(), plan.timezone)),
       reader_(source_.table.exists ? database.reader(source_) : nullptr),
@@ -137,6 +138,8 @@ void IdFinder::remember(std::span<const Value> stored, bool only_if_wanted) {
   KeyIndex::Entry* entry = known_.find(key);
   if (entry == nullptr ? only_if_wanted : entry->tally == 0) return;
 
+  const bool is_lost = lost_.contains(stored[1]);
+  if (is_lost && entry != nullptr && entry->paired > 0) return;
   const Value id = stored_form_of(stored[1]);
   const Row row{.key = key, .cells = encode_cells(cell_, {&id, 1})};
   known_bytes_ += 2 * (key.size() + row.cells.size()) + kBytesPerKnownId;
@@ -146,7 +149,7 @@ void IdFinder::remember(std::span<const Value> stored, bool only_if_wanted) {
   } else {
     known_.replace(*entry, row);
   }
-  ++entry->paired;
+  entry->paired += is_lost ? 0 : 1;
 }
 
 Value IdFinder::stored_form_of(const Value& id) {
@@ -174,11 +177,15 @@ IdFinder::Answer IdFinder::answer(std::size_t row) {
   return {entry->paired, decode_cell(known_.row(*entry).cells)};
 }
 
-Problem IdFinder::problem_with(const Value& natural_key, std::uint32_t matches) const {
-  return {.message = fmt::format("{} of table {} {} {} {}", matches == 0 ? "no row" : counted(matches, "row"),
-                                 in_quotes(source_.table.name), matches == 0 ? "has" : "have",
-                                 source_.columns.front().name(), in_quotes(to_text(natural_key))),
-          .column = target_->name()};
+Problem IdFinder::problem_with(const Value& natural_key, const Answer& answer) const {
+  const std::string table = in_quotes(source_.table.name);
+  const std::string sought = fmt::format("{} {}", source_.columns.front().name(), in_quotes(to_text(natural_key)));
+  std::string message = fmt::format("no row of table {} has {}", table, sought);
+  if (answer.id.has_content()) message = fmt::format("this run deletes the row of table {} with {}", table, sought);
+  if (answer.matches > 1)
+    message = fmt::format("{} of table {} have {}", counted(answer.matches, "row"), table, sought);
+  return {
+      .code = answer.matches > 1 ? "several-ids"_code : "no-id"_code, .message = message, .column = target_->name()};
 }
 
 }  // namespace upsert

@@ -7,6 +7,7 @@
 
 #include "core/values/conversion.h"
 #include "workers/steps/key_index.h"
+#include "workers/steps/lost_ids.h"
 #include "workers/steps/server_forms.h"
 #include "workers/steps/step_context.h"
 
@@ -18,7 +19,8 @@ class IdFinder {
  public:
   /// Serves the plan's `column`, for `expected_rows` rows in all, and uses up to `memory` bytes. `database` and `plan`
   /// must outlive the finder.
-  IdFinder(Database& database, const Plan& plan, std::size_t column, std::uint64_t expected_rows, std::size_t memory);
+  IdFinder(Database& database, const Plan& plan, std::size_t column, IdSet lost, std::uint64_t expected_rows,
+           std::size_t memory);
 
   std::size_t column() const { return column_; }
 
@@ -26,15 +28,15 @@ class IdFinder {
   void ask(std::span<const Value> values, std::size_t row_size);
 
   struct Answer {
-    std::uint32_t matches = 0;
-    Value id;  ///< Set if there is one match.
+    std::uint32_t matches = 0;  ///< Rows whose ids are lost do not count.
+    Value id;                   ///< That of the match, or if there is none, that of such a row.
   };
 
   /// The answer for a row of the batch, whose value must have content. Valid until the next batch.
   Answer answer(std::size_t row);
 
   /// Says that `natural_key` has no match, or several.
-  Problem problem_with(const Value& natural_key, std::uint32_t matches) const;
+  Problem problem_with(const Value& natural_key, const Answer& answer) const;
 
  private:
   void take_keys(std::span<const Value> values, std::size_t row_size);
@@ -48,6 +50,7 @@ class IdFinder {
   Database* database_;
   const PlanColumn* target_;
   std::size_t column_;
+  IdSet lost_;
   std::size_t memory_;
   Plan source_;  ///< Reads the natural key and the id.
   std::unique_ptr<TableReader> reader_;

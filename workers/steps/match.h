@@ -6,6 +6,7 @@
 #include "core/rows/changes.h"
 #include "core/rows/counts.h"
 #include "workers/steps/findings.h"
+#include "workers/steps/lost_ids.h"
 #include "workers/steps/step_context.h"
 
 namespace upsert {
@@ -25,7 +26,8 @@ struct Matched {
   Findings look_alikes;
   /// Replayed changes that did not find the rows they expected.
   Findings conflicts;
-  Findings cut_values;  ///< Updates in which the file's last cell may be a truncated copy of the stored value.
+  SpoolRuns skipped_changes;  ///< All of those changes.
+  Findings cut_values;        ///< Updates in which the file's last cell may be a truncated copy of the stored value.
 
   Findings cut_markers;  ///< Markers that delete a row, and whose key ends in the file's last cell.
   /// Changes to a key whose history already goes on past the load's time. `other` is the later time.
@@ -51,6 +53,7 @@ struct Match {
   FileTraits traits;
   Partitions records;
   Partitions stored;  ///< Parallel to `records`.
+  LostIds lost_ids;
 };
 
 /// Decides which changes to write, and puts them in the spool. No guard is applied here: anything that a guard may

@@ -15,7 +15,8 @@ constexpr std::size_t kValuesAtOnce = 50'000;
 
 class Normaliser {
  public:
-  Normaliser(const StepContext& context, Database& database, const Plan& plan, std::uint64_t rows)
+  Normaliser(const StepContext& context, Database& database, const Plan& plan, const LostIds& lost_ids,
+             std::uint64_t rows)
       : database_(&database),
         plan_(&plan),
         reader_(database.reader(plan)),
@@ -25,7 +26,10 @@ class Normaliser {
     const auto finders = static_cast<std::size_t>(
         std::ranges::count_if(plan.columns, [](const PlanColumn& column) { return column.id_source.has_value(); }));
     for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      if (plan.columns[i].id_source) ids_.emplace_back(database, plan, i, rows, context.budget.partition / finders);
+      if (plan.columns[i].id_source) {
+        ids_.emplace_back(database, plan, i, IdSet(context.spool, lost_ids.at(i)), rows,
+                          context.budget.partition / finders);
+      }
       if (plan.columns[i].type().type == Type::Other) forms_.emplace_back(i, TableReader::Form::Stored);
     }
     for (const std::size_t i : plan.folded_columns()) forms_.emplace_back(i, TableReader::Form::Folded);
@@ -71,13 +75,15 @@ class Normaliser {
       Value& value = given_[i * width + finder.column()];
       if (value == Value::text("")) value = Value::null();
       if (!value.has_content()) continue;
-      const auto [matches, id] = finder.answer(i);
-      if (matches == 0 && rows[i].kind == RowKind::Marker) {  // No stored key can hold an id that does not exist.
+      const IdFinder::Answer answer = finder.answer(i);
+      // A marker may well delete a row together with the row that it refers to.
+      const bool is_unmatched_marker = answer.matches == 0 && rows[i].kind == RowKind::Marker;
+      if (is_unmatched_marker && !answer.id.has_content()) {  // No stored key can hold an id that does not exist.
         faults_[i] = std::max(faults_[i], Fault::NothingToDelete);
-      } else if (matches != 1) {
-        note_fault(rows[i], i, finder.column(), finder.problem_with(value, matches));
+      } else if (answer.matches != 1 && !is_unmatched_marker) {
+        note_fault(rows[i], i, finder.column(), finder.problem_with(value, answer));
       }
-      value = matches == 1 ? id : Value{};
+      value = answer.matches == 1 || is_unmatched_marker ? answer.id : Value{};
     }
   }
 
@@ -128,7 +134,7 @@ class Normaliser {
 }  // namespace
 
 Split normalise(const StepContext& context, Database& database, const Normalise& request) {
-  Normaliser normaliser(context, database, request.plan, count_rows(request.rows));
+  Normaliser normaliser(context, database, request.plan, request.lost_ids, count_rows(request.rows));
   RecordReader rows(context.spool, request.rows);
   for (RowBatch batch; batch.refill(rows, kValuesAtOnce / request.plan.columns.size());) {
     if (!normaliser.add(batch.rows(), request.max_traced_refusals)) break;

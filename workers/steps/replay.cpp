@@ -16,6 +16,7 @@
 #include "workers/steps/key_index.h"
 #include "workers/steps/partitions.h"
 #include "workers/steps/replay_history.h"
+#include "workers/steps/replay_orphans.h"
 
 namespace upsert {
 namespace {
@@ -25,15 +26,18 @@ using Checked = std::vector<std::size_t>;
 
 class ReplayMatcher {
  public:
-  ReplayMatcher(const StepContext& context, const Plan& plan, const Presences& presence)
+  ReplayMatcher(const StepContext& context, const Match& request)
       : context_(&context),
-        plan_(&plan),
-        comparer_(plan.timezone),
-        changes_(context, plan, presence),
+        plan_(&request.plan),
+        comparer_(request.plan.timezone),
+        orphans_(context, request.plan, request.lost_ids),
+        changes_(context, request.plan, request.traits.presence),
+        skipped_(context.spool),
         index_(context.budget.partition) {}
 
   void match(SpoolRuns records, const SpoolRuns& stored) {
     result_.live_rows += count_rows(stored);
+    records = orphans_.filter(records, result_);
     if (plan_->history) records = without_broken_histories(*context_, *plan_, records, stored, result_);
     if (records.empty()) return;
     const std::vector<Checked> passes = index_records(records);
@@ -44,6 +48,7 @@ class ReplayMatcher {
 
   Matched finish() {
     result_.changes = changes_.finish();
+    append_runs(result_.skipped_changes, skipped_.finish());
     result_.updated_columns = changes_.updated_columns();
     return result_;
   }
@@ -211,7 +216,8 @@ class ReplayMatcher {
     return describe_row(*plan_, encode_cells(cells, values));
   }
 
-  void carry_out(const Row& record, const Row& stored) {
+  void carry_out(const Row& record, Row stored) {
+    stored.copies = record.copies;
     if (record.kind == RowKind::Delete) {
       ++result_.counts.deletes;
       changes_.remove(nullptr, stored);
@@ -239,6 +245,7 @@ class ReplayMatcher {
   template <typename Explain>
   void refuse(const Row& record, Explain explain) {
     ++result_.counts.skipped;
+    skipped_.add(record);
     result_.conflicts.add(record.record, [&] {
       return Finding{record.record, record.line, describe_key(*plan_, inserts(record) ? record.cells : record.before),
                      explain()};
@@ -250,7 +257,9 @@ class ReplayMatcher {
   const StepContext* context_;
   const Plan* plan_;
   ValueComparer comparer_;
+  OrphanFilter orphans_;
   ChangeCollector changes_;
+  SpoolWriter skipped_;
   Matched result_;
   KeyIndex index_;  ///< Holds only the records' keys.
 
@@ -264,7 +273,7 @@ class ReplayMatcher {
 }  // namespace
 
 Matched match_replay(const StepContext& context, const Match& request) {
-  ReplayMatcher matcher(context, request.plan, request.traits.presence);
+  ReplayMatcher matcher(context, request);
   for_each_pair(context, request,
                 [&](const SpoolRuns& records, const SpoolRuns& stored) { matcher.match(records, stored); });
   return matcher.finish();

@@ -8,6 +8,7 @@
 #include "core/plan/file_traits.h"
 #include "core/rows/bad_rows.h"
 #include "dialects/common/dialect.h"
+#include "workers/steps/lost_ids.h"
 #include "workers/steps/row_builder.h"
 #include "workers/steps/step_context.h"
 
@@ -61,6 +62,7 @@ struct Normalise {
   Plan plan;
   SpoolRuns rows;
   std::uint64_t max_traced_refusals = 0;  ///< As in a Write.
+  LostIds lost_ids;
 };
 
 /// Values that the server refuses become bad rows.
