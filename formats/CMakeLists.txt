@@ -36,9 +36,13 @@ add_library(upsert_formats STATIC
   parquet/helper_process.cpp
   parquet/reader.cpp
   parquet/writer.cpp
+  reading/column_clues.cpp
   reading/header_guess.cpp
   reading/header_search.cpp
+  reading/reading.cpp
   reading/record_list.cpp
+  reading/sniffer.cpp
+  reading/type_guess.cpp
   stream/byte_finder.cpp
   stream/byte_sink.cpp
   stream/byte_source.cpp

@@ -19,7 +19,6 @@ add_library(upsert_loader STATIC
   inspect/profile.cpp
   inspect/repeat_finder.cpp
   inspect/settling.cpp
-  inspect/spelling_clues.cpp
   merge/file_feed.cpp
   merge/file_split.cpp
   merge/merge.cpp
@@ -37,7 +36,6 @@ add_library(upsert_loader STATIC
   planning/column_roles.cpp
   planning/field_map.cpp
   planning/file_cursor.cpp
-  planning/file_spelling.cpp
   planning/id_sources.cpp
   planning/key_choice.cpp
   planning/part_columns.cpp
@@ -46,7 +44,6 @@ add_library(upsert_loader STATIC
   planning/readings.cpp
   planning/schema_changes.cpp
   planning/survey.cpp
-  planning/type_guess.cpp
   records/changes_header.cpp
   records/changes_reader.cpp
   records/changes_writer.cpp

@@ -33,7 +33,6 @@ add_library(upsert_workers STATIC
   steps/server_forms.cpp
   steps/slices.cpp
   steps/split.cpp
-  steps/totals.cpp
   steps/verify.cpp
   steps/write.cpp)
 target_link_libraries(upsert_workers PUBLIC upsert_dialects upsert_sources PRIVATE Boost::json Threads::Threads)

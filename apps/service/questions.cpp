@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/values/date_formats.h"
 #include "formats/registry.h"
 #include "loader/options/declarations.h"
 #include "loader/reports/json_output.h"
@@ -30,10 +31,11 @@ Choice encoding_choice(const std::string& name, const std::string& label) {
   return {name, label, {{"encoding", name}}};
 }
 
-Choice date_order_choice(const std::string& value, const std::string& label, char first, char second) {
+/// `first` is the field with which the dates start.
+Choice date_order_choice(const std::string& value, const std::string& label, std::string_view first) {
   Choice choice{value, label};
-  for (const char* format : {"%{}/%{}/%Y", "%{}.%{}.%Y", "%{}-%{}-%Y", "%{}/%{}/%y", "%{}.%{}.%y"}) {
-    choice.options.emplace_back("date-format", fmt::format(fmt::runtime(format), first, second));
+  for (const std::string_view format : kUsualDateFormats) {
+    if (format.starts_with(first)) choice.options.emplace_back("date-format", format);
   }
   return choice;
 }
@@ -57,8 +59,8 @@ const std::vector<PageQuestion>& all_questions() {
        "What does a date like 01/02/2020 mean?",
        "date-format",
        [](const LoadOptions& load) { return !load.date_formats.empty(); },
-       {date_order_choice("day-first", "1 February: the day comes first", 'd', 'm'),
-        date_order_choice("month-first", "January 2: the month comes first", 'm', 'd')}},
+       {date_order_choice("day-first", "1 February: the day comes first", "%d"),
+        date_order_choice("month-first", "January 2: the month comes first", "%m")}},
       {"decimal",
        "How does the file write numbers?",
        "decimal-comma",

@@ -29,6 +29,8 @@ struct FileTraits {
   bool may_drop_carriage_returns = false;  ///< The files are workbooks, in which LibreOffice turns CRLF into LF.
   bool may_hide_blank_rows = false;        ///< A row with no values may have been skipped as a blank line.
   std::vector<CutCell> cut_cells;          ///< In file order.
+  /// The records that seem to sum up their files, in order. Each is a bad row if its key is new.
+  std::vector<std::uint64_t> totals;
 };
 
 /// Counts which of a plan's columns the rows have values for.

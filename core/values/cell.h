@@ -24,6 +24,8 @@ struct Cell {
 
   Kind kind = Kind::Absent;
   std::string_view text;
+
+  bool is_text() const { return kind == Kind::Bare || kind == Kind::Quoted; }
 };
 
 }  // namespace upsert

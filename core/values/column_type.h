@@ -63,6 +63,7 @@ struct ColumnType {
   bool holds_any_text() const { return stores.any_kind || as_text; }
   /// Whether the column keeps times as text or as plain numbers, in its `time_form`.
   bool spells_times() const { return !stores.times || as_text; }
+  bool holds_numbers() const { return type == Type::Integer || type == Type::Real || type == Type::Decimal; }
   bool holds_dates() const { return type == Type::Date || type == Type::Timestamp; }
 
   bool operator==(const ColumnType&) const = default;

@@ -54,26 +54,30 @@ bool may_be_special(std::string_view text) {
   return text.starts_with('\\') || (text.size() > 4 && text[text.size() - 4] == 'E');
 }
 
+ColumnType with_default_form(ColumnType type) {
+  if (type.type == Type::Date && !type.time_form.date_alone) type.time_form.date_alone = true;
+  return type;
+}
+
 }  // namespace
 
-Converter::Converter(const Column& column, Spelling spelling, ColumnOracle oracle)
-    : type_(column.type),
+Converter::Converter(const Column& column, Spelling spelling)
+    : type_(with_default_form(column.type)),
       column_(column),
-      oracle_(std::move(oracle)),
       spelling_(std::move(spelling)),
       zone_(spelling_.timezone),
       stored_zone_(spelling_.stored_timezone.empty() ? spelling_.timezone : spelling_.stored_timezone),
       changes_zone_(type_.type == Type::Timestamp && stored_zone_.name() != zone_.name()),
-      problem_{.column = column.name} {
-  if (type_.type == Type::Date && !type_.time_form.date_alone) type_.time_form.date_alone = true;
-}
+      problem_{.column = column.name} {}
 
 bool Converter::convert(const Cell& cell, Value& value) {
   repeated_instant_.reset();
+  question_.reset();
   may_be_literal_ = false;
+  // An ISO date converts the same as text or as a date.
   if (type_.may_hold_dates && cell.kind > Cell::Kind::Null &&
-      !(is_iso_date(cell.text) && spelling_.date_formats.empty())) {
-    settle_dates();
+      !(is_iso_date(cell.text) && spelling_.date_formats.value.empty())) {
+    raise(Question::Topic::HoldsOnlyDates);
   }
   if (convert_cell(cell, value)) return true;
   may_be_literal_ =
@@ -81,11 +85,8 @@ bool Converter::convert(const Cell& cell, Value& value) {
   return false;
 }
 
-// An ISO date converts the same as text or as a date, so earlier cells need not be converted again.
-void Converter::settle_dates() {
-  type_.may_hold_dates = false;
-  if (ask(ColumnQuestion::HoldsOnlyDates))
-    type_ = {.type = Type::Date, .as_text = true, .time_form = {.date_alone = true}};
+Question& Converter::raise(Question::Topic topic) {
+  return question_ ? *question_ : question_.emplace(Question{topic, type_});
 }
 
 [[gnu::always_inline]] inline bool Converter::convert_by_kind(Value& value) {
@@ -95,12 +96,13 @@ void Converter::settle_dates() {
     case Absent: value = {}; return true;
     case Null: value = Value::null(); return true;
     case Error:
-      refuse("");
+      refuse("unreadable-cell"_code, "");
       problem_.message = text;
       return false;
     case Binary:
       if (take_bytes(value)) return true;
-      if (type_.type != Type::Blob && type_.type != Type::Untyped && !is_utf8(text)) return refuse("is not UTF-8");
+      if (type_.type != Type::Blob && type_.type != Type::Untyped && !is_utf8(text))
+        return refuse("not-utf8"_code, "is not UTF-8");
       break;
     case SheetNumber:
       if (type_.type != Type::Real) cell_.text = shown_digits(text, shown_);
@@ -152,9 +154,9 @@ bool Converter::take_bytes(Value& value) {
   const bool is_raw = cell_.kind == Cell::Kind::Binary;
   stored_.clear();
   if (!is_raw && (!cell_.text.starts_with("\\x") || !append_unhexed(stored_, cell_.text.substr(2)))) return false;
-  if (!takes_bytes_) takes_bytes_ = ask(ColumnQuestion::TakesBytes);
+  if (spelling_.takes_bytes.is_open()) raise(Question::Topic::TakesBytes);
   value = Value::blob(is_raw ? cell_.text : stored_.view());
-  return *takes_bytes_;
+  return spelling_.takes_bytes.value;
 }
 
 inline bool Converter::stands_for_null(std::string_view text) const {
@@ -166,28 +168,27 @@ inline bool Converter::stands_for_null(std::string_view text) const {
 bool Converter::typed_cell_is_null() const {
   using enum Cell::Kind;
   if (spelling_.nulls.empty()) return false;
-  const bool holds_numbers = type_.type == Type::Integer || type_.type == Type::Real || type_.type == Type::Decimal;
-  const bool is_number = cell_.kind == Number || cell_.kind == SheetNumber || (holds_numbers && is_text());
+  const bool is_number =
+      cell_.kind == Number || cell_.kind == SheetNumber || (type_.holds_numbers() && cell_.is_text());
   const std::optional<Decimal> number =
       is_number && has_plain_digits() && !is_ambiguous_point() ? Decimal::parse(cell_.text) : std::nullopt;
   return std::ranges::any_of(spelling_.nulls, [&](const std::string& null) {
     if (cell_.kind == Error) return cell_.text.starts_with(in_quotes(null));
     return number ? Decimal::parse(null) == number
-                  : is_number && !is_text() && equal_ignoring_ascii_case(cell_.text, null);
+                  : is_number && !cell_.is_text() && equal_ignoring_ascii_case(cell_.text, null);
   });
 }
 
 /// Refuses text that would convert, but most likely to something that its writer did not mean.
 bool Converter::passes_doubts() {
   if (cell_.kind == Cell::Kind::Bare && cell_.text == "\\N" && !spelling_.is_stated_text) {
-    return doubt(
-        "is how a database dump writes NULL",
-        fmt::format("give `null` '\\N', or `format` copy for such a dump; if it is text, give `type` '{}=text'"_msg,
-                    column_.name));
+    return doubt("dump-null"_code, "is how a database dump writes NULL",
+                 {offer({"null", "\\N"}, "give {}"), offer({"format", "copy"}, "give {} for such a dump"),
+                  offer(for_column("type", "text"), "if it is text, give {}")});
   }
-  if (!spelling_.refuses_rounded_ids || !is_text() || !is_rounded_id(cell_.text)) return true;
-  return doubt("is an id that a spreadsheet has rounded",
-               "have the file's column saved as text; if this is the true value, give `exact-keys`"_msg);
+  if (!spelling_.refuses_rounded_ids || !cell_.is_text() || !is_rounded_id(cell_.text)) return true;
+  return doubt("rounded-id"_code, "is an id that a spreadsheet has rounded",
+               {"have the file's column saved as text", offer({"exact-keys"}, "if this is the true value, give {}")});
 }
 
 // Nearly every number is a PlainNumber that needs no rounding. All others, and all errors, go to the general parser.
@@ -236,11 +237,11 @@ bool Converter::to_text(Value& value) {
   const std::string_view text(cell_.text.data(),
                               type_.padded ? without_trailing_spaces(cell_.text).size() : cell_.text.size());
   if (!type_.stores.nul && text.find('\0') != std::string_view::npos) {
-    return refuse("holds a NUL character, which the database cannot store");
+    return refuse("nul-character"_code, "holds a NUL character, which the database cannot store");
   }
   if (type_.precision && std::ssize(text) > *type_.precision &&
       std::cmp_greater(count_characters(text), *type_.precision)) {
-    return refuse(fmt::format("is too long for {}", column_.declared));
+    return refuse("too-long"_code, fmt::format("is too long for {}", column_.declared));
   }
   value = Value::text(text);
   if (type_.uuid_form) [[unlikely]]
@@ -258,7 +259,7 @@ void Converter::respell_uuid(Value& value) {
 
 bool Converter::to_other(Value& value) {
   if (type_.drops_offsets && has_offset(cell_.text)) {
-    return refuse(fmt::format("has an offset, which {} would drop", column_.declared));
+    return refuse("lost-offset"_code, fmt::format("has an offset, which {} would drop", column_.declared));
   }
   // An amount with a currency sign is taken to be in the server's own spelling, and is passed on as text.
   if (!type_.is_amount || cell_.text.find_first_not_of("0123456789+-., eE") != std::string_view::npos) {
@@ -288,7 +289,8 @@ bool Converter::to_untyped(Value& value) {
 bool Converter::to_boolean(Value& value) {
   const std::optional<bool> truth =
       parse_boolean(cell_.text == "1.0" || cell_.text == "0.0" ? cell_.text.substr(0, 1) : cell_.text);
-  if (!truth) return refuse("is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
+  if (!truth)
+    return refuse("not-a-boolean"_code, "is not a boolean", "write true or false, t or f, yes or no, y or n, 1 or 0");
   value = type_.stores.booleans ? Value::boolean(*truth) : type_.boolean_form.spell(*truth);
   return true;
 }
@@ -300,7 +302,7 @@ bool Converter::to_blob(Value& value) {
   }
   stored_.clear();
   if (!cell_.text.starts_with("\\x") || !append_unhexed(stored_, cell_.text.substr(2))) {
-    return refuse("is not a string of bytes", "write bytes in hexadecimal, as \\x00ff");
+    return refuse("not-bytes"_code, "is not a string of bytes", "write bytes in hexadecimal, as \\x00ff");
   }
   value = Value::blob(stored_.view());
   return true;
@@ -314,37 +316,45 @@ bool Converter::to_uuid(Value& value) {
   std::array<char, kDigits> digits{};
   for (std::size_t taken = 0; taken < kDigits; taken += kGroup) {
     if (taken > 0 && text.starts_with('-')) text.remove_prefix(1);
-    if (text.size() < kGroup) return refuse("is not a UUID");
+    if (text.size() < kGroup) return refuse("not-a-uuid"_code, "is not a UUID");
     std::copy_n(text.data(), kGroup, &digits.at(taken));
     text.remove_prefix(kGroup);
   }
   respelt_.clear();
-  if (!text.empty() || !append_unhexed(respelt_, {digits.data(), kDigits})) return refuse("is not a UUID");
+  if (!text.empty() || !append_unhexed(respelt_, {digits.data(), kDigits}))
+    return refuse("not-a-uuid"_code, "is not a UUID");
   if (!type_.stores.uuids) {
     const std::optional<UuidForm> given = UuidForm::read(Value::text(cell_.text), stored_);
     may_be_literal_ = !given;
-    if (!type_.uuid_form) type_.uuid_form = {.dashes = !given || given->dashes};
+    if (!type_.uuid_form) raise(Question::Topic::StoredForm).type.uuid_form = {.dashes = !given || given->dashes};
   }
-  value = type_.uuid_form.value_or(UuidForm{}).spell(respelt_.view(), stored_);
+  value = suggested_type().uuid_form.value_or(UuidForm{}).spell(respelt_.view(), stored_);
   // SQLite would take a UUID with no dashes and no letters for a number, and round it.
   if (value.kind == Value::Kind::Text && Decimal::parse(value.bytes))
     value = UuidForm{}.spell(respelt_.view(), stored_);
   return true;
 }
 
-bool Converter::refuse(std::string_view fault, std::string hint) {
-  is_unsettled_ = is_doubted_ = false;
+bool Converter::refuse(Code code, std::string_view fault, Hint hint) {
+  is_doubted_ = false;
   if (!written_.empty()) cell_.text = std::exchange(written_, {});
   const bool is_bytes = cell_.kind == Cell::Kind::Binary;
   problem_.message = fmt::format("{} {}", in_quotes(is_bytes ? printable(cell_.text) : cell_.text), fault);
+  problem_.code = std::move(code);
   problem_.hint = std::move(hint);
   return false;
 }
 
-bool Converter::doubt(std::string_view fault, std::string hint) {
-  refuse(fault, std::move(hint));
+bool Converter::doubt(Code code, std::string_view fault, Hint hint) {
+  refuse(std::move(code), fault, std::move(hint));
   is_doubted_ = true;
   return false;
+}
+
+bool Converter::refuse_range() { return refuse("out-of-range"_code, "is out of range for " + column_.declared); }
+
+OptionValue Converter::for_column(std::string option, std::string_view value) const {
+  return {std::move(option), fmt::format("{}={}", column_.name, value)};
 }
 
 Value Converter::rendered(const Value& value) {

@@ -15,16 +15,7 @@ namespace {
 constexpr std::int64_t kMostWholeDigits = 131'072;
 constexpr std::int64_t kMostFractionDigits = 16'383;
 
-constexpr std::string_view kPointHint =
-    "give `decimal-point` if a point is its decimal mark, or `decimal-comma` if points group its thousands"_msg;
-constexpr std::string_view kCommaHint =
-    "give `decimal-point` if commas group its thousands, or `decimal-comma` if a comma is its decimal mark"_msg;
-
-std::string stated_mark(DecimalMark mark) {
-  if (mark == DecimalMark::Unstated) return {};
-  return mark == DecimalMark::Comma ? "under `decimal-comma`, numbers look like 1.234,5"_msg
-                                    : "under `decimal-point`, numbers look like 1,234.5"_msg;
-}
+std::string_view number_like(DecimalMark mark) { return mark == DecimalMark::Comma ? "1.234,5" : "1,234.5"; }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t integer = 0;
@@ -51,15 +42,18 @@ std::optional<Value> number_spelt_exactly(std::string_view text) {
 }
 
 bool Converter::is_ambiguous_point() const {
-  return is_text() && spelling_.decimal_mark == DecimalMark::Unstated &&
+  return cell_.is_text() && spelling_.decimal_mark.value == DecimalMark::Unstated &&
          (type_.type == Type::Integer || spelling_.points_may_group) && point_may_group_thousands(cell_.text);
 }
 
 bool Converter::refuse_ambiguous_number() {
-  doubt("is an ambiguous number",
-        std::string(cell_.text.find(',') == std::string_view::npos ? kPointHint : kCommaHint));
-  is_unsettled_ = true;
-  return false;
+  if (spelling_.decimal_mark.is_open()) raise(Question::Topic::DecimalMark);
+  const bool has_comma = cell_.text.find(',') != std::string_view::npos;
+  return doubt("ambiguous-number"_code, "is an ambiguous number",
+               {offer({"decimal-point"}, "give {} if {}",
+                      has_comma ? "commas group its thousands" : "a point is its decimal mark"),
+                offer({"decimal-comma"}, "give {} if {}",
+                      has_comma ? "a comma is its decimal mark" : "points group its thousands")});
 }
 
 bool Converter::to_number(Value& value) {
@@ -69,10 +63,10 @@ bool Converter::to_number(Value& value) {
     may_be_literal_ = type_.holds_any_text();
     return true;
   }
-  if (is_text() && !strip_number_signs()) return false;
+  if (cell_.is_text() && !strip_number_signs()) return false;
   if (is_ambiguous_point()) return refuse_ambiguous_number();
   // A column with no type of its own may hold this very text.
-  may_be_literal_ |= type_.holds_any_text() && (spelling_.is_inferred || !written_.empty());
+  may_be_literal_ |= type_.holds_any_text() && (spelling_.decimal_mark.was_found() || !written_.empty());
   const auto convert_as_type = [&] {
     if (type_.type == Type::Integer) return to_integer(value);
     return type_.type == Type::Real ? to_real(value) : to_decimal(value);
@@ -87,12 +81,16 @@ bool Converter::strip_number_signs() {
   const std::optional<BareNumber> bare = without_number_signs(cell_.text);
   if (!bare) return true;
   if (bare->is_percent && spelling_.percent == Percent::Unstated) {
-    return refuse("is a percentage",
-                  "give `percent` fraction to store 41.5% as 0.415, or `percent` points to store it as 41.5"_msg);
+    return refuse("percentage"_code, "is a percentage",
+                  {offer({"percent", "fraction"}, "give {} to store 41.5% as 0.415"),
+                   offer({"percent", "points"}, "give {} to store it as 41.5")});
   }
-  if (currency_.empty()) currency_ = bare->currency;
-  if (!bare->currency.empty() && bare->currency != currency_) {
-    return refuse(fmt::format("is in another currency than the column's earlier amounts, which are in {}", currency_));
+  if (!bare->currency.empty() && spelling_.currency.is_open()) {
+    raise(Question::Topic::Currency).currency = bare->currency;
+  } else if (!bare->currency.empty() && bare->currency != spelling_.currency.value) {
+    return refuse("mixed-currencies"_code,
+                  fmt::format("is in another currency than the column's earlier amounts, which are in {}",
+                              spelling_.currency.value));
   }
   unsigned_.clear();
   if (bare->is_negative) unsigned_.push_back('-');
@@ -106,14 +104,17 @@ std::optional<Decimal> Converter::read_number() {
   if (has_plain_digits()) {
     if (auto number = Decimal::parse(cell_.text)) return number;
   }
-  switch (respell_number(cell_.text, spelling_.decimal_mark, respelt_)) {
+  switch (respell_number(cell_.text, spelling_.decimal_mark.value, respelt_)) {
     case NumberSpelling::Clear: return Decimal::parse(respelt_.view());
     case NumberSpelling::Ambiguous: refuse_ambiguous_number(); break;
     case NumberSpelling::Invalid: {
-      const bool is_word = std::ranges::none_of(cell_.text, is_digit);
-      refuse("is not a number", is_word
-                                    ? fmt::format("if it stands for no value, give `null` '{}=TEXT'"_msg, column_.name)
-                                    : stated_mark(spelling_.decimal_mark));
+      Hint hint;
+      if (std::ranges::none_of(cell_.text, is_digit)) {
+        hint = offer(any_value("null", column_.name + "=TEXT"), "if it stands for no value, give {}");
+      } else if (spelling_.decimal_mark.value != DecimalMark::Unstated) {
+        hint = fmt::format("this file's numbers are taken to look like {}", number_like(spelling_.decimal_mark.value));
+      }
+      refuse("not-a-number"_code, "is not a number", std::move(hint));
       break;
     }
   }
@@ -125,11 +126,11 @@ bool Converter::to_integer(Value& value) {
   if (!integer) {
     const auto number = read_number();
     if (!number) return false;
-    if (number->needed_scale() > 0) return refuse("is not an integer");
+    if (number->needed_scale() > 0) return refuse("not-an-integer"_code, "is not an integer");
     integer = number->to_integer();
   }
   if (!integer || !fits(*integer)) {
-    return refuse(fmt::format("is out of range for {}", column_.declared));
+    return refuse_range();
   }
   value = Value::integer(*integer);
   return true;
@@ -146,11 +147,11 @@ bool Converter::to_real(Value& value) {
     if (!read_number()) return false;
     respell_number(cell_.text, has_plain_digits() ? DecimalMark::Point : DecimalMark::Comma, respelt_);
     real = parse(respelt_.view());
-    if (!real) return refuse(fmt::format("is out of range for {}", column_.declared));
+    if (!real) return refuse_range();
   }
   if (!type_.stores.nan && std::isnan(*real)) {
-    return refuse("is not a number that SQLite can store",
-                  fmt::format("if it stands for no value, give `null` '{}={}'"_msg, column_.name, cell_.text));
+    return refuse("not-a-number"_code, "is not a number that SQLite can store",
+                  offer(for_column("null", cell_.text), "if it stands for no value, give {}"));
   }
   value = Value::real(*real);
   return true;
@@ -162,7 +163,7 @@ bool Converter::to_decimal(Value& value) {
     const auto special = parse_special(cell_.text);
     if (!special) return false;
     if (!type_.stores.decimals) return to_real(value);
-    if (type_.precision && std::isinf(*special)) return refuse(fmt::format("is out of range for {}", column_.declared));
+    if (type_.precision && std::isinf(*special)) return refuse_range();
     value = Value::decimal(rendered(Value::real(*special)).bytes);
     if (type_.as_text) value.kind = Value::Kind::Text;
     return true;
@@ -178,7 +179,7 @@ bool Converter::to_decimal(Value& value) {
     value = Value::decimal(stored_.view());
     if (number->needed_scale() <= scale || is_narrow(Decimal::parse(value.bytes).value_or(*number))) return true;
   }
-  return refuse(fmt::format("is out of range for {}", column_.declared));
+  return refuse_range();
 }
 
 bool Converter::to_integer_or_real(const Decimal& number, Value& value) {
@@ -196,7 +197,8 @@ bool Converter::to_integer_or_real(const Decimal& number, Value& value) {
       if (stored_.size() <= 15 || Decimal::parse(rendered(value).bytes) == number) return true;
     }
   }
-  return refuse("has more digits than SQLite keeps of a number", "store such values in a TEXT column");
+  return refuse("too-many-digits"_code, "has more digits than SQLite keeps of a number",
+                "store such values in a TEXT column");
 }
 
 }  // namespace upsert

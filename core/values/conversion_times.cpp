@@ -54,35 +54,42 @@ bool is_likely_serial(const Cell& cell) {
 }
 
 /// How to have `text` read, if it is a count of some unit that gives a time in recent decades.
-std::string hint_for_count(std::string_view text) {
+Hint hint_for_count(std::string_view text) {
   if (!std::ranges::all_of(text, is_digit)) return {};
   switch (text.size()) {
-    case 5: return "if it is a spreadsheet's day number, give `date-format` excel"_msg;
-    case 10: return "if it counts seconds since 1970, give `date-format` %s"_msg;
-    case 13: return "if it counts milliseconds since 1970, give `date-format` milliseconds"_msg;
-    case 16: return "if it counts microseconds since 1970, give `date-format` microseconds"_msg;
+    case 5: return offer({"date-format", "excel"}, "if it is a spreadsheet's day number, give {}");
+    case 10: return offer({"date-format", "%s"}, "if it counts seconds since 1970, give {}");
+    case 13: return offer({"date-format", "milliseconds"}, "if it counts milliseconds since 1970, give {}");
+    case 16: return offer({"date-format", "microseconds"}, "if it counts microseconds since 1970, give {}");
     default: return {};
   }
 }
 
 }  // namespace
 
+void Converter::follow_cell(bool zone_is_utc) {
+  if (cell_.kind == Cell::Kind::Time) return;
+  if (std::optional<TimeForm> form = type_.time_form.following(cell_.text, zone_is_utc))
+    raise(Question::Topic::StoredForm).type.time_form = std::move(*form);
+}
+
 bool Converter::to_time(Value& value) {
   const std::string_view text(cell_.text.data(), cell_.text.size());
-  const bool is_iso = spelling_.date_formats.empty() && !changes_zone_ && (is_iso_date(text) || is_iso_timestamp(text));
+  const bool is_iso =
+      spelling_.date_formats.value.empty() && !changes_zone_ && (is_iso_date(text) || is_iso_timestamp(text));
   if (type_.spells_times()) {
-    TimeForm& form = type_.time_form;
+    const TimeForm& form = type_.time_form;
     if (is_iso && text.size() == kIsoDateLength && form.date_alone == true && !form.holds_instants()) {
       value = Value::text(text);
       return true;
     }
-    if (type_.type == Type::Timestamp && cell_.kind != Cell::Kind::Time) form.follow_file(text, stored_zone_.is_utc());
+    if (type_.type == Type::Timestamp) follow_cell(stored_zone_.is_utc());
     if (is_iso && type_.type == Type::Timestamp && form.has_clock && form.is_own_spelling(text)) {
       value = Value::text(text);
       return true;
     }
     if (form.count != TimeForm::Count::None && is_count()) return to_count(value);
-    may_be_literal_ |= !is_iso && (spelling_.is_inferred ||
+    may_be_literal_ |= !is_iso && (spelling_.date_formats.was_found() ||
                                    std::ranges::all_of(text, is_digit));  // 20240131 may be stored as that number.
   }
 
@@ -99,22 +106,23 @@ bool Converter::to_time(Value& value) {
 bool Converter::is_count() const {
   const auto reads_it = [this](const std::string& format) { return read_by_format(cell_.text, format).has_value(); };
   return Decimal::parse(cell_.text) && !parse_clock_time(cell_.text) && !is_likely_serial(cell_) &&
-         std::ranges::none_of(spelling_.date_formats, reads_it);
+         std::ranges::none_of(spelling_.date_formats.value, reads_it);
 }
 
 bool Converter::to_count(Value& value) {
   if (type_.time_form.is_plausible(parse_double(cell_.text).value_or(0))) {
     return to_integer_or_real(*Decimal::parse(cell_.text), value);
   }
-  return refuse("is a number that may not be in the column's unit of time",
-                fmt::format("to store such numbers as they are, give `type` '{}=decimal'"_msg, column_.name));
+  return refuse("unknown-time-unit"_code, "is a number that may not be in the column's unit of time",
+                offer(for_column("type", "decimal"), "to store such numbers as they are, give {}"));
 }
 
 bool Converter::spell_time(const ClockTime& time, Value& value) {
-  TimeForm& form = type_.time_form;
+  const TimeForm& form = suggested_type().time_form;
   if (form.count == TimeForm::Count::Unknown) {
-    return refuse("is a date, but the column holds numbers that are neither seconds nor milliseconds since 1970",
-                  fmt::format("write it as such a number, and give `type` '{}=decimal'"_msg, column_.name));
+    return refuse("unknown-time-unit"_code,
+                  "is a date, but the column holds numbers that are neither seconds nor milliseconds since 1970",
+                  offer(for_column("type", "decimal"), "write it as such a number, and give {}"));
   }
   std::int64_t micros = value.number * (type_.type == Type::Date ? kMicrosPerDay : 1);
   const bool is_day = type_.type == Type::Date || (!time.offset && time.micros % kMicrosPerDay == 0 &&
@@ -126,18 +134,21 @@ bool Converter::spell_time(const ClockTime& time, Value& value) {
     if (!find_instant(time, micros)) return false;
   }
   // Once one value has been spelt, all later values must use the same form.
-  form.date_alone = form.date_alone.value_or(false);
-  form.has_clock |= form.date_alone == false || micros % kMicrosPerDay != 0;
-  value = form.spell_timestamp(micros, stored_, type_.type == Type::Date ? 0 : time.nanos);
+  if (!form.date_alone || (!form.has_clock && (form.date_alone == false || micros % kMicrosPerDay != 0))) {
+    TimeForm& settled = raise(Question::Topic::StoredForm).type.time_form;
+    settled.date_alone = settled.date_alone.value_or(false);
+    settled.has_clock = true;
+  }
+  value = suggested_type().time_form.spell_timestamp(micros, stored_, type_.type == Type::Date ? 0 : time.nanos);
   return true;
 }
 
 bool Converter::to_time_of_day(Value& value) {
   const std::optional<std::int64_t> micros = parse_time_of_day(cell_.text);
-  if (!micros) return refuse("is not a time of day", "write it as 09:30:00, with no offset");
-  if (cell_.kind != Cell::Kind::Time) type_.time_form.follow_file(cell_.text, false);
-  type_.time_form.has_clock = true;
-  value = type_.time_form.spell_time_of_day(*micros, stored_);
+  if (!micros) return refuse("not-a-time"_code, "is not a time of day", "write it as 09:30:00, with no offset");
+  follow_cell(false);
+  if (!suggested_type().time_form.has_clock) raise(Question::Topic::StoredForm).type.time_form.has_clock = true;
+  value = suggested_type().time_form.spell_time_of_day(*micros, stored_);
   return true;
 }
 
@@ -152,8 +163,9 @@ std::optional<ClockTime> Converter::read_time() {
     time = read_any_spelling(text.substr(0, text.size() - letters.size() - 1));
     const std::optional<std::int64_t> offset = time ? zone_.offset_named(letters, time->micros) : std::nullopt;
     if (time && (time->offset || !offset)) {
-      refuse(fmt::format("is in {}, which is not the time of {} on that day", letters, zone_.name()),
-             "give `timezone` the place that it means, such as America/Los_Angeles"_msg);
+      refuse("unknown-zone"_code,
+             fmt::format("is in {}, which is not the time of {} on that day", letters, zone_.name()),
+             offer(any_value("timezone"), "give {} the place that it means, such as America/Los_Angeles"));
       return std::nullopt;
     }
     if (time) time->offset = offset;
@@ -165,11 +177,11 @@ std::optional<ClockTime> Converter::read_time() {
 /// Sets `problem_` only if `text` is ambiguous.
 std::optional<ClockTime> Converter::read_any_spelling(std::string_view text) {
   std::optional<ClockTime> time;
-  for (const std::string& format : spelling_.date_formats) {
+  for (const std::string& format : spelling_.date_formats.value) {
     const auto reading = cell_.kind == Cell::Kind::Time ? std::nullopt : read_by_format(text, format);
     if (reading && time && reading->micros != time->micros) {
-      refuse("is an ambiguous date: two formats read it differently",
-             "name a column, as `date-format` COLUMN=FORMAT"_msg);
+      refuse("conflicting-date-formats"_code, "is an ambiguous date: two formats read it differently",
+             offer(any_value("date-format", column_.name + "=FORMAT"), "give each column its own, as in {}"));
       return std::nullopt;
     }
     if (reading) time = reading;
@@ -187,39 +199,38 @@ bool Converter::place_century(ClockTime& time) {
   const int year = year_of(time);
   if (!spelling_.first_year) {
     return year < kFirstDoubtfulYear ||
-           refuse(fmt::format("could be in {} or in {}", year - 100, year),
-                  "give `first-year` the earliest year that the file can mean, such as 1930 or 1970"_msg);
+           refuse("ambiguous-year"_code, fmt::format("could be in {} or in {}", year - 100, year),
+                  offer(any_value("first-year"),
+                        "give {} the earliest year that the file can mean, such as 1930 or 1970"));
   }
   const int first = *spelling_.first_year;
   const std::optional<ClockTime> placed = in_year(time, first + ((year - first) % 100 + 100) % 100);
   if (placed) time = *placed;
-  return placed || refuse("is not a date");
+  return placed || refuse("not-a-date"_code, "is not a date");
 }
 
 void Converter::refuse_time() {
-  std::string hint = hint_for_count(cell_.text);
+  const auto reads_it = [this](std::string_view format) { return read_by_format(cell_.text, format).has_value(); };
+  if (spelling_.date_formats.value.empty() && std::ranges::any_of(kSlashedDateFormats, reads_it)) {
+    if (spelling_.date_formats.is_open()) raise(Question::Topic::DateOrder);
+    refuse("ambiguous-date"_code, "could have its day or its month first",
+           {offer({"date-format", "%d/%m/%Y"}, "give {} if the day is first"),
+            offer({"date-format", "%m/%d/%Y"}, "give {} if the month is")});
+    return;
+  }
+  Hint hint = hint_for_count(cell_.text);
   if (cell_.text.starts_with("0000-00-00")) {
-    hint = fmt::format("if it stands for no date, give `null` '{}={}'"_msg, column_.name, cell_.text);
+    hint = offer(for_column("null", cell_.text), "if it stands for no date, give {}");
   } else if (std::ranges::none_of(cell_.text, is_digit)) {
-    hint = fmt::format(
-        "if it stands for no date, give `null` '{}=TEXT'; if this row is a total at the end, `skip-footer` 1"_msg,
-        column_.name);
-  } else if (hint.empty()) {
-    hint = "if it is one, give its spelling, such as `date-format` '%d/%m/%Y' or '%m/%d/%y'"_msg;
+    hint = {offer(any_value("null", column_.name + "=TEXT"), "if it stands for no date, give {}"),
+            offer({"skip-footer", "1"}, "if this row is a total at the end, {}")};
+  } else if (hint.remedies.empty()) {
+    hint = offer(any_value("date-format"), "if it is one, give {} its spelling, such as '%d/%m/%Y' or '%m/%d/%y'");
   }
-  if (type_.stores.any_kind && Decimal::parse(cell_.text)) {
-    hint += fmt::format("; to store such numbers as they are, give `type` '{}=decimal'"_msg, column_.name);
-  }
-  if (type_.as_text) {
-    hint += fmt::format("; if the column holds other text too, give `type` '{}=text'"_msg, problem_.column);
-  }
-  const bool could_be_either = read_by_format(cell_.text, "%d/%m/%Y") || read_by_format(cell_.text, "%m/%d/%Y");
-  if (could_be_either && spelling_.date_formats.empty()) {
-    refuse("could have its day or its month first", "give `date-format` '%d/%m/%Y' or `date-format` '%m/%d/%Y'"_msg);
-    is_unsettled_ = true;
-  } else {
-    refuse(type_.type == Type::Date ? "is not a date" : "is not a date and time", std::move(hint));
-  }
+  if (type_.stores.any_kind && Decimal::parse(cell_.text))
+    hint += offer(for_column("type", "decimal"), "to store such numbers as they are, give {}");
+  if (type_.as_text) hint += offer(for_column("type", "text"), "if the column holds other text too, give {}");
+  refuse("not-a-date"_code, type_.type == Type::Date ? "is not a date" : "is not a date and time", std::move(hint));
 }
 
 bool Converter::find_instant(const ClockTime& time, std::int64_t& instant) {
@@ -228,8 +239,8 @@ bool Converter::find_instant(const ClockTime& time, std::int64_t& instant) {
   instant = found.instant;
   if (found.occurs == Zone::Occurs::Once) return true;
   const std::string_view what = found.occurs == Zone::Occurs::Never ? "skips" : "repeats";
-  return refuse(fmt::format("is a time that a clock change {} in {}", what, zone_.name()),
-                "write it with its offset, or correct `timezone`"_msg);
+  return refuse("clock-change"_code, fmt::format("is a time that a clock change {} in {}", what, zone_.name()),
+                offer(any_value("timezone"), "write it with its offset, or correct {}"));
 }
 
 bool Converter::place_time(const ClockTime& time, Value& value) {
@@ -249,10 +260,10 @@ bool Converter::place_time(const ClockTime& time, Value& value) {
 
   if (type_.type == Type::Date) {
     if (value.number % kMicrosPerDay != 0) {
-      return refuse(
-          time.offset ? fmt::format("is not midnight in {}, and the column holds dates", zone_.name())
-                      : "has a time of day, and the column holds dates",
-          type_.as_text ? fmt::format("to keep it as it is, give `type` '{}=text'"_msg, problem_.column) : "");
+      return refuse("time-in-date"_code,
+                    time.offset ? fmt::format("is not midnight in {}, and the column holds dates", zone_.name())
+                                : "has a time of day, and the column holds dates",
+                    type_.as_text ? offer(for_column("type", "text"), "to keep it as it is, give {}") : Hint());
     }
     value.number /= kMicrosPerDay;
   } else if (type_.precision) {

@@ -1,6 +1,7 @@
 #include "core/values/date_formats.h"
 
 #include <cmath>
+#include <string>
 #include <vector>
 
 #include "core/base/text.h"
@@ -84,23 +85,23 @@ bool is_count_format(std::string_view format) {
   return format == "milliseconds" || format == "microseconds" || format == "excel";
 }
 
-std::optional<ClockTime> read_by_format(std::string_view text, const std::string& format) {
+std::optional<ClockTime> read_by_format(std::string_view text, std::string_view format) {
   if (format == "excel") return read_serial(text);
   if (is_count_format(format)) return read_count_since_1970(text, format == "milliseconds" ? 1000 : 1);
 
   // A pattern takes long to apply, and a file has the same dates again and again.
-  struct Reading {
+  struct Remembered {
     std::string text;
     std::string format;
     std::optional<ClockTime> time;
   };
   constexpr std::size_t kLongestRemembered = 32;
-  if (text.size() > kLongestRemembered) return read_by_pattern(text, format);
-  thread_local std::vector<Reading> recent(8192);
-  Reading& reading =
+  if (text.size() > kLongestRemembered) return read_by_pattern(text, std::string(format));
+  thread_local std::vector<Remembered> recent(8192);
+  Remembered& reading =
       recent[boost::hash_value(std::pair<std::string_view, std::string_view>(text, format)) % recent.size()];
   if (reading.text != text || reading.format != format)
-    reading = {std::string(text), format, read_by_pattern(text, format)};
+    reading = {std::string(text), std::string(format), read_by_pattern(text, std::string(format))};
   return reading.time;
 }
 

@@ -121,15 +121,6 @@ bool point_may_group_thousands(std::string_view text) {
   return text.find('.') != std::string_view::npos && respell_with(text, ',', digits);
 }
 
-DecimalMark mark_shown_by(std::string_view text) {
-  if (text.find_first_of(".,") == std::string_view::npos) return DecimalMark::Unstated;
-  if (const std::optional<BareNumber> bare = without_number_signs(text)) text = bare->digits;
-  Bytes digits;
-  const bool fits_point = respell_with(text, '.', digits);
-  if (fits_point == respell_with(text, ',', digits)) return DecimalMark::Unstated;
-  return fits_point ? DecimalMark::Point : DecimalMark::Comma;
-}
-
 std::optional<BareNumber> without_number_signs(std::string_view text) {
   if (text.empty() || ((is_digit(text.front()) || (text.size() > 1 && text.front() == '-' && is_digit(text[1]))) &&
                        is_digit(text.back()))) {

@@ -23,9 +23,6 @@ NumberSpelling respell_number(std::string_view text, DecimalMark mark, Bytes& ou
 /// Whether `text` would be a whole number if its point grouped thousands, as in `1.000`.
 bool point_may_group_thousands(std::string_view text);
 
-/// The only decimal mark with which `text` is a number, or Unstated if both fit or neither does.
-DecimalMark mark_shown_by(std::string_view text);
-
 /// A number without the signs that reports and spreadsheets put around it.
 struct BareNumber {
   std::string_view digits;  ///< With their separators, but with no sign.

@@ -181,17 +181,21 @@ void TimeForm::follow_stored(std::span<const Value> stored) {
   has_clock = true;
 }
 
-void TimeForm::follow_file(std::string_view text, bool zone_is_utc) {
-  if (has_clock && digits) return;
-  const std::optional<IsoParts> parts = IsoParts::of(text);
-  if (!parts) return;
-  if (!date_alone) date_alone = parts->clock.empty();
-  if (!digits && !parts->fraction.empty()) digits = parts->fixed_digits();
-  if (has_clock || parts->clock.empty()) return;
-  has_clock = true;
-  separator = parts->separator;
-  pads_fraction = !parts->fraction.empty() && digits > 0;
-  if (zone_is_utc && offset_of(parts->suffix) == 0 && parts->suffix != " Z") suffix = parts->suffix;
+std::optional<TimeForm> TimeForm::following(std::string_view text, bool zone_is_utc) const {
+  const std::optional<IsoParts> parts = has_clock && digits ? std::nullopt : IsoParts::of(text);
+  if (!parts) return std::nullopt;
+  const bool shows_digits = !digits && !parts->fraction.empty();
+  const bool shows_clock = !has_clock && !parts->clock.empty();
+  if (date_alone && !shows_digits && !shows_clock) return std::nullopt;
+  TimeForm form = *this;
+  form.date_alone = date_alone.value_or(parts->clock.empty());
+  if (shows_digits) form.digits = parts->fixed_digits();
+  if (!shows_clock) return form;
+  form.has_clock = true;
+  form.separator = parts->separator;
+  form.pads_fraction = !parts->fraction.empty() && form.digits > 0;
+  if (zone_is_utc && offset_of(parts->suffix) == 0 && parts->suffix != " Z") form.suffix = parts->suffix;
+  return form;
 }
 
 bool TimeForm::is_plausible(double number) const {

@@ -42,9 +42,9 @@ struct TimeForm {
 
   /// Sets each member by the majority of the `stored` values, overriding earlier settings.
   void follow_stored(std::span<const Value> stored);
-  /// Sets the members that are still unsettled from a file's `text`, if that is in ISO form. An offset is adopted only
-  /// if it is zero and `zone_is_utc`, since any other offset is converted.
-  void follow_file(std::string_view text, bool zone_is_utc);
+  /// This form with the unsettled members that a file's `text` shows, or nothing if it shows none or is not in ISO
+  /// form. An offset is adopted only if it is zero and `zone_is_utc`, since any other offset is converted.
+  std::optional<TimeForm> following(std::string_view text, bool zone_is_utc) const;
 
   bool counts_from_1970() const { return count == Count::Seconds || count == Count::Milliseconds; }
   /// Whether the stored values identify their time zone. If so, the functions below take microseconds in UTC. If not,

@@ -31,7 +31,7 @@ class GridSource final : public RecordSource {
     }
     if (!has_key && layout.columns.empty()) possible_title_ = header.line;
     name_fields(std::move(header.names));
-    std::uint64_t footer_rows = layout.skip_footer;
+    std::uint64_t footer_rows = layout.skip_footer.value_or(0);
     if (footer_rows == 0) return;
     footer_lookahead_ = grid();
     while (footer_rows > 0 && next_with_values(*footer_lookahead_) != nullptr) --footer_rows;
@@ -71,7 +71,6 @@ class GridSource final : public RecordSource {
   bool may_be_cut() const override { return (footer_lookahead_ ? footer_lookahead_ : rows_)->may_be_cut(); }
   // A sheet leaves no trace of an empty row.
   bool may_have_blank_rows() const override { return met_blank_row_ || !is_delimited(); }
-  bool has_semicolons() const override { return rows_->delimiter() == ";"; }
   FoundLayout found_layout() const override { return found_; }
   bool is_delimited() const override { return !rows_->omits_empty_cells(); }
 

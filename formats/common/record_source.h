@@ -26,7 +26,7 @@ struct Layout {
   std::string escape;
   std::optional<std::string> sheet;
   std::optional<std::uint64_t> skip_rows;
-  std::uint64_t skip_footer = 0;
+  std::optional<std::uint64_t> skip_footer;
   std::vector<std::string> columns;    ///< The names of the columns of a file that has no header.
   bool is_whole = false;               ///< The file is not cut, even if its last line has no line end.
   bool short_rows = false;             ///< A row of delimited text may leave out its empty last cells.
@@ -99,8 +99,6 @@ class RecordSource {
 
   /// Whether the file is delimited text, whose cells have no types.
   virtual bool is_delimited() const { return false; }
-  /// Whether semicolons divide its cells, as they do wherever a comma is the decimal mark.
-  virtual bool has_semicolons() const { return false; }
 };
 
 /// Tells how well a row's cells would do as the header: 0 unless they name the key columns, and otherwise more for each

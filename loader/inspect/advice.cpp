@@ -31,9 +31,9 @@ std::string toml_string(std::string text) {
 
 /// Whether each of an option's `settings` is for a column of its own. They are then written as dotted keys, beside
 /// which the answer to a question about another column can stand: TOML allows no key twice.
-bool are_for_distinct_columns(const std::string& name, std::span<const Setting> settings) {
+bool are_for_distinct_columns(const std::string& name, std::span<const OptionUse> settings) {
   std::set<std::string> columns;
-  return (name == "date-format" || name == "rename") && std::ranges::all_of(settings, [&](const Setting& setting) {
+  return (name == "date-format" || name == "rename") && std::ranges::all_of(settings, [&](const OptionUse& setting) {
            const std::size_t equals = setting.value.rfind('=');
            const std::string column = setting.value.substr(0, equals);
            // A job finds no variables in its keys, so `toml_string` would spoil a name that looks like one.
@@ -43,7 +43,7 @@ bool are_for_distinct_columns(const std::string& name, std::span<const Setting> 
 }
 
 /// The lines that give one option all its `settings`.
-std::vector<std::string> toml_lines(const OptionGroups& declared, std::span<const Setting> settings) {
+std::vector<std::string> toml_lines(const OptionGroups& declared, std::span<const OptionUse> settings) {
   const std::string& name = settings.front().name;
   const Option* option = declared_option(declared, name);
   if (option != nullptr && option->value.empty()) return {name + " = true"};
@@ -51,7 +51,7 @@ std::vector<std::string> toml_lines(const OptionGroups& declared, std::span<cons
     return {fmt::format("{} = {}", name, read_count(settings.back().value))};
   if (are_for_distinct_columns(name, settings)) {
     std::vector<std::string> lines;
-    for (const Setting& setting : settings) {
+    for (const OptionUse& setting : settings) {
       const std::size_t equals = setting.value.rfind('=');
       lines.push_back(fmt::format("{}.{} = {}", name, toml_string(setting.value.substr(0, equals)),
                                   toml_string(setting.value.substr(equals + 1))));
@@ -59,7 +59,7 @@ std::vector<std::string> toml_lines(const OptionGroups& declared, std::span<cons
     return lines;
   }
   std::vector<std::string> values;
-  for (const Setting& setting : settings) values.push_back(toml_string(setting.value));
+  for (const OptionUse& setting : settings) values.push_back(toml_string(setting.value));
   const bool is_list = values.size() > 1 && option != nullptr && option->form == Option::Form::Repeats;
   return {is_list ? fmt::format("{} = [{}]", name, fmt::join(values, ", "))
                   : fmt::format("{} = {}", name, values.back())};
@@ -67,25 +67,25 @@ std::vector<std::string> toml_lines(const OptionGroups& declared, std::span<cons
 
 }  // namespace
 
-Advice::Advice(std::span<const Setting> given) {
-  for (const Setting& setting : given) settle(setting);
+Advice::Advice(std::span<const OptionUse> given) {
+  for (const OptionUse& setting : given) settle(setting);
 }
 
-bool Advice::has(std::string_view name) const { return std::ranges::count(applied_, name, &Setting::name) > 0; }
+bool Advice::has(std::string_view name) const { return std::ranges::count(applied_, name, &OptionUse::name) > 0; }
 
-void Advice::settle(const Setting& setting) {
+void Advice::settle(const OptionUse& setting) {
   if (apply(setting)) settings_.push_back(setting);
 }
 
-void Advice::assume(std::string question, std::vector<Setting> choices) {
+void Advice::assume(std::string question, std::vector<OptionUse> choices) {
   if (apply(choices.front())) questions_.push_back({std::move(question), std::move(choices), true});
 }
 
-void Advice::ask(std::string question, std::vector<Setting> choices) {
+void Advice::ask(std::string question, std::vector<OptionUse> choices) {
   questions_.push_back({std::move(question), std::move(choices)});
 }
 
-bool Advice::apply(const Setting& setting) {
+bool Advice::apply(const OptionUse& setting) {
   if (std::ranges::count(applied_, setting) > 0) return false;
   const OptionGroups declared = declare_load_options(options_);
   const Option* option = declared_option(declared, setting.name);
@@ -95,7 +95,7 @@ bool Advice::apply(const Setting& setting) {
   return true;
 }
 
-std::string job_text(std::span<const Setting> settings, std::span<const Question> questions) {
+std::string job_text(std::span<const OptionUse> settings, std::span<const OpenQuestion> questions) {
   LoadOptions unused;
   const OptionGroups declared = declare_load_options(unused);
   std::string text = "[[load]]\n";
@@ -103,16 +103,16 @@ std::string job_text(std::span<const Setting> settings, std::span<const Question
     for (const std::string& line : lines) text += fmt::format("{}{}\n", prefix, printable(line));
   };
   std::set<std::string> written;
-  for (const Setting& first : settings) {
+  for (const OptionUse& first : settings) {
     if (!written.insert(first.name).second) continue;
-    std::vector<Setting> uses;
+    std::vector<OptionUse> uses;
     std::ranges::copy_if(settings, std::back_inserter(uses),
-                         [&](const Setting& each) { return each.name == first.name; });
+                         [&](const OptionUse& each) { return each.name == first.name; });
     add("", toml_lines(declared, uses));
   }
-  for (const Question& question : questions) {
+  for (const OpenQuestion& question : questions) {
     add("# Not settled: ", {question.text});
-    for (const Setting& choice : question.choices) add("#   ", toml_lines(declared, {&choice, 1}));
+    for (const OptionUse& choice : question.choices) add("#   ", toml_lines(declared, {&choice, 1}));
   }
   return text;
 }

@@ -11,23 +11,23 @@
 namespace upsert {
 
 /// One use of one of a load's options.
-struct Setting {
+struct OptionUse {
   std::string name;
   std::string value;  ///< Empty for an option that takes none.
 
-  bool operator==(const Setting&) const = default;
+  bool operator==(const OptionUse&) const = default;
 };
 
-struct Question {
+struct OpenQuestion {
   std::string text;
-  std::vector<Setting> choices;  ///< The possible answers, the likeliest first.
-  bool is_assumed = false;       ///< The file was read as if the first choice had been given.
+  std::vector<OptionUse> choices;  ///< The possible answers, the likeliest first.
+  bool is_assumed = false;         ///< The file was read as if the first choice had been given.
 };
 
 class Advice {
  public:
   /// Throws a Failure if one of the `given` settings is wrong.
-  explicit Advice(std::span<const Setting> given);
+  explicit Advice(std::span<const OptionUse> given);
 
   /// The options with which to read the file: those given, those settled and those assumed.
   const LoadOptions& options() const { return options_; }
@@ -37,25 +37,25 @@ class Advice {
   bool has(std::string_view name) const;
 
   /// These do nothing the second time.
-  void settle(const Setting& setting);
-  void assume(std::string question, std::vector<Setting> choices);
+  void settle(const OptionUse& setting);
+  void assume(std::string question, std::vector<OptionUse> choices);
 
-  void ask(std::string question, std::vector<Setting> choices);
+  void ask(std::string question, std::vector<OptionUse> choices);
 
   /// Those given and those settled.
-  const std::vector<Setting>& settings() const { return settings_; }
-  const std::vector<Question>& questions() const { return questions_; }
+  const std::vector<OptionUse>& settings() const { return settings_; }
+  const std::vector<OpenQuestion>& questions() const { return questions_; }
 
  private:
-  bool apply(const Setting& setting);
+  bool apply(const OptionUse& setting);
 
   LoadOptions options_;
-  std::vector<Setting> applied_;
-  std::vector<Setting> settings_;
-  std::vector<Question> questions_;
+  std::vector<OptionUse> applied_;
+  std::vector<OptionUse> settings_;
+  std::vector<OpenQuestion> questions_;
 };
 
 /// The `[[load]]` of a job file that has these `settings`. Each question is a comment, with its choices below it.
-std::string job_text(std::span<const Setting> settings, std::span<const Question> questions);
+std::string job_text(std::span<const OptionUse> settings, std::span<const OpenQuestion> questions);
 
 }  // namespace upsert

@@ -17,10 +17,10 @@ Column target_of(const ColumnProfile& profile) {
 
 class ColumnCheck {
  public:
-  ColumnCheck(const ColumnProfile& profile, const LoadOptions& options)
+  ColumnCheck(const ColumnProfile& profile, const Spelling& spelling, const LoadOptions& options)
       : field_(profile.field),
         column_(target_of(profile)),
-        converter_(column_, profile.spelling),
+        converter_({column_, spelling}),
         comparer_(options.timezone),
         needs_value_(column_.not_null && !column_.is_id &&
                      std::ranges::none_of(options.defaults, [&](const auto& each) {
@@ -53,7 +53,7 @@ class ColumnCheck {
  private:
   std::size_t field_;
   Column column_;
-  Converter converter_;
+  CellReader converter_;
   ValueComparer comparer_;
   bool needs_value_;
   CountedProblem misfits_;
@@ -65,7 +65,8 @@ CheckedCells check_cells(const Subject& subject, const LoadOptions& options, con
                          std::span<const std::size_t> hashed) {
   std::vector<ColumnCheck> checks;
   checks.reserve(profile.columns.size());
-  for (const ColumnProfile& column : profile.columns) checks.emplace_back(column, options);
+  for (const ColumnProfile& column : profile.columns)
+    checks.emplace_back(column, profile.reading.columns[checks.size()].spelling, options);
 
   CheckedCells checked{.hashes = HashMatrix(hashed.size())};
   std::vector<std::uint64_t> row(checks.size());

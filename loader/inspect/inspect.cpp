@@ -125,7 +125,7 @@ class Inspector {
                           in_quotes(reference->column));
     for (const ColumnProfile& column : profile_.columns) {
       if (column.stored || unfilled.empty()) continue;
-      std::vector<Setting> choices;
+      std::vector<OptionUse> choices;
       choices.reserve(unfilled.size() + 2);
       for (const std::string& name : unfilled) choices.push_back({"rename", column.heading + '=' + name});
       choices.insert(choices.end(), {{"ignore", column.heading}, {"add-columns", ""}});
@@ -139,7 +139,8 @@ class Inspector {
                                        std::uint64_t memory) {
     std::vector<KeyMerit> merits;
     merits.reserve(eligible.size());
-    for (const std::size_t column : eligible) merits.push_back(key_merit(profile_.columns[column], sound_records()));
+    for (const std::size_t column : eligible)
+      merits.push_back(key_merit(profile_.columns[column], profile_.sniffer.columns[column], sound_records()));
     const FoundKeys found = find_keys(hashes, merits, memory);
     std::vector<std::string> best;
     for (const FoundKey& key : found.keys) {
@@ -179,15 +180,15 @@ class Inspector {
 
   void write_load(const std::vector<std::string>& found_key) {
     const auto key_setting = [](const std::vector<std::string>& names) {
-      return Setting{"key", fmt::to_string(fmt::join(names, ","))};
+      return OptionUse{"key", fmt::to_string(fmt::join(names, ","))};
     };
-    std::vector<Setting>& load = result_.load;
+    std::vector<OptionUse>& load = result_.load;
     load = {{"file", without_passwords(options_->file)},
             {"table", options_->table.empty() ? table_name_for(result_.file) : options_->table}};
     if (const std::vector<std::string> declared = declared_key(); !declared.empty() || !found_key.empty()) {
       load.push_back(key_setting(declared.empty() ? found_key : declared));
     } else {
-      std::vector<Setting> choices;
+      std::vector<OptionUse> choices;
       std::ranges::transform(result_.keys, std::back_inserter(choices), key_setting);
       choices.push_back({"mode", "append"});
       advice_.ask("no ids, codes or dates tell the records apart; is there a key, or is each record a new row?",

@@ -16,7 +16,7 @@ namespace upsert {
 struct InspectOptions {
   std::string file;
   std::string table;  ///< The table to compare the file with, or with no database only the name for the job.
-  std::vector<Setting> settings;  ///< The load's options that the user has given, in order.
+  std::vector<OptionUse> settings;  ///< The load's options that the user has given, in order.
 };
 
 /// `table`, and those of a load's options that say how to read a file. They write to `options`, which must outlive
@@ -57,8 +57,8 @@ struct Inspection {
   std::vector<std::vector<std::string>> keys;
   Notices notices;
 
-  std::vector<Setting> load;        ///< The options that load the file, once the `questions` are answered.
-  std::vector<Question> questions;  ///< What the file does not settle.
+  std::vector<OptionUse> load;          ///< The options that load the file, once the `questions` are answered.
+  std::vector<OpenQuestion> questions;  ///< What the file does not settle.
 };
 
 /// Reads the whole file, twice or a few times, and changes nothing. Of `run`, only the database, the wait and the

@@ -40,11 +40,11 @@ boost::json::object column_json(const InspectedColumn& column) {
           {"bad_cells", counted_json(column.misfits)}};
 }
 
-boost::json::object setting_json(const Setting& setting) {
+boost::json::object setting_json(const OptionUse& setting) {
   return {{"option", setting.name}, {"value", json_text(setting.value)}};
 }
 
-boost::json::object question_json(const Question& question) {
+boost::json::object question_json(const OpenQuestion& question) {
   return {{"question", json_text(question.text)},
           {"choices", array_of(question.choices, setting_json)},
           {"assumed", question.is_assumed}};

@@ -7,28 +7,23 @@
 #include "core/base/text.h"
 #include "formats/registry.h"
 #include "loader/planning/column_names.h"
-#include "loader/planning/file_spelling.h"
 #include "loader/planning/readings.h"
 #include "loader/planning/survey.h"
-#include "workers/steps/totals.h"
 
 namespace upsert {
 namespace {
 
-void add_cell(ColumnProfile& column, const Cell& cell, bool is_typed) {
+void add_cell(ColumnProfile& column, const Spelling& spelling, const Cell& cell, bool is_typed) {
   constexpr std::size_t kExamples = 3;
   constexpr std::uint64_t kSearchedForExamples = 1000;
   const std::string_view text = trim(cell.text);
-  if (text.empty() || cell.kind == Cell::Kind::Null || std::ranges::count(column.spelling.nulls, text) > 0) return;
+  if (text.empty() || cell.kind == Cell::Kind::Null || std::ranges::count(spelling.nulls, text) > 0) return;
   column.text_bytes += text.size();
   if (++column.filled <= kSearchedForExamples && column.examples.size() < kExamples) {
     std::string example = abbreviated(cell.kind == Cell::Kind::Binary ? to_text(Value::blob(cell.text)) : text);
     if (std::ranges::count(column.examples, example) == 0) column.examples.push_back(std::move(example));
   }
   column.guess.add(cell, is_typed);
-  // A new column keeps a typed format's text as text, however it is spelt.
-  const bool is_text = cell.kind == Cell::Kind::Bare || cell.kind == Cell::Kind::Quoted;
-  if (is_text && column.is_loaded && (!is_typed || column.stored)) column.clues.add(text);
 }
 
 class Profiler {
@@ -38,17 +33,19 @@ class Profiler {
 
   void add(const RecordSource& source, const Record& record) {
     if (profile_.records++ == 0 || record.cells.size() > fields_met_) meet_fields(source);
-    profile_.ends_like_total = profile_.records > 2 && !is_json_ && has_total_word(record);
+    profile_.sniffer.add(record, routes_);
     if (record.defect) {
       profile_.bad_rows.add(*record.defect, record.line);
       profile_.has_short_rows |= record.defect->code == "short-row"_code;
       return;
     }
-    for (ColumnProfile& column : profile_.columns) add_cell(column, record.cells[column.field], is_typed_);
+    for (std::size_t i = 0; ColumnProfile & column : profile_.columns)
+      add_cell(column, profile_.reading.columns[i++].spelling, record.cells[column.field], is_typed_);
   }
 
   void conclude(const RecordSource& source) {
     meet_fields(source);
+    profile_.sniffer.settle(profile_.reading, knows_nothing);
     profile_.layout = source.found_layout();
     if (!source.sheet().empty()) profile_.sheets.push_back(source.sheet());
     for (const RecordSource::OtherSheet& sheet : source.other_sheets()) profile_.sheets.push_back(sheet.name);
@@ -58,7 +55,7 @@ class Profiler {
 
  private:
   void meet_fields(const RecordSource& source) {
-    is_json_ = source.fields_may_grow();
+    profile_.reading.begin_file(source, options_->layout);
     is_typed_ = !source.is_delimited();
     const std::vector<std::string> headings = names_of(source.fields());
     for (; fields_met_ < headings.size(); ++fields_met_) {
@@ -82,18 +79,18 @@ class Profiler {
       if (stored) read_as(*stored, type);
     }
     const bool is_loaded = stored || !*table_;
-    Spelling spelling = spelling_for(*options_, name);
-    spelling.points_may_group = source.has_semicolons();
-    spelling.counts_days_from_1904 = source.counts_days_from_1904();
+    profile_.reading.add_column({stored.value_or(Column{.name = name}), spelling_for(*options_, name)}, source);
+    const Spelling& spelling = profile_.reading.columns.back().spelling;
+    profile_.sniffer.columns.emplace_back(stored ? stored->type : stated, spelling);
+    // A new column keeps a typed format's text as text, however it is spelt.
+    if (stored || (is_loaded && !is_typed_)) routes_.push_back({fields_met_, profile_.columns.size()});
     profile_.columns.push_back({.field = fields_met_,
                                 .heading = field.name,
                                 .name = std::move(name),
                                 .stored = std::move(stored),
                                 .stated = stated,
                                 .is_loaded = is_loaded,
-                                .spelling = spelling,
-                                .guess = TypeGuess(spelling, false),
-                                .clues = SpellingClues(source.has_semicolons())});
+                                .guess = TypeGuess(spelling, false)});
   }
 
   const std::optional<Table>* table_;
@@ -101,7 +98,7 @@ class Profiler {
   ColumnNames names_;
   Profile profile_;
   std::size_t fields_met_ = 0;
-  bool is_json_ = false;
+  std::vector<FieldRoute> routes_;
   bool is_typed_ = false;
 };
 

@@ -1,4 +1,4 @@
-// One reading of a file, for what each of its columns holds.
+// One pass over a file, for what each of its columns holds.
 #pragma once
 
 #include <deque>
@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "formats/reading/sniffer.h"
+#include "formats/reading/type_guess.h"
 #include "loader/inspect/inspect.h"
-#include "loader/inspect/spelling_clues.h"
-#include "loader/planning/type_guess.h"
 
 namespace upsert {
 
@@ -33,9 +33,7 @@ struct ColumnProfile {
   std::optional<Column> stored;      ///< The table's column, as the load reads it.
   std::optional<ColumnType> stated;  ///< By an option or by the format's schema.
   bool is_loaded = true;             ///< False if there is a table, and it lacks the column.
-  Spelling spelling;
   TypeGuess guess;
-  SpellingClues clues;
   std::uint64_t filled = 0;
   std::uint64_t text_bytes = 0;
   std::vector<std::string> examples;
@@ -46,12 +44,14 @@ struct ColumnProfile {
 struct Profile {
   /// Each named field that is not ignored, once for each column that it fills.
   std::deque<ColumnProfile> columns;
+  // These two have the same columns.
+  Reading reading;
+  Sniffer sniffer;
   FoundLayout layout;
   std::vector<std::string> sheets;
   std::uint64_t records = 0;
   CountedProblem bad_rows;
   bool has_short_rows = false;
-  bool ends_like_total = false;
 };
 
 Profile read_profile(const Subject& subject, const LoadOptions& options);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/base/cancellation.h"
 #include "core/base/text.h"
@@ -16,6 +17,15 @@ namespace {
 bool ends_like_total(const ReadFile& file) {
   const auto last = std::ranges::find_if(file.notes.rbegin(), file.notes.rend(), &FileNotes::records);
   return last != file.notes.rend() && last->ends_like_total;
+}
+
+/// A Reading has the plan's tests after its columns.
+std::vector<FieldRoute> routes_to_reading(const FieldRoutes& fields, const Plan& plan) {
+  std::vector<FieldRoute> routes = fields.routes;
+  for (std::size_t i = 0; i < fields.tested.size(); ++i) {
+    if (fields.tested[i].field) routes.push_back({*fields.tested[i].field, plan.columns.size() + i});
+  }
+  return routes;
 }
 
 /// A spreadsheet's name for the column at `index`: A, B, ..., Z, AA.
@@ -64,56 +74,57 @@ std::uint64_t FileFeed::count_passed_over() const {
   return records;
 }
 
-Split FileFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progress) {
+Reading FileFeed::given_reading(const Plan& plan) const {
+  Reading reading;
   for (const PlanColumn& column : plan.columns) {
-    const bool is_key = spellings_.size() < plan.key_size && !plan.keyless;
-    Spelling& spelling = spellings_.emplace_back(spelling_for(*options_, column.name()));
+    const bool is_key = reading.columns.size() < plan.key_size && !plan.keyless;
+    Spelling spelling = spelling_for(*options_, column.name());
     spelling.refuses_rounded_ids =
         !plan.exact_keys && (column.type().type == Type::Integer || (is_key && may_look_alike(column.type())));
+    reading.columns.push_back({column.read_as(), std::move(spelling)});
   }
-  for (const CellTest& test : plan.tests) spellings_.push_back(spelling_for(*options_, test.column.name));
-  FileSplit::Settings settings{spellings_, oracle_, batch_size_, 0, false, on_progress};
+  for (const CellTest& test : plan.tests)
+    reading.columns.push_back({test.column, spelling_for(*options_, test.column.name)});
+  return reading;
+}
+
+Split FileFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progress) {
+  FileSplit::Settings settings{options_->layout, !file_key_.empty(), oracle_, batch_size_, 0, on_progress};
   for (const Part* part : parts_) settings.all_bytes += part->size();
 
-  // Most files are read only once. Each kind of retry can happen only once.
-  for (;;) {
+  for (;;) {  // Most files are read only once. Each kind of restart can happen only once.
     FileSplit attempt(pool, plan, settings);
-    const FileSplit::Retry retry = try_split(attempt, plan);
-    if (retry == FileSplit::Retry::None) {
+    const Restart restart = try_split(attempt, plan);
+    if (restart == Restart::None) {
       Split split = attempt.finish();
       for (const ReadFile& file : files_) finish_file(file, split.traits);
       return split;
     }
-    if (retry == FileSplit::Retry::VoidSlice) {
-      settings.batch_size = 0;
-      continue;
-    }
-    for (const Part* part : parts_) {
-      FileCursor cursor = open(*part);
-      settled_[part] = settle_spelling(cursor, plan, *options_, spellings_, oracle_);
-    }
-    settings.is_settled = true;
+    assert(restart == Restart::Alone ? settings.batch_size > 0 : !sniffs_);
+    if (restart == Restart::Alone) settings.batch_size = 0;
+    sniffs_ |= restart == Restart::Sniffing;
   }
 }
 
-FileSplit::Retry FileFeed::try_split(FileSplit& split, const Plan& plan) {
-  using enum FileSplit::Retry;
+Restart FileFeed::try_split(FileSplit& split, const Plan& plan) {
+  using enum Restart;
+  Reading reading = given_reading(plan);
   files_.clear();
   unread_sheets_.clear();
   try {
-    for (std::size_t i = 0; i < parts_.size() && split.retry() == None; ++i) read(*parts_[i], plan, split);
+    for (std::size_t i = 0; i < parts_.size() && split.restart() == None; ++i) read(*parts_[i], plan, reading, split);
   } catch (const Failure& failure) {
     // An earlier slice may have a fault of its own, and only reading in order shows which comes first.
     split.drain();
     if (failure.kind() != ErrorKind::BadFile || !split.has_shared_work()) throw;
-    return VoidSlice;
+    return Alone;
   }
   split.drain();
-  if (split.retry() != None) return split.retry();
-  return settled_.empty() && std::ranges::any_of(files_, ends_like_total) ? UnsettledSpelling : None;
+  if (split.restart() != None) return split.restart();
+  return std::ranges::any_of(files_, ends_like_total) ? Sniffing : None;
 }
 
-void FileFeed::read(const Part& part, const Plan& plan, FileSplit& split) {
+void FileFeed::read(const Part& part, const Plan& plan, Reading& reading, FileSplit& split) {
   FileCursor cursor = first_file_ ? *std::exchange(first_file_, std::nullopt) : open(part);
   const RecordSource& source = cursor.source();
   ReadFile& file = files_.emplace_back(ReadFile{&part, split.next_record() - 1, source.sheet(),
@@ -121,9 +132,8 @@ void FileFeed::read(const Part& part, const Plan& plan, FileSplit& split) {
   file.fields.add_constants(columns_of_part(part, *options_));
   file.fields.extend(source.fields());
   if (!source.fields_may_grow()) review(file);
-  FileSplit::Reading reading{spellings_for(file, source, plan), part.layout(options_->layout), !file_key_.empty(),
-                             is_whole(part)};
-  if (!settled_.empty()) reading.totals_record = settled_.at(&part).totals_record;
+  reading.begin_file(source, options_->layout);
+  if (sniffs_) sniff(file, plan, reading);
   note_other_sheets(file, source);
   const auto has_figure = [](const Cell& cell) {
     return !trim(cell.text).empty() && is_digit(trim(cell.text).front());
@@ -131,40 +141,40 @@ void FileFeed::read(const Part& part, const Plan& plan, FileSplit& split) {
   file.may_have_second_header = !source.fields_may_grow() && cursor.record() != nullptr &&
                                 std::ranges::none_of(cursor.record()->cells, has_figure);
   file.is_delimited = source.is_delimited();
+  file.is_whole = options_->layout.is_whole || part.is_whole;
   split.read(cursor, file, reading);
 }
 
-std::vector<Spelling> FileFeed::spellings_for(const ReadFile& file, const RecordSource& source, const Plan& plan) {
-  std::vector<Spelling> spellings = spellings_;
-  for (Spelling& spelling : spellings) {
-    spelling.points_may_group = source.has_semicolons();
-    spelling.counts_days_from_1904 = source.counts_days_from_1904();
-  }
-  if (settled_.empty()) return spellings;
-
-  const FileSpelling& settled = settled_.at(file.part);
-  if (settled.decimal_mark != DecimalMark::Unstated) {
-    const std::string mark = settled.decimal_mark == DecimalMark::Comma ? "comma" : "point";
-    notice(file,
-           {"decimal-mark-found"_code, fmt::format("some numbers show a decimal {}, so all are read with one", mark),
-            offer({"decimal-" + mark}, "{} would pin that")});
-    for (Spelling& spelling : spellings) {
-      spelling.decimal_mark = settled.decimal_mark;
-      spelling.is_inferred = true;
+void FileFeed::sniff(const ReadFile& file, const Plan& plan, Reading& reading) {
+  Sniffer sniffer;
+  for (const auto& [column, spelling] : reading.columns) sniffer.columns.emplace_back(column.type, spelling);
+  FieldMap fields = file.fields;
+  std::vector<FieldRoute> routes = routes_to_reading(fields.routes(), plan);
+  std::uint64_t records = 0;
+  for (FileCursor cursor = open(*file.part); cursor.record() != nullptr; cursor.advance()) {
+    if (fields.size() < cursor.source().fields().size()) {
+      fields.extend(cursor.source().fields());
+      routes = routes_to_reading(fields.routes(), plan);
     }
+    sniffer.add(*cursor.record(), routes);
+    if (++records % kRecordsPerReport == 0) throw_if_cancelled();
   }
-  for (const auto& [column, format] : settled.date_formats) {
-    const std::string& name = plan.columns[column].name();
+  sniffer.settle(reading, oracle_);
+
+  for (std::size_t i = 0; i < reading.columns.size(); ++i) {
+    const auto& [column, spelling] = reading.columns[i];
+    if (spelling.decimal_mark.was_found()) {
+      const std::string mark = spelling.decimal_mark.value == DecimalMark::Comma ? "comma" : "point";
+      notice(file,
+             {"decimal-mark-found"_code, fmt::format("some numbers show a decimal {}, so all are read with one", mark),
+              offer({"decimal-" + mark}, "{} would pin that")});
+    }
+    if (!spelling.date_formats.was_found()) continue;
+    const std::string& name = i < plan.columns.size() ? plan.columns[i].name() : column.name;
     notice(file, {"date-order-found"_code,
                   fmt::format("some dates of column {} show its order of day and month", in_quotes(name)),
-                  offer({"date-format", name + '=' + format}, "{} would pin that")});
-    spellings[column].date_formats = {format};
-    spellings[column].is_inferred = true;
-    for (std::size_t i = 0; i < plan.tests.size(); ++i) {
-      if (plan.tests[i].column.name == name) spellings[plan.columns.size() + i] = spellings[column];
-    }
+                  offer({"date-format", name + '=' + spelling.date_formats.value.front()}, "{} would pin that")});
   }
-  return spellings;
 }
 
 void FileFeed::note_other_sheets(const ReadFile& file, const RecordSource& source) {
@@ -191,7 +201,7 @@ void FileFeed::finish_file(const ReadFile& file, FileTraits& traits) {
     unnamed.insert(notes.unnamed_with_values.begin(), notes.unnamed_with_values.end());
     traits.cut_cells.insert(traits.cut_cells.end(), notes.cut_cells.begin(), notes.cut_cells.end());
     traits.may_hide_blank_rows |= notes.may_have_blank_rows;
-    if (notes.may_be_cut && !is_whole(*file.part)) possibly_cut_file_ = file.part;
+    if (notes.may_be_cut && !file.is_whole) possibly_cut_file_ = file.part;
   }
   traits.may_round_reals |= file.is_delimited;
   traits.may_drop_carriage_returns |= !file.sheet.empty();

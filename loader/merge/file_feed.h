@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -12,7 +11,6 @@
 #include "loader/merge/file_split.h"
 #include "loader/merge/merge.h"
 #include "loader/planning/field_map.h"
-#include "loader/planning/file_spelling.h"
 #include "loader/planning/planner.h"
 
 namespace upsert {
@@ -46,13 +44,13 @@ class FileFeed final : public Feed {
 
  private:
   FileCursor open(const Part& part) const;
-  bool is_whole(const Part& part) const { return options_->layout.is_whole || part.is_whole; }
   const ReadFile& file_of(std::uint64_t record) const;
 
-  FileSplit::Retry try_split(FileSplit& split, const Plan& plan);
-  void read(const Part& part, const Plan& plan, FileSplit& split);
+  Reading given_reading(const Plan& plan) const;
+  Restart try_split(FileSplit& split, const Plan& plan);
+  void read(const Part& part, const Plan& plan, Reading& reading, FileSplit& split);
+  void sniff(const ReadFile& file, const Plan& plan, Reading& reading);
   void finish_file(const ReadFile& file, FileTraits& traits);
-  std::vector<Spelling> spellings_for(const ReadFile& file, const RecordSource& source, const Plan& plan);
   void note_other_sheets(const ReadFile& file, const RecordSource& source);
   void review(const ReadFile& file);
   void notice(const ReadFile& file, Notice notice);
@@ -68,8 +66,7 @@ class FileFeed final : public Feed {
   std::uint64_t batch_size_;
   Notices* notices_;
 
-  std::vector<Spelling> spellings_;              ///< For each of the plan's columns, as the options give them.
-  std::map<const Part*, FileSpelling> settled_;  ///< Empty until a cell or a last row needs it.
+  bool sniffs_ = false;  ///< Each file is read to its end before it is split.
   std::vector<Problem> unread_sheets_;
   std::deque<ReadFile> files_;
   std::set<std::string> noticed_;

@@ -11,31 +11,23 @@ namespace {
 constexpr std::uint64_t kSliceBytesPerRow = 200;
 constexpr std::uint64_t kLargestSlice = 2U << 20U;
 
-Problem totals_problem() {
-  return {"totals-row"_code,
-          "the last row looks like a total of the others",
-          {offer({"skip-footer", "1"}, "give {} to leave it out"), offer({"skip-footer", "0"}, "give {} to load it")}};
-}
-
-FileWatch watch_for(const RecordSource& source, const ReadFile& file, bool is_whole) {
+FileWatch watch_for(const RecordSource& source, const ReadFile& file, const Reading& reading) {
   const std::vector<Field>& fields = source.fields();
   // In a file of one column, the header's text could well be a value.
   const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
-  return {has_header ? names_of(fields) : std::vector<std::string>(), file.fields.unnamed_fields(), is_whole};
+  return {has_header ? names_of(fields) : std::vector<std::string>(), file.fields.unnamed_fields(), file.is_whole,
+          reading.totals_line};
 }
 
 }  // namespace
 
 FileSplit::FileSplit(Pool& pool, const Plan& plan, Settings settings)
-    : pool_(&pool),
-      settings_(std::move(settings)),
-      splitter_(plan, settings_.spellings, settings_.oracle, pool.spool()),
-      queue_(pool, plan) {
+    : pool_(&pool), settings_(std::move(settings)), splitter_(plan, pool.spool()), queue_(pool, plan) {
   if (pool.size() == 1) settings_.batch_size = 0;
 }
 
-void FileSplit::read(FileCursor& cursor, ReadFile& file, const Reading& reading) {
-  const bool shares_whole = !reading.totals_record && is_worth_sharing_whole(cursor);
+void FileSplit::read(FileCursor& cursor, ReadFile& file, Reading& reading) {
+  const bool shares_whole = is_worth_sharing_whole(cursor);
   const std::shared_ptr<RemainingLines> rest = shares_whole ? nullptr : read_here(cursor, file, reading);
   const auto size = static_cast<double>(cursor.part().size());
   if (!shares_whole && !rest) {
@@ -45,17 +37,16 @@ void FileSplit::read(FileCursor& cursor, ReadFile& file, const Reading& reading)
 
   SplitSlice request{.name = cursor.file()->name(),
                      .routes = file.fields.routes(),
-                     .watch = watch_for(cursor.source(), file, reading.is_whole),
-                     .spellings = reading.spellings,
-                     .habits = splitter_.builder().habits()};
+                     .watch = watch_for(cursor.source(), file, reading),
+                     .columns = reading.columns};
   if (rest) {
     share_slices(*rest, cursor, file, std::move(request));
     bytes_met_ += size;
     return;
   }
   constexpr std::uint64_t kMostRecordsPerByte = 16;  // Only a file of endless repeats is compressed further.
-  request.syntax = {.names = names_of(cursor.source().fields()), .has_key = reading.has_key};
-  request.layout = reading.layout;
+  request.syntax = {.names = names_of(cursor.source().fields()), .has_key = settings_.has_key};
+  request.layout = cursor.part().layout(settings_.layout);
   request.most_records = cursor.part().size() * kMostRecordsPerByte;
   share(std::move(request), *cursor.file(), cursor, file);
   report_progress(0);
@@ -76,30 +67,28 @@ std::uint64_t FileSplit::slice_bytes() const {
   return std::min(settings_.batch_size, kLargestSlice / kSliceBytesPerRow) * kSliceBytesPerRow;
 }
 
-std::shared_ptr<RemainingLines> FileSplit::read_here(FileCursor& cursor, ReadFile& file, const Reading& reading) {
+std::shared_ptr<RemainingLines> FileSplit::read_here(FileCursor& cursor, ReadFile& file, Reading& reading) {
   const RecordSource& source = cursor.source();
   const std::vector<Field>& fields = source.fields();
-  RowBuilder& builder = splitter_.builder();
-  builder.respell(reading.spellings);
-  FileWatch watch = watch_for(source, file, reading.is_whole);
+  splitter_.builder().read_as(reading.columns);
+  FileWatch watch = watch_for(source, file, reading);
   FileNotes& notes = file.notes.emplace_back(FileNotes{.first_record = next_record_});
   // Only a file's first records show its JSON fields.
-  const std::uint64_t last_here = settings_.batch_size == 0 || reading.totals_record
-                                      ? UINT64_MAX
-                                      : std::min(settings_.batch_size, Feed::kRecordsPerReport);
+  const std::uint64_t last_here =
+      settings_.batch_size == 0 ? UINT64_MAX : std::min(settings_.batch_size, Feed::kRecordsPerReport);
 
   std::shared_ptr<RemainingLines> rest;
   for (; cursor.record() != nullptr; cursor.advance()) {
-    if (reading.totals_record == notes.records + 1) builder.doubt_next_record(totals_problem());
     if (file.fields.size() < fields.size()) {
       file.fields.extend(fields);
       watch.unnamed_fields = file.fields.unnamed_fields();
     }
-    splitter_.add(*cursor.record(), file.fields.routes(), watch, notes);
+    while (!splitter_.add(*cursor.record(), file.fields.routes(), watch, notes)) {
+      if (!answer_questions(reading)) return nullptr;
+    }
     ++records_here_;
     if (++records_met_ % Feed::kRecordsPerReport != 0 && notes.records != last_here) continue;
-    note_unsettled(builder.has_unsettled_cells());
-    if (retry_ != Retry::None) return nullptr;
+    if (restart_ != Restart::None) return nullptr;
     report_progress(static_cast<double>(cursor.part().size()) * source.progress());
     if (notes.records != last_here) continue;
     notes.note_end(source);
@@ -108,16 +97,26 @@ std::shared_ptr<RemainingLines> FileSplit::read_here(FileCursor& cursor, ReadFil
   }
   next_record_ += notes.records;
   if (rest) return rest;
-  note_unsettled(builder.has_unsettled_cells());
   notes.note_end(source);
   cursor.check_unchanged();
   return nullptr;
 }
 
+bool FileSplit::answer_questions(Reading& reading) {
+  const std::map<std::size_t, Question> questions = splitter_.builder().questions();
+  if (restart_for(questions) == Restart::Sniffing) {
+    restart_ = std::max(restart_, Restart::Sniffing);
+    return false;
+  }
+  for (const auto& [column, question] : questions) reading.columns[column].answer(question, settings_.oracle);
+  splitter_.builder().read_as(reading.columns);
+  return true;
+}
+
 void FileSplit::share_slices(RemainingLines& rest, const FileCursor& cursor, ReadFile& file, SplitSlice request) {
   has_cut_ = true;
   request.syntax = rest.syntax;
-  while (retry_ == Retry::None) {
+  while (restart_ == Restart::None) {
     const std::optional<LineCutter::Cut> cut = rest.cutter.next(slice_bytes());
     if (!cut) break;
     records_met_ += cut->line_ends;
@@ -134,18 +133,13 @@ void FileSplit::share(SplitSlice request, const File& holder, const FileCursor& 
   const auto take = [this, &notes = file.notes.emplace_back(), part = file.part, opened = cursor.file(),
                      is_whole_file = !request.slice](const SliceNotes& result) {
     notes = result.notes;
-    if (result.is_void && retry_ == Retry::None) retry_ = Retry::VoidSlice;
-    note_unsettled(result.has_unsettled_cells && !result.is_void);
+    restart_ = std::max(restart_, result.restart);
     part->check_unchanged(*opened);
     if (!is_whole_file) return;
     records_met_ += notes.records;
     bytes_met_ += static_cast<double>(part->size());
   };
   queue_.send(std::move(request), holder, take);
-}
-
-void FileSplit::note_unsettled(bool has_unsettled_cells) {
-  if (has_unsettled_cells && !settings_.is_settled && retry_ == Retry::None) retry_ = Retry::UnsettledSpelling;
 }
 
 void FileSplit::report_progress(double bytes_of_file) const {

@@ -23,62 +23,54 @@ struct ReadFile {
   FieldMap fields;
   bool may_have_second_header = false;  ///< Its first record has no number or date at all.
   bool is_delimited = false;
+  bool is_whole = false;        ///< It is known not to be cut.
   std::deque<FileNotes> notes;  ///< For each of its slices, in order. Numbers may be left out between slices.
 };
 
 class FileSplit {
  public:
   struct Settings {
-    std::vector<Spelling> spellings;
+    Layout layout;
+    bool has_key = false;
     ColumnOracle oracle;
     std::uint64_t batch_size = 0;  ///< Sets the size of a slice. If it is 0, the coordinator reads everything.
     std::uint64_t all_bytes = 0;
-    bool is_settled = false;  ///< The files' spellings have been settled, so an ambiguous cell is just bad.
     Feed::OnProgress on_progress;
   };
 
   /// `pool` and `plan` must outlive the split.
   FileSplit(Pool& pool, const Plan& plan, Settings settings);
 
-  /// How to read one file.
-  struct Reading {
-    std::vector<Spelling> spellings;
-    Layout layout;
-    bool has_key = false;
-    bool is_whole = false;
-    std::optional<std::uint64_t> totals_record;  ///< As in a FileSpelling.
-  };
-
   std::uint64_t next_record() const { return next_record_; }
 
-  /// Reads the file from its first record, or has workers read it. `file` must outlive the split.
-  void read(FileCursor& cursor, ReadFile& file, const Reading& reading);
+  /// Reads the file from its first record, or has workers read it. `reading` gets the answers to the questions that its
+  /// cells raise. `file` must outlive the split.
+  void read(FileCursor& cursor, ReadFile& file, Reading& reading);
 
-  /// Why the attempt must be made again.
-  enum class Retry : std::uint8_t { None, UnsettledSpelling, VoidSlice };
-  Retry retry() const { return retry_; }
+  Restart restart() const { return restart_; }
 
   bool has_shared_work() const { return queue_.is_used() || has_cut_; }
-  /// Waits for the workers' slices, which may bring a retry.
+  /// Waits for the workers' slices, which may ask for a restart.
   void drain() { queue_.drain(); }
   Split finish();
 
  private:
   /// Returns the lines that it has left for the workers, if any.
-  std::shared_ptr<RemainingLines> read_here(FileCursor& cursor, ReadFile& file, const Reading& reading);
+  std::shared_ptr<RemainingLines> read_here(FileCursor& cursor, ReadFile& file, Reading& reading);
+  /// Answers the builder's questions, or returns false if the split must start again.
+  bool answer_questions(Reading& reading);
   bool has_read_enough() const;
   std::uint64_t slice_bytes() const;
   bool is_worth_sharing_whole(const FileCursor& cursor) const;
   void share_slices(RemainingLines& rest, const FileCursor& cursor, ReadFile& file, SplitSlice request);
   void share(SplitSlice request, const File& holder, const FileCursor& cursor, ReadFile& file);
-  void note_unsettled(bool has_unsettled_cells);
   void report_progress(double bytes_of_file) const;
 
   Pool* pool_;
   Settings settings_;
   Splitter splitter_;
   SliceQueue queue_;
-  Retry retry_ = Retry::None;
+  Restart restart_ = Restart::None;
   bool has_cut_ = false;
   std::uint64_t next_record_ = 1;
   std::uint64_t records_here_ = 0;

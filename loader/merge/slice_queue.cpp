@@ -31,8 +31,7 @@ void SliceQueue::send(SplitSlice request, const File& file, std::function<void(c
   is_used_ = true;
   if (!std::exchange(state.has_started, true)) {
     ++state.unanswered;
-    pool_->start(worker, StartSplit{*plan_, request.spellings},
-                 [workers = workers_, worker](Done) { --(*workers)[worker].unanswered; });
+    pool_->start(worker, StartSplit{*plan_}, [workers = workers_, worker](Done) { --(*workers)[worker].unanswered; });
   }
   ++state.unanswered;
   const auto take = [workers = workers_, worker, then = std::move(then)](const SliceNotes& notes) {

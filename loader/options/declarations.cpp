@@ -204,7 +204,7 @@ OptionGroup declare_sources(LoadOptions& load) {
           {{"from-db", "DATABASE", "Read a table or a query of this database, in place of a file.",
             [&](Text text) {
               load.from_db = text;
-              load.footer_is_stated = true;  // A database's last row is never a total.
+              load.layout.skip_footer = 0;  // A database's last row is never a total.
             }},
            {"from-table", "TABLE", "The table or view to read there.", store(load.from_table)},
            {"from-query",
@@ -241,10 +241,7 @@ OptionGroup declare_layout(LoadOptions& load) {
            {"skip-rows", "N", "Pass over this many rows before the header.",
             [&](Text text) { layout.skip_rows = read_count(text); }},
            {"skip-footer", "N", "Pass over the last N rows that have values.",
-            [&](Text text) {
-              layout.skip_footer = read_count(text);
-              load.footer_is_stated = true;
-            }},
+            [&](Text text) { layout.skip_footer = read_count(text); }},
            {"columns", "NAMES", "The columns of a file that has no header, with commas.",
             [&](Text text) { read_list(text, layout.columns); }, kRepeats}}};
 }

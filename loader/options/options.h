@@ -86,7 +86,6 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   std::vector<LookUpOption> look_ups;
 
   Layout layout;
-  bool footer_is_stated = false;  ///< So a last row that looks like a total is not doubted.
   std::vector<Assignment> nulls;  ///< The name is empty in one that serves all columns.
   std::vector<std::pair<std::string, std::optional<std::string>>> defaults;  ///< With no value: the column's own.
   bool absent_is_null = false;

@@ -197,7 +197,7 @@ ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const s
 
 std::string convert_option_value(const Column& column, const LoadOptions& options, const ColumnOracle& oracle,
                                  const Cell& cell, std::string_view option) {
-  Converter converter(column, spelling_for(options, column.name), oracle);
+  CellReader converter({column, spelling_for(options, column.name)}, oracle);
   Value value;
   if (converter.convert(cell, value)) return encode_cell(value);
   const Problem& problem = converter.problem();

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/plan/plan.h"
-#include "core/values/conversion.h"
 #include "core/values/value.h"
+#include "formats/reading/reading.h"
 #include "loader/options/options.h"
 
 namespace upsert {

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "formats/reading/type_guess.h"
 #include "loader/planning/cell_tests.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/file_cursor.h"
 #include "loader/planning/survey.h"
-#include "loader/planning/type_guess.h"
 #include "sources/hive.h"
 
 namespace upsert {
@@ -76,7 +76,8 @@ void add_new_path_columns(std::span<const Part> parts, const LoadOptions& option
       }
       auto guess = std::ranges::find_if(guesses, [&](const auto& each) { return is_it(each.first); });
       if (guess == guesses.end()) {
-        guess = guesses.emplace(guess, column.name, TypeGuess(spelling_for(options, column.name), is_key));
+        guesses.emplace_back(column.name, TypeGuess(spelling_for(options, column.name), is_key));
+        guess = std::prev(guesses.end());
       }
       guess->second.add({column.kind, column.text}, column.origin == PartColumn::Origin::FileName);
     }

@@ -212,8 +212,8 @@ class Planner {
       if (ahead.record()->defect) continue;
       for (const auto& [field, column] : open) {
         const std::string_view text = trim(ahead.record()->cells[field].text);
-        if (parse_clock_time(text))
-          table_.columns[column].type.time_form.follow_file(text, options_->zone_of_columns() == "UTC");
+        TimeForm& form = table_.columns[column].type.time_form;
+        if (parse_clock_time(text)) form = form.following(text, options_->zone_of_columns() == "UTC").value_or(form);
       }
       drop_settled();
     }

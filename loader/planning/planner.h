@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/values/conversion.h"
+#include "formats/reading/reading.h"
 #include "loader/planning/file_cursor.h"
 #include "loader/planning/planning_context.h"
 #include "loader/planning/schema_changes.h"

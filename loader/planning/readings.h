@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/values/conversion.h"
 #include "core/values/table.h"
+#include "formats/reading/reading.h"
 #include "loader/planning/planning_context.h"
 
 namespace upsert {

@@ -5,10 +5,10 @@
 
 #include "core/base/cancellation.h"
 #include "core/base/text.h"
+#include "formats/reading/type_guess.h"
 #include "loader/planning/cell_tests.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/file_cursor.h"
-#include "loader/planning/type_guess.h"
 
 namespace upsert {
 namespace {
@@ -128,23 +128,23 @@ std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOpt
 }
 
 Spelling spelling_for(const LoadOptions& options, const std::string& column) {
-  Spelling spelling{
-      {}, options.keep_spaces, options.decimal_mark, {}, options.timezone, options.percent, options.first_year};
-  spelling.stored_timezone = options.zone_of_columns();
+  Spelling spelling{.keep_spaces = options.keep_spaces,
+                    .timezone = options.timezone,
+                    .stored_timezone = options.zone_of_columns(),
+                    .percent = options.percent,
+                    .first_year = options.first_year};
+  if (options.decimal_mark != DecimalMark::Unstated) spelling.decimal_mark = {options.decimal_mark, Origin::Given};
   for (const auto& [name, text] : options.nulls) {
     if (name.empty() || loose_name(name) == loose_name(column)) spelling.nulls.push_back(text);
   }
   for (const auto& [name, type] : options.types)
     spelling.is_stated_text |= type == Type::Text && loose_name(name) == loose_name(column);
+  std::vector<std::string> own;
   std::vector<std::string> general;
   for (const auto& [name, format] : options.date_formats) {
-    if (name.empty()) {
-      general.push_back(format);
-    } else if (loose_name(name) == loose_name(column)) {
-      spelling.date_formats.push_back(format);
-    }
+    if (name.empty() || loose_name(name) == loose_name(column)) (name.empty() ? general : own).push_back(format);
   }
-  if (spelling.date_formats.empty()) spelling.date_formats = general;
+  if (!own.empty() || !general.empty()) spelling.date_formats = {own.empty() ? general : own, Origin::Given};
   return spelling;
 }
 

@@ -21,7 +21,7 @@ std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOpt
                                       const std::vector<std::string>& key,
                                       const std::vector<std::string>& columns = {});
 
-/// How the files spell the values of the column called `column`.
+/// What the options say of how the files spell the values of the column called `column`.
 Spelling spelling_for(const LoadOptions& options, const std::string& column);
 
 }  // namespace upsert

@@ -158,6 +158,15 @@ TEST_P(WildValues, ATotalsRowIsRefusedUnlessItsKeyIsStored) {
   expect_load("k,n\nnorth,2\nsouth,4\nSum,7\n", "", {.inserts = 1, .unchanged = 2});
 }
 
+TEST_P(WildValues, ATotalsRowIsFoundInAnySliceAndInAnAppend) {
+  db.execute("create table t(k text, n int)");
+  std::string records = "k,n\n";
+  for (int i = 0; i < 300; ++i) records += fmt::format("shop {},2\n", i);
+  for (const std::string mode : {"--key k", "--mode append", "--mode sync"}) {
+    expect_refusal(records + "Total,600\n", mode + " --workers 3 --batch-size 2", {3, {302}, {"--skip-footer 1"}});
+  }
+}
+
 TEST_P(WildValues, ATotalsRowWithABadKeyIsOneProblem) {
   db.execute("create table t(day date primary key, n int)");
   expect_refusal("day,n\n2031-01-01,2\n2031-01-02,3\nTotal,5\n", "", {3, {4}, {"--skip-footer"}});

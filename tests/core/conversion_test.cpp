@@ -125,8 +125,8 @@ TEST(Conversion, OfDecimalMarks) {
           {"1\u202F234.5", "decimal 1234.5"},
           {"12,5", "!not a number"},
           {"0,123", "!not a number"}},
-         {.decimal_mark = DecimalMark::Point});
-  const Spelling comma{.decimal_mark = DecimalMark::Comma};
+         {.decimal_mark = {DecimalMark::Point}});
+  const Spelling comma{.decimal_mark = {DecimalMark::Comma}};
   expect(decimal,
          {{"1.234,5", "decimal 1234.5"},
           {"1.234", "decimal 1234"},
@@ -242,14 +242,14 @@ TEST(Conversion, OfDateFormats) {
           {"03/04/24", "!is not a date"},
           {"30/02/2024", "!is not a date"},
           {"03/04/2024\0x"sv, "!is not a date"}},
-         {.date_formats = {"%d/%m/%Y"}});
+         {.date_formats = {{"%d/%m/%Y"}}});
   expect({Type::Date},
          {{"13/04/2024", "date 2024-04-13"},
           {"04/04/2024", "date 2024-04-04"},
           {"03/04/2024", "!two formats read it differently"}},
-         {.date_formats = {"%d/%m/%Y", "%m/%d/%Y"}});
+         {.date_formats = {{"%d/%m/%Y", "%m/%d/%Y"}}});
   expect({Type::Date}, {{"2024-03-04", "date 2024-04-03"}, {"2024-03-04", "date 2024-03-04", Time}},
-         {.date_formats = {"%Y-%d-%m"}});
+         {.date_formats = {{"%Y-%d-%m"}}});
 }
 
 TEST(Conversion, NeverDropsAZoneThatAFormatReads) {
@@ -258,7 +258,7 @@ TEST(Conversion, NeverDropsAZoneThatAFormatReads) {
           {"3/4/2024 10:00 GMT", "instant 2024-04-03 10:00:00+00:00"},
           {"3/4/2024 10:00 EST", "!is not a date and time"},
           {"86400", "instant 1970-01-02 00:00:00+00:00"}},
-         {.date_formats = {"%d/%m/%Y %H:%M:%S.%f %z", "%d/%m/%Y %H:%M %Z", "%s"}, .timezone = "Asia/Tokyo"});
+         {.date_formats = {{"%d/%m/%Y %H:%M:%S.%f %z", "%d/%m/%Y %H:%M %Z", "%s"}}, .timezone = "Asia/Tokyo"});
 }
 
 TEST(Conversion, OfTimestamps) {

@@ -33,7 +33,7 @@ TEST(Conversion, OfPlainNumbersAgreesWithTheGeneralReading) {
                                          {.type = Type::Decimal, .stores = kFourKinds},
                                          {.type = Type::Decimal, .precision = 5, .scale = 2},
                                          {.type = Type::Decimal, .precision = 2, .scale = 2}}) {
-    Converter converter({.type = type}, {.decimal_mark = DecimalMark::Point});
+    Converter converter({.type = type}, {.decimal_mark = {DecimalMark::Point}});
     for (int i = 0; i < 20'000; ++i) {
       std::string text = (random() % 3 == 0 ? "-" : "") + digits(i % 2 == 0 ? 4 : 17);
       if (random() % 3 != 0) text += "." + digits(i % 4 < 2 ? 3 : 15);
@@ -45,11 +45,15 @@ TEST(Conversion, OfPlainNumbersAgreesWithTheGeneralReading) {
 // Slashes do the same for a date.
 TEST(Conversion, OfIsoTimesAgreesWithTheGeneralReading) {
   std::mt19937 random(12);
-  for (const ColumnType& type : std::initializer_list<ColumnType>{{Type::Date},
-                                                                  {Type::Timestamp},
-                                                                  {Type::Instant},
-                                                                  {.type = Type::Date, .stores = kFourKinds},
-                                                                  {.type = Type::Timestamp, .stores = kFourKinds}}) {
+  for (const ColumnType& type : std::initializer_list<ColumnType>{
+           {Type::Date},
+           {Type::Timestamp},
+           {Type::Instant},
+           {.type = Type::Date, .stores = kFourKinds},
+           {.type = Type::Timestamp, .stores = kFourKinds, .time_form = {.date_alone = true, .has_clock = true}},
+           {.type = Type::Timestamp,
+            .stores = kFourKinds,
+            .time_form = {.date_alone = false, .has_clock = true, .separator = 'T'}}}) {
     Converter converter({.type = type}, {.timezone = "Europe/Berlin"});
     for (int i = 0; i < 20'000; ++i) {
       std::string text =

@@ -29,11 +29,11 @@ ColumnType take_type(std::string_view& input) {
 
 Spelling take_spelling(std::string_view& input) {
   Spelling spelling{.keep_spaces = take_choice(input, 2) == 0,
-                    .decimal_mark = static_cast<DecimalMark>(take_choice(input, 3))};
+                    .decimal_mark = {static_cast<DecimalMark>(take_choice(input, 3))}};
   constexpr std::array kFormats{"%d/%m/%Y",     "%m/%d/%y %H:%M", "%b %Y", "%d %b %y %H:%M %p", "%F %T%z", "%s",
                                 "milliseconds", "microseconds",   "excel"};
   for (unsigned count = take_choice(input, 3); count > 0; --count) {
-    spelling.date_formats.emplace_back(kFormats.at(take_choice(input, kFormats.size())));
+    spelling.date_formats.value.emplace_back(kFormats.at(take_choice(input, kFormats.size())));
   }
   spelling.percent = static_cast<Percent>(take_choice(input, 3));
   if (take_choice(input, 2) == 0) spelling.first_year = 1950;

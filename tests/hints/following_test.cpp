@@ -84,7 +84,7 @@ TEST_P(Hints, AboutDates) {
      {"1|2024-03-05 10:00:01"}},
     {date_table, "k,v\n1,3/4/45\n", "--first-year", "--date-format %d/%m/%y --first-year 1930", {"1|1945-04-03"},
      "--date-format %d/%m/%y"},
-    {date_table, "k,v\n1,3/4/2031\n", "--date-format COLUMN=FORMAT", "--date-format %m/%d/%Y --date-format v=%d/%m/%Y",
+    {date_table, "k,v\n1,3/4/2031\n", "--date-format 'v=FORMAT'", "--date-format %m/%d/%Y --date-format v=%d/%m/%Y",
      {"1|2031-04-03"}, "--date-format %m/%d/%Y --date-format %d/%m/%Y"},
     {timestamp_table, "k,v\n1,2031-07-01 09:00:01 PDT\n", "America/Los_Angeles", "--timezone America/Los_Angeles",
      {"1|2031-07-01 09:00:01"}},

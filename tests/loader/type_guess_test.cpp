@@ -1,4 +1,4 @@
-#include "loader/planning/type_guess.h"
+#include "formats/reading/type_guess.h"
 
 #include <gtest/gtest.h>
 
@@ -68,9 +68,9 @@ TEST(TypeGuess, LeavesAsTextWhatWouldNotSurvive) {
 
 TEST(TypeGuess, FollowsTheFilesSpelling) {
   expect_guess(Integer, {{"NA", "1 234", "1.234"}},
-               {.spelling = {.nulls = {"NA"}, .decimal_mark = DecimalMark::Comma}});
-  expect_guess(Date, {{"03/04/2024"}}, {.spelling = {.date_formats = {"%d/%m/%Y"}}});
-  expect_guess(Instant, {{"03/04/2024 10:00 +0200"}}, {.spelling = {.date_formats = {"%d/%m/%Y %H:%M %z"}}});
+               {.spelling = {.nulls = {"NA"}, .decimal_mark = {DecimalMark::Comma}}});
+  expect_guess(Date, {{"03/04/2024"}}, {.spelling = {.date_formats = {{"%d/%m/%Y"}}}});
+  expect_guess(Instant, {{"03/04/2024 10:00 +0200"}}, {.spelling = {.date_formats = {{"%d/%m/%Y %H:%M %z"}}}});
 }
 
 TEST(TypeGuess, KeepsTheTypesOfATypedFormat) {

@@ -43,7 +43,11 @@ Steps::Steps()
     : spool_(one_spool_file(), 0, 4096), context_{spool_, Budget::share(256U << 20U, 1, 0), [](std::uint64_t) {}} {}
 
 Split Steps::split(const Plan& plan, const Rows& records) {
-  Splitter splitter(plan, std::vector<Spelling>(plan.columns.size()), {}, spool_);
+  std::vector<ColumnReading> columns;
+  columns.reserve(plan.columns.size());
+  for (const PlanColumn& column : plan.columns) columns.push_back({column.read_as()});
+  Splitter splitter(plan, spool_);
+  splitter.builder().read_as(columns);
   for (FileNotes notes{.first_record = 1}; const std::string& record : records) {
     const std::vector<std::string> texts = cells_in(record);
     std::vector<Cell> cells;
@@ -52,7 +56,7 @@ Split Steps::split(const Plan& plan, const Rows& records) {
       fields.routes.push_back({cells.size(), cells.size()});
       cells.push_back({Cell::Kind::Bare, text});
     }
-    splitter.add({.line = notes.records + 2, .cells = cells}, fields, {}, notes);
+    EXPECT_TRUE(splitter.add({.line = notes.records + 2, .cells = cells}, fields, {}, notes));
   }
   return splitter.finish();
 }

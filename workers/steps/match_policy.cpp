@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/plan/history.h"
 #include "core/plan/plan.h"
 
+#include "formats/reading/sniffer.h"
 #include "workers/steps/lossy_dumps.h"
 
 namespace upsert {
@@ -211,6 +214,13 @@ void MatchPolicy::count(Verdict verdict) {
 
 void MatchPolicy::only_in_file(const Row& record) {
   if (record.kind == RowKind::Placeholder) return;
+  if (std::ranges::binary_search(traits_->totals, record.record)) {
+    Problem problem = totals_problem();
+    problem.line = record.line;
+    bad_rows_.add(record.record, problem);
+    ++result_->counts.rejects;
+    return;
+  }
   result_->unmatched += record.kind == RowKind::Record ? 1 : 0;
   if (record.kind == RowKind::Record && plan_->rules.inserts()) {
     ++result_->counts.inserts;

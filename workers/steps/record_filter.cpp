@@ -7,15 +7,6 @@
 
 namespace upsert {
 
-RecordFilter::RecordFilter(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle)
-    : plan_(&plan), bounds_(plan.timezone) {
-  for (const CellTest& test : plan.tests) converters_.emplace_back(test.column, spellings[converters_.size()], oracle);
-}
-
-void RecordFilter::respell(std::span<const Spelling> spellings) {
-  for (std::size_t i = 0; i < converters_.size(); ++i) converters_[i].respell(spellings[i]);
-}
-
 RecordFilter::Result RecordFilter::classify(std::span<const Cell> cells, std::span<const TestedCell> fields) {
   const Markers markers = plan_->rules.markers;
   const std::optional<bool> is_taken = passes(false, cells, fields);
@@ -23,7 +14,6 @@ RecordFilter::Result RecordFilter::classify(std::span<const Cell> cells, std::sp
   std::optional<bool> is_marker = markers == Markers::All;
   if (is_taken && markers == Markers::ByCondition) is_marker = passes(true, cells, fields);
   if (is_taken && is_marker) return *is_marker ? Result::Marker : Result::Record;
-  has_unsettled_cells_ |= is_unsettled_;
   return Result::Unclear;
 }
 
@@ -44,7 +34,6 @@ std::optional<bool> RecordFilter::passes(std::size_t test, const Cell& cell) {
   Value value;
   if (!converters_[test].convert(cell, value)) {
     problem_ = converters_[test].problem();
-    is_unsettled_ = converters_[test].is_unsettled();
     return std::nullopt;
   }
   if (value == Value::text("")) value = Value::null();  // A condition has one way to say that a cell is empty.
@@ -57,7 +46,6 @@ std::optional<bool> RecordFilter::passes(std::size_t test, const Cell& cell) {
     const bool was_told_apart = !orders(bound.comparison) && holds != (bound.comparison == Comparison::Equal);
     if (!was_told_apart || stated == value.bytes || stated.size() != value.bytes.size()) continue;
     if (fold_unicode(stated) != fold_unicode(value.bytes)) continue;
-    is_unsettled_ = false;
     problem_ = {
         .code = "unclear-marker"_code,
         .message = fmt::format("{} differs from the {} of `delete-when` only in letter case"_msg,

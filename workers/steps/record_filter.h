@@ -1,9 +1,10 @@
 // Telling, from a record's cells, whether the load takes the record, and whether it is a delete marker.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
-#include <vector>
+#include <string>
 
 #include "core/plan/bounds.h"
 #include "core/plan/plan.h"
@@ -25,10 +26,11 @@ struct TestedCell {
 
 class RecordFilter {
  public:
-  /// `spellings` has one element for each of the plan's tests. `plan` must outlive the filter.
-  RecordFilter(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle);
+  /// `plan` must outlive the filter.
+  explicit RecordFilter(const Plan& plan) : plan_(&plan), bounds_(plan.timezone) {}
 
-  void respell(std::span<const Spelling> spellings);
+  /// `converters` has one for each of the plan's tests, and must last until the next call.
+  void convert_with(std::span<Converter> converters) { converters_ = converters; }
 
   enum class Result : std::uint8_t { Record, Marker, Skipped, Unclear };
 
@@ -36,11 +38,11 @@ class RecordFilter {
   /// the result is Unclear, `problem()` says why.
   Result classify(std::span<const Cell> cells, std::span<const TestedCell> fields);
 
-  std::span<Converter> converters() { return converters_; }
-
   const Problem& problem() const { return problem_; }
-  /// As for a RowBuilder.
-  bool has_unsettled_cells() const { return has_unsettled_cells_; }
+  /// Whether one of the converters has raised a question.
+  bool asks() const {
+    return std::ranges::any_of(converters_, [](const Converter& each) { return each.question().has_value(); });
+  }
 
  private:
   /// Whether the record passes all the tests of one kind. One test that fails decides, even if another is unclear.
@@ -48,11 +50,9 @@ class RecordFilter {
   std::optional<bool> passes(std::size_t test, const Cell& cell);
 
   const Plan* plan_;
-  std::vector<Converter> converters_;
+  std::span<Converter> converters_;
   BoundsTest bounds_;
   Problem problem_;
-  bool is_unsettled_ = false;
-  bool has_unsettled_cells_ = false;
 };
 
 }  // namespace upsert

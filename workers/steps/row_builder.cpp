@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
+#include <cassert>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -25,50 +26,48 @@ bool is_json_text(std::string_view text) {
 
 }  // namespace
 
-RowBuilder::RowBuilder(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle)
+RowBuilder::RowBuilder(const Plan& plan)
     : plan_(&plan),
       assigns_keys_(!plan.needs_server()),
       keeps_literals_(plan.rules.needs_table()),
       filters_(!plan.tests.empty() || plan.rules.has_markers()),
-      filter_(plan, spellings.subspan(plan.columns.size()), oracle),
+      filter_(plan),
       bounds_(plan.timezone),
       keys_(plan),
       comparer_(plan.timezone),
       json_strings_(plan.columns.size()),
       presence_(plan) {
   for (const PlanColumn& column : plan.columns) {
-    const bool is_key = converters_.size() < plan.key_size;
-    if (!column.bounds.empty()) bounded_.push_back(converters_.size());
-    converters_.emplace_back(column.read_as(), spellings[converters_.size()], oracle);
+    const std::size_t place = constants_.size();
+    if (!column.bounds.empty()) bounded_.push_back(place);
     constants_.push_back(decode_cell(column.constant));
     json_constants_.push_back(column.absent_is_null ? Value::null() : constants_.back());
-    tells_null_from_empty_ |= column.absent_is_null || !spellings[converters_.size() - 1].nulls.empty();
-    has_null_markers_ |= is_key && !spellings[converters_.size() - 1].nulls.empty();
-    has_rules_.push_back(plan.is_mark_column(converters_.size() - 1) || !column.empty_means.empty() || column.scoped ||
-                                 column.column.is_id || column.type().is_json
-                             ? 1
-                             : 0);
+    tells_null_from_empty_ |= column.absent_is_null;
+    const bool has_rules = plan.is_mark_column(place) || !column.empty_means.empty() || column.scoped ||
+                           column.column.is_id || column.type().is_json;
+    has_rules_.push_back(has_rules ? 1 : 0);
   }
 }
 
-void RowBuilder::respell(std::span<const Spelling> spellings) {
-  for (std::size_t i = 0; i < converters_.size(); ++i) converters_[i].respell(spellings[i]);
-  filter_.respell(spellings.subspan(converters_.size()));
+void RowBuilder::read_as(std::span<const ColumnReading> columns) {
+  assert(columns.size() == plan_->columns.size() + plan_->tests.size());
+  asks_ = false;
+  converters_.clear();
+  converters_.reserve(columns.size());
+  for (const auto& [column, spelling] : columns) {
+    tells_null_from_empty_ |= converters_.size() < plan_->columns.size() && !spelling.nulls.empty();
+    has_null_markers_ |= converters_.size() < plan_->key_size && !spelling.nulls.empty();
+    converters_.emplace_back(column, spelling);
+  }
+  filter_.convert_with(std::span(converters_).last(plan_->tests.size()));
 }
 
-std::vector<Habits> RowBuilder::habits() {
-  std::vector<Habits> all;
-  for (const std::span<Converter> some : {std::span(converters_), filter_.converters()}) {
-    std::ranges::transform(some, std::back_inserter(all), &Converter::habits);
+std::map<std::size_t, Question> RowBuilder::questions() const {
+  std::map<std::size_t, Question> raised;
+  for (std::size_t i = 0; i < converters_.size(); ++i) {
+    if (converters_[i].question()) raised.emplace(i, *converters_[i].question());
   }
-  return all;
-}
-
-void RowBuilder::adopt(std::span<const Habits> habits) {
-  auto next = habits.begin();
-  for (const std::span<Converter> some : {std::span(converters_), filter_.converters()}) {
-    for (Converter& converter : some) converter.adopt(*next++);
-  }
+  return raised;
 }
 
 RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fields, Row& row) {
@@ -79,15 +78,19 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
   }
   using Class = RecordFilter::Result;
   const Class kind = filters_ ? filter_.classify(record.cells, fields.tested) : Class::Record;
-  if (kind == Class::Skipped) {
-    doubt_.reset();
-    return Result::Skipped;
-  }
+  if (filters_ && filter_.asks()) return Result::Asks;
+  if (kind == Class::Skipped) return Result::Skipped;
   const bool is_marker = kind == Class::Marker;
   row.kind = is_marker ? RowKind::Marker : RowKind::Record;
 
+  const std::uint64_t trimmed_before = trimmed_;
   // A record that may be a marker, or may be skipped, is refused for that alone.
-  bool key_is_sound = convert_all(record, fields, kind != Class::Record) && check_absent_key_fields() && check_key();
+  bool key_is_sound = convert_all(record, fields, kind != Class::Record);
+  if (asks_) {
+    trimmed_ = trimmed_before;
+    return Result::Asks;
+  }
+  key_is_sound = key_is_sound && check_absent_key_fields() && check_key();
   if (kind == Class::Unclear && std::ranges::count(problems_, filter_.problem().column, &Problem::column) == 0) {
     problems_.push_back(filter_.problem());
     std::erase_if(pending_, [&](const auto& each) {
@@ -95,7 +98,6 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     });
   }
   if (!bounded_.empty() && kind == Class::Record && problems_.empty()) key_is_sound = check_bounds() && key_is_sound;
-  if (doubt_) raise_doubt();
   if (!problems_.empty()) {  // The record is bad whatever the table holds, so report its literals' problems too.
     for (const auto& [column, problem] : pending_) {
       problems_.push_back(problem);
@@ -144,7 +146,9 @@ bool RowBuilder::marker_needs(const Cell& cell, std::size_t column) const {
   if (cell.kind == Cell::Kind::Absent) return true;
   if (cell.kind != Cell::Kind::Bare) tells_null_from_empty_ |= cell.kind == Cell::Kind::Null || cell.text.empty();
   Converter& converter = converters_[column];
-  if (!converter.convert(cell, values_[column])) return refuse_cell(cell, column);
+  const bool is_good = converter.convert(cell, values_[column]);
+  asks_ |= converter.question().has_value();
+  if (!is_good) return refuse_cell(cell, column);
   if (converter.may_be_literal()) add_literal(cell, column);
   if (column < plan_->key_size && converter.repeated_instant()) repeated_instant_ = converter.repeated_instant();
   return has_rules_[column] == 0 || apply_column_rules(cell, column, fields);
@@ -165,7 +169,6 @@ bool RowBuilder::convert_constants(const Record& record, const FieldRoutes& fiel
 /// Returns whether the record goes on to the match, which accepts the cell if the stored row already holds its text.
 bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column) {
   const Problem& problem = converters_[column].problem();
-  has_unsettled_cells_ |= converters_[column].is_unsettled();
   // The row goes on with the cell as text. That must not reach a server, in a look-up or a conversion, as another type.
   const ColumnType& type = plan_->columns[column].type();
   const bool may_hold_text =
@@ -311,20 +314,6 @@ bool RowBuilder::check_key() {
     pending_.emplace_back(Literal::kWholeRecord, problem);
   }
   return !repeated_instant_ || check_repeated_hour(key, *repeated_instant_);
-}
-
-// A literal's problem is dropped if the table stores the literal. For a key cell, that means that the key is stored.
-void RowBuilder::raise_doubt() {
-  const Problem problem = *std::exchange(doubt_, std::nullopt);
-  if (!problems_.empty() || !pending_.empty()) return;  // The record is refused for its cells already.
-  const std::span key = std::span(values_).first(plan_->key_size);
-  const auto column = static_cast<std::size_t>(std::ranges::find_if(key, &Value::has_content) - key.begin());
-  if (column == key.size()) {
-    problems_.push_back(problem);
-    return;
-  }
-  Literal{column, to_text(key[column]), encode_problem(problem)}.append_to(literals_);
-  pending_.emplace_back(column, problem);
 }
 
 bool RowBuilder::check_repeated_hour(std::span<const Value> key, std::int64_t instant) {

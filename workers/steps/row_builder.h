@@ -12,16 +12,10 @@
 #include "core/plan/file_traits.h"
 #include "core/plan/key.h"
 #include "core/rows/literals.h"
-#include "core/values/conversion.h"
-#include "formats/common/record_source.h"
+#include "formats/reading/sniffer.h"
 #include "workers/steps/record_filter.h"
 
 namespace upsert {
-
-struct FieldRoute {
-  std::size_t field = 0;
-  std::size_t column = 0;
-};
 
 /// A cell that a file's path gives to each of its records.
 struct ConstantCell {
@@ -41,33 +35,28 @@ struct FieldRoutes {
 
 class RowBuilder {
  public:
-  /// `spellings` has one element for each of the plan's columns, and then one for each of its tests. `plan` must
-  /// outlive the builder.
-  RowBuilder(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle);
+  /// `plan` must outlive the builder.
+  explicit RowBuilder(const Plan& plan);
+
+  /// Says how to read the records to come. `columns` has the plan's columns, and then one for each of its tests.
+  void read_as(std::span<const ColumnReading> columns);
 
   enum class Result : std::uint8_t {
     Good,      ///< The match may still reject the record if one of its literals has a problem.
     BadValue,  ///< The key is valid, so the row can be a placeholder, which keeps a sync from deleting that key.
     BadKey,
     Skipped,  ///< The load does not take the record. It was not checked, and the row is not set.
+    Asks,     ///< The record has raised `questions()`, and must be built again once they are answered.
   };
 
   /// Sets the kind, key, cells and literals of `row`, which are valid until the next call. Also sets `problems()`.
   Result build(const Record& record, const FieldRoutes& fields, Row& row);
   const std::vector<Problem>& problems() const { return problems_; }
+  /// By their columns. They stand until the next `read_as`.
+  std::map<std::size_t, Question> questions() const;
 
-  /// Changes the spellings for the records to come, as at the start of another file.
-  void respell(std::span<const Spelling> spellings);
-  /// The habits of all the builder's converters.
-  std::vector<Habits> habits();
-  void adopt(std::span<const Habits> habits);
   /// Whether a key has had a time that a clock change repeats. Only a builder that sees all records can check those.
   bool has_repeated_hours() const { return !keys_in_repeated_hours_.empty(); }
-
-  /// Gives the next record this problem, unless its key is stored.
-  void doubt_next_record(Problem problem) { doubt_ = std::move(problem); }
-  /// Whether a cell has been refused for an ambiguity that the rest of its file might settle.
-  bool has_unsettled_cells() const { return has_unsettled_cells_ || filter_.has_unsettled_cells(); }
 
   // These three describe the rows built so far.
   const PresenceTally& presence() const { return presence_; }
@@ -90,7 +79,6 @@ class RowBuilder {
   bool check_bounds();
   bool check_absent_key_fields();
   bool check_key();
-  void raise_doubt();
   bool check_repeated_hour(std::span<const Value> key, std::int64_t instant);
 
   const Plan* plan_;
@@ -100,12 +88,11 @@ class RowBuilder {
   RecordFilter filter_;
   std::vector<std::size_t> bounded_;  ///< The columns that have bounds.
   BoundsTest bounds_;
-  std::vector<Converter> converters_;
+  std::vector<Converter> converters_;  ///< As the `columns` of `read_as`.
   std::vector<Value> constants_;
   std::vector<Value> json_constants_;  ///< The same, with NULL for the columns whose absence means that.
   bool has_null_markers_ = false;
-  bool has_unsettled_cells_ = false;
-  std::optional<Problem> doubt_;
+  bool asks_ = false;
   std::vector<std::uint8_t> has_rules_;  ///< For each column, whether `apply_column_rules` has anything to do.
   KeyEncoder keys_;
   ValueComparer comparer_;

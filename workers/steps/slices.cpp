@@ -18,35 +18,35 @@ std::unique_ptr<RecordSource> open_requested(const SplitSlice& request, const Fi
 
 }  // namespace
 
+Restart restart_for(const std::map<std::size_t, Question>& questions) {
+  const auto needs_whole_file = [](const auto& each) { return each.second.needs_whole_file(); };
+  return std::ranges::any_of(questions, needs_whole_file) ? Restart::Sniffing : Restart::Alone;
+}
+
 SliceSplitter::SliceSplitter(StartSplit request, Spool& spool)
-    : plan_(std::move(request.plan)),
-      splitter_(
-          plan_, request.spellings, [this](const Column&, ColumnQuestion) { return needs_database_ = true; }, spool) {}
+    : plan_(std::move(request.plan)), splitter_(plan_, spool) {}
 
 SliceNotes SliceSplitter::split(const SplitSlice& request, const File& file) {
-  RowBuilder& builder = splitter_.builder();
-  builder.respell(request.spellings);
-  builder.adopt(request.habits);
+  splitter_.builder().read_as(request.columns);
   SliceNotes result{{.first_record = request.first_record}};
-  result.is_void = !read(request, file, result.notes) || needs_database_ || builder.has_repeated_hours() ||
-                   builder.habits() != request.habits;
-  result.has_unsettled_cells = builder.has_unsettled_cells();
+  result.restart = read(request, file, result.notes);
   return result;
 }
 
-bool SliceSplitter::read(const SplitSlice& request, const File& file, FileNotes& notes) try {
+Restart SliceSplitter::read(const SplitSlice& request, const File& file, FileNotes& notes) try {
   const std::unique_ptr<RecordSource> source = open_requested(request, file);
   const std::vector<Field>& fields = source->fields();
-  if (!std::ranges::equal(fields, request.syntax.names, {}, &Field::name)) return false;
+  if (!std::ranges::equal(fields, request.syntax.names, {}, &Field::name)) return Restart::Alone;
   while (const Record* record = source->next()) {
-    if (fields.size() > request.syntax.names.size() || notes.records == request.most_records) return false;
-    splitter_.add(*record, request.routes, request.watch, notes);
+    if (fields.size() > request.syntax.names.size() || notes.records == request.most_records) return Restart::Alone;
+    if (!splitter_.add(*record, request.routes, request.watch, notes))
+      return restart_for(splitter_.builder().questions());
   }
   notes.note_end(*source);
-  return true;
+  return splitter_.builder().has_repeated_hours() ? Restart::Alone : Restart::None;
 } catch (const Failure& failure) {  // The file may be bad, or just cut in the wrong place. The coordinator finds out.
   if (failure.kind() != ErrorKind::BadFile) throw;
-  return false;
+  return Restart::Alone;
 }
 
 }  // namespace upsert

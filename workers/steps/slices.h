@@ -1,10 +1,12 @@
 // A worker's share of the split: slices of a file, or whole files, that the coordinator has read the top of.
 //
-// A slice is split on the assumption that it holds nothing new. If it does, as when it has a column's first currency
-// sign or a JSON field not seen before, then later slices would depend on it. Its result is then void, and the
-// coordinator reads the files alone. So the outcome never depends on where the slices were cut.
+// A slice is split on the assumption that it holds nothing new. If it raises a question, or has a JSON field not seen
+// before, then other slices would depend on it, and the split starts again. So the outcome never depends on where the
+// slices were cut.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,13 +20,21 @@ namespace upsert {
 struct StartSplit {
   using Reply = Done;
   Plan plan;
-  std::vector<Spelling> spellings;
 };
+
+/// Why a split must start again. A later value overrides an earlier one.
+enum class Restart : std::uint8_t {
+  None,
+  Sniffing,  ///< Only the whole of a file can answer a question.
+  Alone,     ///< Only a reader that takes all the records in order can go on.
+};
+
+/// What the `questions` of a record ask of a split that cannot answer them on the spot.
+Restart restart_for(const std::map<std::size_t, Question>& questions);
 
 struct SliceNotes {
   FileNotes notes;
-  bool is_void = false;  ///< The slice held something new, or could not be read.
-  bool has_unsettled_cells = false;
+  Restart restart = Restart::None;
 };
 
 /// The file that holds the slice comes with the request. A worker gets its slices in file order.
@@ -40,8 +50,7 @@ struct SplitSlice {
   std::uint64_t most_records = 0;  ///< The numbers after these belong to the next slice.
   FieldRoutes routes;
   FileWatch watch;
-  std::vector<Spelling> spellings;
-  std::vector<Habits> habits;
+  std::vector<ColumnReading> columns;
 };
 
 /// Replies with the rows of all the worker's slices.
@@ -60,11 +69,9 @@ class SliceSplitter {
   Split finish() { return splitter_.finish(); }
 
  private:
-  /// Returns false if the slice is void.
-  bool read(const SplitSlice& request, const File& file, FileNotes& notes);
+  Restart read(const SplitSlice& request, const File& file, FileNotes& notes);
 
   Plan plan_;
-  bool needs_database_ = false;  ///< A converter has asked what only a search of the table can tell.
   Splitter splitter_;
 };
 

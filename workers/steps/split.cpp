@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "workers/steps/totals.h"
 
 namespace upsert {
 namespace {
@@ -37,6 +36,8 @@ void Split::add(const Split& other) {
   skipped += other.skipped;
   unreadable_keys += other.unreadable_keys;
   trimmed += other.trimmed;
+  traits.totals.insert(traits.totals.end(), other.traits.totals.begin(), other.traits.totals.end());
+  std::ranges::sort(traits.totals);
   traits.has_literals |= other.traits.has_literals;
   traits.tells_null_from_empty |= other.traits.tells_null_from_empty;
   if (good_rows == 0) traits.presence = other.traits.presence;
@@ -46,27 +47,33 @@ void Split::add(const Split& other) {
   good_rows += other.good_rows;
 }
 
-void Splitter::add(const Record& record, const FieldRoutes& fields, const FileWatch& watch, FileNotes& notes) {
-  const std::uint64_t number = notes.first_record + notes.records++;
-  notes.ends_like_total = has_total_word(record);
+bool Splitter::add(const Record& record, const FieldRoutes& fields, const FileWatch& watch, FileNotes& notes) {
+  const std::uint64_t number = notes.first_record + notes.records;
+  const bool is_total = record.line == watch.totals_line.value;
+  const Problem* defect = repeats_header(record, watch.header) ? &repeated_header : nullptr;
+  if (is_total && appends_) defect = &totals_problem();  // In an append, every row is new.
+  if (!add(number, defect ? Record{record.line, record.cells, defect} : record, fields)) return false;
+  ++notes.records;
+  if (is_total) split_.traits.totals.push_back(number);
+  notes.ends_like_total = watch.totals_line.is_open() && has_total_word(record);
   note_unnamed_values(record, watch, notes);
-  add(number, repeats_header(record, watch.header) ? Record{record.line, record.cells, &repeated_header} : record,
-      fields);
-  if (!record.cut_cell || watch.is_whole) return;
+  if (!record.cut_cell || watch.is_whole) return true;
   for (const auto& [field, column] : fields.routes) {
     if (field == record.cut_cell)
       notes.cut_cells.push_back({number, column, std::string(trim(record.cells[field].text))});
   }
+  return true;
 }
 
-[[gnu::always_inline]] inline void Splitter::add(std::uint64_t number, const Record& record,
+[[gnu::always_inline]] inline bool Splitter::add(std::uint64_t number, const Record& record,
                                                  const FieldRoutes& fields) {
   row_.record = number;
   row_.line = record.line;
   const RowBuilder::Result result = builder_.build(record, fields, row_);
+  if (result == RowBuilder::Result::Asks) return false;
   if (result == RowBuilder::Result::Skipped) {
     ++split_.skipped;
-    return;
+    return true;
   }
   if (result != RowBuilder::Result::Good) {
     for (Problem problem : builder_.problems()) {
@@ -75,7 +82,7 @@ void Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
     }
     ++split_.rejects;
     split_.unreadable_keys += result == RowBuilder::Result::BadKey ? 1 : 0;
-    if (result == RowBuilder::Result::BadKey || !keeps_placeholders_) return;
+    if (result == RowBuilder::Result::BadKey || !keeps_placeholders_) return true;
     row_.kind = RowKind::Placeholder;
   } else if (appends_) {
     order_.clear();
@@ -84,10 +91,12 @@ void Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
     row_.key = order_.view();
   }
   partitioner_.add(row_);
+  return true;
 }
 
 Split Splitter::finish() {
-  split_.traits = {builder_.presence().result(), builder_.has_literals()};
+  split_.traits.presence = builder_.presence().result();
+  split_.traits.has_literals = builder_.has_literals();
   split_.traits.tells_null_from_empty = builder_.tells_null_from_empty();
   split_.good_rows = builder_.presence().rows();
   split_.trimmed = builder_.trimmed();

@@ -36,7 +36,8 @@ struct FileWatch {
   /// The file's header, which is a bad row if it comes again. Empty if a record could well be equal to it.
   std::vector<std::string> header;
   std::vector<std::size_t> unnamed_fields;
-  bool is_whole = false;  ///< The file is known not to be cut.
+  bool is_whole = false;               ///< The file is known not to be cut.
+  Setting<std::uint64_t> totals_line;  ///< As in its Reading.
 };
 
 /// What the split has seen in some consecutive records of one file.
@@ -45,7 +46,7 @@ struct FileNotes {
   std::uint64_t records = 0;
   std::vector<std::size_t> unnamed_with_values;
   std::vector<CutCell> cut_cells;
-  bool ends_like_total = false;
+  bool ends_like_total = false;  ///< This raises the question of the `totals_line`, if the file ends here.
   bool may_be_cut = false;
   bool may_have_blank_rows = false;
 
@@ -72,24 +73,24 @@ Split normalise(const StepContext& context, Database& database, const Normalise&
 /// must go through `normalise`.
 class Splitter {
  public:
-  Splitter(const Plan& plan, std::span<const Spelling> spellings, const ColumnOracle& oracle, Spool& spool)
-      : builder_(plan, spellings, oracle),
+  Splitter(const Plan& plan, Spool& spool)
+      : builder_(plan),
         partitioner_(spool, plan.fan_out),
         bad_rows_(spool),
         appends_(plan.rules.appends()),
         keeps_placeholders_(plan.rules.keeps_placeholders()) {}
 
-  /// For what changes between files and records.
+  /// It must be told how to read the records.
   RowBuilder& builder() { return builder_; }
 
-  /// Adds the record that follows those in `notes`.
-  void add(const Record& record, const FieldRoutes& fields, const FileWatch& watch, FileNotes& notes);
+  /// Adds the record that follows those in `notes`. Returns false, and adds nothing, if the builder has questions.
+  [[nodiscard]] bool add(const Record& record, const FieldRoutes& fields, const FileWatch& watch, FileNotes& notes);
 
   /// Sets only those of the result's traits that the cells show. The file's reader must set the others.
   Split finish();
 
  private:
-  void add(std::uint64_t number, const Record& record, const FieldRoutes& fields);
+  bool add(std::uint64_t number, const Record& record, const FieldRoutes& fields);
   RowBuilder builder_;
   Partitioner partitioner_;
   BadRowWriter bad_rows_;

@@ -1,4 +1,4 @@
-#include "loader/planning/type_guess.h"
+#include "formats/reading/type_guess.h"
 
 #include <algorithm>
 #include <cmath>
@@ -42,7 +42,7 @@ TypeGuess::TypeGuess(const Spelling& spelling, bool is_key)
 void TypeGuess::add(const Cell& cell, bool typed) {
   using Kind = Cell::Kind;
   if (candidates_ == 0 || cell.kind == Kind::Absent || cell.kind == Kind::Null || cell.kind == Kind::Error) return;
-  const bool is_text = cell.kind == Kind::Bare || cell.kind == Kind::Quoted;
+  const bool is_text = cell.is_text();
   const std::string_view text = cell.kind == Kind::Bare && !spelling_.keep_spaces ? trim(cell.text) : cell.text;
   if (is_text && (text.empty() || std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end())) return;
   if (!is_text && std::ranges::count(spelling_.nulls, text) > 0) return;
@@ -62,7 +62,7 @@ void TypeGuess::add(const Cell& cell, bool typed) {
 
 unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
   const PlainNumber plain = PlainNumber::read(text);
-  const bool point_is_plain = spelling_.decimal_mark != DecimalMark::Comma && !is_key_;
+  const bool point_is_plain = spelling_.decimal_mark.value != DecimalMark::Comma && !is_key_;
   if (plain.whole_digits == 0 || (plain.scale > 0 && !point_is_plain)) return as_any_number(text, is_text);
   most_digits_ = std::max(most_digits_, plain.whole_digits + plain.scale);
   return (plain.scale == 0 ? Integer : 0) | Decimal | Real;
@@ -72,9 +72,9 @@ unsigned TypeGuess::as_any_number(std::string_view text, bool is_text) {
   std::string_view digits = text;
   if (is_text) {
     // Unless a flag says that spaces group thousands, `030 123 456` may well be a telephone number.
-    const bool unstated = spelling_.decimal_mark == DecimalMark::Unstated;
+    const bool unstated = spelling_.decimal_mark.value == DecimalMark::Unstated;
     if (unstated && text.find_first_not_of("0123456789.,+-eE") != std::string_view::npos) return 0;
-    if (respell_number(text, spelling_.decimal_mark, respelt_) != NumberSpelling::Clear) return 0;
+    if (respell_number(text, spelling_.decimal_mark.value, respelt_) != NumberSpelling::Clear) return 0;
     digits = respelt_.view();
     if (spelling_matters(text, digits)) return 0;
   }
@@ -92,12 +92,12 @@ unsigned TypeGuess::as_any_number(std::string_view text, bool is_text) {
 }
 
 unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
-  if (spelling_.date_formats.empty()) {
+  if (spelling_.date_formats.value.empty()) {
     if (is_iso_timestamp(text)) return Timestamp;
     if (is_iso_date(text)) return Date | Timestamp;
   }
   Value value;
-  const bool all_digits = std::ranges::all_of(text, is_digit) && spelling_.date_formats.empty();
+  const bool all_digits = std::ranges::all_of(text, is_digit) && spelling_.date_formats.value.empty();
   if (all_digits || !timestamp_.convert(cell, value) || !is_finite_time(value.number)) return 0;
   const std::size_t point = text.find_last_of(".,");
   const bool finer_than_micros = text.find(':') < point && point != std::string_view::npos &&
@@ -105,7 +105,7 @@ unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
   if (finer_than_micros) return 0;
   const auto has_offset = [](const std::optional<ClockTime>& time) { return time && time->offset; };
   has_offsets_ = has_offsets_ || has_offset(parse_clock_time(text)) ||
-                 std::ranges::any_of(spelling_.date_formats, [&](const std::string& format) {
+                 std::ranges::any_of(spelling_.date_formats.value, [&](const std::string& format) {
                    return has_offset(read_by_format(text, format));
                  });
   return value.number % kMicrosPerDay == 0 && !has_offsets_ && text.find(':') == std::string_view::npos
