@@ -81,7 +81,7 @@ FileType find_file_type(std::string_view file_name, const std::optional<std::str
 
 void require_text(const Format& format) {
   if (format.is_text) return;
-  throw setup_error("conflicting-options"_code,
+  throw setup_error("unknown-format"_code,
                     fmt::format("only text can be compressed or zipped, and {} is not", format.name));
 }
 

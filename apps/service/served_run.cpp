@@ -9,7 +9,7 @@
 
 #include "apps/common/process.h"
 #include "apps/service/advice.h"
-#include "formats/registry.h"
+
 #include "loader/records/changes_reader.h"
 #include "loader/records/run_lister.h"
 #include "loader/records/source_lines.h"
@@ -18,16 +18,6 @@
 
 namespace upsert {
 namespace {
-
-/// Whether `failure` says that `upload` is of no kind that can be read. The engine blames a missing option for that.
-bool is_of_wrong_kind(const File& upload, const Problem& failure) {
-  try {
-    open_source(upload, {}, {});
-  } catch (const Failure& unreadable) {
-    return unreadable.what() == failure.message;
-  }
-  return false;
-}
 
 /// An apply knows only the changes, and not what became of the upload's other records.
 void take_counts_of(const KeptRun& preview, boost::json::array& loads) {
@@ -68,7 +58,7 @@ class ServedRun final : public Reviewer {
       save(result.run);
       return result;
     } catch (const std::exception& error) {
-      add_notice(std::string("the service could not keep this run's rows: ") + error.what());
+      add_notice({"rows-not-kept"_code, std::string("the service could not keep this run's rows: ") + error.what()});
       return render();
     }
   }
@@ -107,8 +97,8 @@ class ServedRun final : public Reviewer {
     }
 
     Report report = run_job(job, context);
-    if (report.error == ErrorKind::Setup && !options.layout.format &&
-        is_of_wrong_kind(input_, marked_.problems.front())) {
+    // The engine blames a missing option for an upload of no known kind.
+    if (report.error && !options.layout.format && report.problems.front().code == "unknown-format"_code) {
       report.error = ErrorKind::BadFile;
     }
     return report;
@@ -179,9 +169,9 @@ class ServedRun final : public Reviewer {
     if (request_->state) save_run(*request_->state, run);
   }
 
-  void add_notice(const std::string& text) {
-    report_.notices.push_back(text);
-    marked_.notices.push_back(text);
+  void add_notice(const Notice& notice) {
+    report_.notices.push_back(notice);
+    marked_.notices.push_back(notice);
   }
 
   void complete_listing() {
@@ -192,14 +182,14 @@ class ServedRun final : public Reviewer {
     }
     if (report_.error) outputs_->changes.clear();
     if (!report_.error && loads_upload() && counts().records() == 0 && report_.notices.empty()) {
-      add_notice(label_->file + ": the file has no rows");
+      add_notice({"empty-file"_code, "the file has no rows", {}, label_->file});
     }
     if (rejects_path_.empty()) return;
     if (std::error_code absent; report_.status == Status::Failed || counts().rejects == 0) {
       std::filesystem::remove(rejects_path_, absent);
       return;
     }
-    report_.notices.push_back("the rejected records are in " + rejects_path_);
+    report_.notices.push_back({"rejects-written"_code, "the rejected records are in " + rejects_path_});
     if (keeps_rows()) lister_.list_rejects(*list_parts({rejects_path_}, {}).front().open());
   }
 

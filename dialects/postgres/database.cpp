@@ -115,7 +115,7 @@ class PostgresDatabase final : public Database {
           });
         });
     if (use == StatementUse::Effect) return {};
-    if (!is_query) throw Failure(ErrorKind::Setup, "it is not a query");
+    if (!is_query) throw setup_error("bad-sql"_code, "it is not a query");
     connection_.defer({"ROLLBACK TO checking", "RELEASE checking"});
     return rows;
   }
@@ -145,7 +145,7 @@ class PostgresDatabase final : public Database {
       const Result result = connection_.execute("COMMIT");
       // The COMMIT of a failed transaction succeeds, but with the status ROLLBACK.
       if (std::string_view(PQcmdStatus(result.handle())) != "COMMIT") {
-        throw Failure(ErrorKind::Internal, "the server rolled the transaction back");
+        throw internal_error("the server rolled the transaction back");
       }
     } catch (const Failure& failure) {
       // A server that is told to stop may say so after it has committed.

@@ -185,8 +185,8 @@ void Merge::match() {
   const bool adds_nulls =
       matched_.inserts_null_keys || (matched_.counts.inserts > 0 && has_unguarded_null_scope(plan_));
   if (adds_nulls && plan_.rules.needs_table() && transaction_->allows_other_writers(plan_.table.id)) {
-    throw RetryableError(RetryPolicy::LockOutWriters,
-                         Failure(ErrorKind::NotReady, "a unique index does not guard a key with a NULL"));
+    throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, "other-writer"_code,
+                                                              "a unique index does not guard a key with a NULL"));
   }
   append_runs(bad_rows_, matched_.bad_rows);
   unwritten_ = matched_.changes;
@@ -278,10 +278,12 @@ void Merge::match_again() {
   report_->rows_after = now.rows;
   const std::uint64_t rewritten = verify_second_match(plan_, matched_, again, written_.writes, refused_);
   if (rewritten == 0) return;
-  transaction_->report().notices.push_back(fmt::format(
-      "a trigger or a foreign key of {} gave {} other values than the file's, so each run will write them again; "
-      "`no-compare` COLUMN prevents that"_msg,
-      in_quotes(plan_.table.name), counted(rewritten, "row")));
+  transaction_->report().notices.push_back(
+      {"values-rewritten"_code,
+       fmt::format(
+           "a trigger or a foreign key of {} gave {} other values than the file's, so each run will write them again",
+           in_quotes(plan_.table.name), counted(rewritten, "row")),
+       offer(any_value("no-compare", "COLUMN"), "{} prevents that")});
 }
 
 // Freeing the partitions takes a while, so the coordinator does it while the workers write.

@@ -19,8 +19,9 @@ Report report_of(const RunOptions& options, const Context& context, const std::f
   try {
     Cancellation cancellation = context.cancellation;
     if (options.deadline_seconds) {
-      cancellation.add_deadline(*options.deadline_seconds, {ErrorKind::NotReady, "the run has passed its deadline",
-                                                            "try again later, or raise `deadline`"_msg});
+      cancellation.add_deadline(*options.deadline_seconds,
+                                {ErrorKind::NotReady, "deadline"_code, "the run has passed its deadline",
+                                 offer(any_value("deadline"), "try again later, or raise {}")});
     }
     const CancellationScope scope(std::move(cancellation));
     require_database(options);
@@ -70,7 +71,7 @@ Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySet
       report_(&report),
       resources_(Resources::choose(options, needs.input_bytes, describe_database(options.database).many_writers)) {
   if (options.writers > 1 && !describe_database(options.database).many_writers) {
-    throw Failure(ErrorKind::Setup, "`writers` needs PostgreSQL: SQLite has one writer at a time"_msg);
+    throw setup_error("conflicting-options"_code, "`writers` needs PostgreSQL: SQLite has one writer at a time"_msg);
   }
   if (options.intent != Intent::Read && !retry_.lock_out_writers) writers_ = options.writers;
 
@@ -125,9 +126,9 @@ std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (tables[i] || !describe(wanted[i].name)) continue;
     // The table appeared after the locks were chosen, so this run holds no lock on it.
-    throw RetryableError(
-        RetryPolicy::LockOutWriters,
-        Failure(ErrorKind::NotReady, fmt::format("another run has just made table {}", in_quotes(wanted[i].name))));
+    throw RetryableError(RetryPolicy::LockOutWriters,
+                         Failure(ErrorKind::NotReady, "other-writer"_code,
+                                 fmt::format("another run has just made table {}", in_quotes(wanted[i].name))));
   }
   reviewer_of(*context_).began(tables);
   return tables;
@@ -178,7 +179,7 @@ void Transaction::finish(const std::function<void()>& before_commit) {
       commit(writer, tokens_[writer]);
     } catch (const Failure& failure) {
       if (writer == writers_ - 1) throw;
-      throw Failure(ErrorKind::CommitUnknown,
+      throw Failure(ErrorKind::CommitUnknown, "commit-unknown"_code,
                     fmt::format("only {} of {} writers are known to have committed: {}", writers_ - 1 - writer,
                                 writers_, failure.what()),
                     "run the load again to complete it");
@@ -204,13 +205,15 @@ void Transaction::commit(std::size_t writer, const std::string& token) {
     switch (may_ask ? ask_outcome(token) : CommitOutcome::Unknown) {
       case CommitOutcome::Committed:
         report_->notices.push_back(
-            fmt::format("the commit's answer was lost ({}), but the database confirms it", failure.what()));
+            {"commit-confirmed"_code,
+             fmt::format("the commit's answer was lost ({}), but the database confirms it", failure.what())});
         return;
       case CommitOutcome::RolledBack:
         throw Failure(worker_died ? ErrorKind::Internal : ErrorKind::NotReady, failure.problems());
       case CommitOutcome::Unknown:
         throw Failure(
-            ErrorKind::CommitUnknown, fmt::format("the commit's outcome is unknown: {}", failure.what()),
+            ErrorKind::CommitUnknown, "commit-unknown"_code,
+            fmt::format("the commit's outcome is unknown: {}", failure.what()),
             "run the load again, which writes only what is missing; an append is safe to repeat only with `log-table`"_msg);
     }
   }

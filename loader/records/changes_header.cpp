@@ -211,9 +211,9 @@ ChangesHeader parse_header(std::string_view line) {
       return header;
     }
   } catch (const std::exception&) {
-    throw Failure(ErrorKind::BadFile, "the first line is cut or damaged");
+    throw Failure(ErrorKind::BadFile, "bad-changes-file"_code, "the first line is cut or damaged");
   }
-  throw Failure(ErrorKind::BadFile,
+  throw Failure(ErrorKind::BadFile, "bad-changes-file"_code,
                 fmt::format("this is a changes file of version {}, and this program reads versions up to {}",
                             header.version, kChangesVersion),
                 "use a newer upsert");

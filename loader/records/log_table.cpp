@@ -108,8 +108,8 @@ std::vector<DeliveredFile> parse_sources(const std::string& text) {
       }
     }
   } catch (const std::exception&) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("{}: a row's sources, {}, are not as upsert wrote them", kFlag, in_quotes(text)));
+    throw setup_error("bad-log-table"_code,
+                      fmt::format("{}: a row's sources, {}, are not as upsert wrote them", kFlag, in_quotes(text)));
   }
   return files;
 }
@@ -299,16 +299,19 @@ bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& deliv
   }
   if (!entry.names(file) && !folder_values(file.name, counts).empty()) return false;
   if (entry.names(file) || std::ranges::none_of(plan.columns, &PlanColumn::scoped)) return true;
-  std::string hint = "give the log table the columns that tell:";
+  std::string statements = "give the log table the columns that tell:";
   for (const std::string_view column : kIdentityColumns) {
-    hint += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
+    statements += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
   }
+  Hint hint = statements;
   if (has_version_2_columns()) {
     if (!scope_has_rows(plan)) return false;  // The file cannot have been loaded into a scope that has no rows.
-    hint = "this scope has rows already; if the file is not among them, load it once without `log-table`"_msg;
+    hint = offer(left_out("log-table"),
+                 "this scope has rows already; if the file is not among them, load it once without {}");
   }
   throw Failure(ErrorKind::Guard,
-                Problem{"the log table holds these very bytes under another name, and does not say for which "
+                Problem{"unclear-resend"_code,
+                        "the log table holds these very bytes under another name, and does not say for which "
                         "scope, so this may be a file that was sent again, or a new one",
                         hint, file.name});
 }
@@ -358,8 +361,8 @@ void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& cou
     Converter converter(column, {});
     Value value = Value::null();
     if (each.text && !converter.convert({cell_kind_of(each.type), *each.text}, value)) {
-      throw Failure(ErrorKind::Setup,
-                    fmt::format("{}: column {}: {}", kFlag, in_quotes(column.name), converter.problem().message));
+      throw setup_error("bad-log-table"_code,
+                        fmt::format("{}: column {}: {}", kFlag, in_quotes(column.name), converter.problem().message));
     }
     append_cell(cells, value);
   }
@@ -375,10 +378,11 @@ void LogTable::insert(const Plan& plan, std::string_view cells) const {
   const std::uint64_t size_before = size();
   const Written written = transaction_->ask(Write{plan, plan.planned_presence(), {.inserts = row.finish()}});
   if (const std::optional<BadRow> refused = BadRowReader(spool, written.bad_rows).next()) {
-    throw Failure(ErrorKind::Setup, fmt::format("{}: {}", kFlag, refused->problem.message), refused->problem.hint);
+    throw setup_error("bad-log-table"_code, fmt::format("{}: {}", kFlag, refused->problem.message),
+                      refused->problem.hint);
   }
   if (written.writes[Operation::Insert].confirmed != 1 && size() == size_before) {
-    throw Failure(ErrorKind::Internal,
+    throw Failure(ErrorKind::Internal, "read-back-mismatch"_code,
                   fmt::format("read-back mismatch: the log table {} did not take its row", in_quotes(name_)));
   }
 }

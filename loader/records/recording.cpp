@@ -79,7 +79,7 @@ Recording::Recording(Transaction& transaction, const Merge& merge, Plan plan, Pr
   // The holder's connection cannot read back rows that other writers have not yet committed.
   if (reads_back_ && transaction.writers() > 1 && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
     throw RetryableError(RetryPolicy::LockOutWriters,
-                         Failure(ErrorKind::NotReady, "the inserted rows must be read back"));
+                         Failure(ErrorKind::NotReady, "other-writer"_code, "the inserted rows must be read back"));
   }
   if (appends()) appended_key_ = leading_key(plan_);
   const bool gives_key =

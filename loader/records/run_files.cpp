@@ -20,8 +20,10 @@ bool is_folder(const std::string& path) {
 }
 
 Failure changes_file_exists(const std::string& path) {
-  return {ErrorKind::Setup, fmt::format("the changes file \"{}\" exists, and is never overwritten", shown_name(path)),
-          "give `changes` a new name, or a folder that ends in /, in which each run gets a file of its own"_msg};
+  return {ErrorKind::Setup, "changes-file-exists"_code,
+          fmt::format("the changes file \"{}\" exists, and is never overwritten", shown_name(path)),
+          offer(any_value("changes"),
+                "give {} a new name, or a folder that ends in /, in which each run gets a file of its own")};
 }
 
 /// An apply's report names its file as it was given, which may be with a password or a signature.
@@ -126,7 +128,7 @@ Report RunFiles::close(Report report) {
     page.file().write(html_report(report));
     page.replace();
   } catch (const std::exception& error) {
-    report.notices.push_back(spell_options(error.what(), context_->spell_option));
+    report.notices.push_back({"cannot-write"_code, spell_options(error.what(), context_->spell_option)});
   }
   return report;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace upsert {
 
@@ -18,15 +19,18 @@ std::string cause_of(const Problem& problem) {
 std::vector<ProblemGroup> group_problems(std::span<const Problem> problems) {
   std::vector<ProblemGroup> groups;
   std::map<std::string, std::size_t> places;
+  std::set<std::pair<std::size_t, std::string_view>> told;
   for (const Problem& problem : problems) {
     const std::string cause = cause_of(problem);
     const std::size_t place = cause.empty() ? groups.size() : places.try_emplace(cause, groups.size()).first->second;
     ProblemGroup& group = place == groups.size() ? groups.emplace_back() : groups[place];
     group.listed.push_back(&problem);
     group.count = std::max<std::uint64_t>({group.count, group.listed.size(), problem.alike});
+    Hint news;
     for (const Remedy& remedy : problem.hint.remedies) {
-      if (std::ranges::count(group.hints, remedy.text) == 0) group.hints.push_back(remedy.text);
+      if (told.emplace(place, remedy.text).second) news += remedy;
     }
+    if (!news.remedies.empty()) group.hints.push_back(news.text());
   }
   return groups;
 }

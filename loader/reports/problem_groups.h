@@ -13,7 +13,7 @@ namespace upsert {
 struct ProblemGroup {
   std::vector<const Problem*> listed;  ///< Never empty. The first stands for the group.
   std::uint64_t count = 0;             ///< Includes the problems that were counted but not listed.
-  std::vector<std::string> hints;      ///< Each different hint, once.
+  std::vector<std::string> hints;      ///< Together they have each different remedy once.
 };
 
 /// Equal for the problems of one load that have one code in one column. It is empty for a problem with no column, which

@@ -76,12 +76,14 @@ class Attempt {
     if (scheduled.cycle.empty() || !merge.references_were_refused()) return;
     if (!scheduled.is_last_resort) {
       failed_starts_->insert(scheduled.load);
-      throw RetryableError(RetryPolicy::PlanAnew, Failure(ErrorKind::Internal, "the loads must go in another order"));
+      throw RetryableError(RetryPolicy::PlanAnew, internal_error("the loads must go in another order"));
     }
-    transaction_->report().notices.push_back(fmt::format(
-        "tables {} refer to each other in a cycle, and a foreign key refuses rows whichever is loaded first; "
-        "if those rows are right, make one of the keys DEFERRABLE INITIALLY DEFERRED",
-        list_of_names(scheduled.cycle)));
+    transaction_->report().notices.push_back(
+        {"cycle"_code,
+         fmt::format(
+             "tables {} refer to each other in a cycle, and a foreign key refuses rows whichever is loaded first; "
+             "if those rows are right, make one of the keys DEFERRABLE INITIALLY DEFERRED",
+             list_of_names(scheduled.cycle))});
   }
 
   void renew_statistics() {

@@ -7,15 +7,15 @@
 
 namespace upsert {
 
-Hooks::Hooks(const RunOptions& options, std::vector<std::string>& notices) {
+Hooks::Hooks(const RunOptions& options, Notices& notices) {
   const auto parse = [&](std::string_view option, const std::vector<std::string>& statements) {
     std::vector<Hook> hooks;
     hooks.reserve(statements.size());
     for (const std::string& sql : statements)
       hooks.push_back({option, sql, parse_users_sql(option, sql, options.variables)});
     if (!hooks.empty() && options.writers > 1) {
-      throw Failure(ErrorKind::Setup,
-                    fmt::format("{} would not see what other `writers` write"_msg, option_named(option)));
+      throw setup_error("conflicting-options"_code,
+                        fmt::format("{} would not see what other `writers` write"_msg, option_named(option)));
     }
     return hooks;
   };
@@ -25,12 +25,13 @@ Hooks::Hooks(const RunOptions& options, std::vector<std::string>& notices) {
   if (options.intent != Intent::Read) return;
 
   if (has_before()) {
-    throw Failure(ErrorKind::Setup, "a diff only reads, so it cannot run `before`"_msg,
-                  "use `dry-run` with a load"_msg);
+    throw setup_error("conflicting-options"_code, "a diff only reads, so it cannot run `before`"_msg,
+                      "preview with a dry run of a load");
   }
   for (std::vector<Hook>* hooks : {&after_, &checks_}) {
     if (hooks->empty()) continue;
-    notices.push_back(fmt::format("a diff writes nothing, so {} was passed over", option_named(hooks->front().option)));
+    notices.push_back({"sql-passed-over"_code, fmt::format("a diff writes nothing, so {} was passed over",
+                                                           option_named(hooks->front().option))});
     hooks->clear();
   }
 }
@@ -56,7 +57,8 @@ void Hooks::run_after(Transaction& transaction) const {
   for (const Hook& hook : checks_) {
     const CheckedRows rows = run(transaction, hook, StatementUse::Check);
     if (rows.count == 0) continue;
-    problems.push_back({fmt::format("`check` {} returned {}"_msg, in_quotes(hook.sql), counted(rows.count, "row"))});
+    problems.push_back({"check-failed"_code,
+                        fmt::format("`check` {} returned {}"_msg, in_quotes(hook.sql), counted(rows.count, "row"))});
     for (const std::string& row : rows.first) problems.push_back({"  " + row});
   }
   if (!problems.empty()) throw Failure(ErrorKind::Guard, std::move(problems));

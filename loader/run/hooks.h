@@ -12,7 +12,7 @@ class Hooks {
  public:
   /// Throws a Failure if a statement is unfit, or does not go with the other options. A read-only run passes over the
   /// statements that follow the merges, and says so in `notices`.
-  Hooks(const RunOptions& options, std::vector<std::string>& notices);
+  Hooks(const RunOptions& options, Notices& notices);
 
   bool has_before() const { return !before_.empty(); }
 

@@ -29,12 +29,14 @@ bool looks_up_in(const LoadOptions& load, const Table& table) {
   });
 }
 
-void note_unwritten_ids(const LoadOptions& load, const TableRuns& earlier, std::vector<std::string>& notices) {
+void note_unwritten_ids(const LoadOptions& load, const TableRuns& earlier, Notices& notices) {
   for (const auto& other : earlier) {
     const Table& table = other->merge().plan().table;
     if (!looks_up_in(load, table) || other->merge().written().rows() == 0) continue;
-    notices.push_back(fmt::format(
-        "a diff writes nothing, so `look-up` sees table {} as it was; `dry-run` would not"_msg, in_quotes(table.name)));
+    notices.push_back(
+        {"look-up-before-load"_code,
+         fmt::format("a diff writes nothing, so `look-up` sees table {} as it was; `dry-run` would not"_msg,
+                     in_quotes(table.name))});
   }
 }
 

@@ -54,13 +54,14 @@ void Load::review_match() const {
   }
   if (merge_.trimmed_cells() > 0) {
     transaction_->report().notices.push_back(
-        fmt::format("outer spaces were trimmed from {}; `keep-spaces` would keep them"_msg,
-                    counted(merge_.trimmed_cells(), "cell")));
+        {"spaces-trimmed"_code, "outer spaces were trimmed from " + counted(merge_.trimmed_cells(), "cell"),
+         offer({"keep-spaces"}, "{} would keep them")});
   }
   if (const std::uint64_t kept = merge_.matched().empty_texts_kept; kept > 0) {
     transaction_->report().notices.push_back(
-        fmt::format("empty text was left in {} where the file's cell is empty; `null` '' would store NULL"_msg,
-                    counted(kept, "cell")));
+        {"empty-text-kept"_code,
+         fmt::format("empty text was left in {} where the file's cell is empty", counted(kept, "cell")),
+         offer({"null", ""}, "{} would store NULL")});
   }
   const Plan& plan = merge_.plan();
   guard([&] {
@@ -123,18 +124,22 @@ void Load::note_differing_repeats() const {
   constexpr std::size_t kMostTold = 5;
   if (options_->rules().has_markers()) return;  // A change feed has a record for each change of a key.
   const Findings& repeats = merge_.matched().differing_repeats;
-  std::vector<std::string>& notices = transaction_->report().notices;
+  Notices& notices = transaction_->report().notices;
   for (const Finding& repeat : std::span(repeats.first).first(std::min(repeats.first.size(), kMostTold))) {
-    const Problem problem = feed_.locate(
-        repeat.record, {fmt::format("repeats the key {} of line {} with other values", repeat.key, repeat.other)});
-    notices.push_back(fmt::format("{}:{}: {}", problem.file, repeat.line, problem.message));
+    Notice notice =
+        feed_.locate(repeat.record, {.code = "repeats-differ"_code,
+                                     .message = fmt::format("repeats the key {} of line {}", repeat.key, repeat.other),
+                                     .line = repeat.line,
+                                     .cited_record = repeat.other_record});
+    notice.message += " with other values";
+    notices.push_back(std::move(notice));
   }
-  if (repeats.count > kMostTold) {
-    const bool are_expected = options_->expects_repeats();
-    notices.push_back(fmt::format(
-        "{} more of the repeats have other values{}", repeats.count - kMostTold,
-        are_expected ? "" : ", so the key may be short of a column; `duplicates` error would refuse them"_msg));
-  }
+  if (repeats.count <= kMostTold) return;
+  notices.push_back(
+      {"repeats-differ"_code, fmt::format("{} more of the repeats have other values", repeats.count - kMostTold),
+       options_->expects_repeats()
+           ? Hint()
+           : offer({"duplicates", "error"}, "the key may be short of a column, and {} would refuse them")});
 }
 
 }  // namespace upsert

@@ -34,23 +34,28 @@ bool may_hold_rows(std::string_view path) {
 }
 
 /// One notice for all the `names`, if there are any.
-void note_passed_over(const std::set<std::string>& names, std::string_view reason, std::vector<std::string>& notices) {
+void note_passed_over(const std::set<std::string>& names, Notice reason, Notices& notices) {
   if (names.empty()) return;
-  notices.push_back(fmt::format("{}: passed over, because {}{}", *names.begin(), reason,
-                                names.size() == 1 ? "" : fmt::format(" (and {} more)", names.size() - 1)));
+  reason.file = *names.begin();
+  reason.message.insert(0, "passed over, because ");
+  if (names.size() > 1) reason.message += fmt::format(" (and {} more)", names.size() - 1);
+  notices.push_back(std::move(reason));
 }
 
 [[noreturn]] void refuse_empty(const Part& part) {
   if (part.storage().is_empty_frame) {
     throw Failure(
         ErrorKind::BadFile,
-        Problem{"the frame is empty, as from a reader that has been used up, and a sync would delete its rows",
-                "if it is meant to be empty, leave it out, or give `expect-rows`"_msg, part.name()});
+        Problem{"empty-part"_code,
+                "the frame is empty, as from a reader that has been used up, and a sync would delete its rows",
+                offer(any_value("expect-rows"), "if it is meant to be empty, leave it out, or give {}"), part.name()});
   }
-  throw Failure(ErrorKind::BadFile,
-                Problem{"the file is empty, as after a failed upload, and a sync would delete its rows",
-                        "if it is meant to be empty, give `expect-rows`, or put a _SUCCESS file into its folder"_msg,
-                        part.name()});
+  throw Failure(
+      ErrorKind::BadFile,
+      Problem{"empty-part"_code, "the file is empty, as after a failed upload, and a sync would delete its rows",
+              offer(any_value("expect-rows"),
+                    "if it is meant to be empty, give {}, or put a _SUCCESS file into its folder"),
+              part.name()});
 }
 
 }  // namespace
@@ -71,7 +76,7 @@ LoadInput::LoadInput(const LoadOptions& options, const RunOptions& run, const Co
   identify();
 }
 
-void LoadInput::open_files(Inputs& inputs, const Context& context, std::vector<std::string>& notices) {
+void LoadInput::open_files(Inputs& inputs, const Context& context, Notices& notices) {
   bool trusts_log = options_->once && !options_->expect_rows;  // To check `expect_rows`, all records are counted.
   std::optional<std::multimap<std::string, DeliveredFile>> logged;
   std::set<std::string> not_data;
@@ -96,10 +101,12 @@ void LoadInput::open_files(Inputs& inputs, const Context& context, std::vector<s
     parts_ = inputs.open(request);
   }
 
-  note_passed_over(not_data, "its name tells no format, which `format` could"_msg, notices);
+  note_passed_over(
+      not_data, {"not-data"_code, "its name tells no format", offer(any_value("format"), "{} could tell it")}, notices);
   if (!parts_.empty() || !unfetched_.empty()) return;
   if (!options_->optional) throw NoMatch(fmt::format("there is no data file for table {}", in_quotes(options_->table)));
-  notices.push_back(fmt::format("table {}: nothing to load, because no file matches", in_quotes(options_->table)));
+  notices.push_back(
+      {"no-file"_code, fmt::format("table {}: nothing to load, because no file matches", in_quotes(options_->table))});
 }
 
 // A file that counts as data and tells no format fails the run with a hint. A sync would rather fail than delete the
@@ -118,7 +125,7 @@ bool LoadInput::is_empty(const Part& part) const {
          (part.size() <= kLargestEmptyArchive && unpacks_to_nothing(*part.open(), options_->layout));
 }
 
-void LoadInput::leave_out_empty_files(std::vector<std::string>& notices) {
+void LoadInput::leave_out_empty_files(Notices& notices) {
   if (parts_.size() + unfetched_.size() < 2) return;
   std::vector<Part> empty;
   std::vector<Part> filled;
@@ -131,7 +138,7 @@ void LoadInput::leave_out_empty_files(std::vector<std::string>& notices) {
     if (syncs && !part.entry().has_success_marker && !options_->expect_rows) refuse_empty(part);
   }
   parts_ = std::move(filled);
-  note_passed_over(names, "it is empty", notices);
+  note_passed_over(names, {"empty-file"_code, "it is empty"}, notices);
 }
 
 void LoadInput::divide_into_sheets() {
@@ -185,7 +192,8 @@ LoadInput::Choice LoadInput::choose(Transaction& transaction, const std::optiona
   for (const DeliveredFile& file : std::span(choice.delivery.files).subspan(parts_.size())) {
     if (!file.is_loaded) continue;
     throw Failure(ErrorKind::NotReady,
-                  Problem{"the log table changed while the files were fetched, and this one is needed after all",
+                  Problem{"other-writer"_code,
+                          "the log table changed while the files were fetched, and this one is needed after all",
                           "run the load again", without_version(file.name)});
   }
   return scope && options_->once ? choose_new(transaction, std::move(choice.delivery), *scope) : choice;
@@ -212,9 +220,10 @@ LoadInput::Choice LoadInput::choose_new(Transaction& transaction, Delivery deliv
   }
   if (fresh < all) {
     transaction.report().notices.push_back(
-        fmt::format("table {}: {}passed over {} that the log table already holds{}", in_quotes(options_->table),
-                    fresh == 0 ? "nothing to load; " : "", counted(all - fresh, "file"),
-                    options_->expect_rows ? ", so `expect-rows` was not checked"_msg : ""));
+        {"already-loaded"_code,
+         fmt::format("table {}: {}passed over {} that the log table already holds{}", in_quotes(options_->table),
+                     fresh == 0 ? "nothing to load; " : "", counted(all - fresh, "file"),
+                     options_->expect_rows ? ", so `expect-rows` was not checked"_msg : "")});
   }
   return choice;
 }

@@ -38,10 +38,10 @@ class LoadInput {
   Choice choose(Transaction& transaction, const std::optional<Table>& table) const;
 
  private:
-  void open_files(Inputs& inputs, const Context& context, std::vector<std::string>& notices);
+  void open_files(Inputs& inputs, const Context& context, Notices& notices);
   bool is_data(const Entry& entry) const;
   bool is_empty(const Part& part) const;
-  void leave_out_empty_files(std::vector<std::string>& notices);
+  void leave_out_empty_files(Notices& notices);
   void divide_into_sheets();
   void identify();
   std::string version_of(const Entry& entry) const;

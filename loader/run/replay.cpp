@@ -72,12 +72,14 @@ class SectionReplay final : public TableRun {
     const Findings& conflicts = merge_.matched().conflicts;
     if (!replay_->skip_conflicts) {
       refuse_findings(conflicts, feed_.records(), [&](const Finding& conflict) {
-        return feed_.locate(conflict.record,
-                            {.message = describe(conflict), .hint = hint_for(conflicts), .line = conflict.line});
+        return feed_.locate(conflict.record, {.code = "conflict"_code,
+                                              .message = describe(conflict),
+                                              .hint = hint_for(conflicts),
+                                              .line = conflict.line});
       });
     }
     for (const Finding& conflict : conflicts.first) {
-      transaction_->report().notices.push_back("skipped: " + describe(conflict));
+      transaction_->report().notices.push_back({"conflict-skipped"_code, "skipped: " + describe(conflict)});
     }
     review_unknown_values();
   }
@@ -121,19 +123,18 @@ class SectionReplay final : public TableRun {
                        conflict.other);
   }
 
-  std::string hint_for(const Findings& conflicts) const {
-    std::string hint = "`skip-conflicts` would leave such rows and do the rest"_msg;
-    if (conflicts.count < feed_.records()) return hint;
-    return fmt::format("no row is as expected, so the file may be {}; {}",
-                       replay_->direction == Direction::Undo ? "already undone, or never applied" : "already applied",
-                       hint);
+  Hint hint_for(const Findings& conflicts) const {
+    const Remedy skip = offer({"skip-conflicts"}, "{} would leave such rows and do the rest");
+    if (conflicts.count < feed_.records()) return skip;
+    const char* state = replay_->direction == Direction::Undo ? "already undone, or never applied" : "already applied";
+    return {fmt::format("no row is as expected, so the file may be {}", state), skip};
   }
 
   void require_all_columns_visible() const {
     const Table& table = merge_.plan().table;
     if (table.hides_columns && table.whole_rows_address.empty() && !merge_.unwritten().deletes.empty()) {
       throw Failure(
-          ErrorKind::Guard,
+          ErrorKind::Guard, "beyond-undo"_code,
           fmt::format("view {} hides some columns, so an undo cannot tell whether the inserted rows have been edited",
                       in_quotes(section_->table)),
           "delete those rows with SQL; a load into the table behind the view can be undone");
@@ -142,7 +143,7 @@ class SectionReplay final : public TableRun {
     const auto hidden = std::ranges::find(columns, false, &Column::readable);
     if (hidden == columns.end() || merge_.unwritten().deletes.empty()) return;
     throw Failure(
-        ErrorKind::Guard,
+        ErrorKind::Guard, "beyond-undo"_code,
         fmt::format("this role may not read column {} of table {}, so it cannot tell whether the inserted rows "
                     "have been edited",
                     in_quotes(hidden->name), in_quotes(section_->table)),
@@ -152,14 +153,16 @@ class SectionReplay final : public TableRun {
   void note_irreversible_effects() {
     if (replay_->direction != Direction::Undo) return;
     const std::string table = in_quotes(section_->table);
-    std::vector<std::string>& notices = transaction_->report().notices;
+    Notices& notices = transaction_->report().notices;
     if (section_->changes > 0 && (!merge_.plan().table.plain || (section_->cascade && feed_.recorded_deletes()))) {
       notices.push_back(
-          fmt::format("what a trigger or a cascade of table {} did to other rows is beyond an undo", table));
+          {"beyond-undo"_code,
+           fmt::format("what a trigger or a cascade of table {} did to other rows is beyond an undo", table)});
     }
     if (!section_->made.definition.columns.empty()) {
-      notices.push_back(fmt::format("{} {}, which the load made, will stay",
-                                    section_->made.new_table ? "table" : "the new columns of table", table));
+      notices.push_back(
+          {"beyond-undo"_code, fmt::format("{} {}, which the load made, will stay",
+                                           section_->made.new_table ? "table" : "the new columns of table", table)});
     }
   }
 
@@ -180,7 +183,8 @@ class ReplayWork final : public Work {
   Acquired acquire(const Context& context, Report& /*report*/) override {
     std::vector<Part> parts = list_parts({replay_->file}, context.sources);
     if (parts.size() > 1) {
-      throw Failure(ErrorKind::Setup, fmt::format("\"{}\" matches several files", replay_->file), "name one at a time");
+      throw setup_error("several-files"_code, fmt::format("\"{}\" matches several files", replay_->file),
+                        "name one at a time");
     }
     part_.emplace(std::move(parts.front()));
     return {{part_->name()}};
@@ -237,7 +241,8 @@ class ReplayWork final : public Work {
   void finish_reading(Transaction& transaction) override {
     reader_->expect_end();
     if (replay_->direction == Direction::Undo && std::ranges::none_of(reader_->sections(), &Section::changes)) {
-      transaction.report().notices.push_back(replay_->file + ": it records no changes, so there is nothing to undo");
+      transaction.report().notices.push_back(
+          {"no-changes"_code, "it records no changes, so there is nothing to undo", {}, replay_->file});
     }
     part_->check_unchanged(*file_);
   }
@@ -249,7 +254,7 @@ class ReplayWork final : public Work {
       if (header.version == 1 || section.identity != Identity::None || section.is_counted || section.changes == 0)
         continue;
       throw Failure(
-          ErrorKind::Guard,
+          ErrorKind::Guard, "beyond-undo"_code,
           fmt::format(
               "the role that appended to table {} could not read it, so its rows cannot be told from older ones",
               in_quotes(section.table)));
@@ -264,10 +269,10 @@ class ReplayWork final : public Work {
     const bool is_named =
         header.version == 1 && describe_database(replay_->run.database).own_name == header.identity.name;
     if (is_named || (!differs(header.identity.place, here.place) && !differs(header.identity.name, here.name))) return;
-    throw Failure(ErrorKind::Guard,
+    throw Failure(ErrorKind::Guard, "other-database"_code,
                   fmt::format("the load changed the database {}, and {} is another one", header.database,
                               transaction.report().database),
-                  "if this one is a copy of it, or it has been moved, give `other-database`"_msg);
+                  offer({"other-database"}, "if this one is a copy of it, or it has been moved, give {}"));
   }
 
   bool makes_schema(const Section& section) const {
@@ -301,8 +306,9 @@ class ReplayWork final : public Work {
     Delivery delivery = section.delivery;
     LogTable(transaction, *replay_->run.log_table).pass_over_logged(plan, delivery);
     if (std::ranges::all_of(delivery.files, &DeliveredFile::is_loaded)) return;
-    throw Failure(ErrorKind::Guard, fmt::format("the log table shows that {} has got some of these files since",
-                                                in_quotes(section.table)));
+    throw Failure(
+        ErrorKind::Guard, "already-loaded"_code,
+        fmt::format("the log table shows that {} has got some of these files since", in_quotes(section.table)));
   }
 
   const Replay* replay_;

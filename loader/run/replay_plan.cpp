@@ -49,13 +49,14 @@ std::string scope_constant(const Column& column, const std::optional<std::string
   if (converter.convert({text ? Cell::Kind::Quoted : Cell::Kind::Null, text ? *text : std::string_view()}, value)) {
     return encode_cell(value);
   }
-  throw Failure(ErrorKind::BadFile,
+  throw Failure(ErrorKind::BadFile, "bad-changes-file"_code,
                 fmt::format("the scope of column {}: {}", in_quotes(column.name), converter.problem().message));
 }
 
 std::size_t place_in(const Plan& plan, const ColumnNames& names, const std::string& name) {
   if (const auto place = plan.find_column(plan.table.columns[names.require(name, kNamer)].name)) return *place;
-  throw Failure(ErrorKind::BadFile, fmt::format("the changes file does not list column {}", in_quotes(name)));
+  throw Failure(ErrorKind::BadFile, "bad-changes-file"_code,
+                fmt::format("the changes file does not list column {}", in_quotes(name)));
 }
 
 /// Confines `plan` to the section's scope, and tells it of the section's history.
@@ -120,7 +121,8 @@ Plan plan_section(const Table& table, const Section& section, bool all_columns) 
     plan.columns[place_in(plan, names, look_up.column)].id_source =
         IdSource{.table = {.name = look_up.table}, .id = {.name = look_up.id}};
   }
-  if (plan.columns.empty()) throw Failure(ErrorKind::BadFile, "the changes file names no columns");
+  if (plan.columns.empty())
+    throw Failure(ErrorKind::BadFile, "bad-changes-file"_code, "the changes file names no columns");
   return plan;
 }
 

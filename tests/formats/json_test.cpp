@@ -140,12 +140,12 @@ TEST(Json, TellsAWrapperByTheTablesColumnsIfThereIsNoKey) {
   const File file = file_of("in.json", json);
   EXPECT_EQ(open_source(file, {}, {}, naming("k"))->found_layout().records, "parts");
   EXPECT_EQ(open_source(file, {}, {}, naming("n"))->found_layout().records, std::nullopt);
-  EXPECT_THAT(refusal_of("in.json", json), says("exit 3", R"(--records one of "parts"; if it is one record)"));
+  EXPECT_THAT(refusal_of("in.json", json), says("exit 3", "--records parts; if it is one record"));
 }
 
 TEST(Json, NeedsANameToChooseAmongLists) {
   const char* json = R"({"old":[{"k":1}],"n\u0065w":[{"k":2}]})";
-  EXPECT_THAT(refusal_of_keyed(json), says("exit 3", R"(--records one of "old", "new")"));
+  EXPECT_THAT(refusal_of_keyed(json), says("exit 3", "--records old; or --records new"));
   EXPECT_EQ(read_keyed(json, {.records = "new"}), (Lines{"k", "1: number(2)"}));
   EXPECT_EQ(read_keyed(R"({"k":1,"parts":[{"k":2}]})", {.records = "parts"}), (Lines{"k", "1: number(2)"}));
   EXPECT_THAT(refusal_of_keyed(json, {.records = "gone"}), says("exit 3", R"(no list of records called "gone")"));

@@ -162,9 +162,9 @@ Value IdFinder::stored_form_of(const Value& id) {
   Value value;
   const std::string text = to_text(id);
   if (!converter_.convert({Cell::Kind::Quoted, text}, value)) {
-    throw Failure(ErrorKind::Setup,
-                  fmt::format("`look-up`: column {} cannot hold the ids of table {}: {}"_msg, in_quotes(target.name),
-                              in_quotes(source_.table.name), converter_.problem().message));
+    throw setup_error("unfit-column"_code,
+                      fmt::format("`look-up`: column {} cannot hold the ids of table {}: {}"_msg,
+                                  in_quotes(target.name), in_quotes(source_.table.name), converter_.problem().message));
   }
   converted_id_ = encode_cell(value);
   return decode_cell(converted_id_);

@@ -101,7 +101,9 @@ class Normaliser {
         continue;
       }
       note_fault(row, place, forms.column(),
-                 {.message = std::string(answer.text), .column = plan_->columns[forms.column()].name()});
+                 {.code = "value-refused"_code,
+                  .message = std::string(answer.text),
+                  .column = plan_->columns[forms.column()].name()});
     }
     const Fault fault = faults_[place];
     if (fault == Fault::NothingToDelete) {
