@@ -13,11 +13,11 @@
 
 namespace {
 
-/// Copies the arguments, and blanks those that hold a password, so that `ps` stops showing them.
+/// Copies the arguments, and blanks those that hold a secret, so that `ps` stops showing them.
 std::vector<std::string> take_arguments(std::span<char*> given) {
   std::vector<std::string> arguments(given.begin(), given.end());
   for (std::size_t i = 0; i < given.size(); ++i) {
-    if (upsert::without_passwords(arguments[i]) != arguments[i]) std::fill_n(given[i], arguments[i].size(), '*');
+    if (upsert::without_secrets(arguments[i]) != arguments[i]) std::fill_n(given[i], arguments[i].size(), '*');
   }
   return arguments;
 }

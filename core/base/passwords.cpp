@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 
@@ -42,7 +43,27 @@ void mask_keyword_passwords(std::string& text, std::string_view keyword) {
   }
 }
 
+/// A query may hold any character, so it runs to the message's last quote or colon, after which comes only the reason.
+void mask_http_secrets(std::string& text) {
+  const std::string lower = ascii_lower(text);
+  const std::size_t start = std::min(lower.find("http:/"), lower.find("https:/"));
+  if (start == std::string::npos) return;
+  if (const std::size_t mark = text.find_first_of("?\"", start); mark != std::string::npos && text[mark] == '?') {
+    const std::size_t end = start > 0 && text[start - 1] == '"' ? text.rfind('"') : text.rfind(": ");
+    text.replace(mark + 1, end > mark ? end - mark - 1 : std::string::npos, kMask);
+  }
+  const std::size_t login = text.find_first_not_of('/', text.find('/', start));
+  const std::size_t at = text.find_first_of("@/ ", login);
+  if (at != std::string::npos && text[at] == '@') text.replace(login, at - login, kMask);
+}
+
 }  // namespace
+
+std::string without_secrets(std::string text) {
+  text = without_passwords(std::move(text));
+  mask_http_secrets(text);
+  return text;
+}
 
 std::string without_passwords(std::string text) {
   mask_url_passwords(text);

@@ -71,5 +71,8 @@ std::string counted(std::uint64_t count, std::string_view noun);
 
 /// `text` with whatever looks like the password of a URL or a connection string replaced by `***`.
 std::string without_passwords(std::string text);
+/// The same, and also for an HTTP URL's query and user, which may be tokens. It is not for text that shows a file's
+/// values.
+std::string without_secrets(std::string text);
 
 }  // namespace upsert

@@ -61,9 +61,11 @@ void Report::fail_with_current_exception() {
     problem_count = 1;
   }
   status = error == ErrorKind::CommitUnknown ? Status::Unknown : Status::Failed;
-  for (Problem& problem : problems) {  // A URL may have been given where a file or a flag was expected.
-    problem.message = without_passwords(problem.message);
-    problem.file = without_passwords(problem.file);
+  // A URL may have been given where a file or a flag was expected. One that is a cell's value keeps its query.
+  const auto mask = error == ErrorKind::Setup || error == ErrorKind::NotReady ? without_secrets : without_passwords;
+  for (Problem& problem : problems) {
+    problem.message = mask(problem.message);
+    problem.file = without_secrets(problem.file);
   }
 }
 

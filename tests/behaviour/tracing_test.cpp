@@ -83,7 +83,7 @@ TEST_P(Tracing, ARefusalShowsOnlyTheKeyAndTheCellsAtFault) {
     expect_failure(outcome, {3, {2}, {shown}});
     EXPECT_THAT(outcome.out + outcome.err, testing::Not(testing::HasSubstr("private")));
   }
-  const Outcome many = load("k,pay,name,note\n" + for_numbers(1, 300, "{0},-{0},x,private\n"), "--mode append");
+  const Outcome many = load("k,pay,low,note\n" + for_numbers(1, 300, "{0},-{0},0,private\n"), "--mode append");
   expect_failure(many, {3, {}, {"pay -1)"}});
   EXPECT_THAT(many.out + many.err, testing::Not(testing::HasSubstr("private")));
 }

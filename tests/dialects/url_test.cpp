@@ -82,5 +82,16 @@ TEST(WithoutPasswords, MasksThemAndKeepsTheRest) {
   for (const auto& [text, expected] : masked) EXPECT_EQ(without_passwords(text), expected);
 }
 
+TEST(WithoutSecrets, AlsoMasksAUrlsQueryAndToken) {
+  const Spellings masked{
+      {"https://token@h/a.csv?sig=a b&c", "https://***@h/a.csv?***"},
+      {"https://h/job.toml?sig=a: b: cannot be opened", "https://h/job.toml?***: cannot be opened"},
+      {R"(--mode "http://h/a?b"c": expected a mode)", R"(--mode "http://h/a?***": expected a mode)"},
+      {R"(cannot fetch "http://h/a@b": why?)", R"(cannot fetch "http://h/a@b": why?)"},
+      {"in/?.csv", "in/?.csv"},
+  };
+  for (const auto& [text, expected] : masked) EXPECT_EQ(without_secrets(text), expected);
+}
+
 }  // namespace
 }  // namespace upsert::test
