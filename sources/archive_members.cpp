@@ -9,6 +9,7 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/archive/zip.h"
+#include "sources/folder_marks.h"
 #include "sources/paths.h"
 #include "sources/remote_name.h"
 
@@ -28,14 +29,12 @@ void write_member(const ZipArchive& archive, const ZipArchive::Member& member, c
 
 std::optional<MemberPath> split_at_archive(const std::string& name) {
   constexpr std::string_view kEnding = ".zip/";
-  const bool is_url = is_remote(name) && RemoteName::parse(name).is_http();
-  const std::size_t query = is_url ? std::min(name.find('?'), name.size()) : name.size();
-  const std::size_t found = ascii_lower(name.substr(0, query)).rfind(kEnding);
-  const bool ends_host = is_remote(name) && name.find('/', name.find("//") + 2) == found + kEnding.size() - 1 &&
-                         !name.starts_with("rclone:");
-  if (found == std::string::npos || ends_host) return std::nullopt;
+  const RemoteName whole = is_remote(name) ? RemoteName::parse(name) : RemoteName{.path = name};
+  const std::size_t found = ascii_lower(whole.path).rfind(kEnding);
+  if (found == std::string::npos) return std::nullopt;
   const std::size_t start = found + kEnding.size();
-  return MemberPath{name.substr(0, start - 1) + name.substr(query), name.substr(start, query - start)};
+  return MemberPath{name.substr(0, whole.path_start + start - 1) + name.substr(whole.path_start + whole.path.size()),
+                    whole.path.substr(start)};
 }
 
 void unpack_members(const Part& archive, const Entry& origin, const std::string& members, Stash& stash,
@@ -50,7 +49,9 @@ void unpack_members(const Part& archive, const Entry& origin, const std::string&
     by_path.emplace(paths.back(), std::move(member));
   }
 
-  for (Entry& entry : pick_paths(paths, members)) {
+  std::vector<Entry> entries = pick_paths(paths, members);
+  check_folders(members, entries, lister_of(paths), origin.name + '/');
+  for (Entry& entry : entries) {
     if (by_path.count(entry.name) > 1) {
       throw Failure(ErrorKind::BadFile,
                     Problem{"damaged-file"_code, fmt::format("the archive holds {} twice", in_quotes(entry.name)), "",

@@ -13,6 +13,7 @@
 
 #include "core/base/cancellation.h"
 #include "core/base/problem.h"
+#include "sources/folder_marks.h"
 #include "sources/paths.h"
 
 namespace upsert {
@@ -87,10 +88,7 @@ std::vector<Entry> list_path(const std::string& path) {
 }
 
 std::vector<Entry> list_matches(const std::string& pattern) {
-  // The folders are counted, because escapes make the pattern longer than what it matches.
-  std::size_t wildcard = 0;
-  while (wildcard < pattern.size() && !is_glob({&pattern[wildcard], 1})) wildcard += pattern[wildcard] == '\\' ? 2 : 1;
-  const std::string_view fixed = std::string_view(pattern).substr(0, wildcard);
+  const std::string fixed = divide_glob(pattern).first;
   std::vector<Entry> entries;
   for (const std::string& path : expand_glob(pattern)) {
     std::size_t named_length = 0;
@@ -100,10 +98,25 @@ std::vector<Entry> list_matches(const std::string& pattern) {
     for (Entry& entry : list_path(path)) {
       if (entry.is_in_folder && is_left_out((fs::path(path) / "").parent_path().filename().string())) break;
       entry.named_length = named_length;
-      entries.push_back(std::move(entry));
+      if (!lies_in_leftover(entry)) entries.push_back(std::move(entry));
     }
   }
   return entries;
+}
+
+/// A link to a folder is followed only once, since links can form a circle.
+FolderLister local_lister() {
+  return [linked = std::set<fs::path>()](const std::string& folder) mutable {
+    std::vector<std::string> names;
+    std::error_code unreadable;  // If that matters, listing the files has failed already.
+    for (const fs::directory_entry& found : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
+      const bool is_folder = found.is_directory(unreadable);
+      if (is_folder && found.is_symlink(unreadable) && !linked.insert(fs::canonical(found, unreadable)).second)
+        continue;
+      names.push_back(found.path().filename().string() + (is_folder ? "/" : ""));
+    }
+    return names;
+  };
 }
 
 void find_success_markers(std::vector<Entry>& entries) {
@@ -126,6 +139,7 @@ class LocalFiles final : public Source {
     if (is_missing && !is_glob(name)) throw NoMatch(fmt::format("cannot open \"{}\": No such file or directory", name));
     std::vector<Entry> entries =
         is_glob(name) && ::access(name.c_str(), F_OK) != 0 ? list_matches(name) : list_path(name);
+    check_folders(name, entries, local_lister(), "");
     if (entries.empty()) throw NoMatch(fmt::format("no file matches \"{}\"", name));
     find_success_markers(entries);
     return entries;

@@ -34,6 +34,7 @@ struct Storage {
   std::string path;  ///< The file on this machine that the bytes come from, if any. The run must not write to it.
   std::shared_ptr<const File> file;
   std::optional<Range> range;   ///< Set if `file` holds other parts too.
+  bool voids_version = false;   ///< Fetching has shown that the entry's version says nothing about the bytes.
   bool is_empty_frame = false;  ///< `file` holds the columns of a frame that has no rows.
 };
 

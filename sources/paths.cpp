@@ -70,6 +70,7 @@ std::vector<Entry> pick_by_glob(std::span<const std::string> paths, const std::s
           {.name = path, .named_length = fixed_folder_of(glob).size(), .is_in_folder = reach == Reach::Folder});
     }
   }
+  std::erase_if(entries, lies_in_leftover);
   return entries;
 }
 
@@ -95,10 +96,34 @@ bool is_naturally_before(std::string_view left, std::string_view right) {
   return one.empty() && other.empty() ? left < right : one.empty();
 }
 
+bool is_leftover(std::string_view name) {
+  return name.starts_with("~$") || name.ends_with("_$folder$") || name == kWorkInProgress;
+}
+
+bool lies_in_leftover(const Entry& entry) {
+  return std::ranges::any_of(components_of(std::string_view(entry.name).substr(entry.named_length)), is_leftover);
+}
+
+bool is_left_out(std::string_view name) {
+  const bool is_partition = name.find('=') != std::string_view::npos;
+  return name.starts_with('.') || (name.starts_with('_') && !is_partition) || is_leftover(name);
+}
+
 bool is_glob(std::string_view name) { return name.find_first_of("*?[") != std::string_view::npos; }
 
 std::string_view fixed_folder_of(std::string_view pattern) {
   return pattern.substr(0, pattern.rfind('/', pattern.find_first_of("*?[")) + 1);
+}
+
+std::pair<std::string, std::vector<std::string>> divide_glob(const std::string& pattern) {
+  std::string fixed;
+  std::size_t rest = 0;
+  for (std::size_t i = 0; i < pattern.size() && !is_glob({&pattern[i], 1}); ++i) {
+    if (pattern[i] == '\\' && i + 1 < pattern.size()) ++i;
+    fixed += pattern[i];
+    if (pattern[i] == '/') rest = i + 1;
+  }
+  return {fixed.substr(0, fixed.rfind('/') + 1), components_of(with_whole_double_stars(pattern.substr(rest)))};
 }
 
 std::string with_whole_double_stars(std::string pattern) {

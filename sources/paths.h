@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sources/part.h"
@@ -12,16 +13,25 @@ namespace upsert {
 
 /// Spark and Hadoop write a file of this name into a folder once all its other files are complete.
 inline constexpr std::string_view kSuccessMarker = "_SUCCESS";
+/// Until then, they keep the files that they are writing in a folder of this name.
+inline constexpr std::string_view kWorkInProgress = "_temporary";
 
 /// The order in which a person would list paths: `px_9` comes before `px_10`, and a folder's files stay together.
 bool is_naturally_before(std::string_view left, std::string_view right);
 
+/// Whether a file or a folder of this name is another program's own, which not even a glob stands for: Office's lock
+/// file, Hadoop's marker for a folder in a bucket, or unfinished work.
+bool is_leftover(std::string_view name);
+/// Whether any part of `entry`'s name that the user did not spell out is a leftover.
+bool lies_in_leftover(const Entry& entry);
 /// Whether a folder leaves out a file or a subfolder of this name.
-inline bool is_left_out(std::string_view name) { return name.starts_with('_') || name.starts_with('.'); }
+bool is_left_out(std::string_view name);
 
 bool is_glob(std::string_view name);
 /// The folders of `pattern` before its first wildcard, with their last slash.
 std::string_view fixed_folder_of(std::string_view pattern);
+/// The folder that `pattern` names before its first wildcard, without escapes, and the parts of the rest.
+std::pair<std::string, std::vector<std::string>> divide_glob(const std::string& pattern);
 /// `d/**.csv` and `d/**` are meant as `d/**/*.csv` and `d/**/*`.
 std::string with_whole_double_stars(std::string pattern);
 

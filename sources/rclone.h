@@ -18,8 +18,8 @@ struct RcloneCall {
 };
 
 /// Returns what rclone printed. A failure that may pass is tried a few times, and is then ErrorKind::NotReady. A
-/// missing object is NoMatch, and a refused login or a missing rclone is ErrorKind::Setup. Cancellation ends the
-/// process.
+/// missing object is NoMatch, and a refused login or a missing or too old rclone is ErrorKind::Setup. Cancellation ends
+/// the process.
 std::string run_rclone(const RcloneCall& call);
 
 /// Waits, unless the run is cancelled first.

@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <chrono>
-#include <map>
+#include <optional>
 #include <utility>
 
+#include "formats/registry.h"
 #include "sources/hive.h"
 #include "sources/paths.h"
-#include "sources/store.h"
+#include "sources/store_listing.h"
 #include "sources/work_folder.h"
 
 namespace upsert {
@@ -46,39 +47,65 @@ class WebFiles final : public Source {
   bool accepts(const std::string& name) const override { return is_remote(name) && RemoteName::parse(name).is_http(); }
 
   std::vector<Entry> list(const std::string& name, bool wants_versions) const override {
-    return {{.name = shown_name(name), .identity = name, .version = wants_versions ? ask_version(name) : ""}};
+    const Store server(name);
+    Entry entry{.name = shown_name(name), .identity = name};
+    if (const std::optional<StoredObject> object = wants_versions ? ask_about(server) : std::nullopt) {
+      wait_for_firm_version(*object);
+      entry.version = version_of(server, *object);
+    }
+    return {entry};
   }
 
   std::vector<Storage> open(const std::string& name, std::span<const Entry> entries, Stash& stash) const override {
-    const RemoteName url = RemoteName::parse(name);
     const WorkFolder folder;
-    RcloneCall call{fmt::format("fetch \"{}\"", url.shown()), {"copyurl", url.shown(), folder.path() / "file"}, ""};
-    if (!url.query.empty() || !url.user.empty() || !url.password.empty()) {
-      call.arguments = {"copyurl", "--urls", "/dev/stdin", folder.path()};
-      for (const char c : name) call.input += c == '"' ? "%22" : std::string(1, c);
-      call.input = fmt::format("\"{}\",file\n", call.input);
-    }
-    run_rclone(call);
+    run_rclone(download(RemoteName::parse(name), folder.path()));
     const Entry& entry = entries.front();
-    if (!entry.version.empty() && ask_version(name) != entry.version) throw_changed(entry);
-    return {stash.adopt(entry.name, 0, take_fetched(folder.path() / "file"))};
+    Storage storage = stash.adopt(entry.name, 0, take_fetched(folder.path() / "file"));
+    storage.voids_version = !entry.version.empty() && has_void_version(Store(name), entry);
+    return {storage};
   }
 
  private:
+  static RcloneCall download(const RemoteName& url, const std::filesystem::path& folder) {
+    RcloneCall call{fmt::format("fetch \"{}\"", url.shown()), {"copyurl", url.encoded(), folder / "file"}, ""};
+    if (!url.query.empty() || !url.user.empty() || !url.password.empty()) {
+      call.arguments = {"copyurl", "--urls", "/dev/stdin", folder};
+      call.input = fmt::format("\"{}\",file\n", url.encoded());
+    }
+    call.arguments.insert(
+        call.arguments.end(),
+        {
+            "--streaming-upload-cutoff=0",  // Below the cutoff, a body that breaks off passes for a short file.
+            "--dump=headers",               // The log then shows a partial reply.
+            "--header=Referer:",            // After a redirect, it would carry the query to the next server.
+        });
+    // Many servers call a gzip file's own compression its Content-Encoding, and rclone would then unpack it.
+    if (ending_of(url.path) == "gz") call.arguments.emplace_back("--no-gzip-encoding");
+    return call;
+  }
+
   /// Empty unless the server tells the file's size and time. rclone cannot ask that of a URL with a query.
-  static std::string ask_version(const std::string& name) {
+  static std::optional<StoredObject> ask_about(const Store& server) {
     constexpr double kEarliestRealTime = 1e9;  // For a file that has no time, rclone gives 1970 or 2000.
-    const Store server(name);
-    if (!server.name().query.empty()) return {};
+    if (!server.name().query.empty()) return std::nullopt;
     try {
       const std::optional<StoredObject> object = server.find(percent_decoded(server.name().path));
-      if (!object || object->size < 0 || object->modified < kEarliestRealTime) return {};
-      wait_for_firm_version(*object);
-      return version_of(server, *object);
+      return object && object->size >= 0 && object->modified >= kEarliestRealTime ? object : std::nullopt;
     } catch (const Failure& failure) {  // Some servers refuse HEAD. If the fetch fails too, it will say why.
       if (failure.kind() != ErrorKind::Setup && failure.kind() != ErrorKind::NotReady) throw;
-      return {};
+      return std::nullopt;
     }
+  }
+
+  /// Whether `entry`'s version has proved to say nothing, because the server dates each answer now. Throws if the file
+  /// has changed since it was listed, in which case it keeps its new time.
+  static bool has_void_version(const Store& server, const Entry& entry) {
+    const std::optional<StoredObject> second = ask_about(server);
+    if (second && version_of(server, *second) == entry.version) return false;
+    pause_for(1);
+    const std::optional<StoredObject> third = ask_about(server);
+    if (!second || !third || third->size != second->size || third->modified == second->modified) throw_changed(entry);
+    return true;
   }
 };
 
@@ -88,13 +115,9 @@ class StoredFiles final : public Source {
 
   std::vector<Entry> list(const std::string& name, bool wants_versions) const override {
     const Store store(name);
-    const Objects objects = files_near(store);
-    std::vector<std::string> paths;
-    paths.reserve(objects.size());
-    for (const auto& [path, object] : objects) paths.push_back(path);
-    std::vector<Entry> entries = pick_paths(paths, store.name().path);
-    if (entries.empty()) throw NoMatch(fmt::format("no file matches \"{}\"", store.name().shown()));
-
+    const StoreListing listing(store);
+    const StoreListing::Files& objects = listing.files();
+    std::vector<Entry> entries = listing.pick();
     const std::string root = store.name().shown_root();
     for (Entry& entry : entries) {
       if (wants_versions) wait_for_firm_version(objects.at(entry.name));
@@ -118,7 +141,7 @@ class StoredFiles final : public Source {
     if (!paths.empty()) store.fetch(base, paths, folder.path());
 
     // A second listing shows that each file is the one that was listed, and that none was replaced halfway through.
-    const Objects objects = paths.empty() ? Objects() : files_near(store);
+    const StoreListing::Files objects = paths.empty() ? StoreListing::Files() : StoreListing(store).files();
     std::vector<Storage> storages;
     for (const Entry& entry : entries) {
       if (entry.is_known_empty) {
@@ -135,39 +158,6 @@ class StoredFiles final : public Source {
       storages.push_back(stash.adopt(entry.name, storages.size(), file));
     }
     return storages;
-  }
-
- private:
-  using Objects = std::map<std::string, StoredObject>;
-
-  /// The files that the store's name may stand for, and the success markers beside them.
-  static Objects files_near(const Store& store) {
-    const std::string& path = store.name().path;
-    std::vector<StoredObject> listed;
-    if (is_glob(path)) {
-      listed = list_for_glob(store, path);
-    } else if (const std::optional<StoredObject> file = store.find(path)) {
-      listed = {*file};
-    } else {
-      listed = store.list(path == folder_of_object(path) ? path : path + '/');
-    }
-    Objects objects;
-    for (const StoredObject& object : listed) {
-      if (!object.is_folder) objects.emplace(object.path, object);
-    }
-    return objects;
-  }
-
-  /// A bucket may hold far more than the glob can match, so the listing goes no deeper than it must.
-  static std::vector<StoredObject> list_for_glob(const Store& store, const std::string& glob) {
-    const std::string base(fixed_folder_of(glob));
-    if (glob.find("**") != std::string::npos || glob.ends_with('/')) return store.list(base);
-    std::vector<StoredObject> listed = store.list(base, std::ranges::count(glob.substr(base.size()), '/') + 1);
-    std::vector<std::string> folders;
-    for (const StoredObject& object : listed) {
-      if (object.is_folder) folders.push_back(object.path);
-    }
-    return pick_paths(folders, glob).empty() ? listed : store.list(base);
   }
 };
 

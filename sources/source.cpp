@@ -101,6 +101,7 @@ std::vector<Part> Inputs::open_entries(const Source& source, const std::string& 
   if (!unopened.empty()) {
     std::vector<Storage> storages = source.open(name, unopened, stash_);
     for (std::size_t i = 0; i < unopened.size(); ++i) {
+      if (storages[i].voids_version) unopened[i].version.clear();
       opened_.emplace(key_of(unopened[i]), Opened{std::move(storages[i]), unopened[i].version});
     }
   }

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
+#include <iterator>
 
 #include "core/values/calendar.h"
 #include "core/values/time_spelling.h"
@@ -35,38 +37,92 @@ std::string lines_below(const std::string& folder, std::span<const std::string> 
 
 }  // namespace
 
+Store::Store(const std::string& name) : name_(RemoteName::parse(name)), config_(StoreConfig::of(name_)) {
+  if (name_.scheme == "sftp") ssh_login_.emplace(name_);
+}
+
 RcloneCall Store::call(std::string_view verb, const std::string& path, std::vector<std::string> arguments) const {
+  arguments.insert(arguments.end(), config_.flags.begin(), config_.flags.end());
   return {fmt::format("{} \"{}{}\"", verb, name_.shown_root(), path), std::move(arguments), config_.text};
 }
 
-std::vector<StoredObject> Store::describe(const std::string& path, const std::string& folder,
-                                          std::vector<std::string> flags) const {
-  flags.insert(flags.begin(), {"lsjson", config_.address_of(path), "--no-mimetype", "--use-server-modtime"});
-  if (config_.lists_hashes) flags.emplace_back("--hash");
-  const RcloneCall listing = call("look for", path, std::move(flags));
+std::string Store::run(const RcloneCall& call) const {
+  if (!ssh_login_) return run_rclone(call);
+  for (;;) {
+    RcloneCall attempt = call;
+    std::ranges::move(ssh_login_->flags(), std::back_inserter(attempt.arguments));
+    try {
+      return run_rclone(attempt);
+    } catch (const Failure& failure) {
+      ssh_login_->move_past(failure);
+    }
+  }
+}
+
+/// Throws NoMatch if there is no such path.
+std::vector<StoredObject> Store::describe(RcloneCall listing, const std::string& folder) const {
+  listing.arguments.insert(listing.arguments.end(), {"--no-mimetype", "--use-server-modtime"});
+  if (config_.is_bucket) listing.arguments.emplace_back("--hash");
+  const std::string answer = run(listing);
   std::vector<StoredObject> objects;
   try {
-    const boost::json::value listed = boost::json::parse(run_rclone(listing));
+    const boost::json::value listed = boost::json::parse(answer);
     if (listed.is_object()) return {object_from(listed, folder)};
     for (const boost::json::value& each : listed.as_array()) objects.push_back(object_from(each, folder));
-  } catch (const NoMatch&) {
-    return {};
-  } catch (const Failure&) {
-    throw;
   } catch (const std::exception&) {
     throw internal_error(fmt::format("cannot {}: rclone's answer is no listing", listing.action));
   }
   return objects;
 }
 
-std::optional<StoredObject> Store::find(const std::string& path) const {
+std::optional<StoredObject> Store::find(const std::string& path) const try {
   if (path == folder_of_object(path)) return std::nullopt;
-  const std::vector<StoredObject> found = describe(path, folder_of_object(path), {"--stat"});
+  const std::vector<StoredObject> found =
+      describe(call("look for", path, {"lsjson", config_.address_of(path), "--stat"}), folder_of_object(path));
   return found.empty() || found.front().is_folder ? std::nullopt : std::optional(found.front());
+} catch (const NoMatch&) {
+  return std::nullopt;
 }
 
-std::vector<StoredObject> Store::list(const std::string& folder, std::optional<std::size_t> depth) const {
-  return describe(folder, folder, {depth ? fmt::format("--max-depth={}", *depth) : "--recursive"});
+void Store::confirm_missing(const std::string& path) const {
+  const std::string folder = folder_of_object(path);
+  if (path == folder || (folder.empty() && !config_.is_bucket) || !has_buckets()) return;
+  RcloneCall request =
+      call("look for", path, {"lsjson", config_.address_of(folder), "--files-from-raw=-", "--no-traverse"});
+  request.input = lines_below(folder, {&path, 1});
+  if (describe(request, folder).empty()) return;
+  throw Failure(ErrorKind::NotReady, "store-unreachable"_code,
+                fmt::format("cannot {}: the store has it at one moment, and not at another", request.action),
+                "try again");
+}
+
+std::vector<StoredObject> Store::list(const std::string& folder, std::optional<std::size_t> depth) const try {
+  return describe(
+      call("look for", folder,
+           {"lsjson", config_.address_of(folder), depth ? fmt::format("--max-depth={}", *depth) : "--recursive"}),
+      folder);
+} catch (const NoMatch&) {
+  if (has_buckets()) require_bucket_of(folder);
+  return {};
+}
+
+bool Store::has_buckets() const {
+  if (config_.text) return config_.is_bucket;
+  std::error_code unreadable;
+  const boost::json::value described =
+      boost::json::parse(run(call("examine", "", {"backend", "features", config_.root})), unreadable);
+  const boost::json::value* answer = described.find_pointer("/Features/BucketBased", unreadable);
+  return answer != nullptr && *answer == true;
+}
+
+// Most stores list a missing folder as an empty one, and fail only for a missing bucket. Some fail for both.
+void Store::require_bucket_of(const std::string& folder) const {
+  const std::string bucket = config_.is_bucket ? "" : folder.substr(0, folder.find('/') + 1);
+  if (folder == bucket) {
+    throw setup_error("no-bucket"_code, fmt::format("there is no bucket \"{}{}\"", name_.shown_root(), bucket),
+                      "check its name, and the endpoint");
+  }
+  list(bucket, 1);
 }
 
 void Store::fetch(const std::string& folder, std::span<const std::string> paths,
@@ -75,7 +131,7 @@ void Store::fetch(const std::string& folder, std::span<const std::string> paths,
                          {"copy", config_.address_of(folder), local, "--files-from-raw=-", "--no-traverse",
                           "--use-server-modtime", "--checkers=16", "--buffer-size=1M", kManyAtOnce, kNamesAsListed});
   copy.input = lines_below(folder, paths);
-  run_rclone(copy);
+  run(copy);
 }
 
 void Store::store(const File& file, const std::string& path) const {
@@ -83,11 +139,11 @@ void Store::store(const File& file, const std::string& path) const {
   RcloneCall copy =
       call("write", path, {"copyto", "/proc/self/fd/0", config_.address_of(path), "--copy-links", "--ignore-times"});
   copy.input_file = &file;
-  run_rclone(copy);
+  run(copy);
 }
 
 void Store::store_all(const std::filesystem::path& local, const std::string& folder) const {
-  run_rclone(call("write to", folder, {"copy", local, config_.address_of(folder), "--no-check-dest", kManyAtOnce}));
+  run(call("write to", folder, {"copy", local, config_.address_of(folder), "--no-check-dest", kManyAtOnce}));
 }
 
 void Store::remove(const std::string& folder, std::span<const std::string> paths) const {
@@ -95,7 +151,7 @@ void Store::remove(const std::string& folder, std::span<const std::string> paths
   RcloneCall removal =
       call("remove", paths.front(), {"delete", config_.address_of(folder), "--files-from-raw=-", "--no-traverse"});
   removal.input = lines_below(folder, paths);
-  run_rclone(removal);
+  run(removal);
 }
 
 }  // namespace upsert

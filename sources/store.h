@@ -11,6 +11,7 @@
 
 #include "core/base/file.h"
 #include "sources/rclone.h"
+#include "sources/ssh_login.h"
 #include "sources/store_config.h"
 
 namespace upsert {
@@ -25,13 +26,17 @@ struct StoredObject {
 
 class Store {
  public:
-  explicit Store(const std::string& name) : name_(RemoteName::parse(name)), config_(StoreConfig::of(name_)) {}
+  explicit Store(const std::string& name);
 
   const RemoteName& name() const { return name_; }
 
   /// The file at `path`, if there is one.
   std::optional<StoredObject> find(const std::string& path) const;
-  /// All that lies in `folder`, down to `depth` if that is given. Empty if there is no such folder.
+  /// Call it before concluding from `find` that there is no file at `path`: for a bucket, rclone also says so if its
+  /// request has failed. Throws unless the store confirms it.
+  void confirm_missing(const std::string& path) const;
+  /// All that lies in `folder`, down to `depth` if that is given. Empty if there is no such folder, but a missing
+  /// bucket is ErrorKind::Setup.
   std::vector<StoredObject> list(const std::string& folder, std::optional<std::size_t> depth = std::nullopt) const;
 
   /// Copies the files at `paths`, which all lie below `folder`, to the same places below `local`. One that has gone is
@@ -47,11 +52,14 @@ class Store {
 
  private:
   RcloneCall call(std::string_view verb, const std::string& path, std::vector<std::string> arguments) const;
-  std::vector<StoredObject> describe(const std::string& path, const std::string& folder,
-                                     std::vector<std::string> flags) const;
+  std::string run(const RcloneCall& call) const;
+  std::vector<StoredObject> describe(RcloneCall listing, const std::string& folder) const;
+  bool has_buckets() const;
+  void require_bucket_of(const std::string& folder) const;
 
   RemoteName name_;
   StoreConfig config_;
+  mutable std::optional<SshLogin> ssh_login_;  ///< Later calls start with the way that has worked.
 };
 
 /// The folder that holds the file at `path`.

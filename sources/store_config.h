@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sources/remote_name.h"
 
@@ -16,9 +17,10 @@ struct StoreConfig {
   std::string address_of(const std::string& path) const;
 
   std::optional<std::string> text;  ///< Of a configuration file. Empty for a remote from the user's own.
+  std::vector<std::string> flags;   ///< For every call.
   std::string root;
-  bool lists_hashes = false;  ///< A listing gives each object's checksum at no cost.
-  bool has_home = false;      ///< A path starts at the root, unless it starts with `~/`.
+  bool is_bucket = false;  ///< Then a listing gives each object's checksum at no cost.
+  bool has_home = false;   ///< A path starts at the root, unless it starts with `~/`.
 };
 
 }  // namespace upsert

@@ -1,5 +1,5 @@
 find_package(GTest REQUIRED)
-find_program(RCLONE rclone HINTS ${PROJECT_SOURCE_DIR}/.cache/rclone/bin)
+find_program(RCLONE rclone HINTS ${PROJECT_SOURCE_DIR}/.cache/rclone/bin NO_CACHE REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(fmt REQUIRED)
 

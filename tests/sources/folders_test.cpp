@@ -18,6 +18,7 @@ TEST_P(Folders, PartitionsGiveTheirColumnsAndTheKey) {
   folder.write("out/day=2026-05-03/v=folder/own.csv", "k,v\n1,own\n");
   folder.write("out/day=2026-05-04/v=folder/some.jsonl", "{\"k\":1}\n{\"k\":2,\"v\":null}\n{\"k\":3}\n");
   folder.write("out/_temporary/part-1.csv", "junk");
+  folder.write("out/_SUCCESS", "");
   folder.write("out/.part-0.csv.crc", "junk");
   folder.write("out/README.md", "junk");
   expect_mentions(expect_run(line("out --mode sync"), {.inserts = 6}), {"README.md"});
@@ -102,6 +103,52 @@ TEST_P(Folders, ARejectedRecordKeepsTheColumnsOfItsFolders) {
   expect_success(run(line("run=7/day=2026-05-01 --rejects bad.jsonl --max-rejects 2")), {.inserts = 1, .rejects = 2});
   expect_mentions(folder.read("bad.jsonl"), {R"("record":{"k":"x","day":"2026-05-01","v":null})",
                                              R"("record":{"k":"y","V":"own","day":"2026-05-01"})"});
+}
+
+TEST_P(Folders, OtherProgramsLeftoversAreNoData) {
+  folder.write("out/_day=2026-05-01/a.csv", "k\n1\n");
+  for (const char* name : {"_day=2026-05-01/~$a.csv", "_day=2026-05-01_$folder$", "old_$folder$", "_temporary/a.csv"}) {
+    folder.write(std::string("out/") + name, "junk");
+  }
+  folder.write("out/_SUCCESS", "");
+  expect_run(line("out --rename _day=day --mode sync"), {.inserts = 1});
+  for (const std::string glob : {"out/*", "out/*/*.csv", "out/**"}) {
+    expect_run(line(glob + " --rename _day=day --mode sync"), {.unchanged = 1});
+  }
+}
+
+TEST_P(Folders, ATableThatKeepsDeadFilesIsRefused) {
+  const std::map<std::string, std::string> marks{{"Delta", "_delta_log/0.json"},
+                                                 {"Hudi", ".hoodie/hoodie.properties"},
+                                                 {"Iceberg", "metadata/1.metadata.json"},
+                                                 {"Spark", "_spark_metadata/0"}};
+  for (const auto& [kind, mark] : marks) {
+    const std::string root = fmt::format("lake{0}/{0}", kind);
+    const std::string partition = root + (kind == "Iceberg" ? "/data" : "") + "/day=2026-05-01";
+    folder.write(partition + "/a.csv", "k\n1\n");
+    folder.write(fmt::format("{}/{}", root, mark), "{}");
+    for (const std::string& name : {"lake" + kind, root, root + "/**.csv", partition, partition + "/*.csv"}) {
+      expect_failure(run(line(name)), {2, {}, {root + '/', "frame"}});
+    }
+    EXPECT_EQ(run(line(partition + "/a.csv")).exit, 0);
+  }
+  folder.write("lake.zip", archive_of({{"_delta_log/0.json", "{}"}, {"a.csv", "k,day\n1,2026-05-01\n"}}));
+  expect_refused_run(line("lake.zip/"), {2, {}, {"Delta"}});
+  folder.write("plain/metadata/notes.md", "no table");
+  folder.write("plain/data/a.csv", "k,day\n1,2026-05-01\n");
+  expect_run(line("plain/data"), {.unchanged = 1});
+}
+
+TEST_P(Folders, AFolderThatIsStillBeingWrittenIsNotReady) {
+  folder.write("out/day=2026-05-01/a.csv", "k\n1\n");
+  folder.write("out/day=2026-05-02/_temporary/0/a.csv", "k\n1\n");
+  std::filesystem::create_directory_symlink("..", folder.path("out/day=2026-05-01/up"));
+  for (const std::string name : {"out", "out/day=*/*.csv", "out/**.csv", "out/day=2026-05-02"}) {
+    expect_refused_run(line(name + " --optional"), {5, {}, {"day=2026-05-02/", "_temporary"}});
+  }
+  expect_run(line("out/*01/*.csv"), {.inserts = 1});
+  folder.write("out/day=2026-05-02/_SUCCESS", "");
+  expect_run(line("out"), {.unchanged = 1});
 }
 
 TEST_P(Folders, AnArchivesMembersAreFiles) {
