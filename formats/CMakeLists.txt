@@ -37,7 +37,6 @@ add_library(upsert_formats STATIC
   parquet/reader.cpp
   parquet/writer.cpp
   reading/column_clues.cpp
-  reading/header_guess.cpp
   reading/header_search.cpp
   reading/reading.cpp
   reading/record_list.cpp

@@ -31,7 +31,7 @@ struct Layout {
   bool is_whole = false;               ///< The file is not cut, even if its last line has no line end.
   bool short_rows = false;             ///< A row of delimited text may leave out its empty last cells.
   std::optional<std::string> records;  ///< The member of a JSON object that holds the list of records.
-  bool guesses_header = false;         ///< Find the header by the shape of the top rows. See header_guess.h.
+  bool guesses_header = false;         ///< Find the header by the shape of the top rows.
 };
 
 /// What a reader has found in a file, or taken from its Layout. What does not apply to the format is empty or 0.

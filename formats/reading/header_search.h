@@ -10,8 +10,6 @@
 namespace upsert {
 
 inline constexpr std::string_view kUsualDelimiters = ",;\t|";
-/// How many rows with values are searched for the header.
-inline constexpr std::size_t kRowsSearched = 50;
 
 /// Finds the header as `open_source` describes, or takes the names from `layout.columns`. A file without a header is
 /// refused as empty.
