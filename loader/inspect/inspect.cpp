@@ -183,7 +183,7 @@ class Inspector {
       return OptionUse{"key", fmt::to_string(fmt::join(names, ","))};
     };
     std::vector<OptionUse>& load = result_.load;
-    load = {{"file", without_passwords(options_->file)},
+    load = {{"file", without_secrets(options_->file)},
             {"table", options_->table.empty() ? table_name_for(result_.file) : options_->table}};
     if (const std::vector<std::string> declared = declared_key(); !declared.empty() || !found_key.empty()) {
       load.push_back(key_setting(declared.empty() ? found_key : declared));
