@@ -18,9 +18,11 @@ add_library(upsert_core STATIC
   plan/key_order.cpp
   plan/plan.cpp
   plan/row_text.cpp
+  plan/selection.cpp
   rows/bad_rows.cpp
   rows/look_alikes.cpp
   rows/sorter.cpp
+  rows/specs.cpp
   rows/spool.cpp
   values/calendar.cpp
   values/comparer.cpp

@@ -41,10 +41,16 @@ std::pair<const Dialect*, DatabaseInfo> find_dialect(const std::string& url) {
 
 DatabaseInfo describe_database(const std::string& url) { return find_dialect(url).second; }
 
-std::unique_ptr<Database> connect(const ConnectionSettings& settings) {
+std::unique_ptr<ReadableDatabase> connect(const ConnectionSettings& settings) {
   ConnectionSettings plain = settings;
   plain.url = without_driver(settings.url);
   return find_dialect(plain.url).first->connect(plain);
+}
+
+Database& as_target(ReadableDatabase& database) {
+  auto* target = dynamic_cast<Database*>(&database);
+  if (target == nullptr) throw Failure(ErrorKind::Setup, "this kind of database can only be read");
+  return *target;
 }
 
 std::unique_ptr<Database> join_snapshot(ConnectionSettings settings, const Snapshot& snapshot) try {
@@ -57,8 +63,9 @@ std::unique_ptr<Database> join_snapshot(ConnectionSettings settings, const Snaps
   return nullptr;
 }
 
-std::unique_ptr<RowDigester> make_digester(const std::string& url, const Plan& plan) {
-  return find_dialect(url).first->digester(plan);
+std::unique_ptr<RowDigester> make_digester(const std::string& url, const ScanSpec& spec,
+                                           std::span<const std::size_t> digested) {
+  return find_dialect(url).first->digester(spec, digested);
 }
 
 std::vector<std::string> database_libraries() {

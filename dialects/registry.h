@@ -10,13 +10,17 @@
 namespace upsert {
 
 /// Throws a Failure if the database cannot be reached.
-std::unique_ptr<Database> connect(const ConnectionSettings& settings);
+std::unique_ptr<ReadableDatabase> connect(const ConnectionSettings& settings);
+
+/// Throws a Failure if `database` can only be read.
+Database& as_target(ReadableDatabase& database);
 
 /// Opens another connection, whose read-only transaction sees `snapshot`. Returns null if none is to be had at once.
 std::unique_ptr<Database> join_snapshot(ConnectionSettings settings, const Snapshot& snapshot);
 
-/// The database at `url` must have given a DigestReader for `plan`, which must outlive the result.
-std::unique_ptr<RowDigester> make_digester(const std::string& url, const Plan& plan);
+/// The database at `url` must have given a DigestReader for these arguments.
+std::unique_ptr<RowDigester> make_digester(const std::string& url, const ScanSpec& spec,
+                                           std::span<const std::size_t> digested);
 
 /// Tells what `url` names, without connecting. Throws a Failure if no dialect can read it.
 DatabaseInfo describe_database(const std::string& url);

@@ -81,7 +81,7 @@ struct Begin {
 
 struct CountRows {
   using Reply = std::uint64_t;
-  Plan plan;
+  Table table;
 };
 
 struct RunStatement {
@@ -116,12 +116,12 @@ struct AskOutcome {
 using Request =
     std::variant<Setup, Connect, Identify, ExpectTables, Describe, Begin, AdviseScan, JoinSnapshot, ConfirmSnapshot,
                  ScanRange, ScanDigests, DigestRecords, PairDigests, Define, Sample, StartSplit, SplitSlice,
-                 FinishSplit, Normalise, Select, Scan, CountRows, Match, FindCascades, Write, RunStatement,
+                 FinishSplit, Normalise, Select, Scan, CountRows, Match, FindCascades, Write, InsertRow, RunStatement,
                  PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, UseModels, AskOutcome>;
 
 using Response = std::variant<Progress, Waited, ScannedRows, Error, Done, DatabaseIdentity, std::optional<Table>, Table,
                               std::vector<std::string>, SliceNotes, Split, ScanAdvice, bool, Selected, Partitions,
                               Paired, std::optional<Selected>, Matched, std::vector<CascadeEffect>, Written,
-                              CheckedRows, std::string, std::uint64_t, CommitOutcome>;
+                              CheckedRows, std::string, std::uint64_t, CommitOutcome, std::optional<Problem>>;
 
 }  // namespace upsert

@@ -85,6 +85,8 @@ class Worker {
     return true;
   }
 
+  Database& target() { return as_target(*database_); }
+
   StepContext context() {
     return {spool_, budget_, [this](std::uint64_t rows) { respond(Progress{rows}); }};
   }
@@ -103,27 +105,28 @@ class Worker {
 
   DatabaseIdentity handle(const Identify& /*request*/) { return database_->identify(); }
   std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
-  Table handle(const Define& request) { return define_like(*database_, models_, request, read_only_); }
-  std::vector<std::string> handle(const Sample& request) { return sample(*database_, request); }
+  Table handle(const Define& request) { return define_like(target(), models_, request, read_only_); }
+  std::vector<std::string> handle(const Sample& request) { return sample(target(), request); }
   SliceNotes handle(const SplitSlice& request) {
     return slices_->split(request, attached_.value().duplicate(request.name));
   }
-  Split handle(const Normalise& request) { return normalise(context(), *database_, request); }
-  std::optional<Selected> handle(const Select& request) { return select(context(), *database_, request); }
-  ScanAdvice handle(const AdviseScan& request) { return advise_scan(*database_, request); }
-  bool handle(const ConfirmSnapshot& /*request*/) { return database_->confirm_snapshot(); }
+  Split handle(const Normalise& request) { return normalise(context(), target(), request); }
+  std::optional<Selected> handle(const Select& request) { return select(context(), target(), request); }
+  ScanAdvice handle(const AdviseScan& request) { return advise_scan(target(), request); }
+  bool handle(const ConfirmSnapshot& /*request*/) { return target().confirm_snapshot(); }
   Selected handle(const ScanRange& request) { return scan_range(context(), *std::exchange(joined_, nullptr), request); }
-  Partitions handle(const ScanDigests& request) { return scan_digests(context(), *database_, request); }
+  Partitions handle(const ScanDigests& request) { return scan_digests(context(), target(), request); }
   Partitions handle(const DigestRecords& request) { return digest_records(context(), request); }
   Paired handle(const PairDigests& request) { return pair_digests(context(), request); }
-  std::uint64_t handle(const CountRows& request) { return database_->reader(request.plan)->count_rows(); }
+  std::uint64_t handle(const CountRows& request) { return target().reader({request.table})->count_rows(); }
   Matched handle(const Match& request) { return match(context(), request); }
-  std::vector<CascadeEffect> handle(const FindCascades& request) { return find_cascades(spool_, *database_, request); }
-  Written handle(const Write& request) { return write(context(), *database_, request); }
-  std::string handle(const PrepareCommit& /*request*/) { return database_->prepare_commit(); }
-  CommitOutcome handle(const AskOutcome& request) { return database_->outcome_of(request.token); }
+  std::vector<CascadeEffect> handle(const FindCascades& request) { return find_cascades(spool_, target(), request); }
+  Written handle(const Write& request) { return write(context(), target(), request); }
+  std::optional<Problem> handle(const InsertRow& request) { return insert_row(target(), request); }
+  std::string handle(const PrepareCommit& /*request*/) { return target().prepare_commit(); }
+  CommitOutcome handle(const AskOutcome& request) { return target().outcome_of(request.token); }
 
-  CheckedRows handle(const RunStatement& request) { return database_->run_statement(request.statement, request.use); }
+  CheckedRows handle(const RunStatement& request) { return target().run_statement(request.statement, request.use); }
 
   Done handle(const ExpectTables& request) {
     database_->catalog().expect(request.names);
@@ -143,7 +146,7 @@ class Worker {
   Split handle(const FinishSplit& /*request*/) { return std::exchange(slices_, nullptr)->finish(); }
 
   Done handle(const RenewStatistics& request) {
-    database_->renew_statistics(request.table);
+    target().renew_statistics(request.table);
     return {};
   }
 
@@ -154,7 +157,7 @@ class Worker {
 
   Done handle(const Scan& request) {
     const auto send = [this](ScannedRows batch) { respond(std::move(batch)); };
-    query_ ? scan_query(*std::exchange(query_, nullptr), send) : scan(*database_, request.plan, send);
+    query_ ? scan_query(*std::exchange(query_, nullptr), send) : scan(*database_, request.spec, send);
     return {};
   }
 
@@ -169,7 +172,7 @@ class Worker {
   }
 
   Done handle(const Commit& /*request*/) {
-    database_->commit();
+    target().commit();
     return {};
   }
 
@@ -183,7 +186,7 @@ class Worker {
   Spool spool_;
   std::unique_ptr<SliceSplitter> slices_;
   Budget budget_;
-  std::unique_ptr<Database> database_;
+  std::unique_ptr<ReadableDatabase> database_;
   std::unique_ptr<QueryResult> query_;
   std::vector<Column> models_;
   std::unique_ptr<Database> joined_;  ///< A connection in the holder's snapshot.

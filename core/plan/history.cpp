@@ -10,22 +10,6 @@ void close_version(const Plan& plan, std::span<Value> values) {
   if (history.current) values[*history.current] = decode_cell(history.not_current);
 }
 
-Plan plan_later_versions(const Plan& plan) {
-  const Versioning& history = plan.history.value();
-  Plan later = plan;
-  later.history.reset();
-  later.may_look_up = plan.may_look_up && !plan.key_index_is_partial;
-  later.key_index_is_partial = false;
-  later.group_size = 0;
-  later.rules.on_new_key = OnNewKey::Skip;  // So no look-alikes are sought.
-  for (PlanColumn& column : later.columns) column.bounds.clear();
-
-  PlanColumn& end = later.columns[history.to];
-  end.scoped = false;
-  end.bounds = {{Comparison::Greater, history.closed_at}, {Comparison::NotEqual, end.constant}};
-  return later;
-}
-
 const Row* VersionSplitter::next() {
   const Row* row = updates_->next();
   if (row == nullptr || row->kind != RowKind::Version) return row;

@@ -13,9 +13,6 @@ namespace upsert {
 /// Sets the columns of `values` that mark a version as closed. The new values point into `plan`.
 void close_version(const Plan& plan, std::span<Value> values);
 
-/// A plan that reads the closed versions which end after the load's own time. Normally there are none.
-Plan plan_later_versions(const Plan& plan);
-
 /// Passes `updates` on. Each Version among them becomes the update that closes the old row, and its new row goes to
 /// `inserts`. The arguments must outlive the stream.
 class VersionSplitter final : public RowStream {

@@ -20,13 +20,16 @@ namespace {
   out.advance_to(end);
 }
 
+constexpr double kLeastOf16Digits = 1e15;
+
 /// Cuts a double to about ten digits, so that it hashes like its rounding to 15. That rounding is slow, and is needed
 /// only beside a whole number, or beside the place where the kept digits change.
-Value coarsened(const Value& number) {
+Value coarsened(double real) {
   constexpr std::int64_t kStep = 1 << 20;
   constexpr std::int64_t kRoundingReach = 128;
-  if (number.kind != Value::Kind::Real) return number;
-  const double real = number.as_real();
+  if (real == std::rint(real) && std::abs(real) < kLeastOf16Digits)
+    return Value::integer(static_cast<std::int64_t>(real));
+  const Value number = Value::real(real);
   const bool is_near_step = ((number.number & (kStep - 1)) + kRoundingReach) % kStep < 2 * kRoundingReach;
   const bool is_near_whole = std::abs(real - std::rint(real)) < 1e-13 * std::abs(real);
   Value coarse = is_near_step || is_near_whole ? to_15_digits(real) : number;
@@ -124,10 +127,11 @@ void append_key_part(Bytes& out, const Value& canonical, Equality equality) {
   }
 }
 
-KeyEncoder::KeyEncoder(const Plan& plan) : plan_(&plan), comparer_(plan.timezone) {
-  const auto key = std::span(plan.columns).first(plan.key_size);
-  has_look_alikes_ = !plan.exact_keys && !plan.keyless && std::ranges::any_of(key, may_look_alike, &PlanColumn::type);
-}
+KeyEncoder::KeyEncoder(const ScanSpec& rows, bool refuses_look_alikes)
+    : key_columns_(rows.columns.begin(), rows.columns.begin() + static_cast<std::ptrdiff_t>(rows.key_size)),
+      width_(rows.columns.size()),
+      has_look_alikes_(refuses_look_alikes && std::ranges::any_of(key_columns_, may_look_alike, &Column::type)),
+      comparer_(rows.timezone) {}
 
 // A column with no type of its own may store text such as ` 2024-01-31` or `$5`, which a file's cell would be converted
 // from. The stored text must have the hash of that conversion, or the table's own dump would not find its row.
@@ -169,14 +173,22 @@ bool KeyEncoder::folds_letters(const Column& column) const {
   return Value::text(likeness_of(is_number ? respelt_ : canonical.bytes, folds_letters(column), scratch_));
 }
 
+/// A likeness that a double shares with its rounding to 15 digits.
+Value KeyEncoder::coarse_likeness(const Column& column, const Value& canonical) {
+  const Value likeness = likeness_of_part(column, canonical);
+  if (likeness.kind == Value::Kind::Real) return coarsened(likeness.as_real());
+  if (likeness.kind == Value::Kind::Integer && column.type.type == Type::Real) return coarsened(likeness.as_double());
+  // A longer number is an id, all of whose digits count.
+  const std::optional<double> real = column.type.type == Type::Untyped ? parse_double(likeness.bytes) : std::nullopt;
+  return real && std::abs(*real) < kLeastOf16Digits ? coarsened(*real) : likeness;
+}
+
 std::string KeyEncoder::likeness(std::span<const Value> values) {
   Bytes likeness;
-  std::size_t next_folded = plan_->columns.size();
-  for (std::size_t i = 0; i < plan_->key_size; ++i) {
-    const Column& column = plan_->columns[i].column;
-    const Value& value = values[column.equality == Equality::FoldedByServer ? next_folded++ : i];
+  for (std::size_t i = 0; i < key_columns_.size(); ++i) {
+    const Column& column = key_columns_[i];
     const bool ignores_case = may_look_alike(column.type) && folds_letters(column);
-    append_key_part(likeness, likeness_of_part(column, comparer_.canonical(column.type, value)),
+    append_key_part(likeness, likeness_of_part(column, comparer_.canonical(column.type, values[i])),
                     ignores_case ? Equality::IgnoringAsciiCase : column.equality);
   }
   return std::string(likeness.view());
@@ -185,9 +197,9 @@ std::string KeyEncoder::likeness(std::span<const Value> values) {
 [[gnu::flatten]] bool KeyEncoder::hash_and_canonicalise(std::span<const Value> values, Row& row) {
   LikenessHash hash;
   bool is_respelt = false;
-  std::size_t next_folded = plan_->columns.size();
-  for (std::size_t i = 0; i < plan_->key_size; ++i) {
-    const Column& column = plan_->columns[i].column;
+  std::size_t next_folded = width_;
+  for (std::size_t i = 0; i < key_columns_.size(); ++i) {
+    const Column& column = key_columns_[i];
     const Value* value = &values[column.equality == Equality::FoldedByServer ? next_folded++ : i];
     Value canonical;
     if (!ValueComparer::is_known_canonical(column.type, *value)) {
@@ -201,8 +213,8 @@ std::string KeyEncoder::likeness(std::span<const Value> values) {
 
     const bool is_text = is_key_text(column.type, *value);
     const bool may_be_own_likeness = column.type.type == Type::Text || column.type.holds_dates();
-    if (plan_->may_be_dumped_rounded(i)) {
-      hash.add(coarsened(likeness_of_part(column, *value)));
+    if (holds_doubles(column.type)) {
+      hash.add(coarse_likeness(column, *value));
     } else if (!is_text && !may_look_alike(column.type)) {
       hash.add(*value);
     } else if (!is_text || !may_be_own_likeness || !has_plain_ends(value->bytes) || !hash.add_if_ascii(value->bytes)) {
@@ -214,12 +226,12 @@ std::string KeyEncoder::likeness(std::span<const Value> values) {
 }
 
 void KeyEncoder::assign(std::span<const Value> values, Row& row) {
-  row.key = hash_and_canonicalise(values, row) ? key_.view() : encode_cells(key_, values.first(plan_->key_size));
+  row.key = hash_and_canonicalise(values, row) ? key_.view() : encode_cells(key_, values.first(key_columns_.size()));
 }
 
 [[gnu::flatten]] void KeyEncoder::encode(std::span<const Value> values, Row& row) {
-  const std::size_t key_bytes = encode_cells(cells_, values.first(plan_->key_size)).size();
-  append_cells(cells_, values.first(plan_->columns.size()).subspan(plan_->key_size));
+  const std::size_t key_bytes = encode_cells(cells_, values.first(key_columns_.size())).size();
+  append_cells(cells_, values.first(width_).subspan(key_columns_.size()));
   row.cells = cells_.view();
   row.key = hash_and_canonicalise(values, row) ? key_.view() : row.cells.substr(0, key_bytes);
 }

@@ -17,22 +17,22 @@ namespace upsert {
 
 class KeyEncoder {
  public:
-  /// `plan` must outlive the encoder.
-  explicit KeyEncoder(const Plan& plan);
+  KeyEncoder(const ScanSpec& rows, bool refuses_look_alikes);
+  explicit KeyEncoder(const Plan& plan) : KeyEncoder(plan.scan_spec(), plan.refuses_look_alikes()) {}
 
   /// Sets the `key` and `hash` of `row`. `values` holds the row's values and then its folded values (see
-  /// Plan::folded_columns). The key is valid until the next call. Look-alike keys get the same hash, so they land in
-  /// the same partition.
+  /// ScanSpec::folded_columns). The key is valid until the next call. Look-alike keys get the same hash, so they land
+  /// in the same partition.
   void assign(std::span<const Value> values, Row& row);
 
   /// Like `assign`, and also sets the `cells` of `row`. That is faster than doing the two apart.
   void encode(std::span<const Value> values, Row& row);
 
-  /// Whether the plan refuses look-alikes, and its keys can have any.
+  /// Whether look-alikes are refused, and the keys can have any.
   bool has_look_alikes() const { return has_look_alikes_; }
 
   /// Bytes that are equal for keys that look alike (see core/rows/look_alikes.h), or that differ only in '' for NULL.
-  /// `values` are as for `assign`.
+  /// `values` start with the key's.
   std::string likeness(std::span<const Value> values);
 
  private:
@@ -41,9 +41,11 @@ class KeyEncoder {
   bool folds_letters(const Column& column) const;
   /// The result is valid until the next call.
   Value likeness_of_part(const Column& column, const Value& canonical);
+  Value coarse_likeness(const Column& column, const Value& canonical);
   Value likeness_of_converted_text(const Column& column, const Value& text);
 
-  const Plan* plan_;
+  std::vector<Column> key_columns_;
+  std::size_t width_;  ///< The number of columns in a row.
   bool has_look_alikes_ = false;
   ValueComparer comparer_;
   Bytes key_;

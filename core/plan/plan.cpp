@@ -36,25 +36,34 @@ bool Plan::inserts_in_file_order(const Presences& presence) const {
   return !key_is_indexed || table.unique_constraints > 1 || std::ranges::any_of(table.columns, is_given_out);
 }
 
-std::vector<std::size_t> Plan::folded_columns() const {
-  std::vector<std::size_t> folded;
-  for (std::size_t i = 0; i < key_size; ++i) {
-    if (columns[i].column.equality == Equality::FoldedByServer) folded.push_back(i);
+std::vector<Predicate> predicates_of(std::span<const PlanColumn> columns) {
+  std::vector<Predicate> predicates;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].confines())
+      predicates.push_back({i, columns[i].scoped ? columns[i].constant : "", columns[i].bounds});
   }
-  return folded;
+  return predicates;
 }
 
-bool Plan::has_index_on_first(std::size_t width) const {
-  return std::ranges::any_of(table.indexes, [&](const Index& index) {
-    std::size_t found = 0;
-    for (std::size_t i = 0; i < index.columns.size() && found < width; ++i) {
-      const std::optional<std::size_t> place = find_column(table.columns[index.columns[i]].name);
-      if (!place || (*place >= width && !columns[*place].scoped)) return false;
-      if (index.equalities[i] != columns[*place].column.equality) return false;
-      found += *place < width ? 1 : 0;
-    }
-    return found == width;
-  });
+ScanSpec Plan::scan_spec() const {
+  ScanSpec spec{.table = table, .key_size = key_size, .predicates = predicates_of(columns), .timezone = timezone};
+  for (const PlanColumn& each : columns) spec.columns.push_back(each.column);
+  if (key_index_is_partial) spec.partial_index_on = history.value().to;
+  return spec;
+}
+
+WriteSpec Plan::write_spec(const Presences& presence) const {
+  const KeyKind key = key_names_one_row() ? KeyKind::OneRow : KeyKind::Shared;
+  return {scan_spec(), presence, keyless ? KeyKind::WholeRow : key, addresses_are_stable,
+          inserts_in_file_order(presence)};
+}
+
+std::vector<std::size_t> Plan::digested_columns() const {
+  std::vector<std::size_t> digested;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (i < key_size || columns[i].role.compared) digested.push_back(i);
+  }
+  return digested;
 }
 
 bool Plan::is_mark(ValueComparer& comparer, const Value& value) const {
@@ -63,30 +72,13 @@ bool Plan::is_mark(ValueComparer& comparer, const Value& value) const {
          !comparer.same(column.type(), value, decode_cell(column.constant));
 }
 
-bool Plan::key_may_be_dumped_rounded() const {
-  for (std::size_t i = 0; i < key_size; ++i) {
-    if (may_be_dumped_rounded(i)) return true;
-  }
-  return false;
-}
-
 bool Plan::needs_server() const {
   const auto only_server_knows = [](const PlanColumn& column) {
     return column.id_source || (column.type().type == Type::Other && column.is_filled);
   };
   const bool has_stored_forms = rules.replays();
-  return (!has_stored_forms && std::ranges::any_of(columns, only_server_knows)) || !folded_columns().empty();
-}
-
-// The table behind a view may have defaults that the view does not show.
-std::vector<std::size_t> Plan::sometimes_defaulted_columns(const Presences& presence) const {
-  std::vector<std::size_t> found;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (presence[i] == Presence::Sometimes && (columns[i].column.has_default || !table.plain)) {
-      found.push_back(i);
-    }
-  }
-  return found;
+  return (!has_stored_forms && std::ranges::any_of(columns, only_server_knows)) ||
+         !scan_spec().folded_columns().empty();
 }
 
 }  // namespace upsert

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 #include "core/plan/rules.h"
 #include "core/rows/partitioner.h"
+#include "core/rows/specs.h"
 #include "core/values/comparer.h"
 #include "core/values/condition.h"
 #include "core/values/table.h"
@@ -16,11 +18,6 @@ namespace upsert {
 
 /// Which of several records with one key is loaded.
 enum class Duplicates : std::uint8_t { Last, First, Error };
-
-/// How many of a load's records have a value for a column.
-enum class Presence : std::uint8_t { Always, Sometimes, Never };
-/// One for each of a plan's columns.
-using Presences = std::vector<Presence>;
 
 /// A column's part in a load. A key column is neither compared nor updated.
 struct Role {
@@ -115,8 +112,11 @@ struct Plan {
 
   std::optional<std::size_t> find_column(std::string_view name) const;
 
-  /// Whether an index starts with the key's first `width` columns, apart from columns that the scope fixes.
-  bool has_index_on_first(std::size_t width) const;
+  /// The load's columns, of the rows in its scope.
+  ScanSpec scan_spec() const;
+  WriteSpec write_spec(const Presences& presence) const;
+
+  bool refuses_look_alikes() const { return !exact_keys && !keyless; }
 
   bool is_mark_column(std::size_t column) const { return soft_delete && soft_delete->column == column; }
   /// Whether `value`, in the column of the soft delete, says that its row is deleted.
@@ -129,24 +129,13 @@ struct Plan {
   /// Whether the load writes versions. A replay of such a load only checks them.
   bool writes_versions() const { return history && !rules.replays(); }
 
-  /// Whether a reader may leave out the rows that are outside the columns' `bounds`. A key's current version is needed
-  /// wherever it is, or the key could get a second one.
-  bool skips_rows_out_of_bounds() const { return !history; }
-
   /// Whether a column is scoped by the user, and not only to select the current versions.
   bool has_stated_scope(std::size_t column) const {
     return columns[column].scoped && (!history || history->to != column);
   }
 
-  /// Whether a record that changes nothing has this column's stored value, so that a row's digest should cover it.
-  bool is_digested(std::size_t column) const { return column < key_size || columns[column].role.compared; }
-
-  /// Whether a key column's doubles must be recognised in SQLite's own dump, which has only 15 of their digits.
-  bool may_be_dumped_rounded(std::size_t column) const {
-    const ColumnType& type = columns[column].type();
-    return type.stores.any_kind && (type.type == Type::Real || (keyless && type.type == Type::Decimal));
-  }
-  bool key_may_be_dumped_rounded() const;
+  /// The columns whose stored values a record has if it changes nothing, so that a row's digest should cover them.
+  std::vector<std::size_t> digested_columns() const;
 
   /// Whether a new version takes this column's value from the old one, if the record has none.
   bool copies_to_versions(const Column& column) const;
@@ -158,17 +147,16 @@ struct Plan {
   /// as fast.
   bool inserts_in_file_order(const Presences& presence) const;
 
-  /// The key columns that the server folds, which means normalises for comparison. A row's values are followed by one
-  /// folded value for each of these columns.
-  std::vector<std::size_t> folded_columns() const;
   /// Whether the file's rows must pass through the server to get their stored form, their ids or their key.
   bool needs_server() const;
-  /// The columns whose default some inserts take and others do not.
-  std::vector<std::size_t> sometimes_defaulted_columns(const Presences& presence) const;
 };
+
+/// The predicates that confine a load to its scope.
+std::vector<Predicate> predicates_of(std::span<const PlanColumn> columns);
 
 /// The key among `cells`, as messages show it: `sku "A-1", bin NULL`.
 std::string describe_key(const Plan& plan, std::string_view cells);
+std::string describe_key(const ScanSpec& rows, std::string_view cells);
 
 /// Like `describe_key`, but shows the first few values of the whole row.
 std::string describe_row(const Plan& plan, std::string_view cells);

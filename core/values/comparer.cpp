@@ -150,7 +150,7 @@ bool is_rounding_of(const Value& given, const Value& stored) {
   if (stored.kind != Value::Kind::Real || (given.kind != Value::Kind::Real && given.kind != Value::Kind::Integer)) {
     return false;
   }
-  const double number = given.kind == Value::Kind::Real ? given.as_real() : static_cast<double>(given.number);
+  const double number = given.as_double();
   // SQLite's last digit is not always the nearest one, so a little more than half a unit of it is allowed.
   const double last_digit = std::pow(10.0, std::floor(std::log10(std::abs(stored.as_real()))) - 14);
   const auto fits_15_digits = [](double real) { return rounded_to_15_digits(real) == real; };

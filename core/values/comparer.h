@@ -55,6 +55,12 @@ class ValueComparer {
   Bytes second_;
 };
 
+/// Whether a column may hold doubles, some of which need more than 15 digits.
+inline bool holds_doubles(const ColumnType& type) {
+  if (type.type == Type::Real) return type.bits == 64 && !type.as_text;
+  return type.type == Type::Untyped || (type.type == Type::Decimal && !type.stores.decimals);
+}
+
 /// `real` rounded to 15 significant digits, in its canonical form.
 Value to_15_digits(double real);
 

@@ -45,6 +45,8 @@ struct Value {
   bool has_content() const { return kind > Kind::Null; }
   bool has_bytes() const { return kind >= Kind::Decimal; }
   double as_real() const { return std::bit_cast<double>(number); }
+  /// An Integer or a Real.
+  double as_double() const { return kind == Kind::Real ? as_real() : static_cast<double>(number); }
 
   bool operator==(const Value&) const = default;
 };

@@ -1,5 +1,5 @@
-// The interfaces that a database must implement to be loaded. All SQL lives behind them, and every implementation
-// passes the same conformance suite. Any call that fails throws a Failure, whose kind says whether a retry makes sense.
+// The interfaces that a database must implement to be loaded, beyond those of dialects/common/readable_database.h. All
+// SQL lives behind them, and every implementation passes the same conformance suite.
 #pragma once
 
 #include <cstdint>
@@ -11,41 +11,11 @@
 #include <vector>
 
 #include "core/base/problem.h"
-#include "core/plan/plan.h"
 #include "core/rows/row.h"
+#include "dialects/common/readable_database.h"
 #include "dialects/common/scans.h"
-#include "dialects/common/settings.h"
-#include "dialects/common/statement.h"
 
 namespace upsert {
-
-/// The database rejected one of the rows or values that it was given, without saying which one.
-class Refusal : public Failure {
- public:
-  enum class Cause : std::uint8_t {
-    Value,
-    Uniqueness,  ///< Like `Reference`, this refusal may go away once other rows are written.
-    Reference,
-    Fatal,  ///< The refusal ended the transaction. The refused row is the last one read from the stream.
-  };
-
-  Refusal(Cause cause, std::string message, Hint hint = {}, std::string constraint = {})
-      : Failure(ErrorKind::BadFile, code_of(cause), std::move(message), std::move(hint)),
-        cause_(cause),
-        constraint_(std::move(constraint)) {}
-  Cause cause() const { return cause_; }
-  /// The name of the constraint that the row breaks, where the database gives it apart from the message.
-  const std::string& constraint() const { return constraint_; }
-
- private:
-  static Code code_of(Cause cause) {
-    if (cause == Cause::Uniqueness) return "not-unique"_code;
-    return cause == Cause::Reference ? "broken-reference"_code : "row-refused"_code;
-  }
-
-  Cause cause_;
-  std::string constraint_;
-};
 
 /// The transaction is lost, but a new one may succeed if it follows the `policy`.
 class RetryableError : public Failure {
@@ -57,17 +27,12 @@ class RetryableError : public Failure {
   RetryPolicy policy_;
 };
 
-/// Receives a stored row: a value for each of the plan's columns, then one for each of `Plan::folded_columns`.
-/// `address` is the row's physical id (rowid or ctid), or empty. Both arguments are valid only during the call.
-using RowVisitor = std::function<void(std::span<const Value> values, std::string_view address)>;
-
-/// Reads one table's rows for one plan. A reader must not outlive the plan or the transaction.
+/// Reads the rows of one ScanSpec. It must not outlive the transaction.
 class TableReader {
  public:
   virtual ~TableReader() = default;
 
-  /// Visits the rows that hold the constants of the plan's scoped columns. Rows outside the columns' `bounds` are left
-  /// out only as far as SQL can tell them exactly, so the caller must test the bounds too.
+  /// As ReadableDatabase::scan.
   void scan(const RowVisitor& visit) { scan_range({}, visit); }
 
   /// Like `scan`, for the rows in `range`, which must be whole unless the table has an `extent`.
@@ -76,15 +41,15 @@ class TableReader {
   /// Nothing if the table cannot be read in ranges.
   virtual std::optional<TableExtent> extent() = 0;
 
-  /// For each row of `keys`, visits the stored rows in the scope that have an equal key, in any spelling. Where
-  /// the plan's key `may_be_dumped_rounded`, it also visits the rows whose doubles round to the key's, before the next
-  /// key.
-  virtual void look_up(RowStream& keys, const RowVisitor& visit) = 0;
+  /// `Rounded` also finds the stored doubles of which a key's number may be the rounding to 15 digits.
+  enum class Numbers : std::uint8_t { Exact, Rounded };
+  /// For each row of `keys`, visits those of the spec's rows that have an equal key, in any spelling.
+  virtual void look_up(RowStream& keys, Numbers numbers, const RowVisitor& visit) = 0;
 
-  /// Whether any stored row in the scope has one of `prefixes` in the first `width` columns of its key.
+  /// Whether any of the spec's rows has one of `prefixes` in the first `width` columns of its key.
   virtual bool holds_any_prefix(std::size_t width, RowStream& prefixes) = 0;
 
-  /// For each of the plan's columns, the encoded cells of some of its values, from the whole table.
+  /// For each of the spec's columns, the encoded cells of some of its values, from the whole table.
   virtual std::vector<std::string> sample(SampleKind kind) = 0;
 
   virtual std::uint64_t count_rows() = 0;
@@ -97,15 +62,10 @@ class TableReader {
   /// Calls `take` with the `form` of each of `texts`, in order. If a Refusal is thrown, `take` has not been called.
   virtual void convert(std::size_t column, Form form, std::span<const std::string_view> texts,
                        const std::function<void(std::string_view)>& take) = 0;
-
-  /// Visits the rows that refer, by the foreign key `reference`, to the stored rows that `changes` affect. If
-  /// `reference` is null, visits the affected rows themselves. `found` names the visited table and the columns to read.
-  virtual void visit_referring_rows(const Reference* reference, const Plan& found, RowStream& changes,
-                                    const RowVisitor& visit) = 0;
 };
 
-/// Reads a table that has an extent as a digest for each row. A digest covers the columns that `Plan::is_digested`
-/// names. It is cryptographic, so a record with the same digest has the same values, and can stand in for the row.
+/// Reads a table that has an extent as a digest for each row. A digest covers only some of the columns.
+/// It is cryptographic, so a record with the same digest has the same values, and can stand in for the row.
 class DigestReader {
  public:
   virtual ~DigestReader() = default;
@@ -129,7 +89,7 @@ class RowDigester {
  public:
   virtual ~RowDigester() = default;
 
-  /// Takes a value for each of the plan's columns. Replaces the digested ones by what a scan would give for a row with
+  /// Takes a value for each of the spec's columns. Replaces the digested ones by what a scan would give for a row with
   /// this digest. Those values and the result are valid until the next call.
   virtual std::string_view digest(std::span<Value> values) = 0;
 };
@@ -142,7 +102,7 @@ class TableWriter {
 
   /// Inserts `rows` in order. An absent cell takes its column's default.
   virtual std::uint64_t insert(RowStream& rows) = 0;
-  /// `columns` are ascending indexes into the plan's columns. All other columns keep their values.
+  /// `columns` are ascending indexes into the spec's columns. All other columns keep their values.
   virtual std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) = 0;
   virtual std::uint64_t remove(RowStream& rows) = 0;
 
@@ -158,29 +118,9 @@ class TableWriter {
   virtual std::vector<std::string> columns_at_fault(const Refusal& refusal) = 0;
 };
 
-/// The result of the user's own query. It must not outlive the transaction.
-class QueryResult {
+/// Also makes tables and columns.
+class WritableCatalog : public Catalog {
  public:
-  virtual ~QueryResult() = default;
-
-  virtual const std::vector<Column>& columns() const = 0;
-  /// Visits the rows, which have no addresses. It may be called once.
-  virtual void scan(const RowVisitor& visit) = 0;
-};
-
-/// A database's tables.
-class Catalog {
- public:
-  virtual ~Catalog() = default;
-
-  /// Returns nothing if there is no such table. An exact name wins over one that differs in case. May be called outside
-  /// a transaction.
-  virtual std::optional<Table> describe(const std::string& name) = 0;
-
-  /// Says which tables will be described before and after `Database::begin`, so that they can share round trips.
-  /// Call it outside a transaction.
-  virtual void expect(const std::vector<std::string>& names) = 0;
-
   /// The column that `create_table` or `add_column` would make. Throws a Failure for a name that the database reserves
   /// or would truncate.
   virtual Column predict_column(const NewColumn& column) const = 0;
@@ -189,21 +129,21 @@ class Catalog {
   virtual void add_column(const Table& table, const Column& column) = 0;
 };
 
-/// One connection, with one transaction at a time. The destructor rolls back an open transaction.
-class Database {
+/// A connection to a database that can also be loaded.
+class Database : public ReadableDatabase {
  public:
-  virtual ~Database() = default;
+  WritableCatalog& catalog() override = 0;
+  void scan(const ScanSpec& spec, const RowVisitor& visit) final { reader(spec)->scan(visit); }
 
-  virtual DatabaseIdentity identify() = 0;
-  virtual Catalog& catalog() = 0;
-  virtual std::unique_ptr<TableReader> reader(const Plan& plan) = 0;
-  /// Null if the database has no digests of this plan's rows.
-  virtual std::unique_ptr<DigestReader> digest_reader(const Plan& plan) = 0;
-  /// `presence` describes the rows that will be inserted.
-  virtual std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) = 0;
+  virtual std::unique_ptr<TableReader> reader(const ScanSpec& spec) = 0;
+  /// Null if the database has no digests of such rows. `digested` are ascending indexes into the spec's columns.
+  virtual std::unique_ptr<DigestReader> digest_reader(const ScanSpec& spec, std::span<const std::size_t> digested) = 0;
+  virtual std::unique_ptr<TableWriter> writer(const WriteSpec& spec) = 0;
 
-  /// Takes the locks before any read, so that reads see what the locks' previous holder committed.
-  virtual void begin(const TransactionSettings& settings) = 0;
+  /// Visits the rows that refer, by the foreign key `reference`, to the stored rows that `changes` affect. If
+  /// `reference` is null, visits the affected rows themselves. `found` names the visited table and the columns to read.
+  virtual void visit_referring_rows(const WriteSpec& changed, RowStream& changes, const Reference* reference,
+                                    const ScanSpec& found, const RowVisitor& visit) = 0;
 
   /// For Dialect::join. Returns nothing if no other connection could see `table` as this transaction does, as after
   /// the transaction's own writes to it.
@@ -222,10 +162,7 @@ class Database {
   virtual std::string prepare_commit() = 0;
   /// Throws a Failure of kind CommitUnknown if the connection is lost before the answer comes.
   virtual void commit() = 0;
-  virtual void rollback() = 0;
 
-  /// Prepares the user's query, once in a read-only transaction. Anything but one query is a Failure of kind Setup.
-  virtual std::unique_ptr<QueryResult> open_query(const UserStatement& statement) = 0;
   /// A new column with the type of `model`, which is from another database of this dialect. Empty if this one lacks it.
   virtual std::optional<Column> declare_like(const Column& model) = 0;
 
@@ -235,23 +172,18 @@ class Database {
 
   /// How another connection's transaction ended. `token` comes from that connection's `prepare_commit`.
   virtual CommitOutcome outcome_of(const std::string& token) = 0;
-
-  /// How long this connection has waited for locks.
-  virtual double seconds_waited() const = 0;
-
-  /// Interrupts the call in progress. This is the only member that another thread may call.
-  virtual void abandon() = 0;
 };
 
 /// A dialect's entry points. Each dialect's folder defines one, and dialects/registry.cpp lists them.
 struct Dialect {
   /// Returns nothing if `url` belongs to another dialect.
   std::optional<DatabaseInfo> (*describe)(const std::string& url);
-  std::unique_ptr<Database> (*connect)(const ConnectionSettings& settings);
+  /// The result is a Database, unless the dialect can only be read.
+  std::unique_ptr<ReadableDatabase> (*connect)(const ConnectionSettings& settings);
   /// Begins a read-only transaction in `snapshot`. Throws a Failure if that would mean waiting for anything.
   std::unique_ptr<Database> (*join)(const ConnectionSettings& settings, const Snapshot& snapshot);
-  /// Null if the dialect has no digests. `plan` must outlive the result.
-  std::unique_ptr<RowDigester> (*digester)(const Plan& plan);
+  /// Null if the dialect has no digests. The arguments are as for Database::digest_reader.
+  std::unique_ptr<RowDigester> (*digester)(const ScanSpec& spec, std::span<const std::size_t> digested);
   /// The client library's name and version.
   std::string (*library)();
 };

@@ -5,8 +5,11 @@ namespace {
 
 class SameShapeRows final : public RowStream {
  public:
-  SameShapeRows(RowStream& rows, const Plan& plan, const Presences& presence)
-      : rows_(&rows), presence_(&presence), varying_(plan.sometimes_defaulted_columns(presence)), ahead_(rows.next()) {}
+  SameShapeRows(RowStream& rows, const ScanSpec& spec, const Presences& presence)
+      : rows_(&rows),
+        presence_(&presence),
+        varying_(sometimes_defaulted_columns(spec, presence)),
+        ahead_(rows.next()) {}
 
   /// Starts the next group of rows and returns its columns, or nothing at the end.
   std::optional<std::vector<std::size_t>> next_group() {
@@ -48,10 +51,10 @@ class SameShapeRows final : public RowStream {
 
 }  // namespace
 
-std::uint64_t insert_by_shape(const Plan& plan, const Presences& presence, RowStream& rows,
+std::uint64_t insert_by_shape(const ScanSpec& spec, const Presences& presence, RowStream& rows,
                               const std::function<std::uint64_t(std::span<const std::size_t>, RowStream&)>& insert) {
   std::uint64_t written = 0;
-  SameShapeRows groups(rows, plan, presence);
+  SameShapeRows groups(rows, spec, presence);
   while (const auto columns = groups.next_group()) written += insert(*columns, groups);
   return written;
 }

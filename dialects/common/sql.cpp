@@ -23,8 +23,8 @@ std::string stored_value(const Column& column, std::string_view qualifier) {
   return column.exists ? std::string(qualifier) + quote_name(column.name) : "NULL";
 }
 
-std::vector<std::size_t> key_columns(const Plan& plan) {
-  std::vector<std::size_t> columns(plan.key_size);
+std::vector<std::size_t> key_columns(const ScanSpec& spec) {
+  std::vector<std::size_t> columns(spec.key_size);
   std::iota(columns.begin(), columns.end(), 0);
   return columns;
 }
@@ -37,10 +37,10 @@ std::vector<std::size_t> given_columns(const Presences& presence) {
   return columns;
 }
 
-std::vector<std::size_t> identifying_columns(const Plan& plan) {
-  std::vector<std::size_t> columns = key_columns(plan);
-  for (std::size_t i = plan.key_size; i < plan.columns.size(); ++i) {
-    if (plan.columns[i].confines() || !plan.key_names_one_row()) columns.push_back(i);
+std::vector<std::size_t> identifying_columns(const WriteSpec& spec) {
+  std::vector<std::size_t> columns = key_columns(spec.rows);
+  for (std::size_t i = spec.rows.key_size; i < spec.rows.columns.size(); ++i) {
+    if (spec.rows.predicate_on(i) != nullptr || spec.key != KeyKind::OneRow) columns.push_back(i);
   }
   return columns;
 }
@@ -65,8 +65,8 @@ std::string bounds_sql(const std::string& column, const Bounds& bounds,
   return can_list && !any.empty() ? fmt::format("{} AND ({})", all, any) : all;
 }
 
-std::string name_list(const Plan& plan, std::span<const std::size_t> columns) {
-  return join_pieces(columns.size(), ", ", [&](std::size_t i) { return quote_name(plan.columns[columns[i]].name()); });
+std::string name_list(const ScanSpec& spec, std::span<const std::size_t> columns) {
+  return join_pieces(columns.size(), ", ", [&](std::size_t i) { return quote_name(spec.columns[columns[i]].name); });
 }
 
 std::string create_table_sql(std::string_view table_id, std::span<const Column> columns,

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/values/comparer.h"
 #include "dialects/common/sql.h"
 #include "dialects/postgres/types.h"
 
@@ -24,9 +25,9 @@ struct Batch {
 
 class Batcher {
  public:
-  Batcher(Connection& connection, const Plan& plan, BatchLayout layout,
+  Batcher(Connection& connection, const ScanSpec& spec, BatchLayout layout,
           const std::function<std::string(const BatchSql&)>& statement, const std::function<void(const Result&)>& take)
-      : connection_(&connection), plan_(&plan), layout_(std::move(layout)), statement_(&statement), take_(&take) {}
+      : connection_(&connection), spec_(&spec), layout_(std::move(layout)), statement_(&statement), take_(&take) {}
 
   void add(const Row& row, std::uint64_t batch_rows) {
     if (!layout_.written.empty()) decode_cells(row.cells, written_);
@@ -69,7 +70,7 @@ class Batcher {
 
  private:
   std::span<const std::string> address_parts() const {
-    return layout_.by_address ? plan_->table.address : std::span<const std::string>();
+    return layout_.by_address ? spec_->table.address : std::span<const std::string>();
   }
 
   /// Sets up the arrays and the statement for rows that have the same NULLs as the current row.
@@ -80,21 +81,24 @@ class Batcher {
     };
     BatchSql sql{.condition = "true"};
     for (const std::size_t index : layout_.written) {
-      const Column& column = plan_->columns[index].column;
+      const Column& column = spec_->columns[index];
       sql.values.push_back(fmt::format("{}::{}", add_array(wire_for(column.type)), column.base_type));
     }
     for (const std::string& part : address_parts()) {
       sql.condition += fmt::format(" AND t.{} = {}", part, add_array(wire_for_address(part)));
     }
     for (const std::size_t i : layout_.compared) {
-      const Column& column = plan_->columns[i].column;
+      const Column& column = spec_->columns[i];
       const std::string stored = stored_value(column);
       const std::string given = add_array(wire_for(column.type));
-      // Outside a real key or a scope, the type may have no equality operator, or one that is too loose.
-      const bool by_text =
-          wire_for(column.type).name == "text" && !plan_->columns[i].scoped && (i >= plan_->key_size || plan_->keyless);
+      // Unless the column is fixed or in a real key, the type may have no equality operator, or one that is too loose.
+      const bool by_text = wire_for(column.type).name == "text" && !spec_->is_fixed(i) &&
+                           (i >= spec_->key_size || layout_.key_is_whole_row);
       if (!compared_[i].has_content()) {
         sql.condition += fmt::format(" AND {} IS NULL", stored);
+      } else if (layout_.finds_doubles && holds_doubles(column.type)) {
+        sql.condition += fmt::format(" AND {0} BETWEEN least({1}, {2}) AND greatest({1}, {2})", stored,
+                                     given + " * (1 - 1e-14::float8)", given + " * (1 + 1e-14::float8)");
       } else if (by_text) {
         sql.condition += fmt::format(" AND {}::text COLLATE \"C\" = {}", stored, given);
       } else {
@@ -110,7 +114,7 @@ class Batcher {
   }
 
   Connection* connection_;
-  const Plan* plan_;
+  const ScanSpec* spec_;
   BatchLayout layout_;
   const std::function<std::string(const BatchSql&)>* statement_;
   const std::function<void(const Result&)>* take_;
@@ -127,19 +131,21 @@ class Batcher {
 
 // If a trigger has moved a row, its old ctid finds nothing, and never another row. So the ctid is still used where the
 // key would match too many rows.
-BatchLayout BatchLayout::for_changes(const Plan& plan, std::span<const std::size_t> written) {
-  if (!plan.table.address.empty() && (plan.addresses_are_stable || !plan.key_names_one_row())) {
+BatchLayout BatchLayout::for_changes(const WriteSpec& spec, std::span<const std::size_t> written) {
+  const std::vector<std::string>& address = spec.rows.table.address;
+  const bool is_whole_row = spec.key == KeyKind::WholeRow;
+  if (!address.empty() && (spec.addresses_are_stable || spec.key != KeyKind::OneRow)) {
     // The server tries a ctid on every partition, unless the key tells it which one.
-    const bool has_partitions = plan.table.address.size() > 1;
-    return {written, true, has_partitions && !plan.keyless ? key_columns(plan) : std::vector<std::size_t>()};
+    const bool has_partitions = address.size() > 1;
+    return {written, true, has_partitions && !is_whole_row ? key_columns(spec.rows) : std::vector<std::size_t>()};
   }
-  return {written, false, identifying_columns(plan)};
+  return {.written = written, .compared = identifying_columns(spec), .key_is_whole_row = is_whole_row};
 }
 
-void run_in_batches(Connection& connection, const Plan& plan, const BatchLayout& layout, std::uint64_t batch_rows,
+void run_in_batches(Connection& connection, const ScanSpec& spec, const BatchLayout& layout, std::uint64_t batch_rows,
                     RowStream& rows, const std::function<std::string(const BatchSql&)>& statement,
                     const std::function<void(const Result&)>& take) {
-  Batcher batcher(connection, plan, layout, statement, take);
+  Batcher batcher(connection, spec, layout, statement, take);
   while (const Row* row = rows.next()) batcher.add(*row, batch_rows);
   batcher.flush();
   connection.await_queued();

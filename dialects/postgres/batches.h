@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/plan/plan.h"
 #include "core/rows/row.h"
+#include "core/rows/specs.h"
 #include "dialects/postgres/connection.h"
 #include "dialects/postgres/wire.h"
 
@@ -15,15 +15,17 @@ namespace upsert::postgres {
 
 /// What a statement needs from each row: the values to write, and the values that locate its stored row in table `t`.
 struct BatchLayout {
-  std::span<const std::size_t> written;  ///< Columns of the plan, taken from the row's cells.
+  std::span<const std::size_t> written;  ///< Columns of the spec, taken from the row's cells.
   bool by_address = false;
-  std::vector<std::size_t> compared;  ///< Columns of the plan that must equal the stored row's.
+  std::vector<std::size_t> compared;  ///< Columns of the spec that must equal the stored row's.
   std::string_view Row::* compared_cells = &Row::before;
+  bool key_is_whole_row = false;
+  bool finds_doubles = false;  ///< A number also locates the doubles that may have been rounded to it.
 
   bool streams_rows = false;  ///< Deliver results one row at a time, so that no result has to fit in memory.
 
   /// The layout that locates the stored row of an update or a delete.
-  static BatchLayout for_changes(const Plan& plan, std::span<const std::size_t> written);
+  static BatchLayout for_changes(const WriteSpec& spec, std::span<const std::size_t> written);
 };
 
 /// The parts from which the caller makes a statement for a batch.
@@ -37,7 +39,7 @@ struct BatchSql {
 ///
 /// `IS NOT DISTINCT FROM` can use neither an index nor a hash, so rows are batched separately according to which of
 /// their compared values are NULL. The order of `rows` is therefore kept only if no columns are compared.
-void run_in_batches(Connection& connection, const Plan& plan, const BatchLayout& layout, std::uint64_t batch_rows,
+void run_in_batches(Connection& connection, const ScanSpec& spec, const BatchLayout& layout, std::uint64_t batch_rows,
                     RowStream& rows, const std::function<std::string(const BatchSql&)>& statement,
                     const std::function<void(const Result&)>& take);
 

@@ -19,7 +19,7 @@ inline constexpr std::string_view kWithFamily =
     "WITH RECURSIVE family(oid) AS (SELECT $1::regclass::oid "
     "UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid) ";
 
-class PostgresCatalog final : public Catalog {
+class PostgresCatalog final : public WritableCatalog {
  public:
   explicit PostgresCatalog(Connection& connection) : connection_(&connection) {}
 

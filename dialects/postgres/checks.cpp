@@ -39,15 +39,14 @@ std::vector<std::string> columns_of_constraint(Connection& connection, const Tab
   return columns;
 }
 
-CheckConstraints::CheckConstraints(Connection& connection, const Plan& plan) : connection_(&connection), plan_(&plan) {
-  // A trigger may mend a row before it is checked, and a new version takes values that are not among the cells.
-  if (!plan.table.plain || plan.table.address.size() != 1 || plan.history) return;
-  const Result found = connection.query(kChecks, {plan.table.id});
+CheckConstraints::CheckConstraints(Connection& connection, const ScanSpec& spec)
+    : connection_(&connection), spec_(&spec) {
+  // A trigger may mend a row before it is checked.
+  if (!spec.table.plain || spec.table.address.size() != 1) return;
+  const Result found = connection.query(kChecks, {spec.table.id});
   for (int i = 0; i < found.rows(); ++i) {
     if (found.boolean(i, 0)) checks_.push_back({found.text(i, 1), found.text(i, 2), found.text(i, 4)});
-    const auto column = std::ranges::find(plan.columns, found.text(i, 3), &PlanColumn::name);
-    checks_.back().columns.push_back(
-        column == plan.columns.end() ? kNoColumn : static_cast<std::size_t>(column - plan.columns.begin()));
+    checks_.back().columns.push_back(spec.find_column(found.text(i, 3)).value_or(kNoColumn));
   }
   std::erase_if(checks_, [](const Check& check) { return std::ranges::count(check.columns, kNoColumn) > 0; });
   std::set<std::size_t> columns;
@@ -63,7 +62,7 @@ void CheckConstraints::evaluate(std::span<const Row> rows,
       return fmt::format("WHEN ({}) IS FALSE THEN {}", checks_[i].condition, i);
     };
     const auto value = [&](std::size_t i) {
-      const Column& column = plan_->columns[columns_[i]].column;
+      const Column& column = spec_->columns[columns_[i]];
       return fmt::format("{}::{} AS {}", batch.values[i], column.declared, quote_name(column.name));
     };
     return fmt::format("SELECT CASE {} END FROM (SELECT {} FROM {}) t", join_pieces(checks_.size(), " ", verdict),
@@ -83,7 +82,7 @@ void CheckConstraints::evaluate(std::span<const Row> rows,
     }
   };
   SpanStream stream(rows);
-  run_in_batches(*connection_, *plan_, BatchLayout{columns_}, rows.size(), stream, statement, take);
+  run_in_batches(*connection_, *spec_, BatchLayout{columns_}, rows.size(), stream, statement, take);
 }
 
 }  // namespace upsert::postgres

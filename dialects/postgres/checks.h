@@ -18,8 +18,8 @@ std::vector<std::string> columns_of_constraint(Connection& connection, const Tab
 /// Holds only the constraints whose verdict follows from a change's own cells.
 class CheckConstraints {
  public:
-  /// `connection` and `plan` must outlive the object.
-  CheckConstraints(Connection& connection, const Plan& plan);
+  /// `connection` and `spec` must outlive the object.
+  CheckConstraints(Connection& connection, const ScanSpec& spec);
 
   /// As TableWriter::foresee_refusals.
   void evaluate(std::span<const Row> rows, const std::function<void(std::size_t, const Refusal&)>& refuse) const;
@@ -29,11 +29,11 @@ class CheckConstraints {
     std::string condition;
     std::string message;
     std::string name;
-    std::vector<std::size_t> columns;  ///< Indexes into the plan's columns.
+    std::vector<std::size_t> columns;  ///< Indexes into the spec's columns.
   };
 
   Connection* connection_;
-  const Plan* plan_;
+  const ScanSpec* spec_;
   std::vector<Check> checks_;
   std::vector<std::size_t> columns_;  ///< Those of all the checks.
 };

@@ -38,24 +38,30 @@ class PostgresDatabase final : public Database {
     return {cluster, rights.text(0, 0), rights.text(0, 2)};
   }
 
-  Catalog& catalog() override { return catalog_; }
+  WritableCatalog& catalog() override { return catalog_; }
 
-  std::unique_ptr<TableReader> reader(const Plan& plan) override {
-    connection_.renew_settings(plan.timezone);
-    return make_reader(connection_, sizes_, plan, settings_.batch_rows);
+  std::unique_ptr<TableReader> reader(const ScanSpec& spec) override {
+    connection_.renew_settings(spec.timezone);
+    return make_reader(connection_, sizes_, spec, settings_.batch_rows);
   }
 
-  std::unique_ptr<DigestReader> digest_reader(const Plan& plan) override {
-    connection_.renew_settings(plan.timezone);
-    return make_digest_reader(connection_, sizes_, plan);
+  std::unique_ptr<DigestReader> digest_reader(const ScanSpec& spec, std::span<const std::size_t> digested) override {
+    connection_.renew_settings(spec.timezone);
+    return make_digest_reader(connection_, sizes_, spec, digested);
   }
 
-  std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) override {
-    connection_.renew_settings(plan.timezone);
+  std::unique_ptr<TableWriter> writer(const WriteSpec& spec) override {
+    connection_.renew_settings(spec.rows.timezone);
     connection_.watch_waits(backend_);
     sizes_.forget();
-    wrote_foreign_table_ |= (plan.table.traits & kHasForeignParts) != 0;
-    return make_writer(connection_, sequences_, plan, presence, settings_.batch_rows);
+    wrote_foreign_table_ |= (spec.rows.table.traits & kHasForeignParts) != 0;
+    return make_writer(connection_, sequences_, spec, settings_.batch_rows);
+  }
+
+  void visit_referring_rows(const WriteSpec& changed, RowStream& changes, const Reference* reference,
+                            const ScanSpec& found, const RowVisitor& visit) override {
+    connection_.renew_settings(changed.rows.timezone);
+    read_referring_rows(connection_, changed, changes, reference, found, settings_.batch_rows, visit);
   }
 
   void begin(const TransactionSettings& settings) override {
@@ -201,7 +207,7 @@ class PostgresDatabase final : public Database {
 
 extern const Dialect kDialect{
     describe_connection_string,
-    [](const ConnectionSettings& settings) -> std::unique_ptr<Database> {
+    [](const ConnectionSettings& settings) -> std::unique_ptr<ReadableDatabase> {
       return std::make_unique<PostgresDatabase>(settings, log_in(settings));
     },
     [](const ConnectionSettings& settings, const Snapshot& snapshot) -> std::unique_ptr<Database> {

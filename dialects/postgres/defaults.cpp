@@ -62,10 +62,10 @@ std::string constant_default(Connection& connection, const Table& table, const C
   return encode_cell(result.field(0, 0) ? wire.decode(*result.field(0, 0), scratch) : Value::null());
 }
 
-PrecomputedDefaults::PrecomputedDefaults(Connection& connection, const Plan& plan, Presences presence)
+PrecomputedDefaults::PrecomputedDefaults(Connection& connection, const ScanSpec& spec, Presences presence)
     : presence_(std::move(presence)) {
-  for (const std::size_t column : plan.sometimes_defaulted_columns(presence_)) {
-    if (std::optional<std::string> cell = steady_default(connection, plan.table, plan.columns[column].column)) {
+  for (const std::size_t column : sometimes_defaulted_columns(spec, presence_)) {
+    if (std::optional<std::string> cell = steady_default(connection, spec.table, spec.columns[column])) {
       cells_.emplace_back(column, *std::move(cell));
       presence_[column] = Presence::Always;
     }

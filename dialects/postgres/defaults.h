@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/plan/plan.h"
 #include "core/rows/row.h"
+#include "core/rows/specs.h"
 #include "dialects/postgres/connection.h"
 
 namespace upsert::postgres {
@@ -19,7 +19,7 @@ std::string constant_default(Connection& connection, const Table& table, const C
 class PrecomputedDefaults {
  public:
   /// Asks the server for the steady defaults of the columns that only some of the inserted rows leave out.
-  PrecomputedDefaults(Connection& connection, const Plan& plan, Presences presence);
+  PrecomputedDefaults(Connection& connection, const ScanSpec& spec, Presences presence);
 
   /// The presence of the rows once they have been filled.
   const Presences& presence() const { return presence_; }

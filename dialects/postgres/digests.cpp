@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <openssl/evp.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -23,10 +24,8 @@ constexpr std::size_t kItemNumberSize = 2;
 
 class Digester final : public RowDigester {
  public:
-  explicit Digester(const Plan& plan) {
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      if (plan.is_digested(i)) fields_.push_back({i, &wire_for(plan.columns[i].type())});
-    }
+  Digester(const ScanSpec& spec, std::span<const std::size_t> digested) {
+    for (const std::size_t i : digested) fields_.push_back({i, &wire_for(spec.columns[i].type)});
   }
 
   std::string_view digest(std::span<Value> values) override {
@@ -67,11 +66,12 @@ class Digester final : public RowDigester {
 
 class Digests final : public DigestReader {
  public:
-  Digests(Connection& connection, const Plan& plan, TableSize size)
-      : connection_(&connection), plan_(&plan), size_(size) {
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      (plan.is_digested(i) ? digested_ : others_).push_back(wired_value(plan.columns[i].column));
-      if (!plan.is_digested(i)) other_wires_.push_back(&wire_for(plan.columns[i].type()));
+  Digests(Connection& connection, const ScanSpec& spec, std::span<const std::size_t> digested, TableSize size)
+      : connection_(&connection), spec_(spec), size_(size) {
+    for (std::size_t i = 0; i < spec.columns.size(); ++i) {
+      const bool is_digested = std::ranges::binary_search(digested, i);
+      (is_digested ? digested_ : others_).push_back(wired_value(spec.columns[i]));
+      if (!is_digested) other_wires_.push_back(&wire_for(spec.columns[i].type));
     }
     values_.resize(others_.size());
     scratch_.resize(others_.size());
@@ -81,7 +81,7 @@ class Digests final : public DigestReader {
   bool pays_off() override {
     constexpr double kSecondsToDigestRow = 1.5e-6;
     const double row_size = static_cast<double>(size_.bytes) / static_cast<double>(size_.rows + 1);
-    const double digested_share = static_cast<double>(digested_.size()) / static_cast<double>(plan_->columns.size());
+    const double digested_share = static_cast<double>(digested_.size()) / static_cast<double>(spec_.columns.size());
     const double saved_bytes = row_size * digested_share -
                                static_cast<double>(kItemNumberSize + kDigestSize + kFieldHeadSize * others_.size());
     const auto is_slow = [&] { return saved_bytes * measure_seconds_per_byte() > kSecondsToDigestRow; };
@@ -102,7 +102,7 @@ class Digests final : public DigestReader {
                 LATERAL (SELECT string_agg(substr(tidsend(t.ctid), 5), ''), string_agg({}, '') FROM {} t
                          WHERE t.ctid >= format('(%s,0)', pages.page)::tid
                            AND t.ctid < format('(%s,0)', pages.page + 1)::tid AND {}) found(items, entries))",
-        size_.pages, entry, plan_->table.id, scope_condition(*connection_, *plan_));
+        size_.pages, entry, spec_.table.id, scope_condition(*connection_, spec_));
     scan_by_pages(*connection_, [&] {
       copy_rows_out(*connection_, query, [&](const char* fields) { deliver_page(fields, visit); });
     });
@@ -110,13 +110,13 @@ class Digests final : public DigestReader {
 
   void fetch(RowStream& rows, const RowVisitor& visit) override {
     constexpr std::uint64_t kRowsPerBatch = 20'000;
-    Outputs outputs(*plan_, "t.");
+    Outputs outputs(spec_, "t.");
     const auto statement = [&](const BatchSql& batch) {
-      return fmt::format("SELECT {} FROM {}, {} t WHERE {}", outputs.sql(), batch.source, plan_->table.id,
+      return fmt::format("SELECT {} FROM {}, {} t WHERE {}", outputs.sql(), batch.source, spec_.table.id,
                          batch.condition);
     };
     favour_addresses(*connection_, [&] {
-      run_in_batches(*connection_, *plan_, {.by_address = true, .streams_rows = true}, kRowsPerBatch, rows, statement,
+      run_in_batches(*connection_, spec_, {.by_address = true, .streams_rows = true}, kRowsPerBatch, rows, statement,
                      [&](const Result& row) { outputs.deliver_row(visit, row); });
     });
   }
@@ -173,7 +173,7 @@ class Digests final : public DigestReader {
   }
 
   Connection* connection_;
-  const Plan* plan_;
+  ScanSpec spec_;
   TableSize size_;
   std::vector<std::string> digested_;
   std::vector<std::string> others_;
@@ -185,16 +185,17 @@ class Digests final : public DigestReader {
 
 }  // namespace
 
-std::unique_ptr<DigestReader> make_digest_reader(Connection& connection, TableSizes& sizes, const Plan& plan) {
-  // Folding a key and testing a scope by its meaning need more than the row's values.
-  const auto is_scoped_by_meaning = [](const PlanColumn& column) { return column.scoped && column.type().as_text; };
-  if (!sizes.has_page_ranges(plan.table) || !plan.folded_columns().empty() ||
-      std::ranges::any_of(plan.columns, is_scoped_by_meaning)) {
+std::unique_ptr<DigestReader> make_digest_reader(Connection& connection, TableSizes& sizes, const ScanSpec& spec,
+                                                 std::span<const std::size_t> digested) {
+  // Folding a key and testing a predicate by its meaning need more than the row's values.
+  if (!sizes.has_page_ranges(spec.table) || !spec.folded_columns().empty() || !predicates_by_meaning(spec).empty()) {
     return nullptr;
   }
-  return std::make_unique<Digests>(connection, plan, sizes.of(plan.table));
+  return std::make_unique<Digests>(connection, spec, digested, sizes.of(spec.table));
 }
 
-std::unique_ptr<RowDigester> make_digester(const Plan& plan) { return std::make_unique<Digester>(plan); }
+std::unique_ptr<RowDigester> make_digester(const ScanSpec& spec, std::span<const std::size_t> digested) {
+  return std::make_unique<Digester>(spec, digested);
+}
 
 }  // namespace upsert::postgres

@@ -13,14 +13,13 @@ namespace {
 constexpr std::size_t kCopyHeaderSize = 19;
 
 /// The server orders text by a collation, and does not know the meaning of text that is read as another type.
-std::string comparison(const Connection& connection, const PlanColumn& column, const Bound& bound) {
-  if (column.type().as_text || (column.type().type == Type::Text && orders(bound.comparison))) return {};
+std::string comparison(const Connection& connection, const Column& column, const Bound& bound) {
+  if (column.type.as_text || (column.type.type == Type::Text && orders(bound.comparison))) return {};
   const std::string value = connection.quote_literal(to_text(decode_cell(bound.cell)));
   if (orders(bound.comparison)) {
-    return fmt::format("{} {} {}::{}", stored_value(column.column), sign_of(bound.comparison), value,
-                       column.column.base_type);
+    return fmt::format("{} {} {}::{}", stored_value(column), sign_of(bound.comparison), value, column.base_type);
   }
-  return (bound.comparison == Comparison::Equal ? "" : "NOT ") + column_equals(column.column, value);
+  return (bound.comparison == Comparison::Equal ? "" : "NOT ") + column_equals(column, value);
 }
 
 }  // namespace
@@ -29,20 +28,26 @@ std::string wired_value(const Column& column, std::string_view qualifier) {
   return fmt::format("{}::{}", stored_value(column, qualifier), wire_for(column.type).name);
 }
 
-std::string scope_condition(const Connection& connection, const Plan& plan) {
+std::string scope_condition(const Connection& connection, const ScanSpec& spec) {
   std::string condition = "true";
-  for (const PlanColumn& column : plan.columns) {
-    if (plan.skips_rows_out_of_bounds()) {
-      condition += bounds_sql(stored_value(column.column), column.bounds,
-                              [&](const Bound& bound) { return comparison(connection, column, bound); });
-    }
-    if (!column.scoped || column.type().as_text) continue;
-    const Value value = decode_cell(column.constant);
+  for (const Predicate& predicate : spec.predicates) {
+    const Column& column = spec.columns[predicate.column];
+    condition += bounds_sql(stored_value(column), predicate.bounds,
+                            [&](const Bound& bound) { return comparison(connection, column, bound); });
+    if (predicate.equals.empty() || column.type.as_text) continue;
+    const Value value = decode_cell(predicate.equals);
     condition += " AND ";
-    condition += value.is_null() ? stored_value(column.column) + " IS NULL"
-                                 : column_equals(column.column, connection.quote_literal(to_text(value)));
+    condition += value.is_null() ? stored_value(column) + " IS NULL"
+                                 : column_equals(column, connection.quote_literal(to_text(value)));
   }
   return condition;
+}
+
+std::vector<Predicate> predicates_by_meaning(const ScanSpec& spec) {
+  std::vector<Predicate> found = spec.predicates;
+  std::erase_if(found,
+                [&](const Predicate& each) { return each.equals.empty() || !spec.columns[each.column].type.as_text; });
+  return found;
 }
 
 void copy_rows_out(Connection& connection, const std::string& query, const std::function<void(const char*)>& take) {
@@ -65,17 +70,17 @@ void scan_by_pages(Connection& connection, const std::function<void()>& work) {
   set_others("DEFAULT");
 }
 
-Outputs::Outputs(const Plan& plan, std::string_view qualifier) : plan_(&plan), comparer_(plan.timezone) {
-  std::vector<std::string> outputs = plan.table.address;
+Outputs::Outputs(const ScanSpec& spec, std::string_view qualifier)
+    : spec_(&spec), comparer_(spec.timezone), tested_here_(predicates_by_meaning(spec)) {
+  std::vector<std::string> outputs = spec.table.address;
   for (std::string& part : outputs) part.insert(0, qualifier);
-  for (const PlanColumn& column : plan.columns) {
-    if (column.scoped && column.type().as_text) scoped_by_meaning_.push_back(wires_.size());
-    wires_.push_back(&wire_for(column.type()));
-    outputs.push_back(wired_value(column.column, qualifier));
+  for (const Column& column : spec.columns) {
+    wires_.push_back(&wire_for(column.type));
+    outputs.push_back(wired_value(column, qualifier));
   }
-  for (const std::size_t column : plan.folded_columns()) {
+  for (const std::size_t column : spec.folded_columns()) {
     wires_.push_back(wires_[column]);
-    outputs.push_back(folded(stored_value(plan.columns[column].column, qualifier)));
+    outputs.push_back(folded(stored_value(spec.columns[column], qualifier)));
   }
   sql_ = join_pieces(outputs.size(), ", ", [&](std::size_t i) { return outputs[i]; });
   values_.resize(wires_.size());

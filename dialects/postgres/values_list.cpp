@@ -14,13 +14,13 @@ constexpr std::size_t kBytesPerStatement = 4U << 20U;
 
 class ValuesList {
  public:
-  ValuesList(const Plan& plan, std::vector<std::size_t> columns) : plan_(&plan), columns_(std::move(columns)) {}
+  ValuesList(const ScanSpec& spec, std::vector<std::size_t> columns) : spec_(&spec), columns_(std::move(columns)) {}
 
   void add(const Row& row) {
     decode_cells(row.cells, values_);
     list_ += rows_++ == 0 ? "(" : ",(";
     for (const std::size_t column : columns_) {
-      add_value(plan_->columns[column].column, values_[column]);
+      add_value(spec_->columns[column], values_[column]);
       list_ += column == columns_.back() ? ')' : ',';
     }
   }
@@ -36,8 +36,8 @@ class ValuesList {
     std::vector<std::string_view> parameters(std::exchange(parameter_count_, 0));
     const char* next = fields_.data();
     for (std::string_view& parameter : parameters) parameter = take_field(next).value_or("");
-    const std::string sql = fmt::format("INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE VALUES {}", plan_->table.id,
-                                        name_list(*plan_, columns_), std::exchange(list_, {}));
+    const std::string sql = fmt::format("INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE VALUES {}", spec_->table.id,
+                                        name_list(*spec_, columns_), std::exchange(list_, {}));
     const std::uint64_t written = connection.query_binary(sql, parameters).rows_written();
     fields_.clear();
     return written;
@@ -54,7 +54,7 @@ class ValuesList {
     fmt::format_to(std::back_inserter(list_), "${}::{}::{}", ++parameter_count_, wire.name, column.base_type);
   }
 
-  const Plan* plan_;
+  const ScanSpec* spec_;
   std::vector<std::size_t> columns_;
   std::vector<Value> values_;
   std::string list_;
@@ -65,9 +65,9 @@ class ValuesList {
 
 }  // namespace
 
-std::uint64_t insert_as_values_lists(Connection& connection, const Plan& plan, std::vector<std::size_t> columns,
+std::uint64_t insert_as_values_lists(Connection& connection, const ScanSpec& spec, std::vector<std::size_t> columns,
                                      std::uint64_t batch_rows, RowStream& rows) {
-  ValuesList list(plan, std::move(columns));
+  ValuesList list(spec, std::move(columns));
   std::uint64_t written = 0;
   while (const Row* row = rows.next()) {
     list.add(*row);

@@ -31,11 +31,11 @@ std::optional<std::int64_t> as_integer(const Value& value) {
 /// Passes rows on, and notes the greatest id among them.
 class IdWatch final : public RowStream {
  public:
-  IdWatch(RowStream& rows, const Plan& plan, std::span<const std::size_t> columns, Sequences& sequences)
+  IdWatch(RowStream& rows, const ScanSpec& spec, std::span<const std::size_t> columns, Sequences& sequences)
       : rows_(&rows) {
     for (const std::size_t column : columns) {
-      if (plan.columns[column].column.is_id) {
-        ids_.emplace_back(column, &sequences.greatest_id(plan.table.id, plan.columns[column].name()));
+      if (spec.columns[column].is_id) {
+        ids_.emplace_back(column, &sequences.greatest_id(spec.table.id, spec.columns[column].name));
       }
     }
   }
@@ -58,53 +58,51 @@ class IdWatch final : public RowStream {
 
 class Writer final : public TableWriter {
  public:
-  Writer(Connection& connection, Sequences& sequences, const Plan& plan, Presences presence, std::uint64_t batch_rows)
+  Writer(Connection& connection, Sequences& sequences, WriteSpec spec, std::uint64_t batch_rows)
       : connection_(&connection),
         sequences_(&sequences),
-        plan_(&plan),
-        presence_(std::move(presence)),
+        spec_(std::move(spec)),
         // Foreign keys are checked after each statement, so rows that refer to each other should share one.
-        batch_rows_(plan.table.refers_to_itself() ? std::numeric_limits<std::uint64_t>::max() : batch_rows) {}
+        batch_rows_(spec_.rows.table.refers_to_itself() ? std::numeric_limits<std::uint64_t>::max() : batch_rows) {}
 
   std::uint64_t insert(RowStream& rows) override {
-    const std::vector<std::size_t> columns = given_columns(presence_);
-    IdWatch watched(rows, *plan_, columns, *sequences_);
-    if (!defaults_) defaults_.emplace(*connection_, *plan_, presence_);
-    const Plan& plan = *plan_;
+    const std::vector<std::size_t> columns = given_columns(spec_.presence);
+    IdWatch watched(rows, spec_.rows, columns, *sequences_);
+    if (!defaults_) defaults_.emplace(*connection_, spec_.rows, spec_.presence);
     const Presences& presence = defaults_->presence();
     PrecomputedDefaults::Filled filled(*defaults_, watched);
     // In file order, the set of defaulted columns may change with every row, and a statement for each set would be far
     // too slow. A VALUES list can say DEFAULT, but its length is limited, so it does not suit rows that refer to each
     // other and must share a statement.
-    if (plan.inserts_in_file_order(presence) && !plan.table.refers_to_itself() &&
-        !plan.sometimes_defaulted_columns(presence).empty()) {
-      return insert_as_values_lists(*connection_, plan, columns, batch_rows_, filled);
+    if (spec_.inserts_keep_order && !spec_.rows.table.refers_to_itself() &&
+        !sometimes_defaulted_columns(spec_.rows, presence).empty()) {
+      return insert_as_values_lists(*connection_, spec_.rows, columns, batch_rows_, filled);
     }
-    return insert_by_shape(plan, presence, filled, std::bind_front(&Writer::insert_alike, this));
+    return insert_by_shape(spec_.rows, presence, filled, std::bind_front(&Writer::insert_alike, this));
   }
 
   std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
-    IdWatch watched(rows, *plan_, columns, *sequences_);
-    return write(BatchLayout::for_changes(*plan_, columns), watched, [&](const BatchSql& batch) {
+    IdWatch watched(rows, spec_.rows, columns, *sequences_);
+    return write(BatchLayout::for_changes(spec_, columns), watched, [&](const BatchSql& batch) {
       const auto assignment = [&](std::size_t i) {
-        return fmt::format("{} = {}", quote_name(plan_->columns[columns[i]].name()), batch.values[i]);
+        return fmt::format("{} = {}", quote_name(spec_.rows.columns[columns[i]].name), batch.values[i]);
       };
-      return fmt::format("UPDATE {} t SET {} FROM {} WHERE {}", plan_->table.id,
+      return fmt::format("UPDATE {} t SET {} FROM {} WHERE {}", spec_.rows.table.id,
                          join_pieces(columns.size(), ", ", assignment), batch.source, batch.condition);
     });
   }
 
   std::uint64_t remove(RowStream& rows) override {
-    return write(BatchLayout::for_changes(*plan_, {}), rows, [&](const BatchSql& batch) {
-      return fmt::format("DELETE FROM {} t USING {} WHERE {}", plan_->table.id, batch.source, batch.condition);
+    return write(BatchLayout::for_changes(spec_, {}), rows, [&](const BatchSql& batch) {
+      return fmt::format("DELETE FROM {} t USING {} WHERE {}", spec_.rows.table.id, batch.source, batch.condition);
     });
   }
 
   void reserve_ids(RowStream& rows) override {
-    const std::vector<std::size_t> columns = given_columns(presence_);
-    if (std::ranges::none_of(columns, [&](std::size_t i) { return plan_->columns[i].column.is_id; })) return;
+    const std::vector<std::size_t> columns = given_columns(spec_.presence);
+    if (std::ranges::none_of(columns, [&](std::size_t i) { return spec_.rows.columns[i].is_id; })) return;
     Sequences ahead;
-    for (IdWatch watched(rows, *plan_, columns, ahead); watched.next() != nullptr;) {
+    for (IdWatch watched(rows, spec_.rows, columns, ahead); watched.next() != nullptr;) {
     }
     ahead.prepare(*connection_, false);
     ahead.advance(*connection_);
@@ -112,14 +110,14 @@ class Writer final : public TableWriter {
 
   void foresee_refusals(std::span<const Row> rows,
                         const std::function<void(std::size_t, const Refusal&)>& refuse) override {
-    if (!checks_) checks_.emplace(*connection_, *plan_);
+    if (!checks_) checks_.emplace(*connection_, spec_.rows);
     checks_->evaluate(rows, refuse);
   }
 
   std::vector<std::string> columns_at_fault(const Refusal& refusal) override {
     if (refusal.constraint().empty()) return {};
     const auto [known, is_new] = constrained_columns_.try_emplace(refusal.constraint());
-    if (is_new) known->second = columns_of_constraint(*connection_, plan_->table, refusal.constraint());
+    if (is_new) known->second = columns_of_constraint(*connection_, spec_.rows.table, refusal.constraint());
     return known->second;
   }
 
@@ -128,21 +126,22 @@ class Writer final : public TableWriter {
                       const std::function<std::string(const BatchSql&)>& statement) {
     std::uint64_t written = 0;
     const auto run = [&] {
-      run_in_batches(*connection_, *plan_, layout, batch_rows_, rows, statement,
+      run_in_batches(*connection_, spec_.rows, layout, batch_rows_, rows, statement,
                      [&](const Result& result) { written += result.rows_written(); });
     };
     // The planner settings would also affect a trigger's queries, so they are used only for a plain table.
-    layout.by_address && plan_->table.plain ? favour_addresses(*connection_, run) : run();
+    layout.by_address&& spec_.rows.table.plain ? favour_addresses(*connection_, run) : run();
     return written;
   }
 
   std::uint64_t insert_alike(std::span<const std::size_t> columns, RowStream& rows) {
     if (columns.empty()) return insert_defaults(rows);
-    if ((plan_->table.traits & kNeedsInsertStatements) == 0) return copy(columns, rows);
+    if ((spec_.rows.table.traits & kNeedsInsertStatements) == 0) return copy(columns, rows);
     return write(BatchLayout{columns}, rows, [&](const BatchSql& batch) {
-      return fmt::format(
-          "INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM {}", plan_->table.id, name_list(*plan_, columns),
-          join_pieces(columns.size(), ", ", [&](std::size_t i) { return batch.values[i]; }), batch.source);
+      return fmt::format("INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM {}", spec_.rows.table.id,
+                         name_list(spec_.rows, columns),
+                         join_pieces(columns.size(), ", ", [&](std::size_t i) { return batch.values[i]; }),
+                         batch.source);
     });
   }
 
@@ -150,7 +149,7 @@ class Writer final : public TableWriter {
     std::uint64_t count = 0;
     while (rows.next() != nullptr) ++count;
     return connection_
-        ->execute(fmt::format("INSERT INTO {} SELECT FROM generate_series(1, {})", plan_->table.id, count))
+        ->execute(fmt::format("INSERT INTO {} SELECT FROM generate_series(1, {})", spec_.rows.table.id, count))
         .rows_written();
   }
 
@@ -159,8 +158,8 @@ class Writer final : public TableWriter {
     std::vector<const Wire*> wires;
     bool binary = true;
     for (const std::size_t column : columns) {
-      wires.push_back(&wire_for(plan_->columns[column].type()));
-      binary = binary && plan_->columns[column].type().type != Type::Other;
+      wires.push_back(&wire_for(spec_.rows.columns[column].type));
+      binary = binary && spec_.rows.columns[column].type.type != Type::Other;
     }
     std::string_view header = binary ? kBinaryCopyHeader : "";
     bool ended = false;
@@ -180,8 +179,8 @@ class Writer final : public TableWriter {
       }
       return chunk_.view();
     };
-    const std::string sql = fmt::format("COPY {} ({}) FROM STDIN (FORMAT {})", plan_->table.id,
-                                        name_list(*plan_, columns), binary ? "binary" : "text");
+    const std::string sql = fmt::format("COPY {} ({}) FROM STDIN (FORMAT {})", spec_.rows.table.id,
+                                        name_list(spec_.rows, columns), binary ? "binary" : "text");
     return connection_->copy_in(sql, next_chunk).rows_written();
   }
 
@@ -201,8 +200,7 @@ class Writer final : public TableWriter {
 
   Connection* connection_;
   Sequences* sequences_;
-  const Plan* plan_;
-  Presences presence_;
+  WriteSpec spec_;
   std::uint64_t batch_rows_;
   std::optional<PrecomputedDefaults> defaults_;
   std::optional<CheckConstraints> checks_;
@@ -214,9 +212,9 @@ class Writer final : public TableWriter {
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_writer(Connection& connection, Sequences& sequences, const Plan& plan,
-                                         Presences presence, std::uint64_t batch_rows) {
-  return std::make_unique<Writer>(connection, sequences, plan, std::move(presence), batch_rows);
+std::unique_ptr<TableWriter> make_writer(Connection& connection, Sequences& sequences, const WriteSpec& spec,
+                                         std::uint64_t batch_rows) {
+  return std::make_unique<Writer>(connection, sequences, spec, batch_rows);
 }
 
 }  // namespace upsert::postgres

@@ -15,7 +15,7 @@ inline constexpr std::uint32_t kDeclaresConflictClause = 1;
 /// A bit of Table::traits: this is a view of a table that has a foreign key to itself.
 inline constexpr std::uint32_t kShowsSelfReferences = 2;
 
-class SqliteCatalog final : public Catalog {
+class SqliteCatalog final : public WritableCatalog {
  public:
   explicit SqliteCatalog(Connection& connection) : connection_(&connection) {}
 

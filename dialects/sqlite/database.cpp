@@ -41,17 +41,25 @@ class SqliteDatabase final : public Database {
     return {path, path.filename()};
   }
 
-  Catalog& catalog() override { return catalog_; }
-  std::unique_ptr<TableReader> reader(const Plan& plan) override { return make_reader(connection_, plan); }
+  WritableCatalog& catalog() override { return catalog_; }
+  std::unique_ptr<TableReader> reader(const ScanSpec& spec) override { return make_reader(connection_, spec); }
 
   // Nothing is sent anywhere, so digests would save nothing.
-  std::unique_ptr<DigestReader> digest_reader(const Plan& /*plan*/) override { return nullptr; }
+  std::unique_ptr<DigestReader> digest_reader(const ScanSpec& /*spec*/,
+                                              std::span<const std::size_t> /*digested*/) override {
+    return nullptr;
+  }
 
-  std::unique_ptr<TableWriter> writer(const Plan& plan, const Presences& presence) override {
+  std::unique_ptr<TableWriter> writer(const WriteSpec& spec) override {
     // The cache is enlarged only for writing: a scan is faster through a small cache, whose pages it keeps reusing.
     connection_.execute(fmt::format("PRAGMA cache_size = -{}", settings_.cache_bytes / 1024));
-    orphans_.watch(plan.table);
-    return make_writer(connection_, plan, presence, settings_.batch_rows);
+    orphans_.watch(spec.rows.table);
+    return make_writer(connection_, spec, settings_.batch_rows);
+  }
+
+  void visit_referring_rows(const WriteSpec& changed, RowStream& changes, const Reference* reference,
+                            const ScanSpec& found, const RowVisitor& visit) override {
+    read_referring_rows(connection_, changed, changes, reference, found, visit);
   }
 
   void begin(const TransactionSettings& settings) override {
@@ -154,7 +162,7 @@ class SqliteDatabase final : public Database {
 
 extern const Dialect kDialect{
     describe,
-    [](const ConnectionSettings& settings) -> std::unique_ptr<Database> {
+    [](const ConnectionSettings& settings) -> std::unique_ptr<ReadableDatabase> {
       return std::make_unique<SqliteDatabase>(settings);
     },
     [](const ConnectionSettings& settings, const Snapshot& snapshot) -> std::unique_ptr<Database> {

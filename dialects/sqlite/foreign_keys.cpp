@@ -62,19 +62,19 @@ std::string describe_foreign_key(const ForeignKey& key) {
                      quote_name(key.parent), qualified_names(key.referenced, ""));
 }
 
-BrokenKeyFinder::BrokenKeyFinder(Connection& connection, const Plan& plan, const Locator& locator)
-    : plan_(&plan), locator_(&locator) {
-  for (const ForeignKey& key : keys_within_reach(connection, plan.table)) {
+BrokenKeyFinder::BrokenKeyFinder(Connection& connection, const ScanSpec& spec, const Locator& locator)
+    : spec_(&spec), locator_(&locator) {
+  for (const ForeignKey& key : keys_within_reach(connection, spec.table)) {
     if (std::ranges::count(key.referenced, "") > 0) continue;
-    if (equal_ignoring_ascii_case(key.child, plan.table.name)) add_parent_search(connection, key);
-    if (equal_ignoring_ascii_case(key.parent, plan.table.name)) add_child_search(connection, key);
+    if (equal_ignoring_ascii_case(key.child, spec.table.name)) add_parent_search(connection, key);
+    if (equal_ignoring_ascii_case(key.parent, spec.table.name)) add_child_search(connection, key);
   }
 }
 
 void BrokenKeyFinder::add_parent_search(Connection& connection, const ForeignKey& key) {
   std::vector<std::size_t> columns;
   for (const std::string& name : key.columns) {
-    const std::optional<std::size_t> column = plan_->find_column(name);
+    const std::optional<std::size_t> column = spec_->find_column(name);
     if (!column) return;
     columns.push_back(*column);
   }
@@ -90,10 +90,10 @@ void BrokenKeyFinder::add_child_search(Connection& connection, const ForeignKey&
   const auto cascades = [&](const Reference& each) {
     return each.table_name == key.child && each.columns == key.columns;
   };
-  if (std::ranges::any_of(plan_->table.cascades, cascades)) return;
+  if (std::ranges::any_of(spec_->table.cascades, cascades)) return;
   const std::string sql = fmt::format("SELECT 1 FROM main.{} c WHERE ({}) IN (SELECT {} FROM {} WHERE {})",
                                       quote_name(key.child), qualified_names(key.columns, "c."),
-                                      qualified_names(key.referenced, ""), plan_->table.id, locator_->condition());
+                                      qualified_names(key.referenced, ""), spec_->table.id, locator_->condition());
   child_searches_.push_back({describe_foreign_key(key) + ", and has rows that need this one", {}, {connection, sql}});
 }
 

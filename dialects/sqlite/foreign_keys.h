@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/plan/plan.h"
 #include "core/rows/row.h"
+#include "core/rows/specs.h"
 #include "dialects/sqlite/connection.h"
 #include "dialects/sqlite/locator.h"
 
@@ -34,11 +34,11 @@ std::string is_orphan(const ForeignKey& key, std::string_view row);
 /// `"orders" ("customer") refers to "customers" ("id")`
 std::string describe_foreign_key(const ForeignKey& key);
 
-/// Explains the refusal of one change to a plan's table. Ask once the refused statement has been undone.
+/// Explains the refusal of one change to a spec's table. Ask once the refused statement has been undone.
 class BrokenKeyFinder {
  public:
   /// The arguments must outlive the finder.
-  BrokenKeyFinder(Connection& connection, const Plan& plan, const Locator& locator);
+  BrokenKeyFinder(Connection& connection, const ScanSpec& spec, const Locator& locator);
 
   /// Describes a key for which a row with these encoded `cells` has no parent. Empty if there is none.
   std::string find_missing_parent(std::string_view cells);
@@ -48,14 +48,14 @@ class BrokenKeyFinder {
  private:
   struct Search {
     std::string description;
-    std::vector<std::size_t> columns;  ///< The plan's columns that the statement takes, if it takes no locator.
+    std::vector<std::size_t> columns;  ///< The spec's columns that the statement takes, if it takes no locator.
     Statement statement;
   };
 
   void add_parent_search(Connection& connection, const ForeignKey& key);
   void add_child_search(Connection& connection, const ForeignKey& key);
 
-  const Plan* plan_;
+  const ScanSpec* spec_;
   const Locator* locator_;
   std::vector<Search> parent_searches_;
   std::vector<Search> child_searches_;

@@ -11,34 +11,35 @@
 
 namespace upsert::sqlite {
 
-KeySearch::KeySearch(Connection& connection, const Plan& plan) : plan_(&plan), sources_(sources_in_index_order(plan)) {
+KeySearch::KeySearch(Connection& connection, const ScanSpec& spec, std::size_t width, bool finds_doubles)
+    : spec_(&spec), sources_(sources_in_index_order(spec, width)) {
   for (const Source& source : sources_) {
-    columns_.push_back(plan.columns[source.column].column);
-    finders_.emplace_back(connection, plan, columns_);
+    columns_.push_back(spec.columns[source.column]);
+    finders_.emplace_back(connection, spec, columns_, finds_doubles && !source.is_fixed);
   }
 }
 
-// The key is in the order of its index already, but the scope's columns may stand anywhere in that index.
-std::vector<KeySearch::Source> KeySearch::sources_in_index_order(const Plan& plan) {
+// The key is in the order of its index already, but the fixed columns may stand anywhere in that index.
+std::vector<KeySearch::Source> KeySearch::sources_in_index_order(const ScanSpec& spec, std::size_t width) {
   std::vector<Source> sources;
-  for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-    const bool is_key = i < plan.key_size;
+  for (std::size_t i = 0; i < spec.columns.size(); ++i) {
+    const bool is_key = i < width;
     if (is_key) sources.push_back({i});
-    if (plan.columns[i].scoped && !(is_key && has_many_spellings(plan.columns[i].column))) sources.push_back({i, true});
+    if (spec.is_fixed(i) && !(is_key && has_many_spellings(spec.columns[i]))) sources.push_back({i, true});
   }
-  const auto name_of = [&](const Source& source) { return plan.columns[source.column].name(); };
+  const auto name_of = [&](const Source& source) { return spec.columns[source.column].name; };
   std::vector<std::string> longest;
-  for (const Index& index : plan.table.indexes) {
+  for (const Index& index : spec.table.indexes) {
     std::vector<std::string> leading;
     for (const std::size_t column : index.columns) {
-      const std::string& name = plan.table.columns[column].name;
+      const std::string& name = spec.table.columns[column].name;
       if (std::ranges::find(sources, name, name_of) == sources.end()) break;
       leading.push_back(name);
     }
     if (leading.size() > longest.size()) longest = std::move(leading);
   }
   std::ranges::sort(sources, {}, [&](const Source& each) {
-    return std::tuple(std::ranges::find(longest, name_of(each)), each.is_scope, each.column);
+    return std::tuple(std::ranges::find(longest, name_of(each)), each.is_fixed, each.column);
   });
   return sources;
 }
@@ -46,16 +47,15 @@ std::vector<KeySearch::Source> KeySearch::sources_in_index_order(const Plan& pla
 // A partial index serves only a query that repeats the index's condition in its own text.
 std::string KeySearch::condition() const {
   std::string sql = columns_equal_parameters(columns_);
-  if (plan_->key_index_is_partial)
-    sql += " AND " + stored_value(plan_->columns[plan_->history->to].column) + " IS NULL";
+  if (spec_->partial_index_on) sql += " AND " + stored_value(spec_->columns[*spec_->partial_index_on]) + " IS NULL";
   return sql;
 }
 
 void KeySearch::find(std::string_view cells, const Probe& probe) {
   decode_cells(cells, key_);
   parameters_.clear();
-  for (const auto& [column, is_scope] : sources_) {
-    parameters_.push_back(is_scope ? decode_cell(plan_->columns[column].constant) : key_[column]);
+  for (const auto& [column, is_fixed] : sources_) {
+    parameters_.push_back(is_fixed ? decode_cell(spec_->predicate_on(column)->equals) : key_[column]);
   }
   try_spellings(0, probe);
 }

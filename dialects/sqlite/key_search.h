@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/plan/plan.h"
+#include "core/rows/specs.h"
 #include "dialects/sqlite/connection.h"
 #include "dialects/sqlite/spellings.h"
 
@@ -20,9 +20,10 @@ class KeySearch {
   /// Runs a query that has `condition()` with these parameters.
   using Probe = std::function<void(std::span<const Value> parameters)>;
 
-  KeySearch(Connection& connection, const Plan& plan);
+  /// Searches by the first `width` columns of the key. `spec` must outlive the search.
+  KeySearch(Connection& connection, const ScanSpec& spec, std::size_t width, bool finds_doubles);
 
-  /// The SQL condition that each key and scope column of table `t` equals a parameter.
+  /// The SQL condition that each searched or fixed column of table `t` equals a parameter.
   std::string condition() const;
 
   /// Calls `probe` for each spelling of the key in `cells`, never twice with the same parameters.
@@ -30,14 +31,14 @@ class KeySearch {
 
  private:
   struct Source {
-    std::size_t column = 0;  ///< An index into the plan's columns.
-    bool is_scope = false;   ///< The value is the column's scope constant, and does not come from the key.
+    std::size_t column = 0;  ///< An index into the spec's columns.
+    bool is_fixed = false;   ///< The value is that of the column's predicate, and does not come from the key.
   };
 
-  static std::vector<Source> sources_in_index_order(const Plan& plan);
+  static std::vector<Source> sources_in_index_order(const ScanSpec& spec, std::size_t width);
   void try_spellings(std::size_t place, const Probe& probe);
 
-  const Plan* plan_;
+  const ScanSpec* spec_;
   // Parallel arrays, in the order of the index's columns.
   std::vector<Source> sources_;
   std::vector<Column> columns_;

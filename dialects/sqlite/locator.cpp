@@ -10,9 +10,9 @@ namespace {
 constexpr std::uint64_t kRowidSign = std::uint64_t{1} << 63U;
 
 /// SQLite reuses a deleted rowid, so where a trigger may delete rows, the key is checked as well as the rowid.
-std::vector<std::size_t> columns_to_check(const Plan& plan) {
-  if (plan.table.address.empty()) return identifying_columns(plan);
-  return plan.addresses_are_stable ? std::vector<std::size_t>() : key_columns(plan);
+std::vector<std::size_t> columns_to_check(const WriteSpec& spec) {
+  if (spec.rows.table.address.empty()) return identifying_columns(spec);
+  return spec.addresses_are_stable ? std::vector<std::size_t>() : key_columns(spec.rows);
 }
 
 }  // namespace
@@ -34,16 +34,16 @@ std::string columns_equal_parameters(std::span<const Column> columns, std::strin
                      join_pieces(columns.size(), ", ", parameter));
 }
 
-Locator::Locator(const Plan& plan, std::string_view qualifier)
-    : by_rowid_(!plan.table.address.empty()), columns_(columns_to_check(plan)) {
+Locator::Locator(const WriteSpec& spec, std::string_view qualifier)
+    : by_rowid_(!spec.rows.table.address.empty()), columns_(columns_to_check(spec)) {
   if (by_rowid_) {
-    condition_ = fmt::format("{}{} = ?{}", qualifier, plan.table.address.front(), columns_.empty() ? "" : " AND ");
+    condition_ = fmt::format("{}{} = ?{}", qualifier, spec.rows.table.address.front(), columns_.empty() ? "" : " AND ");
   }
   std::vector<Column> checked;
   for (const std::size_t i : columns_) {
-    checked.push_back(plan.columns[i].column);
-    // Outside the key and the scope, the column's own collation could match rows whose values differ.
-    if (i >= plan.key_size && !plan.columns[i].scoped) checked.back().equality = Equality::Exact;
+    checked.push_back(spec.rows.columns[i]);
+    // Unless it is in the key or fixed, the column's own collation could match rows whose values differ.
+    if (i >= spec.rows.key_size && !spec.rows.is_fixed(i)) checked.back().equality = Equality::Exact;
   }
   if (!checked.empty()) condition_ += columns_equal_parameters(checked, qualifier);
 }

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "core/plan/plan.h"
 #include "core/rows/row.h"
+#include "core/rows/specs.h"
 #include "dialects/sqlite/connection.h"
 
 namespace upsert::sqlite {
@@ -22,7 +22,7 @@ std::string columns_equal_parameters(std::span<const Column> columns, std::strin
 class Locator {
  public:
   /// `qualifier` goes before the names of columns.
-  Locator(const Plan& plan, std::string_view qualifier);
+  Locator(const WriteSpec& spec, std::string_view qualifier);
 
   const std::string& condition() const { return condition_; }
   void bind(Statement& statement, const Row& change) const;

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "core/values/calendar.h"
+#include "core/values/comparer.h"
 #include "core/values/time_spelling.h"
 #include "dialects/common/sql.h"
 #include "dialects/sqlite/key_search.h"
@@ -15,11 +16,10 @@ namespace {
 
 class Reader final : public TableReader {
  public:
-  Reader(Connection& connection, const Plan& plan)
-      : connection_(&connection), plan_(&plan), comparer_(plan.timezone), values_(plan.columns.size()) {
-    outputs_ =
-        join_pieces(plan.columns.size(), ", ", [&](std::size_t i) { return stored_value(plan.columns[i].column); });
-    if (has_rowid()) rowid_ = "t." + plan.table.address.front();
+  Reader(Connection& connection, const ScanSpec& spec)
+      : connection_(&connection), spec_(spec), comparer_(spec.timezone), values_(spec.columns.size()) {
+    outputs_ = join_pieces(spec.columns.size(), ", ", [&](std::size_t i) { return stored_value(spec.columns[i]); });
+    if (has_rowid()) rowid_ = "t." + spec.table.address.front();
   }
 
   void scan_range(AddressRange range, const RowVisitor& visit) override {
@@ -46,16 +46,16 @@ class Reader final : public TableReader {
         *connection_,
         fmt::format("SELECT (SELECT min({0}) FROM {1} t), (SELECT max({0}) FROM {1} t), page_count * page_size "
                     "FROM pragma_page_count, pragma_page_size",
-                    rowid_, plan_->table.id));
+                    rowid_, spec_.table.id));
     found.step();
     const AddressRange rowids{found.integer(0), found.integer(1)};
     const std::uint64_t gaps = static_cast<std::uint64_t>(rowids.last) - static_cast<std::uint64_t>(rowids.first);
     return TableExtent{rowids, std::min(gaps, static_cast<std::uint64_t>(found.integer(2)) / kSmallRow) + 1};
   }
 
-  void look_up(RowStream& keys, const RowVisitor& visit) override {
+  void look_up(RowStream& keys, Numbers numbers, const RowVisitor& visit) override {
     visit_ = &visit;
-    KeySearch search(*connection_, *plan_);
+    KeySearch search(*connection_, spec_, spec_.key_size, numbers == Numbers::Rounded);
     Statement rows = select(search.condition());
     const KeySearch::Probe probe = [&](std::span<const Value> parameters) {
       for (const Value& parameter : parameters) rows.bind(parameter);
@@ -65,10 +65,8 @@ class Reader final : public TableReader {
   }
 
   bool holds_any_prefix(std::size_t width, RowStream& prefixes) override {
-    Plan shorter = *plan_;
-    shorter.key_size = width;
-    KeySearch search(*connection_, shorter);
-    Statement rows(*connection_, fmt::format("SELECT 1 FROM {} t WHERE {}", plan_->table.id, search.condition()));
+    KeySearch search(*connection_, spec_, width, false);
+    Statement rows(*connection_, fmt::format("SELECT 1 FROM {} t WHERE {}", spec_.table.id, search.condition()));
     bool holds = false;
     const KeySearch::Probe probe = [&](std::span<const Value> parameters) {
       for (const Value& parameter : parameters) rows.bind(parameter);
@@ -82,21 +80,20 @@ class Reader final : public TableReader {
 
   std::vector<std::string> sample(SampleKind kind) override {
     std::vector<std::string> samples;
-    samples.reserve(plan_->columns.size());
-    for (const PlanColumn& each : plan_->columns)
-      samples.push_back(each.column.exists ? sample(each.column, kind) : "");
+    samples.reserve(spec_.columns.size());
+    for (const Column& column : spec_.columns) samples.push_back(column.exists ? sample(column, kind) : "");
     return samples;
   }
 
   std::uint64_t count_rows() override {
-    Statement count(*connection_, "SELECT count(*) FROM " + plan_->table.id);
+    Statement count(*connection_, "SELECT count(*) FROM " + spec_.table.id);
     count.step();
     return static_cast<std::uint64_t>(count.integer(0));
   }
 
   bool has_more_rows_than(std::uint64_t rows) override {
     if (!look_up_can_use_index()) return false;
-    const std::string& table = plan_->table.id;
+    const std::string& table = spec_.table.id;
     if (has_rowid()) {  // The range of rowids is cheap to get, but is only an upper bound on the number of rows.
       Statement span(*connection_,
                      fmt::format("SELECT (SELECT max({0}) FROM {1} t) - (SELECT min({0}) FROM {1} t) >= {2}", rowid_,
@@ -112,28 +109,8 @@ class Reader final : public TableReader {
     std::ranges::for_each(texts, take);
   }
 
-  void visit_referring_rows(const Reference* reference, const Plan& found, RowStream& changes,
-                            const RowVisitor& visit) override {
-    const std::string qualifier = reference != nullptr ? "child." : "t.";
-    const bool has_address = !found.table.address.empty();
-    std::string outputs = has_address ? qualifier + found.table.address.front() : "0";
-    for (const PlanColumn& column : found.columns) outputs += ", " + stored_value(column.column, qualifier);
-    const Locator locator(*plan_, "t.");
-    Statement rows(*connection_, fmt::format("SELECT {} FROM {} t {} WHERE {}", outputs, plan_->table.id,
-                                             join_children(reference, "CROSS JOIN"), locator.condition()));
-    std::vector<Value> values(found.columns.size());
-    while (const Row* change = changes.next()) {
-      for (locator.bind(rows, *change); rows.step();) {
-        address_.clear();
-        if (has_address) append_address(address_, rows.integer(0));
-        for (int i = 1; Value & value : values) value = rows.value(i++);
-        visit(values, address_.view());
-      }
-    }
-  }
-
  private:
-  bool has_rowid() const { return !plan_->table.address.empty(); }
+  bool has_rowid() const { return !spec_.table.address.empty(); }
 
   std::string sample(const Column& column, SampleKind kind) {
     const std::string value = stored_value(column);
@@ -141,7 +118,7 @@ class Reader final : public TableReader {
     const auto take = [&](const std::string& rest) {
       std::size_t count = 0;
       Statement rows(*connection_,
-                     fmt::format("SELECT {0} FROM {1} t WHERE {0} NOTNULL {2}", value, plan_->table.id, rest));
+                     fmt::format("SELECT {0} FROM {1} t WHERE {0} NOTNULL {2}", value, spec_.table.id, rest));
       for (; rows.step(); ++count) append_cell(cells, rows.value(0));
       return count;
     };
@@ -162,21 +139,20 @@ class Reader final : public TableReader {
 
   /// The searches for a value's other spellings cannot use a partial index.
   bool look_up_can_use_index() const {
-    if (!plan_->key_index_is_partial) return true;
-    const std::size_t end = plan_->history->to;
-    for (std::size_t i = 0; i < plan_->columns.size(); ++i) {
-      const PlanColumn& column = plan_->columns[i];
-      if ((i < plan_->key_size || plan_->has_stated_scope(i)) && has_many_spellings(column.column)) return false;
+    if (!spec_.partial_index_on) return true;
+    for (std::size_t i = 0; i < spec_.columns.size(); ++i) {
+      const bool is_sought = i < spec_.key_size || (spec_.is_fixed(i) && i != spec_.partial_index_on);
+      if (is_sought && has_many_spellings(spec_.columns[i])) return false;
     }
-    return decode_cell(plan_->columns[end].constant).is_null();
+    return decode_cell(spec_.predicate_on(*spec_.partial_index_on)->equals).is_null();
   }
 
   /// A test that no row within `bound` fails, or nothing. Integers are stored in one way only. Times have many
   /// spellings, but one that starts with a date is within two days of that date.
-  static std::string comparison(const PlanColumn& column, const Bound& bound) {
-    const std::string stored = stored_value(column.column);
+  static std::string comparison(const Column& column, const Bound& bound) {
+    const std::string stored = stored_value(column);
     const Value limit = decode_cell(bound.cell);
-    const ColumnType& type = column.type();
+    const ColumnType& type = column.type;
     if (type.type == Type::Integer && !type.as_text && limit.kind == Value::Kind::Integer && orders(bound.comparison)) {
       return fmt::format("{} {} {}", stored, sign_of(bound.comparison), limit.number);
     }
@@ -195,7 +171,7 @@ class Reader final : public TableReader {
         *connection_,
         "SELECT dflt_value, dflt_value LIKE '''%''' OR dflt_value NOT LIKE '%(%' AND dflt_value NOT LIKE "
         "'%current%' FROM pragma_table_xinfo(?1) WHERE name = ?2");
-    declared.bind(Value::text(plan_->table.name)).bind(Value::text(column.name));
+    declared.bind(Value::text(spec_.table.name)).bind(Value::text(column.name));
     if (!declared.step() || declared.integer(1) == 0) return {};
     try {
       Connection scratch("", true, 0);
@@ -210,28 +186,27 @@ class Reader final : public TableReader {
   void confine_to_scope() {
     scope_condition_ = "1";
     scope_cells_.clear();
-    for (std::size_t i = 0; i < plan_->columns.size(); ++i) {
-      const PlanColumn& column = plan_->columns[i];
-      if (column.scoped) scope_condition_ += " AND " + equals_constant(i);
-      if (!plan_->skips_rows_out_of_bounds()) continue;
-      scope_condition_ += bounds_sql(stored_value(column.column), column.bounds,
+    for (const Predicate& predicate : spec_.predicates) {
+      const Column& column = spec_.columns[predicate.column];
+      if (!predicate.equals.empty()) scope_condition_ += " AND " + equals_constant(predicate);
+      scope_condition_ += bounds_sql(stored_value(column), predicate.bounds,
                                      [&](const Bound& bound) { return comparison(column, bound); });
     }
   }
 
-  /// Returns the condition that a column equals its scope constant, and adds its parameters to `scope_cells_`.
-  std::string equals_constant(std::size_t index) {
-    const Column& column = plan_->columns[index].column;
-    const std::string& constant = plan_->columns[index].constant;
+  /// Returns the condition that a column equals its predicate's constant, and adds its parameters to `scope_cells_`.
+  std::string equals_constant(const Predicate& predicate) {
+    const Column& column = spec_.columns[predicate.column];
+    const std::string& constant = predicate.equals;
     if (!has_many_spellings(column) || decode_cell(constant).is_null()) {
       scope_cells_ += constant;
       return columns_equal_parameters({&column, 1});
     }
     const auto leads = [&](const Index& each) {
-      return !each.columns.empty() && plan_->table.columns[each.columns.front()].name == column.name;
+      return !each.columns.empty() && spec_.table.columns[each.columns.front()].name == column.name;
     };
-    if (std::ranges::any_of(plan_->table.indexes, leads)) {
-      SpellingFinder finder(*connection_, *plan_, {&column, 1});
+    if (std::ranges::any_of(spec_.table.indexes, leads)) {
+      SpellingFinder finder(*connection_, spec_, {&column, 1}, false);
       const std::vector<std::string>& spellings = finder.find({}, decode_cell(constant));
       for (const std::string& cell : spellings) scope_cells_ += cell;
       return fmt::format("{} IN ({})", stored_value(column),
@@ -239,13 +214,14 @@ class Reader final : public TableReader {
     }
     const auto is_constant = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
       auto* self = static_cast<Reader*>(sqlite3_user_data(context));
-      const PlanColumn& scoped = self->plan_->columns[static_cast<std::size_t>(sqlite3_value_int(arguments[0]))];
-      const bool same = self->comparer_.same(scoped.type(), read_value(arguments[1]), decode_cell(scoped.constant));
+      const Predicate& fixed = self->spec_.predicates[static_cast<std::size_t>(sqlite3_value_int(arguments[0]))];
+      const bool same = self->comparer_.same(self->spec_.columns[fixed.column].type, read_value(arguments[1]),
+                                             decode_cell(fixed.equals));
       sqlite3_result_int(context, same ? 1 : 0);
     };
     sqlite3_create_function(connection_->handle(), "upsert_in_scope", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY, this,
                             is_constant, nullptr, nullptr);
-    return fmt::format("upsert_in_scope({}, {})", index, stored_value(column));
+    return fmt::format("upsert_in_scope({}, {})", &predicate - spec_.predicates.data(), stored_value(column));
   }
 
   void bind_scope(Statement& statement) const {
@@ -262,7 +238,7 @@ class Reader final : public TableReader {
     };
     sqlite3_create_function(connection_->handle(), "upsert_rowid", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, note_rowid,
                             nullptr, nullptr);
-    return {*connection_, fmt::format("SELECT {} FROM {} t WHERE {} AND upsert_rowid({})", outputs_, plan_->table.id,
+    return {*connection_, fmt::format("SELECT {} FROM {} t WHERE {} AND upsert_rowid({})", outputs_, spec_.table.id,
                                       condition, rowid_)};
   }
 
@@ -289,7 +265,7 @@ class Reader final : public TableReader {
     sqlite3_create_function(connection_->handle(), "upsert_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, nullptr,
                             take_row, [](sqlite3_context*) {});
     Statement rows(*connection_, fmt::format("SELECT upsert_row({}, {}) FROM {} t WHERE {}", rowid_, outputs_,
-                                             plan_->table.id, scope_condition_));
+                                             spec_.table.id, scope_condition_));
     bind_scope(rows);
     try {
       rows.run();
@@ -307,7 +283,7 @@ class Reader final : public TableReader {
   }
 
   Connection* connection_;
-  const Plan* plan_;
+  ScanSpec spec_;
   std::string outputs_;
   std::string rowid_ = "0";
   std::string scope_condition_;
@@ -324,8 +300,29 @@ class Reader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> make_reader(Connection& connection, const Plan& plan) {
-  return std::make_unique<Reader>(connection, plan);
+std::unique_ptr<TableReader> make_reader(Connection& connection, const ScanSpec& spec) {
+  return std::make_unique<Reader>(connection, spec);
+}
+
+void read_referring_rows(Connection& connection, const WriteSpec& changed, RowStream& changes,
+                         const Reference* reference, const ScanSpec& found, const RowVisitor& visit) {
+  const std::string qualifier = reference != nullptr ? "child." : "t.";
+  const bool has_address = !found.table.address.empty();
+  std::string outputs = has_address ? qualifier + found.table.address.front() : "0";
+  for (const Column& column : found.columns) outputs += ", " + stored_value(column, qualifier);
+  const Locator locator(changed, "t.");
+  Statement rows(connection, fmt::format("SELECT {} FROM {} t {} WHERE {}", outputs, changed.rows.table.id,
+                                         join_children(reference, "CROSS JOIN"), locator.condition()));
+  std::vector<Value> values(found.columns.size());
+  Bytes address;
+  while (const Row* change = changes.next()) {
+    for (locator.bind(rows, *change); rows.step();) {
+      address.clear();
+      if (has_address) append_address(address, rows.integer(0));
+      for (int i = 1; Value & value : values) value = rows.value(i++);
+      visit(values, address.view());
+    }
+  }
 }
 
 }  // namespace upsert::sqlite

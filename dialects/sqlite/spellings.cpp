@@ -22,11 +22,6 @@ bool can_have_strays(const Column& column) {
   return column.exists && (column.type.holds_dates() || type == Type::TimeOfDay || type == Type::Boolean);
 }
 
-bool may_be_rounded(const Plan& plan, const Column& column) {
-  const std::size_t place = plan.find_column(column.name).value();
-  return column.exists && !plan.columns[place].scoped && plan.may_be_dumped_rounded(place);
-}
-
 bool starts_with_year(std::string_view text) {
   return text.size() > kYearAndDash && text[4] == '-' && std::ranges::all_of(text.substr(0, 4), is_digit);
 }
@@ -46,12 +41,13 @@ bool has_many_spellings(const Column& column) {
   return can_have_strays(column) || (column.exists && column.type.type == Type::Uuid);
 }
 
-SpellingFinder::SpellingFinder(Connection& connection, const Plan& plan, std::span<const Column> columns)
+SpellingFinder::SpellingFinder(Connection& connection, const ScanSpec& spec, std::span<const Column> columns,
+                               bool finds_doubles)
     : type_(columns.back().type),
-      zone_is_utc_(plan.timezone == "UTC"),
-      finds_doubles_(may_be_rounded(plan, columns.back())),
-      comparer_(plan.timezone) {
-  if (can_have_strays(columns.back()) || finds_doubles_) range_.emplace(connection, range_sql(plan.table, columns));
+      zone_is_utc_(spec.timezone == "UTC"),
+      finds_doubles_(finds_doubles && columns.back().exists && holds_doubles(columns.back().type)),
+      comparer_(spec.timezone) {
+  if (can_have_strays(columns.back()) || finds_doubles_) range_.emplace(connection, range_sql(spec.table, columns));
 }
 
 const std::vector<std::string>& SpellingFinder::find(std::span<const Value> given, const Value& value) {
@@ -82,16 +78,15 @@ void SpellingFinder::add_known_spellings(const Value& value) {
 /// Adds the stored doubles of which `value` is the rounding.
 void SpellingFinder::add_doubles(std::span<const Value> given, const Value& value) {
   if (value.has_bytes()) return;
-  const double number = value.kind == Value::Kind::Real ? value.as_real() : static_cast<double>(value.number);
+  const double number = value.as_double();
   const double reach = std::abs(number) * 1e-14;
   for (double start = number - reach;;) {
     for (const Value& each : given) range_->bind(each);
     if (!range_->bind(Value::real(start)).bind(Value::real(number + reach)).step()) return;
     const Value stored = range_->value(0);
     range_->reset();
-    if (stored.kind != Value::Kind::Real) return;
     if (is_rounding_of(value, stored)) add(stored);
-    start = std::nextafter(stored.as_real(), HUGE_VAL);
+    start = std::nextafter(std::max(start, stored.as_double()), HUGE_VAL);
   }
 }
 

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/plan/plan.h"
+#include "core/rows/specs.h"
 #include "core/values/comparer.h"
 #include "dialects/sqlite/connection.h"
 
@@ -24,8 +24,8 @@ bool has_many_spellings(const Column& column);
 class SpellingFinder {
  public:
   /// Searches the last of `columns`, among the rows that hold given values in the other columns. For speed, an index
-  /// should start with all of `columns`.
-  SpellingFinder(Connection& connection, const Plan& plan, std::span<const Column> columns);
+  /// should start with all of `columns`. With `finds_doubles`, a double counts as a spelling of its rounding.
+  SpellingFinder(Connection& connection, const ScanSpec& spec, std::span<const Column> columns, bool finds_doubles);
 
   /// Returns the encoded cells of `value` and of every equal spelling that may be stored, valid until the next call.
   /// Calls are fastest when those with the same `given` values are consecutive.
@@ -44,7 +44,7 @@ class SpellingFinder {
   bool zone_is_utc_;
   bool finds_doubles_;
   ValueComparer comparer_;
-  std::optional<Statement> range_;  ///< Only for a type that can have strays.
+  std::optional<Statement> range_;  ///< Only if strays or doubles are sought.
 
   // What is known of the rows that hold the values in `given_`.
   std::string given_;

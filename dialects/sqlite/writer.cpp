@@ -29,26 +29,22 @@ std::string_view conflict_policy(const Table& table) {
 
 class Writer final : public TableWriter {
  public:
-  Writer(Connection& connection, const Plan& plan, Presences presence, std::uint64_t batch_rows)
-      : connection_(&connection),
-        plan_(&plan),
-        presence_(std::move(presence)),
-        batch_rows_(batch_rows),
-        locator_(plan, "") {}
+  Writer(Connection& connection, WriteSpec spec, std::uint64_t batch_rows)
+      : connection_(&connection), spec_(std::move(spec)), batch_rows_(batch_rows), locator_(spec_, "") {}
 
   std::uint64_t insert(RowStream& rows) override {
-    return insert_by_shape(*plan_, presence_, rows, std::bind_front(&Writer::insert_alike, this));
+    return insert_by_shape(spec_.rows, spec_.presence, rows, std::bind_front(&Writer::insert_alike, this));
   }
 
   std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
-    const auto assignment = [&](std::size_t i) { return quote_name(plan_->columns[columns[i]].name()) + " = ?"; };
+    const auto assignment = [&](std::size_t i) { return quote_name(spec_.rows.columns[columns[i]].name) + " = ?"; };
     return for_each_row(rows, columns,
-                        fmt::format("UPDATE {} {} SET {}", conflict_policy(plan_->table), plan_->table.id,
+                        fmt::format("UPDATE {} {} SET {}", conflict_policy(spec_.rows.table), spec_.rows.table.id,
                                     join_pieces(columns.size(), ", ", assignment)));
   }
 
   std::uint64_t remove(RowStream& rows) override {
-    return for_each_row(rows, {}, fmt::format("DELETE FROM {}", plan_->table.id));
+    return for_each_row(rows, {}, fmt::format("DELETE FROM {}", spec_.rows.table.id));
   }
 
   // There is nothing to reserve, because no other connection can insert during the transaction.
@@ -59,7 +55,7 @@ class Writer final : public TableWriter {
                         const std::function<void(std::size_t, const Refusal&)>& /*refuse*/) override {}
 
   std::vector<std::string> columns_at_fault(const Refusal& refusal) override {
-    if (!faults_) faults_.emplace(*connection_, plan_->table);
+    if (!faults_) faults_.emplace(*connection_, spec_.rows.table);
     return faults_->columns_in(refusal.what());
   }
 
@@ -68,7 +64,7 @@ class Writer final : public TableWriter {
 
   std::uint64_t insert_alike(std::span<const std::size_t> columns, RowStream& rows) {
     // With triggers, rows are inserted one at a time: if one ends the transaction, no retry can find out which it was.
-    const std::size_t fitting = columns.empty() || !plan_->table.plain ? 1 : kValuesPerStatement / columns.size();
+    const std::size_t fitting = columns.empty() || !spec_.rows.table.plain ? 1 : kValuesPerStatement / columns.size();
     const std::size_t batch_rows = std::clamp<std::size_t>(fitting, 1, batch_rows_);
     if (statements_.size() > kMostCachedStatements) statements_.clear();
     Statement& single = prepared(insert_sql(columns, 1));
@@ -89,10 +85,10 @@ class Writer final : public TableWriter {
   }
 
   std::string insert_sql(std::span<const std::size_t> columns, std::size_t rows) const {
-    const std::string start = fmt::format("INSERT {} INTO {}", conflict_policy(plan_->table), plan_->table.id);
+    const std::string start = fmt::format("INSERT {} INTO {}", conflict_policy(spec_.rows.table), spec_.rows.table.id);
     if (columns.empty()) return start + " DEFAULT VALUES";
     const std::string row = fmt::format("({})", join_pieces(columns.size(), ",", [](std::size_t) { return "?"; }));
-    return fmt::format("{} ({}) VALUES {}", start, name_list(*plan_, columns),
+    return fmt::format("{} ({}) VALUES {}", start, name_list(spec_.rows, columns),
                        join_pieces(rows, ",", [&](std::size_t) -> const std::string& { return row; }));
   }
 
@@ -124,7 +120,7 @@ class Writer final : public TableWriter {
       return statement.run();
     } catch (const Refusal& refusal) {
       if (refusal.cause() != Refusal::Cause::Reference) throw;
-      if (!broken_keys_) broken_keys_.emplace(*connection_, *plan_, locator_);
+      if (!broken_keys_) broken_keys_.emplace(*connection_, spec_.rows, locator_);
       std::string key = change.kind == RowKind::Delete ? "" : broken_keys_->find_missing_parent(change.cells);
       if (key.empty() && change.kind != RowKind::Insert) key = broken_keys_->find_children(change);
       if (key.empty()) throw;
@@ -133,8 +129,7 @@ class Writer final : public TableWriter {
   }
 
   Connection* connection_;
-  const Plan* plan_;
-  Presences presence_;
+  WriteSpec spec_;
   std::uint64_t batch_rows_;
   Locator locator_;  ///< Uses unqualified names, because SQLite forgets the alias of a view that is written to.
   std::map<std::string, Statement> statements_;
@@ -145,9 +140,8 @@ class Writer final : public TableWriter {
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_writer(Connection& connection, const Plan& plan, Presences presence,
-                                         std::uint64_t batch_rows) {
-  return std::make_unique<Writer>(connection, plan, std::move(presence), batch_rows);
+std::unique_ptr<TableWriter> make_writer(Connection& connection, const WriteSpec& spec, std::uint64_t batch_rows) {
+  return std::make_unique<Writer>(connection, spec, batch_rows);
 }
 
 }  // namespace upsert::sqlite

@@ -17,7 +17,7 @@ class Destination {
  public:
   virtual ~Destination() = default;
 
-  /// Takes one value for each of the plan's columns. The values need only stay valid during the call.
+  /// Takes one value for each of the spec's columns. The values need only stay valid during the call.
   virtual void write(std::span<const Value> row) = 0;
 
   /// Replaces the old output with the rows written, and completes `report` and `notices`. Call it once, last.
@@ -26,14 +26,15 @@ class Destination {
 
 /// Both functions throw a Failure of kind Setup if the destination cannot be written. The arguments must outlive the
 /// destination.
-std::unique_ptr<Destination> open_single_file(const ExportOptions& options, const Plan& plan, Transaction& transaction);
-std::unique_ptr<Destination> open_partitioned_folder(const ExportOptions& options, const Plan& plan,
+std::unique_ptr<Destination> open_single_file(const ExportOptions& options, const ScanSpec& spec,
+                                              Transaction& transaction);
+std::unique_ptr<Destination> open_partitioned_folder(const ExportOptions& options, const ScanSpec& spec,
                                                      Transaction& transaction);
 
-inline std::vector<Field> exported_fields(const Plan& plan) {
+inline std::vector<Field> exported_fields(const ScanSpec& spec) {
   std::vector<Field> fields;
-  fields.reserve(plan.columns.size());
-  for (const PlanColumn& column : plan.columns) fields.push_back({column.name(), column.type()});
+  fields.reserve(spec.columns.size());
+  for (const Column& column : spec.columns) fields.push_back({column.name, column.type});
   return fields;
 }
 

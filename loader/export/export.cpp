@@ -26,7 +26,7 @@ void validate_export(const ExportOptions& options) {
 }
 
 /// All the table's columns, with a scope that means what it does in a load.
-Plan plan_export(Transaction& transaction, Table table, const ExportOptions& options) {
+ScanSpec plan_export(Transaction& transaction, Table table, const ExportOptions& options) {
   if (table.columns.size() <= (options.partition_by ? 1U : 0U)) {
     throw setup_error("no-column"_code,
                       fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
@@ -37,41 +37,32 @@ Plan plan_export(Transaction& transaction, Table table, const ExportOptions& opt
   for (const Condition& each : options.scope_bounds)
     scoped.push_back(ColumnNames(table).require(each.column, "`scope`"_msg));
   follow_stored_spellings(transaction, table, scoped, {});
-  std::vector<PlanColumn> columns = assign_roles(table, {.scope = options.scope, .scope_bounds = options.scope_bounds},
-                                                 {}, {}, search_columns(transaction, table))
-                                        .columns;
+  const std::vector<PlanColumn> columns =
+      assign_roles(table, {.scope = options.scope, .scope_bounds = options.scope_bounds}, {}, {},
+                   search_columns(transaction, table))
+          .columns;
   table.address.clear();  // An export never revisits a row, so it needs no row addresses.
-  return {.table = std::move(table), .columns = std::move(columns)};
-}
-
-/// The worker keeps reading while this process writes the rows that have already arrived.
-std::uint64_t copy_rows(Transaction& transaction, const Plan& plan, Destination& destination) {
-  std::uint64_t rows = 0;
-  std::vector<Value> row(plan.columns.size());
-  transaction.pool().stream(Transaction::kHolder, Scan{plan}, [&](const ScannedRows& batch) {
-    const char* cells = batch.cells.data();
-    for (std::uint64_t i = 0; i < batch.rows; ++i) {
-      for (Value& value : row) value = take_cell(cells);
-      destination.write(row);
-    }
-    rows += batch.rows;
-    transaction.observer().progress(plan.table.name, "reading the table", rows, std::nullopt);
-  });
-  return rows;
+  return {.table = table, .columns = table.columns, .predicates = predicates_of(columns)};
 }
 
 void export_table(Transaction& transaction, const ExportOptions& options) {
   Report& report = transaction.report();
   transaction.lock_and_begin({{options.table, false, [](const Table&) { return Lock::None; }}});
-  const Plan plan = plan_export(transaction, transaction.describe_existing(options.table), options);
-  if (plan.table.hides_rows) {
+  const ScanSpec spec = plan_export(transaction, transaction.describe_existing(options.table), options);
+  if (spec.table.hides_rows) {
     report.notices.push_back(
-        {"hidden-rows"_code, fmt::format("row security may hide rows of table {}", in_quotes(plan.table.name))});
+        {"hidden-rows"_code, fmt::format("row security may hide rows of table {}", in_quotes(spec.table.name))});
   }
   const auto open = options.partition_by ? open_partitioned_folder : open_single_file;
-  const std::unique_ptr<Destination> destination = open(options, plan, transaction);
+  const std::unique_ptr<Destination> destination = open(options, spec, transaction);
 
-  ExportReport exported{plan.table.name, shown_name(options.to), copy_rows(transaction, plan, *destination)};
+  ExportReport exported{spec.table.name, shown_name(options.to)};
+  transaction.scan(
+      spec, [&](std::span<const Value> row) { destination->write(row); },
+      [&](std::uint64_t rows) {
+        exported.rows = rows;
+        transaction.observer().progress(spec.table.name, "reading the table", rows, std::nullopt);
+      });
   transaction.finish();  // The snapshot need not outlast the reading.
 
   destination->publish(exported, report.notices);

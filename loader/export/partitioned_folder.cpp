@@ -39,14 +39,14 @@ std::string_view partition_of(const Row& row) { return row.key.substr(0, row.key
 
 class PartitionedFolder final : public Destination {
  public:
-  PartitionedFolder(const ExportOptions& options, const Plan& plan, Transaction& transaction)
+  PartitionedFolder(const ExportOptions& options, const ScanSpec& spec, Transaction& transaction)
       : transaction_(&transaction),
-        plan_(&plan),
+        spec_(&spec),
         remote_(is_remote(options.to) ? std::make_unique<RemoteFolder>(options.to) : nullptr),
         root_(remote_ ? remote_->local_copy() : std::filesystem::path(options.to)),
-        column_(ColumnNames(plan.table).require(options.partition_by.value(), "`partition-by`"_msg)),
+        column_(ColumnNames(spec.table).require(options.partition_by.value(), "`partition-by`"_msg)),
         file_name_(partition_file_name(options.format.value())),
-        fields_(exported_fields(plan)),
+        fields_(exported_fields(spec)),
         staging_(root_),
         sorter_(transaction.pool().spool(), transaction.pool().budget().sorter) {
     // The partition column's value is in the folder's name, so the files omit it.
@@ -55,7 +55,7 @@ class PartitionedFolder final : public Destination {
 
   void write(std::span<const Value> row) override {
     key_.clear();
-    append_partition_name(key_, plan_->columns[column_].column, row[column_]);
+    append_partition_name(key_, spec_->columns[column_], row[column_]);
     key_.push_back('\0');
     key_.append_big_endian(rows_taken_++);
     encode_cells(cells_, row.first(column_));
@@ -78,10 +78,9 @@ class PartitionedFolder final : public Destination {
  private:
   /// If the scope names a partition that now has no rows, exports an empty file, so that the old rows do not stay.
   void empty_the_scoped_partition(RowStream& no_rows) {
-    const PlanColumn& column = plan_->columns[column_];
-    if (!column.scoped) return;
+    if (!spec_->is_fixed(column_)) return;
     Bytes name;
-    append_partition_name(name, column.column, decode_cell(column.constant));
+    append_partition_name(name, spec_->columns[column_], decode_cell(spec_->predicate_on(column_)->equals));
     std::error_code absent;
     const std::string partition(name.view());
     if (remote_ ? remote_->has(partition) : std::filesystem::exists(root_ / partition, absent)) {
@@ -124,13 +123,13 @@ class PartitionedFolder final : public Destination {
   void check_in() const {
     throw_if_cancelled();
     const double share = static_cast<double>(rows_staged_) / static_cast<double>(std::max(rows_taken_, 1UL));
-    transaction_->observer().progress(plan_->table.name, "writing partitions", rows_staged_, share);
+    transaction_->observer().progress(spec_->table.name, "writing partitions", rows_staged_, share);
   }
 
   static constexpr std::uint64_t kRowsBetweenChecks = 16'384;
 
   Transaction* transaction_;
-  const Plan* plan_;
+  const ScanSpec* spec_;
   std::unique_ptr<RemoteFolder> remote_;  ///< If set, `root_` is its local copy.
   std::filesystem::path root_;
   std::size_t column_;
@@ -148,9 +147,9 @@ class PartitionedFolder final : public Destination {
 
 }  // namespace
 
-std::unique_ptr<Destination> open_partitioned_folder(const ExportOptions& options, const Plan& plan,
+std::unique_ptr<Destination> open_partitioned_folder(const ExportOptions& options, const ScanSpec& spec,
                                                      Transaction& transaction) {
-  return std::make_unique<PartitionedFolder>(options, plan, transaction);
+  return std::make_unique<PartitionedFolder>(options, spec, transaction);
 }
 
 }  // namespace upsert

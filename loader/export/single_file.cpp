@@ -10,10 +10,10 @@ namespace {
 
 class SingleFile final : public Destination {
  public:
-  SingleFile(const ExportOptions& options, const Plan& plan)
+  SingleFile(const ExportOptions& options, const ScanSpec& spec)
       : output_(options.to, OutputFile::kByUmask),
         sink_(open_sink(output_.file(), descriptor_behind(options.to) ? "-" : shown_name(options.to), options.format,
-                        exported_fields(plan))) {}
+                        exported_fields(spec))) {}
 
   void write(std::span<const Value> row) override { sink_->write(row); }
 
@@ -31,10 +31,10 @@ class SingleFile final : public Destination {
 
 }  // namespace
 
-std::unique_ptr<Destination> open_single_file(const ExportOptions& options, const Plan& plan,
+std::unique_ptr<Destination> open_single_file(const ExportOptions& options, const ScanSpec& spec,
                                               Transaction& transaction) {
   refuse_to_overwrite(options.to, describe_database(transaction.options().database).path, "the database");
-  return std::make_unique<SingleFile>(options, plan);
+  return std::make_unique<SingleFile>(options, spec);
 }
 
 }  // namespace upsert

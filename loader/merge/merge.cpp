@@ -119,7 +119,7 @@ void Merge::split_and_select(Feed& feed) {
     table_ = scan.finish(file_.partitions);
   } else {
     table_.partitions.resize(plan_.fan_out.count);
-    if (proof_ == Proof::TableSize) table_.rows = transaction_->ask(CountRows{plan_});
+    if (proof_ == Proof::TableSize) table_.rows = transaction_->ask(CountRows{plan_.table});
   }
   report_->rows_before = table_.rows;
 }
@@ -254,7 +254,7 @@ void Merge::verify() {
     case Proof::MatchAgain: match_again(); return;
     case Proof::TableSize: break;
   }
-  const auto rows = plan_.rules.appends() ? transaction_->ask(CountRows{plan_}) : select_again().rows;
+  const auto rows = plan_.rules.appends() ? transaction_->ask(CountRows{plan_.table}) : select_again().rows;
   const std::optional<std::uint64_t> expected = std::exchange(report_->rows_after, rows);
   if (expected == rows) return;
   verify_counts(plan_.table, written_.writes, has_several_writers);

@@ -24,7 +24,8 @@ void TableScan::start(std::uint64_t expected_records) {
     transaction_->pool().send(kHolder, ScanDigests{*plan_});
   } else {
     transaction_->pool().send(
-        kHolder, Select{.plan = *plan_, .expected_records = expected_records, .range = share_ranges(advice)});
+        kHolder,
+        Select{.selection = selection_of(*plan_), .expected_records = expected_records, .range = share_ranges(advice)});
   }
 }
 
@@ -48,7 +49,7 @@ AddressRange TableScan::share_ranges(const ScanAdvice& advice) {
   }
   const bool is_shared = transaction_->ask(ConfirmSnapshot{});
   for (std::size_t i = 0; i < helpers_.size(); ++i) {
-    pool.send(helpers_[i], ScanRange{*plan_, is_shared ? std::optional(advice.ranges[i]) : std::nullopt});
+    pool.send(helpers_[i], ScanRange{selection_of(*plan_), is_shared ? std::optional(advice.ranges[i]) : std::nullopt});
   }
   return is_shared ? AddressRange{.first = advice.ranges[helpers_.size()].first} : AddressRange{};
 }
@@ -59,7 +60,7 @@ Selected TableScan::finish(const Partitions& records) {
   start(count_rows(runs));
   if (by_digests_) return stand_in(records);
   std::optional<Selected> own = pool.receive<Select>(kHolder);
-  if (!own) own = transaction_->ask(Select{*plan_, count_rows(runs), runs});
+  if (!own) own = transaction_->ask(Select{selection_of(*plan_), count_rows(runs), runs});
   if (helpers_.empty()) return own.value();
   Selected all;
   for (const std::size_t helper : helpers_) all.add(pool.receive<ScanRange>(helper));
@@ -86,7 +87,7 @@ Selected TableScan::stand_in(const Partitions& records) {
     all.add(paired.stored);
     append_runs(unpaired, paired.unpaired);
   }
-  all.add(transaction_->ask(Select{.plan = *plan_, .unpaired = unpaired}).value());
+  all.add(transaction_->ask(Select{.selection = selection_of(*plan_), .unpaired = unpaired}).value());
   return all;
 }
 

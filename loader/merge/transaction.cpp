@@ -146,6 +146,20 @@ void Transaction::begin(std::vector<TableLock> locks) {
   }
 }
 
+void Transaction::scan(const ScanSpec& spec, const std::function<void(std::span<const Value>)>& visit,
+                       const std::function<void(std::uint64_t)>& note_progress) {
+  std::uint64_t rows = 0;
+  std::vector<Value> row(spec.columns.size());
+  pool_->stream(kHolder, Scan{spec}, [&](const ScannedRows& batch) {
+    const char* cells = batch.cells.data();
+    for (std::uint64_t i = 0; i < batch.rows; ++i) {
+      for (Value& value : row) value = take_cell(cells);
+      visit(row);
+    }
+    if (note_progress) note_progress(rows += batch.rows);
+  });
+}
+
 bool Transaction::table_existed(const std::string& table_id) const {
   return std::ranges::count(locks_, table_id, &TableLock::table_id) > 0;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,10 @@ class Transaction final : public PlanningContext {
   std::optional<Table> describe(const std::string& name) override;
   Table define(const Define& request) override { return ask(request); }
   std::vector<std::string> sample(const Sample& request) override { return ask(request); }
+
+  /// Shows `visit` the rows of `spec`, while the holder reads on. After each batch, `note_progress` gets their count.
+  void scan(const ScanSpec& spec, const std::function<void(std::span<const Value>)>& visit,
+            const std::function<void(std::uint64_t rows)>& note_progress = {});
 
   /// A table to lock. `lock` chooses the lock's strength from the table's description.
   struct TableToLock {

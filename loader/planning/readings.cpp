@@ -42,9 +42,9 @@ void follow_sample(ColumnType& type, std::span<const Value> stored) {
 /// A library such as Prisma stores all its times as counts since 1970, so a column that has no values yet will too.
 void follow_sibling_counts(PlanningContext& context, const Table& table, Column& empty) {
   if (empty.type.stores.times || empty.type.type != Type::Timestamp) return;
-  Plan siblings{.table = table};
+  ScanSpec siblings{.table = table};
   for (const Column& column : table.columns) {
-    if (column.declared == empty.declared && column.name != empty.name) siblings.columns.push_back({column});
+    if (column.declared == empty.declared && column.name != empty.name) siblings.columns.push_back(column);
   }
   if (siblings.columns.empty()) return;
   std::optional<TimeForm> shared;
@@ -88,12 +88,12 @@ std::vector<Value> ColumnSample::values() const {
 std::vector<ColumnSample> follow_stored_spellings(PlanningContext& context, Table& table,
                                                   std::span<const std::size_t> columns,
                                                   std::span<const std::size_t> key) {
-  Plan sampled{.table = table};
+  ScanSpec sampled{.table = table};
   std::vector<std::size_t> places;
   for (const std::size_t place : columns) {
     const Column& column = table.columns[place];
     if (!has_own_spelling(column) && (column.type.type != Type::Text || std::ranges::count(key, place) == 0)) continue;
-    sampled.columns.push_back({column});
+    sampled.columns.push_back(column);
     places.push_back(place);
   }
   std::vector<ColumnSample> samples(table.columns.size());
@@ -127,10 +127,10 @@ bool can_look_up(const Column& column, const ColumnSample& sample) {
 ColumnOracle search_columns(PlanningContext& context, const Table& table) {
   return [&context, table](const Column& column, ColumnQuestion question) {
     const auto holds = [&](SampleKind kind) {
-      return !context.sample({{.table = table, .columns = {{column}}}, kind}).front().empty();
+      return !context.sample({{.table = table, .columns = {column}}, kind}).front().empty();
     };
     if (question == ColumnQuestion::HoldsLocalSpellings) {
-      const ColumnSample sample(context.sample({{.table = table, .columns = {{column}}}}).front());
+      const ColumnSample sample(context.sample({{.table = table, .columns = {column}}}).front());
       return std::ranges::any_of(sample.values(), [](const Value& value) {
         return value.kind == Value::Kind::Text && value.bytes.find_first_of(",/") != std::string_view::npos &&
                std::ranges::any_of(value.bytes, is_digit);

@@ -12,7 +12,6 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
-#include "core/rows/bad_rows.h"
 #include "core/values/calendar.h"
 #include "core/values/comparer.h"
 #include "core/values/conversion.h"
@@ -261,14 +260,11 @@ void LogTable::read_loads(const Plan& plan, const std::function<void(const Logge
     wanted.insert(wanted.end(), kIdentityColumns.begin(), kIdentityColumns.end());
     if (plan.rules.deletes_missing_rows() && names.find("seconds")) wanted.emplace_back("seconds");
   }
-  Plan log{.table = *table_};
+  ScanSpec log{.table = *table_};
   for (const std::string_view name : wanted)
-    log.columns.push_back({table_->columns[names.require(std::string(name), kFlag)]});
+    log.columns.push_back(table_->columns[names.require(std::string(name), kFlag)]);
 
-  std::vector<Value> values;
-  const SpoolRuns runs = all_runs(transaction_->ask(Select{log}).value().partitions);
-  for (SpoolReader rows(transaction_->pool().spool(), runs); const Row* row = rows.next();) {
-    decode_cells(row->cells, values);
+  transaction_->scan(log, [&](std::span<const Value> values) {
     const auto text = [&](std::string_view name) {
       const auto column = static_cast<std::size_t>(std::ranges::find(wanted, name) - wanted.begin());
       return column < values.size() ? to_text(values[column]) : "";
@@ -277,7 +273,7 @@ void LogTable::read_loads(const Plan& plan, const std::function<void(const Logge
     const bool is_of_table =
         is_version_1 ? text("table_name") == plan.table.name
                      : text("table_schema") == plan.table.schema && is_named(plan.table, text("table_name"));
-    if (!is_of_table) continue;
+    if (!is_of_table) return;
     std::vector<DeliveredFile> files =
         is_version_1 ? version_1_files(text("files"), text("sha256")) : parse_sources(text("sources"));
     LoggedLoad load{.end = end_of(text("started"), text("seconds"))};
@@ -286,7 +282,7 @@ void LogTable::read_loads(const Plan& plan, const std::function<void(const Logge
       load.entries.push_back({std::move(file), is_version_1, text("scope"), text("set_values")});
     }
     visit(load);
-  }
+  });
 }
 
 /// Whether `entry`, which has the same digest as `file`, shows that the file is already loaded.
@@ -317,9 +313,15 @@ bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& deliv
 }
 
 bool LogTable::scope_has_rows(const Plan& plan) const {
-  Plan scope{.table = plan.table, .timezone = plan.timezone};
-  std::ranges::copy_if(plan.columns, std::back_inserter(scope.columns), &PlanColumn::scoped);
-  return transaction_->ask(Select{scope}).value().rows > 0;
+  ScanSpec scope{.table = plan.table, .timezone = plan.timezone};
+  for (const PlanColumn& column : plan.columns) {
+    if (!column.scoped) continue;
+    scope.predicates.push_back({scope.columns.size(), column.constant});
+    scope.columns.push_back(column.column);
+  }
+  bool has_rows = false;
+  transaction_->scan(scope, [&](std::span<const Value>) { has_rows = true; });
+  return has_rows;
 }
 
 void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& counts) {
@@ -352,12 +354,10 @@ void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& cou
   const ColumnNames names(*table_);
   std::erase_if(values, [&](const LogValue& value) { return !value.is_required && !names.find(value.name); });
   follow_stored_spellings(*transaction_, *table_, std::array{names.require("started", kFlag)}, {});
-  Plan log{.table = *table_};
+  ScanSpec log{.table = *table_};
   Bytes cells;
   for (const LogValue& each : values) {
-    const Column& column =
-        log.columns.emplace_back(PlanColumn{table_->columns[names.require(each.name, kFlag)]}).column;
-
+    const Column& column = log.columns.emplace_back(table_->columns[names.require(each.name, kFlag)]);
     Converter converter(column, {});
     Value value = Value::null();
     if (each.text && !converter.convert({cell_kind_of(each.type), *each.text}, value)) {
@@ -366,24 +366,8 @@ void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& cou
     }
     append_cell(cells, value);
   }
-  insert(log, cells.view());
-}
-
-void LogTable::insert(const Plan& plan, std::string_view cells) const {
-  Spool& spool = transaction_->pool().spool();
-  SpoolWriter row(spool);
-  row.add({.kind = RowKind::Insert, .cells = cells});
-  // Behind a trigger or a view, the database's count proves nothing.
-  const auto size = [&] { return plan.table.plain ? 0 : transaction_->ask(CountRows{plan}); };
-  const std::uint64_t size_before = size();
-  const Written written = transaction_->ask(Write{plan, plan.planned_presence(), {.inserts = row.finish()}});
-  if (const std::optional<BadRow> refused = BadRowReader(spool, written.bad_rows).next()) {
-    throw setup_error("bad-log-table"_code, fmt::format("{}: {}", kFlag, refused->problem.message),
-                      refused->problem.hint);
-  }
-  if (written.writes[Operation::Insert].confirmed != 1 && size() == size_before) {
-    throw Failure(ErrorKind::Internal, "read-back-mismatch"_code,
-                  fmt::format("read-back mismatch: the log table {} did not take its row", in_quotes(name_)));
+  if (const std::optional<Problem> refusal = transaction_->ask(InsertRow{log, std::string(cells.view())})) {
+    throw Failure(ErrorKind::Setup, about(fmt::format("{}: the database refuses the row", kFlag), *refusal));
   }
 }
 

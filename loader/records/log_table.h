@@ -50,7 +50,6 @@ class LogTable {
   bool holds(const Entry& entry, const Plan& plan, const Delivery& delivery, const DeliveredFile& file,
              const FolderTest& counts) const;
   bool scope_has_rows(const Plan& plan) const;
-  void insert(const Plan& plan, std::string_view cells) const;
 
   Transaction* transaction_;
   std::string name_;

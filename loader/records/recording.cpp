@@ -61,8 +61,6 @@ Recording::Recording(Transaction& transaction, const Merge& merge, Plan plan, Pr
       // If another load stores the ids of this one's new rows, an apply must give those rows the same ids.
       reads_back_(transaction.options().intent == Intent::Commit ||
                   (transaction.options().intent == Intent::DryRun && merge.ids_are_taken())) {
-  plan_.may_look_up &= plan_.key_is_indexed;
-  plan_.group_size = 0;
   for (std::size_t i = 0; i < presence_.size() && merge.ids_are_taken() && !appends(); ++i) {
     // An update names its row's id too, so that an apply which skips it can skip what refers to it.
     if (presence_[i] == Presence::Never && plan_.table.is_unique_alone(plan_.columns[i].column))
@@ -74,7 +72,6 @@ Recording::Recording(Transaction& transaction, const Merge& merge, Plan plan, Pr
     presence_.push_back(Presence::Never);
   }
   can_read_ = std::ranges::all_of(plan_.columns, [](const PlanColumn& each) { return each.column.readable; });
-  plan_.exact_keys = true;
 
   // The holder's connection cannot read back rows that other writers have not yet committed.
   if (reads_back_ && transaction.writers() > 1 && leaves_values_to_table() && !merge.unwritten().inserts.empty()) {
@@ -104,22 +101,22 @@ void Recording::remember_existing_rows() {
            each.type().type == Type::Integer;
   });
   if (!appends() || id == plan_.columns.end() || !plan_.table.exists) {
-    old_rows_ = scan(plan_);
+    old_rows_ = scan({});
     return;
   }
   const std::string greatest =
-      transaction_->ask(Sample{{.table = plan_.table, .columns = {*id}}, SampleKind::Greatest}).front();
-  above_old_ids_ = plan_;
+      transaction_->ask(Sample{{.table = plan_.table, .columns = {id->column}}, SampleKind::Greatest}).front();
+  above_old_ids_.emplace();
   if (!greatest.empty()) {
-    above_old_ids_->columns[static_cast<std::size_t>(id - plan_.columns.begin())].bounds.push_back(
-        {Comparison::Greater, greatest});
+    above_old_ids_->push_back(
+        {static_cast<std::size_t>(id - plan_.columns.begin()), "", {{Comparison::Greater, greatest}}});
   }
 }
 
-SpoolRuns Recording::scan(const Plan& plan) {
-  Select request{plan};
-  request.plan.may_look_up = false;
-  return all_runs(transaction_->ask(request).value().partitions);
+SpoolRuns Recording::scan(const std::vector<Predicate>& more) {
+  ScanSpec rows = plan_.scan_spec();
+  rows.predicates.insert(rows.predicates.end(), more.begin(), more.end());
+  return all_runs(transaction_->ask(Select{{rows}}).value().partitions);
 }
 
 void Recording::complete() {
@@ -150,7 +147,6 @@ void Recording::complete_append() {
     return;
   }
   plan_.key_size = appended_key_.columns.size();
-  plan_.may_look_up = true;
   for (std::size_t i = 0; i < plan_.key_size; ++i) plan_.columns[i].column.equality = appended_key_.equalities[i];
   if (!added && leaves_values_to_table()) {
     changes_.inserts = with_stored_values(changes_.inserts, find_by_key(changes_.inserts));
@@ -164,7 +160,9 @@ SpoolRuns Recording::find_by_key(const SpoolRuns& written) {
        const Row* row = rows.next();) {
     keys.add({.key = row->key, .cells = row->cells});
   }
-  return all_runs(transaction_->ask(Select{plan_, count_rows(written), keys.finish()}).value().partitions);
+  const Selection rows{.scan = plan_.scan_spec(),
+                       .may_look_up = appends() || (plan_.may_look_up && plan_.key_is_indexed)};
+  return all_runs(transaction_->ask(Select{rows, count_rows(written), keys.finish()}).value().partitions);
 }
 
 /// Returns the rows that are new or altered since `remember_existing_rows`, or nullopt if that was not called. Also
@@ -173,7 +171,7 @@ std::optional<SpoolRuns> Recording::find_added_rows() {
   if (!above_old_ids_ && !old_rows_) return std::nullopt;
   const Columns all = first_columns(plan_.columns.size());
   const Spool& spool = transaction_->pool().spool();
-  const SpoolRuns now = sort_by(scan(above_old_ids_.value_or(plan_)), all);
+  const SpoolRuns now = sort_by(scan(above_old_ids_.value_or(std::vector<Predicate>())), all);
   MergeReader old_rows(spool, sort_by(old_rows_.value_or(SpoolRuns()), all));
   const Row* old_row = old_rows.next();
   InFileOrder added(transaction_->pool());
@@ -220,7 +218,7 @@ void Recording::count_equal_rows() {
   const Spool& spool = transaction_->pool().spool();
   const SpoolRuns inserts = sort_by(changes_.inserts, always_named());
   const bool are_written = transaction_->options().intent != Intent::Read;
-  MergeReader stored(spool, sort_by(scan(plan_), always_named()));
+  MergeReader stored(spool, sort_by(scan({}), always_named()));
   const Row* row = stored.next();
   MergeReader ahead(spool, inserts);
   const Row* own = ahead.next();

@@ -43,7 +43,7 @@ class Recording {
   /// Whether an apply will give the column another time than the one that is recorded.
   bool is_timed_anew(const PlanColumn& column) const;
   void remember_existing_rows();
-  SpoolRuns scan(const Plan& plan);
+  SpoolRuns scan(const std::vector<Predicate>& more);
   SpoolRuns find_by_key(const SpoolRuns& written);
   std::optional<SpoolRuns> find_added_rows();
   SpoolRuns with_stored_values(const SpoolRuns& written, const SpoolRuns& stored);
@@ -63,7 +63,7 @@ class Recording {
   KeyChoice appended_key_;  ///< The unique key of an append's rows, if any. Its columns come first in the plan.
 
   // How rows that have no key are told from older ones: by an id that is greater, or else by a scan before the writes.
-  std::optional<Plan> above_old_ids_;
+  std::optional<std::vector<Predicate>> above_old_ids_;
   std::optional<SpoolRuns> old_rows_;
 
   Changes changes_;

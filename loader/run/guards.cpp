@@ -131,6 +131,17 @@ void check_look_alikes(const LoadOptions& options, const Matched& matched, const
   });
 }
 
+void check_rounded_keys(const Matched& matched, const FileFeed& feed) {
+  refuse_findings(matched.rounded_keys, feed.records(), [&](const Finding& finding) {
+    return feed.locate(finding.record,
+                       {.code = "rounded-key"_code,
+                        .message = fmt::format("the key {} looks like the stored key {}, rounded to 15 digits",
+                                               finding.key, finding.other),
+                        .hint = "have the file written with all 17 digits of its numbers",
+                        .line = finding.line});
+  });
+}
+
 void check_max_deletes(const LoadOptions& options, const Merge& merge) {
   constexpr std::uint64_t kFewDeletes = 10;
   const Limit limit = options.max_deletes.value_or(Limit{10, true, "10%"});
@@ -221,6 +232,7 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   GuardRefusals refusals;
   if (!options.multiple_matches) refusals.check([&] { check_multiple_matches(matched, feed); });
   refusals.check([&] { check_look_alikes(options, matched, feed); });
+  refusals.check([&] { check_rounded_keys(matched, feed); });
   if (!key_was_unique) refusals.check([&] { check_repeats(options, matched.differing_repeats, feed); });
   refusals.check([&] { check_cut_values(matched, feed); });
   if (!options.max_deletes && !options.expect_rows) refusals.check([&] { check_cut_markers(matched, feed); });
@@ -239,8 +251,8 @@ void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowe
   const Table& table = merge.plan().table;
   if (deletes.empty() || (table.cascades.empty() && !table.cascades_to_itself())) return;
   const bool pretends = transaction.options().intent == Intent::Read;
-  report.cascades =
-      transaction.ask(FindCascades{merge.plan(), deletes, pretends ? merge.written().updates : SpoolRuns()});
+  report.cascades = transaction.ask(FindCascades{merge.plan().write_spec(merge.traits().presence), deletes,
+                                                 pretends ? merge.written().updates : SpoolRuns()});
   std::vector<Problem> problems;
   for (const CascadeEffect& effect : report.cascades) {
     const std::string deleting =

@@ -150,7 +150,7 @@ void judge_columns(Transaction& transaction, const ChangesHeader& header, const 
     if (column.generated) continue;
     std::string constant;
     if (column.has_default)
-      constant = transaction.ask(Sample{{.table = plan.table, .columns = {{column}}}, SampleKind::Default}).front();
+      constant = transaction.ask(Sample{{.table = plan.table, .columns = {column}}, SampleKind::Default}).front();
     const bool is_listed = std::ranges::count(listed, names.find(column.name)) > 0;
     const bool is_renewed = column.trigger_use == TriggerUse::Renews;
     if (!is_listed) plan.columns[i].null_counts_as = constant;

@@ -48,18 +48,18 @@ class SourceCopier {
   }
 
   void read(Transaction& transaction) {
-    plan_ = {.table = begin(transaction)};
-    origin_ = {transaction.ask(Identify{}), query_ ? "" : plan_.table.id, query_ || plan_.table.hides_defaults};
-    plan_.table.address.clear();
+    spec_ = {.table = begin(transaction)};
+    origin_ = {transaction.ask(Identify{}), query_ ? "" : spec_.table.id, query_ || spec_.table.hides_defaults};
+    spec_.table.address.clear();
     std::vector<std::string> names;
-    names.reserve(plan_.table.columns.size());
-    for (const Column& column : plan_.table.columns) names.push_back(column.name);
-    for (const Column& column : plan_.table.columns) {  // A role need not be allowed to read what is ignored.
-      if (query_ || !target_names(*load_, column.name, names).empty()) plan_.columns.push_back({column});
+    names.reserve(spec_.table.columns.size());
+    for (const Column& column : spec_.table.columns) names.push_back(column.name);
+    for (const Column& column : spec_.table.columns) {  // A role need not be allowed to read what is ignored.
+      if (query_ || !target_names(*load_, column.name, names).empty()) spec_.columns.push_back(column);
     }
-    if (plan_.columns.empty()) throw setup_error("no-column"_code, "no column is left to read");
+    if (spec_.columns.empty()) throw setup_error("no-column"_code, "no column is left to read");
     censuses_.clear();
-    for (const PlanColumn& column : plan_.columns) censuses_.emplace_back(column.type());
+    for (const Column& column : spec_.columns) censuses_.emplace_back(column.type);
     file_.clear();
     copy_rows(transaction);
     // The types have the same length whatever they are, and only now are they known.
@@ -67,14 +67,14 @@ class SourceCopier {
   }
 
   const SourceOrigin& origin() const { return origin_; }
-  bool may_lack_rows() const { return plan_.table.hides_rows; }
+  bool may_lack_rows() const { return spec_.table.hides_rows; }
   std::shared_ptr<const File> file() const { return std::make_shared<File>(file_.duplicate(name_)); }
 
   std::vector<Column> models() const {
     std::vector<Column> models;
     const std::vector<std::string> names = names_of(fields());
     for (std::size_t i = 0; makes_columns_ && i < names.size(); ++i) {
-      const Column& own = plan_.columns[i].column;
+      const Column& own = spec_.columns[i];
       for (const std::string& name : target_names(*load_, own.name, names)) {
         const auto states_type = [&](const auto& each) { return loose_name(each.first) == loose_name(name); };
         if (std::ranges::any_of(load_->types, states_type)) continue;
@@ -106,25 +106,22 @@ class SourceCopier {
   std::vector<Field> fields() const {
     std::vector<Field> fields;
     fields.reserve(censuses_.size());
-    for (const PlanColumn& column : plan_.columns) fields.push_back({column.name(), censuses_[fields.size()].result()});
+    for (const Column& column : spec_.columns) fields.push_back({column.name, censuses_[fields.size()].result()});
     return fields;
   }
 
   void copy_rows(Transaction& transaction) {
     TypedWriter writer(file_, fields());
     Bytes scratch;
-    std::uint64_t rows = 0;
-    transaction.pool().stream(Transaction::kHolder, Scan{plan_}, [&](const ScannedRows& batch) {
-      const char* cells = batch.cells.data();
-      for (std::uint64_t row = 0; row < batch.rows; ++row) {
-        for (std::size_t i = 0; i < censuses_.size(); ++i) {
-          const Value value = take_cell(cells);
-          if (makes_columns_) censuses_[i].add(value);
-          writer.add(cell_of_value(plan_.columns[i].type(), value, scratch));
-        }
-        writer.end_record();
+    const auto copy = [&](std::span<const Value> row) {
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        if (makes_columns_) censuses_[i].add(row[i]);
+        writer.add(cell_of_value(spec_.columns[i].type, row[i], scratch));
       }
-      transaction.observer().progress(load_->table, "reading the source", rows += batch.rows, std::nullopt);
+      writer.end_record();
+    };
+    transaction.scan(spec_, copy, [&](std::uint64_t rows) {
+      transaction.observer().progress(load_->table, "reading the source", rows, std::nullopt);
     });
     writer.finish();
   }
@@ -134,8 +131,8 @@ class SourceCopier {
   bool makes_columns_;
   std::optional<UserStatement> query_;
   SourceOrigin origin_;
-  Plan plan_;
-  std::vector<ValueCensus> censuses_;  ///< For each of the plan's columns.
+  ScanSpec spec_;
+  std::vector<ValueCensus> censuses_;  ///< For each of the spec's columns.
   File file_ = File::temporary();
 };
 

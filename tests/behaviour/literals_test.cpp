@@ -149,6 +149,36 @@ TEST_P(Literals, AJsonRecordsStringMayBeTextOrAString) {
   expect_rows("select doc from t where k <> 2", {R"("12")", "[1]", R"("a \"word\"")", R"("")"});
 }
 
+TEST_P(Literals, AKeyThatIsTheRoundingOfAStoredDoubleIsRefused) {
+  db.execute(
+      "create table t(x double precision primary key, v int);"
+      "insert into t values (0.30000000000000004, 1), (1700000000123456, 2), (-3.0000000000000004, 3)");
+  for (const bool is_large : {false, true}) {
+    if (is_large) db.execute("insert into t select n, 0 from " + numbers_to(60'000) + "; analyze");
+    for (const char* mode : {"upsert", "update", "delete"}) {
+      expect_refusal("x,v\n0.3,5\n1.70000000012346e+15,5\n-3.0,5\n0.31,5\n", fmt::format("--mode {}", mode),
+                     {4, {2, 3, 4}, {"0.30000000000000004", "17 digits"}});
+    }
+  }
+  expect_load("x,v\n0.30000000000000004,5\n0.3000000000000001,6\n", "", {.inserts = 1, .changed = 1});
+  expect_load("x,v\n0.3,7\n", "--exact-keys", {.inserts = 1});
+}
+
+TEST_P(Literals, AStoredKeyIsTakenForARoundingOnlyIfItIsRepeated) {
+  db.execute(
+      "create table t(x double precision primary key, v int); insert into t values (0.30000000000000004, 1), (0.3, 2)");
+  expect_load("x,v\n0.3,5\n", "", {.changed = 1});
+  expect_rows("select v from t order by x", {"5", "1"});
+  expect_refusal("x,v\n0.3,5\n0.3,1\n", "--mode sync", {4, {}, {"15 digits"}});
+}
+
+TEST_P(Literals, ARoundedKeyCannotPrecedeItsHistory) {
+  db.execute(
+      "create table t(x double precision, v int, since date, until date);"
+      "insert into t values (0.30000000000000004, 1, '2020-01-01', '2021-01-01')");
+  expect_refusal("x,v\n0.3,2\n", "--key x --history since,until --as-of 2020-06-01", {4, {2}, {"15 digits"}});
+}
+
 using SqliteLiterals = LoadTest;
 ON_SQLITE(SqliteLiterals);
 
@@ -170,16 +200,25 @@ TEST_P(SqliteLiterals, ADoubleIsUnchangedHoweverManyDigitsNameIt) {
   expect_load("k,x\n1,0.33333333333333\n", "", {.changed = 1});
 }
 
-TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesInAKey) {
+TEST_P(SqliteLiterals, TheShellsDumpFindsItsDoublesOnlyWhereThereIsNoKey) {
   db.execute("create table t(x real, y numeric, v int); insert into t select n / 7.0, n / 3.0, n from " +
              numbers_to(3000) + "; insert into t values (0.1 + 0.2, 1, 0), (3 + 4e-16, 2, 0), (1e20 / 3, 3, 0)");
   db.execute("delete from t where v = 21");  // Its key is 3.
   std::string dump = "x,y,v\n";
   for (const std::string& row : db.rows("select x || ',' || y || ',' || v from t")) dump += row + '\n';
-  expect_load(dump, "--key x --mode sync", {.unchanged = 3002});
   expect_load(dump, "--mode sync", {.unchanged = 3002});
-  expect_load("x,v\n0.3,9\n", "--key x", {.changed = 1});
-  expect_rows("select x = 0.1 + 0.2 from t where v = 9 and y = 1", {"1"});
+  expect_refusal(dump, "--key x --mode sync --max-deletes 100%", {4, {}, {"rounded to 15 digits"}});
+}
+
+TEST_P(SqliteLiterals, ARoundedKeyIsRefusedInEveryColumnThatKeepsDoubles) {
+  for (const char* type : {"numeric", "string", ""}) {
+    SCOPED_TRACE(type);
+    db.execute(fmt::format("drop table if exists t; create table t(x {} primary key, v int);", type) +
+               "insert into t values (1 / 3.0, 1), (7, 2)");
+    expect_refusal("x,v\n0.333333333333333,1\n7,2\n", "--mode sync", {4, {2}, {"0.3333333333333333,"}});
+    db.execute("insert into t select n + 7, 0 from " + numbers_to(60'000) + "; analyze");
+    expect_refusal("x,v\n7,2\n0.333333333333333,1\n", "", {4, {3}, {"15 digits"}});
+  }
 }
 
 // Newer shells print 17 digits, of which the last may not be the nearest.
@@ -194,36 +233,16 @@ TEST_P(SqliteLiterals, SeventeenDigitsFindTheirDoubleInANumericKey) {
 TEST_P(SqliteLiterals, ABareScopeThatIsTheRoundingOfAStoredOneIsRefused) {
   db.execute("create table t(g real, k int, v int); insert into t values (0.1 + 0.2, 1, 0), (0.1 + 0.2, 2, 0)");
   const std::string flags = " --scope g --mode sync --max-deletes 1";
-  const Refusal refusal{4, {}, {"0.30000000000000004", "--exact-keys"}};
+  const Refusal refusal{4, {}, {"0.30000000000000004", "17 digits"}};
   expect_refusal("g,k,v\n0.3,1,0\n0.3,2,0\n", flags, refusal);
   expect_refusal("g,k,v\n0.3,1,0\n0.3,3,0\n", "--key k" + flags, refusal);
 
-  // In a large table the groups are looked up. Each of the hint's two ways then works.
+  // In a large table the groups are looked up.
   db.execute("insert into t select n, 1, 0 from " + numbers_to(60'000) + "; create unique index i on t(g, k); analyze");
   expect_refusal("g,k,v\n0.3,1,7\n", "--key k" + flags, refusal);
   expect_load("g,k,v\n0.30000000000000004,1,7\n", "--key k" + flags, {.changed = 1, .deletes = 1});
   expect_load("g,k,v\n0.3,1,8\n", "--key k --exact-keys" + flags, {.inserts = 1});
   expect_rows("select g = 0.3, k, v from t where g < 1", {"0|1|7", "1|1|8"});
-}
-
-TEST_P(SqliteLiterals, AnExactDoubleWinsOverARoundedOne) {
-  db.execute("create table t(x real primary key, v int); insert into t values (0.1 + 0.2, 1), (0.3, 2)");
-  expect_load("x,v\n0.3,5\n", "", {.changed = 1});
-  expect_rows("select x = 0.3, v from t", {"0|1", "1|5"});
-}
-
-TEST_P(SqliteLiterals, AKeyThatIsTheRoundingOfTwoDoublesIsRefused) {
-  db.execute("create table t(x real primary key, v int); insert into t values (0.1 + 0.2, 1), (0.3000000000000001, 2)");
-  expect_refusal("x,v\n0.3,1\n", "--mode sync", {4, {2}, {"--multiple-matches"}});
-  db.execute("update t set x = 0.3 where v = 2");
-  expect_refusal("x,v\n0.3,1\n0.3,2\n", "--mode sync", {4, {}, {"--multiple-matches"}});
-}
-
-TEST_P(SqliteLiterals, ARoundedKeyCannotPrecedeItsHistory) {
-  db.execute(
-      "create table t(x real, v int, since date, until date);"
-      "insert into t values (0.1 + 0.2, 1, '2020-01-01', '2021-01-01')");
-  expect_refusal("x,v\n0.3,2\n", "--key x --history since,until --as-of 2020-06-01", {4, {2}, {"2021-01-01"}});
 }
 
 TEST_P(SqliteLiterals, BytesGoWhereBlobsAre) {

@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "core/values/conversion.h"
-#include "dialects/registry.h"
 
 namespace upsert::test {
 namespace {
@@ -55,23 +54,29 @@ std::optional<ErrorKind> error_of(const std::function<void()>& work) {
 
 std::unique_ptr<Database> DialectTest::open(ConnectionSettings settings) const {
   settings.url = db.url();
-  return connect(settings);
+  return connect_to_target(settings);
 }
 
-void DialectTest::make_plan(std::size_t key_size) {
-  plan = {.table = describe(), .key_size = key_size};
-  plan.addresses_are_stable = plan.table.plain;
-  for (const Column& column : plan.table.columns) plan.columns.push_back({column});
+void DialectTest::make_spec(std::size_t key_size) {
+  spec = {.table = describe(), .key_size = key_size};
+  addresses_are_stable = spec.table.plain;
+  spec.columns = spec.table.columns;
+  key_kind = KeyKind::OneRow;
+}
+
+WriteSpec DialectTest::write_spec(Presences presence) const {
+  presence.resize(spec.columns.size(), Presence::Always);
+  return {spec, presence, key_kind, addresses_are_stable, true};
 }
 
 void DialectTest::set_scope(std::size_t column, const std::string& value) {
-  plan.columns[column].scoped = true;
-  plan.columns[column].constant = converted_cell(plan.columns[column].column, value);
+  std::erase_if(spec.predicates, [&](const Predicate& each) { return each.column == column; });
+  spec.predicates.push_back({column, converted_cell(spec.columns[column], value)});
 }
 
 void DialectTest::start(const std::string& sql, std::size_t key_size, const TransactionSettings& settings) {
   db.execute(sql);
-  make_plan(key_size);
+  make_spec(key_size);
   database->begin(settings);
 }
 
@@ -83,7 +88,7 @@ Rows DialectTest::commit() {
 
 Rows DialectTest::scan() {
   Rows rows;
-  database->reader(plan)->scan([&](auto values, auto) { rows.push_back(spelt(values)); });
+  database->reader(spec)->scan([&](auto values, auto) { rows.push_back(spelt(values)); });
   return sorted(rows);
 }
 
@@ -91,7 +96,8 @@ Rows DialectTest::look_up(const Rows& keys) {
   RowList kind;
   for (const std::string& key : keys) kind.add(cells_of(key));
   Rows rows;
-  database->reader(plan)->look_up(kind, [&](auto values, auto) { rows.push_back(spelt(values)); });
+  database->reader(spec)->look_up(kind, TableReader::Numbers::Exact,
+                                  [&](auto values, auto) { rows.push_back(spelt(values)); });
   return sorted(rows);
 }
 
@@ -99,7 +105,7 @@ std::string DialectTest::cells_of(const std::string& row) const {
   std::string cells;
   std::istringstream rest(row + "|");
   std::size_t column = 0;
-  for (std::string text; getline(rest, text, '|');) cells += converted_cell(plan.columns.at(column++).column, text);
+  for (std::string text; getline(rest, text, '|');) cells += converted_cell(spec.columns.at(column++), text);
   return cells;
 }
 
@@ -107,11 +113,11 @@ RowList DialectTest::changes(const std::string& prefix, const Edit& edit) {
   RowList rows;
   Bytes before;
   const auto add = [&](std::span<const Value> values, std::string_view address) {
-    const std::span own = values.first(plan.columns.size());
+    const std::span own = values.first(spec.columns.size());
     const std::string row = spelt(own);
     if (row.starts_with(prefix)) rows.add(edit ? cells_of(edit(row)) : "", address, encode_cells(before, own));
   };
-  database->reader(plan)->scan(add);
+  database->reader(spec)->scan(add);
   return rows;
 }
 
@@ -120,22 +126,19 @@ std::uint64_t DialectTest::insert(const Rows& rows) {
   RowList inserts;
   for (const std::string& row : rows) {
     std::string cells = cells_of(row);
-    for (std::size_t i = given; i < plan.columns.size(); ++i) cells += encode_cell({});
+    for (std::size_t i = given; i < spec.columns.size(); ++i) cells += encode_cell({});
     inserts.add(cells);
   }
   Presences presence(given, Presence::Always);
-  presence.resize(plan.columns.size(), Presence::Never);
-  return database->writer(plan, presence)->insert(inserts);
+  presence.resize(spec.columns.size(), Presence::Never);
+  return database->writer(write_spec(presence))->insert(inserts);
 }
 
 std::uint64_t DialectTest::update(RowList rows) {
-  return database->writer(plan, plan.planned_presence())
-      ->update(numbers_between(plan.key_size, plan.columns.size()), rows);
+  return database->writer(write_spec())->update(numbers_between(spec.key_size, spec.columns.size()), rows);
 }
 
-std::uint64_t DialectTest::remove(RowList rows) {
-  return database->writer(plan, plan.planned_presence())->remove(rows);
-}
+std::uint64_t DialectTest::remove(RowList rows) { return database->writer(write_spec())->remove(rows); }
 
 std::optional<Refusal::Cause> DialectTest::refusal_of(const std::function<void()>& work) {
   const std::optional<Refusal> refusal = database->attempt(work);

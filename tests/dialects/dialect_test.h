@@ -10,6 +10,7 @@
 
 #include "dialects/common/dialect.h"
 #include "tests/support/database.h"
+#include "tests/support/target.h"
 
 namespace upsert::test {
 
@@ -38,10 +39,12 @@ class DialectTest : public DatabaseTest {
   std::unique_ptr<Database> open(ConnectionSettings settings = {.batch_rows = 3}) const;
   Table describe(const std::string& name = "t") { return database->catalog().describe(name).value(); }
 
-  /// Sets `plan` to all the columns of the table `t`, of which the first `key_size` are the key.
-  void make_plan(std::size_t key_size = 1);
+  /// Sets `spec` to all the columns of the table `t`, of which the first `key_size` are the key.
+  void make_spec(std::size_t key_size = 1);
+  /// By default, inserts have a value for every column.
+  WriteSpec write_spec(Presences presence = {}) const;
   void set_scope(std::size_t column, const std::string& value);
-  /// Runs `sql`, makes the plan and begins a transaction.
+  /// Runs `sql`, makes the spec and begins a transaction.
   void start(const std::string& sql, std::size_t key_size = 1, const TransactionSettings& settings = {});
   /// Commits, and returns the rows of `t` as another session sees them, sorted.
   Rows commit();
@@ -50,11 +53,11 @@ class DialectTest : public DatabaseTest {
   Rows scan();
   Rows look_up(const Rows& keys);
 
-  /// The cells of `row`, converted for the plan's first columns.
+  /// The cells of `row`, converted for the spec's first columns.
   std::string cells_of(const std::string& row) const;
   /// A change for each stored row that starts with `prefix`: a delete, or else an update to what `edit` makes of it.
   RowList changes(const std::string& prefix, const Edit& edit = nullptr);
-  /// Writes as many of the plan's first columns as `rows` have.
+  /// Writes as many of the spec's first columns as `rows` have.
   std::uint64_t insert(const Rows& rows);
   /// Writes the columns outside the key.
   std::uint64_t update(RowList rows);
@@ -62,7 +65,9 @@ class DialectTest : public DatabaseTest {
   /// The cause for which an attempt at `work` is refused.
   std::optional<Refusal::Cause> refusal_of(const std::function<void()>& work);
 
-  Plan plan;
+  ScanSpec spec;
+  KeyKind key_kind = KeyKind::OneRow;
+  bool addresses_are_stable = true;
   std::unique_ptr<Database> database = open();
 };
 

@@ -48,9 +48,10 @@ class Effort : public DialectTest {
     RowList keys;
     for (const std::string& row : touched) keys.add(cells_of(row));
     Bytes cells;
-    database->reader(plan)->look_up(keys, [&](std::span<const Value> values, std::string_view address) {
-      stored.emplace_back(address, encode_cells(cells, values.first(plan.columns.size())));
-    });
+    database->reader(spec)->look_up(
+        keys, TableReader::Numbers::Exact, [&](std::span<const Value> values, std::string_view address) {
+          stored.emplace_back(address, encode_cells(cells, values.first(spec.columns.size())));
+        });
     return stored;
   }
 
@@ -96,7 +97,7 @@ TEST_P(SqliteEffort, FindsKeysByTheirIndex) {
   };
   for (const Shape& shape : shapes) {
     fill(shape);
-    plan.addresses_are_stable = false;
+    addresses_are_stable = false;
     const auto stored = find_touched();
     EXPECT_TRUE(spares_the_table([&] { work_on(stored); })) << shape.schema << " of " << shape.row;
   }
@@ -104,7 +105,7 @@ TEST_P(SqliteEffort, FindsKeysByTheirIndex) {
 
 TEST_P(SqliteEffort, UsesACollationThatOnlyTheIndexHas) {
   fill({"create table t(a text, v int); create unique index i on t(a collate nocase)", "'K' || i"});
-  plan.columns[0].column.equality = plan.table.indexes.at(0).equalities.at(0);
+  spec.columns[0].equality = spec.table.indexes.at(0).equalities.at(0);
   EXPECT_TRUE(spares_the_table([&] { EXPECT_EQ(look_up({"k1", "k0"}), Rows{"K1|1"}); }));
 }
 
@@ -163,7 +164,7 @@ TEST_P(PostgresEffort, FindsKeysByTheirIndex) {
   };
   for (const Shape& shape : shapes) {
     fill(shape);
-    plan.addresses_are_stable = false;
+    addresses_are_stable = false;
     const auto stored = find_touched();
     EXPECT_LT(rows_read_by([&] { work_on(stored); }), kTableRows / 2) << shape.schema;
   }

@@ -59,7 +59,7 @@ TEST_P(Jsonb, WhatIsNotPlainIsLeftToTheServerAndKeepsItsPlace) {
   const std::array<std::string_view, 5> texts{"1e2", R"({"bb":1,"c":2})", R"({"a":1,"a":-0})", "[ 1]", deep};
   const auto forms = [&](std::size_t column) {
     Rows all;
-    database->reader(plan)->convert(column, TableReader::Form::Stored, texts,
+    database->reader(spec)->convert(column, TableReader::Form::Stored, texts,
                                     [&](std::string_view form) { all.emplace_back(form); });
     return all;
   };

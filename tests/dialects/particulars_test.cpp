@@ -41,7 +41,7 @@ TEST_P(OnSqlite, AnOffsetMayMoveAStoredDateToTheDayBefore) {
   start(
       "create table t(day date primary key); insert into t values ('2021-03-03T23:00:00Z'), ('2021-03-03'), "
       "('2021-03-04T00:00:00Z')");
-  plan.timezone = "Europe/Berlin";
+  spec.timezone = "Europe/Berlin";
   EXPECT_EQ(look_up({"2021-03-04"}), Rows{"2021-03-03T23:00:00Z"});
   set_scope(0, "2021-03-04");
   EXPECT_EQ(scan(), Rows{"2021-03-03T23:00:00Z"});
@@ -51,7 +51,7 @@ TEST_P(OnSqlite, ANewFileStaysOnlyIfItIsCommitted) {
   const Scratch folder;
   EXPECT_EQ(error_of([&] { connect({.url = folder.path("new.db")}); }), ErrorKind::Setup);
   for (const bool commits : {false, true}) {
-    database = connect({.url = folder.path("new.db"), .create = true});
+    database = connect_to_target({.url = folder.path("new.db"), .create = true});
     database->begin({});
     database->catalog().create_table("t", std::vector{database->catalog().predict_column({"a"})}, {});
     if (commits) database->commit();
@@ -64,7 +64,7 @@ class OnPostgres : public DialectTest {
  protected:
   std::string stored_form(std::size_t column, std::string_view text) {
     std::string stored;
-    database->reader(plan)->convert(column, TableReader::Form::Stored, std::array{text},
+    database->reader(spec)->convert(column, TableReader::Form::Stored, std::array{text},
                                     [&](std::string_view form) { stored = form; });
     return stored;
   }
@@ -106,7 +106,7 @@ TEST_P(OnPostgres, AnAddressNamesOnePartition) {
   start(
       "create table t(a int, b int) partition by list (b); create table one partition of t for values in (1);"
       "create table two partition of t for values in (2); insert into t values (null, 1), (null, 2)");
-  plan.multiple_matches = true;
+  key_kind = KeyKind::Shared;
   EXPECT_EQ(remove(changes("~|2")), 1);
   EXPECT_EQ(commit(), Rows{"~|1"});
 }
@@ -119,7 +119,7 @@ TEST_P(OnPostgres, OtherTypesGetTheirStoredFormWhateverTheSettings) {
   EXPECT_EQ(stored_form(0, R"({"b":1,"a":2})"), R"({"a": 2, "b": 1})");
   EXPECT_EQ(stored_form(1, "90 minutes"), "01:30:00");
   EXPECT_EQ(stored_form(2, R"(["a", null])"), "{a,NULL}");
-  plan.timezone = "Asia/Tokyo";
+  spec.timezone = "Asia/Tokyo";
   EXPECT_EQ(refusal_of([&] { stored_form(2, "{abc}"); }), Refusal::Cause::Value);
   EXPECT_EQ(stored_form(3, "[2021-03-04 00:00Z,)"), R"(["2021-03-04 09:00:00+09",))");
 }
@@ -163,7 +163,7 @@ TEST_P(OnPostgres, AnotherTransactionWithALostOnesIdIsNotTakenForIt) {
   const PostgresServer server;
   const ConnectionSettings settings{.url = postgres_url(server.socket_folder(), "postgres")};
   const auto session = open_postgres(settings.url);
-  const auto lost = connect(settings);
+  const auto lost = connect_to_target(settings);
   lost->begin({});
   const std::string token = lost->prepare_commit();
   const int backend = std::stoi(session->value("select pid from pg_stat_activity where application_name = 'upsert'"));
@@ -177,7 +177,7 @@ TEST_P(OnPostgres, AnotherTransactionWithALostOnesIdIsNotTakenForIt) {
       return false;
     }
   });
-  EXPECT_NE(connect(settings)->outcome_of(token), CommitOutcome::Committed);
+  EXPECT_NE(connect_to_target(settings)->outcome_of(token), CommitOutcome::Committed);
 }
 
 }  // namespace

@@ -23,14 +23,14 @@ TEST_P(AnyReader, ScansAllRowsOrAFew) {
   start(kKeysWithNulls);
   EXPECT_EQ(scan(), (Rows{"1|x|p", "1||t", "1|~|q", "2|x|u", "~|x|r", "~|~|s"}));
 
-  EXPECT_EQ(database->reader(plan)->count_rows(), 6);
+  EXPECT_EQ(database->reader(spec)->count_rows(), 6);
 }
 
 TEST_P(AnyReader, FindsNothingInAnEmptyTable) {
   start("create table t(a int)");
   EXPECT_EQ(scan(), Rows{});
   EXPECT_EQ(look_up({"1"}), Rows{});
-  EXPECT_FALSE(database->reader(plan)->has_more_rows_than(0));
+  EXPECT_FALSE(database->reader(spec)->has_more_rows_than(0));
 }
 
 TEST_P(AnyReader, EstimatesRowsByTheirNumberAndNotTheirIds) {
@@ -38,29 +38,29 @@ TEST_P(AnyReader, EstimatesRowsByTheirNumberAndNotTheirIds) {
       "create table t(a integer primary key);"
       "with recursive n(i) as (select 1 union all select i + 1 from n where i < 5000) insert into t select i * 1000 "
       "from n");
-  EXPECT_TRUE(database->reader(plan)->has_more_rows_than(500));
-  EXPECT_FALSE(database->reader(plan)->has_more_rows_than(50'000));
+  EXPECT_TRUE(database->reader(spec)->has_more_rows_than(500));
+  EXPECT_FALSE(database->reader(spec)->has_more_rows_than(50'000));
 }
 
 TEST_P(AnyReader, ThatJoinsASnapshotSeesItsRowsOrIsNotConfirmed) {
   db.execute(by_engine("pragma journal_mode = wal", "select"));
   database = open({.intent = Intent::Read});
   start("create table t(a int); insert into t values (1), (2)");
-  EXPECT_EQ(database->reader(plan)->count_rows(), 2);
-  const auto join = [&] { return join_snapshot({.url = db.url()}, database->share_snapshot(plan.table).value()); };
-  EXPECT_EQ(join()->reader(plan)->count_rows(), 2);
+  EXPECT_EQ(database->reader(spec)->count_rows(), 2);
+  const auto join = [&] { return join_snapshot({.url = db.url()}, database->share_snapshot(spec.table).value()); };
+  EXPECT_EQ(join()->reader(spec)->count_rows(), 2);
   EXPECT_TRUE(database->confirm_snapshot());
 
   db.execute("insert into t values (3)");
-  const std::uint64_t rows = join()->reader(plan)->count_rows();
+  const std::uint64_t rows = join()->reader(spec)->count_rows();
   EXPECT_EQ(database->confirm_snapshot(), rows == 2);
 }
 
 TEST_P(AnyReader, SharesNoSnapshotOfATableThatItHasWritten) {
   start("create table t(a int)");
-  EXPECT_TRUE(database->share_snapshot(plan.table));
+  EXPECT_TRUE(database->share_snapshot(spec.table));
   insert({"1"});
-  EXPECT_FALSE(database->share_snapshot(plan.table));
+  EXPECT_FALSE(database->share_snapshot(spec.table));
 }
 
 TEST_P(AnyReader, LooksUpKeysWithNulls) {
@@ -123,8 +123,8 @@ TEST_P(AnyReader, MatchesDatesHoweverTheyWereWritten) {
 
 TEST_P(AnyReader, ReadsAPretendedColumnAsNull) {
   start("create table t(a int); insert into t values (1)");
-  plan.columns.push_back({database->catalog().predict_column({"b"})});
-  plan.columns.back().column.exists = false;
+  spec.columns.push_back({database->catalog().predict_column({"b"})});
+  spec.columns.back().exists = false;
   EXPECT_EQ(scan(), Rows{"1|~"});
   set_scope(1, "x");
   EXPECT_EQ(scan(), Rows{});
@@ -134,7 +134,7 @@ TEST_P(AnyReader, ReadsAPretendedColumnAsNull) {
 TEST_P(AnyReader, PassesOnWhatTheVisitorThrows) {
   start(kKeysWithNulls);
   const auto stop = [](auto, auto) { throw Failure(ErrorKind::Interrupted, "stop"); };
-  EXPECT_EQ(error_of([&] { database->reader(plan)->scan(stop); }), ErrorKind::Interrupted);
+  EXPECT_EQ(error_of([&] { database->reader(spec)->scan(stop); }), ErrorKind::Interrupted);
   database->rollback();
   database->begin({});
   EXPECT_EQ(scan().size(), 6);
@@ -148,9 +148,8 @@ TEST_P(AnyReader, FindsTheRowsThatReferToOthers) {
   const auto children_of = [&](const std::string& id) {
     RowList deletes = changes(id);
     Rows found;
-    database->reader(plan)->visit_referring_rows(
-        &plan.table.cascades.at(0), {.table = child, .columns = {{child.columns.at(0)}}}, deletes,
-        [&](std::span<const Value> values, auto) { found.push_back(to_text(values[0])); });
+    database->visit_referring_rows(write_spec(), deletes, &spec.table.cascades.at(0), {child, {child.columns.at(0)}},
+                                   [&](std::span<const Value> values, auto) { found.push_back(to_text(values[0])); });
     return found;
   };
   EXPECT_EQ(children_of("1"), Rows{});
@@ -178,7 +177,7 @@ TEST_P(AnyWriter, InsertsInOrderAndLeavesDefaults) {
   EXPECT_EQ(insert({"7", "3", "9", "1", "8", "2", "5"}), 7);
   RowList empty;
   empty.add(encode_cell({}) + encode_cell({}));
-  EXPECT_EQ(database->writer(plan, {Presence::Never, Presence::Never})->insert(empty), 1);
+  EXPECT_EQ(database->writer(write_spec({Presence::Never, Presence::Never}))->insert(empty), 1);
   commit();
   EXPECT_EQ(db.rows("select * from t"), (Rows{"7|d", "3|d", "9|d", "1|d", "8|d", "2|d", "5|d", "~|d"}));
 }
@@ -186,16 +185,16 @@ TEST_P(AnyWriter, InsertsInOrderAndLeavesDefaults) {
 TEST_P(AnyWriter, UpdatesOnlyTheColumnsNamed) {
   start("create table t(a int, b text, c text); insert into t values (1, 'b', 'c'), (2, 'b', 'c')");
   RowList updates = changes("1", [](const auto&) { return "9|ignored|~"; });
-  EXPECT_EQ(database->writer(plan, plan.planned_presence())->update(std::vector<std::size_t>{2}, updates), 1);
+  EXPECT_EQ(database->writer(write_spec())->update(std::vector<std::size_t>{2}, updates), 1);
   EXPECT_EQ(commit(), (Rows{"1|b|~", "2|b|c"}));
 }
 
 TEST_P(AnyWriter, FindsRowsWithNullKeysWithOrWithoutAddresses) {
   start(kKeysWithNulls, 2);
   EXPECT_EQ(update(changes("", with_mark)), 6);
-  plan.addresses_are_stable = false;
+  addresses_are_stable = false;
   EXPECT_EQ(update(changes("~", with_mark)), 2);
-  plan.table.address.clear();
+  spec.table.address.clear();
   EXPECT_EQ(update(changes("1|", with_mark)), 3);
   EXPECT_EQ(remove(changes("~|~")), 1);
   EXPECT_EQ(commit(), (Rows{"1|x|p!!", "1||t!!", "1|~|q!!", "2|x|u!", "~|x|r!!"}));
@@ -203,16 +202,16 @@ TEST_P(AnyWriter, FindsRowsWithNullKeysWithOrWithoutAddresses) {
 
 TEST_P(AnyWriter, TellsApartTheRowsOfOneKey) {
   start(kKeysWithNulls);
-  plan.multiple_matches = true;
+  key_kind = KeyKind::Shared;
   EXPECT_EQ(remove(changes("1|x")), 1);
-  plan.table.address.clear();
+  spec.table.address.clear();
   EXPECT_EQ(remove(changes("1|~")), 1);
   EXPECT_EQ(look_up({"1"}), Rows{"1||t"});
 }
 
 TEST_P(AnyWriter, NeverTakesAStrangerForARowThatIsGone) {
   start("create table t(a int, b text); insert into t values (1, 'old')");
-  plan.addresses_are_stable = false;
+  addresses_are_stable = false;
   RowList stale = changes("", with_mark);
   remove(changes(""));
   insert({"2|stranger"});

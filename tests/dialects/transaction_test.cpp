@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 class AnyTransaction : public DialectTest {
  protected:
-  TransactionSettings locking(Lock lock) const { return {.locks = {{plan.table.id, lock}}}; }
+  TransactionSettings locking(Lock lock) const { return {.locks = {{spec.table.id, lock}}}; }
 };
 ON_BOTH_ENGINES(AnyTransaction);
 
@@ -110,7 +110,7 @@ TEST_P(AnyTransaction, CannotWriteIfItMeantOnlyToRead) {
 
 TEST_P(AnyTransaction, GivesUpOnALockAndCanTryAgain) {
   db.execute(kNumbers);
-  make_plan();
+  make_spec();
   for (const Lock lock : {Lock::AgainstLoads, Lock::AgainstWriters}) {
     database->begin(locking(lock));
     const auto second = open({.wait_seconds = 0.02});
@@ -124,7 +124,7 @@ TEST_P(AnyTransaction, GivesUpOnALockAndCanTryAgain) {
 
 TEST_P(AnyTransaction, WaitsOutAnotherWriterAndSeesItsRows) {
   db.execute(kNumbers);
-  make_plan();
+  make_spec();
   db.execute("begin; insert into t values (1)");
   auto begun = std::async(std::launch::async, [&] { database->begin(locking(Lock::AgainstWriters)); });
   EXPECT_EQ(begun.wait_for(50ms), std::future_status::timeout);
@@ -135,7 +135,7 @@ TEST_P(AnyTransaction, WaitsOutAnotherWriterAndSeesItsRows) {
 
 TEST_P(AnyTransaction, LetsAReaderIn) {
   db.execute("create table t(a int); insert into t values (1)");
-  make_plan();
+  make_spec();
   const auto holder = open();
   holder->begin(locking(Lock::AgainstWriters));
   database = open({.intent = Intent::Read, .wait_seconds = 0});
@@ -145,7 +145,7 @@ TEST_P(AnyTransaction, LetsAReaderIn) {
 
 TEST_P(AnyTransaction, StopsWaitingWhenAbandoned) {
   db.execute(kNumbers);
-  make_plan();
+  make_spec();
   db.execute("begin; insert into t values (1)");
   database = open({.wait_seconds = 1e6});
   auto begun =

@@ -58,9 +58,9 @@ class ServerAgrees : public DialectTest {
         create table theirs as select * from t where v is not null)",
                       type, fmt::join(texts, "','")));
 
-    Converter converter(plan.columns[1].column, {});
+    Converter converter(spec.columns[1], {});
     Rows accepted;
-    database->reader(plan)->scan([&](std::span<const Value> row, std::string_view) {
+    database->reader(spec)->scan([&](std::span<const Value> row, std::string_view) {
       Value ours = Value::null();
       const bool good = converter.convert({Cell::Kind::Bare, row[0].bytes}, ours);
       EXPECT_EQ(good ? to_text(ours) : "", to_text(row[1])) << row[0].bytes;

@@ -41,10 +41,10 @@ const std::vector<std::set<std::string>>& layers() {
       {"formats/reading"},
       {"formats/common"},
       {"formats/stream"},
+      {"core/plan"},
       {"dialects"},
       {"dialects/postgres", "dialects/sqlite"},
       {"dialects/common"},
-      {"core/plan"},
       {"core/rows"},
       {"core/values"},
       {"core/base"},
@@ -103,6 +103,8 @@ TEST(Layers, TheRuleRefusesWhatItShould) {
   EXPECT_FALSE(may_include("core/base/text.cpp", "core/rows/row.h"));
   EXPECT_FALSE(may_include("core/base/text.cpp", "../../loader/options/options.h"));
   EXPECT_FALSE(may_include("dialects/sqlite/reader.cpp", "dialects/postgres/wire.h"));
+  EXPECT_FALSE(may_include("dialects/common/dialect.h", "core/plan/plan.h"));
+  EXPECT_FALSE(may_include("dialects/registry.h", "core/plan/plan.h"));
   EXPECT_FALSE(may_include("loader/unlisted/new.cpp", "core/base/text.h"));
 }
 

@@ -1,8 +1,8 @@
 // The planner, on a real connection and with no worker process.
 #include "loader/planning/planner.h"
 
-#include "dialects/registry.h"
 #include "tests/steps/step_test.h"
+#include "tests/support/target.h"
 
 namespace upsert::test {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 class InProcessContext final : public PlanningContext {
  public:
   InProcessContext(const std::string& url, RunOptions options)
-      : database_(connect({.url = url})), options_(std::move(options)) {
+      : database_(connect_to_target({.url = url})), options_(std::move(options)) {
     database_->begin({});
   }
 

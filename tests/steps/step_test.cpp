@@ -62,7 +62,8 @@ Split Steps::split(const Plan& plan, const Rows& records) {
 }
 
 Partitions Steps::stored(const Plan& plan, const Rows& rows) {
-  StoredRows spooled(context_, plan);
+  const Selection selection = selection_of(plan);
+  StoredRows spooled(context_, selection);
   for (const std::string& row : rows) {
     std::vector<Value> values;
     for (const std::string& text : cells_in(row)) values.push_back(Value::integer(std::stoll(text)));

@@ -1,6 +1,6 @@
 // The select and the write, on a real connection.
-#include "dialects/registry.h"
 #include "tests/steps/step_test.h"
+#include "tests/support/target.h"
 #include "workers/steps/select.h"
 #include "workers/steps/write.h"
 
@@ -11,7 +11,7 @@ class TableSteps : public DatabaseTest {
  protected:
   void begin(const std::string& sql, std::string_view mode = "upsert") {
     db.execute(sql);
-    database = connect({.url = db.url()});
+    database = connect_to_target({.url = db.url()});
     plan = two_column_plan(rules_of(mode));
     plan.table = database->catalog().describe("t").value();
     for (std::size_t i = 0; i < plan.columns.size(); ++i) plan.columns[i].column = plan.table.columns[i];
@@ -20,7 +20,8 @@ class TableSteps : public DatabaseTest {
 
   Written merge_and_commit(const Rows& records) {
     const Split file = steps.split(plan, records);
-    const Matched matched = steps.match(plan, file, select(steps.context(), *database, {plan}).value().partitions);
+    const Matched matched =
+        steps.match(plan, file, select(steps.context(), *database, {selection_of(plan)}).value().partitions);
     Written written =
         write(steps.context(), *database, {plan, file.traits.presence, matched.changes, matched.updated_columns});
     database->prepare_commit();
@@ -38,7 +39,7 @@ TEST_P(TableSteps, ASelectReadsAndCountsTheScope) {
   begin("create table t(k int primary key, v int); insert into t values (1, 7), (2, 8), (3, 7)");
   plan.columns[1].scoped = true;
   plan.columns[1].constant = encode_cell(Value::integer(7));
-  const Selected selected = select(steps.context(), *database, {plan}).value();
+  const Selected selected = select(steps.context(), *database, {selection_of(plan)}).value();
   EXPECT_THAT(steps.show(all_runs(selected.partitions)), testing::UnorderedElementsAre("stored 1|7", "stored 3|7"));
   EXPECT_EQ(selected.rows, 2);
 }
@@ -50,9 +51,9 @@ TEST_P(TableSteps, ASelectAsksForTheRecordsIfLookingThemUpIsCheaper) {
       "n;"
       "analyze");
   plan.may_look_up = true;
-  EXPECT_FALSE(select(steps.context(), *database, {plan, 2}).has_value());
+  EXPECT_FALSE(select(steps.context(), *database, {selection_of(plan), 2}).has_value());
   const SpoolRuns records = all_runs(steps.split(plan, {"5|1", "-5|1"}).partitions);
-  const Selected selected = select(steps.context(), *database, {plan, 2, records}).value();
+  const Selected selected = select(steps.context(), *database, {selection_of(plan), 2, records}).value();
   EXPECT_EQ(steps.show(all_runs(selected.partitions)), Rows{"stored 5|0"});
   EXPECT_FALSE(selected.rows.has_value());
 }

@@ -13,13 +13,14 @@ namespace {
 /// A set of rows, by the hash of what identifies them. A collision can only make a count one too low.
 using RowSet = boost::unordered_flat_set<std::uint64_t>;
 
-/// A plan that reads only what tells a table's rows apart: their addresses, or else their primary key.
-Plan plan_identity(const Table& table) {
-  Plan plan{.table = table};
-  if (!table.address.empty()) return plan;
-  for (const std::size_t column : table.primary_key) plan.columns.push_back({table.columns[column]});
-  plan.key_size = plan.columns.size();
-  return plan;
+/// Only what tells a table's rows apart: their addresses, or else their primary key.
+WriteSpec identity_spec(const Table& table) {
+  ScanSpec rows{.table = table};
+  if (table.address.empty()) {
+    for (const std::size_t column : table.primary_key) rows.columns.push_back(table.columns[column]);
+  }
+  rows.key_size = rows.columns.size();
+  return {rows};
 }
 
 class CascadeWalk {
@@ -28,10 +29,11 @@ class CascadeWalk {
       : spool_(&spool), database_(&database), request_(&request) {}
 
   std::vector<CascadeEffect> run() {
-    pending_.emplace_back(&request_->plan, request_->deletes);
+    pending_.emplace_back(&request_->changed, request_->deletes);
     for (; !pending_.empty(); pending_.pop_front()) {
       const auto& [parent, rows] = pending_.front();
-      for (const std::vector<Reference>* references : {&parent->table.self_references, &parent->table.cascades}) {
+      for (const std::vector<Reference>* references :
+           {&parent->rows.table.self_references, &parent->rows.table.cascades}) {
         for (const Reference& reference : *references) {
           if (reference.on_delete != Reference::OnDelete::Refuse) visit_referring_rows(*parent, reference, rows);
         }
@@ -50,24 +52,24 @@ class CascadeWalk {
   struct Reached {
     std::string table_id;
     CascadeEffect effect;
-    std::optional<Plan> plan;
+    std::optional<WriteSpec> spec;
     RowSet deleted;
     RowSet altered;
   };
 
-  void visit_referring_rows(const Plan& parent, const Reference& reference, const SpoolRuns& rows) {
+  void visit_referring_rows(const WriteSpec& parent, const Reference& reference, const SpoolRuns& rows) {
     Reached& child = reach(reference);
-    if (reference.columns.empty() || !provide_plan(child)) {
+    if (reference.columns.empty() || !provide_spec(child)) {
       child.effect.is_unknown = true;
       return;
     }
     const RowSet moved = is_own_table(child) ? own_rows(child, updates_that_change(reference)) : RowSet();
-    const bool passes_on = !child.plan->table.cascades.empty() || child.plan->table.cascades_to_itself();
+    const bool passes_on = !child.spec->rows.table.cascades.empty() || child.spec->rows.table.cascades_to_itself();
     SpoolWriter next(*spool_);
     SpoolReader parents(*spool_, rows);
-    database_->reader(parent)->visit_referring_rows(
-        &reference, *child.plan, parents, [&](std::span<const Value> values, std::string_view address) {
-          const Row row{.address = address, .before = encode_cells(cells_, values.first(child.plan->key_size))};
+    database_->visit_referring_rows(
+        parent, parents, &reference, child.spec->rows, [&](std::span<const Value> values, std::string_view address) {
+          const Row row{.address = address, .before = encode_cells(cells_, values.first(child.spec->rows.key_size))};
           if (moved.contains(identity_of(row))) return;
           if (reference.on_delete == Reference::OnDelete::Alter) {
             child.altered.insert(identity_of(row));
@@ -76,13 +78,13 @@ class CascadeWalk {
             if (passes_on) next.add(row);
           }
         });
-    if (SpoolRuns deleted = next.finish(); !deleted.empty()) pending_.emplace_back(&*child.plan, std::move(deleted));
+    if (SpoolRuns deleted = next.finish(); !deleted.empty()) pending_.emplace_back(&*child.spec, std::move(deleted));
   }
 
   static std::uint64_t identity_of(const Row& row) {
     return hash_bytes(row.address.empty() ? row.before : row.address);
   }
-  bool is_own_table(const Reached& table) const { return table.table_id == request_->plan.table.id; }
+  bool is_own_table(const Reached& table) const { return table.table_id == request_->changed.rows.table.id; }
 
   Reached& reach(const Reference& reference) {
     const auto found = std::ranges::find(reached_, reference.table_id, &Reached::table_id);
@@ -91,11 +93,11 @@ class CascadeWalk {
   }
 
   /// Returns whether the table's rows can be told apart.
-  bool provide_plan(Reached& table) {
-    if (table.plan) return true;
+  bool provide_spec(Reached& table) {
+    if (table.spec) return true;
     const std::optional<Table> described = database_->catalog().describe(table.table_id);
     if (!described || (described->address.empty() && described->primary_key.empty())) return false;
-    table.plan = plan_identity(*described);
+    table.spec = identity_spec(*described);
     if (is_own_table(table)) table.deleted = own_rows(table, request_->deletes);
     return true;
   }
@@ -105,12 +107,12 @@ class CascadeWalk {
     RowSet found;
     if (changes.empty()) return found;
     SpoolReader rows(*spool_, changes);
-    database_->reader(request_->plan)
-        ->visit_referring_rows(
-            nullptr, *table.plan, rows, [&](std::span<const Value> values, std::string_view address) {
-              found.insert(identity_of(
-                  {.address = address, .before = encode_cells(cells_, values.first(table.plan->key_size))}));
-            });
+    database_->visit_referring_rows(
+        request_->changed, rows, nullptr, table.spec->rows,
+        [&](std::span<const Value> values, std::string_view address) {
+          found.insert(identity_of(
+              {.address = address, .before = encode_cells(cells_, values.first(table.spec->rows.key_size))}));
+        });
     return found;
   }
 
@@ -123,7 +125,7 @@ class CascadeWalk {
       decode_cells(row->before, before);
       decode_cells(row->cells, after);
       const auto changes = [&](const std::string& name) {
-        const std::optional<std::size_t> column = request_->plan.find_column(name);
+        const std::optional<std::size_t> column = request_->changed.rows.find_column(name);
         return column && before[*column] != after[*column];
       };
       if (std::ranges::any_of(reference.columns, changes)) moving.add(*row);
@@ -135,7 +137,8 @@ class CascadeWalk {
   Database* database_;
   const FindCascades* request_;
   std::deque<Reached> reached_;
-  std::deque<std::pair<const Plan*, SpoolRuns>> pending_;  ///< Deleted rows whose children have not been looked up yet.
+  std::deque<std::pair<const WriteSpec*, SpoolRuns>>
+      pending_;  ///< Deleted rows whose children have not been looked up yet.
   Bytes cells_;
 };
 

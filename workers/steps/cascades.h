@@ -1,6 +1,7 @@
 // Following a run's deletes through the foreign keys that pass them on, without writing anything.
 #pragma once
 
+#include "core/rows/spool.h"
 #include "dialects/common/dialect.h"
 
 namespace upsert {
@@ -16,7 +17,7 @@ struct CascadeEffect {
 /// Replies with one effect for each table that `deletes` reach, or might.
 struct FindCascades {
   using Reply = std::vector<CascadeEffect>;
-  Plan plan;
+  WriteSpec changed;
   SpoolRuns deletes;
   SpoolRuns pretended_updates;  ///< Updates that a read-only run treats as already written.
 };

@@ -8,7 +8,7 @@ namespace upsert {
 ChangeCollector::ChangeCollector(const StepContext& context, const Plan& plan, const Presences& presence)
     : plan_(&plan),
       in_file_order_(plan.inserts_in_file_order(presence)),
-      sometimes_defaulted_(plan.sometimes_defaulted_columns(presence)),
+      sometimes_defaulted_(sometimes_defaulted_columns(plan.scan_spec(), presence)),
       updated_columns_(plan.columns.size()),
       deletes_(context.spool, context.budget.sorter),
       updates_(context.spool, context.budget.sorter),

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "core/rows/cells.h"
-
 namespace upsert {
 namespace {
 
-class ModelledCatalog final : public Catalog {
+class ModelledCatalog final : public WritableCatalog {
  public:
   ModelledCatalog(Database& database, const std::vector<Column>& models) : database_(&database), models_(&models) {}
 
@@ -31,22 +29,6 @@ class ModelledCatalog final : public Catalog {
 };
 
 }  // namespace
-
-void scan_query(QueryResult& query, const std::function<void(ScannedRows)>& send) try {
-  constexpr std::size_t kBytesToSend = 48 * 1024;
-  std::uint64_t rows = 0;
-  Bytes cells;
-  query.scan([&](std::span<const Value> values, std::string_view) {
-    append_cells(cells, values);
-    ++rows;
-    if (cells.size() < kBytesToSend) return;
-    send({std::exchange(rows, 0), std::string(cells.view())});
-    cells.clear();
-  });
-  send({rows, std::string(cells.view())});
-} catch (const Refusal& refusal) {  // An expression failed on some row, which is the query's fault.
-  throw Failure(ErrorKind::Setup, refusal.problems());
-}
 
 Table define_like(Database& database, const std::vector<Column>& models, const Define& request, bool pretend) {
   ModelledCatalog catalog(database, models);

@@ -10,21 +10,12 @@
 
 namespace upsert {
 
-/// Replies with a table that has the query's columns. The worker's next Scan gives the query's rows.
-struct OpenQuery {
-  using Reply = Table;
-  UserStatement statement;
-};
-
 /// Until the next such request, a Define declares each new column as the model of that name is declared, if the
 /// database has that type. The models come from a database of the same dialect.
 struct UseModels {
   using Reply = Done;
   std::vector<Column> models;
 };
-
-/// Calls `send` with each batch of the query's rows.
-void scan_query(QueryResult& query, const std::function<void(ScannedRows)>& send);
 
 /// As `define`, after a UseModels.
 Table define_like(Database& database, const std::vector<Column>& models, const Define& request, bool pretend);

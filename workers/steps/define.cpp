@@ -6,7 +6,7 @@
 
 namespace upsert {
 
-Table define(Catalog& catalog, const Define& request, bool pretend) {
+Table define(WritableCatalog& catalog, const Define& request, bool pretend) {
   std::vector<Column> columns;
   columns.reserve(request.columns.size());
   for (const NewColumn& column : request.columns) columns.push_back(catalog.predict_column(column));

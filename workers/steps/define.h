@@ -14,6 +14,6 @@ struct Define {
 };
 
 /// Returns the table as it is after the change, or as it would be if `pretend` is set.
-Table define(Catalog& catalog, const Define& request, bool pretend);
+Table define(WritableCatalog& catalog, const Define& request, bool pretend);
 
 }  // namespace upsert

@@ -19,7 +19,7 @@ Partitions scan_digests(const StepContext& context, Database& database, const Sc
   Partitioner partitioner(context.spool, request.plan.fan_out);
   ProgressMeter meter(context);
   Bytes cells;
-  database.digest_reader(request.plan)
+  database.digest_reader(selection_of(request.plan).scan, request.plan.digested_columns())
       ->scan([&](std::string_view digest, std::span<const Value> others, std::string_view address) {
         Row row = digest_row(digest, encode_cells(cells, others));
         row.address = address;
@@ -30,7 +30,8 @@ Partitions scan_digests(const StepContext& context, Database& database, const Sc
 }
 
 Partitions digest_records(const StepContext& context, const DigestRecords& request) {
-  const std::unique_ptr<RowDigester> digester = make_digester(request.url, request.plan);
+  const std::unique_ptr<RowDigester> digester =
+      make_digester(request.url, request.plan.scan_spec(), request.plan.digested_columns());
   Partitioner partitioner(context.spool, request.plan.fan_out);
   std::vector<Value> values;
   std::vector<Literal> literals;
@@ -49,15 +50,21 @@ Partitions digest_records(const StepContext& context, const DigestRecords& reque
 
 Paired pair_digests(const StepContext& context, const PairDigests& request) {
   const Plan& plan = request.plan;
-  StoredRows stored(context, plan);
+  const Selection selection = selection_of(plan);
+  const std::vector<std::size_t> digested = plan.digested_columns();
+  StoredRows stored(context, selection);
   SpoolWriter unpaired(context.spool);
   KeyIndex index(context.budget.partition);
   std::vector<Value> values;
   const auto stand_in = [&](const Row& record, const Row& digest) {
     decode_cells(record.cells, values);
     const char* other = digest.cells.data();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!plan.is_digested(i)) other = read_cell(other, values[i]);
+    for (std::size_t i = 0, next = 0; i < values.size(); ++i) {
+      if (next < digested.size() && digested[next] == i) {
+        ++next;
+      } else {
+        other = read_cell(other, values[i]);
+      }
     }
     if (const Row* row = stored.make(values, digest.address)) stored.add(*row);
   };

@@ -12,28 +12,27 @@ namespace upsert {
 namespace {
 
 /// The same columns, with a group's as the key.
-Plan plan_groups(const Plan& plan) {
-  Plan groups = plan;
-  groups.key_size = plan.group_size;
-  groups.keyless = false;
-  groups.exact_keys = plan.exact_keys || plan.keyless;
-  groups.key_index_is_partial = false;
-  groups.fan_out = {};
+Selection by_groups(Selection selection) {
+  ScanSpec& scan = selection.scan;
   // The spool keeps a row's folded values only inside its key, so a row that was looked up could not get its full key.
-  groups.may_look_up = plan.may_look_up && plan.folded_columns().empty() && plan.has_index_on_first(plan.group_size);
-  return groups;
+  selection.may_look_up &= scan.folded_columns().empty() && scan.has_index_on_first(selection.group_size);
+  scan.key_size = selection.group_size;
+  scan.partial_index_on.reset();
+  selection.fan_out = {};
+  return selection;
 }
 
 class GroupSelect {
  public:
-  GroupSelect(const StepContext& context, Database& database, const Plan& plan, StoredRows& rows)
+  GroupSelect(const StepContext& context, Database& database, const Selection& selection, StoredRows& rows)
       : context_(&context),
         database_(&database),
-        plan_(&plan),
-        groups_(plan_groups(plan)),
+        scan_(&selection.scan),
+        groups_(by_groups(selection)),
         rows_(&rows),
-        keys_(groups_),
-        dumped_groups_(groups_, rounding_),
+        keys_(groups_.scan, groups_.refuses_look_alikes),
+        folded_(groups_.scan.folded_columns()),
+        rounded_groups_(DumpedKeys::with_rounded_doubles(groups_.scan)),
         wanted_(context.budget.partition) {}
 
   // If the groups do not fit in memory, they are taken in turns. A turn is a range of hashes, so that groups which look
@@ -49,11 +48,11 @@ class GroupSelect {
   /// The group of a row that has its full key. The result is valid until the next call.
   const Row& group_of(const Row& row) {
     decode_cells(row.cells, values_);
-    values_.resize(plan_->columns.size());
+    values_.resize(scan_->columns.size());
     decode_cells(row.key, key_values_);
-    for (const std::size_t column : groups_.folded_columns()) values_.push_back(key_values_[column]);
+    for (const std::size_t column : folded_) values_.push_back(key_values_[column]);
     keys_.assign(values_, group_);
-    group_.cells = encode_cells(cells_, std::span(values_).first(groups_.key_size));
+    group_.cells = encode_cells(cells_, std::span(values_).first(groups_.scan.key_size));
     return group_;
   }
 
@@ -88,13 +87,13 @@ class GroupSelect {
   }
 
   void select(const SpoolRuns& groups) {
-    const std::unique_ptr<TableReader> by_group = database_->reader(groups_);
+    const std::unique_ptr<TableReader> by_group = database_->reader(groups_.scan);
     std::optional<Partitions> found;
-    if (prefers_look_up(*by_group, groups_, count_rows(groups))) {
+    if (groups_.may_look_up && prefers_look_up(*by_group, count_rows(groups))) {
       database_->attempt([&] { found = look_up(*context_, *by_group, groups_, groups); });
     }
     if (!found) {
-      database_->reader(*plan_)->scan(std::bind_front(&GroupSelect::offer, this));
+      database_->scan(*scan_, std::bind_front(&GroupSelect::offer, this));
       return;
     }
     std::vector<Value> values;
@@ -110,38 +109,31 @@ class GroupSelect {
     const Row& group = group_of(*row);
     if (!likenesses_.contains(group.hash)) return;
     if (wanted_.find(group.key) == nullptr) {
-      if (rounds_to_wanted_group(group)) {
-        refuse_unless_exact(group);
-        return;
-      }
+      if (groups_.seeks_doubles) refuse_if_rounded(group);
       row->kind = RowKind::Outside;
     }
     rows_->add(*row);
   }
 
-  bool rounds_to_wanted_group(const Row& group) {
-    const auto any = [](const KeyIndex::Entry&) { return true; };
-    return dumped_groups_.may_differ() && dumped_groups_.find(group, wanted_, any) != nullptr;
-  }
-
   // To take the stored group for the file's might delete another group's rows, and not to might double them.
-  void refuse_unless_exact(const Row& group) const {
-    if (plan_->exact_keys) return;
+  void refuse_if_rounded(const Row& group) {
+    if (std::ranges::none_of(rounded_groups_.forms_of(group),
+                             [&](const std::string& key) { return wanted_.find(key) != nullptr; }))
+      return;
     throw Failure(
-        ErrorKind::Guard, "look-alike-key"_code,
-        fmt::format("the file has the stored scope {} rounded to 15 digits", describe_key(groups_, group.cells)),
-        {"if it is the same value, write all its digits",
-         upsert::offer({"exact-keys"}, "if it really is another, give {}")});
+        ErrorKind::Guard, "rounded-key"_code,
+        fmt::format("the file has the stored scope {} rounded to 15 digits", describe_key(groups_.scan, group.cells)),
+        "have the file written with all 17 digits of its numbers");
   }
 
   const StepContext* context_;
   Database* database_;
-  const Plan* plan_;
-  Plan groups_;
+  const ScanSpec* scan_;
+  Selection groups_;
   StoredRows* rows_;
   KeyEncoder keys_;
-  FileTraits rounding_{.may_round_reals = true};
-  DumpedKeys dumped_groups_;
+  std::vector<std::size_t> folded_;
+  DumpedKeys rounded_groups_;
   KeyIndex wanted_;
   boost::unordered_flat_set<std::uint32_t> likenesses_;  ///< The hashes of the groups in `wanted_`.
   Row group_;
@@ -152,9 +144,9 @@ class GroupSelect {
 
 }  // namespace
 
-void select_groups(const StepContext& context, Database& database, const Plan& plan, const SpoolRuns& records,
+void select_groups(const StepContext& context, Database& database, const Selection& selection, const SpoolRuns& records,
                    StoredRows& rows) {
-  GroupSelect(context, database, plan, rows).run(records);
+  GroupSelect(context, database, selection, rows).run(records);
 }
 
 }  // namespace upsert

@@ -12,12 +12,10 @@ namespace {
 /// What an entry costs beside its key and its id. The index's buffers may be half empty.
 constexpr std::size_t kBytesPerKnownId = 128;
 
-Plan plan_source(const IdSource& source, const std::string& timezone) {
-  Plan plan{.table = source.table, .columns = {{source.by}, {source.id}}, .key_size = 1};
-  plan.table.address.clear();
-  plan.timezone = timezone;
-  plan.may_look_up = source.may_look_up;
-  return plan;
+ScanSpec keys_and_ids(const IdSource& source, const std::string& timezone) {
+  ScanSpec spec{.table = source.table, .columns = {source.by, source.id}, .key_size = 1, .timezone = timezone};
+  spec.table.address.clear();
+  return spec;
 }
 
 }  // namespace
@@ -29,17 +27,21 @@ IdFinder::IdFinder(Database& database, const Plan& plan, std::size_t column, IdS
       column_(column),
       lost_(std::move(lost)),
       memory_(memory),
-      source_(plan_source(target_->id_source.value(), plan.timezone)),
+      source_(keys_and_ids(target_->id_source.value(), plan.timezone)),
       reader_(source_.table.exists ? database.reader(source_) : nullptr),
       comparer_(plan.timezone),
       converter_(target_->column, {.timezone = plan.timezone}),
       known_(memory),
-      prefers_scan_(!reader_ || !prefers_look_up(*reader_, source_, expected_rows)),
+      prefers_scan_(!reader_ || !prefers_look_up(expected_rows)),
       knows_all_(!reader_) {
   known_.reset({});
   if (!reader_) return;
-  if (source_.columns.front().type().type == Type::Other) forms_.emplace_back(0, TableReader::Form::Stored);
+  if (source_.columns.front().type.type == Type::Other) forms_.emplace_back(0, TableReader::Form::Stored);
   if (!source_.folded_columns().empty()) forms_.emplace_back(0, TableReader::Form::Folded);
+}
+
+bool IdFinder::prefers_look_up(std::uint64_t keys) const {
+  return target_->id_source->may_look_up && upsert::prefers_look_up(*reader_, keys);
 }
 
 void IdFinder::ask(std::span<const Value> values, std::size_t row_size) {
@@ -76,7 +78,7 @@ void IdFinder::take_keys(std::span<const Value> values, std::size_t row_size) {
 }
 
 std::string_view IdFinder::key_of(const Value& compared) {
-  const Column& by = source_.columns.front().column;
+  const Column& by = source_.columns.front();
   key_.clear();
   append_key_part(key_, comparer_.canonical(by.type, compared), by.equality);
   return key_.view();
@@ -106,7 +108,8 @@ void IdFinder::look_up_missing() {
   for (Row& row : missing) next = read_row(next, row);
   SpanStream keys(missing);
   const auto look_up = [&] {
-    reader_->look_up(keys, [&](std::span<const Value> stored, std::string_view) { remember(stored, true); });
+    reader_->look_up(keys, TableReader::Numbers::Exact,
+                     [&](std::span<const Value> stored, std::string_view) { remember(stored, true); });
   };
   // The server refuses a key that its encoding cannot represent. A scan just does not find it.
   if (prefers_scan_ || database_->attempt(look_up)) scan();
@@ -128,7 +131,7 @@ void IdFinder::scan() {
   });
   for (KeyIndex::Entry& entry : known_.entries()) entry.tally = 0;
   knows_all_ = fits;
-  prefers_scan_ = !prefers_look_up(*reader_, source_, 0);
+  prefers_scan_ = !prefers_look_up(0);
 }
 
 /// An entry's `tally` is 1 while its matches are being counted.
@@ -153,7 +156,7 @@ void IdFinder::remember(std::span<const Value> stored, bool only_if_wanted) {
 }
 
 Value IdFinder::stored_form_of(const Value& id) {
-  const Column& own = source_.columns.back().column;
+  const Column& own = source_.columns.back();
   const Column& target = target_->column;
   const bool is_alike = own.type.stores.any_kind
                             ? own.type.type == target.type.type || target.type.type == Type::Untyped
@@ -179,7 +182,7 @@ IdFinder::Answer IdFinder::answer(std::size_t row) {
 
 Problem IdFinder::problem_with(const Value& natural_key, const Answer& answer) const {
   const std::string table = in_quotes(source_.table.name);
-  const std::string sought = fmt::format("{} {}", source_.columns.front().name(), in_quotes(to_text(natural_key)));
+  const std::string sought = fmt::format("{} {}", source_.columns.front().name, in_quotes(to_text(natural_key)));
   std::string message = fmt::format("no row of table {} has {}", table, sought);
   if (answer.id.has_content()) message = fmt::format("this run deletes the row of table {} with {}", table, sought);
   if (answer.matches > 1)

@@ -39,6 +39,7 @@ class IdFinder {
   Problem problem_with(const Value& natural_key, const Answer& answer) const;
 
  private:
+  bool prefers_look_up(std::uint64_t keys) const;
   void take_keys(std::span<const Value> values, std::size_t row_size);
   std::string_view key_of(const Value& compared);
   std::string_view key_of_row(std::size_t row) const;
@@ -52,7 +53,7 @@ class IdFinder {
   std::size_t column_;
   IdSet lost_;
   std::size_t memory_;
-  Plan source_;  ///< Reads the natural key and the id.
+  ScanSpec source_;  ///< Reads the natural key and the id.
   std::unique_ptr<TableReader> reader_;
   std::vector<ServerForms> forms_;
   ValueComparer comparer_;

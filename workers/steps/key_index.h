@@ -21,7 +21,7 @@ class KeyIndex {
     std::uint32_t paired = 0;
     std::uint64_t tally = 0;
     Verdict verdict = Verdict::None;
-    bool may_be_rounded = false;
+    bool is_repeated = false;
   };
 
   /// The memory that an index of `rows` takes if no key repeats.

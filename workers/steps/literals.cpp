@@ -20,7 +20,7 @@ namespace upsert {
 namespace {
 
 /// Whether `text` is how a dump would write `stored`.
-bool spells(const ColumnType& type, std::string_view text, const Value& stored) {
+bool spells(const ColumnType& type, std::string_view text, const Value& stored, bool may_round) {
   if (!stored.has_content()) return false;
   if (stored.kind == Value::Kind::Real) {
     if (const auto number = std::isinf(stored.as_real()) ? Decimal::parse(text) : std::nullopt) {
@@ -29,7 +29,7 @@ bool spells(const ColumnType& type, std::string_view text, const Value& stored) 
              text.starts_with('-') == (stored.as_real() < 0);
     }
     const std::optional<double> real = parse_double(text);
-    return real && (*real == stored.as_real() || is_rounding_of(Value::real(*real), stored));
+    return real && (*real == stored.as_real() || (may_round && is_rounding_of(Value::real(*real), stored)));
   }
   if (!stored.has_bytes()) return text == to_text(stored) || text == to_text(stored) + ".0";
   if (stored.bytes == (type.padded ? without_trailing_spaces(text) : text)) return true;
@@ -156,7 +156,7 @@ class LiteralResolver {
 
   bool is_stored(const Literal& literal) {
     const Value& stored = stored_[literal.column];
-    return spells(plan_->columns[literal.column].type(), literal.text, stored) ||
+    return spells(plan_->columns[literal.column].type(), literal.text, stored, !is_key(literal) || plan_->keyless) ||
            (is_key(literal) && is_same_key(literal.column, Value::text(literal.text), stored));
   }
 

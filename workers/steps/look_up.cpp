@@ -29,8 +29,6 @@ class DistinctRows final : public RowStream {
     return row;
   }
 
-  std::string_view last_key() const { return last_key_; }
-
  private:
   MergeReader sorted_;
   std::string last_key_;
@@ -61,21 +59,23 @@ struct Spellings {
 // Keys are sorted as the index sorts them, which keeps the look-ups near each other.
 class LookUp {
  public:
-  LookUp(const StepContext& context, TableReader& reader, const Plan& plan, RowKind kind)
+  LookUp(const StepContext& context, TableReader& reader, const Selection& selection, RowKind kind)
       : context_(&context),
         reader_(&reader),
-        plan_(&plan),
-        rows_(context, plan, kind),
+        selection_(&selection),
+        scan_(&selection.scan),
+        rows_(context, selection, kind),
         spellings_{make_sorter()},
-        choices_(plan.key_size) {}
+        choices_(selection.scan.key_size) {}
 
   std::optional<Partitions> run(const SpoolRuns& records) {
     const SpoolRuns keys = sort_keys(records);
     const SpoolRuns found = find_keys(keys);
-    if (KeyEncoder(*plan_).has_look_alikes() && plan_->rules.inserts()) add_look_alikes(keys, found);
+    if (selection_->seeks_spellings && key_has(may_look_alike)) add_look_alikes(keys, found);
+    if (selection_->seeks_doubles && key_has(holds_doubles)) add_new_keys(keys, found);
     if (spellings_.count == 0) return rows_.finish();
     if (spellings_.are_too_many ||
-        (spellings_.count * kScannedPerLookUp > kSmallTable && !prefers_look_up(*reader_, *plan_, spellings_.count))) {
+        (spellings_.count * kScannedPerLookUp > kSmallTable && !prefers_look_up(*reader_, spellings_.count))) {
       return std::nullopt;
     }
     find_spellings(found);
@@ -85,6 +85,10 @@ class LookUp {
  private:
   Sorter make_sorter() const { return {context_->spool, context_->budget.sorter}; }
 
+  bool key_has(const std::function<bool(const ColumnType&)>& test) const {
+    return std::ranges::any_of(std::span(scan_->columns).first(scan_->key_size), test, &Column::type);
+  }
+
   std::string_view order_of(std::string_view key) {
     order_.clear();
     append_key_order(order_, key);
@@ -93,7 +97,7 @@ class LookUp {
 
   void start_choices(std::string_view cells) {
     decode_cells(cells, values_);
-    values_.resize(plan_->key_size);
+    values_.resize(scan_->key_size);
     for (std::vector<std::string>& choices : choices_) choices.clear();
   }
 
@@ -103,10 +107,9 @@ class LookUp {
     for (SpoolReader rows(context_->spool, records); const Row* record = rows.next();) {
       start_choices(record->cells);
       keys.add({.key = order_of(record->key), .cells = encode_cells(cells_, values_)});
-      if (plan_->rules.replays()) continue;
       decode_literals(*record, literals);
       for (const Literal& literal : literals) {
-        if (literal.column < plan_->key_size && literal.problem.empty())
+        if (literal.column < scan_->key_size && literal.problem.empty())
           choices_[literal.column].emplace_back(literal.text);
       }
       add_combinations(spellings_);
@@ -118,34 +121,39 @@ class LookUp {
   SpoolRuns find_keys(const SpoolRuns& keys) {
     Sorter found = make_sorter();
     DistinctRows distinct(context_->spool, keys);
-    const bool may_be_rounded = plan_->key_may_be_dumped_rounded();
-    reader_->look_up(distinct, [&](std::span<const Value> values, std::string_view address) {
-      const Row* row = rows_.make(values, address);
-      if (row == nullptr) return;
-      if (may_be_rounded && order_of(row->key) != distinct.last_key()) {  // Another key may find this row too.
-        spellings_.rows.add({.key = order_.view(), .cells = encode_cells(cells_, values.first(plan_->key_size))});
-        ++spellings_.count;
-        return;
-      }
-      rows_.add(*row);
-      found.add({.key = order_of(row->key)});
-    });
+    reader_->look_up(distinct, TableReader::Numbers::Exact,
+                     [&](std::span<const Value> values, std::string_view address) {
+                       const Row* row = rows_.make(values, address);
+                       if (row == nullptr) return;
+                       rows_.add(*row);
+                       found.add({.key = order_of(row->key)});
+                     });
     return found.finish();
+  }
+
+  /// Has the keys that were not found tried again, as roundings.
+  void add_new_keys(const SpoolRuns& keys, const SpoolRuns& found) {
+    SortedKeys stored(context_->spool, found);
+    for (DistinctRows rows(context_->spool, keys); const Row* key = rows.next();) {
+      if (stored.contains(key->key)) continue;
+      spellings_.rows.add(*key);
+      ++spellings_.count;
+    }
   }
 
   // The spellings of a key's columns multiply. If no other spelling of the leading columns is stored, which is usual,
   // only the last column's need to be tried.
   void add_look_alikes(const SpoolRuns& keys, const SpoolRuns& found) {
     constexpr std::uint64_t kWorthAQuery = 200;
-    const std::size_t width = plan_->key_size - 1;
+    const std::size_t width = scan_->key_size - 1;
     std::size_t first_varied = 0;
-    if (width > 0 && count_rows(keys) >= count_rows(found) + kWorthAQuery && plan_->has_index_on_first(width)) {
+    if (width > 0 && count_rows(keys) >= count_rows(found) + kWorthAQuery && scan_->has_index_on_first(width)) {
       Spellings prefixes{make_sorter()};
       respell_new_keys(keys, found, 0, width, prefixes);
       DistinctRows distinct(context_->spool, prefixes.rows.finish());
       if (!prefixes.are_too_many && !reader_->holds_any_prefix(width, distinct)) first_varied = width;
     }
-    respell_new_keys(keys, found, first_varied, plan_->key_size, spellings_);
+    respell_new_keys(keys, found, first_varied, scan_->key_size, spellings_);
   }
 
   /// Cuts each new key after `width` columns, and adds its other spellings in the columns from `first_varied` on.
@@ -158,9 +166,9 @@ class LookUp {
       start_choices(key->cells);
       values_.resize(width);
       for (std::size_t i = first_varied; i < width; ++i) {
-        const PlanColumn& column = plan_->columns[i];
-        if (values_[i].kind != Value::Kind::Text || !may_look_alike(column.type()) || column.scoped) continue;
-        const Equality equality = column.column.equality;
+        const Column& column = scan_->columns[i];
+        if (values_[i].kind != Value::Kind::Text || !may_look_alike(column.type) || scan_->is_fixed(i)) continue;
+        const Equality equality = column.equality;
         choices_[i] = likely_spellings(values_[i].bytes,
                                        equality == Equality::IgnoringAsciiCase || equality == Equality::FoldedByServer);
       }
@@ -187,7 +195,8 @@ class LookUp {
   void find_spellings(const SpoolRuns& found) {
     Sorter hits = make_sorter();
     DistinctRows spellings(context_->spool, spellings_.rows.finish());
-    reader_->look_up(spellings, [&](std::span<const Value> values, std::string_view address) {
+    const auto numbers = selection_->seeks_doubles ? TableReader::Numbers::Rounded : TableReader::Numbers::Exact;
+    reader_->look_up(spellings, numbers, [&](std::span<const Value> values, std::string_view address) {
       const Row* made = rows_.make(values, address);
       if (made == nullptr) return;
       Row hit = *made;
@@ -207,7 +216,8 @@ class LookUp {
 
   const StepContext* context_;
   TableReader* reader_;
-  const Plan* plan_;
+  const Selection* selection_;
+  const ScanSpec* scan_;
   StoredRows rows_;
 
   Spellings spellings_;
@@ -220,13 +230,13 @@ class LookUp {
 
 }  // namespace
 
-bool prefers_look_up(TableReader& reader, const Plan& plan, std::uint64_t keys) {
-  return plan.may_look_up && reader.has_more_rows_than(std::max(kSmallTable, keys * kScannedPerLookUp));
+bool prefers_look_up(TableReader& reader, std::uint64_t keys) {
+  return reader.has_more_rows_than(std::max(kSmallTable, keys * kScannedPerLookUp));
 }
 
-std::optional<Partitions> look_up(const StepContext& context, TableReader& reader, const Plan& plan,
+std::optional<Partitions> look_up(const StepContext& context, TableReader& reader, const Selection& selection,
                                   const SpoolRuns& records, RowKind kind) {
-  return LookUp(context, reader, plan, kind).run(records);
+  return LookUp(context, reader, selection, kind).run(records);
 }
 
 }  // namespace upsert

@@ -1,5 +1,6 @@
 #include "workers/steps/lossy_dumps.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -19,33 +20,54 @@ bool is_dump_of(const PlanColumn& column, const FileTraits& traits, const Value&
   return column.type().stores.any_kind && traits.may_round_reals && is_rounding_of(given, stored);
 }
 
-// Only a load with no key pairs empty text with NULL. One with a key reports them as look-alikes.
-DumpedKeys::DumpedKeys(const Plan& plan, const FileTraits& traits)
-    : plan_(&plan),
-      traits_(&traits),
-      may_differ_((plan.keyless && !traits.tells_null_from_empty) ||
-                  (traits.may_round_reals && plan.key_may_be_dumped_rounded())) {}
+DumpedKeys DumpedKeys::with_rounded_doubles(const ScanSpec& rows) {
+  DumpedKeys keys;
+  for (const Column& column : std::span(rows.columns).first(rows.key_size)) {
+    keys.losses_.push_back({holds_doubles(column.type), column.type.type == Type::Real});
+  }
+  return keys;
+}
+
+DumpedKeys DumpedKeys::of_whole_rows(const ScanSpec& rows, const FileTraits& traits) {
+  DumpedKeys keys = with_rounded_doubles(rows);
+  for (std::size_t i = 0; i < rows.key_size; ++i) {
+    keys.losses_[i].digits &= traits.may_round_reals && rows.columns[i].type.stores.any_kind;
+    keys.losses_[i].empty_text = !traits.tells_null_from_empty && !rows.columns[i].not_null;
+  }
+  return keys;
+}
+
+bool DumpedKeys::may_differ() const {
+  return std::ranges::any_of(losses_, [](const Losses& each) { return each.digits || each.empty_text; });
+}
 
 // SQLite may round a double the wrong way if it is next to a tie. So the doubles are tried once as they are, and then
 // nudged up and down.
-KeyIndex::Entry* DumpedKeys::find(const Row& stored, KeyIndex& index, IsFree is_free) {
+std::span<const std::string> DumpedKeys::forms_of(const Row& stored) {
   decode_cells(stored.key, values_);
+  forms_.clear();
   for (const double nudge : {0.0, HUGE_VAL, -HUGE_VAL}) {
     key_.clear();
+    std::size_t rounded_cells = 0;
     for (std::size_t i = 0; i < values_.size(); ++i) {
       Value value = values_[i];
-      if (value.kind == Value::Kind::Real && traits_->may_round_reals && plan_->may_be_dumped_rounded(i)) {
-        const Value rounded = to_15_digits(nudge == 0 ? value.as_real() : std::nextafter(value.as_real(), nudge));
-        if (is_rounding_of(rounded, value)) value = rounded;
+      const bool is_double =
+          value.kind == Value::Kind::Real || (value.kind == Value::Kind::Integer && losses_[i].long_whole_numbers);
+      if (is_double && losses_[i].digits) {
+        const double real = value.as_double();
+        const Value rounded = to_15_digits(nudge == 0 ? real : std::nextafter(real, nudge));
+        if (rounded != value && is_rounding_of(rounded, Value::real(real))) {
+          value = rounded;
+          ++rounded_cells;
+        }
       }
-      const bool is_lost = plan_->keyless && !traits_->tells_null_from_empty && value == Value::text("") &&
-                           !plan_->columns[i].column.not_null;
-      append_cell(key_, is_lost ? Value::null() : value);
+      append_cell(key_, losses_[i].empty_text && value == Value::text("") ? Value::null() : value);
     }
-    KeyIndex::Entry* entry = index.find(key_.view());
-    if (entry != nullptr && is_free(*entry)) return entry;
+    if (key_.view() == stored.key) break;
+    forms_.emplace_back(key_.view());
+    rounded_cells_ = rounded_cells;
   }
-  return nullptr;
+  return forms_;
 }
 
 }  // namespace upsert

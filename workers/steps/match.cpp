@@ -25,7 +25,8 @@ class Matcher {
         traits_(&traits),
         policy_(context, plan, traits, result_),
         keys_(plan),
-        dumped_keys_(plan, traits),
+        dumped_keys_(plan.keyless ? DumpedKeys::of_whole_rows(plan.scan_spec(), traits)
+                                  : DumpedKeys::with_rounded_doubles(plan.scan_spec())),
         index_(context.budget.partition) {}
 
   void match(SpoolRuns records, const SpoolRuns& stored) {
@@ -65,37 +66,46 @@ class Matcher {
   void match_keys(const SpoolRuns& records, const SpoolRuns& stored) {
     index_.insert_each(in_file_order(records), [&](const Row& record, KeyIndex::Entry& entry, bool is_new) {
       if (is_new) return;
-      entry.may_be_rounded = true;  // A dump repeats a key if several doubles round to it.
+      entry.is_repeated = true;
       if (const auto winner = policy_.repeated(index_.row(entry), record)) index_.replace(entry, *winner);
     });
     has_missing_rows_ = false;
-    SpoolWriter waiting(
-        context_->spool);  // A row that has a record's exact key goes before one that only rounds to it.
-    index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
-      if (dumped_keys_.may_differ() && (entry == nullptr || row.kind == RowKind::Closed)) {
-        waiting.add(row);
-      } else {
-        conclude_row(row, entry);
-      }
-    });
-    for (SpoolReader rows = read(waiting.finish()); const Row* row = rows.next();) {
-      KeyIndex::Entry* entry = index_.find(row->key);
-      conclude_row(*row, entry != nullptr ? entry : find_rounded_key(*row));
-    }
+    index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) { conclude_row(row, entry); });
     conclude_keys();
-    if (has_missing_rows_ && keys_.has_look_alikes() && plan_->rules.inserts()) find_look_alikes(stored);
+    if (!has_missing_rows_ || plan_->exact_keys) return;
+    if (dumped_keys_.may_differ()) find_rounded_keys(stored);
+    if (keys_.has_look_alikes() && plan_->rules.inserts()) find_look_alikes(stored);
   }
 
-  KeyIndex::Entry* find_rounded_key(const Row& stored) {
-    const auto is_free = [](const KeyIndex::Entry& each) { return each.paired == 0 || each.may_be_rounded; };
-    KeyIndex::Entry* entry = dumped_keys_.find(stored, index_, is_free);
-    if (entry != nullptr) entry->may_be_rounded = true;
-    return entry;
+  /// An entry that `is_free`, and whose key is that of `stored` as a dump may write it; or null.
+  KeyIndex::Entry* find_dumped(const Row& stored, bool (*is_free)(const KeyIndex::Entry&)) {
+    for (const std::string& key : dumped_keys_.forms_of(stored)) {
+      if (KeyIndex::Entry* entry = index_.find(key); entry != nullptr && is_free(*entry)) return entry;
+    }
+    return nullptr;
+  }
+
+  /// Finds the keys that may stand for a stored double which the file does not name. Such a key is new, or else is
+  /// repeated, since a dump writes the same digits for the double and for its rounding.
+  void find_rounded_keys(const SpoolRuns& stored) {
+    const auto is_doubtful = [](const KeyIndex::Entry& each) { return each.paired == 0 || each.is_repeated; };
+    if (std::ranges::none_of(index_.entries(), is_doubtful)) return;
+    index_.find_each(read(stored), [&](const Row& row, const KeyIndex::Entry* named) {
+      KeyIndex::Entry* entry = named == nullptr ? find_dumped(row, is_doubtful) : nullptr;
+      if (entry == nullptr) return;
+      entry->paired = 1;
+      entry->is_repeated = false;
+      const Row record = index_.row(*entry);
+      result_.rounded_keys.add(record.record, [&] {
+        return Finding{record.record, record.line, describe_key(*plan_, record.cells), describe_key(*plan_, row.cells)};
+      });
+    });
   }
 
   /// `entry` is the record that has the key of `stored`, or null. Its `tally` says whether it was reported as late.
   void conclude_row(const Row& stored, KeyIndex::Entry* entry) {
     if (stored.kind == RowKind::Closed) {  // These come last, so the verdict is known.
+      has_missing_rows_ |= entry == nullptr;
       if (entry != nullptr && entry->tally++ == 0) policy_.closed_later(index_.row(*entry), stored, entry->verdict);
       return;
     }
@@ -170,7 +180,6 @@ class Matcher {
   std::string likeness(const Row& row) {
     std::vector<Value> values;
     decode_cells(row.cells, values);
-    for (const std::size_t column : plan_->folded_columns()) values.push_back(values[column]);  // Likeness folds too.
     return keys_.likeness(values);
   }
 
@@ -205,13 +214,13 @@ class Matcher {
 
   void pair_with_dumped_rows(const SpoolRuns& stored) {
     for (SpoolReader rows = read(stored); const Row* row = rows.next();) {
-      KeyIndex::Entry* entry =
-          dumped_keys_.find(*row, index_, [](const KeyIndex::Entry& each) { return each.tally > 0; });
+      KeyIndex::Entry* entry = find_dumped(*row, [](const KeyIndex::Entry& each) { return each.tally > 0; });
       if (entry == nullptr) {
         policy_.only_in_table(with_copies(*row, index_.find(row->key)));
         continue;
       }
       --entry->tally;
+      result_.doubles_kept += dumped_keys_.rounded_cells();
       policy_.count(policy_.paired(index_.row(*entry), *row));
       ++index_.insert({.key = row->key}).first->paired;  // So that `copies` counts the row under its own key.
     }
@@ -258,6 +267,7 @@ void Matched::add(const Matched& other, const Plan& plan) {
   differing_repeats += other.differing_repeats;
   multiple_matches += other.multiple_matches;
   look_alikes += other.look_alikes;
+  rounded_keys += other.rounded_keys;
   conflicts += other.conflicts;
   append_runs(skipped_changes, other.skipped_changes);
   cut_values += other.cut_values;
@@ -267,6 +277,7 @@ void Matched::add(const Matched& other, const Plan& plan) {
   unreadable_keys += other.unreadable_keys;
   trimmed += other.trimmed;
   empty_texts_kept += other.empty_texts_kept;
+  doubles_kept += other.doubles_kept;
   inserts_null_keys |= other.inserts_null_keys;
   if (!plan.newer) return;
   ValueComparer comparer(plan.timezone);

@@ -24,6 +24,8 @@ struct Matched {
   Findings multiple_matches;
   /// New keys that look like a stored key which the file does not name, such as one that differs only in case.
   Findings look_alikes;
+  /// Keys that are the rounding to 15 digits of a stored key which the file does not name.
+  Findings rounded_keys;
   /// Replayed changes that did not find the rows they expected.
   Findings conflicts;
   SpoolRuns skipped_changes;  ///< All of those changes.
@@ -37,6 +39,7 @@ struct Matched {
   std::uint64_t unreadable_keys = 0;
   std::uint64_t trimmed = 0;
   std::uint64_t empty_texts_kept = 0;  ///< Stored empty texts that an empty cell did not set to NULL.
+  std::uint64_t doubles_kept = 0;      ///< Stored doubles that their rounding to 15 digits did not replace.
 
   /// A new key has a NULL, so no unique index stops another writer from adding it too.
   bool inserts_null_keys = false;

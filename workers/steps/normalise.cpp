@@ -19,7 +19,7 @@ class Normaliser {
              std::uint64_t rows)
       : database_(&database),
         plan_(&plan),
-        reader_(database.reader(plan)),
+        reader_(database.reader(plan.scan_spec())),
         keys_(plan),
         partitioner_(context.spool, plan.fan_out),
         bad_rows_(context.spool) {
@@ -32,7 +32,7 @@ class Normaliser {
       }
       if (plan.columns[i].type().type == Type::Other) forms_.emplace_back(i, TableReader::Form::Stored);
     }
-    for (const std::size_t i : plan.folded_columns()) forms_.emplace_back(i, TableReader::Form::Folded);
+    for (const std::size_t i : plan.scan_spec().folded_columns()) forms_.emplace_back(i, TableReader::Form::Folded);
   }
 
   /// Returns false once so many values have been refused that the step gives up.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/plan/history.h"
 #include "workers/steps/stored_rows.h"
 
 namespace upsert {
@@ -13,31 +12,47 @@ constexpr std::size_t kBatchBytes = 48 * 1024;
 
 std::optional<Selected> select_rows(const StepContext& context, Database& database, const Select& request,
                                     RowKind kind) {
-  const Plan& plan = request.plan;
-  StoredRows rows(context, plan, kind);
-  if (!plan.table.exists) return Selected{rows.finish(), 0};
-  if (plan.group_size > 0) {
+  const Selection& selection = request.selection;
+  StoredRows rows(context, selection, kind);
+  if (!selection.scan.table.exists) return Selected{rows.finish(), 0};
+  if (selection.group_size > 0) {
     if (!request.records) return std::nullopt;
-    select_groups(context, database, plan, *request.records, rows);
+    select_groups(context, database, selection, *request.records, rows);
     return Selected{rows.finish(), rows.rows_in_scope()};
   }
 
   if (request.unpaired) {
     SpoolReader unpaired(context.spool, *request.unpaired);
-    database.digest_reader(plan)->fetch(unpaired, rows.visitor());
+    database.digest_reader(selection.scan, {})->fetch(unpaired, rows.visitor());
     return Selected{rows.finish(), rows.rows_in_scope()};
   }
-  const std::unique_ptr<TableReader> reader = database.reader(plan);
-  if (request.range.is_whole() && prefers_look_up(*reader, plan, request.expected_records)) {
+  const std::unique_ptr<TableReader> reader = database.reader(selection.scan);
+  if (request.range.is_whole() && selection.may_look_up && prefers_look_up(*reader, request.expected_records)) {
     if (!request.records) return std::nullopt;
     // The server refuses a key that its encoding cannot represent. The select then falls back to a scan, and the write
     // traces the refusal to its record.
     std::optional<Partitions> found;
-    database.attempt([&] { found = look_up(context, *reader, plan, *request.records, kind); });
+    database.attempt([&] { found = look_up(context, *reader, selection, *request.records, kind); });
     if (found) return Selected{*std::move(found)};
   }
   reader->scan_range(request.range, rows.visitor());
   return Selected{rows.finish(), rows.rows_in_scope()};
+}
+
+/// Sends the rows that `read` shows to its visitor.
+void send_rows(const std::function<void(const RowVisitor&)>& read, const std::function<void(ScannedRows)>& send) {
+  std::uint64_t rows = 0;
+  Bytes cells;
+  const auto send_batch = [&] {
+    send({std::exchange(rows, 0), std::string(cells.view())});
+    cells.clear();
+  };
+  read([&](std::span<const Value> values, std::string_view) {
+    append_cells(cells, values);
+    ++rows;
+    if (cells.size() >= kBatchBytes) send_batch();
+  });
+  if (rows > 0) send_batch();
 }
 
 /// The first and the last of the ranges are open, so that they cover the table whatever its extent.
@@ -56,7 +71,8 @@ std::vector<AddressRange> cut_into_ranges(AddressRange all, std::uint64_t count)
 /// Digests shuffle the stored rows, and the choice among rows that share a key must not depend on the link.
 bool prefers_digests(Database& database, const Plan& plan) {
   if (plan.keyless || plan.multiple_matches || plan.rules.replays()) return false;
-  const std::unique_ptr<DigestReader> digests = database.digest_reader(plan);
+  const std::unique_ptr<DigestReader> digests =
+      database.digest_reader(selection_of(plan).scan, plan.digested_columns());
   return digests && digests->pays_off();
 }
 
@@ -71,8 +87,8 @@ void Selected::add(const Selected& more) {
 ScanAdvice advise_scan(Database& database, const AdviseScan& request) {
   const Plan& plan = request.plan;
   if (!plan.table.exists || plan.group_size > 0) return {};
-  const std::unique_ptr<TableReader> reader = database.reader(plan);
-  if (prefers_look_up(*reader, plan, request.expected_records)) return {};
+  const std::unique_ptr<TableReader> reader = database.reader(selection_of(plan).scan);
+  if (plan.may_look_up && prefers_look_up(*reader, request.expected_records)) return {};
   const std::optional<TableExtent> extent = reader->extent();
   if (!extent || extent->rows < request.least_rows) return {};
 
@@ -88,42 +104,49 @@ ScanAdvice advise_scan(Database& database, const AdviseScan& request) {
 
 Selected scan_range(const StepContext& context, Database& joined, const ScanRange& request) {
   if (!request.range) return {};
-  return select_rows(context, joined, {.plan = request.plan, .range = *request.range}, RowKind::Stored).value();
+  return select_rows(context, joined, {.selection = request.selection, .range = *request.range}, RowKind::Stored)
+      .value();
 }
 
 std::optional<Selected> select(const StepContext& context, Database& database, const Select& request) {
   std::optional<Selected> selected = select_rows(context, database, request, RowKind::Stored);
-  if (!selected || !request.plan.writes_versions()) return selected;
+  if (!selected || request.selection.closed.empty()) return selected;
 
-  Select later{plan_later_versions(request.plan), request.expected_records, request.records};
-  later.plan.may_look_up &= !selected->rows;
+  const Selection& current = request.selection;
+  Select later{{.scan = current.scan,
+                .may_look_up = current.may_look_up && !current.scan.partial_index_on && !selected->rows,
+                .seeks_doubles = current.seeks_doubles,
+                .refuses_look_alikes = current.refuses_look_alikes,
+                .fan_out = current.fan_out},
+               request.expected_records,
+               request.records};
+  later.selection.scan.predicates = current.closed;
+  later.selection.scan.partial_index_on.reset();
   const Partitions closed = select_rows(context, database, later, RowKind::Closed).value().partitions;
   for (std::size_t i = 0; i < closed.size(); ++i) append_runs(selected->partitions[i], closed[i]);
   return selected;
 }
 
-void scan(Database& database, const Plan& plan, const std::function<void(ScannedRows)>& send) {
-  std::uint64_t rows = 0;
-  Bytes cells;
-  const auto send_batch = [&] {
-    send({std::exchange(rows, 0), std::string(cells.view())});
-    cells.clear();
+void scan(ReadableDatabase& database, const ScanSpec& spec, const std::function<void(ScannedRows)>& send) {
+  ScopeTest scope(spec, spec.predicates);
+  const auto read = [&](const RowVisitor& add) {
+    database.scan(spec, [&](std::span<const Value> values, std::string_view address) {
+      if (scope.admits(values)) add(values, address);
+    });
   };
-  ScopeTest scope(plan);
-  const RowVisitor add = [&](std::span<const Value> values, std::string_view) {
-    if (!scope.admits(values)) return;
-    append_cells(cells, values);
-    ++rows;
-    if (cells.size() >= kBatchBytes) send_batch();
-  };
-  database.reader(plan)->scan(add);
-  if (rows > 0) send_batch();
+  send_rows(read, send);
+}
+
+void scan_query(QueryResult& query, const std::function<void(ScannedRows)>& send) try {
+  send_rows([&](const RowVisitor& add) { query.scan(add); }, send);
+} catch (const Refusal& refusal) {  // An expression failed on some row, which is the query's fault.
+  throw Failure(ErrorKind::Setup, refusal.problems());
 }
 
 std::vector<std::string> sample(Database& database, const Sample& request) {
-  const Plan& plan = request.plan;
-  return plan.table.exists ? database.reader(plan)->sample(request.kind)
-                           : std::vector<std::string>(plan.columns.size());
+  const ScanSpec& spec = request.spec;
+  return spec.table.exists ? database.reader(spec)->sample(request.kind)
+                           : std::vector<std::string>(spec.columns.size());
 }
 
 }  // namespace upsert

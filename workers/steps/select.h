@@ -1,6 +1,7 @@
 // Reading stored rows: into partitions for a match (Select), as a stream (Scan), or as a few values (Sample).
 #pragma once
 
+#include "core/plan/selection.h"
 #include "dialects/common/dialect.h"
 #include "dialects/common/scans.h"
 #include "workers/steps/step_context.h"
@@ -13,16 +14,16 @@ struct ScannedRows {
   std::string cells;  ///< The encoded cells of all the rows, concatenated.
 };
 
-/// Replies with the encoded cells of some stored values, for each of the plan's columns.
+/// Replies with the encoded cells of some stored values, for each of the spec's columns.
 struct Sample {
   using Reply = std::vector<std::string>;
-  Plan plan;
+  ScanSpec spec;
   SampleKind kind = SampleKind::Some;
 };
 
 struct Selected {
   Partitions partitions;
-  /// The number of rows in the plan's scope. Unset if only some keys were looked up.
+  /// The number of rows in the load's scope. Unset if only some keys were looked up.
   std::optional<std::uint64_t> rows;
 
   /// Appends other rows of the same scan.
@@ -33,7 +34,7 @@ struct Selected {
 /// cheaper. If a look-up is cheaper but `records` is unset, the reply is empty, and the caller must ask again.
 struct Select {
   using Reply = std::optional<Selected>;
-  Plan plan;
+  Selection selection;
   std::uint64_t expected_records = 0;
   std::optional<SpoolRuns> records;
   AddressRange range;  ///< If it is not whole, other workers scan the rest of the table.
@@ -66,15 +67,21 @@ struct JoinSnapshot {
 /// Reads the rows in `range`, if there is one, and closes the connection that has joined a snapshot.
 struct ScanRange {
   using Reply = Selected;
-  Plan plan;
+  Selection selection;
   std::optional<AddressRange> range;
 };
 
-/// Sends the rows in the plan's scope as ScannedRows, and then replies. The rows are read only once, so they bypass the
+/// Replies with a table that has the query's columns. The worker's next Scan gives the query's rows.
+struct OpenQuery {
+  using Reply = Table;
+  UserStatement statement;
+};
+
+/// Sends the spec's rows as ScannedRows, and then replies. The rows are read only once, so they bypass the
 /// spool, and the worker goes no faster than the coordinator takes them.
 struct Scan {
   using Reply = Done;
-  Plan plan;
+  ScanSpec spec;
 };
 
 /// Carries out a Select. A table that does not exist yet has no rows.
@@ -84,7 +91,8 @@ ScanAdvice advise_scan(Database& database, const AdviseScan& request);
 Selected scan_range(const StepContext& context, Database& joined, const ScanRange& request);
 
 /// Carries out a Scan, calling `send` with each batch of rows.
-void scan(Database& database, const Plan& plan, const std::function<void(ScannedRows)>& send);
+void scan(ReadableDatabase& database, const ScanSpec& spec, const std::function<void(ScannedRows)>& send);
+void scan_query(QueryResult& query, const std::function<void(ScannedRows)>& send);
 
 /// Carries out a Sample. A column or table that does not exist yet gives an empty sample.
 std::vector<std::string> sample(Database& database, const Sample& request);

@@ -5,50 +5,48 @@
 #include <span>
 #include "core/plan/bounds.h"
 #include "core/plan/key.h"
+#include "core/plan/selection.h"
 #include "core/rows/partitioner.h"
 #include "dialects/common/dialect.h"
 #include "workers/steps/step_context.h"
 
 namespace upsert {
 
-/// Tests stored rows against the bounds of a plan's columns, which must outlive the test.
+/// Tests stored rows against the bounds of some predicates. The arguments must outlive the test.
 class ScopeTest {
  public:
-  explicit ScopeTest(const Plan& plan) : plan_(&plan), bounds_(plan.timezone) {
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      if (!plan.columns[i].bounds.empty()) bounded_.push_back(i);
-    }
-  }
+  ScopeTest(const ScanSpec& rows, std::span<const Predicate> predicates)
+      : columns_(rows.columns), predicates_(predicates), bounds_(rows.timezone) {}
 
   bool admits(std::span<const Value> values) {
-    return std::ranges::all_of(bounded_, [&](std::size_t i) {
-      return bounds_.holds(plan_->columns[i].column, plan_->columns[i].bounds, values[i]);
+    return std::ranges::all_of(predicates_, [&](const Predicate& each) {
+      return each.bounds.empty() || bounds_.holds(columns_[each.column], each.bounds, values[each.column]);
     });
   }
 
  private:
-  const Plan* plan_;
-  std::vector<std::size_t> bounded_;
+  std::span<const Column> columns_;
+  std::span<const Predicate> predicates_;
   BoundsTest bounds_;
 };
 
 /// Gives each row its key, and puts it in its partition.
 class StoredRows {
  public:
-  /// A row within the plan's bounds becomes one of this `kind`.
-  StoredRows(const StepContext& context, const Plan& plan, RowKind kind = RowKind::Stored)
-      : plan_(&plan),
-        kind_(kind),
-        scope_(plan),
-        keys_(plan),
-        partitioner_(context.spool, plan.fan_out),
+  /// A row that is inside the `selection`, which must outlive the object, becomes one of this `kind`.
+  StoredRows(const StepContext& context, const Selection& selection, RowKind kind = RowKind::Stored)
+      : kind_(kind),
+        wanted_(selection.scan, selection.scan.predicates),
+        inside_(selection.scan, selection.inside),
+        keys_(selection.scan, selection.refuses_look_alikes),
+        partitioner_(context.spool, selection.fan_out),
         meter_(context) {}
 
   /// Takes a RowVisitor's arguments. The result is valid until the next call, and no longer than `address`. It is null
   /// for a row that the load has no use for.
   Row* make(std::span<const Value> values, std::string_view address) {
-    row_.kind = scope_.admits(values) ? kind_ : RowKind::Outside;
-    if (row_.kind == RowKind::Outside && plan_->skips_rows_out_of_bounds()) return nullptr;
+    if (!wanted_.admits(values)) return nullptr;
+    row_.kind = inside_.admits(values) ? kind_ : RowKind::Outside;
     row_.address = address;
     keys_.encode(values, row_);
     return &row_;
@@ -72,9 +70,9 @@ class StoredRows {
   Partitions finish() { return partitioner_.finish(); }
 
  private:
-  const Plan* plan_;
   RowKind kind_;
-  ScopeTest scope_;
+  ScopeTest wanted_;
+  ScopeTest inside_;
   std::uint64_t rows_in_scope_ = 0;
   KeyEncoder keys_;
   Partitioner partitioner_;
@@ -83,16 +81,16 @@ class StoredRows {
 };
 
 /// Whether looking up this number of `keys` is faster than scanning the table.
-bool prefers_look_up(TableReader& reader, const Plan& plan, std::uint64_t keys);
+bool prefers_look_up(TableReader& reader, std::uint64_t keys);
 
 /// Reads the stored rows that have the keys of `records`, either as converted or as the file wrote them, and the rows
 /// with the likeliest look-alikes of new keys. Returns nothing if there are so many spellings that a scan is faster.
-std::optional<Partitions> look_up(const StepContext& context, TableReader& reader, const Plan& plan,
+std::optional<Partitions> look_up(const StepContext& context, TableReader& reader, const Selection& selection,
                                   const SpoolRuns& records, RowKind kind = RowKind::Stored);
 
-/// Adds to `rows` the stored rows of each group that the `records` have: see Plan::group_size. Rows of a group that
-/// only looks like one of those are added as Outside, so that the match can find the look-alikes.
-void select_groups(const StepContext& context, Database& database, const Plan& plan, const SpoolRuns& records,
+/// Adds to `rows` the stored rows of each group that the `records` have: see Selection::group_size. Rows of a group
+/// that only looks like one of those are added as Outside, so that the match can find the look-alikes.
+void select_groups(const StepContext& context, Database& database, const Selection& selection, const SpoolRuns& records,
                    StoredRows& rows);
 
 }  // namespace upsert

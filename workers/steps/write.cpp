@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.h"
 #include "core/plan/history.h"
 #include "core/plan/plan.h"
 #include "core/rows/bad_rows.h"
@@ -115,7 +116,7 @@ class Writing {
       : context_(&context),
         database_(&database),
         request_(&request),
-        writer_(database.writer(request.plan, request.presence)),
+        writer_(database.writer(request.plan.write_spec(request.presence))),
         refused_(context.spool, request.plan, *writer_) {
     for (std::size_t i = 0; i < request.updated_columns.size(); ++i) {
       if (request.updated_columns[i] != 0) updated_.push_back(i);
@@ -202,7 +203,8 @@ class Writing {
     }
     // Tracing a refusal needs a single writer, which can see everything that has been written.
     if (request_->shares > 1) throw RetryableError(RetryPolicy::LockOutWriters, *refusal);
-    if (refusal->cause() == Refusal::Cause::Value && operation != Operation::Delete &&
+    // A new version is written as two rows, of which only one has the change's cells.
+    if (refusal->cause() == Refusal::Cause::Value && operation != Operation::Delete && !request_->plan.history &&
         rows.size() >= kWorthForeseeing &&
         !std::exchange(has_foreseen_.at(static_cast<std::size_t>(operation)), true)) {
       const SpoolRuns rest = without_foreseen_refusals(runs);
@@ -286,6 +288,22 @@ class Writing {
 };
 
 }  // namespace
+
+std::optional<Problem> insert_row(Database& database, const InsertRow& request) {
+  const ScanSpec& rows = request.rows;
+  // Behind a trigger or a view, the database's count proves nothing.
+  const auto size = [&] { return rows.table.plain ? 0 : database.reader(rows)->count_rows(); };
+  const std::uint64_t size_before = size();
+  const std::unique_ptr<TableWriter> writer = database.writer({rows, Presences(rows.columns.size(), Presence::Always)});
+  const Row row{.kind = RowKind::Insert, .cells = request.cells};
+  SpanStream stream({&row, 1});
+  std::uint64_t inserted = 0;
+  if (const auto refusal = database.attempt([&] { inserted = writer->insert(stream); }))
+    return refusal->problems().front();
+  if (inserted == 1 || size() != size_before) return std::nullopt;
+  throw Failure(ErrorKind::Internal, "read-back-mismatch"_code,
+                fmt::format("read-back mismatch: table {} did not take its row", in_quotes(rows.table.name)));
+}
 
 Written write(const StepContext& context, Database& database, const Write& request) {
   return Writing(context, database, request).run();

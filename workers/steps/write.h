@@ -34,6 +34,16 @@ struct Write {
   bool expects_commit = false;
 };
 
+/// Inserts one row that is no part of a load. Replies with the database's refusal, if there is one.
+struct InsertRow {
+  using Reply = std::optional<Problem>;
+  ScanSpec rows;
+  std::string cells;
+};
+
+/// Throws a Failure if the database drops the row without refusing it.
+std::optional<Problem> insert_row(Database& database, const InsertRow& request);
+
 /// Writes every change that the database accepts. Whether that may be committed is for the coordinator to say.
 Written write(const StepContext& context, Database& database, const Write& request);
 
