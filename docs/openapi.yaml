@@ -293,6 +293,7 @@ components:
         changes: {type: string, description: The path of its changes file on the server.}
         loads: {type: array, maxItems: 1, items: {$ref: "#/components/schemas/Load"}}
         notices: {type: array, items: {type: string}}
+        notice_details: {type: array, items: {$ref: "#/components/schemas/Problem"}, description: One for each notice.}
         problems: {type: array, items: {$ref: "#/components/schemas/Problem"}, description: The first 20.}
         problem_count: {type: integer}
 
@@ -372,6 +373,17 @@ components:
       type: object
       required: [file, line, column, message, hint]
       properties:
+        code: {type: string, description: "One of those in problems.md. Absent in a run that 0.2.0 kept."}
+        remedies:
+          type: array
+          items:
+            type: object
+            required: [options, text]
+            properties:
+              text: {type: string}
+              options:
+                type: array
+                items: {type: object, properties: {option: {type: string}, value: {type: [string, boolean, "null"]}}}
         file: {type: [string, "null"]}
         line: {type: [integer, "null"]}
         column: {type: [string, "null"]}

@@ -1,5 +1,7 @@
 #include "library/public_report.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "loader/reports/json_output.h"
@@ -23,6 +25,26 @@ Call::Load public_load(const LoadReport& load) {
           .markers = counts.markers};
 }
 
+Call::Problem public_problem(const Problem& problem) {
+  Call::Problem result{problem.message, problem.hint.text(), problem.file,
+                       problem.line,    problem.column,      problem.code.name};
+  for (const Remedy& remedy : problem.hint.remedies) {
+    if (remedy.options.empty()) continue;
+    auto& options = result.remedies.emplace_back(Call::Remedy{remedy.text}).options;
+    for (const auto& [name, value, use] : remedy.options) {
+      options.push_back(
+          {name, use == OptionValue::Use::Give ? value : std::nullopt, static_cast<Call::Remedy::Use>(use)});
+    }
+  }
+  return result;
+}
+
+Call::Report with_notices(const Notices& notices, Call::Report report) {
+  std::ranges::transform(notices, std::back_inserter(report.notices), notice_line);
+  std::ranges::transform(notices, std::back_inserter(report.notice_details), public_problem);
+  return report;
+}
+
 std::string without_last_line_end(std::string text) {
   if (text.ends_with('\n')) text.pop_back();
   return text;
@@ -34,22 +56,19 @@ std::string summary_of(Report report) {
 }
 
 Call::Report report_of_inspection(const Inspection& inspection) {
-  return {.status = "inspected",
-          .notices = inspection.notices,
-          .summary = without_last_line_end(inspection_text(inspection)),
-          .json = serialise(inspection_json(inspection))};
+  return with_notices(inspection.notices, {.status = "inspected",
+                                           .summary = without_last_line_end(inspection_text(inspection)),
+                                           .json = serialise(inspection_json(inspection))});
 }
 
 Call::Report report_of_run(Report report, std::size_t show) {
-  Call::Report result{.status = std::string(name_of(report.status)),
-                      .exit = exit_status(report.error),
-                      .notices = report.notices,
-                      .json = serialise(report_json(report, show)),
-                      .html = html_report(report)};
+  Call::Report result = with_notices(report.notices, {.status = std::string(name_of(report.status)),
+                                                      .exit = exit_status(report.error),
+
+                                                      .json = serialise(report_json(report, show)),
+                                                      .html = html_report(report)});
   for (const LoadReport& load : report.loads) result.loads.push_back(public_load(load));
-  for (const Problem& problem : report.problems) {
-    result.problems.push_back({problem.message, problem.hint, problem.file, problem.line, problem.column});
-  }
+  std::ranges::transform(report.problems, std::back_inserter(result.problems), public_problem);
   result.summary = summary_of(std::move(report));
   return result;
 }

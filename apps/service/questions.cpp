@@ -99,11 +99,9 @@ std::vector<Choice> sheets_of(const LoadOptions& load, const File& upload) try {
 }
 
 bool is_raised(const PageQuestion& question, const Report& report) {
-  const auto raises = [&](const std::string& text) {
-    return text.find(option_named(question.raised_by)) != std::string::npos;
-  };
+  const auto raises = [&](const Problem& problem) { return problem.hint.offers(question.raised_by); };
   // The file has settled what any other notice tells. A sheet that was left out is still a choice.
-  return std::ranges::any_of(report.problems, [&](const Problem& problem) { return raises(problem.hint.text()); }) ||
+  return std::ranges::any_of(report.problems, raises) ||
          (question.choices.empty() && std::ranges::any_of(report.notices, raises));
 }
 

@@ -8,7 +8,6 @@
 #include <set>
 
 #include "apps/common/terminal.h"
-#include "apps/service/advice.h"
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "loader/reports/json_output.h"
@@ -136,7 +135,8 @@ std::string RunQueue::json_of(const KeptRun& run) const {
   const NextStep next = next_step_of(run, *store_, *job_);
   boost::json::object now{{"next", nullptr}};
   if (next.action != NextStep::Action::None) now["next"] = next.action == NextStep::Action::Apply ? "apply" : "undo";
-  if (!next.why_none.empty()) now["why_none"] = without_option_advice(next.why_none);
+  if (!next.why_none.empty())
+    now["why_none"] = spell_options(next.why_none, [](std::string_view name) { return std::string(name); });
   if (next.is_outdated) now["outdated"] = true;
   if (!next.followed_by.empty()) now["followed_by"] = next.followed_by;
   if (is_busy_with(run.label.id)) now["busy"] = true;

@@ -57,34 +57,17 @@ std::string Hint::text() const {
   return all;
 }
 
-Problem in_order(Problem problem) {
-  const Code& old = problem.code;
-  return old.old_message.empty() ? problem : Problem{Code(), old.old_message, old.old_hint, old.old_file, old.old_line};
-}
-
 Problem about(std::string_view subject, Problem problem) {
   problem.message = fmt::format("{}: {}", subject, problem.message);
   return problem;
 }
 
-void Notices::push_back(const Notice& notice) {
-  std::string text = notice.file;
-  if (notice.line > 0) text += fmt::format(":{}", notice.line);
-  text += (text.empty() ? "" : ": ") + notice.message;
-  push_back(Hint{text, notice.hint}.text());
-}
-
-Failure::Failure(ErrorKind kind, std::string message, Hint hint)
-    : Failure(kind, Code(), std::move(message), std::move(hint)) {}
-
 Failure::Failure(ErrorKind kind, Code code, std::string message, Hint hint)
     : Failure(kind, Problem{std::move(code), std::move(message), std::move(hint)}) {}
 
-Failure::Failure(ErrorKind kind, Problem problem) : kind_(kind), problems_{in_order(std::move(problem))} {}
+Failure::Failure(ErrorKind kind, Problem problem) : kind_(kind), problems_{std::move(problem)} {}
 
-Failure::Failure(ErrorKind kind, std::vector<Problem> problems) : kind_(kind), problems_(std::move(problems)) {
-  for (Problem& problem : problems_) problem = in_order(problem);
-}
+Failure::Failure(ErrorKind kind, std::vector<Problem> problems) : kind_(kind), problems_(std::move(problems)) {}
 
 void Failure::name_load(const std::string& load) {
   for (Problem& problem : problems_) problem.load = load;

@@ -28,6 +28,18 @@ enum class ErrorKind : std::uint8_t {
   Terminated,     ///< The system cancelled the run.
 };
 
+/// The stable name of a kind of problem or notice, by which a program tells it from others. It is written where it is
+/// raised, as in "no-table"_code, and docs/problems.md lists them all.
+struct Code {
+  explicit Code() = default;  ///< Being explicit, it keeps a Problem's list of members from leaving the code out.
+  explicit Code(std::string_view text) : name(text) {}
+  bool operator==(const Code&) const = default;
+
+  std::string name;
+};
+
+inline Code operator""_code(const char* name, std::size_t size) { return Code(std::string_view(name, size)); }
+
 /// What a remedy does with one option: `{"whole"}` turns it on, and `{"skip-footer", "1"}` gives it a value.
 struct OptionValue {
   enum class Use : std::uint8_t { Give, Choose, LeaveOut };
@@ -66,32 +78,15 @@ struct Hint {
   Hint(const char* text) : Hint(std::string(text)) {}
   Hint(Remedy remedy) : remedies{std::move(remedy)} {}
   Hint(std::initializer_list<Hint> parts);
-  operator std::string() const { return text(); }
   // NOLINTEND(*-explicit-*)
 
   Hint& operator+=(const Hint& more);
-  bool empty() const { return remedies.empty(); }
   bool offers(std::string_view option) const;
   /// All the remedies in one line, or nothing if there are none.
   std::string text() const;
 
   std::vector<Remedy> remedies;
 };
-
-/// The stable name of a kind of problem or notice, by which a program tells it from others. docs/problems.md lists
-/// them.
-struct Code {
-  std::string old_message;
-  Hint old_hint;
-  std::string old_file;
-  std::uint64_t old_line = 0;
-  std::string name;
-
-  bool operator==(const Code& other) const { return name == other.name; }
-};
-#pragma GCC diagnostic ignored "-Wmissing-braces"
-
-inline Code operator""_code(const char* name, std::size_t size) { return {.name = {name, size}}; }
 
 /// One error: its cause, how to mend it, and where it is. Members that are not known stay empty or 0. The `message` is
 /// for people alone, in lower case with names in quotes.
@@ -110,23 +105,16 @@ struct Problem {
   std::uint64_t alike = 0;
 };
 
-/// Moves into place the members of a problem that was written without a code.
-Problem in_order(Problem problem);
-
 /// `problem` as one of `subject`, such as an option whose value has caused it.
 Problem about(std::string_view subject, Problem problem);
 
 /// Something that the user should know, and that does not stop the run.
 using Notice = Problem;
-struct Notices : std::vector<std::string> {
-  using vector::push_back;
-  void push_back(const Notice& notice);
-};
+using Notices = std::vector<Notice>;
 
 /// Ends the run. It always carries at least one problem.
 class Failure : public std::exception {
  public:
-  Failure(ErrorKind kind, std::string message, Hint hint = {});
   Failure(ErrorKind kind, Code code, std::string message, Hint hint = {});
   Failure(ErrorKind kind, Problem problem);
   Failure(ErrorKind kind, std::vector<Problem> problems);

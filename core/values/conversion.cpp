@@ -68,7 +68,7 @@ Converter::Converter(const Column& column, Spelling spelling)
       zone_(spelling_.timezone),
       stored_zone_(spelling_.stored_timezone.empty() ? spelling_.timezone : spelling_.stored_timezone),
       changes_zone_(type_.type == Type::Timestamp && stored_zone_.name() != zone_.name()),
-      problem_{.column = column.name} {}
+      problem_{.code = Code(), .column = column.name} {}
 
 bool Converter::convert(const Cell& cell, Value& value) {
   repeated_instant_.reset();

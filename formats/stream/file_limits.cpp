@@ -12,10 +12,6 @@ void refuse(const File& file, std::uint64_t line, Code code, std::string message
   throw Failure(ErrorKind::BadFile, Problem{std::move(code), std::move(message), std::move(hint), file.name(), line});
 }
 
-void refuse(const File& file, std::uint64_t line, std::string message, Hint hint) {
-  refuse(file, line, Code(), std::move(message), std::move(hint));
-}
-
 void refuse_empty_file(const File& file) { refuse(file, 0, "empty-file"_code, "the file is empty"); }
 
 void refuse_long_record(const File& file, std::uint64_t line) {

@@ -18,7 +18,6 @@ inline constexpr std::size_t kMaxJsonDepth = 128;
 inline constexpr std::size_t kMaxSharedStringBytes = 1'024 * kMebibyte;
 
 [[noreturn]] void refuse(const File& file, std::uint64_t line, Code code, std::string message, Hint hint = {});
-[[noreturn]] void refuse(const File& file, std::uint64_t line, std::string message, Hint hint = {});
 
 [[noreturn]] void refuse_empty_file(const File& file);
 [[noreturn]] void refuse_long_record(const File& file, std::uint64_t line);

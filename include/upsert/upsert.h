@@ -41,13 +41,28 @@ class [[gnu::visibility("default")]] Call {
     std::uint64_t markers = 0;  ///< The records that deleted their key's row.
   };
 
-  /// Members that are not known are empty or 0.
+  /// One way to mend a problem: options to use together in the next call.
+  struct Remedy {
+    enum class Use : std::uint8_t { Give, Choose, LeaveOut };
+    struct Option {
+      std::string name;
+      std::optional<std::string> value;  ///< Only for `Give`, and not if the option is on or off.
+      Use use = Use::Give;               ///< With `Choose`, the value is the caller's to choose.
+    };
+
+    std::string text;
+    std::vector<Option> options;
+  };
+
+  /// A problem or a notice. Members that are not known are empty or 0.
   struct Problem {
     std::string message;
     std::string hint;
     std::string file;
     std::uint64_t line = 0;  ///< In a stream, the row, counting from 1.
     std::string column;
+    std::string code;  ///< Unlike the message, it stays the same from one version to the next.
+    std::vector<Remedy> remedies;
   };
 
   struct Report {
@@ -56,9 +71,10 @@ class [[gnu::visibility("default")]] Call {
     std::vector<Load> loads;
     std::vector<std::string> notices;
     std::vector<Problem> problems;
-    std::string summary;  ///< What the command line would print, without a preview's rows.
-    std::string json;     ///< All that there is to know, as `--json` prints it.
-    std::string html;     ///< A page like that of the option `report`. Empty after `inspect`.
+    std::string summary;                  ///< What the command line would print, without a preview's rows.
+    std::string json;                     ///< All that there is to know, as `--json` prints it.
+    std::string html;                     ///< A page like that of the option `report`. Empty after `inspect`.
+    std::vector<Problem> notice_details;  ///< One for each of `notices`.
   };
 
   /// A run that failed. Nothing was changed, unless `report().status` is `unknown`. `what()` is the report's summary.

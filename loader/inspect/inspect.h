@@ -25,7 +25,7 @@ OptionGroups declare_inspect_options(InspectOptions& options);
 
 /// The first of some like problems, and how many there are.
 struct CountedProblem {
-  Problem first;
+  Problem first{.code = Code()};
   std::uint64_t count = 0;
 
   void add(const Problem& problem, std::uint64_t line);

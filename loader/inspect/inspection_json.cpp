@@ -54,23 +54,25 @@ boost::json::object question_json(const OpenQuestion& question) {
 
 boost::json::object inspection_json(const Inspection& inspection) {
   const FoundLayout& layout = inspection.layout;
-  return {{"status", "inspected"},
-          {"exit", 0},
-          {"file", json_text(inspection.file)},
-          {"format", text_or_null(inspection.format)},
-          {"delimiter", text_or_null(layout.delimiter)},
-          {"header_line", layout.header_line > 0 ? boost::json::value(layout.header_line) : boost::json::value()},
-          {"sheets", names_json(inspection.sheets)},
-          {"records", inspection.records},
-          {"bad_rows", counted_json(inspection.bad_rows)},
-          {"columns", array_of(inspection.columns, column_json)},
-          {"table", text_or_null(inspection.table)},
-          {"not_in_file", names_json(inspection.columns_not_in_file)},
-          {"keys", array_of(inspection.keys, names_json)},
-          {"notices", names_json(inspection.notices)},
-          {"options", array_of(inspection.load, setting_json)},
-          {"questions", array_of(inspection.questions, question_json)},
-          {"job", json_text(job_text(inspection.load, inspection.questions))}};
+  boost::json::object object{
+      {"status", "inspected"},
+      {"exit", 0},
+      {"file", json_text(inspection.file)},
+      {"format", text_or_null(inspection.format)},
+      {"delimiter", text_or_null(layout.delimiter)},
+      {"header_line", layout.header_line > 0 ? boost::json::value(layout.header_line) : boost::json::value()},
+      {"sheets", names_json(inspection.sheets)},
+      {"records", inspection.records},
+      {"bad_rows", counted_json(inspection.bad_rows)},
+      {"columns", array_of(inspection.columns, column_json)},
+      {"table", text_or_null(inspection.table)},
+      {"not_in_file", names_json(inspection.columns_not_in_file)},
+      {"keys", array_of(inspection.keys, names_json)},
+      {"options", array_of(inspection.load, setting_json)},
+      {"questions", array_of(inspection.questions, question_json)},
+      {"job", json_text(job_text(inspection.load, inspection.questions))}};
+  add_notices_json(object, inspection.notices);
+  return object;
 }
 
 }  // namespace upsert

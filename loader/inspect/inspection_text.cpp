@@ -7,6 +7,7 @@
 #include "loader/inspect/inspect.h"
 #include "loader/inspect/key_search.h"
 #include "loader/planning/column_names.h"
+#include "loader/reports/render.h"
 
 namespace upsert {
 namespace {
@@ -81,7 +82,7 @@ std::vector<std::string> findings_of(const Inspection& inspection) {
                         fmt::format("column {}: {}", in_quotes(column.name), counted(column.misfits.count, "bad cell")),
                         column.misfits);
   }
-  for (const std::string& notice : inspection.notices) lines.push_back("notice: " + notice);
+  for (const Notice& notice : inspection.notices) lines.push_back("notice: " + notice_line(notice));
   for (const std::vector<std::string>& key : inspection.keys)
     lines.push_back(fmt::format("key: {}", fmt::join(key, ", ")));
   if (inspection.keys.empty()) lines.push_back(fmt::format("no key of up to {} columns", kMostKeyColumns));

@@ -227,7 +227,6 @@ const ReadFile& FileFeed::file_of(std::uint64_t record) const {
 }
 
 Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) const {
-  problem = in_order(problem);
   if (!record) return problem;
   const ReadFile& file = file_of(*record);
   problem.file = file.part->name();

@@ -16,8 +16,8 @@ namespace upsert {
 namespace {
 
 [[noreturn]] void throw_contradiction(std::string_view one, std::string_view other, const Column& column) {
-  throw Failure(ErrorKind::Setup,
-                fmt::format("{} and {} contradict each other about column {}", one, other, in_quotes(column.name)));
+  throw setup_error("conflicting-options"_code,
+                    fmt::format("{} and {} contradict each other about column {}", one, other, in_quotes(column.name)));
 }
 
 /// A bound is only compared, so it need not fit its column's length or digits.
@@ -28,8 +28,8 @@ Column unrounded(Column column) {
 
 void require_order(const Column& column, std::string_view flag) {
   if (column.type.type != Type::Other) return;
-  throw Failure(ErrorKind::Setup, fmt::format("{}: values of column {}, of type {}, cannot be put in order", flag,
-                                              in_quotes(column.name), column.declared));
+  throw setup_error("unfit-column"_code, fmt::format("{}: values of column {}, of type {}, cannot be put in order",
+                                                     flag, in_quotes(column.name), column.declared));
 }
 
 /// SQL joins a version to the next by comparing text, so its end takes the spelling of the column of starts. Only a
@@ -111,7 +111,7 @@ class RoleAssigner {
       throw_contradiction(earlier, flag, column);
     }
     if (column.generated && flag != "`scope`"_msg) {
-      throw Failure(ErrorKind::Setup, fmt::format("{}: column {} is generated", flag, in_quotes(column.name)));
+      throw setup_error("unfit-column"_code, fmt::format("{}: column {} is generated", flag, in_quotes(column.name)));
     }
     claims_[index].push_back(flag);
     return index;
@@ -149,11 +149,12 @@ class RoleAssigner {
                                         : encode_cell(Value::null());
     const Value end = decode_cell(to.constant);
     if (end.is_null() && to.column.not_null) {
-      throw Failure(ErrorKind::Setup, fmt::format("`history`: column {} cannot be NULL"_msg, in_quotes(to.name())),
-                    "give `history-end` the value that marks a current version, such as 9999-12-31"_msg);
+      throw setup_error(
+          "unfit-column"_code, fmt::format("`history`: column {} cannot be NULL"_msg, in_quotes(to.name())),
+          offer(any_value("history-end"), "give {} the value that marks a current version, such as 9999-12-31"));
     }
     if (ValueComparer(options_->zone_of_columns()).same(to.type(), end, decode_cell(history.closed_at))) {
-      throw Failure(ErrorKind::Setup, "`as-of` and `history-end` must differ"_msg);
+      throw setup_error("conflicting-options"_code, "`as-of` and `history-end` must differ"_msg);
     }
     if (!options_->current) return;
 
@@ -169,7 +170,7 @@ class RoleAssigner {
     require_order(column.column, "`history`"_msg);
     if (!options_->as_of) return run_time_for(column.column, other.type(), now_, *options_, *oracle_, "`history`"_msg);
     std::string time = convert(column, {Cell::Kind::Bare, *options_->as_of}, "`as-of`"_msg);
-    if (!decode_cell(time).has_content()) throw Failure(ErrorKind::Setup, "`as-of` needs a time"_msg);
+    if (!decode_cell(time).has_content()) throw setup_error("bad-option"_code, "`as-of` needs a time"_msg);
     return time;
   }
 
@@ -200,9 +201,10 @@ std::string convert_option_value(const Column& column, const LoadOptions& option
   CellReader converter({column, spelling_for(options, column.name)}, oracle);
   Value value;
   if (converter.convert(cell, value)) return encode_cell(value);
-  const Problem& problem = converter.problem();
-  throw Failure(ErrorKind::Setup, fmt::format("{}: column {}: {}", option, in_quotes(column.name), problem.message),
-                problem.hint);
+
+  throw setup_error("bad-option"_code,
+                    fmt::format("{}: column {}: {}", option, in_quotes(column.name), converter.problem().message),
+                    converter.problem().hint);
 }
 
 std::string run_time_for(Column column, const ColumnType& other, const Value& now, const LoadOptions& options,

@@ -33,9 +33,7 @@ void hide_secrets(Report& report) {
       const std::string given = std::exchange(name, shown_name(name));
       if (name == given) continue;
       for (Problem& problem : report.problems) problem.file = shown_name(problem.file);
-      for (std::string& notice : report.notices) {
-        if (notice.starts_with(given)) notice.replace(0, given.size(), name);
-      }
+      for (Notice& notice : report.notices) notice.file = shown_name(notice.file);
     }
   }
 }

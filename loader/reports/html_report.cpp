@@ -47,7 +47,7 @@ std::string problems_html(const Report& report) {
 std::string notices_html(const Report& report) {
   if (report.notices.empty()) return {};
   std::string html = R"(<section class="notices"><h2>Notices</h2><ul>)";
-  for (const std::string& notice : report.notices) html += fmt::format("<li>{}</li>\n", html_text(notice));
+  for (const Notice& notice : report.notices) html += fmt::format("<li>{}</li>\n", html_text(notice_line(notice)));
   return html + "</ul></section>\n";
 }
 

@@ -19,4 +19,7 @@ boost::json::string json_text(std::string_view text);
 /// user's to choose.
 boost::json::array remedies_json(const Hint& hint);
 
+/// Gives `report` its members `notices`, which has their texts, and `notice_details`.
+void add_notices_json(boost::json::object& report, const Notices& notices);
+
 }  // namespace upsert

@@ -96,6 +96,17 @@ json::object problem_json(const Problem& problem) {
 
 }  // namespace
 
+void add_notices_json(json::object& report, const Notices& notices) {
+  json::array texts;
+  json::array details;
+  for (const Notice& notice : notices) {
+    texts.emplace_back(json_text(notice_line(notice)));
+    details.emplace_back(problem_json(notice));
+  }
+  report["notices"] = std::move(texts);
+  report["notice_details"] = std::move(details);
+}
+
 json::object report_json(const Report& report, std::size_t show) {
   json::array loads;
   for (const LoadReport& load : report.loads) {
@@ -105,11 +116,11 @@ json::object report_json(const Report& report, std::size_t show) {
   }
   json::array problems;
   for (const Problem& problem : report.problems) problems.emplace_back(problem_json(problem));
-  json::object object{{"status", name_of(report.status)},      {"exit", exit_status(report.error)},
-                      {"started", report.started_text()},      {"seconds", std::round(report.seconds * 1000) / 1000},
-                      {"database", or_null(report.database)},  {"loads", std::move(loads)},
-                      {"notices", texts_json(report.notices)}, {"problems", std::move(problems)},
-                      {"problem_count", report.problem_count}};
+  json::object object{{"status", name_of(report.status)},     {"exit", exit_status(report.error)},
+                      {"started", report.started_text()},     {"seconds", std::round(report.seconds * 1000) / 1000},
+                      {"database", or_null(report.database)}, {"loads", std::move(loads)},
+                      {"problems", std::move(problems)},      {"problem_count", report.problem_count}};
+  add_notices_json(object, report.notices);
   if (!report.closing_hint.empty()) object["hint"] = report.closing_hint;
   if (report.exported) object["export"] = export_json(*report.exported);
   if (report.changes_file) object["changes"] = json_text(*report.changes_file);

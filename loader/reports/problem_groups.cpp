@@ -11,9 +11,7 @@ namespace upsert {
 
 std::string cause_of(const Problem& problem) {
   if (problem.column.empty()) return {};
-  std::string_view cause = problem.code.name;
-  if (cause.empty()) cause = std::string_view(problem.message).substr(problem.message.rfind("\" ") + 1);
-  return fmt::format("{}\n{}\n{}", problem.load, problem.column, cause);
+  return fmt::format("{}\n{}\n{}", problem.load, problem.column, problem.code.name);
 }
 
 std::vector<ProblemGroup> group_problems(std::span<const Problem> problems) {

@@ -21,6 +21,8 @@ std::string summary_line(const LoadReport& load);
 std::string outcome_line(const Report& report);
 /// `orders.csv:3001: column "amount": "12.3O" is not a number`
 std::string problem_line(const Problem& problem);
+/// The same for a notice, with its hint.
+std::string notice_line(const Notice& notice);
 
 /// A preview lists up to `show` rows of each kind.
 boost::json::object report_json(const Report& report, std::size_t show);

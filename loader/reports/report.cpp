@@ -70,7 +70,7 @@ void Report::fail_with_current_exception() {
 }
 
 void Report::spell_options(const OptionSpelling& spelling) {
-  for (std::string& notice : notices) notice = upsert::spell_options(notice, spelling);
+  for (Notice& notice : notices) spell_options_in(notice, spelling);
   const auto note_and_spell = [&](std::string_view name) { return spelling(*named_options.emplace(name).first); };
   for (Problem& problem : problems) spell_options_in(problem, note_and_spell);
 }

@@ -136,6 +136,8 @@ std::string problem_line(const Problem& problem) {
   return line + problem.message;
 }
 
+std::string notice_line(const Notice& notice) { return Hint{problem_line(notice), notice.hint}.text(); }
+
 std::string results_text(const Report& report, std::size_t show, bool colour) {
   if (report.error && report.error != ErrorKind::Guard) return {};
   Lines lines(colour);
@@ -152,7 +154,7 @@ std::string results_text(const Report& report, std::size_t show, bool colour) {
 
 std::string remarks_text(const Report& report, bool colour) {
   Lines lines(colour);
-  for (const std::string& notice : report.notices) lines.add("notice: " + notice, Colour::Yellow);
+  for (const Notice& notice : report.notices) lines.add("notice: " + notice_line(notice), Colour::Yellow);
   add_problems(lines, report);
   if (!report.closing_hint.empty()) lines.add("  hint: " + report.closing_hint);
   if (report.error) lines.add(outcome_line(report), Colour::Red);

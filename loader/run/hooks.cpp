@@ -59,7 +59,7 @@ void Hooks::run_after(Transaction& transaction) const {
     if (rows.count == 0) continue;
     problems.push_back({"check-failed"_code,
                         fmt::format("`check` {} returned {}"_msg, in_quotes(hook.sql), counted(rows.count, "row"))});
-    for (const std::string& row : rows.first) problems.push_back({"  " + row});
+    for (const std::string& row : rows.first) problems.push_back({"check-failed"_code, "  " + row});
   }
   if (!problems.empty()) throw Failure(ErrorKind::Guard, std::move(problems));
 }

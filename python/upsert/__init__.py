@@ -6,9 +6,9 @@ Each function is a command of the `upsert` executable, and its keyword arguments
 """
 
 from upsert._commands import __version__, apply, diff, export, inspect, load, run, undo
-from upsert._report import Counts, Error, Inspection, Load, Problem, Progress, Report
+from upsert._report import Counts, Error, Inspection, Load, Problem, Progress, Remedy, Report
 
 __all__ = [
-    "Counts", "Error", "Inspection", "Load", "Problem", "Progress", "Report",
+    "Counts", "Error", "Inspection", "Load", "Problem", "Progress", "Remedy", "Report",
     "__version__", "apply", "diff", "export", "inspect", "load", "run", "undo",
 ]

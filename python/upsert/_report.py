@@ -12,13 +12,34 @@ class Progress(NamedTuple):
     """From 0 to 1, if it is known."""
 
 
+class Remedy(NamedTuple):
+    """Options that would mend a problem together. `text` says when that is right."""
+
+    text: str
+    options: list[tuple[str, str | bool | None]]
+    """Each keyword with its value. False is to leave it out, and None is for a value of your choice."""
+
+
 class Problem(NamedTuple):
+    """A problem or a notice."""
+
     message: str
     hint: str | None
     file: str | None
     line: int | None
     """In a frame, the row, counting from 1."""
     column: str | None
+    code: str
+    """Unlike the message, it stays the same from one version to the next."""
+    remedies: list[Remedy]
+
+
+def _problem_of(data: dict[str, Any]) -> Problem:
+    remedies = [
+        Remedy(remedy["text"], [(each["option"].replace("-", "_"), each["value"]) for each in remedy["options"]])
+        for remedy in data["remedies"]
+    ]
+    return Problem(*(data[name] for name in Problem._fields))._replace(remedies=remedies)
 
 
 class Counts:
@@ -83,7 +104,8 @@ class Report(Rendering, Counts):
         self.seconds: float = data["seconds"]
         self.loads = [Load(load) for load in data["loads"]]
         self.notices: list[str] = data["notices"]
-        self.problems = [Problem(*(problem[name] for name in Problem._fields)) for problem in data["problems"]]
+        self.notice_details = [_problem_of(notice) for notice in data["notice_details"]]
+        self.problems = [_problem_of(problem) for problem in data["problems"]]
         self.changes: str | None = data.get("changes")
 
 

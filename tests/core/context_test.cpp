@@ -27,7 +27,7 @@ TEST(OptionNames, AreNotFoundInAUsersText) {
 TEST(Cancelling, ReachesOnlyItsOwnThreadAndScope) {
   auto [trigger, button] = make_channel("a trigger");
   Cancellation cancellation;
-  cancellation.add(std::move(trigger), {ErrorKind::Interrupted, "pressed"});
+  cancellation.add(std::move(trigger), {ErrorKind::Interrupted, "interrupted"_code, "pressed"});
   {
     const CancellationScope scope(cancellation);
     EXPECT_NO_THROW(throw_if_cancelled());
@@ -41,7 +41,7 @@ TEST(Cancelling, ReachesOnlyItsOwnThreadAndScope) {
 TEST(Cancelling, ADeadlineEndsAWait) {
   const std::pair<File, File> silent = make_channel("a silent channel");
   Cancellation cancellation;
-  cancellation.add_deadline(0.01, {ErrorKind::NotReady, "late"});
+  cancellation.add_deadline(0.01, {ErrorKind::NotReady, "deadline"_code, "late"});
   EXPECT_THAT([&] { cancellation.wait_for(silent.first, POLLIN); }, testing::ThrowsMessage<Failure>("late"));
 }
 

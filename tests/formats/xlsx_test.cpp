@@ -215,7 +215,7 @@ TEST(Xlsx, NamesAnotherSheetIfTheFirstIsEmpty) {
   parts["book/b.xml"] = sheet_of("<row><c t='str'><v>k</v></c></row>");
   parts["book/main.xml"] = R"(<workbook><sheet name="Cover" r:id="a"/><sheet name="Rows" r:id="b"/></workbook>)";
   EXPECT_THAT(refusal_of("in.xlsx", zipped(parts)),
-              says(R"(exit 3, line 0: the first sheet, "Cover", is empty)", R"("Rows")"));
+              says(R"(exit 3, line 0: the first sheet, "Cover", is empty)", "--sheet Rows"));
 }
 
 TEST(Xlsx, RefusesDamage) {

@@ -1,5 +1,6 @@
 // How a run tells of its problems.
 #include "tests/behaviour/harness/load_test.h"
+#include "tests/hints/code_list.h"
 
 namespace upsert::test {
 namespace {
@@ -8,6 +9,47 @@ using Telling = LoadTest;
 ON_BOTH_ENGINES(Telling);
 using SqliteTelling = LoadTest;
 ON_SQLITE(SqliteTelling);
+
+TEST(Codes, TheManualListsJustThoseThatTheProductHas) {
+  CodeList documented = documented_codes();
+  const CodeList raised = codes_in_source();
+  std::set<std::string> all_options;
+  for (const auto& [code, options] : documented) {
+    EXPECT_TRUE(raised.contains(code)) << "nothing raises " << code;
+    all_options.insert(options.begin(), options.end());
+  }
+  documented[""] = all_options;
+  for (const auto& [code, options] : raised) {
+    EXPECT_TRUE(documented.contains(code)) << "docs/problems.md lacks " << code;
+    EXPECT_THAT(documented[code], testing::IsSupersetOf(options)) << "the remedies of " << code;
+  }
+}
+
+TEST_P(Telling, GivesRemediesAsOptionsWithValues) {
+  db.execute("create table t(k int primary key, v text); insert into t values (1, 'a')");
+  const auto options_of = [&](const char* contents, const char* flags, const char* code, const char* remedy) {
+    const Report report = load(contents, flags).report();
+    EXPECT_EQ(report.at("/problems/0/code"), code);
+    return report.at(fmt::format("/problems/0/remedies{}", remedy));
+  };
+  EXPECT_EQ(options_of("k,v\n1,b\n", "--max-changes 0", "many-changes", "/0/options"),
+            R"([{"option":"max-changes","value":"1"}])");
+  EXPECT_EQ(options_of("k,v\n1\n2,b\n", "", "short-row", "/0/options"), R"([{"option":"short-rows","value":true}])");
+  EXPECT_EQ(options_of("k\n1\n", "--strict-columns", "missing-column", "/0/options"),
+            R"([{"option":"set","value":null}])");
+  EXPECT_EQ(options_of("k\n1\n", "--strict-columns", "missing-column", "/1/options"),
+            R"([{"option":"strict-columns","value":false}])");
+  EXPECT_EQ(options_of("k,v\n1,b\n", "--expect-rows 2", "unexpected-count", ""), "[]");
+}
+
+TEST_P(Telling, GivesANoticeAsTextAndAsData) {
+  db.execute("create table t(k int primary key)");
+  const Report report = load("k,w\n1,a\n").report();
+  expect_mentions(report.at("/notices/0"), {"in.csv: ", report.at("/notice_details/0/message"), "--add-columns"});
+  EXPECT_EQ(report.at("/notice_details/0/code"), "columns-skipped");
+  EXPECT_EQ(report.at("/notice_details/0/file"), "in.csv");
+  EXPECT_EQ(report.at("/notice_details/0/remedies/0/options/0/option"), "add-columns");
+}
 
 TEST_P(Telling, ShowsOneCauseInOneColumnOnce) {
   db.execute("create table t(k int primary key, a int, b int)");

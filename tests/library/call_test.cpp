@@ -173,6 +173,17 @@ TEST_P(Library, RollsBackWhenAskedToStopOrWhenTheListenerThrows) {
   EXPECT_EQ(row_count(), 0);
 }
 
+TEST_P(Library, GivesCodesAndRemediesThatAProgramCanFollow) {
+  Call call = load_of("k,extra\n\"1,000\",x\n", "ids.csv");
+  const Call::Problem problem = refusal_of(call).problems.at(0);
+  EXPECT_EQ(problem.code, "ambiguous-number");
+  const Call::Remedy::Option option = problem.remedies.at(0).options.at(0);
+  EXPECT_THAT(option, testing::FieldsAre("decimal-point", std::nullopt, Call::Remedy::Use::Give));
+  const Call::Report report = call.set(option.name).run();
+  EXPECT_EQ(report.loads.at(0).inserts, 1);
+  EXPECT_EQ(report.notice_details.at(0).code, "columns-skipped");
+}
+
 TEST_P(Library, RunsOnSeveralThreads) {
   std::vector<std::future<Call::Report>> runs;
   for (const std::string key : {"1", "2", "3", "4"}) {

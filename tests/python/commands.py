@@ -111,7 +111,8 @@ class Arguments(Case):
 
     def test_a_bad_row_is_an_error_that_can_cross_processes(self):
         error = pickle.loads(pickle.dumps(self.refusal(3, pa.table({"k": [1, 2], "v": ["7", "seven"]}))))
-        self.assertEqual(error.problems[0][2:], ("<frame>", 2, "v"))
+        self.assertEqual(error.problems[0][2:6], ("<frame>", 2, "v", "not-a-number"))
+        self.assertEqual([name for name, _ in error.problems[0].remedies[0].options], ["null"])
         self.assertEqual(error.report.status, "failed")
         self.assertIn('<frame>:2: column "v": "seven"', str(error))
         self.assertEqual(sql("select * from t"), [])
