@@ -49,7 +49,7 @@ std::unique_ptr<ReadableDatabase> connect(const ConnectionSettings& settings) {
 
 Database& as_target(ReadableDatabase& database) {
   auto* target = dynamic_cast<Database*>(&database);
-  if (target == nullptr) throw Failure(ErrorKind::Setup, "this kind of database can only be read");
+  if (target == nullptr) throw setup_error("bad-database-name"_code, "this kind of database can only be read");
   return *target;
 }
 

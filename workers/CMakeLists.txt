@@ -9,12 +9,10 @@ add_library(upsert_workers STATIC
   steps/budget.cpp
   steps/cascades.cpp
   steps/change_collector.cpp
-  steps/copying.cpp
   steps/define.cpp
   steps/digests.cpp
   steps/groups.cpp
   steps/id_finder.cpp
-  steps/key_index.cpp
   steps/literals.cpp
   steps/look_up.cpp
   steps/lossy_dumps.cpp

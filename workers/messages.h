@@ -16,7 +16,6 @@
 
 #include "workers/steps/budget.h"
 #include "workers/steps/cascades.h"
-#include "workers/steps/copying.h"
 #include "workers/steps/define.h"
 #include "workers/steps/digests.h"
 #include "workers/steps/match.h"
@@ -117,7 +116,7 @@ using Request =
     std::variant<Setup, Connect, Identify, ExpectTables, Describe, Begin, AdviseScan, JoinSnapshot, ConfirmSnapshot,
                  ScanRange, ScanDigests, DigestRecords, PairDigests, Define, Sample, StartSplit, SplitSlice,
                  FinishSplit, Normalise, Select, Scan, CountRows, Match, FindCascades, Write, InsertRow, RunStatement,
-                 PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, UseModels, AskOutcome>;
+                 PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, AskOutcome>;
 
 using Response = std::variant<Progress, Waited, ScannedRows, Error, Done, DatabaseIdentity, std::optional<Table>, Table,
                               std::vector<std::string>, SliceNotes, Split, ScanAdvice, bool, Selected, Partitions,

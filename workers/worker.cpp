@@ -105,7 +105,7 @@ class Worker {
 
   DatabaseIdentity handle(const Identify& /*request*/) { return database_->identify(); }
   std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
-  Table handle(const Define& request) { return define_like(target(), models_, request, read_only_); }
+  Table handle(const Define& request) { return define(target(), request, read_only_); }
   std::vector<std::string> handle(const Sample& request) { return sample(target(), request); }
   SliceNotes handle(const SplitSlice& request) {
     return slices_->split(request, attached_.value().duplicate(request.name));
@@ -166,11 +166,6 @@ class Worker {
     return {.columns = query_->columns()};
   }
 
-  Done handle(const UseModels& request) {
-    models_ = request.models;
-    return {};
-  }
-
   Done handle(const Commit& /*request*/) {
     target().commit();
     return {};
@@ -188,7 +183,6 @@ class Worker {
   Budget budget_;
   std::unique_ptr<ReadableDatabase> database_;
   std::unique_ptr<QueryResult> query_;
-  std::vector<Column> models_;
   std::unique_ptr<Database> joined_;  ///< A connection in the holder's snapshot.
   bool read_only_ = false;
   double waited_ = 0;  ///< The seconds of waiting reported so far.

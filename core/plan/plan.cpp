@@ -36,18 +36,13 @@ bool Plan::inserts_in_file_order(const Presences& presence) const {
   return !key_is_indexed || table.unique_constraints > 1 || std::ranges::any_of(table.columns, is_given_out);
 }
 
-std::vector<Predicate> predicates_of(std::span<const PlanColumn> columns) {
-  std::vector<Predicate> predicates;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].confines())
-      predicates.push_back({i, columns[i].scoped ? columns[i].constant : "", columns[i].bounds});
-  }
-  return predicates;
-}
-
 ScanSpec Plan::scan_spec() const {
-  ScanSpec spec{.table = table, .key_size = key_size, .predicates = predicates_of(columns), .timezone = timezone};
-  for (const PlanColumn& each : columns) spec.columns.push_back(each.column);
+  ScanSpec spec{.table = table, .key_size = key_size, .timezone = timezone};
+  for (const PlanColumn& each : columns) {
+    if (each.confines())
+      spec.predicates.push_back({spec.columns.size(), each.scoped ? each.constant : "", each.bounds});
+    spec.columns.push_back(each.column);
+  }
   if (key_index_is_partial) spec.partial_index_on = history.value().to;
   return spec;
 }

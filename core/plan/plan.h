@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -150,9 +149,6 @@ struct Plan {
   /// Whether the file's rows must pass through the server to get their stored form, their ids or their key.
   bool needs_server() const;
 };
-
-/// The predicates that confine a load to its scope.
-std::vector<Predicate> predicates_of(std::span<const PlanColumn> columns);
 
 /// The key among `cells`, as messages show it: `sku "A-1", bin NULL`.
 std::string describe_key(const Plan& plan, std::string_view cells);

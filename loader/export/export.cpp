@@ -6,9 +6,7 @@
 #include "core/base/text.h"
 #include "core/rows/row.h"
 #include "loader/export/destination.h"
-#include "loader/planning/column_names.h"
-#include "loader/planning/column_roles.h"
-#include "loader/planning/readings.h"
+#include "loader/planning/planner.h"
 #include "sources/output_file.h"
 
 namespace upsert {
@@ -31,18 +29,10 @@ ScanSpec plan_export(Transaction& transaction, Table table, const ExportOptions&
     throw setup_error("no-column"_code,
                       fmt::format("table {} leaves no column to write in a file", in_quotes(table.name)));
   }
-  std::vector<std::size_t> scoped;
-  scoped.reserve(options.scope.size());
-  for (const auto& [name, value] : options.scope) scoped.push_back(ColumnNames(table).require(name, "`scope`"_msg));
-  for (const Condition& each : options.scope_bounds)
-    scoped.push_back(ColumnNames(table).require(each.column, "`scope`"_msg));
-  follow_stored_spellings(transaction, table, scoped, {});
-  const std::vector<PlanColumn> columns =
-      assign_roles(table, {.scope = options.scope, .scope_bounds = options.scope_bounds}, {}, {},
-                   search_columns(transaction, table))
-          .columns;
   table.address.clear();  // An export never revisits a row, so it needs no row addresses.
-  return {.table = table, .columns = table.columns, .predicates = predicates_of(columns)};
+  LoadOptions load{.scope = options.scope, .scope_bounds = options.scope_bounds};
+  load.mode.rules.pairing = Pairing::None;  // No key is needed.
+  return plan_scope(transaction, std::move(table), load);
 }
 
 void export_table(Transaction& transaction, const ExportOptions& options) {

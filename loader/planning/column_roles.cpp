@@ -45,23 +45,20 @@ class RoleAssigner {
  public:
   RoleAssigner(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key, const Value& now,
                const ColumnOracle& oracle)
-      : options_(&options), oracle_(&oracle), names_(table), now_(now), claims_(table.columns.size()) {
+      : table_(&table), options_(&options), oracle_(&oracle), names_(table), now_(now), claims_(table.columns.size()) {
     for (const Column& column : table.columns) roles_.columns.push_back({column, {.compared = true, .updated = true}});
     for (const std::size_t column : key) claims_[column].emplace_back("`key`"_msg);
   }
 
   ColumnRoles assign() {
-    for (const auto& [name, value] : options_->scope) {
-      PlanColumn& column = roles_.columns[claim(name, "`scope`"_msg, {"`key`"_msg})];
-      column.constant = convert(column, {Cell::Kind::Bare, value}, "`scope`"_msg);
-      column.scoped = true;
-      column.role = {};
-    }
-    for (const Condition& condition : options_->scope_bounds) {
-      PlanColumn& column = roles_.columns[claim(condition.column, "`scope`"_msg, {"`key`"_msg, "`scope`"_msg})];
-      if (column.scoped) column.bounds.push_back({Comparison::Equal, std::exchange(column.constant, {})});
-      column.scoped = false;
-      column.bounds.push_back(bound_of(condition, column.column, *options_, *oracle_, "`scope`"_msg));
+    for (const auto& [name, value] : options_->scope)
+      roles_.columns[claim(name, "`scope`"_msg, {"`key`"_msg})].role = {};
+    for (const Condition& each : options_->scope_bounds)
+      claim(each.column, "`scope`"_msg, {"`key`"_msg, "`scope`"_msg});
+    for (const auto& [column, equals, bounds] : scope_predicates(*table_, *options_, *oracle_)) {
+      roles_.columns[column].scoped = !equals.empty();
+      roles_.columns[column].constant = equals;
+      roles_.columns[column].bounds = bounds;
     }
     for (const LookUpOption& look_up : options_->look_ups) claim(look_up.column, "`look-up`"_msg, {"`key`"_msg});
     if (options_->history) assign_history(*options_->history);
@@ -181,6 +178,7 @@ class RoleAssigner {
     roles_.newer = index;
   }
 
+  const Table* table_;
   const LoadOptions* options_;
   const ColumnOracle* oracle_;
   ColumnNames names_;
@@ -219,6 +217,26 @@ std::string run_time_for(Column column, const ColumnType& other, const Value& no
   time.number -= time.number % std::max(form.resolution(), other.time_form.resolution());
   const bool is_day = column.type.type == Type::Date || other.type == Type::Date;
   return convert_option_value(column, options, oracle, {Cell::Kind::Time, to_text(is_day ? today : time)}, option);
+}
+
+std::vector<Predicate> scope_predicates(const Table& table, const LoadOptions& options, const ColumnOracle& oracle) {
+  constexpr std::string_view kFlag = "`scope`"_msg;
+  const ColumnNames names(table);
+  std::vector<Predicate> predicates;
+  for (const auto& [name, value] : options.scope) {
+    const std::size_t column = names.require(name, kFlag);
+    predicates.push_back(
+        {column, convert_option_value(table.columns[column], options, oracle, {Cell::Kind::Bare, value}, kFlag)});
+  }
+  for (const Condition& condition : options.scope_bounds) {
+    const std::size_t column = names.require(condition.column, kFlag);
+    auto predicate = std::ranges::find(predicates, column, &Predicate::column);
+    if (predicate == predicates.end()) predicate = predicates.insert(predicate, {column});
+    if (!predicate->equals.empty())
+      predicate->bounds.push_back({Comparison::Equal, std::exchange(predicate->equals, {})});
+    predicate->bounds.push_back(bound_of(condition, table.columns[column], options, oracle, kFlag));
+  }
+  return predicates;
 }
 
 Bound bound_of(const Condition& condition, const Column& column, const LoadOptions& options, const ColumnOracle& oracle,

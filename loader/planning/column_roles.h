@@ -23,6 +23,9 @@ struct ColumnRoles {
 ColumnRoles assign_roles(const Table& table, const LoadOptions& options, const std::vector<std::size_t>& key,
                          const Value& now, const ColumnOracle& oracle);
 
+/// What `--scope` asks of the table's columns. Throws a Failure if a value does not suit its column.
+std::vector<Predicate> scope_predicates(const Table& table, const LoadOptions& options, const ColumnOracle& oracle);
+
 /// Converts a `condition` of `option` for `column`. Throws a Failure if it does not suit the column.
 Bound bound_of(const Condition& condition, const Column& column, const LoadOptions& options, const ColumnOracle& oracle,
                std::string_view option);

@@ -23,11 +23,12 @@ namespace {
 
 class Planner {
  public:
-  Planner(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts)
+  Planner(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
+          const std::vector<Column>& models)
       : context_(&context),
         options_(&options),
         parts_(parts),
-        table_(provide_table(context, options, parts, result_.made)),
+        table_(provide_table(context, options, parts, models, result_.made)),
         names_(table_),
         key_(choose_key(table_, options, [this](const Index& index) { return files_have(index); })) {}
 
@@ -131,7 +132,7 @@ class Planner {
                         offer(any_value("default", column.name + "=VALUE"), "give {}"));
     }
     const std::string constant =
-        context_->sample({{.table = table_, .columns = {{column}}}, SampleKind::Default}).front();
+        context_->sample({{.table = table_, .columns = {column}}, SampleKind::Default}).front();
     return constant.empty() ? encode_cell({}) : constant;
   }
   /// Applies --type and what a sample shows. Returns whether an index can find the keys as they would be written.
@@ -397,8 +398,34 @@ Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions
   return adds_scope || adds_key ? Lock::AgainstWriters : lock_for(choose_key(table, load, files_have));
 }
 
-PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts) {
-  return Planner(context, options, parts).plan();
+ScanSpec plan_scope(PlanningContext& context, Table table, const LoadOptions& options) {
+  const ColumnNames names(table);
+  std::vector<std::size_t> scoped;
+  scoped.reserve(options.scope.size() + options.scope_bounds.size());
+  for (const auto& [name, value] : options.scope) scoped.push_back(names.require(name, "`scope`"_msg));
+  for (const Condition& each : options.scope_bounds) scoped.push_back(names.require(each.column, "`scope`"_msg));
+  // As in the load itself, a text column of the key may prove to hold dates.
+  std::vector<std::size_t> key;
+  for (const std::string& name : options.key) key.push_back(names.require(name, "`key`"_msg));
+  if (key.empty() && !scoped.empty())
+    key = choose_key(table, options, [&](const Index&) { return options.rules().needs_key(); }).columns;
+  for (const auto& [name, type] : options.types) {
+    const std::optional<std::size_t> column = names.find(name);
+    if (!column) continue;
+    read_as(table.columns[*column], type);
+    std::erase(key, *column);
+  }
+  const std::vector<ColumnSample> samples = follow_stored_spellings(context, table, scoped, key);
+  for (const std::size_t column : key) suspect_dates(table.columns[column], samples[column]);
+  return {.table = table,
+          .columns = table.columns,
+          .predicates = scope_predicates(table, options, search_columns(context, table)),
+          .timezone = options.zone_of_columns()};
+}
+
+PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
+                      const std::vector<Column>& models) {
+  return Planner(context, options, parts, models).plan();
 }
 
 }  // namespace upsert

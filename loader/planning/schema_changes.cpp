@@ -40,7 +40,7 @@ std::vector<std::string> unique_columns(const LoadOptions& options, const std::v
 }  // namespace
 
 Table provide_table(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
-                    SchemaChange& made) {
+                    const std::vector<Column>& models, SchemaChange& made) {
   const std::optional<Table> table =
       options.create ? context.describe(options.table) : context.describe_existing(options.table);
   if (table && !options.add_columns) return *table;
@@ -71,6 +71,7 @@ Table provide_table(PlanningContext& context, const LoadOptions& options, std::s
   }
   if (!table) request.key = unique_columns(options, request.columns, parts.front());
 
+  request.models = models;
   made = {!table, request};
   return change_schema(context, made);
 }

@@ -16,7 +16,7 @@ struct SchemaChange {
 
 /// The load's table, after making it or adding to it as far as `options` allow.
 Table provide_table(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
-                    SchemaChange& made);
+                    const std::vector<Column>& models, SchemaChange& made);
 
 /// Carries `change` out, and says so in a notice.
 Table change_schema(PlanningContext& context, const SchemaChange& change);

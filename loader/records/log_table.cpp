@@ -45,15 +45,15 @@ Cell::Kind cell_kind_of(Type type) {
 }
 
 /// The scope as canonical JSON, which is the same however its values were spelt.
-std::string scope_json(const Plan& plan) {
-  ValueComparer comparer(plan.timezone);
+std::string scope_json(const LoadIdentity& identity) {
+  ValueComparer comparer(identity.scope.timezone);
   std::map<std::string, json::value> values;
-  for (const std::string& condition : plan.conditions) values[std::string(json_text(condition))] = true;
-  for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-    const PlanColumn& column = plan.columns[i];
-    if (!plan.has_stated_scope(i)) continue;
-    const Value value = comparer.canonical(column.type(), decode_cell(column.constant));
-    values[column.name()] = value.is_null() ? json::value() : json::value(json_text(to_text(value)));
+  for (const std::string& condition : identity.conditions) values[std::string(json_text(condition))] = true;
+  for (const Predicate& predicate : identity.scope.predicates) {
+    if (predicate.equals.empty()) continue;
+    const Column& column = identity.scope.columns[predicate.column];
+    const Value value = comparer.canonical(column.type, decode_cell(predicate.equals));
+    values[column.name] = value.is_null() ? json::value() : json::value(json_text(to_text(value)));
   }
   return serialise(json::object(values.begin(), values.end()));
 }
@@ -144,6 +144,12 @@ bool is_named(const Table& table, std::string_view name) {
 
 }  // namespace
 
+LoadIdentity identity_of(const Plan& plan) {
+  LoadIdentity identity{plan.scan_spec(), plan.conditions, plan.rules.deletes_missing_rows()};
+  std::erase_if(identity.scope.predicates, [&](const Predicate& each) { return !plan.has_stated_scope(each.column); });
+  return identity;
+}
+
 std::string with_version(const std::string& name, const std::string& version) {
   return fmt::format("{}{}{}", name, kVersionMark, version);
 }
@@ -184,14 +190,14 @@ bool LogTable::has_version_2_columns() const {
                              [&](std::string_view name) { return names.find(std::string(name)).has_value(); });
 }
 
-void LogTable::pass_over_logged(const Plan& plan, Delivery& delivery, const FolderTest& counts) const {
-  if (plan.rules.deletes_missing_rows()) {
-    pass_over_repeated_sync(plan, delivery, counts);
+void LogTable::pass_over_logged(const LoadIdentity& identity, Delivery& delivery, const FolderTest& counts) const {
+  if (identity.is_sync) {
+    pass_over_repeated_sync(identity, delivery, counts);
     return;
   }
   std::map<std::string, std::vector<Entry>> entries;  // Only those that have the digest of a delivered file.
   for (const DeliveredFile& file : delivery.files) entries.try_emplace(file.sha256);
-  read_loads(plan, [&](const LoggedLoad& load) {
+  read_loads(identity, [&](const LoggedLoad& load) {
     for (const Entry& entry : load.entries) {
       if (const auto equal = entries.find(entry.file.sha256); equal != entries.end()) equal->second.push_back(entry);
     }
@@ -204,33 +210,34 @@ void LogTable::pass_over_logged(const Plan& plan, Delivery& delivery, const Fold
     std::ranges::partition(equal, [&](const Entry& entry) { return !entry.is_version_1 || entry.names(file); });
     file.is_loaded =
         earlier.emplace(file.sha256, file.sheet, folder_values(file.name, counts)).second &&
-        std::ranges::none_of(equal, [&](const Entry& entry) { return holds(entry, plan, delivery, file, counts); });
+        std::ranges::none_of(equal, [&](const Entry& entry) { return holds(entry, identity, delivery, file, counts); });
   }
 }
 
-void LogTable::pass_over_repeated_sync(const Plan& plan, Delivery& delivery, const FolderTest& counts) const {
+void LogTable::pass_over_repeated_sync(const LoadIdentity& identity, Delivery& delivery,
+                                       const FolderTest& counts) const {
   std::multimap<std::string, Entry> latest;
-  for (Entry& entry : read_latest(plan)) latest.emplace(entry.file.sha256, entry);
+  for (Entry& entry : read_latest(identity)) latest.emplace(entry.file.sha256, entry);
   if (latest.size() != delivery.files.size()) return;
   for (const DeliveredFile& file : delivery.files) {
     const auto [first, end] = latest.equal_range(file.sha256);
-    const auto same =
-        std::find_if(first, end, [&](const auto& each) { return holds(each.second, plan, delivery, file, counts); });
+    const auto same = std::find_if(
+        first, end, [&](const auto& each) { return holds(each.second, identity, delivery, file, counts); });
     if (same == end) return;
     latest.erase(same);
   }
   for (DeliveredFile& file : delivery.files) file.is_loaded = false;
 }
 
-std::multimap<std::string, DeliveredFile> LogTable::files_by_version(const Plan& plan) const {
+std::multimap<std::string, DeliveredFile> LogTable::files_by_version(const LoadIdentity& identity) const {
   std::multimap<std::string, DeliveredFile> files;
-  if (plan.rules.deletes_missing_rows()) {
-    for (const Entry& entry : read_latest(plan)) files.emplace(version_in(entry.file.name), entry.file);
+  if (identity.is_sync) {
+    for (const Entry& entry : read_latest(identity)) files.emplace(version_in(entry.file.name), entry.file);
     return files;
   }
-  const std::string scope = scope_json(plan);
+  const std::string scope = scope_json(identity);
   std::set<std::pair<std::string, std::string>> seen;
-  read_loads(plan, [&](const LoggedLoad& load) {
+  read_loads(identity, [&](const LoggedLoad& load) {
     for (const Entry& entry : load.entries) {
       if (load.scope != scope || version_in(entry.file.name).empty()) continue;
       if (seen.emplace(entry.file.name, entry.file.sheet).second)
@@ -240,25 +247,25 @@ std::multimap<std::string, DeliveredFile> LogTable::files_by_version(const Plan&
   return files;
 }
 
-/// The files of the latest row for the plan's table and scope. A version 1 row serves only a load that has no scope.
-std::vector<LogTable::Entry> LogTable::read_latest(const Plan& plan) const {
-  const std::string scope = scope_json(plan);
+/// The files of the latest row for the load's table and scope. A version 1 row serves only a load that has no scope.
+std::vector<LogTable::Entry> LogTable::read_latest(const LoadIdentity& identity) const {
+  const std::string scope = scope_json(identity);
   std::optional<LoggedLoad> latest;
-  read_loads(plan, [&](const LoggedLoad& load) {
+  read_loads(identity, [&](const LoggedLoad& load) {
     if (load.scope.value_or("{}") == scope && (!latest || load.end >= latest->end)) latest = load;
   });
   return latest ? latest->entries : std::vector<Entry>();
 }
 
-/// Shows `visit` each row for the plan's table, whatever its scope.
-void LogTable::read_loads(const Plan& plan, const std::function<void(const LoggedLoad&)>& visit) const {
+/// Shows `visit` each row for the load's table, whatever its scope.
+void LogTable::read_loads(const LoadIdentity& identity, const std::function<void(const LoggedLoad&)>& visit) const {
   if (!table_) return;
   const ColumnNames names(*table_);
   std::vector<std::string_view> wanted{"table_name", "files", "sha256"};
-  if (plan.rules.deletes_missing_rows()) wanted.emplace_back("started");
+  if (identity.is_sync) wanted.emplace_back("started");
   if (has_version_2_columns()) {
     wanted.insert(wanted.end(), kIdentityColumns.begin(), kIdentityColumns.end());
-    if (plan.rules.deletes_missing_rows() && names.find("seconds")) wanted.emplace_back("seconds");
+    if (identity.is_sync && names.find("seconds")) wanted.emplace_back("seconds");
   }
   ScanSpec log{.table = *table_};
   for (const std::string_view name : wanted)
@@ -270,9 +277,9 @@ void LogTable::read_loads(const Plan& plan, const std::function<void(const Logge
       return column < values.size() ? to_text(values[column]) : "";
     };
     const bool is_version_1 = text("sources").empty();
-    const bool is_of_table =
-        is_version_1 ? text("table_name") == plan.table.name
-                     : text("table_schema") == plan.table.schema && is_named(plan.table, text("table_name"));
+    const bool is_of_table = is_version_1 ? text("table_name") == identity.scope.table.name
+                                          : text("table_schema") == identity.scope.table.schema &&
+                                                is_named(identity.scope.table, text("table_name"));
     if (!is_of_table) return;
     std::vector<DeliveredFile> files =
         is_version_1 ? version_1_files(text("files"), text("sha256")) : parse_sources(text("sources"));
@@ -286,22 +293,24 @@ void LogTable::read_loads(const Plan& plan, const std::function<void(const Logge
 }
 
 /// Whether `entry`, which has the same digest as `file`, shows that the file is already loaded.
-bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& delivery, const DeliveredFile& file,
-                     const FolderTest& counts) const {
+bool LogTable::holds(const Entry& entry, const LoadIdentity& identity, const Delivery& delivery,
+                     const DeliveredFile& file, const FolderTest& counts) const {
   if (!entry.is_version_1) {
-    if (entry.file.sheet != file.sheet || entry.scope != scope_json(plan)) return false;
+    if (entry.file.sheet != file.sheet || entry.scope != scope_json(identity)) return false;
     return entry.names(file) || (entry.set_values == delivery.set_values &&
                                  folder_values(entry.file.name, counts) == folder_values(file.name, counts));
   }
   if (!entry.names(file) && !folder_values(file.name, counts).empty()) return false;
-  if (entry.names(file) || std::ranges::none_of(plan.columns, &PlanColumn::scoped)) return true;
+  if (entry.names(file) ||
+      std::ranges::all_of(identity.scope.predicates, [](const Predicate& each) { return each.equals.empty(); }))
+    return true;
   std::string statements = "give the log table the columns that tell:";
   for (const std::string_view column : kIdentityColumns) {
     statements += fmt::format(" ALTER TABLE {} ADD {} text;", table_->id, column);
   }
   Hint hint = statements;
   if (has_version_2_columns()) {
-    if (!scope_has_rows(plan)) return false;  // The file cannot have been loaded into a scope that has no rows.
+    if (!scope_has_rows(identity)) return false;  // The file cannot have been loaded into a scope that has no rows.
     hint = offer(left_out("log-table"),
                  "this scope has rows already; if the file is not among them, load it once without {}");
   }
@@ -312,23 +321,17 @@ bool LogTable::holds(const Entry& entry, const Plan& plan, const Delivery& deliv
                         hint, file.name});
 }
 
-bool LogTable::scope_has_rows(const Plan& plan) const {
-  ScanSpec scope{.table = plan.table, .timezone = plan.timezone};
-  for (const PlanColumn& column : plan.columns) {
-    if (!column.scoped) continue;
-    scope.predicates.push_back({scope.columns.size(), column.constant});
-    scope.columns.push_back(column.column);
-  }
+bool LogTable::scope_has_rows(const LoadIdentity& identity) const {
   bool has_rows = false;
-  transaction_->scan(scope, [&](std::span<const Value>) { has_rows = true; });
+  transaction_->scan(identity.scope, [&](std::span<const Value>) { has_rows = true; });
   return has_rows;
 }
 
-void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& counts) {
+void LogTable::add(const LoadIdentity& identity, const Delivery& delivery, const Counts& counts) {
   Report& report = transaction_->report();
   report.stop_clock();
   std::vector<LogValue> values{{"started", Type::Instant, to_text(instant_of(report.started))},
-                               {"table_name", Type::Text, plan.table.name},
+                               {"table_name", Type::Text, identity.scope.table.name},
                                {"files", Type::Text, joined(delivery, &DeliveredFile::name)},
                                {"sha256", Type::Text, joined(delivery, &DeliveredFile::sha256)}};
   for (const auto& [name, count] : named_counts(counts))
@@ -338,10 +341,10 @@ void LogTable::add(const Plan& plan, const Delivery& delivery, const Counts& cou
     std::optional<std::string> changes = report.changes_file;
     if (changes && !is_remote(*changes)) changes = std::filesystem::absolute(*changes);
     if (changes) changes = std::string(json_text(*changes));
-    values.insert(values.end(), {{"table_schema", Type::Text, plan.table.schema},
-                                 {"scope", Type::Text, scope_json(plan)},
+    values.insert(values.end(), {{"table_schema", Type::Text, identity.scope.table.schema},
+                                 {"scope", Type::Text, scope_json(identity)},
                                  {"set_values", Type::Text, delivery.set_values},
-                                 {"sources", Type::Text, sources_json(delivery, plan.rules.deletes_missing_rows())},
+                                 {"sources", Type::Text, sources_json(delivery, identity.is_sync)},
                                  {"seconds", Type::Real, fmt::format("{:.3f}", report.seconds), false},
                                  {"changes_file", Type::Text, changes, false}});
   }

@@ -20,23 +20,32 @@ namespace upsert {
 std::string with_version(const std::string& name, const std::string& version);
 std::string without_version(const std::string& name);
 
+/// What tells one load from another in the log.
+struct LoadIdentity {
+  ScanSpec scope;  ///< Only the predicates that fix a column count.
+  std::vector<std::string> conditions;
+  bool is_sync = false;
+};
+
+LoadIdentity identity_of(const Plan& plan);
+
 class LogTable {
  public:
   /// The table may be missing. `transaction` must have begun, and must outlive this object.
   LogTable(Transaction& transaction, std::string name);
 
-  /// Clears `is_loaded` for each file that the log holds for the plan's table and scope, or that repeats an earlier
+  /// Clears `is_loaded` for each file that the log holds for the load's table and scope, or that repeats an earlier
   /// file of the delivery. For a sync, it clears all if they are exactly the files of the latest such row, and
   /// otherwise none. Without `counts`, every folder counts. Throws a Failure if a version 1 row leaves the matter
   /// unclear.
-  void pass_over_logged(const Plan& plan, Delivery& delivery, const FolderTest& counts = nullptr) const;
+  void pass_over_logged(const LoadIdentity& identity, Delivery& delivery, const FolderTest& counts = nullptr) const;
 
-  /// The remote files that the log holds for the plan's table and scope, by version. For a sync, all the files of the
+  /// The remote files that the log holds for the load's table and scope, by version. For a sync, all the files of the
   /// latest such row.
-  std::multimap<std::string, DeliveredFile> files_by_version(const Plan& plan) const;
+  std::multimap<std::string, DeliveredFile> files_by_version(const LoadIdentity& identity) const;
 
   /// Adds the row of a load, and makes the table if it is missing.
-  void add(const Plan& plan, const Delivery& delivery, const Counts& counts);
+  void add(const LoadIdentity& identity, const Delivery& delivery, const Counts& counts);
 
  private:
   struct Entry;
@@ -44,12 +53,12 @@ class LogTable {
 
   /// Whether the table has the columns that version 2 adds to tell files apart.
   bool has_version_2_columns() const;
-  void read_loads(const Plan& plan, const std::function<void(const LoggedLoad&)>& visit) const;
-  std::vector<Entry> read_latest(const Plan& plan) const;
-  void pass_over_repeated_sync(const Plan& plan, Delivery& delivery, const FolderTest& counts) const;
-  bool holds(const Entry& entry, const Plan& plan, const Delivery& delivery, const DeliveredFile& file,
+  void read_loads(const LoadIdentity& identity, const std::function<void(const LoggedLoad&)>& visit) const;
+  std::vector<Entry> read_latest(const LoadIdentity& identity) const;
+  void pass_over_repeated_sync(const LoadIdentity& identity, Delivery& delivery, const FolderTest& counts) const;
+  bool holds(const Entry& entry, const LoadIdentity& identity, const Delivery& delivery, const DeliveredFile& file,
              const FolderTest& counts) const;
-  bool scope_has_rows(const Plan& plan) const;
+  bool scope_has_rows(const LoadIdentity& identity) const;
 
   Transaction* transaction_;
   std::string name_;

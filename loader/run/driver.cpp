@@ -108,7 +108,8 @@ class Attempt {
     const RunOptions& options = transaction_->options();
     if (!options.log_table || options.intent == Intent::Read) return;
     LogTable log(*transaction_, *options.log_table);
-    for (const auto& table : tables_) log.add(table->merge().plan(), table->delivery(), table->merge().report().counts);
+    for (const auto& table : tables_)
+      log.add(identity_of(table->merge().plan()), table->delivery(), table->merge().report().counts);
   }
 
   Work* work_;

@@ -115,13 +115,11 @@ class JobWork final : public Work {
     const LoadInput::Choice& files = choices_[scheduled.load];
     const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &options; };
     const auto takes_ids = [&](const LoadOptions& other) { return &other != &options && !other.look_ups.empty(); };
-    const std::vector<Column>& models = inputs_[scheduled.load].models();
-    if (!models.empty()) transaction.ask(UseModels{models});
+    PlannedLoad planned = plan_load(transaction, options, files.parts, inputs_[scheduled.load].models());
     auto load = std::make_unique<Load>(
-        transaction, options, files.parts, transaction.report().loads[scheduled.load],
+        transaction, options, files.parts, std::move(planned), transaction.report().loads[scheduled.load],
         OtherMerges{scheduled.has_children, std::ranges::any_of(job_->loads, cascades),
                     scheduled.has_children && std::ranges::any_of(job_->loads, takes_ids), merges_of(earlier)});
-    if (!models.empty()) transaction.ask(UseModels{});
     if (job_->run.intent == Intent::Read) note_unwritten_ids(options, earlier, transaction.report().notices);
     for (const auto& other : earlier) check_disjoint(other->merge().plan(), load->merge().plan());
     load->identify_files(files.parts, files.delivery);

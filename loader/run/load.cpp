@@ -11,12 +11,8 @@
 
 namespace upsert {
 
-Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-           const OtherMerges& others)
-    : Load(transaction, options, parts, report, others, plan_load(transaction, options, parts)) {}
-
-Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-           const OtherMerges& others, PlannedLoad planned)
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, PlannedLoad planned,
+           LoadReport& report, const OtherMerges& others)
     : transaction_(&transaction),
       options_(&options),
       report_(&report),
@@ -62,6 +58,11 @@ void Load::review_match() const {
         {"empty-text-kept"_code,
          fmt::format("empty text was left in {} where the file's cell is empty", counted(kept, "cell")),
          offer({"null", ""}, "{} would store NULL")});
+  }
+  if (const std::uint64_t kept = merge_.matched().doubles_kept; kept > 0) {
+    transaction_->report().notices.push_back(
+        {"digits-kept"_code, fmt::format("the stored number was left in {} where the file has only its first 15 digits",
+                                         counted(kept, "cell"))});
   }
   const Plan& plan = merge_.plan();
   guard([&] {

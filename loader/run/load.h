@@ -13,9 +13,9 @@ namespace upsert {
 
 class Load final : public TableRun {
  public:
-  /// Plans the load. The transaction, options, parts and report must outlive this object.
-  Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-       const OtherMerges& others = {});
+  /// The transaction, options, parts and report must outlive this object.
+  Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, PlannedLoad planned,
+       LoadReport& report, const OtherMerges& others);
 
   /// Call it before `run`. `delivery` identifies the parts for the log table, and says which of them to pass over.
   void identify_files(std::span<const Part> parts, Delivery delivery);
@@ -27,9 +27,6 @@ class Load final : public TableRun {
   const Delivery& delivery() const override { return delivery_; }
 
  private:
-  Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, LoadReport& report,
-       const OtherMerges& others, PlannedLoad planned);
-
   void review_match() const;
   void write(const std::vector<Operation>& operations);
   void guard(const std::function<void()>& check) const;

@@ -184,10 +184,10 @@ LoadInput::Choice LoadInput::choose(Transaction& transaction, const std::optiona
   Choice choice{parts_, whole_delivery()};
   const bool consults_log = options_->once || (options_->rules().appends() && run_->log_table);
   if (!consults_log || choice.delivery.files.empty()) return choice;
-  const std::optional<Plan> scope = plan_scope(transaction, *options_, table);
-  if (scope) {
+  const std::optional<LoadIdentity> identity = identify_load(transaction, *options_, table);
+  if (identity) {
     LogTable(transaction, run_->log_table.value())
-        .pass_over_logged(*scope, choice.delivery, folders_that_count(scope->table, *options_, parts_));
+        .pass_over_logged(*identity, choice.delivery, folders_that_count(identity->scope.table, *options_, parts_));
   }
   for (const DeliveredFile& file : std::span(choice.delivery.files).subspan(parts_.size())) {
     if (!file.is_loaded) continue;
@@ -196,10 +196,11 @@ LoadInput::Choice LoadInput::choose(Transaction& transaction, const std::optiona
                           "the log table changed while the files were fetched, and this one is needed after all",
                           "run the load again", without_version(file.name)});
   }
-  return scope && options_->once ? choose_new(transaction, std::move(choice.delivery), *scope) : choice;
+  return identity && options_->once ? choose_new(transaction, std::move(choice.delivery), *identity) : choice;
 }
 
-LoadInput::Choice LoadInput::choose_new(Transaction& transaction, Delivery delivery, const Plan& scope) const {
+LoadInput::Choice LoadInput::choose_new(Transaction& transaction, Delivery delivery,
+                                        const LoadIdentity& identity) const {
   const std::size_t all = delivery.files.size();
   const auto fresh = static_cast<std::size_t>(std::ranges::count(delivery.files, true, &DeliveredFile::is_loaded));
   if (fresh > 0 && options_->expect_rows) return {parts_, std::move(delivery)};
@@ -216,7 +217,7 @@ LoadInput::Choice LoadInput::choose_new(Transaction& transaction, Delivery deliv
   if (!learnt.empty() && options_->rules().deletes_missing_rows()) learnt = delivery.files;
   choice.delivery.files.insert(choice.delivery.files.end(), learnt.begin(), learnt.end());
   if (fresh == 0 && !learnt.empty() && run_->intent != Intent::Read) {
-    LogTable(transaction, run_->log_table.value()).add(scope, choice.delivery, {});
+    LogTable(transaction, run_->log_table.value()).add(identity, choice.delivery, {});
   }
   if (fresh < all) {
     transaction.report().notices.push_back(

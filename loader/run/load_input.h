@@ -8,6 +8,7 @@
 
 #include "loader/merge/delivery.h"
 #include "loader/merge/transaction.h"
+#include "loader/records/log_table.h"
 #include "loader/run/source_database.h"
 #include "sources/source.h"
 
@@ -46,7 +47,7 @@ class LoadInput {
   void identify();
   std::string version_of(const Entry& entry) const;
   Delivery whole_delivery() const;
-  Choice choose_new(Transaction& transaction, Delivery delivery, const Plan& scope) const;
+  Choice choose_new(Transaction& transaction, Delivery delivery, const LoadIdentity& identity) const;
 
   const LoadOptions* options_;
   const RunOptions* run_;

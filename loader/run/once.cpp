@@ -11,32 +11,18 @@
 
 namespace upsert {
 
-std::optional<Plan> plan_scope(Transaction& transaction, const LoadOptions& options,
-                               const std::optional<Table>& table) {
+std::optional<LoadIdentity> identify_load(Transaction& transaction, const LoadOptions& options,
+                                          const std::optional<Table>& table) {
   if (!table) return std::nullopt;
   const ColumnNames names(*table);
   const auto is_new = [&](const std::string& name) { return options.add_columns && !names.find(name); };
-  if (std::ranges::any_of(options.key, is_new) || std::ranges::any_of(options.scope, is_new, &Assignment::first)) {
+  if (std::ranges::any_of(options.key, is_new) || std::ranges::any_of(options.scope_groups, is_new) ||
+      std::ranges::any_of(options.scope, is_new, &Assignment::first) ||
+      std::ranges::any_of(options.scope_bounds, is_new, &Condition::column)) {
     return std::nullopt;
   }
-  LoadOptions bare{.table = options.table, .key = options.key, .mode = options.mode, .scope = options.scope};
-  bare.decimal_mark = options.decimal_mark;
-  bare.first_year = options.first_year;
-  bare.timezone = options.timezone;
-  const auto applies = [&](const auto& option) { return option.first.empty() || !is_new(option.first); };
-  std::ranges::copy_if(options.types, std::back_inserter(bare.types), applies);
-  std::ranges::copy_if(options.nulls, std::back_inserter(bare.nulls), applies);
-  std::ranges::copy_if(options.date_formats, std::back_inserter(bare.date_formats), applies);
-  bare.stored_timezone = options.stored_timezone;
-  if (options.key.empty()) {  // The default key depends on these.
-    bare.history = options.history;
-    bare.history_end = options.history_end;
-    bare.current = options.current;
-    bare.as_of = options.as_of;
-  }
-  Plan plan = plan_load(transaction, bare, {}).plan;
-  plan.conditions = options.conditions();
-  return plan;
+  return LoadIdentity{plan_scope(transaction, *table, options), options.conditions(),
+                      options.rules().deletes_missing_rows()};
 }
 
 FolderTest folders_that_count(const Table& table, const LoadOptions& options, std::span<const Part> parts) {
@@ -58,8 +44,8 @@ std::multimap<std::string, DeliveredFile> read_logged_versions(const LoadOptions
   read_aside(run.database, run, {.creates = options.create}, context, [&](Transaction& transaction) {
     const std::optional<Table> table =
         transaction.lock_and_begin({{options.table, true, [](const Table&) { return Lock::None; }}}).front();
-    if (const std::optional<Plan> scope = plan_scope(transaction, options, table)) {
-      versions = LogTable(transaction, run.log_table.value()).files_by_version(*scope);
+    if (const std::optional<LoadIdentity> identity = identify_load(transaction, options, table)) {
+      versions = LogTable(transaction, run.log_table.value()).files_by_version(*identity);
     }
   });
   return versions;

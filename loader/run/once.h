@@ -10,9 +10,10 @@
 
 namespace upsert {
 
-/// A plan of the load that needs none of its files, and so tells only its table and scope. Empty if the load is yet to
+/// Needs none of the load's files. Empty if the load is yet to
 /// make the table or one of the columns of its key or scope, in which case no file can have been loaded.
-std::optional<Plan> plan_scope(Transaction& transaction, const LoadOptions& options, const std::optional<Table>& table);
+std::optional<LoadIdentity> identify_load(Transaction& transaction, const LoadOptions& options,
+                                          const std::optional<Table>& table);
 
 /// Which folders of the load's `parts` give a column. The arguments must outlive the result.
 FolderTest folders_that_count(const Table& table, const LoadOptions& options, std::span<const Part> parts);

@@ -304,7 +304,7 @@ class ReplayWork final : public Work {
   void refuse_to_append_again(Transaction& transaction, const Section& section, const Plan& plan) const {
     if (!section.appends || section.changes == 0 || !replay_->run.log_table) return;
     Delivery delivery = section.delivery;
-    LogTable(transaction, *replay_->run.log_table).pass_over_logged(plan, delivery);
+    LogTable(transaction, *replay_->run.log_table).pass_over_logged(identity_of(plan), delivery);
     if (std::ranges::all_of(delivery.files, &DeliveredFile::is_loaded)) return;
     throw Failure(
         ErrorKind::Guard, "already-loaded"_code,

@@ -197,6 +197,7 @@ TEST_P(SqliteLiterals, ADoubleIsUnchangedHoweverManyDigitsNameIt) {
   db.execute("create table t(k int primary key, n numeric, x real, free); insert into t values (1, 0.1, 1.0 / 3, 7.0)");
   expect_load("k,n,x,free\n1,0.10000000000000000555,0.333333333333333,7.0\n", "", {.unchanged = 1});
   expect_refusal("k,n\n1,0.20000000000000001110\n", "", {3, {2}, {"more digits"}});
+  expect_mentions(expect_load("k,x\n1,0.333333333333333\n", "", {.unchanged = 1}), {"left in 1 cell where"});
   expect_load("k,x\n1,0.33333333333333\n", "", {.changed = 1});
 }
 

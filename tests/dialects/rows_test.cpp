@@ -133,7 +133,7 @@ TEST_P(AnyReader, ReadsAPretendedColumnAsNull) {
 
 TEST_P(AnyReader, PassesOnWhatTheVisitorThrows) {
   start(kKeysWithNulls);
-  const auto stop = [](auto, auto) { throw Failure(ErrorKind::Interrupted, "stop"); };
+  const auto stop = [](auto, auto) { throw Failure(ErrorKind::Interrupted, "interrupted"_code, "stop"); };
   EXPECT_EQ(error_of([&] { database->reader(spec)->scan(stop); }), ErrorKind::Interrupted);
   database->rollback();
   database->begin({});

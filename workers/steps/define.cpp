@@ -2,14 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/text.h"
 
 namespace upsert {
 
-Table define(WritableCatalog& catalog, const Define& request, bool pretend) {
+Table define(Database& database, const Define& request, bool pretend) {
+  WritableCatalog& catalog = database.catalog();
   std::vector<Column> columns;
   columns.reserve(request.columns.size());
-  for (const NewColumn& column : request.columns) columns.push_back(catalog.predict_column(column));
+  for (const NewColumn& column : request.columns) {
+    const Column usual = catalog.predict_column(column);  // It also checks the name.
+    const auto model = std::ranges::find(request.models, column.name, &Column::name);
+    columns.push_back(model == request.models.end() ? usual : database.declare_like(*model).value_or(usual));
+  }
   std::optional<Table> table = catalog.describe(request.name);
 
   if (pretend) {

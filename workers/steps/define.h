@@ -11,9 +11,12 @@ struct Define {
   std::string name;
   std::vector<NewColumn> columns;
   std::vector<std::string> key;
+  /// Columns of another database of this dialect. A new column is declared as the one of its name is, if this database
+  /// has that type.
+  std::vector<Column> models;
 };
 
 /// Returns the table as it is after the change, or as it would be if `pretend` is set.
-Table define(WritableCatalog& catalog, const Define& request, bool pretend);
+Table define(Database& database, const Define& request, bool pretend);
 
 }  // namespace upsert

@@ -54,7 +54,7 @@ Paired pair_digests(const StepContext& context, const PairDigests& request) {
   const std::vector<std::size_t> digested = plan.digested_columns();
   StoredRows stored(context, selection);
   SpoolWriter unpaired(context.spool);
-  KeyIndex index(context.budget.partition);
+  KeyIndex<> index(context.budget.partition);
   std::vector<Value> values;
   const auto stand_in = [&](const Row& record, const Row& digest) {
     decode_cells(record.cells, values);
@@ -71,8 +71,8 @@ Paired pair_digests(const StepContext& context, const PairDigests& request) {
   for_each_pair(
       context, {plan, {}, request.records, request.digests}, [&](const SpoolRuns& records, const SpoolRuns& digests) {
         index.reset(records);
-        index.insert_each(SpoolReader(context.spool, records), [](const Row&, KeyIndex::Entry&, bool) {});
-        index.find_each(SpoolReader(context.spool, digests), [&](const Row& digest, const KeyIndex::Entry* entry) {
+        index.insert_each(SpoolReader(context.spool, records), [](const Row&, KeyIndex<>::Entry&, bool) {});
+        index.find_each(SpoolReader(context.spool, digests), [&](const Row& digest, const KeyIndex<>::Entry* entry) {
           entry != nullptr ? stand_in(index.row(*entry), digest) : unpaired.add({.address = digest.address});
         });
       });

@@ -134,7 +134,7 @@ class GroupSelect {
   KeyEncoder keys_;
   std::vector<std::size_t> folded_;
   DumpedKeys rounded_groups_;
-  KeyIndex wanted_;
+  KeyIndex<> wanted_;
   boost::unordered_flat_set<std::uint32_t> likenesses_;  ///< The hashes of the groups in `wanted_`.
   Row group_;
   std::vector<Value> values_;

@@ -96,7 +96,7 @@ void IdFinder::look_up_missing() {
     if (key.empty()) continue;
     const auto [entry, is_new] = known_.insert({.key = key});
     if (!is_new) continue;
-    entry->tally = 1;
+    entry->is_counting = true;
     known_bytes_ += 2 * key.size() + kBytesPerKnownId;
     append_row(encoded, {.cells = encode_cells(cell_, {&sought_[row], 1})});
     ++count;
@@ -114,45 +114,44 @@ void IdFinder::look_up_missing() {
   // The server refuses a key that its encoding cannot represent. A scan just does not find it.
   if (prefers_scan_ || database_->attempt(look_up)) scan();
   for (std::size_t row = 0; row < sought_.size(); ++row) {
-    if (KeyIndex::Entry* entry = known_.find(key_of_row(row))) entry->tally = 0;
+    if (auto* entry = known_.find(key_of_row(row))) entry->is_counting = false;
   }
 }
 
 /// Reads the whole table. If it fits, no later batch needs the database.
 void IdFinder::scan() {
-  for (KeyIndex::Entry& entry : known_.entries()) {
-    entry.paired = 0;
-    entry.tally = 1;
+  for (auto& entry : known_.entries()) {
+    entry.matches = 0;
+    entry.is_counting = true;
   }
   bool fits = true;
   reader_->scan([&](std::span<const Value> stored, std::string_view) {
     fits = fits && known_bytes_ <= memory_;
     remember(stored, !fits);
   });
-  for (KeyIndex::Entry& entry : known_.entries()) entry.tally = 0;
+  for (auto& entry : known_.entries()) entry.is_counting = false;
   knows_all_ = fits;
   prefers_scan_ = !prefers_look_up(0);
 }
 
-/// An entry's `tally` is 1 while its matches are being counted.
 void IdFinder::remember(std::span<const Value> stored, bool only_if_wanted) {
   if (stored.front().is_null()) return;
   const std::string_view key = key_of(stored.size() > source_.columns.size() ? stored.back() : stored.front());
-  KeyIndex::Entry* entry = known_.find(key);
-  if (entry == nullptr ? only_if_wanted : entry->tally == 0) return;
+  auto* entry = known_.find(key);
+  if (entry == nullptr ? only_if_wanted : !entry->is_counting) return;
 
   const bool is_lost = lost_.contains(stored[1]);
-  if (is_lost && entry != nullptr && entry->paired > 0) return;
+  if (is_lost && entry != nullptr && entry->matches > 0) return;
   const Value id = stored_form_of(stored[1]);
   const Row row{.key = key, .cells = encode_cells(cell_, {&id, 1})};
   known_bytes_ += 2 * (key.size() + row.cells.size()) + kBytesPerKnownId;
   if (entry == nullptr) {
     entry = known_.insert(row).first;
-    entry->tally = 1;
+    entry->is_counting = true;
   } else {
     known_.replace(*entry, row);
   }
-  entry->paired += is_lost ? 0 : 1;
+  entry->matches += is_lost ? 0 : 1;
 }
 
 Value IdFinder::stored_form_of(const Value& id) {
@@ -175,9 +174,9 @@ Value IdFinder::stored_form_of(const Value& id) {
 
 IdFinder::Answer IdFinder::answer(std::size_t row) {
   const std::string_view key = key_of_row(row);
-  const KeyIndex::Entry* entry = key.empty() ? nullptr : known_.find(key);
+  const auto* entry = key.empty() ? nullptr : known_.find(key);
   if (entry == nullptr) return {};
-  return {entry->paired, decode_cell(known_.row(*entry).cells)};
+  return {entry->matches, decode_cell(known_.row(*entry).cells)};
 }
 
 Problem IdFinder::problem_with(const Value& natural_key, const Answer& answer) const {

@@ -39,6 +39,11 @@ class IdFinder {
   Problem problem_with(const Value& natural_key, const Answer& answer) const;
 
  private:
+  struct Matches {
+    std::uint32_t matches = 0;
+    bool is_counting = false;  ///< The rows that are being read may add to the matches.
+  };
+
   bool prefers_look_up(std::uint64_t keys) const;
   void take_keys(std::span<const Value> values, std::size_t row_size);
   std::string_view key_of(const Value& compared);
@@ -59,7 +64,7 @@ class IdFinder {
   ValueComparer comparer_;
   Converter converter_;
 
-  KeyIndex known_;  ///< An entry's row holds the id, and `paired` counts the matches.
+  KeyIndex<Matches> known_;  ///< An entry's row holds the id.
   std::size_t known_bytes_ = 0;
   bool prefers_scan_;
   bool knows_all_ = false;

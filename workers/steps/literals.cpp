@@ -235,7 +235,7 @@ class LiteralResolver {
   boost::unordered_flat_map<std::uint32_t, Group> groups_;  ///< Only for the hashes of records that have literals.
   std::vector<KeptRow> kept_;
   Bytes kept_bytes_;
-  KeyIndex first_spellings_;
+  KeyIndex<> first_spellings_;
 
   std::vector<Literal> literals_;
   std::vector<Value> values_;

@@ -17,6 +17,16 @@
 namespace upsert {
 namespace {
 
+/// What the match has learnt of one key of the file.
+struct KeyNotes {
+  std::uint64_t unpaired_records = 0;  ///< Only in a load with no key.
+  std::uint32_t paired = 0;            ///< The stored rows that have the key.
+  Verdict verdict = Verdict::None;
+  bool is_repeated = false;
+  bool is_reported_late = false;
+};
+using Entry = KeyIndex<KeyNotes>::Entry;
+
 class Matcher {
  public:
   Matcher(const StepContext& context, const Plan& plan, const FileTraits& traits)
@@ -64,13 +74,13 @@ class Matcher {
   static bool is_new_key(const Row& record) { return record.kind == RowKind::Record; }
 
   void match_keys(const SpoolRuns& records, const SpoolRuns& stored) {
-    index_.insert_each(in_file_order(records), [&](const Row& record, KeyIndex::Entry& entry, bool is_new) {
+    index_.insert_each(in_file_order(records), [&](const Row& record, Entry& entry, bool is_new) {
       if (is_new) return;
       entry.is_repeated = true;
       if (const auto winner = policy_.repeated(index_.row(entry), record)) index_.replace(entry, *winner);
     });
     has_missing_rows_ = false;
-    index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) { conclude_row(row, entry); });
+    index_.find_each(read(stored), [&](const Row& row, Entry* entry) { conclude_row(row, entry); });
     conclude_keys();
     if (!has_missing_rows_ || plan_->exact_keys) return;
     if (dumped_keys_.may_differ()) find_rounded_keys(stored);
@@ -78,9 +88,9 @@ class Matcher {
   }
 
   /// An entry that `is_free`, and whose key is that of `stored` as a dump may write it; or null.
-  KeyIndex::Entry* find_dumped(const Row& stored, bool (*is_free)(const KeyIndex::Entry&)) {
+  Entry* find_dumped(const Row& stored, bool (*is_free)(const Entry&)) {
     for (const std::string& key : dumped_keys_.forms_of(stored)) {
-      if (KeyIndex::Entry* entry = index_.find(key); entry != nullptr && is_free(*entry)) return entry;
+      if (Entry* entry = index_.find(key); entry != nullptr && is_free(*entry)) return entry;
     }
     return nullptr;
   }
@@ -88,10 +98,10 @@ class Matcher {
   /// Finds the keys that may stand for a stored double which the file does not name. Such a key is new, or else is
   /// repeated, since a dump writes the same digits for the double and for its rounding.
   void find_rounded_keys(const SpoolRuns& stored) {
-    const auto is_doubtful = [](const KeyIndex::Entry& each) { return each.paired == 0 || each.is_repeated; };
+    const auto is_doubtful = [](const Entry& each) { return each.paired == 0 || each.is_repeated; };
     if (std::ranges::none_of(index_.entries(), is_doubtful)) return;
-    index_.find_each(read(stored), [&](const Row& row, const KeyIndex::Entry* named) {
-      KeyIndex::Entry* entry = named == nullptr ? find_dumped(row, is_doubtful) : nullptr;
+    index_.find_each(read(stored), [&](const Row& row, const Entry* named) {
+      Entry* entry = named == nullptr ? find_dumped(row, is_doubtful) : nullptr;
       if (entry == nullptr) return;
       entry->paired = 1;
       entry->is_repeated = false;
@@ -102,11 +112,12 @@ class Matcher {
     });
   }
 
-  /// `entry` is the record that has the key of `stored`, or null. Its `tally` says whether it was reported as late.
-  void conclude_row(const Row& stored, KeyIndex::Entry* entry) {
+  /// `entry` is the record that has the key of `stored`, or null.
+  void conclude_row(const Row& stored, Entry* entry) {
     if (stored.kind == RowKind::Closed) {  // These come last, so the verdict is known.
       has_missing_rows_ |= entry == nullptr;
-      if (entry != nullptr && entry->tally++ == 0) policy_.closed_later(index_.row(*entry), stored, entry->verdict);
+      if (entry != nullptr && !std::exchange(entry->is_reported_late, true))
+        policy_.closed_later(index_.row(*entry), stored, entry->verdict);
       return;
     }
     result_.live_rows += stored.kind == RowKind::Stored && !policy_.is_marked(stored) ? 1 : 0;
@@ -119,11 +130,11 @@ class Matcher {
     if (++entry->paired == 2 && record.kind != RowKind::Placeholder) note_multiple_match(record);
     const std::uint64_t late_changes = result_.late_changes.count;
     entry->verdict = std::max(entry->verdict, policy_.paired(record, stored));
-    entry->tally += result_.late_changes.count - late_changes;
+    entry->is_reported_late |= result_.late_changes.count > late_changes;
   }
 
   void conclude_keys() {
-    for (const KeyIndex::Entry& entry : index_.entries()) {
+    for (const Entry& entry : index_.entries()) {
       if (policy_.tracks_newest()) policy_.note_newest(index_.row(entry), result_.newest_record);
       if (entry.paired == 0) {
         policy_.only_in_file(index_.row(entry));
@@ -140,8 +151,8 @@ class Matcher {
 
   /// Pairs each new key with a stored key that looks like it and that the file does not name.
   void find_look_alikes(const SpoolRuns& stored) {
-    std::vector<std::pair<std::uint32_t, KeyIndex::Entry*>> new_keys;
-    for (KeyIndex::Entry& entry : index_.entries()) {
+    std::vector<std::pair<std::uint32_t, Entry*>> new_keys;
+    for (Entry& entry : index_.entries()) {
       if (entry.paired == 0 && is_new_key(index_.row(entry))) new_keys.emplace_back(index_.row(entry).hash, &entry);
     }
     if (new_keys.empty()) return;
@@ -183,18 +194,18 @@ class Matcher {
     return keys_.likeness(values);
   }
 
-  /// Pairs records with equal stored rows, one for one. An entry's `tally` counts its records that are still unpaired.
+  /// Pairs records with equal stored rows, one for one.
   void match_whole_rows(const SpoolRuns& records, const SpoolRuns& stored) {
-    index_.insert_each(in_file_order(records), [](const Row&, KeyIndex::Entry& entry, bool) { ++entry.tally; });
+    index_.insert_each(in_file_order(records), [](const Row&, Entry& entry, bool) { ++entry.unpaired_records; });
 
     for (const bool marked : {false, true}) {  // Live duplicate rows pair before soft-deleted ones.
       if (marked && !plan_->soft_delete) break;
       SpoolWriter unpaired(context_->spool);
-      index_.find_each(read(stored), [&](const Row& row, KeyIndex::Entry* entry) {
+      index_.find_each(read(stored), [&](const Row& row, Entry* entry) {
         if (policy_.is_marked(row) != marked) return;
         result_.live_rows += marked || row.kind != RowKind::Stored ? 0 : 1;
-        if (entry != nullptr && entry->tally > 0) {
-          --entry->tally;
+        if (entry != nullptr && entry->unpaired_records > 0) {
+          --entry->unpaired_records;
           ++entry->paired;
           policy_.count(policy_.paired(index_.row(*entry), row));
         } else {
@@ -204,29 +215,29 @@ class Matcher {
       pair_with_dumped_rows(unpaired.finish());
     }
 
-    if (std::ranges::none_of(index_.entries(), [](const KeyIndex::Entry& entry) { return entry.tally > 0; })) return;
-    index_.find_each(in_file_order(records), [&](const Row& record, KeyIndex::Entry* entry) {
-      if (entry->tally == 0) return;
-      --entry->tally;
+    if (std::ranges::none_of(index_.entries(), [](const Entry& entry) { return entry.unpaired_records > 0; })) return;
+    index_.find_each(in_file_order(records), [&](const Row& record, Entry* entry) {
+      if (entry->unpaired_records == 0) return;
+      --entry->unpaired_records;
       policy_.only_in_file(with_copies(record, entry));
     });
   }
 
   void pair_with_dumped_rows(const SpoolRuns& stored) {
     for (SpoolReader rows = read(stored); const Row* row = rows.next();) {
-      KeyIndex::Entry* entry = find_dumped(*row, [](const KeyIndex::Entry& each) { return each.tally > 0; });
+      Entry* entry = find_dumped(*row, [](const Entry& each) { return each.unpaired_records > 0; });
       if (entry == nullptr) {
         policy_.only_in_table(with_copies(*row, index_.find(row->key)));
         continue;
       }
-      --entry->tally;
+      --entry->unpaired_records;
       result_.doubles_kept += dumped_keys_.rounded_cells();
       policy_.count(policy_.paired(index_.row(*entry), *row));
       ++index_.insert({.key = row->key}).first->paired;  // So that `copies` counts the row under its own key.
     }
   }
 
-  static Row with_copies(Row row, const KeyIndex::Entry* entry) {
+  static Row with_copies(Row row, const Entry* entry) {
     row.copies = entry == nullptr ? 0 : entry->paired;
     return row;
   }
@@ -238,7 +249,7 @@ class Matcher {
   MatchPolicy policy_;
   KeyEncoder keys_;
   DumpedKeys dumped_keys_;
-  KeyIndex index_;
+  KeyIndex<KeyNotes> index_;
   bool has_missing_rows_ = false;  ///< The current partition has a stored row that no record names.
 };
 

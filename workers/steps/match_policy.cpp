@@ -84,6 +84,7 @@ bool MatchPolicy::differs(std::size_t column, const Value& given, const Value& s
   if (given.is_absent() || comparer_.same(type, given, stored)) return false;
   if (!is_dump_of(plan_->columns[column], *traits_, given, stored)) return true;
   result_->empty_texts_kept += given.is_null() ? 1 : 0;
+  result_->doubles_kept += stored.kind == Value::Kind::Real ? 1 : 0;
   return false;
 }
 

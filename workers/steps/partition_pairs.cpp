@@ -32,7 +32,7 @@ void match_in_pieces(const StepContext& context, const SpoolRuns& records, const
   constexpr std::uint64_t kWorthReporting = 1000;
   // Resolving literals also holds the stored rows, while the previous partition's index is still allocated.
   const std::uint64_t needed =
-      KeyIndex::bytes_for(records) * (has_literals ? 2 : 1) + (has_literals ? count_bytes(stored) : 0);
+      bytes_to_index(records) * (has_literals ? 2 : 1) + (has_literals ? count_bytes(stored) : 0);
   const std::uint64_t overflows = records.empty() ? 0 : needed / context.budget.partition;
   if (overflows == 0 || share_one_hash(context.spool, records)) {
     match(records, stored);

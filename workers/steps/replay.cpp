@@ -24,6 +24,12 @@ namespace {
 /// The columns outside the key that a record checks.
 using Checked = std::vector<std::size_t>;
 
+struct KeyCounts {
+  std::uint32_t rows = 0;
+  std::uint64_t deletes = 0;
+};
+using Entry = KeyIndex<KeyCounts>::Entry;
+
 class ReplayMatcher {
  public:
   ReplayMatcher(const StepContext& context, const Match& request)
@@ -67,13 +73,12 @@ class ReplayMatcher {
     return checked_;
   }
 
-  /// Sets each entry's `tally` to the number of deletes with its key. Returns the sets of checked columns, in pass
-  /// order.
+  /// Counts each key's deletes. Returns the sets of checked columns, in pass order.
   std::vector<Checked> index_records(const SpoolRuns& records) {
     index_.reset(records);
     std::set<Checked> distinct;
     for (SpoolReader rows = read(records); const Row* record = rows.next();) {
-      index_.insert({.key = record->key}).first->tally += record->kind == RowKind::Delete ? 1 : 0;
+      index_.insert({.key = record->key}).first->deletes += record->kind == RowKind::Delete ? 1 : 0;
       if (!inserts(*record)) distinct.insert(checked_by(*record));
     }
     std::vector<Checked> passes(distinct.begin(), distinct.end());
@@ -83,13 +88,13 @@ class ReplayMatcher {
     return passes;
   }
 
-  /// Sets each entry's `paired` to its number of stored rows. Returns those rows, each with its position in `record`.
+  /// Counts each key's stored rows. Returns those rows, each with its position in `record`.
   SpoolRuns count_stored(const SpoolRuns& stored) {
     SpoolWriter wanted(context_->spool);
     std::uint64_t position = 0;
-    index_.find_each(read(stored), [&](Row row, KeyIndex::Entry* entry) {
+    index_.find_each(read(stored), [&](Row row, Entry* entry) {
       if (entry == nullptr) return;
-      ++entry->paired;
+      ++entry->rows;
       row.record = ++position;
       wanted.add(row);
     });
@@ -97,20 +102,20 @@ class ReplayMatcher {
   }
 
   /// The number of rows that `record`'s key should have, or nothing if the count is right or is not checked.
-  std::optional<std::uint64_t> miscount(const Row& record, const KeyIndex::Entry& entry) const {
+  std::optional<std::uint64_t> miscount(const Row& record, const Entry& entry) const {
     if (!plan_->counts_equal_rows || (!inserts(record) && record.kind != RowKind::Delete)) return std::nullopt;
-    const std::uint64_t expected = record.copies + (inserts(record) ? 0 : entry.tally);
-    return expected == entry.paired ? std::nullopt : std::optional(expected);
+    const std::uint64_t expected = record.copies + (inserts(record) ? 0 : entry.deletes);
+    return expected == entry.rows ? std::nullopt : std::optional(expected);
   }
 
   void settle_by_counts(const SpoolRuns& records) {
-    index_.find_each(read(records), [&](const Row& record, const KeyIndex::Entry* entry) {
-      result_.unmatched += entry->paired == 0 ? 1 : 0;
+    index_.find_each(read(records), [&](const Row& record, const Entry* entry) {
+      result_.unmatched += entry->rows == 0 ? 1 : 0;
       if (const std::optional<std::uint64_t> expected = miscount(record, *entry)) {
         refuse(record, [&] {
-          return entry->paired == 0 && *expected == 1 && !inserts(record)
+          return entry->rows == 0 && *expected == 1 && !inserts(record)
                      ? std::string(kNoRow)
-                     : fmt::format("expected {}; found {}", counted(*expected, "such row"), entry->paired);
+                     : fmt::format("expected {}; found {}", counted(*expected, "such row"), entry->rows);
         });
       } else if (inserts(record)) {
         ++result_.counts.inserts;
@@ -150,7 +155,7 @@ class ReplayMatcher {
 
   SpoolRuns sort_records(const Checked& checked, const SpoolRuns& records) {
     Sorter sorter(context_->spool, context_->budget.sorter);
-    index_.find_each(read(records), [&](Row record, const KeyIndex::Entry* entry) {
+    index_.find_each(read(records), [&](Row record, const Entry* entry) {
       if (inserts(record) || miscount(record, *entry) || checked_by(record) != checked) return;
       record.key = start_order(record.key, checked, wanted_);
       sorter.add(record);
@@ -261,7 +266,7 @@ class ReplayMatcher {
   ChangeCollector changes_;
   SpoolWriter skipped_;
   Matched result_;
-  KeyIndex index_;  ///< Holds only the records' keys.
+  KeyIndex<KeyCounts> index_;  ///< Holds only the records' keys.
 
   Checked checked_;
   std::vector<Value> found_;

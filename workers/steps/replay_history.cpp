@@ -27,7 +27,7 @@ class HistoryCheck {
   }
 
   void add_stored(const Row& stored) {
-    const KeyIndex::Entry* entry = index_.find(stored.key);
+    const KeyIndex<>::Entry* entry = index_.find(stored.key);
     if (entry == nullptr) return;
     Key& key = key_of(*entry);
     key.current += note_version(stored.cells, key.latest_stored);
@@ -55,7 +55,7 @@ class HistoryCheck {
     std::string latest_stored;
   };
 
-  Key& key_of(const KeyIndex::Entry& entry) {
+  Key& key_of(const KeyIndex<>::Entry& entry) {
     return keys_[static_cast<std::size_t>(&entry - index_.entries().data())];
   }
 
@@ -85,7 +85,7 @@ class HistoryCheck {
   const Plan* plan_;
   Versioning history_;
   ValueComparer comparer_;
-  KeyIndex index_;
+  KeyIndex<> index_;
   std::vector<Key> keys_;  ///< Parallel to the entries of `index_`.
   std::vector<Value> values_;
 };
