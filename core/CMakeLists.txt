@@ -9,6 +9,7 @@ add_library(upsert_core STATIC
   base/child_process.cpp
   base/file.cpp
   base/installation.cpp
+  base/json_text.cpp
   base/passwords.cpp
   base/problem.cpp
   base/text.cpp
@@ -24,10 +25,12 @@ add_library(upsert_core STATIC
   rows/sorter.cpp
   rows/specs.cpp
   rows/spool.cpp
+  values/array_text.cpp
   values/calendar.cpp
   values/comparer.cpp
   values/condition.cpp
   values/conversion.cpp
+  values/conversion_exact.cpp
   values/conversion_numbers.cpp
   values/conversion_times.cpp
   values/date_formats.cpp

@@ -29,7 +29,6 @@ add_library(upsert_formats STATIC
   csv/scanner.cpp
   csv/writer.cpp
   json/framer.cpp
-  json/json_text.cpp
   json/reader.cpp
   json/wrapper.cpp
   json/writer.cpp

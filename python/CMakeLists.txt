@@ -18,7 +18,7 @@ add_custom_command(OUTPUT ${package}/_commands.py
 add_custom_target(python_package ALL DEPENDS ${package}/_commands.py)
 add_dependencies(python_package upsert_python)
 
-foreach(name __init__.py _bridge.py _call.py _report.py py.typed)
+foreach(name __init__.py _bridge.py _call.py _frames.py _report.py py.typed)
   configure_file(upsert/${name} ${package}/${name} COPYONLY)
 endforeach()
 configure_file(upsert_command.py ${package}/../upsert_command.py COPYONLY)

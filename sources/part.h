@@ -5,8 +5,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/file.h"
+#include "core/values/table.h"
 #include "formats/common/record_source.h"
 
 namespace upsert {
@@ -52,6 +54,9 @@ class Part {
   std::optional<std::string> sheet;
   /// A checksum has shown that the bytes are complete, so a last line needs no line end.
   bool is_whole = false;
+
+  /// For the copy of a database's rows: the column behind each field.
+  std::vector<Column> source_columns;
 
   /// The load's `layout`, with this part's sheet.
   Layout layout(Layout layout) const;

@@ -163,7 +163,7 @@ class Worker {
 
   Table handle(const OpenQuery& request) {
     query_ = database_->open_query(request.statement);
-    return {.columns = query_->columns()};
+    return {.columns = query_->columns(), .hides_rows = query_->may_hide_rows()};
   }
 
   Done handle(const Commit& /*request*/) {

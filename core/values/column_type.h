@@ -23,6 +23,9 @@ enum class Type : std::uint8_t {
   Untyped,    ///< A column that takes numbers and text alike.
   Other,      ///< Only the server knows the stored form, which travels as Text.
   TimeOfDay,  ///< Only for a column that `spells_times`. A database's own type for it is Other.
+  // These two only ask for a kind of column. A database describes its own as Other, or as text.
+  Json,
+  Interval,
 };
 
 /// What a column's database can store. A column that lacks a type spells such values as text or as plain numbers.
@@ -45,11 +48,14 @@ struct ColumnType {
   std::optional<int> precision;  ///< A Decimal's digits, Text's characters, or a time's fractional digits.
   int scale = 0;                 ///< The digits after the point, for a Decimal that has a precision.
   bool padded = false;           ///< Text whose trailing spaces are not part of the value.
-  bool prefers_numbers = false;  ///< An Untyped column that turns any text that looks like a number into one.
+  bool prefers_numbers = false;  ///< An Untyped or Blob column that turns text that looks like a number into one.
   bool is_amount = false;        ///< A numeric Other type, in which the server would ignore a decimal comma.
   bool drops_offsets = false;    ///< An Other type that holds times, whose offsets the server would ignore.
   bool as_text = false;          ///< A text column whose values are read as `type`, such as a key that holds dates.
   bool is_json = false;
+  bool names_large_objects = false;  ///< Its numbers may stand for contents that the database keeps elsewhere.
+  std::optional<int> rounds_to;      ///< The digits after a point that the server keeps in an Other type.
+  std::optional<Type> element;       ///< Set for an array: see core/values/array_text.h.
   /// A text key column that seems to hold dates. If it proves to hold only dates, the file's other spellings of dates
   /// are converted too.
   bool may_hold_dates = false;

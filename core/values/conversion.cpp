@@ -1,10 +1,11 @@
-// Converts empty cells, text and the simple types. See conversion_numbers.cpp and conversion_times.cpp for the rest.
+// Converts empty cells, text and the simple types. The other conversion_*.cpp files have the rest.
 #include "core/values/conversion.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 #include "core/base/text.h"
 #include "core/values/plain_number.h"
@@ -73,13 +74,8 @@ Converter::Converter(const Column& column, Spelling spelling)
 bool Converter::convert(const Cell& cell, Value& value) {
   repeated_instant_.reset();
   question_.reset();
-  may_be_literal_ = false;
-  // An ISO date converts the same as text or as a date.
-  if (type_.may_hold_dates && cell.kind > Cell::Kind::Null &&
-      !(is_iso_date(cell.text) && spelling_.date_formats.value.empty())) {
-    raise(Question::Topic::HoldsOnlyDates);
-  }
-  if (convert_cell(cell, value)) return true;
+  may_be_literal_ = was_rounded_ = false;
+  if (spelling_.source ? convert_exactly(cell, value) : convert_cell(cell, value)) return true;
   may_be_literal_ =
       is_doubted_ || (type_.holds_any_text() && cell.kind != Cell::Kind::Error);  // Such a column can hold anything.
   return false;
@@ -91,6 +87,7 @@ Question& Converter::raise(Question::Topic topic) {
 
 [[gnu::always_inline]] inline bool Converter::convert_by_kind(Value& value) {
   using enum Cell::Kind;
+  constexpr std::size_t kUuidBytes = 16;
   const std::string_view text(cell_.text.data(), cell_.text.size());
   switch (cell_.kind) {
     case Absent: value = {}; return true;
@@ -101,8 +98,19 @@ Question& Converter::raise(Question::Topic topic) {
       return false;
     case Binary:
       if (take_bytes(value)) return true;
-      if (type_.type != Type::Blob && type_.type != Type::Untyped && !is_utf8(text))
+      if (type_.type == Type::Uuid && text.size() == kUuidBytes) {
+        shown_.clear();
+        append_uuid(shown_, text);
+        cell_ = {Quoted, shown_.view()};
+      } else if (type_.type != Type::Blob && type_.type != Type::Untyped && !is_utf8(text)) {
         return refuse("not-utf8"_code, "is not UTF-8");
+      }
+      break;
+    case Float:
+      if (!take_float()) return false;
+      break;
+    case Json:
+      if (spelling_.is_key && type_.type == Type::Text && !type_.is_json) return refuse_nested_key();
       break;
     case SheetNumber:
       if (type_.type != Type::Real) cell_.text = shown_digits(text, shown_);
@@ -116,6 +124,9 @@ Question& Converter::raise(Question::Topic topic) {
 
 [[gnu::always_inline]] inline bool Converter::convert_cell(const Cell& cell, Value& value) {
   using enum Cell::Kind;
+  // An ISO date converts the same as text or as a date.
+  if (type_.may_hold_dates && cell.kind > Null && !(is_iso_date(cell.text) && spelling_.date_formats.value.empty()))
+    raise(Question::Topic::HoldsOnlyDates);
   const bool holds_text = type_.type == Type::Text || type_.type == Type::Untyped;
   std::string_view text(cell.text.data(), cell.text.size());
 
@@ -135,6 +146,17 @@ Question& Converter::raise(Question::Topic topic) {
     if (!passes_doubts()) return false;
   }
   return convert_by_kind(value);
+}
+
+bool Converter::convert_exactly(const Cell& cell, Value& value) {
+  cell_ = cell;
+  value = Value::null();
+  if (typed_cell_is_null() || takes_unconverted(value)) return true;
+  if (!is_plain()) return refuse_spelling();
+  const bool is_good = convert_by_kind(value) && is_unrounded(value);
+  assert(!question_ || question_->topic == Question::Topic::StoredForm);
+  may_be_literal_ = false;
+  return is_good;
 }
 
 bool Converter::take_empty(const Cell& cell, std::string_view text, Value& value) {
@@ -164,24 +186,27 @@ inline bool Converter::stands_for_null(std::string_view text) const {
          (!spelling_.nulls.empty() && std::ranges::find(spelling_.nulls, text) != spelling_.nulls.end());
 }
 
-/// Whether the cell is a number, a NaN or a workbook's error that stands for NULL. A number is matched by its value.
-bool Converter::typed_cell_is_null() const {
-  using enum Cell::Kind;
+/// Whether a cell that is not loose text stands for NULL. A number is matched by its value.
+bool Converter::typed_cell_is_null() {
   if (spelling_.nulls.empty()) return false;
-  const bool is_number =
-      cell_.kind == Number || cell_.kind == SheetNumber || (type_.holds_numbers() && cell_.is_text());
-  const std::optional<Decimal> number =
-      is_number && has_plain_digits() && !is_ambiguous_point() ? Decimal::parse(cell_.text) : std::nullopt;
+  if (spelling_.quotes_all_text && cell_.is_text() && std::ranges::count(spelling_.nulls, cell_.text) > 0) return true;
+  const auto number_in = [](std::string_view text, DecimalMark mark, Bytes& scratch) {
+    return respell_number(text, mark, scratch) == NumberSpelling::Clear ? Decimal::parse(scratch.view()) : std::nullopt;
+  };
+  const DecimalMark mark = spelling_.decimal_mark.value;
+  std::optional<Decimal> number = cell_.is_number() ? Decimal::parse(cell_.text) : std::nullopt;
+  if (cell_.is_text() && type_.holds_numbers() && !is_ambiguous_point()) number = number_in(cell_.text, mark, respelt_);
   return std::ranges::any_of(spelling_.nulls, [&](const std::string& null) {
-    if (cell_.kind == Error) return cell_.text.starts_with(in_quotes(null));
-    return number ? Decimal::parse(null) == number
-                  : is_number && !cell_.is_text() && equal_ignoring_ascii_case(cell_.text, null);
+    if (cell_.kind == Cell::Kind::Error) return cell_.text.starts_with(in_quotes(null));
+    if (!number) return cell_.is_number() && equal_ignoring_ascii_case(cell_.text, null);
+    const std::optional<Decimal> in_own_spelling = number_in(null, mark, stored_);
+    return (in_own_spelling ? in_own_spelling : Decimal::parse(null)) == number;
   });
 }
 
 /// Refuses text that would convert, but most likely to something that its writer did not mean.
 bool Converter::passes_doubts() {
-  if (cell_.kind == Cell::Kind::Bare && cell_.text == "\\N" && !spelling_.is_stated_text) {
+  if (cell_.kind == Cell::Kind::Bare && cell_.text == "\\N" && spelling_.stated_type != Type::Text) {
     return doubt("dump-null"_code, "is how a database dump writes NULL",
                  {offer({"null", "\\N"}, "give {}"), offer({"format", "copy"}, "give {} for such a dump"),
                   offer(for_column("type", "text"), "if it is text, give {}")});
@@ -189,6 +214,15 @@ bool Converter::passes_doubts() {
   if (!spelling_.refuses_rounded_ids || !cell_.is_text() || !is_rounded_id(cell_.text)) return true;
   return doubt("rounded-id"_code, "is an id that a spreadsheet has rounded",
                {"have the file's column saved as text", offer({"exact-keys"}, "if this is the true value, give {}")});
+}
+
+// As with MongoDB's `{"$oid": ...}`, the key is most likely inside, and the table may well hold it already.
+bool Converter::refuse_nested_key() {
+  const std::string_view text = cell_.text;
+  if (!text.starts_with("{\"")) return doubt("nested-key"_code, "is nested, and the key is text", {});
+  return doubt("nested-key"_code, "is an object, and the key is text",
+               fmt::format("if the key is {}.{}, write that value in the object's place", column_.name,
+                           printable(text.substr(2, text.find('"', 2) - 2))));
 }
 
 // Nearly every number is a PlainNumber that needs no rounding. All others, and all errors, go to the general parser.
@@ -216,7 +250,9 @@ bool Converter::passes_doubts() {
 
 [[gnu::always_inline]] inline bool Converter::convert_content(Value& value) {
   switch (type_.type) {
-    case Type::Text: return to_text(value);
+    case Type::Text:
+    case Type::Json:
+    case Type::Interval: return to_text(value);
     case Type::Other: return to_other(value);
     case Type::Integer:
     case Type::Real:
@@ -244,7 +280,7 @@ bool Converter::to_text(Value& value) {
     return refuse("too-long"_code, fmt::format("is too long for {}", column_.declared));
   }
   value = Value::text(text);
-  if (type_.uuid_form) [[unlikely]]
+  if (type_.uuid_form && !spelling_.source) [[unlikely]]
     respell_uuid(value);
   return true;
 }
@@ -273,10 +309,7 @@ bool Converter::to_other(Value& value) {
 bool Converter::to_untyped(Value& value) {
   if (cell_.kind == Cell::Kind::Binary) return to_blob(value);
   if (type_.prefers_numbers) {
-    constexpr std::string_view kSpaces = " \t\n\v\f\r";
-    std::string_view digits = cell_.text.substr(0, cell_.text.find_last_not_of(kSpaces) + 1);
-    digits.remove_prefix(std::min(digits.find_first_not_of(kSpaces), digits.size()));
-    if (const auto number = Decimal::parse(digits)) return to_integer_or_real(*number, value);
+    if (const auto number = number_by_affinity(cell_.text)) return to_integer_or_real(*number, value);
   } else if (cell_.kind != Cell::Kind::Quoted) {
     const auto number = number_spelt_exactly(cell_.text);
     value = number.value_or(Value::text(cell_.text));

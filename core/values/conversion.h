@@ -33,6 +33,9 @@ class Converter {
   /// Examples are text with outer spaces, and `n/a` in a SQLite column of integers. See core/rows/literals.h.
   bool may_be_literal() const { return may_be_literal_; }
 
+  /// Whether the last value lost digits to its column's scale.
+  bool was_rounded() const { return was_rounded_; }
+
   /// If the last value is a wall time that occurs twice because of a clock change, the instant that it came from.
   const std::optional<std::int64_t>& repeated_instant() const { return repeated_instant_; }
 
@@ -47,8 +50,9 @@ class Converter {
   bool take_bytes(Value& value);
   void respell_uuid(Value& value);
   bool stands_for_null(std::string_view text) const;
-  bool typed_cell_is_null() const;
+  bool typed_cell_is_null();
   bool passes_doubts();
+  bool refuse_nested_key();
   bool convert_content(Value& value);
   bool to_text(Value& value);
   bool to_other(Value& value);
@@ -57,6 +61,17 @@ class Converter {
   bool to_blob(Value& value);
   bool to_uuid(Value& value);
 
+  bool convert_exactly(const Cell& cell, Value& value);
+  /// Whether the column stores the cell in hand as it is, or as the JSON of an array. Nothing is then left to check.
+  bool takes_unconverted(Value& value);
+  bool is_plain() const;
+  bool is_plain_number() const;
+  bool is_plain_time() const;
+  bool refuse_spelling();
+  bool is_unrounded(const Value& value);
+  bool refuse_rounding();
+
+  bool take_float();
   bool take_plain_number(Value& value) const;
   bool to_number(Value& value);
   bool strip_number_signs();
@@ -66,10 +81,7 @@ class Converter {
   bool to_decimal(Value& value);
   bool to_integer_or_real(const Decimal& number, Value& value);
   bool is_ambiguous_point() const;
-  bool has_plain_digits() const {
-    return spelling_.decimal_mark.value != DecimalMark::Comma || cell_.kind == Cell::Kind::Number ||
-           cell_.kind == Cell::Kind::SheetNumber;
-  }
+  bool has_plain_digits() const { return spelling_.decimal_mark.value != DecimalMark::Comma || cell_.is_number(); }
   /// Whether `integer` fits the column's width: the bits from the sign bit up must be all zeros or all ones.
   bool fits(std::int64_t integer) const {
     return integer >> (type_.bits - 1) == 0 || integer >> (type_.bits - 1) == -1;
@@ -88,6 +100,7 @@ class Converter {
   std::optional<ClockTime> read_any_spelling(std::string_view text);
   bool place_century(ClockTime& time);
   void refuse_time();
+  Hint hint_for_time() const;
 
   /// Sets the problem to the quoted cell followed by `fault`, such as "is not a UUID". Always returns false.
   bool refuse(Code code, std::string_view fault, Hint hint = {});
@@ -109,6 +122,7 @@ class Converter {
   Cell cell_;                 ///< Trimmed.
   std::string_view written_;  ///< With its number's signs, once `cell_` is without them.
   bool may_be_literal_ = false;
+  bool was_rounded_ = false;
   bool is_doubted_ = false;
   std::optional<Question> question_;
   Bytes unsigned_;
@@ -119,6 +133,9 @@ class Converter {
   Problem problem_;
   std::optional<std::int64_t> repeated_instant_;
 };
+
+/// The number into which a column that `prefers_numbers` would turn `text`.
+std::optional<Decimal> number_by_affinity(std::string_view text);
 
 /// The number in `text`, but only if printing that number gives exactly `text` again.
 std::optional<Value> number_spelt_exactly(std::string_view text);

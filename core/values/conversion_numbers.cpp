@@ -31,6 +31,12 @@ std::optional<double> parse_special(std::string_view text) {
 
 }  // namespace
 
+std::optional<Decimal> number_by_affinity(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\n\v\f\r";
+  text = text.substr(0, text.find_last_not_of(kSpaces) + 1);
+  return Decimal::parse(text.substr(std::min(text.find_first_not_of(kSpaces), text.size())));
+}
+
 std::optional<Value> number_spelt_exactly(std::string_view text) {
   std::optional<Value> number;
   if (const auto integer = parse_integer(text)) {
@@ -41,6 +47,24 @@ std::optional<Value> number_spelt_exactly(std::string_view text) {
   return number && to_text(*number) == text ? number : std::nullopt;
 }
 
+// From 2^53 up, the fewest digits that identify a double are no longer all of its digits.
+bool Converter::take_float() {
+  constexpr double kFirstInexactInteger = 0x1p53;
+  constexpr std::size_t kItsDigits = 16;
+  const bool keeps_integers = type_.type == Type::Integer || (type_.type == Type::Decimal && !type_.stores.decimals);
+  if (!keeps_integers && type_.type != Type::Text) return true;
+  if (cell_.text.size() < kItsDigits && cell_.text.find('e') == std::string_view::npos) return true;
+  const double real = parse_double(cell_.text).value_or(0);
+  if (!std::isfinite(real) || std::abs(real) < kFirstInexactInteger) return true;
+  if (spelling_.refuses_rounded_floats && type_.type != Type::Decimal) {
+    return doubt("rounded-id"_code, "is an id that floating point has rounded",
+                 {"keep the column as integers or text where it is made",
+                  offer({"exact-keys"}, "if this is the true value, give {}")});
+  }
+  if (keeps_integers && std::abs(real) < 0x1p63) cell_.text = rendered(Value::integer(std::llround(real))).bytes;
+  return true;
+}
+
 bool Converter::is_ambiguous_point() const {
   return cell_.is_text() && spelling_.decimal_mark.value == DecimalMark::Unstated &&
          (type_.type == Type::Integer || spelling_.points_may_group) && point_may_group_thousands(cell_.text);
@@ -48,12 +72,13 @@ bool Converter::is_ambiguous_point() const {
 
 bool Converter::refuse_ambiguous_number() {
   if (spelling_.decimal_mark.is_open()) raise(Question::Topic::DecimalMark);
-  const bool has_comma = cell_.text.find(',') != std::string_view::npos;
-  return doubt("ambiguous-number"_code, "is an ambiguous number",
-               {offer({"decimal-point"}, "give {} if {}",
-                      has_comma ? "commas group its thousands" : "a point is its decimal mark"),
-                offer({"decimal-comma"}, "give {} if {}",
-                      has_comma ? "a comma is its decimal mark" : "points group its thousands")});
+  Hint hint;
+  for (const DecimalMark mark : {DecimalMark::Point, DecimalMark::Comma}) {
+    if (respell_number(cell_.text, mark, respelt_) != NumberSpelling::Clear) continue;
+    hint += offer({mark == DecimalMark::Point ? "decimal-point" : "decimal-comma"}, "give {} to read it as {}",
+                  respelt_.view());
+  }
+  return doubt("ambiguous-number"_code, "is an ambiguous number", std::move(hint));
 }
 
 bool Converter::to_number(Value& value) {
@@ -110,7 +135,7 @@ std::optional<Decimal> Converter::read_number() {
     case NumberSpelling::Invalid: {
       Hint hint;
       if (std::ranges::none_of(cell_.text, is_digit)) {
-        hint = offer(any_value("null", column_.name + "=TEXT"), "if it stands for no value, give {}");
+        hint = offer(for_column("null", cell_.text), "if it stands for no value, give {}");
       } else if (spelling_.decimal_mark.value != DecimalMark::Unstated) {
         hint = fmt::format("this file's numbers are taken to look like {}", number_like(spelling_.decimal_mark.value));
       }
@@ -177,7 +202,10 @@ bool Converter::to_decimal(Value& value) {
     stored_.clear();
     number->append_rounded(stored_, scale);
     value = Value::decimal(stored_.view());
-    if (number->needed_scale() <= scale || is_narrow(Decimal::parse(value.bytes).value_or(*number))) return true;
+    if (number->needed_scale() <= scale) return true;
+    const Decimal rounded = Decimal::parse(value.bytes).value_or(*number);
+    was_rounded_ = rounded != *number;
+    if (is_narrow(rounded)) return true;
   }
   return refuse_range();
 }

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
+#include <vector>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -53,16 +55,30 @@ bool is_likely_serial(const Cell& cell) {
   return number >= 10'000 && number <= 80'000;
 }
 
-/// How to have `text` read, if it is a count of some unit that gives a time in recent decades.
-Hint hint_for_count(std::string_view text) {
-  if (!std::ranges::all_of(text, is_digit)) return {};
+/// The formats that may have written `text`. For a count, they are the units in which it is a time of recent decades.
+std::vector<std::string_view> likely_formats(std::string_view text) {
+  if (!std::ranges::all_of(text, is_digit)) return {kUsualDateFormats.begin(), kUsualDateFormats.end()};
   switch (text.size()) {
-    case 5: return offer({"date-format", "excel"}, "if it is a spreadsheet's day number, give {}");
-    case 10: return offer({"date-format", "%s"}, "if it counts seconds since 1970, give {}");
-    case 13: return offer({"date-format", "milliseconds"}, "if it counts milliseconds since 1970, give {}");
-    case 16: return offer({"date-format", "microseconds"}, "if it counts microseconds since 1970, give {}");
+    case 5: return {"excel", "days"};
+    case 10: return {"%s"};
+    case 13: return {"milliseconds"};
+    case 16: return {"microseconds"};
     default: return {};
   }
+}
+
+/// Offers each of `formats` that reads `text` as a time that a column of `type` can hold.
+Hint offer_formats(std::span<const std::string_view> formats, std::string_view text, Type type) {
+  Hint hint;
+  for (const std::string_view format : formats) {
+    const std::optional<ClockTime> time = read_by_format(text, format);
+    const bool is_day = time && time->micros % kMicrosPerDay == 0;
+    if (!time || (!is_day && type == Type::Date)) continue;
+    const Value read{time->offset ? Value::Kind::Instant : Value::Kind::Timestamp, time->micros};
+    hint += offer({"date-format", std::string(format)}, "give {} to read it as {}",
+                  to_text(is_day ? Value{Value::Kind::Date, day_of(time->micros)} : read));
+  }
+  return hint;
 }
 
 }  // namespace
@@ -214,15 +230,18 @@ void Converter::refuse_time() {
   if (spelling_.date_formats.value.empty() && std::ranges::any_of(kSlashedDateFormats, reads_it)) {
     if (spelling_.date_formats.is_open()) raise(Question::Topic::DateOrder);
     refuse("ambiguous-date"_code, "could have its day or its month first",
-           {offer({"date-format", "%d/%m/%Y"}, "give {} if the day is first"),
-            offer({"date-format", "%m/%d/%Y"}, "give {} if the month is")});
+           offer_formats(kSlashedDateFormats, cell_.text, type_.type));
     return;
   }
-  Hint hint = hint_for_count(cell_.text);
+  refuse("not-a-date"_code, type_.type == Type::Date ? "is not a date" : "is not a date and time", hint_for_time());
+}
+
+Hint Converter::hint_for_time() const {
+  Hint hint = offer_formats(likely_formats(cell_.text), cell_.text, type_.type);
   if (cell_.text.starts_with("0000-00-00")) {
     hint = offer(for_column("null", cell_.text), "if it stands for no date, give {}");
   } else if (std::ranges::none_of(cell_.text, is_digit)) {
-    hint = {offer(any_value("null", column_.name + "=TEXT"), "if it stands for no date, give {}"),
+    hint = {offer(for_column("null", cell_.text), "if it stands for no date, give {}"),
             offer({"skip-footer", "1"}, "if this row is a total at the end, {}")};
   } else if (hint.remedies.empty()) {
     hint = offer(any_value("date-format"), "if it is one, give {} its spelling, such as '%d/%m/%Y' or '%m/%d/%y'");
@@ -230,7 +249,7 @@ void Converter::refuse_time() {
   if (type_.stores.any_kind && Decimal::parse(cell_.text))
     hint += offer(for_column("type", "decimal"), "to store such numbers as they are, give {}");
   if (type_.as_text) hint += offer(for_column("type", "text"), "if the column holds other text too, give {}");
-  refuse("not-a-date"_code, type_.type == Type::Date ? "is not a date" : "is not a date and time", std::move(hint));
+  return hint;
 }
 
 bool Converter::find_instant(const ClockTime& time, std::int64_t& instant) {

@@ -82,11 +82,15 @@ std::optional<ClockTime> read_by_pattern(std::string_view text, const std::strin
 }  // namespace
 
 bool is_count_format(std::string_view format) {
-  return format == "milliseconds" || format == "microseconds" || format == "excel";
+  return format == "days" || format == "milliseconds" || format == "microseconds" || format == "excel";
 }
 
 std::optional<ClockTime> read_by_format(std::string_view text, std::string_view format) {
   if (format == "excel") return read_serial(text);
+  if (format == "days") {  // A day is the same in every zone.
+    const std::optional<ClockTime> day = read_count_since_1970(text, kMicrosPerDay);
+    return day ? std::optional(ClockTime{day->micros}) : std::nullopt;
+  }
   if (is_count_format(format)) return read_count_since_1970(text, format == "milliseconds" ? 1000 : 1);
 
   // A pattern takes long to apply, and a file has the same dates again and again.

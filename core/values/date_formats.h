@@ -28,7 +28,7 @@ inline constexpr auto kUsualDateFormats =
 /// Those between which a load chooses by itself.
 inline constexpr auto kSlashedDateFormats = std::span(kUsualDateFormats).first<2>();
 
-/// Whether `format` is `milliseconds`, `microseconds` or `excel`.
+/// Whether `format` is `days`, `milliseconds`, `microseconds` or `excel`.
 bool is_count_format(std::string_view format);
 
 /// A pattern with no time of day also reads text that has one after the date. `%H` beside `%p` is a 12-hour clock, and

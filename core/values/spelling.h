@@ -30,7 +30,15 @@ struct Setting {
 /// What `41.5%` is to be stored as.
 enum class Percent : std::uint8_t { Unstated, Fraction, Points };
 
+/// The column of another database from which cells come. Nothing about them is guessed.
+struct SourceColumn {
+  bool is_declared_alike = false;  ///< As the target's column is.
+  std::optional<Type> element;     ///< As in its ColumnType.
+  std::string widening;            ///< The statement that would give the target's column another type, less that type.
+};
+
 struct Spelling {
+  std::optional<SourceColumn> source;
   std::vector<std::string> nulls;
   bool keep_spaces = false;
   Setting<DecimalMark> decimal_mark;
@@ -40,10 +48,13 @@ struct Spelling {
   std::string timezone = "UTC";
   std::string stored_timezone;  ///< The zone of columns that keep none. Empty if it is the file's `timezone`.
   Percent percent = Percent::Unstated;
-  std::optional<int> first_year;       ///< Of the century in which years of two digits lie.
-  bool points_may_group = false;       ///< `2.155` may well be a whole number, as it is in many files with semicolons.
-  bool refuses_rounded_ids = false;    ///< See `is_rounded_id`.
-  bool is_stated_text = false;         ///< The user has said that the column is text, so `\N` is text too.
+  std::optional<int> first_year;        ///< Of the century in which years of two digits lie.
+  bool points_may_group = false;        ///< `2.155` may well be a whole number, as it is in many files with semicolons.
+  bool refuses_rounded_ids = false;     ///< See `is_rounded_id`.
+  bool refuses_rounded_floats = false;  ///< Those from 2^53 up, which no longer tell one id from the next.
+  bool is_key = false;
+  bool quotes_all_text = false;        ///< So quotes do not say that a cell is no NULL.
+  std::optional<Type> stated_type;     ///< What the user has said that the column holds.
   bool counts_days_from_1904 = false;  ///< The file is a workbook that uses that date system.
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 
 #include "core/base/text.h"
 #include "core/values/calendar.h"
@@ -14,7 +13,6 @@
 namespace upsert {
 namespace {
 
-constexpr int kMicroDigits = 6;
 constexpr std::string_view kRailsDate = "2000-01-01 ";
 constexpr std::array<std::string_view, 5> kTruths{"true", "t", "yes", "y", "1"};
 constexpr std::array<std::string_view, 5> kFalsehoods{"false", "f", "no", "n", "0"};
@@ -24,103 +22,6 @@ constexpr std::array<std::string_view, 5> kFalsehoods{"false", "f", "no", "n", "
 constexpr double kFewestSeconds = 1e8;
 constexpr double kFewestMilliseconds = 1e11;
 constexpr double kMostMilliseconds = 1e14;
-
-template <typename Choice>
-class Vote {
- public:
-  void add(const Choice& choice) { ++votes_[choice]; }
-  std::optional<Choice> winner() const {
-    const auto best = std::ranges::max_element(votes_, {}, [](const auto& entry) { return entry.second; });
-    return best == votes_.end() ? std::nullopt : std::optional(best->first);
-  }
-
- private:
-  std::map<Choice, std::size_t> votes_;
-};
-
-/// The parts of an ISO date, time of day, or both. The figures themselves are not checked.
-struct IsoParts {
-  bool has_date = false;
-  char separator = ' ';
-  std::string_view clock;  ///< Up to the fraction. Empty after a date alone.
-  std::string_view fraction;
-  std::string_view suffix;
-
-  static std::optional<IsoParts> of(std::string_view text) {
-    IsoParts parts{.has_date = text.size() >= kIsoDateLength && text[4] == '-' && text[7] == '-'};
-    if (parts.has_date) {
-      if (text.size() == kIsoDateLength) return parts;
-      parts.separator = text[kIsoDateLength];
-      text.remove_prefix(kIsoDateLength + 1);
-    }
-    if (text.size() < 5 || text[2] != ':' || (parts.separator != ' ' && parts.separator != 'T')) return std::nullopt;
-    parts.clock = text.substr(0, text.size() >= 8 && text[5] == ':' ? 8 : 5);
-    text.remove_prefix(parts.clock.size());
-    if (text.starts_with('.')) {
-      parts.fraction = text.substr(1, text.find_first_not_of("0123456789", 1) - 1);
-      text.remove_prefix(parts.fraction.size() + 1);
-    }
-    parts.suffix = text;
-    return parts;
-  }
-
-  bool is_whole_second() const { return fraction.find_first_not_of('0') == std::string_view::npos; }
-  bool is_midnight() const { return is_whole_second() && clock.find_first_not_of("0:") == std::string_view::npos; }
-  /// The width of the fraction if it seems fixed, or else 0. A writer that trims zeros may give `.25`, whereas writers
-  /// of a fixed width use thousandths or finer.
-  int fixed_digits() const {
-    const bool is_fixed = fraction.size() % 3 == 0 || fraction.size() > kMicroDigits || fraction.ends_with('0');
-    return is_fixed ? static_cast<int>(fraction.size()) : 0;
-  }
-};
-
-/// The offset that `suffix` gives a time, or nothing if it gives none.
-std::optional<std::int64_t> offset_of(std::string_view suffix) {
-  const std::optional<ClockTime> time = parse_clock_time("2000-01-01 00:00:00" + std::string(suffix));
-  return time ? time->offset : std::nullopt;
-}
-
-TimeForm::Count count_of_size(double greatest) {
-  using enum TimeForm::Count;
-  if (greatest < kFewestSeconds || greatest >= kMostMilliseconds) return Unknown;
-  return greatest < kFewestMilliseconds ? Seconds : Milliseconds;
-}
-
-double size_of(const Value& number) {
-  return std::abs(number.kind == Value::Kind::Real ? number.as_real() : static_cast<double>(number.number));
-}
-
-bool mostly_counts_midnights(const TimeForm& form, std::span<const Value> stored) {
-  Vote<bool> is_midnight;
-  for (const Value& value : stored) {
-    if (size_of(value) > 1) is_midnight.add(form.micros_of_count(value.number).value_or(1) % kMicrosPerDay == 0);
-  }
-  return is_midnight.winner() == true;
-}
-
-/// Tallies what the stored texts show of their column's TimeForm.
-struct TimeVotes {
-  Vote<bool> date_alone;
-  Vote<char> separator;
-  Vote<std::string_view> suffix;
-  Vote<bool> is_dated;
-  Vote<bool> omits_seconds;
-  Vote<bool> pads_fraction;
-  Vote<int> digits;
-  Vote<bool> is_midnight;
-
-  void add(const IsoParts& parts) {
-    if (parts.is_midnight()) date_alone.add(parts.clock.empty());
-    is_midnight.add(parts.is_midnight());
-    if (parts.clock.empty()) return;
-    separator.add(parts.separator);
-    suffix.add(parts.suffix);
-    is_dated.add(parts.has_date);
-    omits_seconds.add(parts.clock.size() == 5);
-    if (parts.is_whole_second()) pads_fraction.add(!parts.fraction.empty());
-    if (!parts.fraction.empty()) digits.add(parts.fixed_digits());
-  }
-};
 
 /// `nanos` are from 0 to 999.
 void append_clock(Bytes& out, const TimeForm& form, std::int64_t micros, int nanos = 0) {
@@ -148,37 +49,38 @@ bool is_lower(char c) { return c != ascii_upper(c); }
 
 }  // namespace
 
-void TimeForm::follow_stored(std::span<const Value> stored) {
-  TimeVotes votes;
-  Vote<bool> holds_numbers;
-  double greatest = 0;
-  for (const Value& value : stored) {
-    const bool is_number = value.kind == Value::Kind::Integer || value.kind == Value::Kind::Real;
-    const std::optional<IsoParts> parts = value.kind == Value::Kind::Text ? IsoParts::of(value.bytes) : std::nullopt;
-    if (is_number && size_of(value) <= 1) continue;  // 0 and -1 stand for "never", whatever the column's form.
-    if (is_number || parts) holds_numbers.add(is_number);
-    if (is_number) greatest = std::max(greatest, size_of(value));
-    if (parts) votes.add(*parts);
+std::optional<IsoParts> IsoParts::of(std::string_view text) {
+  IsoParts parts{.has_date = text.size() >= kIsoDateLength && text[4] == '-' && text[7] == '-'};
+  if (parts.has_date) {
+    if (text.size() == kIsoDateLength) return parts;
+    parts.separator = text[kIsoDateLength];
+    text.remove_prefix(kIsoDateLength + 1);
   }
-  if (holds_numbers.winner() == true) {
-    *this = {.count = count_of_size(greatest), .date_alone = false, .has_clock = true};
-    holds_utc_days = mostly_counts_midnights(*this, stored);
-    return;
+  if (text.size() < 5 || text[2] != ':' || (parts.separator != ' ' && parts.separator != 'T')) return std::nullopt;
+  parts.clock = text.substr(0, text.size() >= 8 && text[5] == ':' ? 8 : 5);
+  text.remove_prefix(parts.clock.size());
+  if (text.starts_with('.')) {
+    parts.fraction = text.substr(1, text.find_first_not_of("0123456789", 1) - 1);
+    text.remove_prefix(parts.fraction.size() + 1);
   }
-  if (votes.date_alone.winner()) date_alone = votes.date_alone.winner();
-  if (!votes.separator.winner()) return;
-  date_alone = votes.date_alone.winner().value_or(false);
-  separator = *votes.separator.winner();
-  is_dated = *votes.is_dated.winner();
-  omits_seconds = *votes.omits_seconds.winner();
-  const std::optional<std::int64_t> ahead = offset_of(*votes.suffix.winner());
-  suffix = ahead ? *votes.suffix.winner() : "";
-  offset = ahead.value_or(0);
-  holds_utc_days = ahead == 0 && votes.is_midnight.winner() == true;
-  // Python and Ruby leave out a fraction of zero, and write any other with six digits.
-  digits = votes.digits.winner().value_or(kMicroDigits);
-  pads_fraction = votes.pads_fraction.winner().value_or(has_clock ? pads_fraction : true) && digits > 0;
-  has_clock = true;
+  parts.suffix = text;
+  return parts;
+}
+
+int IsoParts::fixed_digits() const {
+  const bool is_fixed = fraction.size() % 3 == 0 || fraction.size() > kMicroDigits || fraction.ends_with('0');
+  return is_fixed ? static_cast<int>(fraction.size()) : 0;
+}
+
+std::optional<std::int64_t> IsoParts::offset() const {
+  const std::optional<ClockTime> time = parse_clock_time("2000-01-01 00:00:00" + std::string(suffix));
+  return time ? time->offset : std::nullopt;
+}
+
+TimeForm::Count TimeForm::count_of_size(double greatest) {
+  using enum Count;
+  if (greatest < kFewestSeconds || greatest >= kMostMilliseconds) return Unknown;
+  return greatest < kFewestMilliseconds ? Seconds : Milliseconds;
 }
 
 std::optional<TimeForm> TimeForm::following(std::string_view text, bool zone_is_utc) const {
@@ -194,7 +96,7 @@ std::optional<TimeForm> TimeForm::following(std::string_view text, bool zone_is_
   form.has_clock = true;
   form.separator = parts->separator;
   form.pads_fraction = !parts->fraction.empty() && form.digits > 0;
-  if (zone_is_utc && offset_of(parts->suffix) == 0 && parts->suffix != " Z") form.suffix = parts->suffix;
+  if (zone_is_utc && parts->offset() == 0 && parts->suffix != " Z") form.suffix = parts->suffix;
   return form;
 }
 
@@ -264,25 +166,20 @@ std::optional<bool> parse_boolean(std::string_view text) {
   return std::ranges::any_of(kFalsehoods, is_text) ? std::optional(false) : std::nullopt;
 }
 
-BooleanForm BooleanForm::of(std::span<const Value> stored) {
-  Vote<std::pair<std::string, std::string>> pairs;
-  for (const Value& value : stored) {
-    if (value.kind == Value::Kind::Integer) pairs.add({});
-    if (value.kind != Value::Kind::Text || !parse_boolean(value.bytes)) continue;
-    const std::string word = ascii_lower(value.bytes);
-    std::size_t place = 0;
-    while (kTruths.at(place) != word && kFalsehoods.at(place) != word) ++place;
-    const auto in_its_case = [&](std::string_view lower) {
-      std::string cased(lower);
-      for (std::size_t i = 0; i < cased.size(); ++i) {
-        if (is_upper(i == 0 ? value.bytes.front() : value.bytes.back())) cased[i] = ascii_upper(cased[i]);
-      }
-      return cased;
-    };
-    pairs.add({in_its_case(kTruths.at(place)), in_its_case(kFalsehoods.at(place))});
-  }
-  const auto [yes, no] = pairs.winner().value_or(std::pair<std::string, std::string>());
-  return {yes, no};
+std::optional<BooleanForm> BooleanForm::read(const Value& value) {
+  if (value.kind == Value::Kind::Integer) return BooleanForm();
+  if (value.kind != Value::Kind::Text || !parse_boolean(value.bytes)) return std::nullopt;
+  const std::string word = ascii_lower(value.bytes);
+  std::size_t place = 0;
+  while (kTruths.at(place) != word && kFalsehoods.at(place) != word) ++place;
+  const auto in_its_case = [&](std::string_view lower) {
+    std::string cased(lower);
+    for (std::size_t i = 0; i < cased.size(); ++i) {
+      if (is_upper(i == 0 ? value.bytes.front() : value.bytes.back())) cased[i] = ascii_upper(cased[i]);
+    }
+    return cased;
+  };
+  return BooleanForm{in_its_case(kTruths.at(place)), in_its_case(kFalsehoods.at(place))};
 }
 
 std::vector<UuidForm> UuidForm::all() {
@@ -313,15 +210,6 @@ std::optional<UuidForm> UuidForm::read(const Value& value, Bytes& bytes) {
     text.remove_prefix(1);
   }
   return form;
-}
-
-std::optional<UuidForm> UuidForm::of(std::span<const Value> stored) {
-  Vote<UuidForm> forms;
-  Bytes bytes;
-  for (const Value& value : stored) {
-    if (const std::optional<UuidForm> form = read(value, bytes)) forms.add(*form);
-  }
-  return forms.winner();
 }
 
 Value UuidForm::spell(std::string_view bytes, Bytes& scratch) const {

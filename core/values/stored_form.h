@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +14,27 @@
 #include "core/values/value.h"
 
 namespace upsert {
+
+inline constexpr int kMicroDigits = 6;
+
+/// The parts of an ISO date, time of day, or both. The figures themselves are not checked.
+struct IsoParts {
+  bool has_date = false;
+  char separator = ' ';
+  std::string_view clock;  ///< Up to the fraction. Empty after a date alone.
+  std::string_view fraction;
+  std::string_view suffix;
+
+  static std::optional<IsoParts> of(std::string_view text);
+
+  bool is_whole_second() const { return fraction.find_first_not_of('0') == std::string_view::npos; }
+  bool is_midnight() const { return is_whole_second() && clock.find_first_not_of("0:") == std::string_view::npos; }
+  /// The width of the fraction if it seems fixed, or else 0. A writer that trims zeros may give `.25`, whereas writers
+  /// of a fixed width use thousandths or finer.
+  int fixed_digits() const;
+  /// The offset that the suffix gives, if any.
+  std::optional<std::int64_t> offset() const;
+};
 
 /// The spelling of a column's dates, timestamps or times of day. An optional member is unset until a stored value or
 /// the file settles it.
@@ -40,8 +60,8 @@ struct TimeForm {
   /// Most stored instants are midnight in UTC, so they stand for days, whatever the file's time zone.
   bool holds_utc_days = false;
 
-  /// Sets each member by the majority of the `stored` values, overriding earlier settings.
-  void follow_stored(std::span<const Value> stored);
+  /// The unit in which `greatest` is a time of these centuries.
+  static Count count_of_size(double greatest);
   /// This form with the unsettled members that a file's `text` shows, or nothing if it shows none or is not in ISO
   /// form. An offset is adopted only if it is zero and `zone_is_utc`, since any other offset is converted.
   std::optional<TimeForm> following(std::string_view text, bool zone_is_utc) const;
@@ -72,11 +92,12 @@ struct BooleanForm {
   std::string yes;  ///< `yes` and `no` are both empty if the column stores the integers 1 and 0.
   std::string no;
 
-  static BooleanForm of(std::span<const Value> stored);
+  /// The form in which `value` spells a boolean, if it does.
+  static std::optional<BooleanForm> read(const Value& value);
   /// The result refers to this form.
   Value spell(bool truth) const { return yes.empty() ? Value::integer(truth ? 1 : 0) : Value::text(truth ? yes : no); }
 
-  bool operator==(const BooleanForm&) const = default;
+  auto operator<=>(const BooleanForm&) const = default;
 };
 
 /// Parses true or false, t or f, yes or no, y or n, 1 or 0, in any letter case.
@@ -94,8 +115,6 @@ struct UuidForm {
   /// Returns the form in which `value` spells a UUID, and replaces `bytes` with the UUID's 16 bytes. Returns nothing if
   /// `value` is in no known form.
   static std::optional<UuidForm> read(const Value& value, Bytes& bytes);
-  /// The form of most of the UUIDs among `stored`, if there are any.
-  static std::optional<UuidForm> of(std::span<const Value> stored);
 
   /// The result refers to `bytes` or `scratch`.
   Value spell(std::string_view bytes, Bytes& scratch) const;

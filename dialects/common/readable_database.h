@@ -56,6 +56,8 @@ class QueryResult {
   virtual ~QueryResult() = default;
 
   virtual const std::vector<Column>& columns() const = 0;
+  /// Whether row security applies to a table that the query reads.
+  virtual bool may_hide_rows() { return false; }
   /// Visits the rows, which have no addresses. It may be called once.
   virtual void scan(const RowVisitor& visit) = 0;
 };

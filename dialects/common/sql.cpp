@@ -79,6 +79,10 @@ std::string create_table_sql(std::string_view table_id, std::span<const Column> 
   return fmt::format("CREATE TABLE {} ({})", table_id, body);
 }
 
+std::string change_type_sql(const Table& table, const Column& column) {
+  return fmt::format("ALTER TABLE {} ALTER COLUMN {} TYPE", table.id, quote_name(column.name));
+}
+
 std::string add_column_sql(const Table& table, const Column& column) {
   return fmt::format("ALTER TABLE {} ADD COLUMN {}", table.id, column_definition(column));
 }

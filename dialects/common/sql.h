@@ -47,6 +47,8 @@ std::string name_list(const ScanSpec& spec, std::span<const std::size_t> columns
 std::string create_table_sql(std::string_view table_id, std::span<const Column> columns,
                              std::span<const std::string> key);
 std::string add_column_sql(const Table& table, const Column& column);
+/// The statement that gives `column` the type whose name is put after it.
+std::string change_type_sql(const Table& table, const Column& column);
 
 /// The clause that joins `reference`'s table, as `child`, to the table `t`. Empty if `reference` is null.
 std::string join_children(const Reference* reference, std::string_view join);

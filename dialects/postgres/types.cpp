@@ -46,6 +46,24 @@ constexpr auto kEqualByText = std::to_array<std::string_view>({
 /// The modifiers of numeric and the character types count the length word of a stored value.
 constexpr int kLengthWord = 4;
 
+int scale_in(int modifier) { return (((modifier - kLengthWord) & 0x7FF) ^ 0x400) - 0x400; }  // Eleven bits with a sign.
+
+bool is_json(std::string_view name) { return name == "json" || name == "jsonb"; }
+
+/// How many digits after a point the type called `name` keeps, if it rounds at all.
+std::optional<int> kept_digits(std::string_view name, int modifier) {
+  if (name == "money") return 2;
+  if (name == "numeric" && modifier >= 0) return scale_in(modifier);
+  if (!name.starts_with("time") && name != "interval") return std::nullopt;
+  return std::min(modifier & 0xFFFF, kMicroDigits);  // The upper bits say which fields an interval has.
+}
+
+// An array of boxes has its own delimiter, and so stays text.
+std::optional<Type> element_of(const BaseType& base) {
+  if (base.element.empty() || base.element == "box") return std::nullopt;
+  return is_json(base.element) ? Type::Json : column_type_of({.name = base.element}).type;
+}
+
 }  // namespace
 
 ColumnType column_type_of(const BaseType& base) {
@@ -55,14 +73,17 @@ ColumnType column_type_of(const BaseType& base) {
     return {.type = Type::Other,
             .is_amount = base.name == "money",
             .drops_offsets = name == "time" || name == "timestamp" || name == "tsrange" || name == "tsmultirange",
-            .is_json = base.name == "json" || base.name == "jsonb"};
+            .is_json = is_json(base.name),
+            .names_large_objects = base.name == "oid",
+            .rounds_to = kept_digits(name, base.modifier),
+            .element = element_of(base)};
   }
   ColumnType type{.type = known->type, .bits = known->bits, .padded = base.name == "bpchar"};
   if (base.modifier < 0) return type;
   const int packed = base.modifier - kLengthWord;
   if (type.type == Type::Decimal) {
     type.precision = packed >> 16;
-    type.scale = ((packed & 0x7FF) ^ 0x400) - 0x400;  // Eleven bits with a sign.
+    type.scale = scale_in(base.modifier);
   } else {
     type.precision = type.type == Type::Text ? packed : base.modifier;
   }
@@ -85,6 +106,13 @@ std::string column_equals(const Column& column, std::string_view given) {
   return fmt::format("{0}::{1} {2} {3}::{1}", stored_value(column), type, equals, given);
 }
 
-BaseType base_type_for(const ColumnType& type) { return {.name = std::string(wire_for(type).name)}; }
+BaseType base_type_for(const ColumnType& type) {
+  switch (type.type) {
+    case Type::TimeOfDay: return {.name = "time"};
+    case Type::Json: return {.name = "jsonb"};
+    case Type::Interval: return {.name = "interval"};
+    default: return {.name = std::string(wire_for(type).name)};
+  }
+}
 
 }  // namespace upsert::postgres

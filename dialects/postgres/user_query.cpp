@@ -36,6 +36,13 @@ class CursorResult final : public QueryResult {
 
   const std::vector<Column>& columns() const override { return columns_; }
 
+  // Declaring the cursor has locked every table that it reads, also through a view.
+  bool may_hide_rows() override {
+    return connection_
+        ->execute("SELECT EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND row_security_active(relation))")
+        .boolean(0, 0);
+  }
+
   void scan(const RowVisitor& visit) override {
     std::vector<Value> values(columns_.size());
     std::vector<Bytes> scratch(columns_.size());

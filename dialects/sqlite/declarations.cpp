@@ -21,7 +21,7 @@ ColumnType type_of_declaration(std::string_view declaration, bool strict) {
   if (has("int")) return has("point", "interval") ? numeric_affinity : of(Type::Integer);
   if (has("char", "clob", "text")) return of(Type::Text);
   if (name.empty() || (strict && name == "any")) return of(Type::Untyped);
-  if (has("blob", "bytea", "binary")) return of(Type::Blob);
+  if (has("blob", "bytea", "binary")) return {.type = Type::Blob, .stores = kStorable, .prefers_numbers = !has("blob")};
   if (has("real", "floa", "doub")) return of(Type::Real);
   if (starts("bool")) return of(Type::Boolean);
   if (has("datetime", "timestamp")) return of(Type::Timestamp);

@@ -38,9 +38,8 @@ struct BatchSlice {
 
 }  // namespace
 
-ArrowRecords::ArrowRecords(ArrowType row_type, std::string_view pandas_metadata, std::optional<std::uint64_t> row_count)
-    : row_type_(std::move(row_type)), index_(find_range_index(pandas_metadata)) {
-  if (row_count && has_stale_index(*row_count)) index_.reset();
+ArrowRecords::ArrowRecords(ArrowType row_type, std::optional<RangeIndex> index)
+    : row_type_(std::move(row_type)), index_(std::move(index)) {
   for (std::size_t place = 0; place < row_type_.children.size(); ++place) {
     const ArrowType& column = row_type_.children[place];
     if (holds_row_numbers(column)) continue;

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "formats/arrow/arrow_type.h"
@@ -16,14 +15,10 @@ namespace upsert {
 
 class ArrowRecords {
  public:
-  /// `row_type` is a struct of the columns. A named range index of pandas becomes the last field, unless a column has
-  /// its name or `row_count` shows it to be stale.
-  ArrowRecords(ArrowType row_type, std::string_view pandas_metadata, std::optional<std::uint64_t> row_count);
+  /// `row_type` is a struct of the columns. The `index` becomes the last field, unless a column has its name.
+  explicit ArrowRecords(ArrowType row_type, std::optional<RangeIndex> index = {});
 
   const std::vector<Field>& fields() const { return fields_; }
-
-  /// For rows that were not counted in advance: whether the last field proves to be a stale index.
-  bool has_stale_index(std::uint64_t row_count) const { return index_ && index_->length != row_count; }
 
   /// Writes the rows of `batch`, which has `rows_before` rows ahead of it. A large batch is shared among a few threads,
   /// in bounded memory. Throws MalformedArray, or whatever `out` throws.

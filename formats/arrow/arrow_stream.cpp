@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <span>
 #include <system_error>
 #include <utility>
 
@@ -10,7 +9,6 @@
 #include "core/base/text.h"
 #include "formats/arrow/arrow_records.h"
 #include "formats/stream/file_limits.h"
-#include "formats/typed/reader.h"
 
 namespace upsert {
 namespace {
@@ -32,20 +30,10 @@ ArrowRecords records_of_stream(ArrowArrayStream& stream, const File& copy) {
     refuse(copy, 0, "unreadable-file"_code, "the stream holds one column's values, and not a table",
            "make a frame of the column");
   }
-  ArrowRecords records(std::move(row_type), find_metadata(schema, "pandas"), std::nullopt);
+  ArrowRecords records(std::move(row_type));
   if (records.fields().empty()) refuse(copy, 0, "unreadable-file"_code, "the table has no columns");
   if (records.fields().size() > kMaxColumns) refuse_many_columns(copy, 0);
   return records;
-}
-
-File without_last_field(const File& file) {
-  const std::unique_ptr<RecordSource> source = read_typed_file(file);
-  const std::size_t kept = source->fields().size() - 1;
-  File copy = File::temporary().duplicate(file.name());
-  TypedWriter out(copy, std::span(source->fields()).first(kept));
-  while (const Record* record = source->next()) out.write(record->cells.first(kept));
-  out.finish();
-  return copy;
 }
 
 }  // namespace
@@ -70,7 +58,7 @@ File drain_arrow_stream(ArrowArrayStream& stream, const std::string& name,
     progress(static_cast<std::uint64_t>(rows));
   }
   out.finish();
-  return records.has_stale_index(static_cast<std::uint64_t>(rows)) ? without_last_field(copy) : std::move(copy);
+  return copy;
 }
 
 }  // namespace upsert

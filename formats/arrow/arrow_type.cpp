@@ -104,10 +104,27 @@ void apply_extension(ArrowType& type, std::string_view extension) {
     type.type_name = name;
   };
   if (extension == "arrow.uuid" && type.id == Id::Binary && type.width == 16) type.id = Id::Uuid;
+  if (extension == "arrow.json" && type.id == Id::Text) type.id = Id::Json;
   if (extension == "arrow.bool8" && type.id == Id::Signed && type.width == 1) type.id = Id::ByteBoolean;
   // Without its type, the storage of these means nothing.
   if (extension == "pandas.period") refuse_as("pandas.Period");
+  if (extension == "upsert.python_object") refuse_as("of this Python object");
   if (extension == "arrow.parquet.variant") refuse_as("VARIANT");
+}
+
+/// The value under `key` in the schema's metadata, or nothing.
+std::string_view find_metadata(const ArrowSchema& schema, std::string_view key) {
+  const char* in = schema.metadata;
+  const auto take_text = [&in] {
+    const auto size = encoding::take_fixed<std::uint32_t>(in);
+    return std::string_view(std::exchange(in, in + size), size);
+  };
+  for (auto pairs = in != nullptr ? encoding::take_fixed<std::int32_t>(in) : 0; pairs > 0; --pairs) {
+    const std::string_view name = take_text();
+    const std::string_view value = take_text();
+    if (name == key) return value;
+  }
+  return {};
 }
 
 ArrowType parse_nested_type(const ArrowSchema& schema, std::size_t depth) {
@@ -131,42 +148,36 @@ ArrowType parse_nested_type(const ArrowSchema& schema, std::size_t depth) {
 
 ArrowType parse_arrow_type(const ArrowSchema& schema) { return parse_nested_type(schema, 0); }
 
-std::string_view find_metadata(const ArrowSchema& schema, std::string_view key) {
-  const char* in = schema.metadata;
-  const auto take_text = [&in] {
-    const auto size = encoding::take_fixed<std::uint32_t>(in);
-    return std::string_view(std::exchange(in, in + size), size);
-  };
-  for (auto pairs = in != nullptr ? encoding::take_fixed<std::int32_t>(in) : 0; pairs > 0; --pairs) {
-    const std::string_view name = take_text();
-    const std::string_view value = take_text();
-    if (name == key) return value;
-  }
-  return {};
-}
-
-ColumnType column_type_for(const ArrowType& type) {
+std::optional<ColumnType> column_type_for(const ArrowType& type) {
   const int bits = std::min(type.width, 8) * 8;
   switch (type.id) {
     case Id::Boolean:
-    case Id::ByteBoolean: return {Type::Boolean};
-    case Id::Signed: return {.type = Type::Integer, .bits = std::max(bits, 16)};
+    case Id::ByteBoolean: return ColumnType{Type::Boolean};
+    case Id::Signed: return ColumnType{.type = Type::Integer, .bits = std::max(bits, 16)};
     case Id::Unsigned:
-      if (bits == 64) return {.type = Type::Decimal, .precision = 20};
-      return {.type = Type::Integer, .bits = bits * 2};
-    case Id::Real: return {.type = Type::Real, .bits = std::max(bits, 32)};
+      if (bits == 64) return ColumnType{.type = Type::Decimal, .precision = 20};
+      return ColumnType{.type = Type::Integer, .bits = bits * 2};
+    case Id::Real: return ColumnType{.type = Type::Real, .bits = std::max(bits, 32)};
     case Id::Decimal:
-      return {.type = Type::Decimal,
-              .precision = std::max(type.precision - std::min(type.scale, 0), type.scale),
-              .scale = std::max(type.scale, 0)};
-    case Id::Binary: return {Type::Blob};
-    case Id::Uuid: return {Type::Uuid};
-    case Id::Date: return {Type::Date};
-    case Id::Timestamp: return {Type::Timestamp};
-    case Id::Instant: return {Type::Instant};
+      return ColumnType{.type = Type::Decimal,
+                        .precision = std::max(type.precision - std::min(type.scale, 0), type.scale),
+                        .scale = std::max(type.scale, 0)};
+    case Id::Binary: return ColumnType{Type::Blob};
+    case Id::Uuid: return ColumnType{Type::Uuid};
+    case Id::Date: return ColumnType{Type::Date};
+    case Id::Timestamp: return ColumnType{Type::Timestamp};
+    case Id::Instant: return ColumnType{Type::Instant};
+    case Id::TimeOfDay: return ColumnType{Type::TimeOfDay};
+    case Id::Duration:
+    case Id::Interval: return ColumnType{Type::Interval};
+    case Id::Json:
+    case Id::List:
+    case Id::Map:
+    case Id::Struct: return ColumnType{Type::Json};
+    case Id::Union: return std::nullopt;
     case Id::RunEnds:
     case Id::Dictionary: return column_type_for(type.children[1]);
-    default: return {Type::Text};
+    default: return ColumnType{Type::Text};
   }
 }
 

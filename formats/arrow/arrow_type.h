@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,7 @@ struct ArrowType {
     Real,
     Decimal,
     Text,
+    Json,
     Binary,
     Uuid,
     Date,
@@ -56,10 +58,7 @@ struct ArrowType {
 /// Never fails: a type that is unknown, malformed or nested too deeply is Unreadable.
 ArrowType parse_arrow_type(const ArrowSchema& schema);
 
-/// The value under `key` in the schema's metadata, or nothing.
-std::string_view find_metadata(const ArrowSchema& schema, std::string_view key);
-
-/// The type of a column that would keep every value of `type`.
-ColumnType column_type_for(const ArrowType& type);
+/// The type of a column that would keep every value of `type`. For a union, only the values can tell.
+std::optional<ColumnType> column_type_for(const ArrowType& type);
 
 }  // namespace upsert

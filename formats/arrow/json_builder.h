@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/json_text.h"
 #include "core/values/value.h"
 #include "formats/arrow/speller.h"
-#include "formats/json/json_text.h"
 
 namespace upsert {
 
@@ -31,7 +31,7 @@ class JsonBuilder {
     if (cell.kind == Cell::Kind::Null) {
       out_.append("null");
     } else if (cell.kind == Cell::Kind::Json || cell.kind == Cell::Kind::Boolean ||
-               (cell.kind == Cell::Kind::Number && is_json_number(cell.text))) {
+               (cell.is_number() && is_json_number(cell.text))) {
       out_.append(cell.text);
     } else {
       append_string(cell);

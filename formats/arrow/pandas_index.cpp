@@ -18,7 +18,7 @@ std::uint64_t range_length(std::int64_t start, std::int64_t stop, std::int64_t s
 
 }  // namespace
 
-std::optional<RangeIndex> find_range_index(std::string_view pandas_metadata) {
+std::optional<RangeIndex> find_range_index(std::string_view pandas_metadata, std::uint64_t rows) {
   if (pandas_metadata.empty()) return std::nullopt;
   try {
     // The on-demand parser passes over the rest, where Python may have written NaN.
@@ -31,7 +31,7 @@ std::optional<RangeIndex> find_range_index(std::string_view pandas_metadata) {
                      .start = index["start"].get_int64().value(),
                      .step = index["step"].get_int64().value()};
     if (range.name.empty() || range.step == 0) return std::nullopt;
-    range.length = range_length(range.start, index["stop"].get_int64().value(), range.step);
+    if (range_length(range.start, index["stop"].get_int64().value(), range.step) != rows) return std::nullopt;
     return range;
   } catch (const simdjson::simdjson_error&) {
     return std::nullopt;  // The index has no name, or is stored as an ordinary column.

@@ -1,4 +1,5 @@
-// The index of a pandas frame, as the `pandas` entry of Arrow's or Parquet's metadata describes it.
+// The index of a pandas frame, as the `pandas` entry of a Parquet file's metadata describes it. A stream's is
+// not trusted, since its rows may have been sorted since.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +16,6 @@ struct RangeIndex {
   std::string name;
   std::int64_t start = 0;
   std::int64_t step = 1;
-  /// If this is not the number of rows, the index is left over from before the rows were split or filtered.
-  std::uint64_t length = 0;
 
   /// The value in `row`, counting from 0. It wraps, since only the result is known to fit and not the product.
   std::int64_t at(std::int64_t row) const {
@@ -25,8 +24,9 @@ struct RangeIndex {
   }
 };
 
-/// An index with no name only numbers the rows, so it gives nothing.
-std::optional<RangeIndex> find_range_index(std::string_view pandas_metadata);
+/// An index with no name only numbers the rows, so it gives nothing. Nor does one that has another length than
+/// the `rows`: it is left over from before they were split or filtered.
+std::optional<RangeIndex> find_range_index(std::string_view pandas_metadata, std::uint64_t rows);
 
 /// Whether `column` is what filtering or sorting a frame makes of such row numbers: an unnamed index of integers.
 bool holds_row_numbers(const ArrowType& column);

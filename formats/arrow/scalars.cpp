@@ -67,7 +67,7 @@ Cell spell_unsigned(std::uint64_t integer, Bytes& scratch) {
 }
 
 Cell spell_float(float real, Bytes& scratch) {
-  return spelt(Cell::Kind::Number, presentable({.type = Type::Real, .bits = 32}, Value::real(real)), scratch);
+  return spelt(Cell::Kind::Float, presentable({.type = Type::Real, .bits = 32}, Value::real(real)), scratch);
 }
 
 Cell spell_half_float(std::uint16_t bits, Bytes& scratch) {

@@ -33,6 +33,7 @@ class SpellerMaker {
       case Id::Real: return reals();
       case Id::Decimal: return decimals();
       case Id::Text: return strings(Kind::Quoted);
+      case Id::Json: return strings(Kind::Json);
       case Id::Binary: return strings(Kind::Binary);
       case Id::Uuid: return uuids();
       case Id::Date: return dates();
@@ -119,8 +120,7 @@ class SpellerMaker {
   Speller reals() const {
     if (type_.width == 2) return for_each<std::uint16_t>(spell_half_float);
     if (type_.width == 4) return for_each<float>(spell_float);
-    return for_each<double>(
-        [](double real, Bytes& scratch) { return spelt(Kind::Number, Value::real(real), scratch); });
+    return for_each<double>([](double real, Bytes& scratch) { return spelt(Kind::Float, Value::real(real), scratch); });
   }
 
   Speller decimals() const {

@@ -20,7 +20,9 @@ class GridSource final : public RecordSource {
   GridSource(const File& file, const Grid& grid, Header header, const Layout& layout, bool has_key)
       : file_(file),
         rows_(grid()),
-        found_{.delimiter = rows_->delimiter(), .header_line = layout.columns.empty() ? header.line : 0},
+        found_{.delimiter = rows_->delimiter(),
+               .header_line = layout.columns.empty() ? header.line : 0,
+               .is_dump = rows_->is_dump()},
         header_line_(std::max(header.line, header.underline)),
         has_key_(has_key),
         allows_short_rows_(layout.short_rows),

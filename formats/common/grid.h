@@ -27,6 +27,7 @@ class RowReader {
 
   /// What stands between cells. Empty unless the grid is delimited text.
   virtual std::string delimiter() const { return {}; }
+  virtual bool is_dump() const { return false; }
 
   // These mean the same as in RecordSource.
   virtual double progress() const = 0;

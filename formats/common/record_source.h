@@ -39,6 +39,7 @@ struct FoundLayout {
   std::string delimiter;
   std::uint64_t header_line = 0;
   std::optional<std::string> records;  ///< As in Layout.
+  bool is_dump = false;                ///< The file is a text dump, in which all text counts as quoted.
 };
 
 struct Field {

@@ -33,6 +33,7 @@ class GeneralScanner final : public RowReader {
   const Record* next() override;
   double progress() const override { return window_.progress(); }
   std::string delimiter() const override { return syntax_.delimiter; }
+  bool is_dump() const override { return syntax_.is_dump; }
   bool may_be_cut() const override { return lacks_line_end_; }
 
  private:

@@ -5,11 +5,11 @@
 #include <new>
 #include <utility>
 
+#include "core/base/json_text.h"
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/json/framer.h"
 #include "formats/json/json.h"
-#include "formats/json/json_text.h"
 #include "formats/json/wrapper.h"
 #include "formats/stream/file_limits.h"
 

@@ -1,7 +1,7 @@
 #include <utility>
 
+#include "core/base/json_text.h"
 #include "formats/json/json.h"
-#include "formats/json/json_text.h"
 
 namespace upsert {
 namespace {

@@ -14,7 +14,7 @@
 namespace upsert::parquet_protocol {
 
 /// Raise the version with any change to the frames, so that a helper left over from another build is refused.
-inline constexpr std::string_view kVersion = "3";
+inline constexpr std::string_view kVersion = "4";
 inline constexpr int kOutputDescriptor = 3;
 
 }  // namespace upsert::parquet_protocol

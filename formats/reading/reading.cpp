@@ -44,6 +44,15 @@ void Reading::add_column(ColumnReading column, const RecordSource& source) {
   forget_if_found(spelling.date_formats);
   spelling.points_may_group = delimiter.value == ";";  // Semicolons divide cells wherever a comma is the decimal mark.
   spelling.counts_days_from_1904 = source.counts_days_from_1904();
+  spelling.quotes_all_text = source.found_layout().is_dump;
+}
+
+void Reading::take_from_database(std::size_t column, SourceColumn source) {
+  totals_line.origin = Origin::Given;
+  Spelling& spelling = columns[column].spelling;
+  spelling.source = std::move(source);
+  spelling.quotes_all_text = true;
+  spelling.decimal_mark.origin = spelling.date_formats.origin = Origin::Given;
 }
 
 CellReader::CellReader(ColumnReading reading, ColumnOracle oracle)

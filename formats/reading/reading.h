@@ -46,6 +46,8 @@ struct Reading {
   void begin_file(const RecordSource& source, const Layout& layout);
   /// Adds a column to the file in hand.
   void add_column(ColumnReading column, const RecordSource& source);
+  /// Says that a column's cells are another database's values, which leaves nothing open about them.
+  void take_from_database(std::size_t column, SourceColumn source);
 };
 
 /// Converts a column's cells in order, and answers their questions as they come.

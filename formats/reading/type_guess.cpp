@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/values/calendar.h"
@@ -31,6 +32,23 @@ bool double_keeps(std::string_view digits, const Decimal& number, int length, bo
   return (length <= 15 && std::isnormal(*real)) || Decimal::parse(to_text(Value::real(*real))) == number;
 }
 
+/// The narrowest type that holds the values of both.
+ColumnType wider_type(const ColumnType& one, const ColumnType& other) {
+  const auto is_time = [](const ColumnType& type) { return type.holds_dates() || type.type == Type::Instant; };
+  if (one.type == other.type) return {.type = one.type, .bits = std::max(one.bits, other.bits)};
+  if (one.holds_numbers() && other.holds_numbers()) return {Type::Decimal};
+  static_assert(Type::Date < Type::Timestamp && Type::Timestamp < Type::Instant);
+  return {is_time(one) && is_time(other) ? std::max(one.type, other.type) : Type::Text};
+}
+
+/// How many digits a database without decimals must keep of `text`. An integer of 64 bits costs it none.
+int digits_to_keep(std::string_view text) {
+  constexpr int kWidestDouble = 300;
+  const std::optional<Decimal> number = Decimal::parse(text);
+  if (!number || std::abs(number->magnitude()) > kWidestDouble) return kWidestDouble;
+  return number->to_integer() ? 0 : static_cast<int>(number->significant_digits());
+}
+
 }  // namespace
 
 TypeGuess::TypeGuess(const Spelling& spelling, bool is_key)
@@ -58,6 +76,19 @@ void TypeGuess::add(const Cell& cell, bool typed) {
   }
   if (cell.kind == Kind::SheetNumber) fits &= Integer | Real;
   candidates_ &= fits;
+}
+
+bool TypeGuess::add_declared(const Cell& cell, const ColumnType& type) {
+  constexpr int kDigitsOfDouble = 15;
+  if (!declared_) declared_ = type;
+  if (cell.kind == Cell::Kind::Null) return true;
+  if (!std::exchange(has_declared_values_, true)) declared_ = type;
+  if (declared_->type != type.type || declared_->bits < type.bits) declared_ = wider_type(*declared_, type);
+  if (type.type != Type::Decimal || (type.precision && *type.precision <= kDigitsOfDouble) ||
+      cell.kind == Cell::Kind::Float)
+    return false;
+  most_digits_ = std::max(most_digits_, digits_to_keep(cell.text));
+  return true;
 }
 
 unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
@@ -114,10 +145,17 @@ unsigned TypeGuess::as_time(const Cell& cell, std::string_view text) {
 }
 
 ColumnType TypeGuess::result() const {
+  ColumnType type = declared_ && !has_values_ ? *declared_ : by_cells();
+  if (has_values_ && has_declared_values_) type = wider_type(type, *declared_);
+  if (type.type == Type::Decimal) type.precision = most_digits_;
+  return type;
+}
+
+ColumnType TypeGuess::by_cells() const {
   const auto may_be = [this](Candidate candidate) { return has_values_ && (candidates_ & candidate) != 0; };
   if (may_be(Boolean)) return {.type = Type::Boolean};
   if (may_be(Integer)) return {.type = Type::Integer};
-  if (may_be(Decimal)) return {.type = Type::Decimal, .precision = most_digits_};
+  if (may_be(Decimal)) return {.type = Type::Decimal};
   if (may_be(Real)) return {.type = Type::Real};
   if (may_be(Date)) return {.type = Type::Date};
   if (may_be(Timestamp)) return {.type = has_offsets_ ? Type::Instant : Type::Timestamp};

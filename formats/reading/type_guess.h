@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "core/values/conversion.h"
 
@@ -14,6 +15,9 @@ class TypeGuess {
 
   /// In a format that has types of its own (`typed`), text is text whatever it looks like.
   void add(const Cell& cell, bool typed);
+
+  /// Takes a cell of a field whose file declares its `type`. Returns whether that file's later cells are of interest.
+  bool add_declared(const Cell& cell, const ColumnType& type);
 
   /// A Decimal's precision is the most digits that a value had.
   ColumnType result() const;
@@ -29,6 +33,8 @@ class TypeGuess {
     Blob = 64
   };
 
+  ColumnType by_cells() const;
+
   // These return the candidates that would hold the value.
   unsigned as_number(std::string_view text, bool is_text);
   unsigned as_any_number(std::string_view text, bool is_text);
@@ -41,6 +47,8 @@ class TypeGuess {
   bool has_values_ = false;
   bool has_offsets_ = false;
   int most_digits_ = 0;
+  std::optional<ColumnType> declared_;
+  bool has_declared_values_ = false;  ///< Until then, `declared_` is only what a writer chose for a column of NULLs.
   Bytes respelt_;
 };
 

@@ -72,7 +72,7 @@ std::optional<std::vector<Field>> decode_fields(std::string_view payload) {
     std::memcpy(&sent, payload.data(), sizeof sent);
     const std::string_view name = payload.substr(sizeof sent, sent.name_size);
     if (name.size() != sent.name_size || !is_utf8(name)) return std::nullopt;
-    if (sent.type < kUnset || sent.type > static_cast<int>(Type::TimeOfDay)) return std::nullopt;
+    if (sent.type < kUnset || sent.type > static_cast<int>(Type::Interval)) return std::nullopt;
     payload.remove_prefix(sizeof sent + name.size());
 
     Field& field = fields.emplace_back(Field{std::string(name)});

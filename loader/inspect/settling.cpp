@@ -54,7 +54,7 @@ void pin_decimal_mark(const Profile& profile, Advice& advice) {
 void settle_column(const ColumnProfile& column, const Spelling& spelling, const ColumnClues& clues, Advice& advice) {
   const bool holds_no_words = clues.holds_numbers() || clues.holds_dates();
   for (const std::string& word : clues.null_words()) {
-    if (word == kNullOfDumps && !spelling.is_stated_text) {
+    if (word == kNullOfDumps && spelling.stated_type != Type::Text) {
       advice.settle({"null", word});
     } else if (holds_no_words && word.starts_with('-')) {  // In accounts, a dash is often zero.
       advice.assume(fmt::format("does {} in column {} stand for no value?", in_quotes(word), in_quotes(column.heading)),

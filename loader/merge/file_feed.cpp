@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cassert>
 
-#include "core/base/cancellation.h"
 #include "core/base/text.h"
+#include "dialects/common/sql.h"
 #include "loader/planning/survey.h"
 
 #include "workers/steps/split.h"
@@ -26,6 +26,17 @@ std::vector<FieldRoute> routes_to_reading(const FieldRoutes& fields, const Plan&
     if (fields.tested[i].field) routes.push_back({*fields.tested[i].field, plan.columns.size() + i});
   }
   return routes;
+}
+
+void take_from_database(const Part& part, std::span<const FieldRoute> routes, const Plan& plan, Reading& reading) {
+  for (const auto& [field, place] : routes) {
+    const Column& source = part.source_columns.at(field);
+    const Column& target = reading.columns[place].column;
+    reading.take_from_database(place, {.is_declared_alike = source.type.stores == target.type.stores &&
+                                                            equal_ignoring_ascii_case(source.declared, target.declared),
+                                       .element = source.type.element,
+                                       .widening = change_type_sql(plan.table, target)});
+  }
 }
 
 /// A spreadsheet's name for the column at `index`: A, B, ..., Z, AA.
@@ -67,9 +78,7 @@ void FileFeed::pass_over(const Delivery& delivery) {
 std::uint64_t FileFeed::count_passed_over() const {
   std::uint64_t records = 0;
   for (const Part* part : passed_over_) {
-    for (FileCursor cursor = open(*part); cursor.record() != nullptr; cursor.advance()) {
-      if (++records % kRecordsPerReport == 0) throw_if_cancelled();
-    }
+    for (FileCursor cursor = open(*part); cursor.record() != nullptr; cursor.advance()) ++records;
   }
   return records;
 }
@@ -81,6 +90,8 @@ Reading FileFeed::given_reading(const Plan& plan) const {
     Spelling spelling = spelling_for(*options_, column.name());
     spelling.refuses_rounded_ids =
         !plan.exact_keys && (column.type().type == Type::Integer || (is_key && may_look_alike(column.type())));
+    spelling.refuses_rounded_floats = !plan.exact_keys;
+    spelling.is_key = is_key;
     reading.columns.push_back({column.read_as(), std::move(spelling)});
   }
   for (const CellTest& test : plan.tests)
@@ -98,6 +109,7 @@ Split FileFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progres
     if (restart == Restart::None) {
       Split split = attempt.finish();
       for (const ReadFile& file : files_) finish_file(file, split.traits);
+      note_rounding(plan, split);
       return split;
     }
     assert(restart == Restart::Alone ? settings.batch_size > 0 : !sniffs_);
@@ -133,6 +145,8 @@ void FileFeed::read(const Part& part, const Plan& plan, Reading& reading, FileSp
   file.fields.extend(source.fields());
   if (!source.fields_may_grow()) review(file);
   reading.begin_file(source, options_->layout);
+  if (!part.source_columns.empty())
+    take_from_database(part, routes_to_reading(file.fields.routes(), plan), plan, reading);
   if (sniffs_) sniff(file, plan, reading);
   note_other_sheets(file, source);
   const auto has_figure = [](const Cell& cell) {
@@ -150,14 +164,12 @@ void FileFeed::sniff(const ReadFile& file, const Plan& plan, Reading& reading) {
   for (const auto& [column, spelling] : reading.columns) sniffer.columns.emplace_back(column.type, spelling);
   FieldMap fields = file.fields;
   std::vector<FieldRoute> routes = routes_to_reading(fields.routes(), plan);
-  std::uint64_t records = 0;
   for (FileCursor cursor = open(*file.part); cursor.record() != nullptr; cursor.advance()) {
     if (fields.size() < cursor.source().fields().size()) {
       fields.extend(cursor.source().fields());
       routes = routes_to_reading(fields.routes(), plan);
     }
     sniffer.add(*cursor.record(), routes);
-    if (++records % kRecordsPerReport == 0) throw_if_cancelled();
   }
   sniffer.settle(reading, oracle_);
 
@@ -212,6 +224,15 @@ void FileFeed::finish_file(const ReadFile& file, FileTraits& traits) {
   if (file.fields.routes().is_json) review(file);  // Only now are all its fields known.
 }
 
+void FileFeed::note_rounding(const Plan& plan, const Split& split) {
+  for (std::size_t i = 0; i < split.rounded.size(); ++i) {
+    if (split.rounded[i] == 0) continue;
+    const Column& column = plan.columns[i].read_as();
+    notices_->push_back({"values-rounded"_code, fmt::format("column {} is {}, which rounds {}", in_quotes(column.name),
+                                                            column.declared, counted(split.rounded[i], "cell"))});
+  }
+}
+
 void FileFeed::review(const ReadFile& file) {
   for (Notice& each : file.fields.review(file_key_)) notice(file, std::move(each));
 }
@@ -253,7 +274,6 @@ void FileFeed::revisit(const std::function<void(std::uint64_t, const FileCursor&
     for (const FileNotes& notes : file.notes) {
       for (std::uint64_t i = 0; i < notes.records && cursor.record() != nullptr; ++i, cursor.advance()) {
         visit(notes.first_record + i, cursor);
-        if (i % kRecordsPerReport == 0) throw_if_cancelled();
       }
     }
     cursor.check_unchanged();

@@ -52,6 +52,7 @@ class FileFeed final : public Feed {
   void sniff(const ReadFile& file, const Plan& plan, Reading& reading);
   void finish_file(const ReadFile& file, FileTraits& traits);
   void note_other_sheets(const ReadFile& file, const RecordSource& source);
+  void note_rounding(const Plan& plan, const Split& split);
   void review(const ReadFile& file);
   void notice(const ReadFile& file, Notice notice);
 

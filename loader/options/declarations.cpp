@@ -118,7 +118,7 @@ Assignment read_date_format(Text text) {
   const auto has = [&](auto... fields) { return (... || (format.second.find(fields) != std::string::npos)); };
   const bool is_whole = has("%F", "%D", "%s") || (has("%Y", "%y") && has("%m", "%b", "%B"));
   if (!is_whole && !is_count_format(format.second)) {
-    throw_expected("a format with a year and a month, such as %d/%m/%Y; or milliseconds, microseconds or excel");
+    throw_expected("a format with a year and a month, such as %d/%m/%Y; or days, milliseconds, microseconds or excel");
   }
   if (has("%Z")) throw_expected("an offset, %z, since the name of a zone can mean several");
   return format;
@@ -188,7 +188,8 @@ OptionGroup declare_columns(LoadOptions& load) {
        {"add-columns", "", "Add the file's columns that the table lacks.", turn_on(load.add_columns)},
        {"strict-columns", "", "Refuse a file that has a column more or less than the table.",
         turn_on(load.strict_columns)},
-       {"type", "COLUMN=TYPE", "Make or read a column as text, integer, real, decimal, boolean, date or timestamp.",
+       {"type", "COLUMN=TYPE",
+        "Make or read a column as text, integer, real, decimal, boolean, date, timestamp, time, uuid or json.",
         [&](Text text) { load.types.push_back(read_type(text)); }, kRepeats},
        {"set", "COLUMN=VALUE", "Write this value on insert and with a real change.", collect(load.sets), kRepeats},
        {"stamp", "COLUMN", "Write the run's start on insert and with a real change.", collect(load.stamps), kRepeats},
@@ -200,24 +201,21 @@ OptionGroup declare_columns(LoadOptions& load) {
 }
 
 OptionGroup declare_sources(LoadOptions& load) {
-  return {"Sources",
-          {{"from-db", "DATABASE", "Read a table or a query of this database, in place of a file.",
-            [&](Text text) {
-              load.from_db = text;
-              load.layout.skip_footer = 0;  // A database's last row is never a total.
-            }},
-           {"from-table", "TABLE", "The table or view to read there.", store(load.from_table)},
-           {"from-query",
-            "SQL",
-            "The query to run there, read-only.",
-            store(load.from_query),
-            Option::Form::Single,
-            {},
-            true},
-           {"file-column", "COLUMN", "Store the path of each record's file in this column, which is not compared.",
-            store(load.file_column)},
-           {"once", "", "Pass over the files that the log table holds.", turn_on(load.once)},
-           {"optional", "", "Succeed and do nothing if no file matches.", turn_on(load.optional)}}};
+  return {
+      "Sources",
+      {{"from-db", "DATABASE", "Read a table or a query of this database, in place of a file.", store(load.from_db)},
+       {"from-table", "TABLE", "The table or view to read there.", store(load.from_table)},
+       {"from-query",
+        "SQL",
+        "The query to run there, read-only.",
+        store(load.from_query),
+        Option::Form::Single,
+        {},
+        true},
+       {"file-column", "COLUMN", "Store the path of each record's file in this column, which is not compared.",
+        store(load.file_column)},
+       {"once", "", "Pass over the files that the log table holds.", turn_on(load.once)},
+       {"optional", "", "Succeed and do nothing if no file matches.", turn_on(load.optional)}}};
 }
 
 OptionGroup declare_layout(LoadOptions& load) {
@@ -264,7 +262,7 @@ OptionGroup declare_values(LoadOptions& load) {
            {"first-year", "YEAR", "The earliest year that a year of two digits can mean.",
             [&](Text text) { load.first_year = static_cast<int>(read_count(text, 1000, 9900)); }},
            {"date-format", "[COLUMN=]FORMAT",
-            "A spelling of dates, such as %d/%m/%Y; or milliseconds, microseconds or excel.",
+            "A spelling of dates, such as %d/%m/%Y; or days, milliseconds, microseconds or excel.",
             [&](Text text) { load.date_formats.push_back(read_date_format(text)); }, kRepeats},
            {"timezone", "ZONE", "The zone of times that have none, and of columns that keep none. Default: UTC.",
             [&](Text text) { load.timezone = Zone(text).name(); }},

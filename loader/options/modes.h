@@ -40,10 +40,13 @@ inline constexpr auto kTypeNames = std::to_array<Named<Type>>({{"text", Type::Te
                                                                {"boolean", Type::Boolean},
                                                                {"date", Type::Date},
                                                                {"timestamp", Type::Timestamp},
+                                                               {"time", Type::TimeOfDay},
+                                                               {"uuid", Type::Uuid},
+                                                               {"json", Type::Json},
                                                                {"instant", Type::Instant},
                                                                {"bytes", Type::Blob},
-                                                               {"uuid", Type::Uuid}});
+                                                               {"interval", Type::Interval}});
 /// The type names that --type accepts.
-inline constexpr std::span kStatedTypeNames = std::span(kTypeNames).first<7>();
+inline constexpr std::span kStatedTypeNames = std::span(kTypeNames).first<10>();
 
 }  // namespace upsert

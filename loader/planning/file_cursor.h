@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/cancellation.h"
 #include "formats/common/record_source.h"
 #include "loader/options/options.h"
 #include "sources/source.h"
@@ -30,13 +31,19 @@ class FileCursor {
 
   /// The current record, or nullptr at the end.
   const Record* record() const { return record_; }
-  void advance() { record_ = source_->next(); }
+  /// Throws if the run is cancelled.
+  void advance() {
+    constexpr std::uint64_t kRecordsBetweenChecks = 16'384;
+    if (++advances_ % kRecordsBetweenChecks == 0) throw_if_cancelled();
+    record_ = source_->next();
+  }
 
  private:
   const Part* part_;
   std::shared_ptr<const File> file_;
   std::unique_ptr<RecordSource> source_;
   const Record* record_;
+  std::uint64_t advances_ = 0;
 };
 
 /// The key columns that must come from the file, because neither --scope nor --set fills them.

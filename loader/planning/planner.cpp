@@ -43,13 +43,15 @@ class Planner {
     in_files_ = columns_in_files(keyless);
     const bool findable = resolve_column_formats();
     result_.oracle = search_columns(*context_, table_);
+    // A database's rows are in no order, so the last of two is no better than the first.
+    const bool refuses_repeats = options_->from_db && !options_->expects_repeats();
     Plan& plan = result_.plan;
     plan = {.table = table_,
             .rules = options_->rules(),
-            .duplicates = options_->duplicates.value_or(Duplicates::Last),
+            .duplicates = options_->duplicates.value_or(refuses_repeats ? Duplicates::Error : Duplicates::Last),
             .keyless = keyless,
             .multiple_matches = options_->multiple_matches,
-            .exact_keys = options_->exact_keys,
+            .exact_keys = options_->exact_keys || options_->from_db,
             .timezone = options_->zone_of_columns(),
             .addresses_are_stable = table_.plain};
     ColumnRoles roles =
@@ -149,9 +151,10 @@ class Planner {
     bool findable = true;
     for (const std::size_t place : key_.columns) {
       Column& column = table_.columns[place];
-      if (!stated[place]) suspect_dates(column, samples[place]);
-      if (!stated[place] && column.type.type == Type::Text && samples[place].empty() && starts_with_date(place)) {
-        read_as(column, Type::Date);
+      if (!stated[place] && !options_->from_db) {
+        suspect_dates(column, samples[place]);
+        if (column.type.type == Type::Text && samples[place].empty() && starts_with_date(place))
+          read_as(column, Type::Date);
       }
       findable = findable && can_look_up(column, samples[place]);
     }

@@ -3,12 +3,109 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
+#include "core/values/calendar.h"
 
 namespace upsert {
 namespace {
+
+template <typename Choice>
+class Vote {
+ public:
+  void add(const Choice& choice) { ++votes_[choice]; }
+  std::optional<Choice> winner() const {
+    const auto best = std::ranges::max_element(votes_, {}, [](const auto& entry) { return entry.second; });
+    return best == votes_.end() ? std::nullopt : std::optional(best->first);
+  }
+
+ private:
+  std::map<Choice, std::size_t> votes_;
+};
+
+double size_of(const Value& number) {
+  return std::abs(number.kind == Value::Kind::Real ? number.as_real() : static_cast<double>(number.number));
+}
+
+bool mostly_counts_midnights(const TimeForm& form, std::span<const Value> stored) {
+  Vote<bool> is_midnight;
+  for (const Value& value : stored) {
+    if (size_of(value) > 1) is_midnight.add(form.micros_of_count(value.number).value_or(1) % kMicrosPerDay == 0);
+  }
+  return is_midnight.winner() == true;
+}
+
+/// Tallies what the stored texts show of their column's TimeForm.
+struct TimeVotes {
+  Vote<bool> date_alone;
+  Vote<char> separator;
+  Vote<std::string_view> suffix;
+  Vote<bool> is_dated;
+  Vote<bool> omits_seconds;
+  Vote<bool> pads_fraction;
+  Vote<int> digits;
+  Vote<bool> is_midnight;
+
+  void add(const IsoParts& parts) {
+    if (parts.is_midnight()) date_alone.add(parts.clock.empty());
+    is_midnight.add(parts.is_midnight());
+    if (parts.clock.empty()) return;
+    separator.add(parts.separator);
+    suffix.add(parts.suffix);
+    is_dated.add(parts.has_date);
+    omits_seconds.add(parts.clock.size() == 5);
+    if (parts.is_whole_second()) pads_fraction.add(!parts.fraction.empty());
+    if (!parts.fraction.empty()) digits.add(parts.fixed_digits());
+  }
+};
+
+/// Sets each member of `form` by the majority of the `stored` values.
+void follow_times(TimeForm& form, std::span<const Value> stored) {
+  TimeVotes votes;
+  Vote<bool> holds_numbers;
+  double greatest = 0;
+  for (const Value& value : stored) {
+    const bool is_number = value.kind == Value::Kind::Integer || value.kind == Value::Kind::Real;
+    const std::optional<IsoParts> parts = value.kind == Value::Kind::Text ? IsoParts::of(value.bytes) : std::nullopt;
+    if (is_number && size_of(value) <= 1) continue;  // 0 and -1 stand for "never", whatever the column's form.
+    if (is_number || parts) holds_numbers.add(is_number);
+    if (is_number) greatest = std::max(greatest, size_of(value));
+    if (parts) votes.add(*parts);
+  }
+  if (holds_numbers.winner() == true) {
+    form = {.count = TimeForm::count_of_size(greatest), .date_alone = false, .has_clock = true};
+    form.holds_utc_days = mostly_counts_midnights(form, stored);
+    return;
+  }
+  if (votes.date_alone.winner()) form.date_alone = votes.date_alone.winner();
+  if (!votes.separator.winner()) return;
+  form.date_alone = votes.date_alone.winner().value_or(false);
+  form.separator = *votes.separator.winner();
+  form.is_dated = *votes.is_dated.winner();
+  form.omits_seconds = *votes.omits_seconds.winner();
+  const std::optional<std::int64_t> ahead = IsoParts{.suffix = *votes.suffix.winner()}.offset();
+  form.suffix = ahead ? *votes.suffix.winner() : "";
+  form.offset = ahead.value_or(0);
+  form.holds_utc_days = ahead == 0 && votes.is_midnight.winner() == true;
+  // Python and Ruby leave out a fraction of zero, and write any other with six digits.
+  form.digits = votes.digits.winner().value_or(kMicroDigits);
+  form.pads_fraction =
+      votes.pads_fraction.winner().value_or(form.has_clock ? form.pads_fraction : true) && form.digits > 0;
+  form.has_clock = true;
+}
+
+/// The form in which most of the `stored` values are, of those that `read` knows.
+template <typename Form, typename Read>
+std::optional<Form> most_usual(std::span<const Value> stored, Read read) {
+  Vote<Form> forms;
+  for (const Value& value : stored) {
+    if (const std::optional<Form> form = read(value)) forms.add(*form);
+  }
+  return forms.winner();
+}
 
 bool has_shape_of_date(const Value& value) {
   const auto fits = [](char c, char pattern) { return pattern == '-' ? c == '-' : is_digit(c); };
@@ -31,11 +128,13 @@ void follow_sample(ColumnType& type, std::span<const Value> stored) {
   if (type.type == Type::Date) type.time_form.date_alone = true;
   if (stored.empty()) return;
   if (type.type == Type::Boolean) {
-    type.boolean_form = BooleanForm::of(stored);
+    type.boolean_form = most_usual<BooleanForm>(stored, BooleanForm::read).value_or(BooleanForm());
   } else if (type.type != Type::Uuid && type.type != Type::Text) {
-    type.time_form.follow_stored(stored);
-  } else if (const std::optional<UuidForm> form = UuidForm::of(stored); form && !type.stores.uuids) {
-    type.uuid_form = form;
+    follow_times(type.time_form, stored);
+  } else if (!type.stores.uuids) {
+    Bytes bytes;
+    const auto form = most_usual<UuidForm>(stored, [&](const Value& value) { return UuidForm::read(value, bytes); });
+    if (form) type.uuid_form = form;
   }
 }
 
@@ -51,7 +150,7 @@ void follow_sibling_counts(PlanningContext& context, const Table& table, Column&
   for (std::string& cells : context.sample({siblings})) {
     if (cells.empty()) continue;
     TimeForm form;
-    form.follow_stored(ColumnSample(std::move(cells)).values());
+    follow_times(form, ColumnSample(std::move(cells)).values());
     if (!form.counts_from_1970() || (shared && shared->count != form.count)) return;
     form.holds_utc_days = false;
     shared = form;
@@ -65,9 +164,12 @@ void read_as(Column& column, Type type) {
   ColumnType& own = column.type;
   const auto is_time = [](Type each) { return each == Type::Timestamp || each == Type::Instant; };
   if (own.type == type || (is_time(own.type) && is_time(type))) return;
-  if (own.type == Type::Text) {
+  if (type == Type::TimeOfDay && own.drops_offsets && own.rounds_to && !own.element) return;  // The server's own type.
+  if (type == Type::Json && (own.is_json || own.type == Type::Text || own.type == Type::Untyped)) {
+    own.is_json = true;
+  } else if (own.type == Type::Text) {
     own = {.type = type, .as_text = true};
-  } else if (own.stores.any_kind) {
+  } else if (own.stores.any_kind && type != Type::Json) {
     const bool turns_text_into_numbers = own.type != Type::Blob && (own.type != Type::Untyped || own.prefers_numbers);
     own = type == Type::Text && turns_text_into_numbers
               ? ColumnType{.type = Type::Untyped, .stores = own.stores, .prefers_numbers = true}

@@ -1,4 +1,4 @@
-// How a column's values are parsed and stored, where its declared type leaves the format open.
+// All that is inferred from a column's stored values, where its declared type leaves their spelling open.
 #pragma once
 
 #include <span>

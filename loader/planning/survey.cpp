@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "formats/reading/type_guess.h"
 #include "loader/planning/cell_tests.h"
@@ -12,8 +11,6 @@
 
 namespace upsert {
 namespace {
-
-constexpr std::uint64_t kRecordsBetweenChecks = 16'384;
 
 class Survey {
  public:
@@ -24,17 +21,22 @@ class Survey {
   void read(const Part& part, const std::vector<std::string>& key) {
     FileCursor cursor(part, *options_, key, existing_names_);
     const RecordSource& source = cursor.source();
-    const bool typed = source.fields_may_grow() || !source.sheet().empty();
+    const bool typed = !source.is_delimited();
     std::vector<std::pair<std::size_t, Found*>> guessed;  // The fields whose columns' types are in question.
-    for (std::uint64_t records = 1, met = 0;; cursor.advance()) {
+    for (std::size_t met = 0;; cursor.advance()) {
       for (; met < source.fields().size(); ++met) {
         for (Found* column : meet(source.fields(), met)) guessed.emplace_back(met, column);
       }
       if (cursor.record() == nullptr || (!source.fields_may_grow() && guessed.empty())) return;
-      for (const auto& [field, column] : guessed) {
-        if (!cursor.record()->defect) column->guess.add(cursor.record()->cells[field], typed);
-      }
-      if (++records % kRecordsBetweenChecks == 0) throw_if_cancelled();
+      if (cursor.record()->defect) continue;
+      std::erase_if(guessed, [&](const std::pair<std::size_t, Found*>& each) {
+        const auto& [field, column] = each;
+        const Cell& cell = cursor.record()->cells[field];
+        if (const std::optional<ColumnType>& type = source.fields()[field].type)
+          return !column->guess.add_declared(cell, *type);
+        column->guess.add(cell, typed);
+        return false;
+      });
     }
   }
 
@@ -61,7 +63,7 @@ class Survey {
  private:
   struct Found {
     std::string name;
-    std::optional<ColumnType> stated;  ///< The type that --type or the format's schema gives.
+    std::optional<ColumnType> stated;  ///< The type that an option gives.
     TypeGuess guess;
   };
 
@@ -75,8 +77,10 @@ class Survey {
     for (const std::string& name : target_names(*options_, fields[index].name, names_of(fields))) {
       Found* column =
           trim(name).empty() || is_only_tested(*options_, name) ? nullptr : find_or_add(std::string(trim(name)));
-      if (column != nullptr && !column->stated) column->stated = fields[index].type;
-      if (column != nullptr && !column->stated) columns.push_back(column);
+      if (column == nullptr || column->stated) continue;
+      if (fields[index].type)
+        column->guess.add_declared({Cell::Kind::Null}, *fields[index].type);  // It may have no rows.
+      columns.push_back(column);
     }
     return columns;
   }
@@ -116,9 +120,7 @@ std::vector<std::string> survey_names(std::span<const Part> parts, const LoadOpt
   std::vector<std::string> names;
   for (const Part& part : parts) {
     FileCursor cursor(part, options, key, columns);
-    for (std::uint64_t records = 1; cursor.source().fields_may_grow() && cursor.record() != nullptr; cursor.advance()) {
-      if (++records % kRecordsBetweenChecks == 0) throw_if_cancelled();
-    }
+    while (cursor.source().fields_may_grow() && cursor.record() != nullptr) cursor.advance();
     const std::vector<std::string> fields = names_of(cursor.source().fields());
     for (const std::string& field : fields) {
       std::ranges::copy(target_names(options, field, fields), std::back_inserter(names));
@@ -137,8 +139,9 @@ Spelling spelling_for(const LoadOptions& options, const std::string& column) {
   for (const auto& [name, text] : options.nulls) {
     if (name.empty() || loose_name(name) == loose_name(column)) spelling.nulls.push_back(text);
   }
-  for (const auto& [name, type] : options.types)
-    spelling.is_stated_text |= type == Type::Text && loose_name(name) == loose_name(column);
+  for (const auto& [name, type] : options.types) {
+    if (loose_name(name) == loose_name(column)) spelling.stated_type = type;
+  }
   std::vector<std::string> own;
   std::vector<std::string> general;
   for (const auto& [name, format] : options.date_formats) {

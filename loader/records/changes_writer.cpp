@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "core/base/cancellation.h"
+#include "core/base/json_text.h"
 #include "core/base/text.h"
 #include "core/rows/sorter.h"
 #include "core/values/comparer.h"
-#include "formats/json/json_text.h"
 #include "loader/records/changes_header.h"
 
 namespace upsert {

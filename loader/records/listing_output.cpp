@@ -5,7 +5,7 @@
 #include <boost/json/array.hpp>
 #include <deque>
 
-#include "formats/json/json_text.h"
+#include "core/base/json_text.h"
 #include "formats/registry.h"
 #include "loader/reports/html_rows.h"
 #include "loader/reports/json_output.h"

@@ -164,7 +164,7 @@ void check_max_deletes(const LoadOptions& options, const Merge& merge) {
 }
 
 void check_empty_snapshot(const LoadOptions& options, std::uint64_t deletes, const FileFeed& feed) {
-  if (feed.records() == 0 && !options.expect_rows && options.scope_groups.empty()) {
+  if (feed.records() == 0 && !options.expect_rows && options.scope_groups.empty() && !options.from_db) {
     throw Failure(ErrorKind::Guard, "empty-sync"_code,
                   fmt::format("the file has no records, so the sync would delete all {}", counted(deletes, "row")),
                   offer({"expect-rows", "0"}, "if that is meant, give {}"));

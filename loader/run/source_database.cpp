@@ -32,8 +32,8 @@ Cell cell_of_value(const ColumnType& type, const Value& value, Bytes& scratch) {
     case Date:
     case Timestamp:
     case Instant: kind = Cell::Kind::Time; break;
-    case Integer:
-    case Real: break;
+    case Real: kind = Cell::Kind::Float; break;
+    case Integer: break;
   }
   scratch.clear();
   append_text(scratch, value.kind == Real ? as_shown(type, value) : value);
@@ -68,6 +68,7 @@ class SourceCopier {
 
   const SourceOrigin& origin() const { return origin_; }
   bool may_lack_rows() const { return spec_.table.hides_rows; }
+  const std::vector<Column>& columns() const { return spec_.columns; }
   std::shared_ptr<const File> file() const { return std::make_shared<File>(file_.duplicate(name_)); }
 
   std::vector<Column> models() const {
@@ -136,6 +137,27 @@ class SourceCopier {
   File file_ = File::temporary();
 };
 
+/// Tells of what the copy may lack.
+void check_source(const SourceCopier& copier, const LoadOptions& load, const std::string& name, Notices& notices) {
+  if (copier.may_lack_rows() && load.rules().deletes_missing_rows() && !load.max_deletes) {
+    throw Failure(ErrorKind::Guard,
+                  Problem{"hidden-rows"_code,
+                          "row security may hide some of its rows, and a sync would delete those",
+                          {"read it as a role that sees every row",
+                           offer(any_value("max-deletes"), "if this role's rows are all that is wanted, give {}")},
+                          name});
+  }
+  if (copier.may_lack_rows())
+    notices.push_back({"hidden-rows"_code, "row security may hide some of its rows", {}, name});
+  for (const Column& column : copier.columns()) {
+    if (!column.type.names_large_objects) continue;
+    notices.push_back(
+        {"large-objects"_code,
+         fmt::format("column {} may name large objects, of which only the numbers are copied", in_quotes(column.name)),
+         "for their contents, select lo_get of the column in a query", name});
+  }
+}
+
 DatabaseInfo describe_source(const std::string& database) try {
   return describe_database(database);
 } catch (const Failure& failure) {
@@ -159,12 +181,11 @@ SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, 
     if (problem.code == "no-permission"_code || problem.code == "no-database"_code) problem.hint = {};
     throw Failure(failure.kind(), std::move(problem));
   }
-  if (copier.may_lack_rows())
-    notices.push_back({"hidden-rows"_code, "row security may hide some of its rows", {}, name});
+  check_source(copier, load, name, notices);
+  Part part({name}, {source.path, copier.file()});
+  part.source_columns = copier.columns();
   const bool is_same_dialect = source.dialect == describe_database(run.database).dialect;
-  return {{{name}, {source.path, copier.file()}},
-          is_same_dialect ? copier.models() : std::vector<Column>(),
-          copier.origin()};
+  return {std::move(part), is_same_dialect ? copier.models() : std::vector<Column>(), copier.origin()};
 }
 
 }  // namespace upsert

@@ -34,9 +34,6 @@ void ValueCensus::add(const Value& value) {
   }
   kinds_ |= bit_of(kind);
   has_rare_values_ |= is_rare(value);
-  if (kind == Value::Kind::Decimal) {
-    most_digits_ = std::max(most_digits_, static_cast<int>(std::ranges::count_if(value.bytes, is_digit)));
-  }
 }
 
 bool ValueCensus::has_only(std::initializer_list<Value::Kind> kinds) const {
@@ -62,9 +59,7 @@ Type ValueCensus::type_by_values() const {
 ColumnType ValueCensus::result() const {
   if (has_rare_values_) return {};
   if (source_.stores.any_kind) return {.type = type_by_values()};
-  ColumnType type = source_;
-  if (type.type == Type::Decimal) type.precision = std::max(type.precision.value_or(0), most_digits_);
-  return type;
+  return source_;
 }
 
 bool ValueCensus::fits_source() const {

@@ -28,7 +28,6 @@ class ValueCensus {
 
   ColumnType source_;
   std::uint32_t kinds_ = 0;       ///< A bit for each kind of value that has come.
-  int most_digits_ = 0;           ///< Of a decimal.
   bool has_rare_values_ = false;  ///< NaN, or a time outside the years 1 to 9999.
 };
 

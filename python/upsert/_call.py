@@ -6,7 +6,6 @@ import decimal
 import json
 import numbers
 import os
-import sys
 import time
 import uuid
 import warnings
@@ -14,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from upsert import _bridge
+from upsert._frames import as_arrow
 from upsert._report import Error, Progress, Rendering, Report
 
 
@@ -44,7 +44,8 @@ def call(command: str, arguments: Mapping[str, Any], result: type[_Result]) -> _
         for keyword, value in options.items():
             for text in _texts_of(keyword, value):
                 _bridge.set_option(handle, keyword.rstrip("_").encode(), text)
-        cause = _add_sources(handle, source if isinstance(source, (list, tuple)) else [source])
+        ignored = {_decode(name) for name in _texts_of("ignore", options.get("ignore"))}
+        cause = _add_sources(handle, source if isinstance(source, (list, tuple)) else [source], ignored)
         _run(handle, listener)
         data, summary, page = _renderings(handle)
     finally:
@@ -87,7 +88,7 @@ def _encode(keyword: str, value: object) -> bytes:
     return text
 
 
-def _add_sources(handle: int, sources: Sequence[Any]) -> Exception | None:
+def _add_sources(handle: int, sources: Sequence[Any], ignored: set[str]) -> Exception | None:
     """Returns the exception with which a frame refused to become a stream, if one did. The run then reports it."""
     for number, source in enumerate(sources, 1):
         if isinstance(source, (str, os.PathLike)):
@@ -97,8 +98,7 @@ def _add_sources(handle: int, sources: Sequence[Any]) -> Exception | None:
             raise TypeError(f"a source must be a path or have __arrow_c_stream__, and {type(source).__name__} does not")
         name = b"<frame>" if len(sources) == 1 else b"<frame %d>" % number
         try:
-            _refuse_python_objects(source)
-            capsule = source.__arrow_c_stream__()
+            capsule = as_arrow(source, ignored).__arrow_c_stream__()
         except ImportError:  # pandas needs PyArrow for this, and says so. The rows are not at fault.
             raise
         except Exception as error:
@@ -107,15 +107,6 @@ def _add_sources(handle: int, sources: Sequence[Any]) -> Exception | None:
             return error
         _bridge.add_stream(handle, name, _bridge.capsule_pointer(capsule, b"arrow_array_stream"), b"")
     return None
-
-
-def _refuse_python_objects(frame: Any) -> None:
-    """Polars would hand over the addresses of such objects, and nothing in the stream would tell them from bytes."""
-    polars = sys.modules.get("polars")
-    if polars is not None and isinstance(frame, polars.DataFrame):
-        for name, kind in frame.schema.items():
-            if kind == polars.Object:
-                raise TypeError(f'column "{name}" holds Python objects, which cannot be read; cast it or drop it')
 
 
 def _run(handle: int, listener: Callable[[Progress], object] | None) -> None:

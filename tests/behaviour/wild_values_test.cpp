@@ -149,6 +149,42 @@ TEST_P(WildValues, AnAbsentFieldMayBeNullButAColumnThatNoRecordHasStays) {
   expect_table({"1|~|~|kept", "2|2|new|~"});
 }
 
+TEST_P(WildValues, NullIsMatchedInTheFilesOwnSpelling) {
+  db.execute("create table t(k int primary key, rain real, note text)");
+  expect_load("k;rain\n1;9.999,00\n2;-1,50\n3;4,5\n", "--null 9999 --null rain=-1,5", {.inserts = 3});
+  expect_load("4\t1\tNULL\n", "--format copy --columns k,rain,note --null NULL", {.inserts = 1});
+  expect_table({"1|~|~", "2|~|~", "3|4.5|~", "4|1|~"});
+}
+
+TEST_P(WildValues, ACountOfDaysIsOfferedFromEitherEpoch) {
+  db.execute("create table t(k int primary key, day date)");
+  expect_refusal("k,day\n1,22312\n", "", {3, {2}, {"excel to read it as 1961-01-31", "days to read it as 2031-02-02"}});
+  expect_load("k,day\n1,22312\n2,-1\n", "--date-format days --timezone Asia/Tokyo", {.inserts = 2});
+  expect_table({"1|2031-02-02", "2|1969-12-31"});
+}
+
+TEST_P(WildValues, AnObjectIsNoTextKey) {
+  db.execute("create table t(k text primary key, v text)");
+  file = "in.jsonl";
+  expect_refusal(R"({"k": {"$oid": "ab"}, "v": {"a": 1}})", "", {3, {1}, {"k.$oid"}});
+  expect_load(R"({"k": "ab", "v": {"a": 1}})", "", {.inserts = 1});
+}
+
+TEST_P(WildValues, ANoticeCountsWhatAScaleRoundsInEverySlice) {
+  db.execute("create table t(k int primary key, price numeric(6, 2))");
+  const std::string notices = expect_load("k,price\n0,1.500\n" + for_numbers(1, 200, "{0},$1.005\n"),
+                                          "--workers 3 --batch-size 2", {.inserts = 201});
+  EXPECT_EQ(notices.find("rounds 200 cells") != std::string::npos, db.is_postgres()) << notices;
+}
+
+TEST_P(WildValues, TimesUuidsAndJsonCanBeAskedFor) {
+  expect_load("k,opens,spec\nA0EEBC999C0B4EF8BB6D6BB9BD380A11,9:30,[1]\n",
+              "--create --key k --type k=uuid --type opens=time --type spec=json", {.inserts = 1});
+  expect_table({"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|09:30:00|[1]"});
+  if (db.is_postgres())
+    expect_rows("select pg_typeof(opens), pg_typeof(spec) from t", {"time without time zone|jsonb"});
+}
+
 TEST_P(WildValues, ATotalsRowIsRefusedUnlessItsKeyIsStored) {
   db.execute("create table t(k text primary key, n int)");
   const std::string records = "k,n\nnorth,2\nsouth,3\nTotal,5\n";

@@ -116,7 +116,7 @@ TEST(Conversion, OfDecimalMarks) {
   expect(decimal, {{"1,234.5", "decimal 1234.5"},
                    {"1.234", "decimal 1.234"},
                    {"1,234", "!is an ambiguous number"},
-                   {"12,5", "!--decimal-point"},
+                   {"12,5", "!--decimal-comma to read it as 12.5"},
                    {"1.234,5", "!ambiguous"},
                    {"1,23.4", "!is not a number"},
                    {"12.3O", "!is not a number"}});

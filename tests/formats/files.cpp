@@ -55,8 +55,8 @@ HeaderTest naming(std::string key) {
 }
 
 std::string shown(const Cell& cell) {
-  constexpr std::array kNames{"absent",  "null", "",     "",       "number", "sheet",
-                              "boolean", "time", "json", "binary", "error"};
+  constexpr std::array kNames{"absent", "null",    "",     "",     "number", "number",
+                              "sheet",  "boolean", "time", "json", "binary", "error"};
   const char* name = kNames.at(static_cast<std::size_t>(cell.kind));
   if (cell.kind == Cell::Kind::Bare) return std::string(cell.text);
   if (cell.kind == Cell::Kind::Quoted) return fmt::format("\"{}\"", cell.text);

@@ -13,6 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+import upsert
 
 from fixture import IS_POSTGRES, Case, load, sql
 
@@ -219,8 +220,6 @@ class PandasIndex(Case):
         self.assertEqual(self.stored(frame.set_axis(pd.Index([5, 9, 2], name="k"))), [("a", 5), ("b", 9), ("c", 2)])
         ranged = frame.set_axis(pd.RangeIndex(10, 4, -2, name="k"))
         self.assertEqual(self.stored(ranged), [("a", 10), ("b", 8), ("c", 6)])
-        in_batches = pa.Table.from_pandas(ranged).to_reader(max_chunksize=2)
-        self.assertEqual(self.stored(in_batches), [("a", 10), ("b", 8), ("c", 6)])
         levels = frame.set_axis(pd.MultiIndex.from_product([[1], [1, 2, 3]], names=["j", "k"]))
         self.assertEqual(self.stored(levels, key=["j", "k"])[2], ("c", 1, 3))
 
@@ -228,9 +227,57 @@ class PandasIndex(Case):
         frame = pd.DataFrame({"k": [3, 1, 2, 7]})
         self.assertEqual(self.stored(frame.sort_values("k")), [(1,), (2,), (3,), (7,)])
 
-    def test_an_index_that_is_left_over_from_a_longer_frame_is_not(self):
+    def test_an_index_in_the_metadata_of_a_table_is_not(self):
         table = pa.Table.from_pandas(pd.DataFrame({"k": [3, 1, 2]}).rename_axis("id"))
-        self.assertEqual(self.stored(table.slice(1)), [(1,), (2,)])
+        self.assertEqual(self.stored(table.sort_by("k")), [(1,), (2,), (3,)])
+
+
+class PandasObjects(Case):
+    def stored(self, declared, *cells, **options):
+        sql("drop table if exists t")
+        sql(f"create table t (k integer primary key, v {declared})")
+        load(pd.DataFrame({"k": range(len(cells)), "v": pd.Series(cells, dtype=object)}), **options)
+        return [row[0] for row in sql("select cast(v as text) from t order by k")]
+
+    def test_each_cell_has_its_own_type(self):
+        plus_two = dt.timezone(dt.timedelta(hours=2))
+        noon = dt.datetime(2031, 2, 1, 12)
+        self.assertEqual(
+            self.stored("timestamp", noon.replace(tzinfo=plus_two), noon, noon.date(), pd.NaT),
+            ["2031-02-01 10:00:00", "2031-02-01 12:00:00", "2031-02-01 00:00:00", None],
+        )
+        self.assertEqual(self.stored("text", "a", 7, 0.5, 2**70, None), ["a", "7", "0.5", str(2**70), None])
+
+    def test_a_dict_keeps_its_own_keys(self):
+        self.assertEqual(
+            self.stored("text", {"a": 1}, {"a": "x", "b": [Decimal("1.10"), float("nan")]}, {}),
+            ['{"a":1}', '{"a":"x","b":[1.10,null]}', "{}"],
+        )
+
+    def test_an_unknown_object_is_a_bad_row_unless_it_is_ignored(self):
+        with self.assertRaisesRegex(upsert.Error, "Python object"):
+            self.stored("text", "a", object())
+        self.assertEqual(self.stored("text", "a", object(), ignore="v"), [None, None])
+
+    def test_a_float_past_exact_integers_is_a_rounded_id(self):
+        for declared in ("bigint", "text"):
+            with self.assertRaisesRegex(upsert.Error, "rounded"):
+                self.stored(declared, 2.0**53)
+        self.assertEqual(self.stored("bigint", 2.0**53 - 1), [str(2**53 - 1)])
+        self.assertEqual(self.stored("bigint", 2.0**60, exact_keys=True), [str(2**60)])
+
+
+class NewColumns(Case):
+    def test_decimals_are_numbers_if_all_fit(self):
+        wide = [Decimal("9.5"), Decimal("10.25")]
+        load(pa.table({"a": pa.array(wide, pa.decimal128(38, 2)), "b": pa.array([9, 2**64 - 1], pa.uint64())}), create=True)
+        self.assertEqual(sql("select cast(max(a) as text) from t"), [("10.25",)])
+        self.assertIn((str(2**64 - 1),), sql("select cast(b as text) from t"))
+
+    def test_a_type_comes_from_all_the_frames(self):
+        values = [pa.array([None], pa.string()), pa.array([9], pa.int8()), pa.array([10.5])]
+        load([pa.table({"k": [k], "v": each}) for k, each in enumerate(values)], create=True)
+        self.assertEqual(sql("select cast(max(v) as text) from t"), [("10.5",)])
 
 
 unittest.main()

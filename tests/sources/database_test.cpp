@@ -59,6 +59,71 @@ TEST_P(FromDatabase, ABadRowIsSetAsideAndTheLoadUndone) {
   expect_success(run("undo c.jsonl --json"), {.deletes = 1});
 }
 
+TEST_P(FromDatabase, TextIsAnotherTypeOnlyInItsPlainSpellingOrByAFlag) {
+  db.execute(
+      "create table s(k int, n text, day text); create table t(k int primary key, n int, day date);"
+      "insert into s values (1, '12', '2031-02-01'), (2, '012', null), (3, '', null), (4, null, '01.02.2031')");
+  expect_refused_run(job(db.url(), "from-table = 's'"), {3, {2, 3, 4}, {"plain spelling", "%d.%m.%Y"}});
+  db.execute("delete from s where k = 2");
+  expect_run(job(db.url(), "from-table = 's'\nnull = ''\ndate-format = '%d.%m.%Y'"), {.inserts = 3});
+  expect_table({"1|12|2031-02-01", "3|~|~", "4|~|2031-02-01"});
+}
+
+TEST_P(FromDatabase, AKeyMayNotRepeatUnlessAFlagChooses) {
+  db.execute(
+      "create table s(k int, n int); insert into s values (1, 2), (1, 1); create table t(k int primary key, n int)");
+  expect_refused_run(job(db.url(), "from-table = 's'"), {3, {2}, {"already"}});
+  expect_success(run(job(db.url(), "from-table = 's'\nnewer = 'n'")), {.inserts = 1, .duplicates = 1});
+  expect_table({"1|2"});
+}
+
+TEST_P(FromDatabase, AnEmptySourceMeetsOnlyTheLimitOnDeletes) {
+  db.execute("create table s(k int); create table t(k int primary key); insert into t select n from " + numbers_to(11));
+  const std::string line = job(db.url(), "from-table = 's'\nmode = 'sync'");
+  expect_refused_run(line, {4, {}, {"--max-deletes"}});
+  db.execute("delete from t where k > 10");
+  expect_success(run(line), {.deletes = 10});
+}
+
+using FromPostgres = FromDatabase;
+ON_POSTGRES(FromPostgres);
+
+TEST_P(FromPostgres, RoundingNeedsAWiderColumnOrAStatedType) {
+  db.execute(
+      "create table s(k int, price numeric, seen timestamp, x float8);"
+      "insert into s values (1, 0.125, '2031-02-01 23:59:59.5', 0.123456789);"
+      "create table t(k int primary key, price numeric(5, 2), seen timestamp(0), x real)");
+  expect_refused_run(
+      job(db.url(), "from-table = 's'"),
+      {3, {1, 1, 1}, {R"(ALTER COLUMN "price" TYPE numeric)", "TYPE double precision", "seen=timestamp"}});
+  const std::string line = job(db.url(), "from-table = 's'\ntype = ['price=decimal', 'seen=timestamp', 'x=real']");
+  expect_mentions(expect_run(line, {.inserts = 1}), {"rounds 1 cell"});
+  expect_table({"1|0.13|2031-02-02 00:00:00|0.12345679"});
+}
+
+TEST_P(FromPostgres, ASyncRefusesRowsThatSecurityMayHaveFiltered) {
+  const std::string role = db.name() + "_clerk";
+  db.execute(fmt::format(
+      "create role {0} login; create table s(k int); insert into s values (1), (2); grant select on s to {0};"
+      "alter table s enable row level security; create policy own on s using (k = 1);"
+      "create table t(k int primary key); insert into t values (1), (2)",
+      role));
+  const std::string source = db.url() + (db.url().find('?') == std::string::npos ? "?user=" : "&user=") + role;
+  for (const std::string rows : {"from-table = 's'", "from-query = 'select k from s'"}) {
+    expect_refused_run(job(source, rows + "\nmode = 'sync'"), {4, {}, {"row security"}});
+    expect_mentions(expect_run(job(source, rows), {.unchanged = 1}), {"row security"});
+  }
+  expect_success(run(job(source, "from-table = 's'\nmode = 'sync'\nmax-deletes = 1")), {.unchanged = 1, .deletes = 1});
+}
+
+TEST_P(FromPostgres, WhatCannotBeCopiedWholeIsToldOf) {
+  db.execute(
+      "create table s(k int, scan oid, a int[]); insert into s values (1, lo_create(0), '[0:1]={5,6}');"
+      "create table t(k int primary key, scan oid, a jsonb)");
+  expect_refused_run(job(db.url(), "from-table = 's'"), {3, {1}, {"subscripts"}});
+  expect_mentions(expect_run(job(db.url(), "from-table = 's'\nignore = 'a'"), {.inserts = 1}), {"large objects"});
+}
+
 class EveryPostgresType : public FromDatabase {
  protected:
   EveryPostgresType() {

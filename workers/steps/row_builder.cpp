@@ -7,9 +7,9 @@
 #include <boost/json/parse.hpp>
 #include <cassert>
 
+#include "core/base/json_text.h"
 #include "core/base/problem.h"
 #include "core/base/text.h"
-#include "formats/json/json_text.h"
 
 namespace upsert {
 
@@ -36,7 +36,8 @@ RowBuilder::RowBuilder(const Plan& plan)
       keys_(plan),
       comparer_(plan.timezone),
       json_strings_(plan.columns.size()),
-      presence_(plan) {
+      presence_(plan),
+      rounded_(plan.columns.size()) {
   for (const PlanColumn& column : plan.columns) {
     const std::size_t place = constants_.size();
     if (!column.bounds.empty()) bounded_.push_back(place);
@@ -57,6 +58,8 @@ void RowBuilder::read_as(std::span<const ColumnReading> columns) {
   for (const auto& [column, spelling] : columns) {
     tells_null_from_empty_ |= converters_.size() < plan_->columns.size() && !spelling.nulls.empty();
     has_null_markers_ |= converters_.size() < plan_->key_size && !spelling.nulls.empty();
+    tells_null_from_empty_ |= spelling.source.has_value();
+    empty_text_is_key_ |= spelling.source.has_value();
     converters_.emplace_back(column, spelling);
   }
   filter_.convert_with(std::span(converters_).last(plan_->tests.size()));
@@ -114,6 +117,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
   row.literals = literals_.view();
   has_literals_ |= !literals_.empty();
   if (!problems_.empty()) return Result::BadValue;
+  for (const std::size_t column : rounded_columns_) ++rounded_[column];
   if (!is_marker) presence_.add(values_);
   return Result::Good;
 }
@@ -123,6 +127,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
                                                            bool is_marker) {
   values_ = fields.is_json ? json_constants_ : constants_;
   pending_.clear();
+  rounded_columns_.clear();
   literals_.clear();
   repeated_instant_.reset();
   bool key_is_sound = fields.constants.empty() || convert_constants(record, fields);
@@ -149,6 +154,7 @@ bool RowBuilder::marker_needs(const Cell& cell, std::size_t column) const {
   const bool is_good = converter.convert(cell, values_[column]);
   asks_ |= converter.question().has_value();
   if (!is_good) return refuse_cell(cell, column);
+  if (converter.was_rounded()) rounded_columns_.push_back(column);
   if (converter.may_be_literal()) add_literal(cell, column);
   if (column < plan_->key_size && converter.repeated_instant()) repeated_instant_ = converter.repeated_instant();
   return has_rules_[column] == 0 || apply_column_rules(cell, column, fields);
@@ -296,7 +302,7 @@ bool RowBuilder::check_key() {
     const PlanColumn& column = plan_->columns[i];
     if (!column.constant.empty()) continue;
     has_own_part = true;
-    is_empty = is_empty && (key[i].is_null() || key[i] == Value::text(""));
+    is_empty = is_empty && (key[i].is_null() || (key[i] == Value::text("") && !empty_text_is_key_));
     if (key[i].is_null() && column.column.is_id && key.size() > 1) {  // SQLite would generate a new id each run.
       problems_.push_back({.code = "empty-key"_code, .message = "the key's id is empty", .column = column.name()});
       return false;

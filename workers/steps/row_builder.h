@@ -64,6 +64,8 @@ class RowBuilder {
   bool tells_null_from_empty() const { return tells_null_from_empty_; }
   /// The cells that were trimmed, in a load that has no match to count them.
   std::uint64_t trimmed() const { return trimmed_; }
+  /// For each column, the cells of good rows that were rounded.
+  const std::vector<std::uint64_t>& rounded() const { return rounded_; }
 
  private:
   bool convert_all(const Record& record, const FieldRoutes& fields, bool is_marker);
@@ -92,6 +94,7 @@ class RowBuilder {
   std::vector<Value> constants_;
   std::vector<Value> json_constants_;  ///< The same, with NULL for the columns whose absence means that.
   bool has_null_markers_ = false;
+  bool empty_text_is_key_ = false;  ///< As it is in a database, where nobody has left a cell blank.
   bool asks_ = false;
   std::vector<std::uint8_t> has_rules_;  ///< For each column, whether `apply_column_rules` has anything to do.
   KeyEncoder keys_;
@@ -103,6 +106,7 @@ class RowBuilder {
   /// The problems of the record's literals, with their columns.
   std::vector<std::pair<std::size_t, Problem>> pending_;
   std::optional<std::int64_t> repeated_instant_;
+  std::vector<std::size_t> rounded_columns_;
   std::vector<Bytes> json_strings_;
   Bytes cells_;
   Bytes literals_;
@@ -111,6 +115,7 @@ class RowBuilder {
   bool has_literals_ = false;
   bool tells_null_from_empty_ = false;
   std::uint64_t trimmed_ = 0;
+  std::vector<std::uint64_t> rounded_;
   std::map<std::string, std::int64_t> keys_in_repeated_hours_;
 };
 

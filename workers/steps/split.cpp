@@ -36,6 +36,8 @@ void Split::add(const Split& other) {
   skipped += other.skipped;
   unreadable_keys += other.unreadable_keys;
   trimmed += other.trimmed;
+  rounded.resize(std::max(rounded.size(), other.rounded.size()));
+  for (std::size_t i = 0; i < other.rounded.size(); ++i) rounded[i] += other.rounded[i];
   traits.totals.insert(traits.totals.end(), other.traits.totals.begin(), other.traits.totals.end());
   std::ranges::sort(traits.totals);
   traits.has_literals |= other.traits.has_literals;
@@ -100,6 +102,7 @@ Split Splitter::finish() {
   split_.traits.tells_null_from_empty = builder_.tells_null_from_empty();
   split_.good_rows = builder_.presence().rows();
   split_.trimmed = builder_.trimmed();
+  split_.rounded = builder_.rounded();
   split_.partitions = partitioner_.finish();
   split_.bad_rows = bad_rows_.finish();
   return split_;

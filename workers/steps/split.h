@@ -23,7 +23,8 @@ struct Split {
   /// Rejected records whose key could not be read, and which so have no placeholder.
   std::uint64_t unreadable_keys = 0;
   std::uint64_t trimmed = 0;  ///< Cells whose outer spaces were trimmed, except those left for the match to count.
-  bool gave_up = false;       ///< So many values were refused that the rest were not converted.
+  std::vector<std::uint64_t> rounded;  ///< For each column, the cells that it has rounded.
+  bool gave_up = false;                ///< So many values were refused that the rest were not converted.
   FileTraits traits;
   std::uint64_t good_rows = 0;  ///< The records that `traits.presence` describes.
 

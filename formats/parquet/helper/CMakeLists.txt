@@ -20,7 +20,7 @@ target_link_libraries(upsert_arrow INTERFACE ${PARQUET_LIBRARY} ${ARROW_LIBRARY}
 find_package(Threads REQUIRED)
 # Linking all of upsert_formats would bring in the system's OpenSSL, which may be too old for Arrow.
 set(shared_sources arrow/arrow_records.cpp arrow/arrow_type.cpp arrow/pandas_index.cpp arrow/scalars.cpp
-  arrow/speller.cpp json/json_text.cpp typed/frames.cpp typed/writer.cpp)
+  arrow/speller.cpp typed/frames.cpp typed/writer.cpp)
 list(TRANSFORM shared_sources PREPEND ../../)
 add_executable(upsert-parquet main.cpp read.cpp write.cpp ${shared_sources})
 target_link_libraries(upsert-parquet PRIVATE upsert_core upsert_arrow simdjson::simdjson Threads::Threads)

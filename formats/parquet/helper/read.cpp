@@ -79,7 +79,8 @@ ArrowRecords records_of(parquet::arrow::FileReader& reader) {
   }
   const std::shared_ptr<parquet::FileMetaData> file = reader.parquet_reader()->metadata();
   const auto& metadata = file->key_value_metadata();
-  return {std::move(row_type), metadata ? metadata->Get("pandas").ValueOr("") : "", file->num_rows()};
+  const std::string pandas = metadata ? metadata->Get("pandas").ValueOr("") : "";
+  return ArrowRecords(std::move(row_type), find_range_index(pandas, static_cast<std::uint64_t>(file->num_rows())));
 }
 
 }  // namespace

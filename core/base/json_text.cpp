@@ -1,4 +1,4 @@
-#include "formats/json/json_text.h"
+#include "core/base/json_text.h"
 
 #include <algorithm>
 
