@@ -156,9 +156,9 @@ TEST_P(Remote, AUrlsSecretsReachOnlyItsServer) {
     expect_insert(fmt::format("'http://ann:{}@{}/private.csv'", password, host), "--urls");
   }
   EXPECT_NE(fetch("'http://" + host + "/dropped.csv?q=a b\"&key=SECRET'").exit, 0);
-  for (const char* url :
+  for (const char* name :
        {"http://ann:SECRET/a.csv", "http://ann:1/SECRET@host/a.csv", "http://host:99999/a.csv?SECRET"}) {
-    expect_refused(url, {2, {}, {"percent-encode"}});
+    expect_refused(name, {2, {}, {"percent-encode"}});
   }
 }
 
