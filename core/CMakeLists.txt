@@ -10,6 +10,7 @@ add_library(upsert_core STATIC
   base/file.cpp
   base/installation.cpp
   base/json_text.cpp
+  base/nearest_name.cpp
   base/passwords.cpp
   base/problem.cpp
   base/text.cpp

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/base/nearest_name.h"
 #include "core/base/text.h"
 #include "include/upsert/upsert.h"
 #include "library/engine_command.h"
@@ -21,16 +22,17 @@ struct GivenOption {
   std::optional<std::string> value;
 };
 
-[[noreturn]] void refuse_call(std::string message, std::string hint = {}) {
+[[noreturn]] void refuse_call(std::string message, Hint hint = {}) {
   throw setup_error("bad-option"_code, std::move(message), std::move(hint));
 }
 
 std::unique_ptr<EngineCommand> find_engine_command(const std::string& name) {
-  std::vector<std::string_view> names;
+  std::vector<std::string> names;
   for (std::unique_ptr<EngineCommand>& command : engine_commands()) {
     if (names.emplace_back(command->info().name) == name) return std::move(command);
   }
-  refuse_call("there is no command " + in_quotes(name), fmt::format("use one of {}", fmt::join(names, ", ")));
+  refuse_call("there is no command " + in_quotes(name),
+              {hint_at_nearest(name, names), fmt::format("use one of {}", fmt::join(names, ", "))});
 }
 
 void apply_given_options(EngineCommand& command, const std::vector<GivenOption>& given) {
@@ -42,7 +44,10 @@ void apply_given_options(EngineCommand& command, const std::vector<GivenOption>&
     const auto option = std::ranges::find_if(
         options, [&](const Option& known) { return known.name == name || (!name.empty() && known.alias == name); });
     if (option == options.end()) {
-      refuse_call(fmt::format("{} has no option {}", command.info().name, in_quotes(each.name)));
+      std::vector<std::string> names(options.size());
+      std::ranges::transform(options, names.begin(), &Option::name);
+      refuse_call(fmt::format("{} has no option {}", command.info().name, in_quotes(each.name)),
+                  hint_at_nearest(name, names));
     }
     if (option->value.empty() == each.value.has_value()) {
       refuse_call(option_named(option->name) + (each.value ? " is on or off, and takes no value" : " needs a value"));

@@ -23,6 +23,15 @@ OptionGroup declare_only_memory(RunOptions& run) {
   return tuning;
 }
 
+/// `report` without the remedies that only another command could take.
+Report with_own_remedies(Report report, EngineCommand& command) {
+  const std::vector<Option> options = library_options(command);
+  for (Problem& problem : report.problems) {
+    problem.hint.keep_to([&](std::string_view name) { return std::ranges::count(options, name, &Option::name) > 0; });
+  }
+  return report;
+}
+
 class LoadFiles final : public EngineCommand {
  public:
   explicit LoadFiles(Intent intent) : only_reads_(intent == Intent::Read) { run_.intent = intent; }
@@ -127,7 +136,7 @@ class ReplayChanges final : public EngineCommand {
     replay_.run = run_;
   }
 
-  Result run(const Context& context) override { return run_replay(replay_, context); }
+  Result run(const Context& context) override { return with_own_remedies(run_replay(replay_, context), *this); }
 
  private:
   Replay replay_;
@@ -177,7 +186,7 @@ class ExportTable final : public EngineCommand {
     run_.stdout_is_taken = descriptor_behind(export_.to) == STDOUT_FILENO;
   }
 
-  Result run(const Context& context) override { return run_export(export_, run_, context); }
+  Result run(const Context& context) override { return with_own_remedies(run_export(export_, run_, context), *this); }
 
  private:
   ExportOptions export_;

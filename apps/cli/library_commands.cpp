@@ -12,13 +12,14 @@
 namespace upsert {
 namespace {
 
-/// Messages name a load's options as flags, which `upsert run` does not take, so this hint points to the job file's
+/// Remedies name a load's options as flags, which `upsert run` does not take, so this hint points to the job file's
 /// keys.
 std::string hint_at_job_keys(const Report& report) {
   LoadOptions unused;
   for (const OptionGroup& group : declare_load_options(unused)) {
     for (const Option& option : group.options) {
-      if (!report.named_options.contains(std::string(option.name))) continue;
+      const auto offers = [&](const Problem& problem) { return problem.hint.offers(option.name); };
+      if (std::ranges::none_of(report.problems, offers)) continue;
       return fmt::format("in a job, a flag such as --{0} goes into the [[load]] as a key: {0} = {1}", option.name,
                          option.value.empty() ? "true" : "...");
     }

@@ -2,23 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
+#include "core/base/text.h"
+
 namespace upsert {
 
-std::string OptionValue::text() const {
-  if (!value) return option_named(name);
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '%' || c == ',' || c == '.' || c == '-' || c == '_';
-  };
-  if (!value->empty() && std::ranges::all_of(*value, is_plain)) return option_named(name) + ' ' + *value;
-  std::string quoted = option_named(name) + " '";
-  for (const char c : *value) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-  return quoted + '\'';
-}
+std::string OptionValue::text() const { return option_named(name) + (value ? ' ' + shell_word(*value) : ""); }
 
 OptionValue any_value(std::string option, std::optional<std::string> pattern) {
   return {std::move(option), std::move(pattern), OptionValue::Use::Choose};
@@ -48,6 +40,14 @@ Hint& Hint::operator+=(const Hint& more) {
 bool Hint::offers(std::string_view option) const {
   return std::ranges::any_of(remedies, [&](const Remedy& remedy) {
     return std::ranges::count(remedy.options, option, &OptionValue::name) > 0;
+  });
+}
+
+void Hint::keep_to(const std::function<bool(std::string_view option)>& applies) {
+  std::erase_if(remedies, [&](const Remedy& remedy) {
+    return std::ranges::any_of(remedy.options, [&](const OptionValue& each) {
+      return each.use != OptionValue::Use::LeaveOut && !applies(each.name);
+    });
   });
 }
 

@@ -82,6 +82,8 @@ struct Hint {
 
   Hint& operator+=(const Hint& more);
   bool offers(std::string_view option) const;
+  /// Drops the remedies that would give an option for which `applies` is false.
+  void keep_to(const std::function<bool(std::string_view option)>& applies);
   /// All the remedies in one line, or nothing if there are none.
   std::string text() const;
 

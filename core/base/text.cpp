@@ -163,6 +163,17 @@ std::string abbreviated(std::string_view text) {
 
 std::string in_quotes(std::string_view text) { return fmt::format("\"{}\"", abbreviated(text)); }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return is_digit(c) || ascii_lower(c) != ascii_upper(c) ||
+           std::string_view("%,-._").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + '\'';
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -66,6 +66,9 @@ std::string abbreviated(std::string_view text);
 /// `text` abbreviated and in double quotes, which is how a message shows a name or a value.
 std::string in_quotes(std::string_view text);
 
+/// `text` as one word for a shell: in single quotes, unless it is plain.
+std::string shell_word(std::string_view text);
+
 /// "1 row" or "2 rows".
 std::string counted(std::uint64_t count, std::string_view noun);
 

@@ -117,4 +117,18 @@ std::string job_text(std::span<const OptionUse> settings, std::span<const OpenQu
   return text;
 }
 
+std::string command_text(std::span<const OptionUse> settings, const std::string& database) {
+  LoadOptions unused;
+  const OptionGroups declared = declare_load_options(unused);
+  const std::string& file = settings.front().value;
+  std::string text = "upsert load " + shell_word(file.starts_with('-') && file != "-" ? "./" + file : file);
+  if (!database.empty()) text += " --db " + shell_word(database);
+  for (const auto& [name, value] : settings.subspan(1)) {
+    text += " --" + name;
+    if (!declared_option(declared, name)->value.empty())
+      text += (value.starts_with('-') ? '=' : ' ') + shell_word(value);
+  }
+  return printable(text);
+}
+
 }  // namespace upsert

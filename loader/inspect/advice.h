@@ -58,4 +58,7 @@ class Advice {
 /// The `[[load]]` of a job file that has these `settings`. Each question is a comment, with its choices below it.
 std::string job_text(std::span<const OptionUse> settings, std::span<const OpenQuestion> questions);
 
+/// The same as a line for a shell. The first of the `settings` is the file. `database` may be empty.
+std::string command_text(std::span<const OptionUse> settings, const std::string& database);
+
 }  // namespace upsert

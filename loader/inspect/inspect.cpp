@@ -134,7 +134,7 @@ class Inspector {
     }
   }
 
-  /// Returns the best key that has no amount, if there is one.
+  /// Returns the best key that has no unfit column, if there is one.
   std::vector<std::string> search_keys(HashMatrix& hashes, const std::vector<std::size_t>& eligible,
                                        std::uint64_t memory) {
     std::vector<KeyMerit> merits;
@@ -146,7 +146,7 @@ class Inspector {
     for (const FoundKey& key : found.keys) {
       std::vector<std::string>& names = result_.keys.emplace_back();
       for (const std::size_t column : key.columns) names.push_back(profile_.columns[eligible[column]].name);
-      if (best.empty() && !key.has_amount) best = names;
+      if (best.empty() && !key.is_unfit) best = names;
     }
     if (found.equal_rows && found.equal_rows->earlier != found.equal_rows->later) {
       result_.notices.push_back(
@@ -179,21 +179,21 @@ class Inspector {
   }
 
   void write_load(const std::vector<std::string>& found_key) {
-    const auto key_setting = [](const std::vector<std::string>& names) {
-      return OptionUse{"key", fmt::to_string(fmt::join(names, ","))};
-    };
     std::vector<OptionUse>& load = result_.load;
     load = {{"file", without_secrets(options_->file)},
             {"table", options_->table.empty() ? table_name_for(result_.file) : options_->table}};
-    if (const std::vector<std::string> declared = declared_key(); !declared.empty() || !found_key.empty()) {
-      load.push_back(key_setting(declared.empty() ? found_key : declared));
+    const std::vector<std::string> declared = declared_key();
+    const std::vector<std::string>& key = declared.empty() ? found_key : declared;
+    if (key.empty()) {
+      advice_.ask("no ids, codes or dates tell the records apart; name a key, or is each record a new row?",
+                  {{"mode", "append"}});
+    } else if (std::ranges::none_of(key, [](const std::string& name) { return name.find(',') != std::string::npos; })) {
+      load.push_back({"key", fmt::to_string(fmt::join(key, ","))});
     } else {
-      std::vector<OptionUse> choices;
-      std::ranges::transform(result_.keys, std::back_inserter(choices), key_setting);
-      choices.push_back({"mode", "append"});
-      advice_.ask("no ids, codes or dates tell the records apart; is there a key, or is each record a new row?",
-                  choices);
+      for (const std::string& name : key) load.push_back({"key", '"' + name + '"'});
     }
+    // A key that holds for one file may be chance, and the next file's repeats would then be dropped.
+    if (declared.empty() && !key.empty()) load.push_back({"duplicates", "error"});
     if (!subject_->table) load.push_back({"create", ""});
     load.insert(load.end(), advice_.settings().begin(), advice_.settings().end());
     result_.questions = advice_.questions();
@@ -249,6 +249,7 @@ Inspection inspect(const InspectOptions& options, const RunOptions& run, const C
   if (!run.database.empty() && !table) {
     inspection.notices.push_back({"no-table"_code, fmt::format("there is no table {} yet", in_quotes(options.table))});
   }
+  inspection.command = command_text(inspection.load, run.database.empty() ? "" : describe_database(run.database).name);
   spell_options_in(inspection.bad_rows.first, context.spell_option);
   for (InspectedColumn& column : inspection.columns) spell_options_in(column.misfits.first, context.spell_option);
   return inspection;

@@ -55,6 +55,7 @@ struct Inspection {
 
   /// Sets of columns that tell all records apart, the best first, by their names in the table if there is one.
   std::vector<std::vector<std::string>> keys;
+  std::string command;  ///< The command line that does what `load` says.
   Notices notices;
 
   std::vector<OptionUse> load;          ///< The options that load the file, once the `questions` are answered.

@@ -70,6 +70,7 @@ boost::json::object inspection_json(const Inspection& inspection) {
       {"keys", array_of(inspection.keys, names_json)},
       {"options", array_of(inspection.load, setting_json)},
       {"questions", array_of(inspection.questions, question_json)},
+      {"command", json_text(inspection.command)},
       {"job", json_text(job_text(inspection.load, inspection.questions))}};
   add_notices_json(object, inspection.notices);
   return object;

@@ -94,7 +94,7 @@ std::vector<std::string> findings_of(const Inspection& inspection) {
 std::string inspection_text(const Inspection& inspection) {
   std::string text = fmt::format("{}\n\n{}\n", printable(layout_line(inspection)), columns_text(inspection));
   for (const std::string& line : findings_of(inspection)) text += printable(line) + '\n';
-  return text + '\n' + job_text(inspection.load, inspection.questions);
+  return text + '\n' + inspection.command + "\n\n" + job_text(inspection.load, inspection.questions);
 }
 
 }  // namespace upsert

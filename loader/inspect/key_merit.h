@@ -6,8 +6,8 @@
 
 namespace upsert {
 
-/// Ids and codes are best, then dates, whole numbers and short text. Amounts and long text are worst, and empty cells
-/// count against any column. The file has `records` sound records.
+/// Ids and codes are best, then dates, whole numbers and short text. Amounts and long text are worst, and like any
+/// column with empty cells they are unfit. The file has `records` sound records.
 KeyMerit key_merit(const ColumnProfile& column, const ColumnClues& clues, std::uint64_t records);
 
 }  // namespace upsert

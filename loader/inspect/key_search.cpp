@@ -36,8 +36,8 @@ class KeySearch {
     std::ranges::sort(pool, {}, [this](std::size_t column) { return std::pair(merits_[column].cost, column); });
     for (std::size_t size = 1; size <= kMostKeyColumns && !found_.equal_rows; ++size) {
       try_sets(pool, size);
-      if (!std::ranges::all_of(found_.keys, &FoundKey::has_amount)) break;
-      if (!found_.keys.empty()) std::erase_if(pool, [this](std::size_t column) { return merits_[column].is_amount; });
+      if (!std::ranges::all_of(found_.keys, &FoundKey::is_unfit)) break;
+      if (!found_.keys.empty()) std::erase_if(pool, [this](std::size_t column) { return merits_[column].is_unfit; });
     }
     return std::move(found_);
   }
@@ -55,9 +55,8 @@ class KeySearch {
     for (const Candidate& candidate : candidates) {
       const std::span<const std::size_t> columns = std::span(candidate.columns).first(size);
       if (!is_key(columns)) continue;
-      const bool has_amount =
-          std::ranges::any_of(columns, [this](std::size_t each) { return merits_[each].is_amount; });
-      found_.keys.push_back({{columns.begin(), columns.end()}, has_amount});
+      const bool is_unfit = std::ranges::any_of(columns, [this](std::size_t each) { return merits_[each].is_unfit; });
+      found_.keys.push_back({{columns.begin(), columns.end()}, is_unfit});
       if (found_.keys.size() == enough) return;
     }
   }

@@ -12,13 +12,13 @@ namespace upsert {
 
 /// How likely a column is to be meant as part of a key.
 struct KeyMerit {
-  int cost = 0;            ///< The lower the likelier.
-  bool is_amount = false;  ///< An amount or free text, which tells rows apart only by chance.
+  int cost = 0;           ///< The lower the likelier.
+  bool is_unfit = false;  ///< An amount or free text, which tells rows apart only by chance; or it has empty cells.
 };
 
 struct FoundKey {
   std::vector<std::size_t> columns;  ///< In rising order.
-  bool has_amount = false;
+  bool is_unfit = false;
 };
 
 struct FoundKeys {
@@ -29,8 +29,8 @@ struct FoundKeys {
 
 inline constexpr std::size_t kMostKeyColumns = 4;
 
-/// The best few keys of the smallest size that has any. If each of those has an amount, the smallest keys without one
-/// follow. `merits` has one entry for each column of `matrix`.
+/// The best few keys of the smallest size that has any. If each of those has an unfit column, the smallest keys without
+/// one follow. `merits` has one entry for each column of `matrix`.
 ///
 /// A key that is found is certain, since rows with different hashes differ. A key is missed only if two of its values
 /// have the same hash of 64 bits.

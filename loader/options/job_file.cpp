@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/base/nearest_name.h"
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/values/value.h"
@@ -138,8 +139,13 @@ class JobReader {
                     std::string_view where) const {
     const Option* option = find_option(options, std::string(key.str()));
     if (option == nullptr) {
+      std::vector<std::string> names;
+      for (const OptionGroup& group : options) {
+        for (const Option& known : group.options) names.emplace_back(known.name);
+      }
       fail(key.source(), fmt::format("there is no key {} {}", in_quotes(key.str()), where),
-           "the flags of upsert run go at the top, and the other flags of upsert load in a [[load]]");
+           {hint_at_nearest(key.str(), names),
+            "the flags of upsert run go at the top, and the other flags of upsert load in a [[load]]"});
     }
     try {
       for (const std::string& text : texts_of(*option, node)) {

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "core/base/problem.h"
+#include "core/base/nearest_name.h"
 #include "core/base/text.h"
+#include "loader/options/option.h"
 
 namespace upsert {
 
@@ -50,19 +51,55 @@ std::size_t ColumnNames::require(const std::string& name, std::string_view flag)
   }
   throw setup_error("no-column"_code,
                     fmt::format("{}: table {} has no column {}", flag, in_quotes(table_), in_quotes(name)),
-                    "its columns are " + list_of_names(names_));
+                    {hint_at_nearest(name, names_), "its columns are " + list_of_names(names_)});
+}
+
+namespace {
+
+/// The parts of all the `lists`. A text that `is_name` as it stands is not divided.
+std::vector<std::string> divide_names(const std::vector<std::string>& lists, const auto& is_name) {
+  std::vector<std::string> names;
+  for (const std::string& text : lists) {
+    if (text.find_first_of(",\"") == std::string::npos || is_name(text)) {
+      names.push_back(text);
+    } else {
+      read_list(text, names);
+    }
+  }
+  return names;
+}
+
+/// A name that is exactly one of two fields such as "v" and "V" leaves the other alone.
+bool names_field(const std::string& name, const std::string& field, std::span<const std::string> fields) {
+  return name == field || (loose_name(name) == loose_name(field) && std::ranges::find(fields, name) == fields.end());
+}
+
+}  // namespace
+
+std::vector<std::string> ignored_names(const LoadOptions& options, std::span<const std::string> fields) {
+  return divide_names(options.ignored, [&](const std::string& text) {
+    return std::ranges::find(fields, loose_name(text), loose_name) != fields.end();
+  });
+}
+
+void note_unmatched(std::string_view option, const std::vector<std::string>& names, std::span<const std::string> fields,
+                    Notices& notices) {
+  for (const std::string& name : names) {
+    if (std::ranges::any_of(fields, [&](const std::string& field) { return names_field(name, field, fields); }))
+      continue;
+    notices.push_back({"unmatched-name"_code,
+                       fmt::format("{} {} matches no column, so it has no effect", option, in_quotes(name)),
+                       hint_at_nearest(name, fields)});
+  }
 }
 
 std::vector<std::string> target_names(const LoadOptions& options, const std::string& field,
                                       std::span<const std::string> fields) {
-  // A flag that names one of two columns such as "v" and "V" exactly leaves the other alone.
-  const auto names_field = [&](const std::string& name) {
-    return name == field || (loose_name(name) == loose_name(field) && std::ranges::find(fields, name) == fields.end());
-  };
+  const auto is_field = [&](const std::string& name) { return names_field(name, field, fields); };
   std::vector<std::string> names;
-  if (std::ranges::any_of(options.ignored, names_field)) return names;
+  if (std::ranges::any_of(ignored_names(options, fields), is_field)) return names;
   for (const auto& [from, to] : options.renames) {
-    if (names_field(from)) names.push_back(to);
+    if (is_field(from)) names.push_back(to);
   }
   if (names.empty()) names.push_back(field);
   return names;
@@ -92,10 +129,12 @@ Hint hint_at_header(OptionValue rename) {
 
 Failure file_lacks_column(const std::string& file, const std::vector<std::string>& fields, const std::string& column,
                           std::string_view purpose) {
-  return {ErrorKind::BadFile, Problem{"missing-column"_code,
-                                      fmt::format("the file has no column {} for {}; its columns are {}",
-                                                  in_quotes(column), purpose, list_of_names(fields)),
-                                      hint_at_header(any_value("rename", "NAME=" + column)), file}};
+  return {ErrorKind::BadFile,
+          Problem{"missing-column"_code,
+                  fmt::format("the file has no column {} for {}; its columns are {}", in_quotes(column), purpose,
+                              list_of_names(fields)),
+                  {hint_at_nearest(column, fields), hint_at_header(any_value("rename", "NAME=" + column))},
+                  file}};
 }
 
 }  // namespace upsert

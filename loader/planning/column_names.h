@@ -37,6 +37,13 @@ class ColumnNames {
   std::unordered_multimap<std::string, std::size_t> loose_;
 };
 
+/// Adds a notice for each of the `names`, which `option` gives, that is none of a file's `fields`.
+void note_unmatched(std::string_view option, const std::vector<std::string>& names, std::span<const std::string> fields,
+                    Notices& notices);
+
+/// The single names that --ignore gives, for a file that has these `fields`.
+std::vector<std::string> ignored_names(const LoadOptions& options, std::span<const std::string> fields);
+
 /// The names under which `field`, one of a file's `fields`, is to be loaded: its own, those that --rename gives it, or
 /// none if --ignore names it.
 std::vector<std::string> target_names(const LoadOptions& options, const std::string& field,

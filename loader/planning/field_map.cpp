@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/base/problem.h"
+#include "core/base/nearest_name.h"
 #include "core/base/text.h"
 #include "loader/planning/key_choice.h"
+#include "sources/hive.h"
 
 namespace upsert {
 
@@ -152,10 +153,42 @@ void FieldMap::require_needed_fields(const std::vector<std::string>& file_key) c
   }
 }
 
-std::vector<Notice> FieldMap::review(const std::vector<std::string>& file_key) const {
+// Two names are paired only if they are alike, or are the only ones left. Any other pair could overwrite good values.
+Hint FieldMap::hint_at_renames(const std::vector<std::string>& unfilled) const {
+  constexpr std::size_t kMostSpelt = 5;
+  std::vector<std::string> free_columns = unfilled;
+  std::vector<OptionValue> renames;
+  std::vector<OptionValue> ignores;
+  for (const std::string& field : std::span(unknown_).first(std::min(unknown_.size(), kMostSpelt))) {
+    ignores.push_back({"ignore", field});
+    const bool is_only_pair = unknown_.size() == 1 && unfilled.size() == 1;
+    const std::optional<std::string> column = is_only_pair ? unfilled.front() : nearest_name(field, free_columns);
+    if (!column) continue;
+    renames.push_back({"rename", field + '=' + *column});
+    std::erase(free_columns, *column);
+  }
+  if (renames.empty()) renames = {any_value("rename", unknown_.front() + "=COLUMN")};
+  if (unknown_.size() > kMostSpelt) ignores = {any_value("ignore")};
+  return {offer_together(renames, "if only the name differs, give {}"),
+          offer_together(ignores, "to leave out what the table lacks, {}"), offer({"add-columns"}, "to add it, {}")};
+}
+
+Notices FieldMap::note_unmatched_options() const {
+  std::vector<std::string> fields = field_names_;
+  for (const FolderColumn& folder : folder_columns_of(file_)) fields.push_back(folder.name);
+  std::vector<std::string> renamed(options_->renames.size());
+  std::ranges::transform(options_->renames, renamed.begin(), &Assignment::first);
+  Notices notices;
+  // What is ignored in a source table never comes this far.
+  if (!options_->from_table) note_unmatched("`ignore`"_msg, ignored_names(*options_, fields), fields, notices);
+  note_unmatched("`rename`"_msg, renamed, fields, notices);
+  return notices;
+}
+
+Notices FieldMap::review(const std::vector<std::string>& file_key) const {
   if (field_names_.empty()) return {};
   require_needed_fields(file_key);
-  if (plan_->rules.has_only_markers()) return {};
+  if (plan_->rules.has_only_markers()) return note_unmatched_options();
   if (routes_.routes.empty()) {
     refuse("no-common-columns"_code,
            fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
@@ -172,8 +205,7 @@ std::vector<Notice> FieldMap::review(const std::vector<std::string>& file_key) c
       unfilled.push_back(column.name);
   }
   if (!unknown_.empty() && !unfilled.empty()) {
-    Hint hint{offer({"rename", unknown_.front() + '=' + unfilled.front()}, "give {}"),
-              offer({"ignore", unknown_.front()}, "or {}"), offer({"add-columns"}, "or {}")};
+    Hint hint = hint_at_renames(unfilled);
     if (unfilled.size() >
         unknown_.size()) {  // A heading that spans several columns gives one name in place of several.
       hint += offer_together({any_value("columns", "A,B,..."), any_value("skip-rows", "LINE")},
@@ -194,7 +226,7 @@ std::vector<Notice> FieldMap::review(const std::vector<std::string>& file_key) c
            {offer(any_value("set"), "give {} for each"), offer(left_out("strict-columns"), "or leave out {}")});
   }
 
-  std::vector<Notice> notices;
+  Notices notices = note_unmatched_options();
   const auto tell = [&](const std::vector<std::string>& columns, const Code& code, const char* what, const Hint& hint) {
     if (!columns.empty()) notices.push_back({code, fmt::format("{}: {}", what, list_of_names(columns)), hint});
   };

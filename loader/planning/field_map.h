@@ -34,6 +34,8 @@ class FieldMap {
   void route(std::size_t field, const std::string& name);
   void find_tested_fields();
   void require_needed_fields(const std::vector<std::string>& file_key) const;
+  Hint hint_at_renames(const std::vector<std::string>& unfilled) const;
+  Notices note_unmatched_options() const;
   [[noreturn]] void refuse(Code code, std::string message, Hint hint) const;
   bool has(const std::string& column, std::string_view purpose) const;
   void suggest_other_key(const std::vector<std::string>& file_key) const;

@@ -71,8 +71,7 @@ void Report::fail_with_current_exception() {
 
 void Report::spell_options(const OptionSpelling& spelling) {
   for (Notice& notice : notices) spell_options_in(notice, spelling);
-  const auto note_and_spell = [&](std::string_view name) { return spelling(*named_options.emplace(name).first); };
-  for (Problem& problem : problems) spell_options_in(problem, note_and_spell);
+  for (Problem& problem : problems) spell_options_in(problem, spelling);
 }
 
 void Report::stop_clock() { seconds = std::max(0.0, std::chrono::duration<double>(Clock::now() - started).count()); }

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -88,7 +87,6 @@ struct Report {
   std::uint64_t problem_count = 0;               ///< Includes the problems not listed.
   std::optional<std::uint64_t> records_checked;  ///< Set if the problems are bad rows.
   std::string closing_hint;                      ///< A hint that applies to all the problems.
-  std::set<std::string> named_options;           ///< Options named in the problems. Set by `spell_options`.
 
   /// Records the exception being handled as the run's failure, with passwords removed.
   void fail_with_current_exception();

@@ -92,7 +92,34 @@ TEST_P(InspectFile, PutsIdsBeforeAmountsAndNeverSettlesOnAnAmount) {
   const Report chance = inspect("price,shop,day\n1,a,2031-01-01\n2,a,2031-01-02\n3,b,2031-01-01\n");
   EXPECT_EQ(chance.at("/keys"), R"([["price"],["shop","day"]])");
   EXPECT_THAT(chance.at("/job"), HasSubstr("\nkey = \"shop,day\"\n"));
-  EXPECT_THAT(inspect("price,shop\n1,a\n2,a\n").at("/job"), HasSubstr("#   key = \"price\"\n#   mode = \"append\""));
+  EXPECT_THAT(inspect("price,shop\n1,a\n2,a\n").at("/job"),
+              testing::AllOf(HasSubstr("#   mode = \"append\""), testing::Not(HasSubstr("key = "))));
+}
+
+TEST_P(InspectFile, ProposesNoKeyThatHasEmptyCells) {
+  EXPECT_THAT(inspect("code,shop,day\nA,x,1\nB,x,2\n,y,1\n").at("/job"), HasSubstr("\nkey = \"shop,day\"\n"));
+  EXPECT_THAT(inspect("code,shop\nA,x\n,x\n").at("/job"), testing::Not(HasSubstr("key = ")));
+}
+
+TEST_P(InspectFile, PrintsACommandThatGuardsAKeyWhichTheTableDoesNotDeclare) {
+  file = "it's here.csv";
+  folder.write(file, "sku,n\nA,-\nB,1\n");
+  const std::string command =
+      run_upsert({"inspect", file, "--table", "t", "--db", url, "--null", "-", "--json"}, {.folder = folder.path()})
+          .report()
+          .at("/command");
+  const auto run_command = [&] {
+    return Process({"/bin/sh", "-c", upsert_executable() + command.substr(command.find(' '))},
+                   {.folder = folder.path()})
+        .wait()
+        .exit;
+  };
+  EXPECT_EQ(run_command(), 0) << command;
+  expect_table({"A|~", "B|1"});
+  folder.write(file, "sku,n\nA,1\nA,2\n");
+  EXPECT_EQ(run_command(), 3);
+  file = "in.csv";
+  EXPECT_THAT(inspect("sku,n\nA,1\nB,1\n").at("/command"), testing::Not(HasSubstr("--duplicates")));
 }
 
 TEST_P(InspectFile, ChecksKeysOverTheWholeFile) {

@@ -72,7 +72,7 @@ class Arguments(Case):
     def test_each_flag_of_the_command_is_a_keyword_with_help(self):
         for name in ("load", "diff", "run", "apply", "undo", "export", "inspect"):
             usage = subprocess.check_output([sys.executable, "-m", "upsert_command", name, "--help"], text=True)
-            flags = set(re.findall(r"^ +--([a-z-]+)", usage, re.MULTILINE)) - {"help", "json", "quiet"}
+            flags = set(re.findall(r"^  --([a-z-]+)", usage, re.MULTILINE)) - {"help", "json", "quiet"}
             function = getattr(upsert, name)
             keywords = set(inspect.signature(function).parameters) - {"source", "progress"}
             self.assertEqual({keyword.rstrip("_").replace("_", "-") for keyword in keywords}, flags, name)

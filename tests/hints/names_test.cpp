@@ -1,0 +1,62 @@
+// Names that are mistyped or come in lists.
+#include "tests/behaviour/harness/load_test.h"
+
+namespace upsert::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+using Naming = LoadTest;
+ON_BOTH_ENGINES(Naming);
+
+TEST_P(Naming, AMistypedColumnOrJobKeyGetsTheNearestName) {
+  db.execute("create table t(k int primary key, country text)");
+  expect_refusal("k,country\n1,NO\n", "--no-compare contry", {2, {}, {R"(nearest name is "country")"}});
+  expect_refusal("kay,country\n1,NO\n", "--create --table u --key key", {3, {}, {R"(nearest name is "kay")"}});
+  folder.write("job.toml", "[[load]]\nfile = 'in.csv'\ntable = 't'\nmax-delets = 1\n");
+  expect_refused_run("run job.toml --json", {2, {4}, {R"(nearest name is "max-deletes")"}});
+}
+
+TEST_P(Naming, AnIgnoreOrARenameThatMatchesNothingGetsANotice) {
+  db.execute("create table t(k int primary key, mail text)");
+  const char* contents = "k,mail\n1,a\n";
+  expect_mentions(expect_load(contents, "--ignore mial", {.inserts = 1}), {R"(--ignore "mial")", R"(is "mail")"});
+  expect_mentions(expect_load(contents, "--rename maill=k", {.unchanged = 1}), {R"(--rename "maill")", R"(is "mail")"});
+  EXPECT_THAT(expect_load(contents, "--ignore MAIL", {.unchanged = 1}), Not(HasSubstr("matches no column")));
+  folder.write("day=1/in.csv", contents);
+  EXPECT_THAT(expect_run("load day=1 --table t --json --ignore day", {.unchanged = 1}), Not(HasSubstr("matches no")));
+
+  TestDatabase source(GetParam());
+  source.execute("create table s(k int, mail text); insert into s values (1, 'b')");
+  const std::string copy = fmt::format("load --json --table t --from-db '{}' --from-table s --ignore ", source.url());
+  EXPECT_THAT(expect_run(copy + "mail", {.unchanged = 1}), Not(HasSubstr("matches no column")));
+}
+
+TEST_P(Naming, AnIgnoreTakesCommasUnlessAColumnHasThem) {
+  db.execute(
+      R"(create table t(k int primary key, a text, b text, "a,b" text); insert into t values (1, 'a', 'b', ''))");
+  expect_load("k,a,b\n1,x,y\n", "--ignore 'a, b'", {.unchanged = 1});
+  expect_load("k,a,b,\"a,b\"\n1,x,y,z\n", "--ignore a,b", {.changed = 1});
+  expect_table({"1|x|y|"});
+}
+
+TEST_P(Naming, ARenameIsOfferedOnlyForALikeName) {
+  db.execute("create table t(k int primary key, name text, price int, stock int)");
+  const auto first_remedy = [&](const char* contents) {
+    return load(contents).report().at("/problems/0/remedies/0/options");
+  };
+  EXPECT_EQ(first_remedy("k,stok,prize\n1,2,3\n"),
+            R"([{"option":"rename","value":"stok=stock"},{"option":"rename","value":"prize=price"}])");
+  EXPECT_EQ(first_remedy("k,cost\n1,2\n"), R"([{"option":"rename","value":null}])");
+}
+
+TEST_P(Naming, ACommandIsOfferedOnlyItsOwnOptions) {
+  db.execute("create table t(k int primary key)");
+  EXPECT_EQ(run("export --table absent --to out.csv --json").report().at("/problems/0/remedies"), "[]");
+  folder.write("job.toml", fmt::format("[[load]]\nfrom-db = '{}'\nfrom-query = 'select k from u'\ntable = 't'\n", url));
+  EXPECT_THAT(run("run job.toml").err, Not(HasSubstr("[[load]]")));
+}
+
+}  // namespace
+}  // namespace upsert::test
