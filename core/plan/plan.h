@@ -94,6 +94,7 @@ struct Plan {
   Duplicates duplicates = Duplicates::Last;
   bool keyless = false;           ///< The whole row serves as the key, and duplicate rows are kept.
   bool multiple_matches = false;  ///< A key may match several rows.
+  bool exact_values = false;      ///< The records are a database's rows, whose empty text is never a blank cell.
   bool exact_keys = false;        ///< Skips the check for look-alike keys (see core/rows/look_alikes.h).
   bool counts_equal_rows = true;  ///< In a replay: a key must have as many rows as a change's `copies` says.
   /// The index of a version column. A record is skipped if its value there is less than the stored row's.

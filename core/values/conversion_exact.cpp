@@ -22,6 +22,18 @@ bool starts_with_iso_date(std::string_view text) {
   return dash >= 4 && dash < text.size() && text.size() >= dash + 6 && text[dash] == '-' && text[dash + 3] == '-';
 }
 
+/// A server would also take `(12)` for twelve seconds, and drop the date from a timestamp.
+bool is_plain_clock_or_interval(std::string_view text) {
+  const auto is_letter = [](char c) { return ascii_lower(c) != ascii_upper(c); };
+  const auto is_part = [&](char c) {
+    return is_digit(c) || is_letter(c) || std::string_view(":.+- ").find(c) != std::string_view::npos;
+  };
+  const bool has_unit = text.find(':') != std::string_view::npos || std::ranges::any_of(text, is_letter);
+  const bool has_date =
+      starts_with_iso_date(text) && !text.starts_with("2000-01-01 ");  // Rails puts that before a time.
+  return has_unit && !has_date && trim(text) == text && std::ranges::all_of(text, is_part);
+}
+
 /// The most digits that follow a point in `text`, without their trailing zeros.
 int longest_fraction(std::string_view text) {
   std::size_t longest = 0;
@@ -74,6 +86,8 @@ bool Converter::is_plain() const {
   const bool is_text = cell_.kind == Cell::Kind::Quoted;
   if (cell_.kind == Cell::Kind::Binary)
     return type_.type == Type::Blob || type_.type == Type::Text || type_.type == Type::Uuid;
+  if (cell_.kind <= Cell::Kind::Null || cell_.kind == Cell::Kind::Error) return true;
+  if (type_.rounds_to && !type_.is_amount && !type_.element) return is_plain_clock_or_interval(cell_.text);
   if (!is_text && !cell_.is_number()) return true;
   if (holds_times(type_)) return is_plain_time();
   if (!is_text) return true;

@@ -52,7 +52,7 @@ void Reading::take_from_database(std::size_t column, SourceColumn source) {
   Spelling& spelling = columns[column].spelling;
   spelling.source = std::move(source);
   spelling.quotes_all_text = true;
-  spelling.decimal_mark.origin = spelling.date_formats.origin = Origin::Given;
+  spelling.decimal_mark.origin = spelling.date_formats.origin = spelling.takes_bytes.origin = Origin::Given;
 }
 
 CellReader::CellReader(ColumnReading reading, ColumnOracle oracle)

@@ -51,6 +51,7 @@ class Planner {
             .duplicates = options_->duplicates.value_or(refuses_repeats ? Duplicates::Error : Duplicates::Last),
             .keyless = keyless,
             .multiple_matches = options_->multiple_matches,
+            .exact_values = options_->from_db.has_value(),
             .exact_keys = options_->exact_keys || options_->from_db,
             .timezone = options_->zone_of_columns(),
             .addresses_are_stable = table_.plain};

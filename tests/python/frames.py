@@ -94,7 +94,7 @@ class Types(Case):
             columns[f"c{number}"] = pa.chunked_array([repeated.slice(1, 3), repeated.slice(9, rows - 3)])
             expected[f"c{number} {array.type}"] = (texts * 20)[1:4] + (texts * 20)[9:rows + 6]
         sql(f"create table t (k integer primary key, {', '.join(f'c{n} text' for n in range(len(cases)))})")
-        load(send(pa.table(columns)))
+        load(send(pa.table(columns)), exact_keys=True)  # The largest floats would be taken for rounded ids.
         stored = list(zip(*sql("select * from t order by k")))[1:]
         self.assertEqual(dict(zip(expected, map(list, stored))), expected)
 
@@ -270,7 +270,8 @@ class PandasObjects(Case):
 class NewColumns(Case):
     def test_decimals_are_numbers_if_all_fit(self):
         wide = [Decimal("9.5"), Decimal("10.25")]
-        load(pa.table({"a": pa.array(wide, pa.decimal128(38, 2)), "b": pa.array([9, 2**64 - 1], pa.uint64())}), create=True)
+        columns = {"k": [1, 2], "a": pa.array(wide, pa.decimal128(38, 2)), "b": pa.array([9, 2**64 - 1], pa.uint64())}
+        load(pa.table(columns), create=True)
         self.assertEqual(sql("select cast(max(a) as text) from t"), [("10.25",)])
         self.assertIn((str(2**64 - 1),), sql("select cast(b as text) from t"))
 

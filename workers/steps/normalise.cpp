@@ -96,7 +96,8 @@ class Normaliser {
       const ServerForms::Answer answer = forms.answer(place);
       value = Value::text(answer.text);
       if (!answer.refused) continue;
-      if (given[forms.column()].bytes.empty()) {  // The type has no empty value, so `""` stands for NULL.
+      // The type has no empty value, so `""` stands for NULL.
+      if (given[forms.column()].bytes.empty() && !plan_->exact_values) {
         value = Value::null();
         continue;
       }

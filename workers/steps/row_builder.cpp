@@ -43,7 +43,7 @@ RowBuilder::RowBuilder(const Plan& plan)
     if (!column.bounds.empty()) bounded_.push_back(place);
     constants_.push_back(decode_cell(column.constant));
     json_constants_.push_back(column.absent_is_null ? Value::null() : constants_.back());
-    tells_null_from_empty_ |= column.absent_is_null;
+    tells_null_from_empty_ |= column.absent_is_null || plan.exact_values;
     const bool has_rules = plan.is_mark_column(place) || !column.empty_means.empty() || column.scoped ||
                            column.column.is_id || column.type().is_json;
     has_rules_.push_back(has_rules ? 1 : 0);
@@ -58,8 +58,6 @@ void RowBuilder::read_as(std::span<const ColumnReading> columns) {
   for (const auto& [column, spelling] : columns) {
     tells_null_from_empty_ |= converters_.size() < plan_->columns.size() && !spelling.nulls.empty();
     has_null_markers_ |= converters_.size() < plan_->key_size && !spelling.nulls.empty();
-    tells_null_from_empty_ |= spelling.source.has_value();
-    empty_text_is_key_ |= spelling.source.has_value();
     converters_.emplace_back(column, spelling);
   }
   filter_.convert_with(std::span(converters_).last(plan_->tests.size()));
@@ -302,7 +300,7 @@ bool RowBuilder::check_key() {
     const PlanColumn& column = plan_->columns[i];
     if (!column.constant.empty()) continue;
     has_own_part = true;
-    is_empty = is_empty && (key[i].is_null() || (key[i] == Value::text("") && !empty_text_is_key_));
+    is_empty = is_empty && (key[i].is_null() || (key[i] == Value::text("") && !plan_->exact_values));
     if (key[i].is_null() && column.column.is_id && key.size() > 1) {  // SQLite would generate a new id each run.
       problems_.push_back({.code = "empty-key"_code, .message = "the key's id is empty", .column = column.name()});
       return false;

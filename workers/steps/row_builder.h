@@ -94,7 +94,6 @@ class RowBuilder {
   std::vector<Value> constants_;
   std::vector<Value> json_constants_;  ///< The same, with NULL for the columns whose absence means that.
   bool has_null_markers_ = false;
-  bool empty_text_is_key_ = false;  ///< As it is in a database, where nobody has left a cell blank.
   bool asks_ = false;
   std::vector<std::uint8_t> has_rules_;  ///< For each column, whether `apply_column_rules` has anything to do.
   KeyEncoder keys_;
