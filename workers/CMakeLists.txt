@@ -23,6 +23,7 @@ add_library(upsert_workers STATIC
   steps/parents_first.cpp
   steps/partition_pairs.cpp
   steps/record_filter.cpp
+  steps/refusal_wording.cpp
   steps/replay.cpp
   steps/replay_history.cpp
   steps/replay_orphans.cpp

@@ -64,6 +64,10 @@ struct Describe {
   std::string name;
 };
 
+struct ListTables {
+  using Reply = std::vector<std::string>;
+};
+
 struct ExpectTables {
   using Reply = Done;
   std::vector<std::string> names;
@@ -113,10 +117,10 @@ struct AskOutcome {
 };
 
 using Request =
-    std::variant<Setup, Connect, Identify, ExpectTables, Describe, Begin, AdviseScan, JoinSnapshot, ConfirmSnapshot,
-                 ScanRange, ScanDigests, DigestRecords, PairDigests, Define, Sample, StartSplit, SplitSlice,
-                 FinishSplit, Normalise, Select, Scan, CountRows, Match, FindCascades, Write, InsertRow, RunStatement,
-                 PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, AskOutcome>;
+    std::variant<Setup, Connect, Identify, ExpectTables, Describe, ListTables, Begin, AdviseScan, JoinSnapshot,
+                 ConfirmSnapshot, ScanRange, ScanDigests, DigestRecords, PairDigests, Define, Sample, StartSplit,
+                 SplitSlice, FinishSplit, Normalise, Select, Scan, CountRows, Match, FindCascades, Write, InsertRow,
+                 RunStatement, PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, AskOutcome>;
 
 using Response = std::variant<Progress, Waited, ScannedRows, Error, Done, DatabaseIdentity, std::optional<Table>, Table,
                               std::vector<std::string>, SliceNotes, Split, ScanAdvice, bool, Selected, Partitions,

@@ -104,6 +104,7 @@ class Worker {
   }
 
   DatabaseIdentity handle(const Identify& /*request*/) { return database_->identify(); }
+  std::vector<std::string> handle(const ListTables& /*request*/) { return database_->catalog().table_names(); }
   std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
   Table handle(const Define& request) { return define(target(), request, read_only_); }
   std::vector<std::string> handle(const Sample& request) { return sample(target(), request); }

@@ -71,6 +71,9 @@ class Catalog {
   /// a transaction.
   virtual std::optional<Table> describe(const std::string& name) = 0;
 
+  /// The names of all the user's tables and views, as `Table::name` would have them.
+  virtual std::vector<std::string> table_names() = 0;
+
   /// Says which tables will be described before and after `Database::begin`, so that they can share round trips.
   /// Call it outside a transaction.
   virtual void expect(const std::vector<std::string>& names) = 0;

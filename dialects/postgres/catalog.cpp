@@ -28,6 +28,11 @@ constexpr const char* kFindTable = R"(
          OR lower($1) = lower((nspname || '.' || relname) COLLATE "default") OR $1 = format('%I.%I', nspname, relname))
   ORDER BY exact DESC, 1)";
 
+constexpr const char* kTableNames = R"(
+  SELECT CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^(pg_|information_schema$)' ORDER BY 1)";
+
 constexpr const char* kTraits = R"(
   SELECT min(relkind::text) FILTER (WHERE oid = $1::regclass), count(*) > 1, bool_or(relkind IN ('v', 'f') OR relkind <> 'p' AND relam <> (SELECT oid FROM pg_am WHERE amname = 'heap')),
          bool_or(relhasrules),
@@ -250,6 +255,15 @@ std::optional<Table> PostgresCatalog::describe(const std::string& name) {
                                      : read(name, connection_->execute_all(questions_about(name)));
   });
   return table;
+}
+
+std::vector<std::string> PostgresCatalog::table_names() {
+  std::vector<std::string> names;
+  in_a_transaction([&] {
+    const Result found = connection_->execute(kTableNames);
+    for (int row = 0; row < found.rows(); ++row) names.emplace_back(found.text(row, 0));
+  });
+  return names;
 }
 
 void PostgresCatalog::in_a_transaction(const std::function<void()>& work) {

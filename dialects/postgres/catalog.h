@@ -24,6 +24,7 @@ class PostgresCatalog final : public WritableCatalog {
   explicit PostgresCatalog(Connection& connection) : connection_(&connection) {}
 
   std::optional<Table> describe(const std::string& name) override;
+  std::vector<std::string> table_names() override;
   void expect(const std::vector<std::string>& names) override;
   Column predict_column(const NewColumn& column) const override;
   void create_table(const std::string& name, std::span<const Column> columns,

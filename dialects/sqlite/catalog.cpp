@@ -61,6 +61,14 @@ Statement SqliteCatalog::query(const std::string& sql, const std::string& argume
   return statement;
 }
 
+std::vector<std::string> SqliteCatalog::table_names() {
+  Statement found =
+      query("SELECT name FROM pragma_table_list WHERE schema = 'main' AND name NOT GLOB ?1 ORDER BY 1", "sqlite_*");
+  std::vector<std::string> names;
+  while (found.step()) names.emplace_back(found.text(0));
+  return names;
+}
+
 std::optional<Table> SqliteCatalog::describe(const std::string& name) {
   Statement found = query(
       "SELECT name, type, wr, strict FROM pragma_table_list WHERE schema = 'main' "

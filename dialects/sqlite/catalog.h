@@ -20,6 +20,7 @@ class SqliteCatalog final : public WritableCatalog {
   explicit SqliteCatalog(Connection& connection) : connection_(&connection) {}
 
   std::optional<Table> describe(const std::string& name) override;
+  std::vector<std::string> table_names() override;
   void expect(const std::vector<std::string>& /*names*/) override {}  // There are no round trips to save.
   Column predict_column(const NewColumn& column) const override;
   void create_table(const std::string& name, std::span<const Column> columns,

@@ -260,11 +260,12 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
     problem.hint += offer_together({any_value("columns", "A,B,..."), {"skip-rows", std::to_string(problem.line)}},
                                    "if this row is the header's second, name all columns: {}");
   }
-  if (!file.sheet.empty()) {
-    const std::optional<std::size_t> field =
-        problem.column.empty() ? std::nullopt : file.fields.field_of(problem.column);
-    problem.cell = fmt::format("{}!{}{}", file.sheet, field ? column_letters(*field) : "", problem.line);
+  const std::optional<std::size_t> field = problem.column.empty() ? std::nullopt : file.fields.field_of(problem.column);
+  if (field && loose_name(file.fields.heading_of(*field)) != loose_name(problem.column)) {
+    problem.message += fmt::format(" (the file calls this column {})", in_quotes(file.fields.heading_of(*field)));
   }
+  if (!file.sheet.empty())
+    problem.cell = fmt::format("{}!{}{}", file.sheet, field ? column_letters(*field) : "", problem.line);
   return problem;
 }
 

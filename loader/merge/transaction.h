@@ -48,6 +48,7 @@ class Transaction final : public PlanningContext {
   }
 
   std::optional<Table> describe(const std::string& name) override;
+  std::vector<std::string> table_names() override { return ask(ListTables{}); }
   Table define(const Define& request) override { return ask(request); }
   std::vector<std::string> sample(const Sample& request) override { return ask(request); }
 

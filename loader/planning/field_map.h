@@ -26,6 +26,7 @@ class FieldMap {
   const FieldRoutes& routes() const { return routes_; }
   const std::vector<std::size_t>& unnamed_fields() const { return unnamed_; }
   std::optional<std::size_t> field_of(const std::string& column) const;
+  const std::string& heading_of(std::size_t field) const { return field_names_[field]; }
 
   /// Call it once all fields are known. Returns notices, or throws a Failure if the file does not fit the table.
   std::vector<Notice> review(const std::vector<std::string>& file_key) const;

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/base/nearest_name.h"
 #include "core/base/text.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/key_choice.h"
@@ -36,7 +37,8 @@ std::size_t id_column(const Table& source, const Table& table, const LookUpOptio
 IdSource plan_id_source(PlanningContext& context, const LookUpOption& look_up, const Table& table) {
   std::optional<Table> source = context.describe(look_up.table);
   if (!source)
-    throw setup_error("no-table"_code, fmt::format("{}: there is no table {}", kLookUp, in_quotes(look_up.table)));
+    throw setup_error("no-table"_code, fmt::format("{}: there is no table {}", kLookUp, in_quotes(look_up.table)),
+                      hint_at_nearest(look_up.table, context.table_names()));
   const std::array by{ColumnNames(*source).require(look_up.by, kLookUp)};
   const std::vector<ColumnSample> samples = follow_stored_spellings(context, *source, by, {});
   const KeyChoice key = choose_key(*source, {by.front()}, {});

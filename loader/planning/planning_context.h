@@ -23,6 +23,7 @@ class PlanningContext {
 
   /// Empty if there is no such table.
   virtual std::optional<Table> describe(const std::string& name) = 0;
+  virtual std::vector<std::string> table_names() = 0;
   virtual Table define(const Define& request) = 0;
   virtual std::vector<std::string> sample(const Sample& request) = 0;
 

@@ -57,6 +57,8 @@ class SourceCopier {
     for (const Column& column : spec_.table.columns) {  // A role need not be allowed to read what is ignored.
       if (query_ || !target_names(*load_, column.name, names).empty()) spec_.columns.push_back(column);
     }
+    notices_.clear();
+    if (!query_) note_unmatched("`ignore`"_msg, ignored_names(*load_, names), names, notices_);
     if (spec_.columns.empty()) throw setup_error("no-column"_code, "no column is left to read");
     censuses_.clear();
     for (const Column& column : spec_.columns) censuses_.emplace_back(column.type);
@@ -67,6 +69,7 @@ class SourceCopier {
   }
 
   const SourceOrigin& origin() const { return origin_; }
+  const Notices& notices() const { return notices_; }
   bool may_lack_rows() const { return spec_.table.hides_rows; }
   const std::vector<Column>& columns() const { return spec_.columns; }
   std::shared_ptr<const File> file() const { return std::make_shared<File>(file_.duplicate(name_)); }
@@ -97,10 +100,7 @@ class SourceCopier {
       return transaction.ask(OpenQuery{*query_});
     }
     const std::string& name = load_->from_table.value();
-    if (!transaction.lock_and_begin({{name, true, [](const Table&) { return Lock::None; }}}).front()) {
-      throw setup_error("no-table"_code, fmt::format("there is no table {} in {}", in_quotes(name),
-                                                     describe_database(load_->from_db.value()).name));
-    }
+    transaction.lock_and_begin({{name, false, [](const Table&) { return Lock::None; }}});
     return transaction.describe_existing(name);
   }
 
@@ -134,6 +134,7 @@ class SourceCopier {
   SourceOrigin origin_;
   ScanSpec spec_;
   std::vector<ValueCensus> censuses_;  ///< For each of the spec's columns.
+  Notices notices_;
   File file_ = File::temporary();
 };
 
@@ -147,6 +148,7 @@ void check_source(const SourceCopier& copier, const LoadOptions& load, const std
                            offer(any_value("max-deletes"), "if this role's rows are all that is wanted, give {}")},
                           name});
   }
+  notices.insert(notices.end(), copier.notices().begin(), copier.notices().end());
   if (copier.may_lack_rows())
     notices.push_back({"hidden-rows"_code, "row security may hide some of its rows", {}, name});
   for (const Column& column : copier.columns()) {
@@ -177,8 +179,9 @@ SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, 
   } catch (const Failure& failure) {
     throw_if_cancelled();
     Problem problem = about(load.from_query ? "`from-query`"_msg : "`from-db`"_msg, failure.problem());
-    // The hints about rights and missing files are meant for a target.
-    if (problem.code == "no-permission"_code || problem.code == "no-database"_code) problem.hint = {};
+    // The hints about rights, and about making what is missing, are meant for a target.
+    if (problem.code == "no-permission"_code) problem.hint = {};
+    problem.hint.keep_to([](std::string_view option) { return option != "create" && option != "table"; });
     throw Failure(failure.kind(), std::move(problem));
   }
   check_source(copier, load, name, notices);

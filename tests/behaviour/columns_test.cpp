@@ -40,7 +40,7 @@ TEST_P(Columns, CanBeRenamedOrIgnoredEvenIfTheFileLacksThem) {
   db.execute("create table t(k int primary key, a text, b text)");
   const std::string flags =
       "--rename 'Art. Nr=k' --rename a=b --rename b=a --rename Former=a --ignore junk --ignore gone";
-  EXPECT_EQ(expect_load("Art. Nr,a,b,junk\n1,x,y,z\n", flags, {.inserts = 1}), "");
+  expect_mentions(expect_load("Art. Nr,a,b,junk\n1,x,y,z\n", flags, {.inserts = 1}), {"Former", "gone"});
   expect_table({"1|y|x"});
 }
 

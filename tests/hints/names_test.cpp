@@ -31,6 +31,21 @@ TEST_P(Naming, AnIgnoreOrARenameThatMatchesNothingGetsANotice) {
   source.execute("create table s(k int, mail text); insert into s values (1, 'b')");
   const std::string copy = fmt::format("load --json --table t --from-db '{}' --from-table s --ignore ", source.url());
   EXPECT_THAT(expect_run(copy + "mail", {.unchanged = 1}), Not(HasSubstr("matches no column")));
+  expect_mentions(expect_run(copy + "mial", {.changed = 1}), {R"(--ignore "mial")", R"(is "mail")"});
+}
+
+TEST_P(Naming, AMistypedTableGetsTheNearestName) {
+  db.execute("create table orders(k int primary key, who int); create table people(id int primary key, name text)");
+  const auto expect_nearest = [&](const std::string& line, const char* name) {
+    expect_refused_run(line + " --json", {2, {}, {fmt::format("the nearest name is \"{}\"", name)}});
+  };
+  folder.write("in.csv", "k,who\n1,Ann\n");
+  expect_nearest("load in.csv --table odrers", "orders");
+  expect_nearest("load in.csv --table orders --look-up who=poeple.name", "people");
+  const std::string copy = fmt::format("load --table orders --from-db '{}' --from-table peopel", url);
+  expect_nearest(copy, "people");
+  EXPECT_EQ(run(copy + " --json").report().at("/problems/0/remedies"), "[]");
+  EXPECT_THAT(run("export --table order --to out.csv").err, HasSubstr(R"("orders")"));
 }
 
 TEST_P(Naming, AnIgnoreTakesCommasUnlessAColumnHasThem) {

@@ -42,6 +42,22 @@ TEST_P(Telling, GivesRemediesAsOptionsWithValues) {
   EXPECT_EQ(options_of("k,v\n1,b\n", "--expect-rows 2", "unexpected-count", ""), "[]");
 }
 
+TEST_P(Telling, PutsADatabasesRefusalInPlainWordsWithTheFilesHeading) {
+  db.execute(R"(create table t(k int primary key, mail text unique, n int not null default 1 check (n > 0));
+                insert into t values (1, 'a', 1))");
+  const Report report = load("k,Address,n\n2,a,1\n3,b,\n4,c,0\n", "--rename Address=mail").report();
+  const auto expect_problem = [&](int number, const Texts& code_and_column, const Texts& mentions) {
+    const Json problem = report.elements("/problems").at(number);
+    EXPECT_EQ((Texts{problem.at("/code"), problem.at("/column")}), code_and_column);
+    expect_mentions(problem.at("/message"), mentions);
+  };
+  expect_problem(0, {"not-unique", "mail"}, {"clashes with another row", R"(calls this column "Address")"});
+  expect_problem(1, {"null-value", "n"}, {"the cell is empty, and the column is NOT NULL"});
+  expect_problem(2, {"row-refused", "n"}, {R"(fails a check of "n")"});
+  db.execute("drop table t; create table t(k int primary key, needed text not null)");
+  expect_refusal("k\n1\n", "", {3, {2}, {"needed", "does not give this column"}});
+}
+
 TEST_P(Telling, GivesANoticeAsTextAndAsData) {
   db.execute("create table t(k int primary key)");
   const Report report = load("k,w\n1,a\n").report();

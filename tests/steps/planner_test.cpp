@@ -17,6 +17,7 @@ class InProcessContext final : public PlanningContext {
   const RunOptions& options() const override { return options_; }
   Report& report() override { return report_; }
   std::optional<Table> describe(const std::string& name) override { return database_->catalog().describe(name); }
+  std::vector<std::string> table_names() override { return database_->catalog().table_names(); }
   Table define(const Define& request) override { return upsert::define(*database_, request, false); }
   std::vector<std::string> sample(const Sample& request) override { return upsert::sample(*database_, request); }
 

@@ -12,6 +12,7 @@
 #include "core/plan/history.h"
 #include "core/plan/plan.h"
 #include "core/rows/bad_rows.h"
+#include "workers/steps/refusal_wording.h"
 #include "workers/steps/row_batch.h"
 
 namespace upsert {
@@ -57,25 +58,14 @@ class Refused {
       : plan_(&plan), writer_(&writer), bad_rows_(spool), counts_(plan.fan_out.count) {}
 
   void add(const Row& row, const Refusal& refusal) {
-    std::string message;
-    if (row.is_delete()) {
-      message = fmt::format("the database refuses to delete the row with {}: {}", describe_key(*plan_, row.before),
-                            refusal.what());
-    } else {
-      const std::string cells = describe_fault(row, refusal);
-      message =
-          fmt::format("the database refuses the row{}: {}", cells.empty() ? "" : " (" + cells + ")", refusal.what());
-    }
     const bool has_record = !row.is_delete() || row.record > 0;
     if (has_record) {
       RefusedRecords& counts = counts_[plan_->fan_out.partition_of(row.hash)];
       constexpr std::array kCounts{&RefusedRecords::markers, &RefusedRecords::updates, &RefusedRecords::inserts};
       ++(counts.*kCounts.at(static_cast<std::size_t>(reported_operation(row))));
     }
-    bad_rows_.add(has_record ? std::optional(row.record) : std::nullopt, {.code = refusal.problem().code,
-                                                                          .message = std::move(message),
-                                                                          .hint = refusal.problem().hint,
-                                                                          .line = row.line});
+    bad_rows_.add(has_record ? std::optional(row.record) : std::nullopt,
+                  problem_of_refusal(*plan_, row, refusal, *writer_));
     ++size_;
     has_references_ |= refusal.cause() == Refusal::Cause::Reference;
   }
@@ -90,18 +80,6 @@ class Refused {
   }
 
  private:
-  /// Messages end up in logs and mails, so they show only the key and the cells at fault. The others may be private.
-  std::string describe_fault(const Row& row, const Refusal& refusal) const {
-    const std::vector<std::string> at_fault = writer_->columns_at_fault(refusal);
-    std::vector<Value> values;
-    decode_cells(row.cells, values);
-    for (std::size_t i = plan_->keyless ? 0 : plan_->key_size; i < values.size(); ++i) {
-      if (std::ranges::count(at_fault, plan_->columns[i].name()) == 0) values[i] = Value{.kind = Value::Kind::Absent};
-    }
-    Bytes cells;
-    return describe_row(*plan_, encode_cells(cells, values));
-  }
-
   const Plan* plan_;
   TableWriter* writer_;
   BadRowWriter bad_rows_;
