@@ -47,14 +47,10 @@ add_library(upsert_loader STATIC
   records/changes_header.cpp
   records/changes_reader.cpp
   records/changes_writer.cpp
-  records/listing.cpp
-  records/listing_output.cpp
   records/log_table.cpp
   records/recording.cpp
   records/rejects.cpp
   records/run_files.cpp
-  records/run_lister.cpp
-  records/source_lines.cpp
   reports/html_changes.cpp
   reports/html_page.cpp
   reports/html_report.cpp

@@ -38,16 +38,15 @@ bool receive_some(const File& channel, std::string& received) {
 std::string obey(const ChildOrders& orders) {
   int descriptor = kChannelDescriptor;
   const auto next_file = [&](const char* name) { return File(++descriptor, name); };
+  const RunOutputs outputs{next_file("the run's listing"), next_file("the run's changes")};
   if (orders.run) {
-    const RunOutputs outputs{next_file("the run's listing"), next_file("the run's changes")};
     RunInputs inputs{next_file("the run's input")};
     if (orders.has_input_listing) inputs.listing = next_file("the preview's listing");
     return codec::encode(carry_out(*orders.run, std::move(inputs), outputs));
   }
-  const File listing = next_file("the run's listing");
   try {
-    write_list(ListReader(listing, orders.list->list), orders.list->choice, orders.list->format,
-               next_file("a file in $TMPDIR"));
+    write_list(ListReader(outputs.listing, outputs.changes, orders.list->list), orders.list->choice,
+               orders.list->format, next_file("a file in $TMPDIR"));
     return {};
   } catch (const Failure& failure) {
     return failure.what();
@@ -65,9 +64,9 @@ ChildRun::ChildRun(const RunRequest& request, const RunInputs& inputs, const Run
   start(codec::encode(ChildOrders{::getpid(), stop_signal_, request, inputs.listing.has_value()}), files);
 }
 
-ChildRun::ChildRun(const ListRequest& request, const File& listing, const File& out) : stop_signal_(SIGKILL) {
+ChildRun::ChildRun(const ListRequest& request, const RunOutputs& files, const File& out) : stop_signal_(SIGKILL) {
   start(codec::encode(ChildOrders{.service = ::getpid(), .stop_signal = stop_signal_, .list = request}),
-        {&listing, &out});
+        {&files.listing, &files.changes, &out});
 }
 
 void ChildRun::start(const std::string& orders, const std::vector<const File*>& files) {

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "apps/service/http_server.h"
+#include "apps/service/listing_output.h"
 #include "apps/service/served_run.h"
 #include "core/base/child_process.h"
-#include "loader/records/listing_output.h"
 
 namespace upsert {
 
@@ -27,8 +27,8 @@ class ChildRun {
   /// The child calls `carry_out`, and holds the lock of `state` until it ends.
   ChildRun(const RunRequest& request, const RunInputs& inputs, const RunOutputs& outputs,
            const std::optional<StateFolder>& state);
-  /// The child writes rows of `listing` into `out`.
-  ChildRun(const ListRequest& request, const File& listing, const File& out);
+  /// The child writes rows of a run's `files` into `out`.
+  ChildRun(const ListRequest& request, const RunOutputs& files, const File& out);
   ChildRun(const ChildRun&) = delete;
   ChildRun& operator=(const ChildRun&) = delete;
   /// Stops the child if it still runs, and waits for it.

@@ -88,26 +88,26 @@ ListRequest parse_list_request(List list, const HttpFields& query) {
 
 class ListReaders::Task final : public HttpTask {
  public:
-  Task(ListReaders& readers, File listing, ListRequest request)
-      : readers_(&readers), listing_(std::move(listing)), request_(std::move(request)) {}
+  Task(ListReaders& readers, RunOutputs files, ListRequest request)
+      : readers_(&readers), files_(std::move(files)), request_(std::move(request)) {}
 
   void take(std::string_view /*piece_of_body*/) override {}
-  void finish(HttpReply reply) override { readers_->start(listing_, request_, std::move(reply)); }
+  void finish(HttpReply reply) override { readers_->start(files_, request_, std::move(reply)); }
 
  private:
   ListReaders* readers_;
-  File listing_;
+  RunOutputs files_;
   ListRequest request_;
 };
 
-std::unique_ptr<HttpTask> ListReaders::admit(File listing, ListRequest request) {
-  return std::make_unique<Task>(*this, std::move(listing), std::move(request));
+std::unique_ptr<HttpTask> ListReaders::admit(RunOutputs files, ListRequest request) {
+  return std::make_unique<Task>(*this, std::move(files), std::move(request));
 }
 
-void ListReaders::start(const File& listing, const ListRequest& request, HttpReply reply) {
+void ListReaders::start(const RunOutputs& files, const ListRequest& request, HttpReply reply) {
   if (children_.size() >= kMostAtOnce) throw unavailable("too many lists are being read; try again in a moment");
   const auto rows = std::make_shared<const File>(File::temporary());
-  const auto child = children_.emplace(children_.end(), request, listing, *rows);
+  const auto child = children_.emplace(children_.end(), request, files, *rows);
   child->when_ended(*server_, [this, child, request, rows, reply = std::move(reply)] {
     reply(list_response(*child, request, rows));
     children_.erase(child);

@@ -19,7 +19,7 @@ class ListReaders {
   explicit ListReaders(HttpServer& server) : server_(&server) {}
 
   /// The task answers with status 503 if too many others are being answered.
-  std::unique_ptr<HttpTask> admit(File listing, ListRequest request);
+  std::unique_ptr<HttpTask> admit(RunOutputs files, ListRequest request);
 
   /// Breaks off all that are under way.
   void stop() const;
@@ -27,7 +27,7 @@ class ListReaders {
  private:
   class Task;
 
-  void start(const File& listing, const ListRequest& request, HttpReply reply);
+  void start(const RunOutputs& files, const ListRequest& request, HttpReply reply);
 
   HttpServer* server_;
   std::list<ChildRun> children_;

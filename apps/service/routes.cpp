@@ -149,7 +149,7 @@ HttpRouting Routes::get_list(const HttpRequest& request, List list) const {
   const KeptRun& run = store_->get(request.path[1]);
   ListRequest wanted = parse_list_request(list, request.query);
   if (!store_->has_files(run)) throw HttpError(HttpStatus::Gone, "this run's rows are no longer kept");
-  return readers_->admit(store_->open_listing(run), std::move(wanted));
+  return readers_->admit(store_->open_files(run), std::move(wanted));
 }
 
 std::string Routes::runs_json() const {

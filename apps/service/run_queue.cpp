@@ -175,7 +175,7 @@ void RunQueue::start(QueuedRuns::iterator run) {
   const KeptRun* source = nullptr;
   if (!label.applies.empty()) source = &request.preview.emplace(require(label.applies, NextStep::Action::Apply));
   if (!label.undoes.empty()) source = &require(label.undoes, NextStep::Action::Undo);
-  const RunInputs inputs = source != nullptr ? RunInputs{store_->open_changes(*source), store_->open_listing(*source)}
+  const RunInputs inputs = source != nullptr ? RunInputs::of(store_->open_files(*source))
                                              : RunInputs{*std::exchange(run->upload, std::nullopt)};
   run->outputs = store_->create_outputs(label.id);
   run->started = Report::Clock::now();

@@ -4,7 +4,7 @@
 #include <boost/json/object.hpp>
 #include <string>
 
-#include "loader/records/listing.h"
+#include "apps/service/listing.h"
 #include "loader/reports/html_page.h"
 #include "loader/reports/report.h"
 
@@ -31,8 +31,8 @@ struct KeptRun {
   RunLabel label;
   Status status = Status::Failed;
   int exit = 0;
-  /// The id of the run that wrote this run's listing and changes: its own, or for a commit that of its preview. Empty
-  /// if the run was cut off.
+  /// The id of the run that wrote this run's listing and changes: its own, or for a commit from version 1 that of its
+  /// preview. Empty if the run was cut off.
   std::string files_of;
   ListSizes list_sizes{};
   std::string appended_sha256;  ///< The upload's digest, if the load is an append.

@@ -55,9 +55,10 @@ class RunStore {
   void discard(const std::string& id);
 
   bool has_files(const KeptRun& run) const { return files_.contains(run.files_of); }
-  /// Both need `has_files(run)`.
-  File open_listing(const KeptRun& run) const { return files_.at(run.files_of).listing.open(); }
-  File open_changes(const KeptRun& run) const { return files_.at(run.files_of).changes.open(); }
+  /// It needs `has_files(run)`.
+  RunOutputs open_files(const KeptRun& run) const {
+    return {files_.at(run.files_of).listing.open(), files_.at(run.files_of).changes.open()};
+  }
 
  private:
   /// A file in the state folder is kept by its path. Any other has no name, so it is kept open, or if it is small, in

@@ -8,11 +8,10 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "dialects/registry.h"
-#include "loader/merge/resources.h"
 #include "loader/options/job.h"
 #include "loader/reports/json_output.h"
+#include "loader/run/run.h"
 #include "sources/output_file.h"
-#include "workers/steps/budget.h"
 
 namespace upsert {
 
@@ -41,12 +40,7 @@ void ServedJob::share_memory() {
   if (!describe_database(job_.run.database).many_writers) {
     throw setup_error("conflicting-options"_code, "`parallel` needs PostgreSQL: SQLite has one writer at a time"_msg);
   }
-  const Resources least = Resources::choose(job_.run, 0, false);
-  job_.run.memory = least.memory / parallel_;
-  if (Budget::most_workers(*job_.run.memory) < least.workers) {
-    throw setup_error("too-little-memory"_code, fmt::format("`memory` is too small for {} runs at once"_msg, parallel_),
-                      {offer(any_value("memory"), "raise {}"), offer(any_value("parallel"), "or lower {}")});
-  }
+  job_.run.memory = share_of_memory(job_.run, parallel_);
 }
 
 const LoadOptions* ServedJob::find_load(std::string_view name) const {

@@ -9,10 +9,8 @@
 
 #include "apps/common/process.h"
 #include "apps/service/advice.h"
+#include "apps/service/run_lister.h"
 
-#include "loader/records/changes_reader.h"
-#include "loader/records/run_lister.h"
-#include "loader/records/source_lines.h"
 #include "loader/reports/render.h"
 #include "loader/run/run.h"
 
@@ -29,7 +27,7 @@ void take_counts_of(const KeptRun& preview, boost::json::array& loads) {
   }
 }
 
-class ServedRun final : public Reviewer {
+class ServedRun final : public Observer {
  public:
   ServedRun(const RunRequest& request, RunInputs inputs, const RunOutputs& outputs)
       : request_(&request),
@@ -37,7 +35,7 @@ class ServedRun final : public Reviewer {
         input_(inputs.file.duplicate(request.label.file)),
         input_listing_(std::move(inputs.listing)),
         outputs_(&outputs),
-        lister_(outputs.listing, [this](Problem problem) { return in_page_terms(std::move(problem), columns_); }) {}
+        lister_(outputs.listing) {}
 
   RunResult run() {
     try {
@@ -52,6 +50,7 @@ class ServedRun final : public Reviewer {
 
     // The outcome stands, whatever goes wrong from here on.
     try {
+      add_notices();
       complete_listing();
       RunResult result = render();
       describe_files(result.run);
@@ -65,9 +64,7 @@ class ServedRun final : public Reviewer {
 
  private:
   bool loads_upload() const { return !input_listing_; }
-  bool keeps_rows() const {
-    return !request_->preview && (label_->is_dry_run || !loads_upload() || request_->keeps_rows);
-  }
+  bool keeps_rows() const { return label_->is_dry_run || !loads_upload() || request_->keeps_rows; }
 
   Counts counts() const { return report_.loads.empty() ? Counts{} : report_.loads.front().counts; }
 
@@ -77,6 +74,7 @@ class ServedRun final : public Reviewer {
       options.changes.reset();
       options.log_table.reset();
     }
+    if (keeps_rows()) options.changes_descriptor = outputs_->changes.descriptor();
     if (label_->is_dry_run) {
       options.intent = Intent::DryRun;
       options.show = std::max(options.show, kReportedChanges);
@@ -89,7 +87,6 @@ class ServedRun final : public Reviewer {
     Job job{run_options(), {with_answers(request_->load, request_->answers)}};
     LoadOptions& options = job.loads.front();
     options.files = {input_.name()};
-    if (keeps_rows()) job.run.changes_descriptor = outputs_->changes.descriptor();
     // With one shared name, the next upload would replace rejects that nobody has read.
     if (options.rejects) {
       std::filesystem::path path = *options.rejects;
@@ -108,52 +105,33 @@ class ServedRun final : public Reviewer {
     Replay replay{.run = run_options(), .file = input_.name()};
     replay.run.writers = 1;
     if (!label_->undoes.empty()) replay.direction = Direction::Undo;
-    if (label_->undoes.empty()) replay.run.changes_descriptor = outputs_->changes.descriptor();
     Report report = run_replay(replay, context);
-    refer_to_upload(report);
+    for (std::size_t i = 0; i < report.problems.size(); ++i) {  // No client has seen the changes file and its lines.
+      marked_.problems[i].line = report.problems[i].line = source_of_line(input_, report.problems[i].line);
+    }
     return report;
-  }
-
-  /// A replay counts the lines of the changes file, which no client has seen.
-  void refer_to_upload(Report& report) {
-    std::set<std::uint64_t> lines;
-    for (const Problem& problem : report.problems) lines.insert(problem.line);
-    std::map<std::uint64_t, std::uint64_t> sources = find_source_lines(input_, *input_listing_, lines);
-    for (Report* each : {&report, &marked_}) {
-      for (Problem& problem : each->problems) problem.line = sources[problem.line];
-    }
-    for (LoadReport& load : report.loads) {
-      if (!load.preview) continue;
-      for (Preview::Change& change : load.preview->changes) change.line = 0;
-    }
   }
 
   void began(std::span<const std::optional<Table>> tables) override {
     lister_.start_afresh();
     columns_.clear();
     if (tables.empty() || !tables.front()) return;
-    hides_columns_ = tables.front()->hides_columns;
     for (const Column& column : tables.front()->columns) {
       if (!column.generated) columns_.push_back(column.name);
     }
   }
 
-  void previewed(Transaction& transaction, const Merge& merge, const Changes& changes) override {
-    if (!keeps_rows() || lister_.has(List::Changes)) return;
-    lister_.list_changes(transaction.pool(), merge, changes, loads_upload());
+  void refused(const Problem& problem) override {
+    if (loads_upload() && keeps_rows()) lister_.add_problem(in_page_terms(problem, columns_));
   }
 
-  void merged(Transaction& transaction, const Merge& merge) override {
-    if (!keeps_rows()) return;
-    lister_.note_why_rejected(transaction.pool().spool(), merge.bad_rows());
-    if (!label_->is_dry_run) merge.preview(merge.written());
+  void rejected(const boost::json::object& record, std::span<const Problem> marked) override {
+    std::vector<Problem> problems;
+    for (const Problem& problem : marked) problems.push_back(in_page_terms(problem, columns_));
+    if (keeps_rows()) lister_.add_reject(record, problems);
   }
 
-  void refused(const Spool& spool, const SpoolRuns& bad_rows, const Feed& feed) override {
-    if (loads_upload() && keeps_rows()) lister_.list_problems(spool, bad_rows, feed);
-  }
-
-  void committing(const Report& /*report*/) override {
+  void committing() override {
     KeptRun run = RunResult::cut_off(*label_, started_, ErrorKind::CommitUnknown,
                                      "the service was stopped while this run was committing")
                       .run;
@@ -174,13 +152,7 @@ class ServedRun final : public Reviewer {
     marked_.notices.push_back(notice);
   }
 
-  void complete_listing() {
-    if (report_.error && !lister_.has(List::Problems)) {
-      // Only a guard's refusal comes with all the changes.
-      if (report_.error != ErrorKind::Guard) lister_.start_afresh();
-      lister_.list_problems(marked_.problems);
-    }
-    if (report_.error) outputs_->changes.clear();
+  void add_notices() {
     if (!report_.error && loads_upload() && counts().records() == 0 && report_.notices.empty()) {
       add_notice({"empty-file"_code, "the file has no rows", {}, label_->file});
     }
@@ -190,38 +162,34 @@ class ServedRun final : public Reviewer {
       return;
     }
     report_.notices.push_back({"rejects-written"_code, "the rejected records are in " + rejects_path_});
-    if (keeps_rows()) lister_.list_rejects(*list_parts({rejects_path_}, {}).front().open());
+  }
+
+  void complete_listing() {
+    const bool applies_upload = request_->preview && label_->undoes.empty();
+    if (!report_.error && applies_upload) lister_.copy_rejects({*input_listing_, input_, List::Rejects});
+    if (!lister_.has_problems()) {
+      for (const Problem& problem : marked_.problems) lister_.add_problem(in_page_terms(problem, columns_));
+    }
+    ListingWriter& listing = lister_.finish();
+    if (report_.error && report_.error != ErrorKind::Guard) outputs_->changes.clear();  // Only a guard sees them all.
+    if (outputs_->changes.size() == 0 || report_.loads.empty() || !report_.loads.front().preview) return;
+    listing.index(outputs_->changes, applies_upload ? ListReader(*input_listing_, input_, List::Changes).columns()
+                                                    : ChangeLister(*report_.loads.front().preview).columns());
   }
 
   std::string appended_sha256() const {
-    if (request_->preview) return request_->preview->appended_sha256;
-    if (!request_->load.rules().appends() || outputs_->changes.size() == 0) return {};
-    const ChangesReader changes(outputs_->changes);
-    // Neither is there if the log table has made the load pass over its file.
-    if (changes.sections().empty() || changes.sections().front().delivery.files.empty()) return {};
-    return changes.sections().front().delivery.files.front().sha256;
-  }
-
-  void copy_listing() const {
-    std::vector<char> buffer(std::size_t{256} << 10U);
-    for (std::uint64_t at = 0, count = 0; (count = input_listing_->read_at(at, buffer)) > 0; at += count) {
-      outputs_->listing.write({buffer.data(), count});
-    }
+    if (!label_->undoes.empty() || !request_->load.rules().appends()) return {};
+    // There is none if the log table has made the load pass over its file.
+    const boost::json::value digests = load_in(outputs_->changes)["sha256"];
+    return digests.is_array() && !digests.get_array().empty() ? std::string(digests.at(0).as_string()) : "";
   }
 
   void describe_files(KeptRun& run) const {
     run.files_of = label_->id;
     run.list_sizes = lister_.sizes();
     run.appended_sha256 = appended_sha256();
-    // Only with the job's own `changes` does the engine refuse to delete a row that it cannot record whole.
     run.is_reversible =
-        !report_.error && (keeps_rows() || request_->preview) &&
-        (!hides_columns_ || counts().deletes == 0 || request_->options.changes || request_->load.soft_delete);
-    if (request_->preview && !report_.error) {
-      // An apply has the rows of its preview, but its own record of what it wrote.
-      label_->undoes.empty() ? copy_listing() : void(run.files_of = request_->preview->files_of);
-      run.list_sizes = request_->preview->list_sizes;
-    }
+        !report_.error && keeps_rows() && std::ranges::all_of(report_.loads, &LoadReport::is_reversible);
     for (const File* file : {&outputs_->listing, &outputs_->changes}) {
       if (request_->state && ::fsync(file->descriptor()) != 0) throw_errno("write " + file->name());
     }
@@ -251,7 +219,6 @@ class ServedRun final : public Reviewer {
   Report::Clock::time_point started_ = Report::Clock::now();
   RunLister lister_;
   std::vector<std::string> columns_;  ///< Those of the table that a file may fill.
-  bool hides_columns_ = false;
   std::string rejects_path_;
   Report report_;  ///< It spells options as flags.
   Report marked_;  ///< The messages of `report_`, with their options as marks.

@@ -22,10 +22,12 @@ struct RunRequest {
 struct RunInputs {
   File file;                    ///< The upload, or the changes to apply or undo.
   std::optional<File> listing;  ///< Of those changes.
+
+  static RunInputs of(RunOutputs earlier) { return {std::move(earlier.changes), std::move(earlier.listing)}; }
 };
 
 /// The name in the label serves only for the upload's format and for messages. Rejects go to a file that is named after
-/// the run's id. An apply leaves the log row and the changes file that the load would have left.
+/// the run's id. An apply leaves the log row that the load would have left.
 ///
 /// What the state folder says of the run is true at every moment: that it has changed nothing, then that it may have
 /// committed, and then how it has ended.

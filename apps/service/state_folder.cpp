@@ -51,12 +51,13 @@ File claim_folder(const fs::path& folder) {
     refuse_folder(folder, "is in use by another service", "give each service a folder of its own");
   }
   const std::string version = fmt::format("upsert-state {}\n", StateFolder::kVersion);
-  if (file.size() == 0) {
-    file.write(version);
+  // The files of version 1 are valid in version 2 as they are.
+  if (file.size() == 0 || contents_of(file) == "upsert-state 1\n") {
+    file.write_at(0, version);
     if (::fsync(file.descriptor()) != 0) throw_errno("write " + file.name());
   }
   if (contents_of(file) != version) {
-    refuse_folder(folder, fmt::format("is not of version {}, which this program reads", StateFolder::kVersion),
+    refuse_folder(folder, fmt::format("is not of a version up to {}, which this program reads", StateFolder::kVersion),
                   "use the upsert that wrote it, or name a new folder");
   }
   return file;

@@ -4,7 +4,7 @@
 //     runs.lock    locked until that service and all its runs have ended
 //     ID.json      a KeptRun, replaced whole whenever the run's outcome changes
 //     ID.changes   the changes file that the run wrote
-//     ID.listing   its changes, rejects and problems for the page
+//     ID.listing   an index of those changes, and its rejects and problems
 #pragma once
 
 #include <filesystem>
@@ -19,10 +19,10 @@ namespace upsert {
 
 class StateFolder {
  public:
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   /// Makes the folder if it is missing, and waits for any run that a killed service has left behind. Throws a Failure
-  /// if the folder is of another version, holds other things, or is in use by another service.
+  /// if the folder is of a later version, holds other things, or is in use by another service.
   explicit StateFolder(const std::string& path);
 
   const std::filesystem::path& path() const { return path_; }

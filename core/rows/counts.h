@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 
 namespace upsert {
 
@@ -64,6 +65,14 @@ struct Counts {
   }
 
   bool operator==(const Counts&) const = default;
+};
+
+/// What a run's deletes do to the rows of one table that the run does not delete itself.
+struct CascadeEffect {
+  std::string table;
+  std::uint64_t deleted = 0;
+  std::uint64_t altered = 0;  ///< By ON DELETE SET NULL or SET DEFAULT.
+  bool is_unknown = false;    ///< More rows may be affected, but they cannot be counted.
 };
 
 }  // namespace upsert

@@ -7,7 +7,6 @@
 
 #include "core/base/text.h"
 #include "dialects/common/dialect.h"
-#include "loader/merge/reviewer.h"
 #include "loader/merge/table_scan.h"
 #include "loader/reports/render.h"
 
@@ -242,7 +241,6 @@ void Merge::write_shared(const Changes& changes, std::size_t writers) {
 }
 
 void Merge::verify() {
-  reviewer().merged(*transaction_, *this);
   const std::uint64_t inserted = count_rows(written_.changes.inserts);
   // A load that keeps history counts the current versions.
   const std::uint64_t gone = plan_.writes_versions() ? report_->counts.deletes : count_rows(written_.changes.deletes);
@@ -266,10 +264,7 @@ void Merge::preview(const Changes& changes) const {
   const std::size_t most = std::max(options.show, options.report ? kReportedChanges : 0);
   report_->preview = make_preview(transaction_->pool().spool(), plan_, changes, most, transaction_->memory(),
                                   transaction_->report().notices);
-  reviewer().previewed(*transaction_, *this, changes);
 }
-
-Reviewer& Merge::reviewer() const { return reviewer_of(transaction_->context()); }
 
 void Merge::match_again() {
   const Selected now = select_again();

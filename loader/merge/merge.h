@@ -11,7 +11,6 @@
 namespace upsert {
 
 class Merge;
-class Reviewer;
 
 /// The source of a merge's incoming rows: a load's files, or one section of a changes file.
 class Feed {
@@ -63,7 +62,6 @@ class Merge {
   /// Puts the first of `changes`, which are the matched or the written ones, in the report: as many as the run shows.
   void preview(const Changes& changes) const;
 
-  Reviewer& reviewer() const;
   LoadReport& report() const { return *report_; }
   const Plan& plan() const { return plan_; }
   const FileTraits& traits() const { return file_.traits; }

@@ -9,7 +9,6 @@
 #include "core/base/text.h"
 #include "dialects/common/dialect.h"
 #include "dialects/registry.h"
-#include "loader/merge/reviewer.h"
 #include "loader/options/job.h"
 
 namespace upsert {
@@ -31,7 +30,7 @@ Report report_of(const RunOptions& options, const Context& context, const std::f
     report.fail_with_current_exception();
   }
   report.stop_clock();
-  reviewer_of(context).ended(report);
+  context.observer.ended(report);
   report.spell_options(context.spell_option);
   return report;
 }
@@ -130,7 +129,7 @@ std::vector<std::optional<Table>> Transaction::lock_and_begin(const std::vector<
                          Failure(ErrorKind::NotReady, "other-writer"_code,
                                  fmt::format("another run has just made table {}", in_quotes(wanted[i].name))));
   }
-  reviewer_of(*context_).began(tables);
+  observer().began(tables);
   return tables;
 }
 
@@ -186,7 +185,7 @@ void Transaction::finish(const std::function<void()>& before_commit) {
     return;
   }
 
-  reviewer_of(*context_).committing(*report_);
+  observer().committing();
   pool_->check();                                       // The last moment at which a signal can stop the run.
   for (std::size_t writer = writers_; writer-- > 0;) {  // The holder's lock must outlast the others' commits.
     try {

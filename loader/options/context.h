@@ -2,18 +2,24 @@
 // nothing of how the client spells an option.
 #pragma once
 
+#include <boost/json/fwd.hpp>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/base/cancellation.h"
+#include "core/values/table.h"
 #include "sources/source.h"
 
 namespace upsert {
 
-/// Receives a run's events. This base class ignores them.
+struct Report;
+
+/// Receives a run's events. This base class ignores them. An exception from an event fails the run, so `ended` must
+/// throw none. Problems still name options by their marks.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -22,6 +28,16 @@ class Observer {
   /// fraction done, if known.
   virtual void progress(std::string_view /*table*/, std::string_view /*doing*/, std::uint64_t /*rows*/,
                         std::optional<double> /*share*/) {}
+
+  /// An attempt has locked its `tables`. Whatever an earlier attempt has told is void.
+  virtual void began(std::span<const std::optional<Table>> /*tables*/) {}
+  /// One of the bad rows that are about to fail the run. The report lists only the first.
+  virtual void refused(const Problem& /*problem*/) {}
+  /// A record, as the rejects file has it, has been set aside for these `problems`.
+  virtual void rejected(const boost::json::object& /*record*/, std::span<const Problem> /*problems*/) {}
+  /// Until this has returned, the run has not changed the database.
+  virtual void committing() {}
+  virtual void ended(const Report& /*report*/) {}
 };
 
 /// The observer and the sources must outlive the run.

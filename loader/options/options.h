@@ -161,8 +161,9 @@ struct RunOptions {
   std::vector<std::string> checks;
   std::vector<Assignment> variables;
 
-  std::optional<int> changes_descriptor;  ///< An open file with no path, which gets the changes as well.
-  bool withholds_changes = false;         ///< The guards that go with `changes` apply, but that file is not written.
+  /// A client's open file, which gets the changes as well, and also those of a preview that a guard refuses.
+  std::optional<int> changes_descriptor;
+  bool withholds_changes = false;  ///< The guards that go with `changes` apply, but that file is not written.
 
   std::optional<std::size_t> workers;
   std::size_t writers = 1;

@@ -129,6 +129,7 @@ class ChangesReader::Parser {
     if (!is_sound) refuse("the line is no insert, update or delete");
     change_.operation = *operation;
     if (line["copies"].get(change_.copies) != simdjson::SUCCESS) change_.copies = 0;
+    if (line["line"].get(change_.line) != simdjson::SUCCESS) change_.line = 0;
     read_side(line["key"], before, before_readers_, change_.before);
     read_side(line["key"], after, after_readers_, change_.after);
   }

@@ -17,6 +17,7 @@ struct RecordedChange {
   std::vector<Value> before;
   std::vector<Value> after;
   std::uint64_t copies = 0;
+  std::uint64_t line = 0;  ///< In the loaded file.
 };
 
 class ChangesReader {

@@ -1,5 +1,7 @@
 #include "loader/records/changes_writer.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -61,6 +63,26 @@ Section section_of(const RecordedLoad& load) {
   return section;
 }
 
+/// Puts `changes` in the order in which a person reads them, which is that of a preview.
+SpoolRuns in_reading_order(Pool& pool, const Plan& plan, const SpoolRuns& changes) {
+  Sorter sorter(pool.spool(), pool.budget().sorter);
+  std::vector<Value> before;
+  Bytes order;
+  std::uint64_t position = 0;
+  for (MergeReader rows(pool.spool(), changes); const Row* next = rows.next();) {
+    Row change = *next;
+    if (change.is_delete()) decode_cells(change.before, before);
+    order.clear();
+    order.push_back(change.is_delete() ? 1 : 0);
+    append_preview_order(order, plan, change, before);
+    order.append_big_endian(++position);
+    change.key = order.view();
+    sorter.add(change);
+    if (position % Feed::kRecordsPerReport == 0) throw_if_cancelled();
+  }
+  return sorter.finish();
+}
+
 class LineWriter {
  public:
   LineWriter(const Plan& plan, const Presences& presence, Bytes& out) : plan_(&plan), presence_(&presence), out_(&out) {
@@ -86,14 +108,18 @@ class LineWriter {
     close_object();
     append_side(",\"before\":", before_, operation);
     append_side(",\"after\":", after_, operation);
-    if (row.copies > 0) {
-      out_->append(",\"copies\":");
-      out_->append(std::to_string(row.copies));
-    }
+    append_count(",\"copies\":", row.copies);
+    append_count(",\"line\":", row.line);
     out_->append("}\n");
   }
 
  private:
+  void append_count(std::string_view label, std::uint64_t count) {
+    if (count == 0) return;
+    out_->append(label);
+    append_text(*out_, Value::integer(static_cast<std::int64_t>(count)));
+  }
+
   void append_side(std::string_view label, std::span<const Value> values, Operation operation) {
     out_->append(label);
     if (values.empty()) {
@@ -148,8 +174,9 @@ void write_changes(const File& file, Transaction& transaction, std::span<const R
   for (const RecordedLoad& load : loads) {
     LineWriter lines(load.recording->plan(), load.recording->presence(), out);
     for (const Operation operation : kOperations) {
-      for (MergeReader rows(transaction.pool().spool(), load.recording->changes()[operation]);
-           const Row* row = rows.next();) {
+      const SpoolRuns changes =
+          in_reading_order(transaction.pool(), load.recording->plan(), load.recording->changes()[operation]);
+      for (MergeReader rows(transaction.pool().spool(), changes); const Row* row = rows.next();) {
         lines.append(operation, *row);
         if (out.size() < kChangesWriteSize) continue;
         file.write(out.view());
@@ -159,6 +186,14 @@ void write_changes(const File& file, Transaction& transaction, std::span<const R
     }
   }
   file.write(out.view());
+}
+
+void share_changes(Transaction& transaction, std::span<const RecordedLoad> loads) {
+  const std::optional<int> descriptor = transaction.options().changes_descriptor;
+  if (!descriptor) return;
+  const File file(::fcntl(*descriptor, F_DUPFD_CLOEXEC, 0), "the run's changes");
+  file.clear();
+  write_changes(file, transaction, loads);
 }
 
 }  // namespace upsert

@@ -21,4 +21,7 @@ struct RecordedLoad {
 /// `loads` are in the order in which they ran.
 void write_changes(const File& file, Transaction& transaction, std::span<const RecordedLoad> loads);
 
+/// Writes them to the client's own file, if the options name one, in place of what an earlier attempt has written.
+void share_changes(Transaction& transaction, std::span<const RecordedLoad> loads);
+
 }  // namespace upsert

@@ -15,7 +15,7 @@ namespace upsert {
 /// A file's lines, each followed by room that simdjson may read into.
 class PaddedLines {
  public:
-  explicit PaddedLines(const File& file) : file_(&file) {}
+  explicit PaddedLines(const File& file, std::uint64_t start = 0) : file_(&file), offset_(start) {}
 
   /// Returns nullopt at the end of the file. The last line need not have a line end.
   std::optional<std::string_view> next() {
@@ -39,9 +39,16 @@ class PaddedLines {
     }
   }
 
+  /// Where the next line starts.
+  std::uint64_t position() const { return offset_ - (buffer_.size() - start_); }
+  void seek(std::uint64_t position) {
+    if (position > offset_ || offset_ - position > buffer_.size()) *this = PaddedLines(*file_, position);
+    start_ = buffer_.size() - (offset_ - position);
+  }
+
  private:
   const File* file_;
-  std::uint64_t offset_ = 0;
+  std::uint64_t offset_;  ///< Of the buffer's end.
   Bytes buffer_;
   std::size_t start_ = 0;
   bool ended_ = false;

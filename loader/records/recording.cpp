@@ -119,8 +119,8 @@ SpoolRuns Recording::scan(const std::vector<Predicate>& more) {
   return all_runs(transaction_->ask(Select{{rows}}).value().partitions);
 }
 
-void Recording::complete() {
-  changes_ = split_versions(transaction_->pool().spool(), plan_, merge_->written());
+void Recording::complete(const Changes& changes) {
+  changes_ = split_versions(transaction_->pool().spool(), plan_, changes);
   if (appends()) {
     complete_append();
   } else if (!reads_back_ || !can_read_ || !leaves_values_to_table()) {

@@ -23,8 +23,8 @@ class Recording {
   /// Records the merge's changes as those of a load by `plan`, which has the merge's columns.
   Recording(Transaction& transaction, const Merge& merge, Plan plan, Presences presence);
 
-  /// Call it once all the run's writes are done.
-  void complete();
+  /// Call it with the merge's changes, once all the run's writes are done.
+  void complete(const Changes& changes);
 
   // The members below are valid after `complete`.
   /// The load's plan, followed by the table's other writable columns. Rows may lack cells for those added columns.

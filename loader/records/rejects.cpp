@@ -10,7 +10,6 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/rows/bad_rows.h"
-#include "loader/merge/reviewer.h"
 #include "loader/reports/json_output.h"
 #include "loader/reports/problem_groups.h"
 #include "loader/reports/render.h"
@@ -43,14 +42,16 @@ boost::json::object record_json(const FileCursor& cursor, const FolderTest& give
 }
 
 /// The problems to list, each with the count of all those that share its cause.
-std::vector<Problem> first_problems(const Spool& spool, const SpoolRuns& bad_rows, const Feed& feed) {
+std::vector<Problem> first_problems(Transaction& transaction, const SpoolRuns& bad_rows, const Feed& feed) {
   std::vector<Problem> first;
   std::vector<std::string> causes;
   std::map<std::string, std::uint64_t> counts;
-  for (BadRowReader rows(spool, bad_rows); const std::optional<BadRow> row = rows.next();) {
+  for (BadRowReader rows(transaction.pool().spool(), bad_rows); const std::optional<BadRow> row = rows.next();) {
+    const Problem located = feed.locate(row->record, row->problem);
+    transaction.observer().refused(located);
     const std::string cause = cause_of(row->problem);
     if (first.size() < ManyProblems::kListed) {
-      first.push_back(feed.locate(row->record, row->problem));
+      first.push_back(located);
       counts.try_emplace(causes.emplace_back(cause));
     }
     if (const auto count = counts.find(cause); count != counts.end() && !cause.empty()) ++count->second;
@@ -82,34 +83,38 @@ std::optional<std::string> why_not_set_aside(const Spool& spool, const Limit& li
                      counted(counts.records(), "record"), limit.text);
 }
 
-void throw_bad_rows(const Spool& spool, const Merge& merge, const Feed& feed, const std::string& objection) {
+void throw_bad_rows(Transaction& transaction, const Merge& merge, const Feed& feed, const std::string& objection) {
   const SpoolRuns& bad_rows = merge.bad_rows();
-  merge.reviewer().refused(spool, bad_rows, feed);
-  std::vector<Problem> first = first_problems(spool, bad_rows, feed);
+  std::vector<Problem> first = first_problems(transaction, bad_rows, feed);
   first.back().hint += objection;
   if (merge.gave_up()) first.back().hint += "the search for refused rows stopped early, so there may be more";
   throw ManyProblems(ErrorKind::BadFile, std::move(first), count_rows(bad_rows), feed.records());
 }
 
-void write_rejects(const Spool& spool, const SpoolRuns& bad_rows, const FileFeed& feed, const FolderTest& gives_column,
-                   const OptionSpelling& spelling, const File& file) {
+void write_rejects(Transaction& transaction, const SpoolRuns& bad_rows, const FileFeed& feed,
+                   const FolderTest& gives_column, const File& file) {
   constexpr std::size_t kWriteSize = 64U << 10U;
   if (bad_rows.empty()) return;
-  BadRowReader rows(spool, bad_rows);
+  BadRowReader rows(transaction.pool().spool(), bad_rows);
   std::optional<BadRow> next = rows.next();
   std::string lines;
   feed.revisit([&](std::uint64_t number, const FileCursor& cursor) {
     if (!next || next->record != number) return;
     std::string message;
+    std::vector<Problem> problems;
     for (; next && next->record == number; next = rows.next()) {
+      problems.push_back(next->problem);
       message +=
           (message.empty() ? "" : "; ") +
           problem_line({.code = next->problem.code, .message = next->problem.message, .column = next->problem.column});
     }
-    lines += boost::json::serialize(boost::json::object{{"file", json_text(cursor.part().name())},
-                                                        {"line", cursor.record()->line},
-                                                        {"message", json_text(spell_options(message, spelling))},
-                                                        {"record", record_json(cursor, gives_column)}});
+    const boost::json::object record = record_json(cursor, gives_column);
+    transaction.observer().rejected(record, problems);
+    lines += boost::json::serialize(
+        boost::json::object{{"file", json_text(cursor.part().name())},
+                            {"line", cursor.record()->line},
+                            {"message", json_text(spell_options(message, transaction.context().spell_option))},
+                            {"record", record}});
     lines += '\n';
     if (lines.size() > kWriteSize) file.write(std::exchange(lines, {}));
   });

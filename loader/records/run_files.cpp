@@ -1,6 +1,5 @@
 #include "loader/records/run_files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -78,7 +77,8 @@ void RunFiles::start_afresh() {
 }
 
 void RunFiles::preview(const Merge& merge) const {
-  if (options_->intent != Intent::Commit || options_->report) merge.preview(merge.written());
+  if (options_->intent != Intent::Commit || options_->report || options_->changes_descriptor)
+    merge.preview(merge.written());
 }
 
 const File& RunFiles::add_rejects(const std::string& path) {
@@ -87,11 +87,6 @@ const File& RunFiles::add_rejects(const std::string& path) {
 
 void RunFiles::publish_changes(Transaction& transaction) {
   Report& report = transaction.report();
-  if (options_->changes_descriptor) {
-    const File open(::fcntl(*options_->changes_descriptor, F_DUPFD_CLOEXEC, 0), "the preview's file");
-    open.clear();  // An earlier attempt may have written to it.
-    write_changes(open, transaction, recorded_);
-  }
   if (options_->changes) {
     std::string path = new_changes_path(report, 1);
     OutputFile output(path, OutputFile::kOwnerOnly);

@@ -26,6 +26,8 @@ class RunFiles {
   void preview(const Merge& merge) const;
   /// Adds a finished load to the changes file. The objects that `load` points to must live until `publish_changes`.
   void record(RecordedLoad load) { recorded_.push_back(std::move(load)); }
+  /// Gives the client the changes of all loads. Call it before anything can refuse them.
+  void share_changes(Transaction& transaction) const { upsert::share_changes(transaction, recorded_); }
   /// Opens a rejects file, which replaces `path` at `publish_rejects`. This object owns the file.
   const File& add_rejects(const std::string& path);
 

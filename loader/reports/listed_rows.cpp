@@ -11,6 +11,11 @@ ListedKind listed_kind(Operation operation) {
   return operation == Operation::Insert ? ListedKind::Insert : ListedKind::Delete;
 }
 
+ListedCell listed_cell(ListedKind kind, const Value& before, const Value& after) {
+  if (kind == ListedKind::Update && before != after) return {after, before};
+  return {kind == ListedKind::Insert ? after : before};
+}
+
 ChangeLister::ChangeLister(const Preview& preview) : preview_(&preview) {
   std::vector<std::size_t> rest;
   for (std::size_t index = 0; index < preview.columns.size(); ++index) {
@@ -38,9 +43,9 @@ ListedRow& ChangeLister::list(Operation operation, std::uint64_t line, std::stri
   row_.cells.clear();
   for (const std::size_t i : order_) {
     const ColumnType& type = preview_->columns[i].type();
-    const bool is_altered = operation == Operation::Update && i >= preview_->key_size && before_[i] != after_[i];
-    row_.cells.push_back({presentable(type, is_altered || operation == Operation::Insert ? after_[i] : before_[i]),
-                          is_altered ? presentable(type, before_[i]) : Value()});
+    const ListedCell cell =
+        listed_cell(row_.kind, before_[i], i < preview_->key_size && !before.empty() ? before_[i] : after_[i]);
+    row_.cells.push_back({presentable(type, cell.value), presentable(type, cell.old)});
   }
   return row_;
 }

@@ -30,6 +30,9 @@ struct ListedCell {
   Value old;  ///< Absent unless an update replaces it with `value`.
 };
 
+/// What a change of this `kind` shows of one column.
+ListedCell listed_cell(ListedKind kind, const Value& before, const Value& after);
+
 struct ListedRow {
   ListedKind kind = ListedKind::Update;
   std::uint64_t line = 0;  ///< In the loaded file. 0 if the row has none, as a delete of a sync.

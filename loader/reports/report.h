@@ -11,7 +11,6 @@
 #include "core/plan/plan.h"
 #include "core/rows/changes.h"
 #include "core/rows/counts.h"
-#include "workers/messages.h"
 
 namespace upsert {
 
@@ -58,6 +57,7 @@ struct LoadReport {
   std::vector<WorkerReport> workers;
   std::vector<CascadeEffect> cascades;
   std::optional<Preview> preview;
+  bool is_reversible = true;  ///< False if its recorded changes lack part of a deleted row.
 };
 
 struct ExportReport {

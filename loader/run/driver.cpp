@@ -101,6 +101,7 @@ class Attempt {
       outputs_->preview(table->merge());
       table->record(*outputs_);
     }
+    outputs_->share_changes(*transaction_);
   }
 
   void record() {

@@ -275,10 +275,12 @@ void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowe
 void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge) {
   const Table& table = merge.plan().table;
   const RunOptions& options = transaction.options();
-  if (!(options.changes || options.withholds_changes) || !table.hides_columns) return;
+  if (!options.records_changes() || !table.hides_columns) return;
   const bool is_view = table.whole_rows_address.empty();
   for (SpoolReader rows(transaction.pool().spool(), merge.unwritten().deletes); const Row* row = rows.next();) {
     if (!is_view && row->address.starts_with(table.whole_rows_address)) continue;
+    merge.report().is_reversible = false;
+    if (!options.changes && !options.withholds_changes) return;
     throw Failure(
         ErrorKind::Guard, "beyond-undo"_code,
         fmt::format("an undo could not bring back the row with {}, because {} {}",

@@ -165,6 +165,16 @@ class JobWork final : public Work {
 
 }  // namespace
 
+std::uint64_t share_of_memory(const RunOptions& options, std::size_t runs) {
+  const Resources least = Resources::choose(options, 0, false);
+  const std::uint64_t memory = least.memory / runs;
+  if (Budget::most_workers(memory) < least.workers) {
+    throw setup_error("too-little-memory"_code, fmt::format("`memory` is too small for {} runs at once"_msg, runs),
+                      {offer(any_value("memory"), "raise {}"), offer(any_value("parallel"), "or lower {}")});
+  }
+  return memory;
+}
+
 Report run_job(const Job& job, const Context& context) {
   JobWork work(job);
   return drive(work, job.run, context);

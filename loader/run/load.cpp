@@ -91,10 +91,18 @@ void Load::guard(const std::function<void()>& check) const {
   } catch (const Failure& failure) {
     if (failure.kind() == ErrorKind::Guard || failure.kind() == ErrorKind::BadFile) refuse_bad_rows();
     if (failure.kind() == ErrorKind::Guard && transaction_->options().intent != Intent::Commit) {
-      merge_.preview(merge_.matched().changes);
+      show_refused_changes();
     }
     throw;
   }
+}
+
+void Load::show_refused_changes() const {
+  merge_.preview(merge_.matched().changes);
+  if (!transaction_->options().changes_descriptor) return;
+  Recording recording(*transaction_, merge_);
+  recording.complete(merge_.matched().changes);
+  share_changes(*transaction_, {{RecordedLoad{&recording, &made_}}});
 }
 
 void Load::refuse_bad_rows() const {
@@ -107,18 +115,17 @@ void Load::refuse_bad_rows() const {
   }
   // Check deferred constraints now, so that the rows which they refuse are listed too.
   if (merge_.written().rows() > 0 && !merge_.transaction_ended() && !merge_.gave_up()) transaction_->check_deferred();
-  throw_bad_rows(spool, merge_, feed_, objection.value_or(""));
+  throw_bad_rows(*transaction_, merge_, feed_, objection.value_or(""));
 }
 
 void Load::record(RunFiles& outputs) {
   if (recording_) {
-    recording_->complete();
+    recording_->complete(merge_.written());
     outputs.record({&*recording_, &made_, options_->cascade, delivery_});
   }
   // A rerun that skips all its files must not overwrite the first run's rejects.
   if (!options_->rejects || !feed_.has_parts()) return;
-  write_rejects(transaction_->pool().spool(), merge_.bad_rows(), feed_, gives_column_,
-                transaction_->context().spell_option, outputs.add_rejects(*options_->rejects));
+  write_rejects(*transaction_, merge_.bad_rows(), feed_, gives_column_, outputs.add_rejects(*options_->rejects));
 }
 
 void Load::note_differing_repeats() const {

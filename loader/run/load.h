@@ -30,6 +30,7 @@ class Load final : public TableRun {
   void review_match() const;
   void write(const std::vector<Operation>& operations);
   void guard(const std::function<void()>& check) const;
+  void show_refused_changes() const;
   void refuse_bad_rows() const;
   void note_differing_repeats() const;
 

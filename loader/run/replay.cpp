@@ -56,7 +56,7 @@ class SectionReplay final : public TableRun {
 
   void record(RunFiles& outputs) override {
     if (!recording_) return;
-    recording_->complete();
+    recording_->complete(merge_.written());
     outputs.record({&*recording_, &made_, may_cascade(), section_->delivery});
   }
 
@@ -72,10 +72,8 @@ class SectionReplay final : public TableRun {
     const Findings& conflicts = merge_.matched().conflicts;
     if (!replay_->skip_conflicts) {
       refuse_findings(conflicts, feed_.records(), [&](const Finding& conflict) {
-        return feed_.locate(conflict.record, {.code = "conflict"_code,
-                                              .message = describe(conflict),
-                                              .hint = hint_for(conflicts),
-                                              .line = conflict.line});
+        return feed_.locate(conflict.record,
+                            {.code = "conflict"_code, .message = describe(conflict), .hint = hint_for(conflicts)});
       });
     }
     for (const Finding& conflict : conflicts.first) {
@@ -115,7 +113,7 @@ class SectionReplay final : public TableRun {
       check_cascades(*transaction_, merge_, may_cascade(), merge_.report());
     }
     merge_.write(operations);
-    if (!merge_.bad_rows().empty()) throw_bad_rows(transaction_->pool().spool(), merge_, feed_);
+    if (!merge_.bad_rows().empty()) throw_bad_rows(*transaction_, merge_, feed_);
   }
 
   std::string describe(const Finding& conflict) const {

@@ -76,10 +76,12 @@ Split ReplayFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progr
   Bytes before;
   Bytes after;
   reader_->use_plan(plan);
+  lines_before_ = reader_->line();
 
   for (std::uint64_t number = 1; number <= section_->changes; ++number) {
     const RecordedChange& change = next_change(plan);
-    Row row{.kind = kind_of(change), .record = number, .line = reader_->line(), .copies = change.copies};
+    Row row{.kind = kind_of(change), .record = number, .copies = change.copies};
+    if (direction_ == Direction::Apply) row.line = change.line;
     row.before = encode_cells(before, change.before);
     row.cells = change.after.empty() ? row.before : encode_cells(after, change.after);
     if (assigns_keys) keys.assign(change.before.empty() ? change.after : change.before, row);
@@ -92,7 +94,8 @@ Split ReplayFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progr
   return {.partitions = partitioner.finish(), .traits = {inserted.result()}};
 }
 
-Problem ReplayFeed::locate(std::optional<std::uint64_t> /*record*/, Problem problem) const {
+Problem ReplayFeed::locate(std::optional<std::uint64_t> record, Problem problem) const {
+  problem.line = record ? lines_before_ + *record : 0;
   problem.file = file_;
   return problem;
 }

@@ -43,6 +43,7 @@ class ReplayFeed final : public Feed {
   std::set<std::size_t> unknown_columns_;
   std::vector<bool> is_in_updates_ = std::vector<bool>(columns_.size());
   Bytes text_;
+  std::uint64_t lines_before_ = 0;
   bool recorded_deletes_ = false;
 };
 

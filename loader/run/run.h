@@ -13,4 +13,7 @@ Report run_job(const Job& job, const Context& context);
 /// Runs an apply or an undo, with the same guarantees as `run_job`.
 Report run_replay(const Replay& replay, const Context& context);
 
+/// The memory for each of `runs` that are under way at once. Throws a Failure if that is too little for one.
+std::uint64_t share_of_memory(const RunOptions& options, std::size_t runs);
+
 }  // namespace upsert

@@ -126,6 +126,24 @@ TEST(Layers, OnlyADialectUsesItsDatabasesLibrary) {
   EXPECT_EQ(folders_with("libpq-fe.h>"), std::set<std::string>{"dialects/postgres"});
 }
 
+TEST(Layers, TheServiceReachesNeitherAMergeNorAWorkerThroughAnyHeader) {
+  const std::map<std::string, std::string> sources = product_sources();
+  std::set<std::string> reached;
+  std::vector<std::string> open;
+  for (const auto& [file, source] : sources) {
+    if (folder_of(file) == "apps/service") open.push_back(file);
+  }
+  while (!open.empty()) {
+    const std::string file = std::move(open.back());
+    open.pop_back();
+    for (const std::string& header : headers_in(sources.at(file))) {
+      EXPECT_FALSE(header.starts_with("workers/") || header.starts_with("loader/merge/"))
+          << file << " includes " << header;
+      if (reached.insert(header).second) open.push_back(header);
+    }
+  }
+}
+
 TEST(Layers, OnlyTheOptionsKnowTheModes) {
   const std::set<std::string> options{"loader/options"};
   EXPECT_EQ(folders_with("kModes"), options);

@@ -55,6 +55,30 @@ TEST_P(Review, PagesAndSearchesAllChanges) {
   }
 }
 
+TEST_P(Review, ListsANewVersionAsOneUpdateAndAMarkAsADelete) {
+  db.execute(
+      "create table h(k int, v text, since date, until date);"
+      "insert into h values (1, 'a', '2020-01-01', null), (2, 'b', '2020-01-01', null), (3, 'c', '2020-01-01', null)");
+  serve("",
+        "[[load]]\nname = 't'\ntable = 'h'\nkey = 'k'\nmode = 'sync'\nhistory = 'since,until'\nas-of = '2021-01-01'\n");
+  const std::string previewed = preview("k,v\n5,e\n3,C\n4,d\n1,A\n");
+  for (const std::string& id : {previewed, apply(previewed).report().at("/id")}) {
+    const Json changes = list(id, "changes");
+    EXPECT_EQ(of_rows(changes, "/kind"), "update update insert insert delete ");
+    EXPECT_EQ(of_rows(changes, "/values/v"), "C A e d b ");
+    EXPECT_EQ(of_rows(changes, "/line"), "3 5 2 4 null ");
+    EXPECT_EQ(changes.at("/rows/0/before"), R"({"v":"c","since":"2020-01-01"})");
+  }
+}
+
+TEST_P(Review, StoresARunsRowsOnce) {
+  serve("--state state");
+  const std::string id = preview("k,v\n3,unheard-of\n");
+  expect_mentions(folder.read("state/" + id + ".changes"), {"unheard-of"});
+  EXPECT_THAT(folder.read("state/" + id + ".listing"), testing::Not(testing::HasSubstr("unheard-of")));
+  EXPECT_EQ(of_rows(list(id, "changes?search=unheard"), "/values/k"), "3 ");
+}
+
 TEST_P(Review, ListsAllProblemsAndRejects) {
   serve("", std::string(kOneLoad) + "rejects = 'bad.jsonl'\nmax-rejects = 300\n");
   const std::string refused = post("/loads/t", "k,v\n" + for_numbers(2, 400, "x{0},v\n")).report().at("/id");

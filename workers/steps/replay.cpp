@@ -225,7 +225,7 @@ class ReplayMatcher {
     stored.copies = record.copies;
     if (record.kind == RowKind::Delete) {
       ++result_.counts.deletes;
-      changes_.remove(nullptr, stored);
+      changes_.remove(&record, stored);
       return;
     }
     decode_cells(record.before, wanted_);
@@ -240,7 +240,7 @@ class ReplayMatcher {
     }
     if (record.kind == RowKind::SoftDelete) {
       ++result_.counts.deletes;
-      changes_.update(RowKind::SoftDelete, nullptr, stored, found_, after_);
+      changes_.update(RowKind::SoftDelete, &record, stored, found_, after_);
     } else {
       ++result_.counts.changed;
       changes_.update(RowKind::Update, &record, stored, found_, after_);

@@ -1,4 +1,4 @@
-#include "loader/records/listing_output.h"
+#include "apps/service/listing_output.h"
 
 #include <fmt/format.h>
 
@@ -61,10 +61,14 @@ void write_list_as_sheet(const ListReader& list, const RowChoice& choice, ListFo
     return Value::text(guarded_texts.emplace_back("'" + std::string(value.bytes)));
   };
 
+  std::vector<bool> is_altered(list.columns().size());
+  list.read({.kinds = {ListedKind::Update}}, [&](const ListedRow& row) {
+    for (std::size_t i = 0; i < row.cells.size(); ++i) is_altered[i] = is_altered[i] || !row.cells[i].old.is_absent();
+  });
   std::vector<Field> fields{{"(row)"}, {"(line)"}};
   for (std::size_t i = 0; i < list.columns().size(); ++i) {
     const std::string name(guarded(Value::text(list.columns()[i].name)).bytes);
-    if (list.is_altered(i)) fields.push_back({name + " (before)"});
+    if (is_altered[i]) fields.push_back({name + " (before)"});
     fields.push_back({name});
   }
   if (is_csv) out.write("\uFEFF");  // Without a byte-order mark, Excel takes UTF-8 for a local encoding.
@@ -77,7 +81,7 @@ void write_list_as_sheet(const ListReader& list, const RowChoice& choice, ListFo
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       const ListedCell& cell = row.cells[i];
       const bool keeps_value = row.kind == ListedKind::Update && cell.old.is_absent();
-      if (list.is_altered(i)) values.push_back(guarded(keeps_value ? cell.value : cell.old));
+      if (is_altered[i]) values.push_back(guarded(keeps_value ? cell.value : cell.old));
       values.push_back(guarded(cell.value));
     }
     sink->write(values);

@@ -1,7 +1,7 @@
 // Chosen rows of a listing: as JSON for a program, as a table for a page, or as a file for a spreadsheet.
 #pragma once
 
-#include "loader/records/listing.h"
+#include "apps/service/listing.h"
 
 namespace upsert {
 

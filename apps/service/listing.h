@@ -1,10 +1,10 @@
-// A listing is a file with all the changes, rejects and problems of one run, which can be paged and searched without a
-// database and in little memory. A service keeps listings across restarts, so a change to this format needs a new
-// version of its state folder.
+// A listing is a file by which one run's changes, rejects and problems can be paged and searched, without a database
+// and in little memory. It holds the rejects and the problems, and for each change its place in the run's changes file.
+// A service keeps listings across restarts, so a change to this format needs a new version of its state folder.
 //
 // The file is a sequence of blocks. Each holds either the columns of one list, or rows of one kind, and starts with its
 // size and its count of rows, so that a reader can jump to any page. A value is its UTF-8 text, followed by a byte that
-// UTF-8 never uses. That lets a search run over the bytes as they are.
+// UTF-8 never uses.
 #pragma once
 
 #include <array>
@@ -13,8 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/file.h"
-#include "loader/reports/listed_rows.h"
+#include "apps/service/change_lines.h"
 
 namespace upsert {
 
@@ -29,12 +28,12 @@ class ListingWriter {
   /// `file` must be empty, and must outlive the writer.
   explicit ListingWriter(const File& file) : file_(&file) {}
 
-  /// Drops all that has been written.
-  void clear();
-  /// A row may have fewer cells than its list has columns.
+  /// A row may have fewer cells than its list has columns, and has no old values.
   void add(const ListedRow& row);
   /// Completes `list`, whose rows have been added. Only completed lists can be read.
   void end_list(List list, const ListedColumns& columns);
+  /// Lists the rows of a changes file.
+  void index(const File& changes, const ListedColumns& columns);
 
   const ListSizes& sizes() const { return sizes_; }
 
@@ -42,6 +41,7 @@ class ListingWriter {
   void append(const Value& value);
   void write_block(std::uint8_t tag);
   void end_rows();
+  void end_list(List list, const ListedColumns& columns, std::uint8_t tag);
 
   const File* file_;
   std::uint64_t end_ = 0;
@@ -49,7 +49,6 @@ class ListingWriter {
   ListedKind kind_ = ListedKind::Update;
   std::uint64_t rows_in_block_ = 0;
   std::uint64_t rows_in_list_ = 0;
-  std::vector<bool> is_altered_;  ///< For each column of the list so far.
   ListSizes sizes_{};
 };
 
@@ -64,12 +63,10 @@ struct RowChoice {
 /// Reads one list. Its values are all NULL, absent or text.
 class ListReader {
  public:
-  /// `file` must outlive the reader. A list that the file lacks has no columns and no rows.
-  ListReader(const File& file, List list);
+  /// The files must outlive the reader. A list that `file` lacks has no columns and no rows.
+  ListReader(const File& file, const File& changes, List list);
 
   const ListedColumns& columns() const { return columns_; }
-  /// Whether some row has an old value in the column.
-  bool is_altered(std::size_t column) const { return is_altered_[column]; }
   std::uint64_t size() const { return size_; }
 
   /// Calls `visit` with each chosen row, which is valid during the call. Returns how many rows match the choice,
@@ -88,9 +85,10 @@ class ListReader {
   void read_columns(std::string_view json);
 
   const File* file_;
+  const File* changes_;
+  bool holds_places_ = false;
   std::vector<Block> blocks_;
   ListedColumns columns_;
-  std::vector<bool> is_altered_;
   std::uint64_t size_ = 0;
 };
 

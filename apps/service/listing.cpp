@@ -1,4 +1,4 @@
-#include "loader/records/listing.h"
+#include "apps/service/listing.h"
 
 #include <algorithm>
 #include <boost/json/parse.hpp>
@@ -17,8 +17,12 @@ constexpr std::size_t kListingBlockSize = 256U << 10U;
 constexpr std::size_t kBlockHeadSize = 1 + 2 * sizeof(std::uint64_t);
 /// The tag of a list's columns is this plus the list. That block follows the list's rows.
 constexpr std::uint8_t kColumnsTag = 128;
+/// Takes the place of that tag if the rows are places in the changes file. In version 1 of a state folder they never
+/// are.
+constexpr std::uint8_t kPlacesTag = 192;
 
-// A row is its line, then its values, then its end. A value that an update replaces comes before the new one.
+// A row is its line, then its values, then its end. In version 1, a value that an update replaces comes before
+// the new one. A place has its two offsets for a line and a value.
 constexpr char kEndOfAbsent = '\xF8';
 constexpr char kEndOfNull = '\xF9';
 constexpr char kEndOfText = '\xFA';
@@ -36,15 +40,22 @@ Value take_listed_value(std::string_view& bytes) {
   return end == kEndOfNull ? Value::null() : Value();
 }
 
-void parse_listed_row(std::string_view bytes, ListedRow& row) {
-  const std::string_view line = take_listed_value(bytes).bytes;
-  std::from_chars(line.data(), line.data() + line.size(), row.line);
+std::uint64_t take_listed_number(std::string_view& bytes) {
+  const std::string_view text = take_listed_value(bytes).bytes;
+  std::uint64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+const ListedRow& parse_listed_row(std::string_view bytes, ListedRow& row) {
+  row.line = take_listed_number(bytes);
   for (ListedCell& cell : row.cells) {
     cell = {bytes.empty() ? Value() : take_listed_value(bytes)};
     if (!bytes.starts_with(kIsOld)) continue;
     bytes.remove_prefix(1);
     cell.old = std::exchange(cell.value, take_listed_value(bytes));
   }
+  return row;
 }
 
 class WordSearch {
@@ -56,12 +67,12 @@ class WordSearch {
 
   bool is_empty() const { return words_.empty(); }
 
-  bool matches(std::string_view row) {
+  bool matches(const ListedRow& row) {
     if (is_empty()) return true;
-    row.remove_prefix(row.find(kEndOfText));  // The line is not a value.
-    lowered_.resize(row.size());
-    std::ranges::transform(row, lowered_.begin(),
-                           [](char byte) { return is_separator(byte) ? ' ' : ascii_lower(byte); });
+    lowered_.clear();
+    for (const ListedCell& cell : row.cells)
+      lowered_.append(cell.old.bytes).append(1, ' ').append(cell.value.bytes).append(1, ' ');
+    std::ranges::transform(lowered_, lowered_.begin(), [](char byte) { return ascii_lower(byte); });
     // Lowering other letters is far slower, and matters only if both sides have some.
     if (!is_ascii_ && count_characters(lowered_) < lowered_.size()) lowered_ = in_case(lowered_, LetterCase::Lower);
     return std::ranges::all_of(words_, [&](const std::string& word) {
@@ -77,24 +88,11 @@ class WordSearch {
 
 }  // namespace
 
-void ListingWriter::clear() {
-  file_->clear();
-  *this = ListingWriter(*file_);
-}
-
 void ListingWriter::add(const ListedRow& row) {
   if (row.kind != kind_ || block_.size() >= kListingBlockSize) end_rows();
   kind_ = row.kind;
-  is_altered_.resize(std::max(is_altered_.size(), row.cells.size()));
   append(Value::integer(static_cast<std::int64_t>(row.line)));
-  for (std::size_t i = 0; i < row.cells.size(); ++i) {
-    if (!row.cells[i].old.is_absent()) {
-      is_altered_[i] = true;
-      append(row.cells[i].old);
-      block_.push_back(kIsOld);
-    }
-    append(row.cells[i].value);
-  }
+  for (const ListedCell& cell : row.cells) append(cell.value);
   block_.push_back(kEndOfRow);
   ++rows_in_block_;
   ++rows_in_list_;
@@ -117,21 +115,29 @@ void ListingWriter::end_rows() {
   if (rows_in_block_ > 0) write_block(static_cast<std::uint8_t>(kind_));
 }
 
-void ListingWriter::end_list(List list, const ListedColumns& columns) {
+void ListingWriter::index(const File& changes, const ListedColumns& columns) {
+  ListedRow row{.cells = {{}}};
+  for_each_change(changes, [&](const ChangePlace& place) {
+    row.kind = place.kind;
+    row.line = place.before;
+    row.cells.front().value = Value::integer(static_cast<std::int64_t>(place.after));
+    add(row);
+  });
+  end_list(List::Changes, columns, kPlacesTag);
+}
+
+void ListingWriter::end_list(List list, const ListedColumns& columns) { end_list(list, columns, kColumnsTag); }
+
+void ListingWriter::end_list(List list, const ListedColumns& columns, std::uint8_t tag) {
   end_rows();
-  is_altered_.resize(columns.size());
   boost::json::array json;
   for (const ListedColumn& column : columns) {
-    const bool is_altered = is_altered_[json.size()];
-    json.emplace_back(boost::json::object{{"name", json_text(column.name)},
-                                          {"key", column.is_key},
-                                          {"number", column.is_number},
-                                          {"altered", is_altered}});
+    json.emplace_back(
+        boost::json::object{{"name", json_text(column.name)}, {"key", column.is_key}, {"number", column.is_number}});
   }
   block_.append(serialise(json));
-  write_block(kColumnsTag + static_cast<std::uint8_t>(list));
+  write_block(tag + static_cast<std::uint8_t>(list));
   sizes_.at(static_cast<std::size_t>(list)) = std::exchange(rows_in_list_, 0);
-  is_altered_.clear();
 }
 
 void ListingWriter::write_block(std::uint8_t tag) {
@@ -145,7 +151,7 @@ void ListingWriter::write_block(std::uint8_t tag) {
   block_.clear();
 }
 
-ListReader::ListReader(const File& file, List list) : file_(&file) {
+ListReader::ListReader(const File& file, const File& changes, List list) : file_(&file), changes_(&changes) {
   std::vector<Block> blocks;
   std::array<char, kBlockHeadSize> head{};
   for (std::uint64_t offset = 0; file.read_at(offset, head) == head.size();) {
@@ -155,9 +161,10 @@ ListReader::ListReader(const File& file, List list) : file_(&file) {
     offset = block.offset + block.size;
     if (tag < kColumnsTag) {
       blocks.push_back(block);
-    } else if (static_cast<List>(tag - kColumnsTag) != list) {
+    } else if (static_cast<List>(tag - (tag < kPlacesTag ? kColumnsTag : kPlacesTag)) != list) {
       blocks.clear();
     } else {
+      holds_places_ = tag >= kPlacesTag;
       read_columns(bytes_of(block));
       blocks_ = std::move(blocks);
       break;
@@ -177,13 +184,13 @@ void ListReader::read_columns(std::string_view json) {
   for (const boost::json::value& column : columns.as_array()) {
     columns_.push_back(
         {std::string(column.at("name").as_string()), column.at("key").as_bool(), column.at("number").as_bool()});
-    is_altered_.push_back(column.at("altered").as_bool());
   }
 }
 
 std::uint64_t ListReader::read(const RowChoice& choice, const std::function<void(const ListedRow&)>& visit) const {
   WordSearch search(choice.search);
   ListedRow row{.cells = std::vector<ListedCell>(columns_.size())};
+  ChangeLines lines(*changes_, columns_);
   std::uint64_t matches = 0;
   const auto is_past_limit = [&] { return matches >= choice.offset && matches - choice.offset >= choice.limit; };
   for (const Block& block : blocks_) {
@@ -195,11 +202,14 @@ std::uint64_t ListReader::read(const RowChoice& choice, const std::function<void
     row.kind = block.kind;
     const std::string bytes = bytes_of(block);
     for (std::size_t start = 0, end = 0; (end = bytes.find(kEndOfRow, start)) != std::string::npos; start = end + 1) {
-      const std::string_view listed = std::string_view(bytes).substr(start, end - start);
-      if (!search.matches(listed)) continue;
-      if (matches >= choice.offset && !is_past_limit()) {
-        parse_listed_row(listed, row);
-        visit(row);
+      std::string_view listed = std::string_view(bytes).substr(start, end - start);
+      const bool is_wanted = matches >= choice.offset && !is_past_limit();
+      if (is_wanted || !search.is_empty()) {
+        const ListedRow& found = holds_places_
+                                     ? lines.read({block.kind, take_listed_number(listed), take_listed_number(listed)})
+                                     : parse_listed_row(listed, row);
+        if (!search.matches(found)) continue;
+        if (is_wanted) visit(found);
       }
       ++matches;
     }
