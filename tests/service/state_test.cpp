@@ -123,7 +123,7 @@ TEST_P(StateFolder, IsRefusedUnlessItIsThisServicesOwn) {
   expect_no_start("state", "in use");
   expect_no_start(".", "holds other files");
   folder.write("newer/version", "upsert-state 3\n");
-  expect_no_start("newer", "not of version 1");
+  expect_no_start("newer", "not of a version up to 2");
   folder.write("damaged/version", "upsert-state 1\n");
   folder.write("damaged/1.json", "{");
   expect_no_start("damaged", "1.json");
