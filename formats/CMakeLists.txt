@@ -8,6 +8,7 @@ pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
 add_library(upsert_formats STATIC
   open.cpp
   registry.cpp
+  signatures.cpp
   archive/gzip.cpp
   archive/zip.cpp
   archive/zip_writer.cpp

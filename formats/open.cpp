@@ -3,6 +3,7 @@
 #include "formats/csv/csv.h"
 #include "formats/json/json.h"
 #include "formats/registry.h"
+#include "formats/signatures.h"
 #include "formats/stream/file_limits.h"
 #include "formats/typed/reader.h"
 
@@ -27,6 +28,7 @@ Content zipped_content(const File& file, const Layout& layout) {
 }
 
 Content find_content(const File& file, const Layout& layout) {
+  check_signature(file, format_named(file.name(), layout.format), layout);
   if (ending_of(file.name()) == "zip") return zipped_content(file, layout);
   FileType type = find_file_type(file.name(), layout.format);
   if (type.format->is_text && type.compression == nullptr) {  // A pipe has no file name to show that it is compressed.
@@ -66,6 +68,9 @@ bool unpacks_to_nothing(const File& file, const Layout& layout) {
 
 std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, const std::optional<std::string>& format,
                                       std::vector<Field> fields) {
+  if (ending_of(name) == "xlsm") {
+    throw setup_error("unknown-format"_code, "Excel opens an .xlsm only if it has macros", "end the name in .xlsx");
+  }
   const FileType type = find_file_type(name, format);
   Output output{.file = file,
                 .content = type.compression != nullptr ? type.compression->write(file) : write_plain(file)};

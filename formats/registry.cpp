@@ -67,14 +67,20 @@ std::string format_names() {
   return names;
 }
 
+std::string format_named(std::string_view file_name, const std::optional<std::string>& chosen) {
+  const bool is_compressed = std::ranges::count(kCompressions, ending_of(file_name), &Compression::ending) > 0;
+  const std::string ending = ending_of(is_compressed ? file_name.substr(0, file_name.rfind('.')) : file_name);
+  const std::string name = ascii_lower(chosen.value_or(names_stream(file_name) ? "csv" : ending));
+  return name == "xlsm" ? "xlsx" : name;  // Its macros are never read.
+}
+
 FileType find_file_type(std::string_view file_name, const std::optional<std::string>& chosen) {
   const auto* compression = std::ranges::find(kCompressions, ending_of(file_name), &Compression::ending);
   const bool is_compressed = compression != kCompressions.end();
-  const std::string_view unpacked_name = is_compressed ? file_name.substr(0, file_name.rfind('.')) : file_name;
   const Format* format =
-      chosen ? find_format(ascii_lower(*chosen), "unknown format " + in_quotes(*chosen))
-             : find_format(names_stream(file_name) ? "csv" : ending_of(unpacked_name),
-                           fmt::format("the name {} does not tell the file's format", in_quotes(file_name)));
+      find_format(format_named(file_name, chosen),
+                  chosen ? "unknown format " + in_quotes(*chosen)
+                         : fmt::format("the name {} does not tell the file's format", in_quotes(file_name)));
   if (is_compressed) require_text(*format);
   return {format, is_compressed ? compression : nullptr};
 }

@@ -62,6 +62,9 @@ std::unique_ptr<RecordSink> open_sink(const File& file, std::string_view name, c
 /// ErrorKind::Setup if the format is unknown, or is compressed and not text.
 FileType find_file_type(std::string_view file_name, const std::optional<std::string>& chosen);
 
+/// The name of the format that is `chosen`, or else that `file_name` tells. It need not be a known one.
+std::string format_named(std::string_view file_name, const std::optional<std::string>& chosen);
+
 /// The names of all formats, for messages: `csv, tsv, ...`.
 std::string format_names();
 

@@ -196,8 +196,7 @@ ZipArchive::Member ZipArchive::only_file() const {
         members.empty() ? ""
                         : fmt::format("name those to load, as in {}/{}", handle_->file().name(), members.front().name);
     refuse(handle_->file(), 0, "several-files"_code,
-           fmt::format("the archive holds {}, not one", counted(members.size(), "file")),
-           find("[Content_Types].xml") ? offer({"format", "xlsx"}, "if it is a workbook, give {}") : Hint(hint));
+           fmt::format("the archive holds {}, not one", counted(members.size(), "file")), hint);
   }
   return members.front();
 }

@@ -201,10 +201,6 @@ std::unique_ptr<RecordSource> open_filled_grid(const ReaderInput& input, const P
 }  // namespace
 
 std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
-  if (starts_with_bytes(input.file, "\xD0\xCF\x11\xE0")) {
-    refuse(input.file, 0, "unreadable-file"_code, "the workbook is protected by a password, or is an old .xls",
-           "save it as a plain .xlsx");
-  }
   const Package package(input.file);
   const auto context = std::make_shared<SheetContext>();
   const WorkbookSheets sheets = read_workbook(package, input.layout.sheet, *context);

@@ -15,9 +15,7 @@
 namespace upsert {
 namespace {
 
-bool is_workbook(const Part& part, const Layout& layout) {
-  return ascii_lower(layout.format.value_or(ending_of(part.name()))) == "xlsx";
-}
+bool is_workbook(const Part& part, const Layout& layout) { return format_named(part.name(), layout.format) == "xlsx"; }
 
 bool tells_format(std::string_view name) {
   try {

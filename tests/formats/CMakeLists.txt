@@ -2,7 +2,8 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 upsert_add_tests(format_tests
   SOURCES archive_test.cpp csv_test.cpp export_test.cpp files.cpp json_test.cpp reading_test.cpp
-    round_trip_test.cpp xlsx_test.cpp
+    round_trip_test.cpp
+    signatures_test.cpp xlsx_test.cpp
   LIBRARIES upsert_apps upsert_test_support PkgConfig::libzip)
 
 if(NOT TARGET upsert-parquet)
