@@ -9,6 +9,7 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "formats/archive/zip.h"
+#include "formats/stream/file_limits.h"
 #include "sources/folder_marks.h"
 #include "sources/paths.h"
 #include "sources/remote_name.h"
@@ -24,6 +25,34 @@ void write_member(const ZipArchive& archive, const ZipArchive::Member& member, c
     throw_if_cancelled();
   }
 }
+
+using MembersByPath = std::multimap<std::string, ZipArchive::Member>;
+
+/// An archive is made at one moment, so its members all count as equally old.
+class ArchiveTree final : public FolderTree {
+ public:
+  ArchiveTree(const ZipArchive& zip, const MembersByPath& members, std::span<const std::string> paths)
+      : zip_(&zip), members_(&members), names_(names_by_folder(paths)) {}
+
+  std::set<std::string> names_in(const std::string& folder) override { return names_[folder]; }
+
+  std::optional<double> modified(const std::string& path) override {
+    return members_->contains(path) || path.ends_with('/') ? std::optional(0.0) : std::nullopt;
+  }
+
+  std::string read(std::span<const std::string> paths) override {
+    const File file = File::temporary();
+    for (const std::string& path : paths) write_member(*zip_, members_->find(path)->second, file);
+    std::string text(std::min<std::uint64_t>(file.size(), kMaxRecordBytes), '\0');
+    file.read_at(0, text);
+    return text;
+  }
+
+ private:
+  const ZipArchive* zip_;
+  const MembersByPath* members_;
+  std::map<std::string, std::set<std::string>> names_;
+};
 
 }  // namespace
 
@@ -41,7 +70,7 @@ void unpack_members(const Part& archive, const Entry& origin, const std::string&
                     std::vector<Part>& parts) {
   const std::shared_ptr<const File> file = archive.open();
   const ZipArchive zip(*file);
-  std::multimap<std::string, ZipArchive::Member> by_path;
+  MembersByPath by_path;
   std::vector<std::string> paths;
   for (ZipArchive::Member& member : zip.files()) {
     std::ranges::replace(member.name, '\\', '/');  // Some .NET writers separate folders with a backslash.
@@ -50,7 +79,8 @@ void unpack_members(const Part& archive, const Entry& origin, const std::string&
   }
 
   std::vector<Entry> entries = pick_paths(paths, members);
-  check_folders(members, entries, lister_of(paths), origin.name + '/');
+  ArchiveTree tree(zip, by_path, paths);
+  read_folder_marks(members, entries, tree, origin.name + '/');
   for (Entry& entry : entries) {
     if (by_path.count(entry.name) > 1) {
       throw Failure(ErrorKind::BadFile,

@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <memory>
 #include <set>
+#include <sstream>
 #include <utility>
+#include <vector>
 
 #include "core/base/problem.h"
 #include "sources/paths.h"
@@ -16,7 +17,7 @@
 namespace upsert {
 namespace {
 
-using NameSet = std::set<std::string, std::less<>>;
+using NameSet = std::set<std::string>;
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kTableMarks{{
     {"_delta_log/", "a Delta"},
@@ -34,17 +35,18 @@ std::pair<std::string, std::string> split_off_last(std::string_view folder) {
 
 class FolderCheck {
  public:
-  FolderCheck(const FolderLister& list, std::string_view root) : list_(&list), root_(root) {}
+  FolderCheck(FolderTree& tree, std::string_view root) : tree_(&tree), root_(root) {}
 
   /// Checks a folder that holds one of the files, or lies above it. If it is a partition, so is the folder above.
   void check_holder(const std::string& folder) {
     if (!checked_.insert(folder).second) return;
     const NameSet& names = names_in(folder);
     for (const auto& [mark, kind] : kTableMarks) {
-      if (names.contains(mark)) refuse_table(folder, kind);
+      if (names.contains(std::string(mark))) refuse_table(folder, kind);
     }
     if (names.contains("metadata/")) check_for_iceberg(folder);
     check_finished(folder);
+    check_commits(folder);
     const auto [above, own_name] = split_off_last(folder);
     if (own_name == "data") check_for_iceberg(above);
     if (own_name.find('=') != std::string::npos) check_holder(above);
@@ -68,9 +70,7 @@ class FolderCheck {
  private:
   const NameSet& names_in(const std::string& folder) {
     const auto [known, is_new] = names_.try_emplace(folder);
-    if (is_new) {
-      for (std::string& name : (*list_)(folder)) known->second.insert(std::move(name));
-    }
+    if (is_new) known->second = tree_->names_in(folder);
     return known->second;
   }
 
@@ -82,11 +82,41 @@ class FolderCheck {
   }
 
   void check_finished(const std::string& folder) {
+    constexpr double kClockSlack = 2;
+    const std::string work = std::string(kWorkInProgress) + '/';
+    if (!names_in(folder).contains(work)) return;
+    const std::optional<double> finished = tree_->modified(folder + std::string(kSuccessMarker));
+    if (finished && tree_->modified(folder + work) <= *finished + kClockSlack) return;
+    refuse_unfinished(folder, fmt::format("{} and no {}{}", kWorkInProgress, finished ? "newer " : "", kSuccessMarker));
+  }
+
+  /// Databricks puts `-tid-ID-` into the name of each part, and leaves `_started_ID` and then `_committed_ID` beside
+  /// it. The latter lists the parts that the commit has removed, which stay until they are vacuumed.
+  void check_commits(const std::string& folder) {
+    constexpr std::string_view kIdMark = "-tid-";
     const NameSet& names = names_in(folder);
-    if (!names.contains(std::string(kWorkInProgress) + '/') || names.contains(kSuccessMarker)) return;
+    std::vector<std::string> commits;
+    for (const std::string& name : names) {
+      if (name.starts_with("_committed_")) commits.push_back(folder + name);
+      if (name.find(kIdMark) == std::string::npos) continue;
+      const std::size_t start = name.find(kIdMark) + kIdMark.size();
+      const std::string id = name.substr(start, name.find('-', start) - start);
+      if (names.contains("_started_" + id) && !names.contains("_committed_" + id)) {
+        refuse_unfinished(folder, fmt::format("_started_{0} and no _committed_{0}", id));
+      }
+    }
+    const std::string text = commits.empty() ? "" : tree_->read(commits);
+    for (std::size_t start = 0; (start = text.find("\"removed\"", start)) != std::string::npos; ++start) {
+      std::istringstream words(text.substr(start, text.find(']', start) - start));
+      for (std::string word; std::getline(words, word, '"');) {
+        if (word.find(kIdMark) != std::string::npos && names.contains(word)) refuse_table(folder, "a Databricks");
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_unfinished(const std::string& folder, const std::string& marks) const {
     throw Failure(ErrorKind::NotReady, "unfinished-folder"_code,
-                  fmt::format("the folder \"{}\" has {} and no {}, so its writer has not finished", shown(folder),
-                              kWorkInProgress, kSuccessMarker),
+                  fmt::format("the folder \"{}\" has {}, so its writer has not finished", shown(folder), marks),
                   "try again once it has");
   }
 
@@ -102,32 +132,43 @@ class FolderCheck {
 
   std::string shown(const std::string& folder) const { return root_.empty() && folder.empty() ? "./" : root_ + folder; }
 
-  const FolderLister* list_;
+  FolderTree* tree_;
   std::string root_;
   std::map<std::string, NameSet> names_;
   NameSet checked_;
 };
 
+/// A marker says nothing of a file that was written later. But a program that copies a folder may well copy the marker
+/// first.
+void find_success_markers(std::span<Entry> entries, FolderTree& tree) {
+  constexpr double kSecondsForCopying = 600;
+  std::map<std::string_view, std::optional<double>> markers;
+  for (Entry& entry : entries) {
+    entry.has_success_marker = std::ranges::any_of(marker_folders_of(entry), [&](std::string_view folder) {
+      const auto [marker, is_new] = markers.try_emplace(folder);
+      if (is_new) marker->second = tree.modified(std::string(folder).append(kSuccessMarker));
+      return marker->second && tree.modified(entry.name) <= *marker->second + kSecondsForCopying;
+    });
+  }
+}
+
 }  // namespace
 
-FolderLister lister_of(std::span<const std::string> paths) {
-  const auto tree = std::make_shared<std::map<std::string, NameSet>>();
+std::map<std::string, std::set<std::string>> names_by_folder(std::span<const std::string> paths) {
+  std::map<std::string, std::set<std::string>> folders;
   for (const std::string& path : paths) {
     for (std::size_t start = 0, end = 0; start < path.size(); start = end) {
       end = std::min(path.find('/', start), path.size() - 1) + 1;
-      (*tree)[path.substr(0, start)].insert(path.substr(start, end - start));
+      folders[path.substr(0, start)].insert(path.substr(start, end - start));
     }
   }
-  return [tree](const std::string& folder) {
-    const NameSet& names = (*tree)[folder];
-    return std::vector(names.begin(), names.end());
-  };
+  return folders;
 }
 
-void check_folders(const std::string& name, std::span<const Entry> entries, const FolderLister& list,
-                   std::string_view root) {
+void read_folder_marks(const std::string& name, std::span<Entry> entries, FolderTree& tree, std::string_view root) {
+  find_success_markers(entries, tree);
   if (entries.size() == 1 && entries.front().name == name) return;
-  FolderCheck check(list, root);
+  FolderCheck check(tree, root);
   for (const Entry& entry : entries) {
     for (const std::string_view folder : marker_folders_of(entry)) check.check_holder(std::string(folder));
   }

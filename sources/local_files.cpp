@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
+#include <regex>
 #include <set>
 
 #include "core/base/cancellation.h"
@@ -104,29 +104,50 @@ std::vector<Entry> list_matches(const std::string& pattern) {
   return entries;
 }
 
-/// A link to a folder is followed only once, since links can form a circle.
-FolderLister local_lister() {
-  return [linked = std::set<fs::path>()](const std::string& folder) mutable {
-    std::vector<std::string> names;
+class Disk final : public FolderTree {
+ public:
+  std::set<std::string> names_in(const std::string& folder) override {
+    std::set<std::string> names;
     std::error_code unreadable;  // If that matters, listing the files has failed already.
     for (const fs::directory_entry& found : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
       const bool is_folder = found.is_directory(unreadable);
-      if (is_folder && found.is_symlink(unreadable) && !linked.insert(fs::canonical(found, unreadable)).second)
+      if (is_folder && found.is_symlink(unreadable) && !linked_.insert(fs::canonical(found, unreadable)).second)
         continue;
-      names.push_back(found.path().filename().string() + (is_folder ? "/" : ""));
+      names.insert(found.path().filename().string() + (is_folder ? "/" : ""));
     }
     return names;
-  };
-}
+  }
 
-void find_success_markers(std::vector<Entry>& entries) {
-  std::map<std::string_view, bool> marked;
-  const auto is_marked = [&](std::string_view folder) {
-    const auto [known, is_new] = marked.try_emplace(folder);
-    if (is_new) known->second = ::access(std::string(folder).append(kSuccessMarker).c_str(), F_OK) == 0;
-    return known->second;
-  };
-  for (Entry& entry : entries) entry.has_success_marker = std::ranges::any_of(marker_folders_of(entry), is_marked);
+  std::optional<double> modified(const std::string& path) override {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+    std::optional<double> latest =
+        static_cast<double>(status.st_mtim.tv_sec) + static_cast<double>(status.st_mtim.tv_nsec) / 1e9;
+    if (!path.ends_with('/')) return latest;
+    for (const std::string& name : names_in(path)) latest = std::max(latest, modified(path + name));
+    return latest;
+  }
+
+  std::string read(std::span<const std::string> paths) override {
+    std::string text;
+    for (const std::string& path : paths) {
+      const File file = open_for_reading(path);
+      std::string contents(file.size(), '\0');
+      text.append(contents, 0, file.read_at(0, contents));
+    }
+    return text;
+  }
+
+ private:
+  std::set<fs::path> linked_;  ///< A link to a folder is followed only once, since links can form a circle.
+};
+
+/// A mistyped URL would pass for a file that is yet to arrive, and its message would show its password.
+[[noreturn]] void throw_no_match(const std::string& name, std::string message) {
+  static const std::regex url_start(R"((^|[/\s"'])(https?|s?ftp|s3|gs|az):/|://)", std::regex::icase);
+  if (!std::regex_search(name, url_start)) throw NoMatch(std::move(message));
+  throw setup_error("bad-remote-name"_code, "a name looks like a URL, but does not start with SCHEME://",
+                    "check its slashes, and that no space or quote comes before it");
 }
 
 class LocalFiles final : public Source {
@@ -136,12 +157,13 @@ class LocalFiles final : public Source {
   std::vector<Entry> list(const std::string& name, bool /*wants_versions*/) const override {
     if (name == kStandardInput) return {{name}};
     const bool is_missing = ::access(name.c_str(), F_OK) != 0 && errno == ENOENT;
-    if (is_missing && !is_glob(name)) throw NoMatch(fmt::format("cannot open \"{}\": No such file or directory", name));
+    if (is_missing && !is_glob(name))
+      throw_no_match(name, fmt::format("cannot open \"{}\": No such file or directory", name));
     std::vector<Entry> entries =
         is_glob(name) && ::access(name.c_str(), F_OK) != 0 ? list_matches(name) : list_path(name);
-    check_folders(name, entries, local_lister(), "");
-    if (entries.empty()) throw NoMatch(fmt::format("no file matches \"{}\"", name));
-    find_success_markers(entries);
+    Disk disk;
+    read_folder_marks(name, entries, disk, "");
+    if (entries.empty()) throw_no_match(name, fmt::format("no file matches \"{}\"", name));
     return entries;
   }
 

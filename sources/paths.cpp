@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/base/text.h"
 
@@ -146,16 +145,6 @@ std::vector<Entry> pick_paths(std::span<const std::string> paths, const std::str
   std::vector<Entry> entries = names_file ? std::vector(1, Entry{name}) : pick_from_folder(paths, name);
   if (entries.empty() && is_glob(name)) entries = pick_by_glob(paths, name);
   std::ranges::sort(entries, is_naturally_before, &Entry::name);
-
-  std::set<std::string_view> marked;
-  for (const std::string_view path : paths) {
-    const std::size_t start = path.rfind('/') + 1;
-    if (path.substr(start) == kSuccessMarker) marked.insert(path.substr(0, start));
-  }
-  for (Entry& entry : entries) {
-    entry.has_success_marker =
-        std::ranges::any_of(marker_folders_of(entry), [&](std::string_view folder) { return marked.contains(folder); });
-  }
   return entries;
 }
 

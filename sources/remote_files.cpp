@@ -115,7 +115,7 @@ class StoredFiles final : public Source {
 
   std::vector<Entry> list(const std::string& name, bool wants_versions) const override {
     const Store store(name);
-    const StoreListing listing(store);
+    StoreListing listing(store);
     const StoreListing::Files& objects = listing.files();
     std::vector<Entry> entries = listing.pick();
     const std::string root = store.name().shown_root();

@@ -134,6 +134,13 @@ void Store::fetch(const std::string& folder, std::span<const std::string> paths,
   run(copy);
 }
 
+std::string Store::read(const std::string& folder, std::span<const std::string> paths) const {
+  RcloneCall request =
+      call("fetch", paths.front(), {"cat", config_.address_of(folder), "--files-from-raw=-", "--no-traverse"});
+  request.input = lines_below(folder, paths);
+  return run(request);
+}
+
 void Store::store(const File& file, const std::string& path) const {
   // Unlike `rcat`, `copyto` knows the size and the checksum, and can start over.
   RcloneCall copy =

@@ -43,6 +43,9 @@ class Store {
   /// left out in silence.
   void fetch(const std::string& folder, std::span<const std::string> paths, const std::filesystem::path& local) const;
 
+  /// The contents of the small files at `paths`, which all lie below `folder`, one after another in any order.
+  std::string read(const std::string& folder, std::span<const std::string> paths) const;
+
   /// Makes or replaces the object at `path`.
   void store(const File& file, const std::string& path) const;
   /// Makes or replaces an object below `folder` for each file below `local`.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "sources/folder_marks.h"
 #include "sources/paths.h"
 #include "sources/source.h"
 
@@ -22,13 +21,12 @@ StoreListing::StoreListing(const Store& store) : store_(&store) {
     base_ = path == folder_of_object(path) ? path : path + '/';
     listed = store.list(base_);
   }
+  std::vector<std::string> paths;
   for (const StoredObject& object : listed) {
-    if (object.is_folder) {
-      folders_.push_back(object.path + '/');
-    } else {
-      files_.emplace(object.path, object);
-    }
+    paths.push_back(object.path + (object.is_folder ? "/" : ""));
+    if (!object.is_folder) files_.emplace(object.path, object);
   }
+  names_ = names_by_folder(paths);
 }
 
 /// A bucket may hold far more than the glob can match, so the listing goes no deeper than it must.
@@ -46,19 +44,13 @@ std::vector<StoredObject> StoreListing::list_for_glob(const std::string& glob) {
   return store_->list(base_);
 }
 
-std::vector<Entry> StoreListing::pick() const {
+std::vector<Entry> StoreListing::pick() {
   const RemoteName& name = store_->name();
   std::vector<std::string> paths;
-  paths.reserve(files_.size() + folders_.size());
+  paths.reserve(files_.size());
   for (const auto& [path, object] : files_) paths.push_back(path);
   std::vector<Entry> entries = pick_paths(paths, name.path);
-
-  paths.insert(paths.end(), folders_.begin(), folders_.end());
-  const FolderLister listed = lister_of(paths);
-  check_folders(
-      name.path, entries,
-      [&](const std::string& folder) { return covers(folder) ? listed(folder) : ask_names_in(folder); },
-      name.shown_root());
+  read_folder_marks(name.path, entries, *this, name.shown_root());
   if (!entries.empty()) return entries;
   if (!is_glob(name.path)) store_->confirm_missing(name.path);
   throw NoMatch(fmt::format("no file matches \"{}\"", name.shown()));
@@ -69,15 +61,33 @@ bool StoreListing::covers(const std::string& folder) const {
          (!depth_ || std::cmp_less(std::ranges::count(folder.substr(base_.size()), '/'), *depth_));
 }
 
-std::vector<std::string> StoreListing::ask_names_in(const std::string& folder) const try {
-  std::vector<std::string> names;
+std::set<std::string> StoreListing::names_in(const std::string& folder) try {
+  if (covers(folder)) return names_[folder];
+  std::set<std::string> names;
   for (const StoredObject& object : store_->list(folder, 1)) {
-    names.push_back(object.path.substr(folder.size()) + (object.is_folder ? "/" : ""));
+    names.insert(object.path.substr(folder.size()) + (object.is_folder ? "/" : ""));
   }
   return names;
 } catch (const Failure& failure) {  // The credentials may allow only the folder that the user named.
   if (failure.kind() != ErrorKind::Setup) throw;
   return {};
+}
+
+std::optional<double> StoreListing::modified(const std::string& path) {
+  if (const auto listed = files_.find(path); listed != files_.end()) return listed->second.modified;
+  if (!path.ends_with('/')) {
+    const std::optional<StoredObject> file = covers(folder_of_object(path)) ? std::nullopt : store_->find(path);
+    return file ? std::optional(file->modified) : std::nullopt;
+  }
+  std::optional<double> latest;
+  for (const StoredObject& object : store_->list(path)) {
+    if (!object.is_folder) latest = std::max(latest, std::optional(object.modified));
+  }
+  return latest;
+}
+
+std::string StoreListing::read(std::span<const std::string> paths) {
+  return store_->read(folder_of_object(paths.front()), paths);
 }
 
 }  // namespace upsert

@@ -9,7 +9,8 @@ namespace {
 constexpr std::string_view kMask = "***";
 
 void mask_url_passwords(std::string& text) {
-  for (std::size_t start = text.find("://"); start != std::string::npos; start = text.find("://", start + 1)) {
+  // The URL may lack its second slash by mistake.
+  for (std::size_t start = text.find(":/"); start != std::string::npos; start = text.find(":/", start + 1)) {
     // The last @ ends the password, because one that was not percent-encoded may hold any character.
     const std::size_t at = text.rfind('@', text.find("://", start + 1));
     const std::size_t colon = text.find(':', start + 1);

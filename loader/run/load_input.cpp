@@ -152,8 +152,9 @@ void LoadInput::divide_into_sheets() {
 }
 
 void LoadInput::identify() {
-  // A log table needs the files' digests, either in this run or when an append's changes file is applied.
-  const bool needs_digests = run_->log_table || (options_->rules().appends() && run_->records_changes());
+  // A log table needs the files' digests, either in this run or when its changes file is applied.
+  const bool needs_digests =
+      run_->log_table || (run_->records_changes() && (run_->intent != Intent::Commit || options_->rules().appends()));
   for (Part& part : parts_) {
     DeliveredFile& file = identities_.emplace_back(DeliveredFile{part.name()});
     if (options_->once && !part.entry().version.empty())

@@ -151,6 +151,31 @@ TEST_P(Folders, AFolderThatIsStillBeingWrittenIsNotReady) {
   expect_run(line("out"), {.unchanged = 1});
 }
 
+TEST_P(Folders, ASuccessMarkerSaysNothingOfLaterFiles) {
+  folder.write("out/day=2026-05-01/a.csv", "k\n1\n");
+  const std::string marker = folder.write("out/_SUCCESS", "");
+  std::filesystem::last_write_time(marker, std::filesystem::last_write_time(marker) - std::chrono::hours(1));
+  expect_run(line("out --mode sync"), {.inserts = 1});
+  folder.write("out/day=2026-05-02/a.csv", "");
+  expect_refused_run(line("out --mode sync"), {3, {}, {"05-02/a.csv", "empty"}});
+  folder.write("out/_temporary/0/a.csv", "k\n2\n");
+  expect_refused_run(line("out"), {5, {}, {"_temporary", "newer _SUCCESS"}});
+}
+
+TEST_P(Folders, DatabricksPartsCountOnlyWhileTheyAreCommitted) {
+  const std::string out = "out/day=2026-05-01/";
+  folder.write(out + "part-0-tid-11-a.csv", "k\n1\n");
+  folder.write(out + "_committed_11", R"({"added":["part-0-tid-11-a.csv"],"removed":[]})");
+  for (const char* name : {"_started_11", "_started_22"}) folder.write(out + name, "");
+  expect_run(line("out"), {.inserts = 1});
+  folder.write(out + "part-0-tid-22-b.csv", "k\n2\n");
+  expect_refused_run(line("out"), {5, {}, {"_committed_22"}});
+  folder.write(out + "_committed_22", R"({"added":["part-0-tid-22-b.csv"],"removed":["part-0-tid-11-a.csv"]})");
+  expect_refused_run(line("out/*/*.csv"), {2, {}, {"Databricks"}});
+  std::filesystem::remove(folder.path(out + "part-0-tid-11-a.csv"));
+  expect_run(line("out"), {.inserts = 1});
+}
+
 TEST_P(Folders, AnArchivesMembersAreFiles) {
   std::map<std::string, std::string> members{{"stops.txt", "k,day\n99,2026-05-02"}, {"__MACOSX/a.csv", "junk"}};
   for (int k = 1; k <= 20; ++k) members[fmt::format("parts/day=2026-05-01/{}.csv", k)] = fmt::format("k\n{}\n", k);

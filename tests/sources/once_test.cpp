@@ -41,6 +41,13 @@ TEST_P(Once, ASyncIsPassedOverOnlyIfItRepeatsTheLatest) {
   expect_run(sync, {.unchanged = 1, .deletes = 1});
 }
 
+TEST_P(Once, KnowsTheFilesOfAPreviewThatWasApplied) {
+  folder.write("inbox/a.csv", "k\n1\n");
+  expect_success(run("diff inbox --table t --changes plan.jsonl --json"), {.inserts = 1});
+  expect_success(run("apply plan.jsonl --log-table log --json"), {.inserts = 1});
+  expect_run(inbox, {});
+}
+
 TEST_P(Once, EachScopeHasItsOwnFiles) {
   folder.write("inbox/a.csv", "k\n1\n");
   const std::string line = "load inbox --table made --create --key k --once --log-table log --json --scope day=";

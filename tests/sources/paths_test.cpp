@@ -14,8 +14,7 @@ using Paths = std::vector<std::string>;
 
 Paths picked(const Paths& paths, const std::string& name) {
   Paths names;
-  for (const Entry& entry : pick_paths(paths, name))
-    names.push_back(entry.name + (entry.has_success_marker ? "!" : ""));
+  for (const Entry& entry : pick_paths(paths, name)) names.push_back(entry.name);
   return names;
 }
 
@@ -34,11 +33,11 @@ TEST(Paths, ANameIsAFileOrAFolderOrAGlob) {
   const Paths paths{"in/a.csv",   "in/[a].csv",    "in/.b.csv",    "in/_tmp/c.csv",
                     "in/x/d.csv", "in/x/_SUCCESS", "in/x/y/e.txt", "inner.csv"};
   EXPECT_EQ(picked(paths, "in/[a].csv"), Paths{"in/[a].csv"});
-  EXPECT_EQ(picked(paths, "in"), (Paths{"in/[a].csv", "in/a.csv", "in/x/d.csv!", "in/x/y/e.txt!"}));
+  EXPECT_EQ(picked(paths, "in"), (Paths{"in/[a].csv", "in/a.csv", "in/x/d.csv", "in/x/y/e.txt"}));
   EXPECT_EQ(picked(paths, "in/x/y/"), Paths{"in/x/y/e.txt"});
   EXPECT_EQ(picked(paths, "in/?.csv"), Paths{"in/a.csv"});
-  EXPECT_EQ(picked(paths, "in/**.txt"), Paths{"in/x/y/e.txt!"});
-  EXPECT_EQ(picked(paths, "in/[_x]*"), (Paths{"in/x/d.csv!", "in/x/y/e.txt!"}));
+  EXPECT_EQ(picked(paths, "in/**.txt"), Paths{"in/x/y/e.txt"});
+  EXPECT_EQ(picked(paths, "in/[_x]*"), (Paths{"in/x/d.csv", "in/x/y/e.txt"}));
   EXPECT_EQ(picked(paths, "inn"), Paths{});
 }
 

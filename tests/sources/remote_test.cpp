@@ -230,6 +230,13 @@ TEST_P(Remote, AFolderOfATableOrOfUnfinishedWorkIsRefused) {
     expect_refused(root + name + " --optional", {5, {}, {"out/v=y/", "_SUCCESS"}});
   }
   expect_success(fetch(root + "out/v=x"), {.inserts = 1});
+  const std::string marker = served.write("out/v=y/_SUCCESS", "");
+  expect_success(fetch(root + "out/*/*.csv"), {.unchanged = 1});
+  std::filesystem::last_write_time(marker, std::filesystem::last_write_time(marker) - std::chrono::hours(1));
+  expect_refused(root + "out/*/*.csv", {5, {}, {"newer _SUCCESS"}});
+  served.write("old/a-tid-1-.csv", "k\n1\n");
+  served.write("old/_committed_2", R"({"removed":["a-tid-1-.csv"]})");
+  expect_refused(root + "old", {2, {}, {"Databricks"}});
 }
 
 TEST_P(Remote, GoogleAndAzureGetTheirCredentialsOffTheCommandLine) {
@@ -247,6 +254,15 @@ TEST_P(Remote, GoogleAndAzureGetTheirCredentialsOffTheCommandLine) {
   launch.environment["AZURE_STORAGE_KEY"] = "";
   use_rclone(R"(for word; do case $word in --azureblob-*) echo "Error: unknown flag: $word" >&2;; esac; done; exit 1)");
   expect_refused("az://box/in/*.csv", {2, {}, {"Azure identity", "rclone 1.61"}});
+}
+
+TEST_P(Remote, AMistypedUrlIsNoMissingFile) {
+  for (const std::string name :
+       {"sftp:/ann:SECRET@127.0.0.1/a.csv", "' http://127.0.0.1/a.csv?SECRET'", "s3:/bucket/*"}) {
+    expect_refused(name + " --optional", {2, {}, {"looks like a URL"}});
+  }
+  folder.write("a.csv", "k\n1\n");
+  expect_refused("a.csv --changes sftp:/ann:SECRET@127.0.0.1/c.jsonl", {2, {}, {}});
 }
 
 TEST_P(Remote, AMissingRcloneIsExplained) {
