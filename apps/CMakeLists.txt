@@ -5,6 +5,7 @@ find_package(simdjson REQUIRED)
 add_library(upsert_apps STATIC
   cli/command.cpp
   cli/command_line.cpp
+  cli/help.cpp
   cli/library_commands.cpp
   cli/serve_command.cpp
   cli/version.cpp

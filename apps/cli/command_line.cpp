@@ -1,53 +1,46 @@
 #include "apps/cli/command.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <array>
-#include <deque>
+#include <algorithm>
 
+#include "apps/cli/help.h"
 #include "apps/cli/version.h"
 #include "apps/common/process.h"
+#include "apps/common/terminal.h"
+#include "core/base/nearest_name.h"
+#include "core/base/text.h"
 
 namespace upsert {
 namespace {
 
-bool is_basic(const Option& option) {
-  constexpr auto kBasic = std::to_array<std::string_view>({"db", "table", "key", "mode", "create", "dry-run", "to"});
-  return std::ranges::count(kBasic, option.name) > 0;
-}
-
-/// One command's part of the parser, and what the command line gave it.
-class Subcommand {
+/// Reads one command's flags and arguments.
+class CommandParser {
  public:
-  Subcommand(CLI::App& program, std::unique_ptr<Command> command)
-      : command_(std::move(command)), groups_(command_->options()) {
-    const CommandInfo info = command_->info();
-    parser_ = program.add_subcommand(std::string(info.name), std::string(info.summary));
+  explicit CommandParser(Command& command) : command_(&command), groups_(command.options()) {
+    const CommandInfo info = command.info();
     if (!info.operand.empty()) {
-      parser_->add_option(std::string(info.operand), operands_, std::string(info.operand_help))
+      parser_.add_option(std::string(info.operand), operands_)
           ->required(!info.several_operands)  // An option may take the place of the files.
-          ->type_name("")
           ->expected(1, info.several_operands ? -1 : 1)
           ->allow_extra_args(info.several_operands);
     }
     for (const OptionGroup& group : groups_) {
-      for (const Option& option : group.options) {
-        flags_.emplace_back(&option, is_basic(option) ? add_flag(option)->group("Most runs need only these") : nullptr);
-      }
-    }
-    auto flag = flags_.begin();  // The help lists its groups in the order in which they are first used.
-    for (const OptionGroup& group : groups_) {
-      for (const Option& option : group.options) {
-        if (!is_basic(option)) flag->second = add_flag(option)->group(std::string(group.title));
-        ++flag;
-      }
+      for (const Option& option : group.options) flags_.emplace_back(&option, add_flag(option));
     }
   }
 
-  bool was_named() const { return parser_->parsed(); }
-
-  int run() {
+  int run(std::span<const std::string> arguments) {
+    try {
+      parser_.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::CallForHelp&) {
+      print(STDOUT_FILENO, command_help(*command_));
+      return EXIT_SUCCESS;
+    } catch (const CLI::ParseError& error) {
+      refuse_arguments(error);
+    }
     return command_->run(operands_, [this] {
       for (const auto& [option, flag] : flags_) {
         for (const std::string& text : flag->results()) option->apply(option->value.empty() ? "" : text);
@@ -58,42 +51,54 @@ class Subcommand {
  private:
   CLI::Option* add_flag(const Option& option) {
     const std::string names = fmt::format("--{}{}{}", option.name, option.alias.empty() ? "" : ",--", option.alias);
-    const std::string& help = option.help;
-    if (option.value.empty()) return parser_->add_flag(names, help)->disable_flag_override();
-    CLI::Option* flag = parser_->add_option(names, help)->type_name(std::string(option.value));
+    if (option.value.empty()) return parser_.add_flag(names)->disable_flag_override();
+    CLI::Option* flag = parser_.add_option(names)->type_name(std::string(option.value));
     return option.form == Option::Form::Repeats ? flag->take_all() : flag->take_last();
   }
 
-  std::unique_ptr<Command> command_;
+  [[noreturn]] void refuse_arguments(const CLI::ParseError& error) const {
+    const std::string_view name = command_->info().name;
+    const Hint help = fmt::format("see upsert help {}", name);
+    for (const std::string& unknown : parser_.remaining()) {
+      if (!unknown.starts_with("--") || unknown == "--") continue;
+      const std::string flag = unknown.substr(0, unknown.find('='));
+      std::vector<std::string> known;
+      for (const auto& each : flags_) known.push_back(as_flag(each.first->name));
+      throw setup_error("bad-option"_code, fmt::format("{} has no flag {}", name, in_quotes(flag)),
+                        {hint_at_nearest(flag, known), help});
+    }
+    throw setup_error("bad-option"_code, error.what(), help);
+  }
+
+  Command* command_;
   OptionGroups groups_;
-  CLI::App* parser_;
+  CLI::App parser_;
   std::vector<std::string> operands_;
   std::vector<std::pair<const Option*, const CLI::Option*>> flags_;
 };
 
-int parse_and_run(const std::vector<std::string>& arguments) {
-  CLI::App program(std::string(program_summary()) + '.', "upsert");
-  program.set_version_flag("--version", version_text, "Print the version and those of its libraries");
-  program.require_subcommand(1);
-  program.get_formatter()->column_width(34);
-  std::deque<Subcommand> subcommands;
-  auto commands = all_commands();
-  // Setting up every command's flags would take a tenth of a small load's time.
-  const auto is_other = [&](const auto& each) { return arguments.empty() || each->info().name != arguments.front(); };
-  if (!std::ranges::all_of(commands, is_other)) std::erase_if(commands, is_other);
-  for (std::unique_ptr<Command>& command : commands) subcommands.emplace_back(program, std::move(command));
-  try {
-    program.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::Success& request) {
-    program.exit(request);
-    return EXIT_SUCCESS;
-  } catch (const CLI::ParseError& error) {
-    const bool is_unknown = program.get_subcommands().empty() && !arguments.empty();
-    throw setup_error("bad-option"_code,
-                      is_unknown ? fmt::format("there is no command \"{}\"", arguments.front()) : error.what(),
-                      "see upsert --help, or upsert COMMAND --help");
+Command& find_command(std::span<const std::unique_ptr<Command>> commands, const std::string& name) {
+  std::vector<std::string> names;
+  for (const std::unique_ptr<Command>& command : commands) {
+    if (names.emplace_back(command->info().name) == name) return *command;
   }
-  return std::ranges::find_if(subcommands, &Subcommand::was_named)->run();
+  throw setup_error("bad-option"_code, "there is no command " + in_quotes(name),
+                    {hint_at_nearest(name, names), "see upsert help"});
+}
+
+int parse_and_run(std::span<const std::string> arguments) {
+  if (arguments.empty()) throw setup_error("missing-option"_code, "a command is needed", "see upsert help");
+  const std::vector<std::unique_ptr<Command>> commands = all_commands();
+  const std::string& first = arguments.front();
+  if (first == "--version") {
+    print(STDOUT_FILENO, version_text() + '\n');
+  } else if (first == "help" || first == "--help" || first == "-h") {
+    print(STDOUT_FILENO,
+          arguments.size() > 1 ? command_help(find_command(commands, arguments[1])) : program_help(commands));
+  } else {
+    return CommandParser(find_command(commands, first)).run(arguments.subspan(1));
+  }
+  return EXIT_SUCCESS;
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
-// Names that are mistyped or come in lists.
+// Names that are mistyped or come in lists, and the help.
+#include <sstream>
+
 #include "tests/behaviour/harness/load_test.h"
 
 namespace upsert::test {
@@ -9,6 +11,44 @@ using testing::Not;
 
 using Naming = LoadTest;
 ON_BOTH_ENGINES(Naming);
+
+Texts lines_in(const std::string& text) {
+  Texts lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+TEST(Help, FitsEightyColumnsAndStartsWithExamplesThatParse) {
+  const Scratch folder;
+  for (const std::string command : {"", "load", "diff", "run", "apply", "undo", "inspect", "export", "serve"}) {
+    const Outcome help = run_upsert(words("help " + command));
+    EXPECT_EQ(help.exit, 0) << help;
+    EXPECT_EQ(help.out, run_upsert(words(command + " --help")).out);
+    const Texts lines = lines_in(help.out);
+    EXPECT_THAT(lines, testing::Each(testing::SizeIs(testing::Le(80))));
+    EXPECT_EQ(lines.at(2), "Examples:");
+    EXPECT_THAT(lines.at(3), testing::StartsWith("  upsert " + command));
+    for (std::size_t i = 3; !lines.at(i).empty(); ++i) {  // The files are missing, so each stops soon after its flags.
+      const Outcome example = run_upsert(words(lines[i].substr(9)), {.folder = folder.path()});
+      EXPECT_THAT(example.err, Not(HasSubstr("see upsert help"))) << lines[i];
+    }
+  }
+}
+
+TEST(Help, NamesTheNearestCommandOrFlag) {
+  const auto refusal = [](const char* line) {
+    const Outcome outcome = run_upsert(words(line));
+    EXPECT_EQ(outcome.exit, 2) << outcome;
+    return outcome.err;
+  };
+  EXPECT_THAT(refusal("laod a.csv"), HasSubstr(R"(the nearest name is "load")"));
+  EXPECT_THAT(refusal("help udno"), HasSubstr(R"(the nearest name is "undo")"));
+  EXPECT_THAT(refusal("load a.csv --softdelete gone"), HasSubstr(R"("--soft-delete")"));
+  EXPECT_THAT(refusal("export --tabel=t"), HasSubstr(R"("--table")"));
+  EXPECT_THAT(refusal("undo a.jsonl --skip_conflicts"), HasSubstr(R"("--skip-conflicts")"));
+  EXPECT_THAT(refusal("load a.csv --frobnicate"), Not(HasSubstr("nearest")));
+}
 
 TEST_P(Naming, AMistypedColumnOrJobKeyGetsTheNearestName) {
   db.execute("create table t(k int primary key, country text)");
