@@ -34,6 +34,7 @@ add_library(upsert_loader STATIC
   planning/cell_tests.cpp
   planning/column_names.cpp
   planning/column_roles.cpp
+  planning/feed_rules.cpp
   planning/field_map.cpp
   planning/file_cursor.cpp
   planning/id_sources.cpp

@@ -11,6 +11,8 @@ add_library(upsert_workers STATIC
   steps/change_collector.cpp
   steps/define.cpp
   steps/digests.cpp
+  steps/fold.cpp
+  steps/gathered_keys.cpp
   steps/groups.cpp
   steps/id_finder.cpp
   steps/literals.cpp
@@ -32,6 +34,8 @@ add_library(upsert_workers STATIC
   steps/server_forms.cpp
   steps/slices.cpp
   steps/split.cpp
+  steps/timeline.cpp
   steps/verify.cpp
+  steps/version_order.cpp
   steps/write.cpp)
 target_link_libraries(upsert_workers PUBLIC upsert_dialects upsert_sources PRIVATE Boost::json Threads::Threads)

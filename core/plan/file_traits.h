@@ -19,8 +19,9 @@ struct CutCell {
 };
 
 struct FileTraits {
-  Presences presence;
-  bool has_literals = false;  ///< Some record carries a literal: see core/rows/literals.h.
+  Presences presence;                  ///< Of the rows that may be inserted.
+  std::vector<std::uint8_t> is_given;  ///< For each column, whether any record has a value for it.
+  bool has_literals = false;           ///< Some record carries a literal: see core/rows/literals.h.
   /// The files are delimited text, in which SQLite's shell writes only 15 digits of a double.
   bool may_round_reals = false;
   /// The files have a way to write NULL and another to write empty text. If not, as when pandas wrote them, an empty
@@ -45,13 +46,19 @@ class PresenceTally {
 
   std::uint64_t rows() const { return rows_; }
 
+  std::vector<std::uint8_t> given() const {
+    std::vector<std::uint8_t> is_given(absences_.size());
+    for (std::size_t i = 0; i < absences_.size(); ++i) is_given[i] = absences_[i] < rows_ ? 1 : 0;
+    return is_given;
+  }
+
   /// A file may bring a generated column as part of its key. It counts as never present, since it cannot be written.
   Presences result() const {
     Presences presence(absences_.size(), Presence::Always);
     for (std::size_t i = 0; i < absences_.size(); ++i) {
       if (absences_[i] > 0) presence[i] = Presence::Sometimes;
       const Column& column = plan_->columns[i].column;
-      const bool is_copied = plan_->writes_versions() && plan_->copies_to_versions(column);
+      const bool is_copied = plan_->rules.writes_versions() && plan_->copies_to_versions(column);
       if (column.generated || (absences_[i] == rows_ && !is_copied)) presence[i] = Presence::Never;
     }
     return presence;

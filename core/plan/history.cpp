@@ -4,9 +4,20 @@
 
 namespace upsert {
 
-void close_version(const Plan& plan, std::span<Value> values) {
+Value end_at(const Plan& plan, const Value& time) {
+  return plan.has_own_times() ? time : decode_cell(plan.history.value().closed_at);
+}
+
+void open_version(const Plan& plan, const Value& time, std::span<Value> values) {
   const Versioning& history = plan.history.value();
-  values[history.to] = decode_cell(history.closed_at);
+  values[history.from] = time;
+  values[history.to] = decode_cell(plan.columns[history.to].constant);
+  if (history.current) values[*history.current] = decode_cell(plan.columns[*history.current].constant);
+}
+
+void close_version(const Plan& plan, const Value& time, std::span<Value> values) {
+  const Versioning& history = plan.history.value();
+  values[history.to] = end_at(plan, time);
   if (history.current) values[*history.current] = decode_cell(history.not_current);
 }
 
@@ -19,8 +30,10 @@ const Row* VersionSplitter::next() {
   insert.address = insert.before = {};
   inserts_->add(insert);
 
+  decode_cells(row->cells, values_);
+  const Value time = values_[plan_->history->from];
   decode_cells(row->before, values_);
-  close_version(*plan_, values_);
+  close_version(*plan_, time, values_);
   closing_ = *row;
   closing_.kind = RowKind::Closing;
   closing_.cells = encode_cells(cells_, values_);

@@ -10,8 +10,14 @@
 
 namespace upsert {
 
-/// Sets the columns of `values` that mark a version as closed. The new values point into `plan`.
-void close_version(const Plan& plan, std::span<Value> values);
+// In these three, `time` is a value of the column of starts. The results point into it or into `plan`.
+
+/// The same time, as the column of ends holds it.
+Value end_at(const Plan& plan, const Value& time);
+/// Sets the columns of `values` that mark a version as the current one since `time`.
+void open_version(const Plan& plan, const Value& time, std::span<Value> values);
+/// Sets the columns of `values` that mark a version as closed at `time`.
+void close_version(const Plan& plan, const Value& time, std::span<Value> values);
 
 /// Passes `updates` on. Each Version among them becomes the update that closes the old row, and its new row goes to
 /// `inserts`. The arguments must outlive the stream.

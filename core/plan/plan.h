@@ -1,6 +1,7 @@
 // Everything that the workers need to know about one load. A plan does not change once the load has started.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,6 +31,9 @@ struct IdSource {
   Column by;
   Column id;
   bool may_look_up = false;  ///< An index finds the rows by their natural key.
+  /// If the table keeps history, the column of ends. Only the versions that hold the encoded `open_end` there count.
+  std::optional<Column> end;
+  std::string open_end;
 };
 
 struct PlanColumn {
@@ -44,6 +48,11 @@ struct PlanColumn {
   /// The encoded cell that an empty cell stands for, if not NULL. An absent one leaves the column to its default.
   std::string empty_means;
   bool absent_is_null = false;  ///< A JSON record that lacks this field sets it to NULL.
+  /// The encoded cell that a row gets if the first record after its delete lacks this field. Empty if that cannot be
+  /// known, as with a default that varies, and the row then keeps its value.
+  std::string restarts_from;
+  bool has_stated_type = false;
+  std::vector<std::string> unchanged;  ///< A cell with one of these texts counts as absent.
 
   std::optional<IdSource> id_source;
   bool gets_run_time = false;  ///< Its `constant`, or a soft delete's mark in it, is the time of the run.
@@ -58,6 +67,7 @@ struct PlanColumn {
 struct SoftDelete {
   std::size_t column = 0;  ///< The index of the column that marks deleted rows. Its `constant` is a live row's value.
   std::string mark;        ///< The value that marks a row as deleted, as one encoded cell.
+  bool marks_unknown_keys = false;  ///< A marker for a key that has no row inserts a marked one, to keep its version.
 };
 
 /// The columns in which a load keeps every version of a row: see core/plan/history.h. Their constants are the values of
@@ -69,6 +79,7 @@ struct Versioning {
   // The encoded cells that close a version.
   std::string closed_at;
   std::string not_current;
+  bool has_own_times = false;  ///< Each record brings its `from`, in place of that column's constant.
 };
 
 /// The conditions that a record's cell must satisfy. The table need not have the `column`.
@@ -77,6 +88,8 @@ struct CellTest {
   Bounds bounds;
   bool finds_markers = false;  ///< If not, the test chooses the records to load.
   std::string field;           ///< The name that the user gave, which may be the file's own for a renamed column.
+  /// If neither the table nor the user gives the column a type, its conditions, by which a typed cell is judged.
+  std::vector<Condition> untyped;
 };
 
 /// Every row of a load, from the file or the table, has one cell for each of `columns`. The first `key_size` columns
@@ -97,8 +110,9 @@ struct Plan {
   bool exact_values = false;      ///< The records are a database's rows, whose empty text is never a blank cell.
   bool exact_keys = false;        ///< Skips the check for look-alike keys (see core/rows/look_alikes.h).
   bool counts_equal_rows = true;  ///< In a replay: a key must have as many rows as a change's `copies` says.
-  /// The index of a version column. A record is skipped if its value there is less than the stored row's.
-  std::optional<std::size_t> newer;
+  /// The columns of a row's version, in the order in which they are compared. A record that is older than its row is
+  /// skipped.
+  std::vector<std::size_t> newer;
   std::optional<SoftDelete> soft_delete;
   std::optional<Versioning> history;
   std::string timezone = "UTC";
@@ -126,8 +140,8 @@ struct Plan {
   /// the file does not name, and several of those rows may share a key.
   bool key_names_one_row() const { return !keyless && !multiple_matches && !soft_delete; }
 
-  /// Whether the load writes versions. A replay of such a load only checks them.
-  bool writes_versions() const { return history && !rules.replays(); }
+  bool is_version_column(std::size_t column) const { return std::ranges::find(newer, column) != newer.end(); }
+  bool has_own_times() const { return history && history->has_own_times; }
 
   /// Whether a column is scoped by the user, and not only to select the current versions.
   bool has_stated_scope(std::size_t column) const {

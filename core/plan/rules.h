@@ -23,18 +23,28 @@ enum class OnMissingRow : std::uint8_t { Keep, Delete };
 /// Which records are delete markers, and so delete their key's row.
 enum class Markers : std::uint8_t { None, ByCondition, All };
 
+/// How a changed row is written.
+enum class OnChange : std::uint8_t { Update, Version };
+/// How a row is deleted: for good, by a soft delete's mark, or by closing its version.
+enum class OnDelete : std::uint8_t { Remove, Mark, Close };
+
 struct Rules {
   Pairing pairing = Pairing::ByKey;
   OnNewKey on_new_key = OnNewKey::Insert;
   OnKnownKey on_known_key = OnKnownKey::Update;
   OnMissingRow on_missing_row = OnMissingRow::Keep;
   Markers markers = Markers::None;
+  OnChange on_change = OnChange::Update;
+  OnDelete on_delete = OnDelete::Remove;
 
   bool appends() const { return pairing == Pairing::None; }
   bool replays() const { return pairing == Pairing::ByExpectedRow; }
   bool inserts() const { return on_new_key == OnNewKey::Insert; }
   bool updates() const { return on_known_key == OnKnownKey::Update; }
   bool deletes_missing_rows() const { return on_missing_row == OnMissingRow::Delete; }
+
+  /// A replay of such a load writes no versions of its own.
+  bool writes_versions() const { return on_change == OnChange::Version; }
 
   bool has_markers() const { return markers != Markers::None; }
   bool has_only_markers() const { return markers == Markers::All; }

@@ -2,21 +2,33 @@
 
 #include <algorithm>
 
+#include "core/rows/cells.h"
+
 namespace upsert {
 namespace {
 
-/// A key's current version is needed wherever it is, or the key could get a second one. So are the closed versions that
-/// end after the load's own time. Normally there are none.
+/// A key's current version is needed wherever it is, or the key could get a second one.
 void select_versions(const Plan& plan, Selection& selection) {
   const Versioning& history = plan.history.value();
   selection.inside = selection.scan.predicates;
   for (Predicate& predicate : selection.scan.predicates) predicate.bounds.clear();
   std::erase_if(selection.scan.predicates, [](const Predicate& each) { return each.equals.empty(); });
-  if (!plan.writes_versions()) return;
+  if (!plan.rules.writes_versions()) return;
 
-  selection.closed = selection.scan.predicates;
-  Predicate& end = *std::ranges::find(selection.closed, history.to, &Predicate::column);
-  end = {history.to, "", {{Comparison::Greater, history.closed_at}, {Comparison::NotEqual, end.equals}}};
+  const auto read_ends = [&](const std::string& equals, const Bounds& bounds) {
+    std::vector<Predicate>& predicates = selection.closed.emplace_back(selection.scan.predicates);
+    *std::ranges::find(predicates, history.to, &Predicate::column) = {history.to, equals, bounds};
+  };
+  const std::string& open_end = plan.columns[history.to].constant;
+  Bounds ends{{Comparison::NotEqual, open_end}};
+  if (!decode_cell(open_end).is_null()) {  // A NULL end shows that the table marks its current versions in another way.
+    const std::string null = encode_cell(Value::null());
+    read_ends(null, {});
+    ends.push_back({Comparison::NotEqual, null});
+  }
+  // Unless records have versions or times of their own, a version that ended before the load's time cannot matter.
+  if (plan.newer.empty() && !history.has_own_times) ends.push_back({Comparison::GreaterOrEqual, history.closed_at});
+  read_ends("", ends);
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ struct Selection {
   ScanSpec scan;
   /// A row that is not within these bounds is still spooled, as Outside.
   std::vector<Predicate> inside;
-  /// If there are any, the rows that satisfy these are read too, as Closed.
-  std::vector<Predicate> closed;
+  /// The rows that satisfy any one of these lists are read too, as Closed.
+  std::vector<std::vector<Predicate>> closed;
   /// If not 0, only the rows that share this many first columns of the key with a record are wanted.
   std::size_t group_size = 0;
   bool may_look_up = false;  ///< The records' keys may be looked up in an index, since no other rows are needed.

@@ -13,7 +13,7 @@ namespace upsert {
 enum class RowKind : std::uint8_t {
   Stored,       ///< A row that was read from the table.
   Outside,      ///< A stored row outside the scope. It is never deleted, but a record's key may concern it.
-  Closed,       ///< A stored version that was closed after the load's own time.
+  Closed,       ///< A stored version that is closed. In a partition, these come before the other stored rows.
   Record,       ///< A record of a file.
   Marker,       ///< A record that deletes its key's row. It holds only the key, the scope and the version.
   Placeholder,  ///< Holds the key of a rejected record, so that a sync does not delete that record's stored row.
@@ -24,6 +24,8 @@ enum class RowKind : std::uint8_t {
   Closing,     ///< The update that closes a row for its next version.
   SoftDelete,  ///< It is written as an update that sets a mark, and reported as a delete.
   Delete,
+  /// Holds only the group of a record that the load passes over. It brings that group into the scope.
+  PassedOver,
 };
 
 /// A row does not own its bytes. A member that does not apply to its kind is empty or 0.

@@ -53,6 +53,7 @@ struct ColumnType {
   bool drops_offsets = false;    ///< An Other type that holds times, whose offsets the server would ignore.
   bool as_text = false;          ///< A text column whose values are read as `type`, such as a key that holds dates.
   bool is_json = false;
+  bool is_log_position = false;      ///< An Other type whose values are two hexadecimal numbers, as in `16/B374D848`.
   bool names_large_objects = false;  ///< Its numbers may stand for contents that the database keeps elsewhere.
   std::optional<int> rounds_to;      ///< The digits after a point that the server keeps in an Other type.
   std::optional<Type> element;       ///< Set for an array: see core/values/array_text.h.

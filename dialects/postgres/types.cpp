@@ -74,6 +74,7 @@ ColumnType column_type_of(const BaseType& base) {
             .is_amount = base.name == "money",
             .drops_offsets = name == "time" || name == "timestamp" || name == "tsrange" || name == "tsmultirange",
             .is_json = is_json(base.name),
+            .is_log_position = base.name == "pg_lsn",
             .names_large_objects = base.name == "oid",
             .rounds_to = kept_digits(name, base.modifier),
             .element = element_of(base)};

@@ -79,6 +79,7 @@ class JsonSource final : public RecordSource {
 
   bool read(const JsonFramer::Frame& frame) {
     cells_.assign(fields_.size(), {});
+    if (trim(frame.text) == "null") return false;  // Kafka follows a delete with such a tombstone.
     if (frame.text.front() != '{') {
       defect_ = {"not-an-object"_code, "the record is not a JSON object: " + abbreviated(frame.text)};
       if (frame.text.starts_with('[')) defect_->hint = offer({"format", "json"}, "if the file is one array, give {}");

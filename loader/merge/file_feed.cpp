@@ -221,7 +221,8 @@ void FileFeed::finish_file(const ReadFile& file, FileTraits& traits) {
     notice(file,
            {"unnamed-column"_code, fmt::format("skipped, because it has values but no name: column {}", field + 1)});
   }
-  if (file.fields.routes().is_json) review(file);  // Only now are all its fields known.
+  // Only now is it known which fields JSON records have, and whether a feed has anything but markers.
+  if (file.fields.routes().is_json || !options_->delete_when.empty()) review(file);
 }
 
 void FileFeed::note_rounding(const Plan& plan, const Split& split) {
@@ -234,7 +235,10 @@ void FileFeed::note_rounding(const Plan& plan, const Split& split) {
 }
 
 void FileFeed::review(const ReadFile& file) {
-  for (Notice& each : file.fields.review(file_key_)) notice(file, std::move(each));
+  const auto are_markers = [](const FileNotes& each) { return each.markers == each.records; };
+  const bool has_only_markers = options_->rules().has_only_markers() ||
+                                (!options_->delete_when.empty() && std::ranges::all_of(file.notes, are_markers));
+  for (Notice& each : file.fields.review(file_key_, has_only_markers)) notice(file, std::move(each));
 }
 
 // The files of a glob usually share a header, so each notice is given only once.

@@ -167,7 +167,7 @@ std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
 void Merge::collect_matches() {
   matched_ = {};
   report_->workers.clear();
-  for (const Matched& result : match_in_all_workers(table_.partitions)) {
+  for (const Matched& result : match_in_all_workers(table_.closed_first())) {
     report_->workers.push_back({transaction_->pool().pid(report_->workers.size()), result.counts});
     matched_.add(result, plan_);
   }
@@ -241,10 +241,11 @@ void Merge::write_shared(const Changes& changes, std::size_t writers) {
 }
 
 void Merge::verify() {
-  const std::uint64_t inserted = count_rows(written_.changes.inserts);
-  // A load that keeps history counts the current versions.
-  const std::uint64_t gone = plan_.writes_versions() ? report_->counts.deletes : count_rows(written_.changes.deletes);
-  if (table_.rows) report_->rows_after = *table_.rows + inserted - gone;
+  if (table_.rows && plan_.rules.writes_versions()) {  // Such a load counts the current versions.
+    report_->rows_after = *table_.rows + report_->counts.inserts + matched_.reopened - report_->counts.deletes;
+  } else if (table_.rows) {
+    report_->rows_after = *table_.rows + count_rows(written_.changes.inserts) - count_rows(written_.changes.deletes);
+  }
   if (transaction_->options().intent == Intent::Read || (written_.changes.rows() == 0 && !interfered_with_)) return;
   const bool has_several_writers = transaction_->writers() > 1;
   switch (proof_) {
@@ -269,7 +270,7 @@ void Merge::preview(const Changes& changes) const {
 void Merge::match_again() {
   const Selected now = select_again();
   Matched again;
-  for (const Matched& result : match_in_all_workers(now.partitions)) again.add(result, plan_);
+  for (const Matched& result : match_in_all_workers(now.closed_first())) again.add(result, plan_);
   report_->rows_after = now.rows;
   const std::uint64_t rewritten = verify_second_match(plan_, matched_, again, written_.writes, refused_);
   if (rewritten == 0) return;
@@ -285,6 +286,7 @@ void Merge::match_again() {
 void Merge::discard_partitions() {
   const Spool& spool = transaction_->pool().spool();
   spool.discard(all_runs(std::exchange(table_.partitions, {})));
+  spool.discard(all_runs(std::exchange(table_.closed, {})));
   // The file's partitions must stay if they are an append's changes, if verification may match them again, or if they
   // hold bad rows.
   if (plan_.rules.needs_table() && proof_ == Proof::ConfirmedCounts && bad_rows_.empty()) {

@@ -73,6 +73,7 @@ class Merge {
   const SpoolRuns& bad_rows() const { return bad_rows_; }
   std::uint64_t unreadable_keys() const { return file_.unreadable_keys + matched_.unreadable_keys; }
   std::uint64_t trimmed_cells() const { return file_.trimmed + matched_.trimmed; }
+  bool rows_were_refused() const { return refused_.inserts > 0 || stored_rows_were_refused(); }
   bool stored_rows_were_refused() const { return refused_.updates + refused_.markers > 0; }
   bool ids_are_taken() const { return ids_are_taken_; }
   bool references_were_refused() const { return written_.references_were_refused; }

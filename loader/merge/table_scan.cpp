@@ -64,7 +64,7 @@ Selected TableScan::finish(const Partitions& records) {
   if (helpers_.empty()) return own.value();
   Selected all;
   for (const std::size_t helper : helpers_) all.add(pool.receive<ScanRange>(helper));
-  all.add(own.value());  // The holder's rows come last, as the match expects of closed versions.
+  all.add(own.value());
   return all;
 }
 

@@ -165,7 +165,8 @@ OptionGroup declare_modes(LoadOptions& load) {
         kRepeats},
        {"delete-when", "CONDITION", "A record that meets this, such as op=D, deletes its key's row.",
         collect(load.delete_when), kRepeats},
-       {"newer", "COLUMN", "Skip a record whose value here is less than the stored row's.", store(load.newer)},
+       {"newer", "COLUMNS", "Skip a record whose version in these columns is older than its row's.",
+        [&](Text text) { read_list(text, load.newer); }, kRepeats},
        {"soft-delete", "COLUMN", "Delete by setting this timestamp or boolean column.", store(load.soft_delete)}}};
 }
 
@@ -175,7 +176,9 @@ OptionGroup declare_history(LoadOptions& load) {
             [&](Text text) { load.history = read_history(text); }},
            {"history-end", "VALUE", "What TO holds in a current version. Default: NULL.", store(load.history_end)},
            {"current", "COLUMN", "Keep this boolean true in the current versions only.", store(load.current)},
-           {"as-of", "TIME", "When the load's changes take effect. Default: the run's start.", store(load.as_of)}}};
+           {"as-of", "TIME", "When the load's changes take effect. Default: the run's start.", store(load.as_of)},
+           {"as-of-column", "FILE_COLUMN", "Each record takes effect at the time in this column of the file.",
+            store(load.as_of_column)}}};
 }
 
 OptionGroup declare_columns(LoadOptions& load) {
@@ -248,6 +251,8 @@ OptionGroup declare_values(LoadOptions& load) {
   return {"Values",
           {{"null", "[COLUMN=]TEXT", "Read this text, number or workbook error as NULL.",
             [&](Text text) { load.nulls.push_back(read_null(text)); }, kRepeats},
+           {"unchanged", "[COLUMN=]TEXT", "A cell with this text leaves the stored value alone.",
+            [&](Text text) { load.unchanged.push_back(read_null(text)); }, kRepeats},
            {"default", "COLUMN[=VALUE]", "Give an empty cell the column's default, or this value.",
             [&](Text text) { load.defaults.push_back(read_default(text)); }, kRepeats},
            {"absent", "keep|null", "What a field that a JSON record lacks does to its column. Default: keep.",

@@ -65,13 +65,14 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   std::vector<std::string> scope_groups;  ///< The columns that the scope holds to the file's own values.
   std::vector<Condition> where;
   std::vector<Condition> delete_when;
-  std::optional<std::string> newer;
+  std::vector<std::string> newer;
   std::optional<std::string> soft_delete;
 
   std::optional<HistoryColumns> history;
   std::optional<std::string> history_end;
   std::optional<std::string> current;
   std::optional<std::string> as_of;
+  std::optional<std::string> as_of_column;
 
   std::vector<Assignment> renames;
   std::vector<std::string> ignored;
@@ -88,6 +89,7 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   Layout layout;
   std::vector<Assignment> nulls;  ///< The name is empty in one that serves all columns.
   std::vector<std::pair<std::string, std::optional<std::string>>> defaults;  ///< With no value: the column's own.
+  std::vector<Assignment> unchanged;                                         ///< As the `nulls`.
   bool absent_is_null = false;
   Percent percent = Percent::Unstated;
   std::optional<int> first_year;
@@ -115,11 +117,16 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   Rules rules() const {
     Rules rules = mode.rules;
     if (!delete_when.empty()) rules.markers = Markers::ByCondition;
+    if (soft_delete) rules.on_delete = OnDelete::Mark;
+    if (history) {
+      rules.on_change = OnChange::Version;
+      rules.on_delete = OnDelete::Close;
+    }
     return rules;
   }
 
   /// Whether the options say what a key's repeats mean.
-  bool expects_repeats() const { return duplicates || newer || rules().has_markers(); }
+  bool expects_repeats() const { return duplicates || !newer.empty() || as_of_column || rules().has_markers(); }
 
   /// The conditions that choose what the load covers, in a fixed order. The scope's constants are not among them.
   std::vector<std::string> conditions() const {

@@ -24,6 +24,10 @@ void validate_history(const LoadOptions& load) {
   need(load.history_end && !load.history, "`history-end`"_msg, "`history`"_msg);
   need(load.current && !load.history, "`current`"_msg, "`history`"_msg);
   need(load.as_of && !load.history, "`as-of`"_msg, "`history`"_msg);
+  need(load.as_of_column && !load.history, "`as-of-column`"_msg, "`history`"_msg);
+  need(load.as_of_column && load.as_of && !load.rules().deletes_missing_rows(), "`as-of` beside `as-of-column`"_msg,
+       "`mode` sync"_msg);
+  forbid(load.as_of_column && load.duplicates == Duplicates::Error, "`as-of-column`"_msg, "`duplicates` error"_msg);
   forbid(load.history && load.soft_delete, "`history`"_msg, "`soft-delete`"_msg);
   forbid(load.history && load.cascade, "`history`"_msg, "`cascade`"_msg);
   forbid(load.history && load.multiple_matches, "`history`"_msg, "`multiple-matches`"_msg);
@@ -59,10 +63,10 @@ void validate_load(const LoadOptions& load) {
   forbid(appends && !load.key.empty(), "`key`"_msg, mode);
   forbid(appends && load.duplicates, "`duplicates`"_msg, mode);
   forbid(appends && load.multiple_matches, "`multiple-matches`"_msg, mode);
-  forbid(changes_no_row && load.newer, "`newer`"_msg, mode);
+  forbid(changes_no_row && !load.newer.empty(), "`newer`"_msg, mode);
   forbid(changes_no_row && load.soft_delete, "`soft-delete`"_msg, mode);
   forbid(load.soft_delete && load.cascade, "`soft-delete`"_msg, "`cascade`"_msg);
-  forbid(load.newer && load.duplicates == Duplicates::First, "`newer`"_msg, "`duplicates` first"_msg);
+  forbid(!load.newer.empty() && load.duplicates == Duplicates::First, "`newer`"_msg, "`duplicates` first"_msg);
 }
 
 }  // namespace

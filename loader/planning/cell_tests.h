@@ -14,6 +14,9 @@ namespace upsert {
 std::vector<CellTest> plan_cell_tests(const LoadOptions& options, const Table& table,
                                       std::span<const PlanColumn> columns, const ColumnOracle& oracle);
 
+/// Whether a condition names this field.
+bool is_tested(const LoadOptions& options, const std::string& field);
+
 /// Whether a condition names the file's column `field`, and no other option does. Such a column only steers the load.
 bool is_only_tested(const LoadOptions& options, const std::string& field);
 

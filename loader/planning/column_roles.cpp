@@ -80,7 +80,8 @@ class RoleAssigner {
       roles_.columns[claim(name, "`no-compare`"_msg, {"`set`"_msg, "`stamp`"_msg, "`look-up`"_msg, "`no-compare`"_msg})]
           .role.compared = false;
     }
-    if (options_->newer) assign_newer(claim(*options_->newer, "`newer`"_msg, {"`no-compare`"_msg, "`scope`"_msg}));
+    for (const std::string& name : options_->newer)
+      assign_newer(claim(name, "`newer`"_msg, {"`no-compare`"_msg, "`scope`"_msg}));
     for (const std::string& name : options_->insert_only) {
       roles_
           .columns[claim(name, "`insert-only`"_msg,
@@ -141,6 +142,11 @@ class RoleAssigner {
     from.role = to.role = {};
     from.constant = time_of_load(from, spelt_like(to, from));
     history.closed_at = time_of_load(spelt_like(to, from), from);
+    history.has_own_times = options_->as_of_column.has_value();
+    if (history.has_own_times && from.type().type != to.type().type) {
+      throw setup_error("unfit-column"_code, fmt::format("`as-of-column` needs columns {} and {} to have one type"_msg,
+                                                         in_quotes(from.name()), in_quotes(to.name())));
+    }
     to.scoped = true;
     to.constant = options_->history_end ? convert(to, {Cell::Kind::Bare, *options_->history_end}, "`history-end`"_msg)
                                         : encode_cell(Value::null());
@@ -174,8 +180,8 @@ class RoleAssigner {
   void assign_newer(std::size_t index) {
     const PlanColumn& column = roles_.columns[index];
     if (column.scoped) throw_contradiction("`scope`"_msg, "`newer`"_msg, column.column);
-    require_order(column.column, "`newer`"_msg);
-    roles_.newer = index;
+    if (!column.type().is_log_position) require_order(column.column, "`newer`"_msg);
+    roles_.newer.push_back(index);
   }
 
   const Table* table_;

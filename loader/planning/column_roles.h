@@ -13,7 +13,7 @@ namespace upsert {
 struct ColumnRoles {
   /// One for each table column, as if the file had every column and there were no key.
   std::vector<PlanColumn> columns;
-  std::optional<std::size_t> newer;
+  std::vector<std::size_t> newer;
   std::optional<SoftDelete> soft_delete;
   std::optional<Versioning> history;
 };

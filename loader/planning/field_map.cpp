@@ -52,6 +52,18 @@ void FieldMap::extend(const std::vector<Field>& fields) {
     for (const std::string& name : target_names(*options_, field_names_[field], field_names_)) route(field, name);
   }
   find_tested_fields();
+  if (plan_->has_own_times() && !time_field_) find_time_field();
+}
+
+// The field may go to a column of its own as well.
+void FieldMap::find_time_field() {
+  const auto found = std::ranges::find(field_names_, loose_name(*options_->as_of_column),
+                                       [](const std::string& name) { return loose_name(name); });
+  if (found == field_names_.end()) return;
+  time_field_ = static_cast<std::size_t>(found - field_names_.begin());
+  routes_.routes.push_back({*time_field_, plan_->history->from});
+  std::erase(unknown_, *found);
+  std::erase(overridden_, *found);
 }
 
 // A condition may name a column of the table, or a field that goes to no column.
@@ -127,20 +139,30 @@ void FieldMap::suggest_other_key(const std::vector<std::string>& file_key) const
   }
 }
 
-void FieldMap::require_needed_fields(const std::vector<std::string>& file_key) const {
+bool FieldMap::lacks_tested(std::size_t test) const {
+  const TestedCell& tested = routes_.tested[test];
+  return !tested.field && tested.kind == Cell::Kind::Absent && !(routes_.is_json && options_->absent_is_null);
+}
+
+void FieldMap::require_needed_fields(const std::vector<std::string>& file_key, bool has_only_markers) const {
   suggest_other_key(file_key);
   for (const std::string& column : file_key) require(column, "the key");
   for (const PlanColumn& column : std::span(plan_->columns).first(plan_->keyless ? 0 : plan_->key_size)) {
     if (column.constant.empty()) require(column.name(), "the key");  // Other files may have it from their folders.
   }
-  if (plan_->newer) require(plan_->columns[*plan_->newer].name(), "`newer`"_msg);
-  for (std::size_t i = 0; i < plan_->columns.size() && !plan_->rules.has_only_markers(); ++i) {
+  for (const std::size_t column : plan_->newer) require(plan_->columns[column].name(), "`newer`"_msg);
+  if (plan_->has_own_times() && !time_field_)
+    throw file_lacks_column(file_, field_names_, *options_->as_of_column, "`as-of-column`"_msg);
+  for (std::size_t i = 0; i < plan_->columns.size() && !has_only_markers; ++i) {
     if (i < plan_->group_size || !plan_->columns[i].bounds.empty()) require(plan_->columns[i].name(), "`scope`"_msg);
   }
   for (std::size_t i = 0; i < plan_->tests.size(); ++i) {
-    const TestedCell& tested = routes_.tested[i];
-    if (tested.field || tested.kind != Cell::Kind::Absent || (routes_.is_json && options_->absent_is_null)) continue;
     const CellTest& test = plan_->tests[i];
+    if (!lacks_tested(i) || (!test.finds_markers && has_only_markers && !plan_->rules.has_only_markers())) continue;
+    // Many feeds give only their markers the field. But a mistyped name must not make a marker of every record.
+    if (test.finds_markers && routes_.is_json &&
+        !BoundsTest(plan_->timezone).holds(test.column, test.bounds, Value::null()))
+      continue;
     throw Failure(
         ErrorKind::Setup,
         Problem{"missing-column"_code,
@@ -185,10 +207,10 @@ Notices FieldMap::note_unmatched_options() const {
   return notices;
 }
 
-Notices FieldMap::review(const std::vector<std::string>& file_key) const {
+Notices FieldMap::review(const std::vector<std::string>& file_key, bool has_only_markers) const {
   if (field_names_.empty()) return {};
-  require_needed_fields(file_key);
-  if (plan_->rules.has_only_markers()) return note_unmatched_options();
+  require_needed_fields(file_key, has_only_markers);
+  if (has_only_markers) return note_unmatched_options();
   if (routes_.routes.empty()) {
     refuse("no-common-columns"_code,
            fmt::format("none of the file's columns, {}, is in table {}", list_of_names(field_names_),
@@ -227,6 +249,12 @@ Notices FieldMap::review(const std::vector<std::string>& file_key) const {
   }
 
   Notices notices = note_unmatched_options();
+  for (std::size_t i = 0; i < plan_->tests.size(); ++i) {
+    if (!lacks_tested(i)) continue;
+    notices.push_back(
+        {"no-markers"_code, fmt::format("no record has the field {} of `delete-when`, so none deletes"_msg,
+                                        in_quotes(plan_->tests[i].field))});
+  }
   const auto tell = [&](const std::vector<std::string>& columns, const Code& code, const char* what, const Hint& hint) {
     if (!columns.empty()) notices.push_back({code, fmt::format("{}: {}", what, list_of_names(columns)), hint});
   };

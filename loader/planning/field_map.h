@@ -29,12 +29,14 @@ class FieldMap {
   const std::string& heading_of(std::size_t field) const { return field_names_[field]; }
 
   /// Call it once all fields are known. Returns notices, or throws a Failure if the file does not fit the table.
-  std::vector<Notice> review(const std::vector<std::string>& file_key) const;
+  std::vector<Notice> review(const std::vector<std::string>& file_key, bool has_only_markers) const;
 
  private:
   void route(std::size_t field, const std::string& name);
   void find_tested_fields();
-  void require_needed_fields(const std::vector<std::string>& file_key) const;
+  void find_time_field();
+  bool lacks_tested(std::size_t test) const;
+  void require_needed_fields(const std::vector<std::string>& file_key, bool has_only_markers) const;
   Hint hint_at_renames(const std::vector<std::string>& unfilled) const;
   Notices note_unmatched_options() const;
   [[noreturn]] void refuse(Code code, std::string message, Hint hint) const;
@@ -46,6 +48,7 @@ class FieldMap {
   const LoadOptions* options_;
   std::string file_;
   FieldRoutes routes_;
+  std::optional<std::size_t> time_field_;  ///< The field of `--as-of-column`.
   ColumnNames names_;
   std::vector<std::optional<std::size_t>> plan_columns_;      ///< The plan column for each table column.
   std::vector<std::optional<std::size_t>> fields_;            ///< The file's field for each table column.

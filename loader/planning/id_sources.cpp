@@ -7,6 +7,7 @@
 #include "core/base/nearest_name.h"
 #include "core/base/text.h"
 #include "loader/planning/column_names.h"
+#include "loader/planning/column_roles.h"
 #include "loader/planning/key_choice.h"
 #include "loader/planning/readings.h"
 
@@ -49,6 +50,21 @@ IdSource plan_id_source(PlanningContext& context, const LookUpOption& look_up, c
   planned.may_look_up = key.indexed && can_look_up(planned.by, samples[by.front()]);
   require_known_equality(planned.by);
   return planned;
+}
+
+void confine_to_current_versions(PlanningContext& context, std::span<const LoadOptions> loads, Plan& plan) {
+  for (PlanColumn& column : plan.columns) {
+    for (const LoadOptions& load : loads) {
+      if (!column.id_source || !load.history) continue;
+      const std::optional<Table> table = context.describe(load.table);
+      if (!table || table->id != column.id_source->table.id) continue;
+      const Column& end = table->columns[ColumnNames(*table).require(load.history->to, "`history`"_msg)];
+      column.id_source->end = end;
+      column.id_source->open_end =
+          convert_option_value(end, load, search_columns(context, *table),
+                               {Cell::Kind::Bare, load.history_end.value_or("")}, "`history-end`"_msg);
+    }
+  }
 }
 
 }  // namespace upsert

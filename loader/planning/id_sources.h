@@ -10,4 +10,7 @@ namespace upsert {
 /// there.
 IdSource plan_id_source(PlanningContext& context, const LookUpOption& look_up, const Table& table);
 
+/// Has each look-up of `plan` find only current versions, if one of a job's `loads` keeps its table's history.
+void confine_to_current_versions(PlanningContext& context, std::span<const LoadOptions> loads, Plan& plan);
+
 }  // namespace upsert

@@ -10,6 +10,7 @@
 #include "loader/planning/cell_tests.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/column_roles.h"
+#include "loader/planning/feed_rules.h"
 #include "loader/planning/field_map.h"
 #include "loader/planning/id_sources.h"
 #include "loader/planning/key_choice.h"
@@ -62,6 +63,7 @@ class Planner {
     plan.conditions = options_->conditions();
     choose_columns(roles);
     assign_defaults();
+    plan_feed(*context_, *options_, plan);
     plan.may_look_up = findable && (plan.group_size > 0 || (key_.indexed && !needs_all_rows()));
     plan.key_is_indexed = key_.indexed;
     plan.key_index_is_partial = key_.index_is_partial;
@@ -142,6 +144,7 @@ class Planner {
   bool resolve_column_formats() {
     std::vector<bool> stated(table_.columns.size());
     for (const auto& [name, type] : options_->types) {
+      if (!names_.find(name) && is_tested(*options_, name)) continue;
       const std::size_t column = names_.require(name, "`type`"_msg);
       read_as(table_.columns[column], type);
       stated[column] = true;
@@ -277,7 +280,6 @@ class Planner {
     std::vector<bool> taken(table_.columns.size());
     const auto take = [&](std::size_t index) -> PlanColumn& {
       taken[index] = true;
-      if (roles.newer == index) plan.newer = plan.columns.size();
       if (roles.soft_delete && roles.soft_delete->column == index) {
         plan.soft_delete = {plan.columns.size(), roles.soft_delete->mark};
       }
@@ -308,6 +310,8 @@ class Planner {
       const bool is_filled = fills(roles, i);
       if (!taken[i] && (is_filled || reads(roles, i))) take(i).is_filled = is_filled;
     }
+    for (const std::size_t index : roles.newer)
+      plan.newer.push_back(plan.find_column(table_.columns[index].name).value());
     if (roles.history) plan.history = placed_in_plan(*roles.history);
   }
 
@@ -326,7 +330,8 @@ class Planner {
   bool fills(const ColumnRoles& roles, std::size_t index) const {
     const PlanColumn& column = roles.columns[index];
     const bool is_read = in_files_[index] && !options_->rules().has_only_markers();
-    return !column.constant.empty() || (!column.column.generated && (is_read || roles.newer == index));
+    return !column.constant.empty() ||
+           (!column.column.generated && (is_read || std::ranges::count(roles.newer, index) > 0));
   }
 
   /// Whether the load reads a column that it does not fill. A new version copies the old one, and an undo needs a
@@ -344,7 +349,7 @@ class Planner {
     for (const PlanColumn& column : std::span(plan.columns).first(plan.key_size)) {
       require_known_equality(column.column);
     }
-    if (plan.keyless && (options_->newer || options_->duplicates || options_->multiple_matches)) {
+    if (plan.keyless && (!options_->newer.empty() || options_->duplicates || options_->multiple_matches)) {
       throw setup_error("missing-option"_code, "`newer`, `duplicates` and `multiple-matches` need a `key`"_msg);
     }
     if (plan.columns.empty() || (plan.keyless && plan.key_size == 0)) {

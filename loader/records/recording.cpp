@@ -160,8 +160,11 @@ SpoolRuns Recording::find_by_key(const SpoolRuns& written) {
        const Row* row = rows.next();) {
     keys.add({.key = row->key, .cells = row->cells});
   }
-  const Selection rows{.scan = plan_.scan_spec(),
-                       .may_look_up = appends() || (plan_.may_look_up && plan_.key_is_indexed)};
+  Selection rows{.scan = plan_.scan_spec(), .may_look_up = appends() || (plan_.may_look_up && plan_.key_is_indexed)};
+  if (plan_.has_own_times()) {  // The load may have inserted closed versions too.
+    std::erase_if(rows.scan.predicates, [&](const Predicate& each) { return each.column == plan_.history->to; });
+    rows.may_look_up &= !std::exchange(rows.scan.partial_index_on, std::nullopt);
+  }
   return all_runs(transaction_->ask(Select{rows, count_rows(written), keys.finish()}).value().partitions);
 }
 
@@ -191,12 +194,14 @@ std::optional<SpoolRuns> Recording::find_added_rows() {
 /// Gives each of the `written` changes the values of a `stored` row that has its key.
 SpoolRuns Recording::with_stored_values(const SpoolRuns& written, const SpoolRuns& stored) {
   const Spool& spool = transaction_->pool().spool();
-  MergeReader rows(spool, sort_by(stored, first_columns(plan_.key_size)));
+  Columns identity = first_columns(plan_.key_size);
+  if (plan_.has_own_times()) identity.insert(identity.end(), {plan_.history->from, plan_.history->to});
+  MergeReader rows(spool, sort_by(stored, identity));
   const Row* row = rows.next();
   InFileOrder completed(transaction_->pool());
   std::vector<Value> values;
   Bytes cells;
-  for (MergeReader changes(spool, sort_by(written, first_columns(plan_.key_size))); const Row* next = changes.next();) {
+  for (MergeReader changes(spool, sort_by(written, identity)); const Row* next = changes.next();) {
     Row change = *next;
     // A soft delete may share its key with rows that were marked before, and a closed version with the next one.
     const bool is_found =

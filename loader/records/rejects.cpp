@@ -70,6 +70,9 @@ std::optional<std::string> why_not_set_aside(const Spool& spool, const Limit& li
   if (merge.plan().keyless) {
     return "a sync with no key cannot set a record aside, because it would delete that record's row";
   }
+  if (merge.plan().has_own_times() && merge.rows_were_refused()) {
+    return "a version that the database refuses cannot be set aside, because its key's history would have a gap";
+  }
   if (merge.stored_rows_were_refused() && merge.matched().multiple_matches.count > 0) {
     return "a record that may match several rows cannot be set aside, because some of them may have taken it";
   }

@@ -8,8 +8,8 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 #include "core/plan/plan.h"
-#include "core/values/comparer.h"
 #include "loader/run/guard_refusals.h"
+#include "workers/steps/version_order.h"
 
 namespace upsert {
 namespace {
@@ -62,8 +62,18 @@ void check_cut_markers(const Matched& matched, const FileFeed& feed) {
   });
 }
 
-void check_late_changes(const Merge& merge, const FileFeed& feed) {
+void check_history(const Merge& merge, const FileFeed& feed) {
   const Plan& plan = merge.plan();
+  if (const Findings& others = merge.matched().other_ends; others.count > 0) {
+    const Finding& other = others.first.front();
+    const Value end = decode_cell(plan.columns[plan.history.value().to].constant);
+    throw Failure(
+        ErrorKind::Guard, "other-history-end"_code,
+        fmt::format("the version of {} ends in {}, but the load takes only those that end in {} for current", other.key,
+                    other.other.empty() ? "NULL" : other.other, end.is_null() ? "NULL" : to_text(end)),
+        other.other.empty() ? offer(left_out("history-end"), "leave out {}")
+                            : offer({"history-end", other.other}, "give {}"));
+  }
   refuse_findings(merge.matched().late_changes, feed.records(), [&](const Finding& finding) {
     const std::string time = to_text(decode_cell(plan.columns[plan.history.value().from].constant));
     return feed.locate(finding.record > 0 ? std::optional(finding.record) : std::nullopt,
@@ -95,17 +105,20 @@ void check_repeats(const LoadOptions& options, const Findings& repeats, const Fi
 }
 
 void check_late_snapshot(const Plan& plan, const Matched& matched) {
-  const PlanColumn& column = plan.columns[*plan.newer];
-  const Value deleted = decode_cell(matched.newest_delete);
-  if (matched.counts.skipped == 0 ||
-      !std::is_gt(ValueComparer(plan.timezone).compare(column.type(), deleted, decode_cell(matched.newest_record)))) {
-    return;
-  }
+  std::vector<Value> deleted;
+  std::vector<Value> record;
+  decode_cells(matched.newest_delete, deleted);
+  decode_cells(matched.newest_record, record);
+  if (matched.counts.skipped == 0 || deleted.empty()) return;
+  record.resize(deleted.size());
+  if (!std::is_gt(VersionOrder(plan).compare(deleted, record))) return;
+  const std::size_t column = plan.newer.front();
   throw Failure(
       ErrorKind::Guard, "late-snapshot"_code,
       fmt::format("the file looks older than the table: the sync would skip {} as older, and delete a row whose "
                   "{} is {}, which is newer than every record",
-                  counted(matched.counts.skipped, "record"), in_quotes(column.name()), to_text(deleted)),
+                  counted(matched.counts.skipped, "record"), in_quotes(plan.columns[column].name()),
+                  to_text(deleted[column])),
       offer({"max-deletes", std::to_string(matched.counts.deletes)}, "if the file is the latest, give {}"));
 }
 
@@ -193,7 +206,8 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
   const std::uint64_t deletes = matched.counts.deletes - matched.counts.markers;
   refusals.check([&] { check_empty_snapshot(options, deletes, feed); });
   refusals.check([&] { check_unread_sheets(feed); });
-  if (options.newer && !options.max_deletes) refusals.check([&] { check_late_snapshot(merge.plan(), matched); });
+  if (!options.newer.empty() && !options.max_deletes)
+    refusals.check([&] { check_late_snapshot(merge.plan(), matched); });
   refusals.check([&] { check_max_deletes(options, merge); });
   refusals.check([&] { check_cut_snapshot(options, deletes, feed); });
 }
@@ -236,7 +250,7 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   if (!key_was_unique) refusals.check([&] { check_repeats(options, matched.differing_repeats, feed); });
   refusals.check([&] { check_cut_values(matched, feed); });
   if (!options.max_deletes && !options.expect_rows) refusals.check([&] { check_cut_markers(matched, feed); });
-  refusals.check([&] { check_late_changes(merge, feed); });
+  refusals.check([&] { check_history(merge, feed); });
   if (options.rules().deletes_missing_rows()) {
     check_sync(options, merge, feed, refusals);
   } else if (options.max_deletes) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "loader/planning/id_sources.h"
 #include "loader/run/load.h"
 #include "loader/run/load_input.h"
 #include "loader/run/run.h"
@@ -116,6 +117,7 @@ class JobWork final : public Work {
     const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &options; };
     const auto takes_ids = [&](const LoadOptions& other) { return &other != &options && !other.look_ups.empty(); };
     PlannedLoad planned = plan_load(transaction, options, files.parts, inputs_[scheduled.load].models());
+    confine_to_current_versions(transaction, job_->loads, planned.plan);
     auto load = std::make_unique<Load>(
         transaction, options, files.parts, std::move(planned), transaction.report().loads[scheduled.load],
         OtherMerges{scheduled.has_children, std::ranges::any_of(job_->loads, cascades),

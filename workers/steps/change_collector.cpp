@@ -30,6 +30,11 @@ void ChangeCollector::insert(const Row& record) {
   inserts_.add(change);
 }
 
+void ChangeCollector::insert(Row record, std::span<const Value> values) {
+  record.cells = encode_cells(cells_, values);
+  insert(record);
+}
+
 Row ChangeCollector::change_of(RowKind kind, const Row* record, const Row& stored) {
   order_.clear();
   if (stored.address.empty()) append_key_order(order_, stored.key);
@@ -48,7 +53,7 @@ void ChangeCollector::update(RowKind kind, const Row* record, const Row& stored,
   std::span<const Value> updated = after;
   if (kind == RowKind::Version) {
     values_.assign(before.begin(), before.end());
-    close_version(*plan_, values_);
+    close_version(*plan_, after[plan_->history->from], values_);
     updated = values_;
   }
   for (std::size_t i = 0; i < updated.size(); ++i) {

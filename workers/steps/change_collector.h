@@ -16,6 +16,8 @@ class ChangeCollector {
   ChangeCollector(const StepContext& context, const Plan& plan, const Presences& presence);
 
   void insert(const Row& record);
+  /// Inserts `values` in place of the record's own cells.
+  void insert(Row record, std::span<const Value> values);
 
   /// `kind` is an Update, a Version or a SoftDelete. `record` is null for a row that is deleted because no record names
   /// it.

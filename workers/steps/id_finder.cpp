@@ -15,6 +15,10 @@ constexpr std::size_t kBytesPerKnownId = 128;
 ScanSpec keys_and_ids(const IdSource& source, const std::string& timezone) {
   ScanSpec spec{.table = source.table, .columns = {source.by, source.id}, .key_size = 1, .timezone = timezone};
   spec.table.address.clear();
+  if (source.end) {
+    spec.predicates.push_back({spec.columns.size(), source.open_end});
+    spec.columns.push_back(*source.end);
+  }
   return spec;
 }
 
@@ -155,7 +159,7 @@ void IdFinder::remember(std::span<const Value> stored, bool only_if_wanted) {
 }
 
 Value IdFinder::stored_form_of(const Value& id) {
-  const Column& own = source_.columns.back();
+  const Column& own = source_.columns[1];
   const Column& target = target_->column;
   const bool is_alike = own.type.stores.any_kind
                             ? own.type.type == target.type.type || target.type.type == Type::Untyped

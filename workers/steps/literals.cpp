@@ -94,7 +94,9 @@ class LiteralResolver {
     if (group == groups_.end()) return;
     std::size_t& last = group->second.last_row;
     for (std::size_t number = last; number != 0; number = kept_[number - 1].previous) {
-      if (kept_row(number).key == stored.key) return;
+      const Row kept = kept_row(number);
+      // A key's current version comes after its closed ones, and the row that is kept last is found first.
+      if (kept.key == stored.key && (kept.kind != RowKind::Closed || stored.kind == RowKind::Closed)) return;
     }
     kept_.push_back({kept_bytes_.size(), last});
     last = kept_.size();

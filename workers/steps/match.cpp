@@ -1,13 +1,12 @@
 #include "workers/steps/match.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <cassert>
 
 #include "core/plan/key.h"
 #include "core/plan/plan.h"
 #include "core/rows/look_alikes.h"
+#include "workers/steps/gathered_keys.h"
 #include "workers/steps/key_index.h"
 #include "workers/steps/lossy_dumps.h"
 #include "workers/steps/match_policy.h"
@@ -23,9 +22,9 @@ struct KeyNotes {
   std::uint32_t paired = 0;            ///< The stored rows that have the key.
   Verdict verdict = Verdict::None;
   bool is_repeated = false;
-  bool is_reported_late = false;
+  bool is_gathered = false;  ///< The key is folded once all its records and rows are together.
 };
-using Entry = KeyIndex<KeyNotes>::Entry;
+using KeyEntry = KeyIndex<KeyNotes>::Entry;
 
 class Matcher {
  public:
@@ -37,14 +36,16 @@ class Matcher {
         keys_(plan),
         dumped_keys_(plan.keyless ? DumpedKeys::of_whole_rows(plan.scan_spec(), traits)
                                   : DumpedKeys::with_rounded_doubles(plan.scan_spec())),
-        index_(context.budget.partition) {}
+        index_(context.budget.partition),
+        gathered_(context, plan) {}
 
   void match(SpoolRuns records, const SpoolRuns& stored) {
+    if (plan_->group_size > 0 && !plan_->tests.empty()) records = without_passed_over(records);
     if (traits_->has_literals) {
       records = resolve_literals(*context_, *plan_, records, stored, policy_.bad_rows(), result_);
     }
-    if (records.empty() && !plan_->rules.deletes_missing_rows() && !plan_->soft_delete) {
-      result_.live_rows += plan_->history ? count_current(stored) : count_rows(stored);
+    if (records.empty() && !plan_->rules.deletes_missing_rows() && plan_->rules.on_delete == OnDelete::Remove) {
+      result_.live_rows += count_rows(stored);
       return;
     }
     index_.reset(records);
@@ -64,23 +65,24 @@ class Matcher {
   SpoolReader read(const SpoolRuns& runs) const { return {context_->spool, runs}; }
   RecordReader in_file_order(const SpoolRuns& records) const { return {context_->spool, records}; }
 
-  std::uint64_t count_current(const SpoolRuns& stored) const {
-    std::uint64_t count = 0;
-    for (SpoolReader rows = read(stored); const Row* row = rows.next();) count += row->kind == RowKind::Stored ? 1 : 0;
-    return count;
+  SpoolRuns without_passed_over(const SpoolRuns& records) const {
+    SpoolWriter taken(context_->spool);
+    for (RecordReader rows = in_file_order(records); const Row* record = rows.next();) {
+      if (record->kind != RowKind::PassedOver) taken.add(*record);
+    }
+    return taken.finish();
   }
 
   /// Whether a record that finds no row would be inserted.
   static bool is_new_key(const Row& record) { return record.kind == RowKind::Record; }
 
   void match_keys(const SpoolRuns& records, const SpoolRuns& stored) {
-    index_.insert_each(in_file_order(records), [&](const Row& record, Entry& entry, bool is_new) {
-      if (is_new) return;
-      entry.is_repeated = true;
-      if (const auto winner = policy_.repeated(index_.row(entry), record)) index_.replace(entry, *winner);
+    index_.insert_each(in_file_order(records), [&](const Row& record, KeyEntry& entry, bool is_new) {
+      if (policy_.tracks_newest()) policy_.note_newest(record);
+      if (!is_new && record.kind != RowKind::Placeholder) take_repeat(entry, record);
     });
     has_missing_rows_ = false;
-    index_.find_each(read(stored), [&](const Row& row, Entry* entry) { conclude_row(row, entry); });
+    index_.find_each(read(stored), [&](const Row& row, KeyEntry* entry) { conclude_row(row, entry); });
     conclude_keys();
     if (!has_missing_rows_ || plan_->exact_keys) return;
     if (dumped_keys_.may_differ()) find_rounded_keys(stored);
@@ -88,9 +90,9 @@ class Matcher {
   }
 
   /// An entry that `is_free`, and whose key is that of `stored` as a dump may write it; or null.
-  Entry* find_dumped(const Row& stored, bool (*is_free)(const Entry&)) {
+  KeyEntry* find_dumped(const Row& stored, bool (*is_free)(const KeyEntry&)) {
     for (const std::string& key : dumped_keys_.forms_of(stored)) {
-      if (Entry* entry = index_.find(key); entry != nullptr && is_free(*entry)) return entry;
+      if (KeyEntry* entry = index_.find(key); entry != nullptr && is_free(*entry)) return entry;
     }
     return nullptr;
   }
@@ -98,10 +100,10 @@ class Matcher {
   /// Finds the keys that may stand for a stored double which the file does not name. Such a key is new, or else is
   /// repeated, since a dump writes the same digits for the double and for its rounding.
   void find_rounded_keys(const SpoolRuns& stored) {
-    const auto is_doubtful = [](const Entry& each) { return each.paired == 0 || each.is_repeated; };
+    const auto is_doubtful = [](const KeyEntry& each) { return each.paired == 0 || each.is_repeated; };
     if (std::ranges::none_of(index_.entries(), is_doubtful)) return;
-    index_.find_each(read(stored), [&](const Row& row, const Entry* named) {
-      Entry* entry = named == nullptr ? find_dumped(row, is_doubtful) : nullptr;
+    index_.find_each(read(stored), [&](const Row& row, const KeyEntry* named) {
+      KeyEntry* entry = named == nullptr ? find_dumped(row, is_doubtful) : nullptr;
       if (entry == nullptr) return;
       entry->paired = 1;
       entry->is_repeated = false;
@@ -112,36 +114,74 @@ class Matcher {
     });
   }
 
+  /// The index keeps a key's last record, and the earlier ones are gathered.
+  void take_repeat(KeyEntry& entry, const Row& record) {
+    if (const Row earlier = index_.row(entry); earlier.kind != RowKind::Placeholder) {
+      entry.is_repeated = true;
+      if (!policy_.may_repeat(earlier, record)) return;
+      gather(entry, earlier);
+    }
+    index_.replace(entry, record);
+  }
+
+  void gather(KeyEntry& entry, const Row& row) {
+    entry.is_gathered = true;
+    gathered_.add(static_cast<std::uint32_t>(&entry - index_.entries().data()), row);
+  }
+
   /// `entry` is the record that has the key of `stored`, or null.
-  void conclude_row(const Row& stored, Entry* entry) {
-    if (stored.kind == RowKind::Closed) {  // These come last, so the verdict is known.
-      has_missing_rows_ |= entry == nullptr;
-      if (entry != nullptr && !std::exchange(entry->is_reported_late, true))
-        policy_.closed_later(index_.row(*entry), stored, entry->verdict);
+  void conclude_row(const Row& stored, KeyEntry* entry) {
+    has_missing_rows_ |= entry == nullptr;
+    if (stored.kind == RowKind::Closed) {
+      assert(entry == nullptr || entry->paired == 0);
+      policy_.check_closed(stored);
+      if (entry != nullptr && index_.row(*entry).kind != RowKind::Placeholder) gather(*entry, stored);
       return;
     }
     result_.live_rows += stored.kind == RowKind::Stored && !policy_.is_marked(stored) ? 1 : 0;
     if (entry == nullptr) {
-      has_missing_rows_ = true;
       policy_.only_in_table(stored);
       return;
     }
     const Row record = index_.row(*entry);
     if (++entry->paired == 2 && record.kind != RowKind::Placeholder) note_multiple_match(record);
-    const std::uint64_t late_changes = result_.late_changes.count;
-    entry->verdict = std::max(entry->verdict, policy_.paired(record, stored));
-    entry->is_reported_late |= result_.late_changes.count > late_changes;
+    if (entry->is_gathered) {
+      gather(*entry, stored);
+    } else {
+      entry->verdict = std::max(entry->verdict, policy_.paired(record, stored, entry->paired == 1));
+    }
   }
 
   void conclude_keys() {
-    for (const Entry& entry : index_.entries()) {
-      if (policy_.tracks_newest()) policy_.note_newest(index_.row(entry), result_.newest_record);
-      if (entry.paired == 0) {
+    bool has_gathered = false;
+    for (KeyEntry& entry : index_.entries()) {
+      has_gathered |= entry.is_gathered;
+      if (entry.is_gathered) {
+        gather(entry, index_.row(entry));
+      } else if (entry.paired == 0) {
         policy_.only_in_file(index_.row(entry));
       } else {
         policy_.count(entry.verdict);
       }
     }
+    while (has_gathered && gathered_.next_key()) policy_.count(fold_gathered_key());
+  }
+
+  Verdict fold_gathered_key() {
+    const std::vector<Row>& stored = gathered_.stored();
+    if (stored.size() <= 1)
+      return policy_.fold(gathered_, stored.empty() ? nullptr : stored.data(), gathered_.closed(), true);
+    Bytes bytes;  // The records act on each of the rows, so they must be kept.
+    std::vector<Row> records;
+    for (const Row* record = nullptr; (record = gathered_.next()) != nullptr; records.emplace_back())
+      append_row(bytes, *record);
+    for (const char* in = bytes.data(); Row & record : records) in = read_row(in, record);
+    Verdict verdict = Verdict::None;
+    for (const Row& row : stored) {
+      SpanStream again(records);
+      verdict = std::max(verdict, policy_.fold(again, &row, gathered_.closed(), &row == stored.data()));
+    }
+    return verdict;
   }
 
   void note_multiple_match(const Row& record) {
@@ -151,8 +191,8 @@ class Matcher {
 
   /// Pairs each new key with a stored key that looks like it and that the file does not name.
   void find_look_alikes(const SpoolRuns& stored) {
-    std::vector<std::pair<std::uint32_t, Entry*>> new_keys;
-    for (Entry& entry : index_.entries()) {
+    std::vector<std::pair<std::uint32_t, KeyEntry*>> new_keys;
+    for (KeyEntry& entry : index_.entries()) {
       if (entry.paired == 0 && is_new_key(index_.row(entry))) new_keys.emplace_back(index_.row(entry).hash, &entry);
     }
     if (new_keys.empty()) return;
@@ -196,18 +236,18 @@ class Matcher {
 
   /// Pairs records with equal stored rows, one for one.
   void match_whole_rows(const SpoolRuns& records, const SpoolRuns& stored) {
-    index_.insert_each(in_file_order(records), [](const Row&, Entry& entry, bool) { ++entry.unpaired_records; });
+    index_.insert_each(in_file_order(records), [](const Row&, KeyEntry& entry, bool) { ++entry.unpaired_records; });
 
     for (const bool marked : {false, true}) {  // Live duplicate rows pair before soft-deleted ones.
       if (marked && !plan_->soft_delete) break;
       SpoolWriter unpaired(context_->spool);
-      index_.find_each(read(stored), [&](const Row& row, Entry* entry) {
+      index_.find_each(read(stored), [&](const Row& row, KeyEntry* entry) {
         if (policy_.is_marked(row) != marked) return;
         result_.live_rows += marked || row.kind != RowKind::Stored ? 0 : 1;
         if (entry != nullptr && entry->unpaired_records > 0) {
           --entry->unpaired_records;
           ++entry->paired;
-          policy_.count(policy_.paired(index_.row(*entry), row));
+          policy_.count(policy_.paired(index_.row(*entry), row, true));
         } else {
           dumped_keys_.may_differ() ? unpaired.add(row) : policy_.only_in_table(with_copies(row, entry));
         }
@@ -215,8 +255,9 @@ class Matcher {
       pair_with_dumped_rows(unpaired.finish());
     }
 
-    if (std::ranges::none_of(index_.entries(), [](const Entry& entry) { return entry.unpaired_records > 0; })) return;
-    index_.find_each(in_file_order(records), [&](const Row& record, Entry* entry) {
+    if (std::ranges::none_of(index_.entries(), [](const KeyEntry& entry) { return entry.unpaired_records > 0; }))
+      return;
+    index_.find_each(in_file_order(records), [&](const Row& record, KeyEntry* entry) {
       if (entry->unpaired_records == 0) return;
       --entry->unpaired_records;
       policy_.only_in_file(with_copies(record, entry));
@@ -225,19 +266,19 @@ class Matcher {
 
   void pair_with_dumped_rows(const SpoolRuns& stored) {
     for (SpoolReader rows = read(stored); const Row* row = rows.next();) {
-      Entry* entry = find_dumped(*row, [](const Entry& each) { return each.unpaired_records > 0; });
+      KeyEntry* entry = find_dumped(*row, [](const KeyEntry& each) { return each.unpaired_records > 0; });
       if (entry == nullptr) {
         policy_.only_in_table(with_copies(*row, index_.find(row->key)));
         continue;
       }
       --entry->unpaired_records;
       result_.doubles_kept += dumped_keys_.rounded_cells();
-      policy_.count(policy_.paired(index_.row(*entry), *row));
+      policy_.count(policy_.paired(index_.row(*entry), *row, true));
       ++index_.insert({.key = row->key}).first->paired;  // So that `copies` counts the row under its own key.
     }
   }
 
-  static Row with_copies(Row row, const Entry* entry) {
+  static Row with_copies(Row row, const KeyEntry* entry) {
     row.copies = entry == nullptr ? 0 : entry->paired;
     return row;
   }
@@ -250,6 +291,7 @@ class Matcher {
   KeyEncoder keys_;
   DumpedKeys dumped_keys_;
   KeyIndex<KeyNotes> index_;
+  GatheredKeys gathered_;
   bool has_missing_rows_ = false;  ///< The current partition has a stored row that no record names.
 };
 
@@ -284,16 +326,17 @@ void Matched::add(const Matched& other, const Plan& plan) {
   cut_values += other.cut_values;
   cut_markers += other.cut_markers;
   late_changes += other.late_changes;
+  other_ends += other.other_ends;
+  reopened += other.reopened;
 
   unreadable_keys += other.unreadable_keys;
   trimmed += other.trimmed;
   empty_texts_kept += other.empty_texts_kept;
   doubles_kept += other.doubles_kept;
   inserts_null_keys |= other.inserts_null_keys;
-  if (!plan.newer) return;
-  ValueComparer comparer(plan.timezone);
-  keep_greater(comparer, plan.columns[*plan.newer].type(), decode_cell(other.newest_record), newest_record);
-  keep_greater(comparer, plan.columns[*plan.newer].type(), decode_cell(other.newest_delete), newest_delete);
+  VersionOrder versions(plan);
+  versions.keep_newer(other.newest_record, newest_record);
+  versions.keep_newer(other.newest_delete, newest_delete);
 }
 
 }  // namespace upsert

@@ -34,6 +34,9 @@ struct Matched {
   Findings cut_markers;  ///< Markers that delete a row, and whose key ends in the file's last cell.
   /// Changes to a key whose history already goes on past the load's time. `other` is the later time.
   Findings late_changes;
+  /// Versions that are current by another convention than the plan's. `other` is their end, or empty for NULL.
+  Findings other_ends;
+  std::uint64_t reopened = 0;  ///< Closed versions that are current again. They count as changed.
 
   // These two count as in a Split, but for the records that had literals.
   std::uint64_t unreadable_keys = 0;
@@ -43,7 +46,7 @@ struct Matched {
 
   /// A new key has a NULL, so no unique index stops another writer from adding it too.
   bool inserts_null_keys = false;
-  /// In a sync with a `newer` column, as encoded cells: its greatest value among the records, and among the deletes.
+  /// In a sync with `newer` columns, the cells of the newest record and of the newest row to be deleted.
   std::string newest_record;
   std::string newest_delete;
 

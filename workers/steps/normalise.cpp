@@ -63,6 +63,10 @@ class Normaliser {
   enum class Fault : std::uint8_t { None, BadValue, NothingToDelete, BadKey };
 
   void note_fault(const Row& row, std::size_t place, std::size_t column, Problem problem) {
+    if (row.kind == RowKind::PassedOver) {  // No stored row can be in its group.
+      faults_[place] = Fault::NothingToDelete;
+      return;
+    }
     faults_[place] = std::max(faults_[place], column < plan_->key_size ? Fault::BadKey : Fault::BadValue);
     problem.line = row.line;
     if (row.kind != RowKind::Placeholder) bad_rows_.add(row.record, problem);
@@ -108,7 +112,7 @@ class Normaliser {
     }
     const Fault fault = faults_[place];
     if (fault == Fault::NothingToDelete) {
-      ++split_.skipped;
+      split_.skipped += row.kind == RowKind::PassedOver ? 0 : 1;
       return;
     }
     if (fault != Fault::None) {

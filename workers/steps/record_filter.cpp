@@ -7,22 +7,57 @@
 
 namespace upsert {
 
+bool is_blank(const Cell& cell) { return trim(cell.text).empty() && cell.kind != Cell::Kind::Error; }
+
+RecordFilter::RecordFilter(const Plan& plan) : plan_(&plan), bounds_(plan.timezone) {
+  for (std::size_t i = 0; i < plan.tests.size(); ++i) {
+    for (const Type type : kOwnTypes) {
+      const Column column{.type = {type}};
+      TypedTest test{column, {}, Converter(column, {.timezone = plan.timezone})};
+      for (const Condition& condition : plan.tests[i].untyped) {
+        Value value;
+        if (!test.converter.convert({Cell::Kind::Bare, condition.value}, value)) break;
+        test.bounds.push_back({condition.comparison, encode_cell(value)});
+      }
+      if (test.bounds.size() == plan.tests[i].bounds.size()) typed_tests_.emplace(std::pair(i, type), std::move(test));
+    }
+  }
+}
+
+// A feed's marker often has no more than a key, so it cannot show that its row passes `--where`.
 RecordFilter::Result RecordFilter::classify(std::span<const Cell> cells, std::span<const TestedCell> fields) {
   const Markers markers = plan_->rules.markers;
   const std::optional<bool> is_taken = passes(false, cells, fields);
-  if (is_taken == false) return Result::Skipped;
+  if (is_taken == false) {
+    if (markers != Markers::ByCondition || passes(true, cells, fields) != true) return Result::Skipped;
+    const auto is_absent = [](const Cell& cell) { return cell.kind == Cell::Kind::Absent; };
+    if (passes(false, cells, fields, is_absent) == true) return Result::Marker;
+    return passes(false, cells, fields, is_blank) == true ? Result::MarkerIfBare : Result::Skipped;
+  }
   std::optional<bool> is_marker = markers == Markers::All;
   if (is_taken && markers == Markers::ByCondition) is_marker = passes(true, cells, fields);
   if (is_taken && is_marker) return *is_marker ? Result::Marker : Result::Record;
   return Result::Unclear;
 }
 
+/// Nothing if the cell has no type of its own, or the conditions do not suit it.
+std::optional<bool> RecordFilter::passes_by_own_type(std::size_t test, const Cell& cell) {
+  if (!cell.is_number() && cell.kind != Cell::Kind::Boolean && cell.kind != Cell::Kind::Time) return std::nullopt;
+  const Type other = cell.kind == Cell::Kind::Boolean ? Type::Boolean : Type::Instant;
+  const auto found = typed_tests_.find({test, cell.is_number() ? Type::Decimal : other});
+  Value value;
+  if (found == typed_tests_.end() || !found->second.converter.convert(cell, value)) return std::nullopt;
+  return bounds_.holds(found->second.column, found->second.bounds, value);
+}
+
 std::optional<bool> RecordFilter::passes(bool finds_markers, std::span<const Cell> cells,
-                                         std::span<const TestedCell> fields) {
+                                         std::span<const TestedCell> fields, bool (*waived)(const Cell&)) {
   std::optional<bool> all = true;
   for (std::size_t i = 0; i < converters_.size(); ++i) {
     if (plan_->tests[i].finds_markers != finds_markers) continue;
-    const std::optional<bool> one = passes(i, fields[i].among(cells));
+    const Cell cell = fields[i].among(cells);
+    if (waived != nullptr && waived(cell)) continue;
+    const std::optional<bool> one = passes(i, cell);
     if (one == false) return false;
     if (!one) all.reset();
   }
@@ -37,6 +72,7 @@ std::optional<bool> RecordFilter::passes(std::size_t test, const Cell& cell) {
     return std::nullopt;
   }
   if (value == Value::text("")) value = Value::null();  // A condition has one way to say that a cell is empty.
+  if (const auto by_own_type = value.has_content() ? passes_by_own_type(test, cell) : std::nullopt) return by_own_type;
   const bool holds = bounds_.holds(planned.column, planned.bounds, value);
   if (!planned.finds_markers || value.kind != Value::Kind::Text) return holds;
 

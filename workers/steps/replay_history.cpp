@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "workers/steps/key_index.h"
-#include "workers/steps/match_policy.h"
 
 namespace upsert {
 namespace {
@@ -65,7 +64,9 @@ class HistoryCheck {
     const PlanColumn& end = plan_->columns[history_.to];
     const bool is_current = comparer_.same(end.type(), values_[history_.to], decode_cell(end.constant));
     for (const std::size_t column : {history_.from, is_current ? history_.from : history_.to}) {
-      keep_greater(comparer_, plan_->columns[column].type(), values_[column], latest);
+      const Value& time = values_[column];
+      if (std::is_gt(comparer_.compare(plan_->columns[column].type(), time, decode_cell(latest))))
+        latest = encode_cell(time);
     }
     return is_current ? 1 : 0;
   }

@@ -15,6 +15,9 @@ namespace upsert {
 
 namespace {
 
+/// What Debezium writes for a long value that an update has left alone, and that the source's log does not repeat.
+constexpr std::string_view kPlaceholder = "__debezium_unavailable_value";
+
 bool is_json_text(std::string_view text) {
   namespace json = boost::json;
   std::array<unsigned char, 4096> room;
@@ -41,11 +44,11 @@ RowBuilder::RowBuilder(const Plan& plan)
   for (const PlanColumn& column : plan.columns) {
     const std::size_t place = constants_.size();
     if (!column.bounds.empty()) bounded_.push_back(place);
-    constants_.push_back(decode_cell(column.constant));
+    constants_.push_back(is_own_time(place) ? Value{} : decode_cell(column.constant));
     json_constants_.push_back(column.absent_is_null ? Value::null() : constants_.back());
     tells_null_from_empty_ |= column.absent_is_null || plan.exact_values;
     const bool has_rules = plan.is_mark_column(place) || !column.empty_means.empty() || column.scoped ||
-                           column.column.is_id || column.type().is_json;
+                           column.column.is_id || column.type().is_json || !column.unchanged.empty();
     has_rules_.push_back(has_rules ? 1 : 0);
   }
 }
@@ -54,10 +57,14 @@ void RowBuilder::read_as(std::span<const ColumnReading> columns) {
   assert(columns.size() == plan_->columns.size() + plan_->tests.size());
   asks_ = false;
   converters_.clear();
+  doubts_placeholder_.clear();
   converters_.reserve(columns.size());
   for (const auto& [column, spelling] : columns) {
     tells_null_from_empty_ |= converters_.size() < plan_->columns.size() && !spelling.nulls.empty();
     has_null_markers_ |= converters_.size() < plan_->key_size && !spelling.nulls.empty();
+    const bool is_explained =
+        spelling.source || spelling.stated_type == Type::Text || std::ranges::count(spelling.nulls, kPlaceholder) > 0;
+    doubts_placeholder_.push_back(is_explained ? 0 : 1);
     converters_.emplace_back(column, spelling);
   }
   filter_.convert_with(std::span(converters_).last(plan_->tests.size()));
@@ -78,9 +85,10 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     return Result::BadKey;
   }
   using Class = RecordFilter::Result;
-  const Class kind = filters_ ? filter_.classify(record.cells, fields.tested) : Class::Record;
+  Class kind = filters_ ? filter_.classify(record.cells, fields.tested) : Class::Record;
   if (filters_ && filter_.asks()) return Result::Asks;
-  if (kind == Class::Skipped) return Result::Skipped;
+  if (kind == Class::MarkerIfBare) kind = is_bare(record, fields) ? Class::Marker : Class::Skipped;
+  if (kind == Class::Skipped) return plan_->group_size > 0 ? build_group(record, fields, row) : Result::Skipped;
   const bool is_marker = kind == Class::Marker;
   row.kind = is_marker ? RowKind::Marker : RowKind::Record;
 
@@ -98,7 +106,8 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
       return each.second.column == filter_.problem().column && each.first >= plan_->key_size;
     });
   }
-  if (!bounded_.empty() && kind == Class::Record && problems_.empty()) key_is_sound = check_bounds() && key_is_sound;
+  if (!bounded_.empty() && kind == Class::Record) key_is_sound = check_bounds() && key_is_sound;
+  if (is_marker || plan_->has_own_times()) check_order(is_marker);
   if (!problems_.empty()) {  // The record is bad whatever the table holds, so report its literals' problems too.
     for (const auto& [column, problem] : pending_) {
       problems_.push_back(problem);
@@ -107,27 +116,63 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
   }
   if (!key_is_sound) return Result::BadKey;
 
+  encode(row);
+  row.literals = literals_.view();
+  has_literals_ |= !literals_.empty();
+  if (!problems_.empty()) return Result::BadValue;
+  for (const std::size_t column : rounded_columns_) ++rounded_[column];
+  if (!is_marker || (plan_->soft_delete && plan_->soft_delete->marks_unknown_keys)) presence_.add(values_);
+  return Result::Good;
+}
+
+[[gnu::always_inline]] inline void RowBuilder::encode(Row& row) {
   if (assigns_keys_) {
     keys_.encode(values_, row);
   } else {
     row.cells = encode_cells(cells_, values_);
   }
-  row.literals = literals_.view();
-  has_literals_ |= !literals_.empty();
-  if (!problems_.empty()) return Result::BadValue;
-  for (const std::size_t column : rounded_columns_) ++rounded_[column];
-  if (!is_marker) presence_.add(values_);
-  return Result::Good;
 }
 
-/// Returns whether the key's cells are sound.
-[[gnu::always_inline]] inline bool RowBuilder::convert_all(const Record& record, const FieldRoutes& fields,
-                                                           bool is_marker) {
+/// A record that is passed over is not checked, so one whose group cannot be read is only skipped.
+RowBuilder::Result RowBuilder::build_group(const Record& record, const FieldRoutes& fields, Row& row) {
+  start_record(fields);
+  convert_constants(record, fields);
+  for (const auto& [field, column] : fields.routes) {
+    if (column < plan_->group_size) convert(record.cells[field], column, fields);
+  }
+  if (asks_) return Result::Asks;
+  const bool lacks_group = std::ranges::any_of(std::span(values_).first(plan_->group_size), &Value::is_absent);
+  if (lacks_group || !problems_.empty() || !pending_.empty()) return Result::Skipped;
+  std::ranges::fill(std::span(values_).subspan(plan_->group_size), Value::null());
+  row.kind = RowKind::PassedOver;
+  row.literals = {};
+  encode(row);
+  return Result::PassedOver;
+}
+
+/// Whether a marker has no values but its key, its version and those that make it a marker.
+bool RowBuilder::is_bare(const Record& record, const FieldRoutes& fields) const {
+  return std::ranges::all_of(fields.routes, [&](const FieldRoute& route) {
+    const auto marks = [&](const CellTest& test) {
+      return test.finds_markers && test.column.name == plan_->columns[route.column].name();
+    };
+    const Cell& cell = record.cells[route.field];
+    return is_blank(cell) || marker_needs(cell, route.column) || std::ranges::any_of(plan_->tests, marks);
+  });
+}
+
+[[gnu::always_inline]] inline void RowBuilder::start_record(const FieldRoutes& fields) {
   values_ = fields.is_json ? json_constants_ : constants_;
   pending_.clear();
   rounded_columns_.clear();
   literals_.clear();
   repeated_instant_.reset();
+}
+
+/// Returns whether the key's cells are sound.
+[[gnu::always_inline]] inline bool RowBuilder::convert_all(const Record& record, const FieldRoutes& fields,
+                                                           bool is_marker) {
+  start_record(fields);
   bool key_is_sound = fields.constants.empty() || convert_constants(record, fields);
   for (const auto& [field, column] : fields.routes) {
     if (is_marker && !marker_needs(record.cells[field], column)) continue;
@@ -140,22 +185,45 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
 
 // A marker that names another scope must not delete this scope's row of the same key.
 bool RowBuilder::marker_needs(const Cell& cell, std::size_t column) const {
-  return column < plan_->key_size || column == plan_->newer ||
+  return column < plan_->key_size || plan_->is_version_column(column) || is_own_time(column) ||
          (plan_->has_stated_scope(column) && !trim(cell.text).empty());
 }
 
 [[gnu::always_inline]] inline bool RowBuilder::convert(const Cell& cell, std::size_t column,
                                                        const FieldRoutes& fields) {
   if (cell.kind == Cell::Kind::Absent) return true;
+  if (has_rules_[column] != 0 && is_unchanged(cell, column, fields)) {
+    values_[column] = constants_[column];
+    return true;
+  }
+  if (cell.text == kPlaceholder && doubts_placeholder_[column] != 0) [[unlikely]] {
+    return refuse_placeholder(cell, column);
+  }
   if (cell.kind != Cell::Kind::Bare) tells_null_from_empty_ |= cell.kind == Cell::Kind::Null || cell.text.empty();
   Converter& converter = converters_[column];
   const bool is_good = converter.convert(cell, values_[column]);
   asks_ |= converter.question().has_value();
-  if (!is_good) return refuse_cell(cell, column);
+  if (!is_good) return refuse_cell(cell, column, converter.problem(), converter.may_be_literal());
   if (converter.was_rounded()) rounded_columns_.push_back(column);
   if (converter.may_be_literal()) add_literal(cell, column);
   if (column < plan_->key_size && converter.repeated_instant()) repeated_instant_ = converter.repeated_instant();
   return has_rules_[column] == 0 || apply_column_rules(cell, column, fields);
+}
+
+// JSON's null is a value, whereas other formats have no other way to leave a cell blank.
+bool RowBuilder::is_unchanged(const Cell& cell, std::size_t column, const FieldRoutes& fields) const {
+  if (cell.kind == Cell::Kind::Null && fields.is_json) return false;
+  const std::string_view text = cell.kind == Cell::Kind::Bare ? trim(cell.text) : cell.text;
+  return std::ranges::count(plan_->columns[column].unchanged, text) > 0;
+}
+
+bool RowBuilder::refuse_placeholder(const Cell& cell, std::size_t column) {
+  const std::string& name = plan_->columns[column].name();
+  const Problem problem{.code = "unavailable-value"_code,
+                        .message = in_quotes(cell.text) + " is what Debezium writes for a value that has not changed",
+                        .hint = offer({"unchanged", std::string(kPlaceholder)}, "to keep the stored value, give {}"),
+                        .column = name};
+  return refuse_cell(cell, column, problem, true);
 }
 
 /// Returns whether the key is still sound.
@@ -171,14 +239,13 @@ bool RowBuilder::convert_constants(const Record& record, const FieldRoutes& fiel
 }
 
 /// Returns whether the record goes on to the match, which accepts the cell if the stored row already holds its text.
-bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column) {
-  const Problem& problem = converters_[column].problem();
+bool RowBuilder::refuse_cell(const Cell& cell, std::size_t column, const Problem& problem, bool may_be_literal) {
   // The row goes on with the cell as text. That must not reach a server, in a look-up or a conversion, as another type.
   const ColumnType& type = plan_->columns[column].type();
   const bool may_hold_text =
       type.holds_any_text() || type.type == Type::Text || (column >= plan_->key_size && type.type != Type::Other);
-  if (!keeps_literals_ || !converters_[column].may_be_literal() || !may_hold_text ||
-      plan_->columns[column].confines() || plan_->columns[column].id_source) {
+  if (!keeps_literals_ || !may_be_literal || !may_hold_text || plan_->columns[column].confines() ||
+      plan_->columns[column].id_source) {
     problems_.push_back(problem);
     return false;
   }
@@ -272,13 +339,30 @@ bool RowBuilder::is_in_scope(std::size_t column) {
   return false;
 }
 
+bool RowBuilder::has_problem(std::size_t column) const {
+  return std::ranges::count(problems_, plan_->columns[column].name(), &Problem::column) > 0;
+}
+
+// A marker with no version would count as older than its row, and the row would stay without a word.
+void RowBuilder::check_order(bool is_marker) {
+  const auto require = [&](std::size_t column, const Code& code, const char* message) {
+    if (values_[column].has_content() || has_problem(column)) return;
+    problems_.push_back({.code = code, .message = message, .column = plan_->columns[column].name()});
+  };
+  if (plan_->has_own_times())
+    require(plan_->history->from, "no-time"_code, "the record has no time at which to take effect");
+  if (!is_marker) return;
+  for (const std::size_t column : plan_->newer)
+    require(column, "no-version"_code, "the record deletes its row, but has no version");
+}
+
 /// Returns whether the key's cells are within their bounds.
 bool RowBuilder::check_bounds() {
   bool key_is_sound = true;
   for (const std::size_t column : bounded_) {
     const PlanColumn& planned = plan_->columns[column];
     const Value& value = values_[column];
-    if (!value.is_absent() && bounds_.holds(planned.column, planned.bounds, value)) continue;
+    if (has_problem(column) || (!value.is_absent() && bounds_.holds(planned.column, planned.bounds, value))) continue;
     const std::string scope = describe_bounds(planned.name(), planned.bounds);
     problems_.push_back({.code = "outside-scope"_code,
                          .message = value.is_absent()

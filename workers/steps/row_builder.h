@@ -45,8 +45,9 @@ class RowBuilder {
     Good,      ///< The match may still reject the record if one of its literals has a problem.
     BadValue,  ///< The key is valid, so the row can be a placeholder, which keeps a sync from deleting that key.
     BadKey,
-    Skipped,  ///< The load does not take the record. It was not checked, and the row is not set.
-    Asks,     ///< The record has raised `questions()`, and must be built again once they are answered.
+    Skipped,     ///< The load does not take the record. It was not checked, and the row is not set.
+    PassedOver,  ///< The same, but the row holds the record's group, which it brings into the scope.
+    Asks,        ///< The record has raised `questions()`, and must be built again once they are answered.
   };
 
   /// Sets the kind, key, cells and literals of `row`, which are valid until the next call. Also sets `problems()`.
@@ -69,15 +70,24 @@ class RowBuilder {
 
  private:
   bool convert_all(const Record& record, const FieldRoutes& fields, bool is_marker);
+  Result build_group(const Record& record, const FieldRoutes& fields, Row& row);
+  void start_record(const FieldRoutes& fields);
+  void encode(Row& row);
+  bool is_bare(const Record& record, const FieldRoutes& fields) const;
+  bool is_unchanged(const Cell& cell, std::size_t column, const FieldRoutes& fields) const;
+  bool refuse_placeholder(const Cell& cell, std::size_t column);
   bool marker_needs(const Cell& cell, std::size_t column) const;
   bool convert(const Cell& cell, std::size_t column, const FieldRoutes& fields);
   bool convert_constants(const Record& record, const FieldRoutes& fields);
-  bool refuse_cell(const Cell& cell, std::size_t column);
+  bool refuse_cell(const Cell& cell, std::size_t column, const Problem& problem, bool may_be_literal);
   void add_literal(const Cell& cell, std::size_t column);
   bool apply_column_rules(const Cell& cell, std::size_t column, const FieldRoutes& fields);
   void read_json_string(std::string_view text, std::size_t column);
   bool is_live(std::size_t column);
   bool is_in_scope(std::size_t column);
+  bool is_own_time(std::size_t column) const { return plan_->has_own_times() && column == plan_->history->from; }
+  bool has_problem(std::size_t column) const;
+  void check_order(bool is_marker);
   bool check_bounds();
   bool check_absent_key_fields();
   bool check_key();
@@ -95,7 +105,8 @@ class RowBuilder {
   std::vector<Value> json_constants_;  ///< The same, with NULL for the columns whose absence means that.
   bool has_null_markers_ = false;
   bool asks_ = false;
-  std::vector<std::uint8_t> has_rules_;  ///< For each column, whether `apply_column_rules` has anything to do.
+  std::vector<std::uint8_t> has_rules_;           ///< For each column, whether `apply_column_rules` has anything to do.
+  std::vector<std::uint8_t> doubts_placeholder_;  ///< For each column, whether no option says what that text is.
   KeyEncoder keys_;
   ValueComparer comparer_;
 

@@ -76,11 +76,22 @@ bool prefers_digests(Database& database, const Plan& plan) {
   return digests && digests->pays_off();
 }
 
+void append_partitions(Partitions& partitions, const Partitions& more) {
+  partitions.resize(std::max(partitions.size(), more.size()));
+  for (std::size_t i = 0; i < more.size(); ++i) append_runs(partitions[i], more[i]);
+}
+
 }  // namespace
 
+Partitions Selected::closed_first() const {
+  Partitions all = closed;
+  append_partitions(all, partitions);
+  return all;
+}
+
 void Selected::add(const Selected& more) {
-  partitions.resize(std::max(partitions.size(), more.partitions.size()));
-  for (std::size_t i = 0; i < more.partitions.size(); ++i) append_runs(partitions[i], more.partitions[i]);
+  append_partitions(partitions, more.partitions);
+  append_partitions(closed, more.closed);
   rows = rows.value_or(0) + more.rows.value_or(0);
 }
 
@@ -113,17 +124,18 @@ std::optional<Selected> select(const StepContext& context, Database& database, c
   if (!selected || request.selection.closed.empty()) return selected;
 
   const Selection& current = request.selection;
-  Select later{{.scan = current.scan,
-                .may_look_up = current.may_look_up && !current.scan.partial_index_on && !selected->rows,
-                .seeks_doubles = current.seeks_doubles,
-                .refuses_look_alikes = current.refuses_look_alikes,
-                .fan_out = current.fan_out},
-               request.expected_records,
-               request.records};
-  later.selection.scan.predicates = current.closed;
-  later.selection.scan.partial_index_on.reset();
-  const Partitions closed = select_rows(context, database, later, RowKind::Closed).value().partitions;
-  for (std::size_t i = 0; i < closed.size(); ++i) append_runs(selected->partitions[i], closed[i]);
+  Select closed{{.scan = current.scan,
+                 .may_look_up = current.may_look_up && !current.scan.partial_index_on && !selected->rows,
+                 .seeks_doubles = current.seeks_doubles,
+                 .refuses_look_alikes = current.refuses_look_alikes,
+                 .fan_out = current.fan_out},
+                request.expected_records,
+                request.records};
+  closed.selection.scan.partial_index_on.reset();
+  for (const std::vector<Predicate>& predicates : current.closed) {
+    closed.selection.scan.predicates = predicates;
+    append_partitions(selected->closed, select_rows(context, database, closed, RowKind::Closed).value().partitions);
+  }
   return selected;
 }
 

@@ -25,9 +25,12 @@ struct Selected {
   Partitions partitions;
   /// The number of rows in the load's scope. Unset if only some keys were looked up.
   std::optional<std::uint64_t> rows;
+  Partitions closed;  ///< The Closed rows, which are not among the others.
 
   /// Appends other rows of the same scan.
   void add(const Selected& more);
+  /// All the rows, as the match expects them.
+  Partitions closed_first() const;
 };
 
 /// Reads stored rows into partitions: all rows in the scope, or only those with the keys of `records` if a look-up is

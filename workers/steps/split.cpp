@@ -46,6 +46,8 @@ void Split::add(const Split& other) {
   for (std::size_t i = 0; i < traits.presence.size() && other.good_rows > 0; ++i) {
     if (traits.presence[i] != other.traits.presence[i]) traits.presence[i] = Presence::Sometimes;
   }
+  traits.is_given.resize(traits.presence.size());
+  for (std::size_t i = 0; i < other.traits.is_given.size(); ++i) traits.is_given[i] |= other.traits.is_given[i];
   good_rows += other.good_rows;
 }
 
@@ -56,6 +58,7 @@ bool Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
   if (is_total && appends_) defect = &totals_problem();  // In an append, every row is new.
   if (!add(number, defect ? Record{record.line, record.cells, defect} : record, fields)) return false;
   ++notes.records;
+  notes.markers += row_.kind == RowKind::Marker ? 1 : 0;
   if (is_total) split_.traits.totals.push_back(number);
   notes.ends_like_total = watch.totals_line.is_open() && has_total_word(record);
   note_unnamed_values(record, watch, notes);
@@ -69,12 +72,14 @@ bool Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
 
 [[gnu::always_inline]] inline bool Splitter::add(std::uint64_t number, const Record& record,
                                                  const FieldRoutes& fields) {
+  row_.kind = RowKind::Record;
   row_.record = number;
   row_.line = record.line;
   const RowBuilder::Result result = builder_.build(record, fields, row_);
   if (result == RowBuilder::Result::Asks) return false;
-  if (result == RowBuilder::Result::Skipped) {
+  if (result == RowBuilder::Result::Skipped || result == RowBuilder::Result::PassedOver) {
     ++split_.skipped;
+    if (result == RowBuilder::Result::PassedOver) partitioner_.add(row_);
     return true;
   }
   if (result != RowBuilder::Result::Good) {
@@ -98,6 +103,7 @@ bool Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
 
 Split Splitter::finish() {
   split_.traits.presence = builder_.presence().result();
+  split_.traits.is_given = builder_.presence().given();
   split_.traits.has_literals = builder_.has_literals();
   split_.traits.tells_null_from_empty = builder_.tells_null_from_empty();
   split_.good_rows = builder_.presence().rows();
