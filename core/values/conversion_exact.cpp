@@ -111,8 +111,9 @@ bool Converter::is_plain_number() const {
     text = digits.view();
   }
   // A code such as `1E3` is no way to write an integer or a decimal.
-  const std::string_view foreign = type_.type == Type::Real ? "" : type_.type == Type::Integer ? ".eE" : "eE";
-  return is_json_number(text) && text.find_first_of(foreign) == std::string_view::npos;
+  if (type_.type != Type::Real && text.find_first_of(type_.type == Type::Integer ? ".eE" : "eE") < text.size())
+    return false;
+  return is_json_number(text);
 }
 
 bool Converter::is_plain_time() const {
@@ -159,7 +160,8 @@ bool Converter::refuse_rounding() {
   const bool has_wider = !type_.stores.any_kind && wider != column_.declared;
   Hint hint = has_wider ? fmt::format("to keep every digit, run {} {}", spelling_.source->widening, wider)
                         : "to keep every digit, use a text column";
-  std::string_view own = type_.type == Type::Real ? "real" : type_.type == Type::Decimal ? "decimal" : "";
+  std::string_view own;
+  if (type_.holds_numbers()) own = type_.type == Type::Real ? "real" : "decimal";
   if (holds_times(type_)) own = "timestamp";
   if (type_.type == Type::TimeOfDay || (type_.drops_offsets && !type_.element)) own = "time";
   if (!own.empty()) hint += offer(for_column("type", own), "to have it rounded, give {}");

@@ -14,7 +14,11 @@ namespace {
 
 class Survey {
  public:
-  Survey(const LoadOptions& options, const Table& table) : options_(&options), existing_(table) {
+  Survey(const LoadOptions& options, const Table& table)
+      : options_(&options),
+        existing_(table),
+        matches_whole_rows_(options.rules().deletes_missing_rows() && options.key.empty() &&
+                            table.primary_key.empty()) {
     for (const Column& column : table.columns) existing_names_.push_back(column.name);
   }
 
@@ -56,7 +60,12 @@ class Survey {
   std::vector<NewColumn> columns() const {
     std::vector<NewColumn> result;
     result.reserve(found_.size());
-    for (const Found& each : found_) result.push_back({each.name, each.stated.value_or(each.guess.result())});
+    for (const Found& each : found_) {
+      ColumnType type = each.guess.result();
+      // Only the server can tell whether two such values are equal, so they could not be matched.
+      if ((type.type == Type::Json || type.type == Type::Interval) && (each.is_key || matches_whole_rows_)) type = {};
+      result.push_back({each.name, each.stated.value_or(type)});
+    }
     return result;
   }
 
@@ -65,6 +74,7 @@ class Survey {
     std::string name;
     std::optional<ColumnType> stated;  ///< The type that an option gives.
     TypeGuess guess;
+    bool is_key = false;
   };
 
   void add_of_type(const std::string& name, Type type) {
@@ -91,7 +101,8 @@ class Survey {
     const auto [entry, is_new] = by_name_.try_emplace(loose);
     if (!is_new) return entry->second;
     const bool is_key = std::ranges::find(options_->key, loose, loose_name) != options_->key.end();
-    entry->second = &found_.emplace_back(Found{name, std::nullopt, TypeGuess(spelling_for(*options_, name), is_key)});
+    entry->second =
+        &found_.emplace_back(Found{name, std::nullopt, TypeGuess(spelling_for(*options_, name), is_key), is_key});
     for (const auto& [column, type] : options_->types) {
       if (loose_name(column) == loose) entry->second->stated = {.type = type};
     }
@@ -100,6 +111,7 @@ class Survey {
 
   const LoadOptions* options_;
   ColumnNames existing_;
+  bool matches_whole_rows_;
   std::vector<std::string> existing_names_;
   std::deque<Found> found_;
   std::unordered_map<std::string, Found*> by_name_;

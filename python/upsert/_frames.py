@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import importlib
 import json
 import math
 import numbers
@@ -31,8 +32,7 @@ def as_arrow(frame: Any, ignored: Collection[str]) -> Any:
 
 def _from_pandas(frame: Any, pandas: Any) -> Any:
     """PyArrow would give a column of objects the type of its first cell, and each dict the keys of all the others."""
-    import pyarrow
-
+    pyarrow = importlib.import_module("pyarrow")
     objects = {}
     rest = frame.copy(deep=False)
     for place, dtype in enumerate(frame.dtypes):

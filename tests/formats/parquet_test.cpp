@@ -47,7 +47,7 @@ TEST(Parquet, ReadsTheTypesOfOtherWriters) {
                    R"(json({"day":null,"tags":null})|null|null)"}));
   using enum Type;
   EXPECT_EQ(types_in(sample("common")),
-            (std::vector{Decimal, Instant, Text, Text, Text, Text, Text, Text, Text, Uuid}));
+            (std::vector{Decimal, Instant, TimeOfDay, Interval, Text, Json, Json, Json, Text, Uuid}));
 }
 
 TEST(Parquet, ReadsSmallDecimalsListViewsAndTheBoundsOfNanoseconds) {

@@ -74,9 +74,11 @@ TEST_P(Telling, ShowsOneCauseInOneColumnOnce) {
   EXPECT_EQ(run("load in.csv --table t").err,
             "in.csv:2: column \"a\": \"x\" is not a number\n"
             "  and 2 more like it, on lines 4, 5\n"
-            "  hint: if it stands for no value, give --null 'a=TEXT'\n"
+            "  hint: if it stands for no value, give --null 'a=x'\n"
+            "  hint: if it stands for no value, give --null 'a=z\" z'\n"
+            "  hint: if it stands for no value, give --null 'a=w'\n"
             "in.csv:2: column \"b\": \"y\" is not a number\n"
-            "  hint: if it stands for no value, give --null 'b=TEXT'\n"
+            "  hint: if it stands for no value, give --null 'b=y'\n"
             "in.csv:3: column \"a\": \"1.5\" is not an integer\n"
             "failed: 5 problems in 4 records; nothing was changed\n");
 }

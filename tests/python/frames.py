@@ -183,7 +183,8 @@ class Libraries(Case):
             "nothing": [None, None],
         })
         first = self.check_against_parquet(frame, frame.write_parquet)[0]
-        self.assertEqual((first[1], first[3], first[6], first[7]), (LONG, "a", b"\0\xff", "[1,2]"))
+        pair = [1, 2] if IS_POSTGRES else "[1,2]"  # PostgreSQL gets a column of jsonb.
+        self.assertEqual((first[1], first[3], first[6], first[7]), (LONG, "a", b"\0\xff", pair))
 
     def test_duckdb(self):
         relation = duckdb.sql(f"""select range + 1 as k, 12.50::decimal(9, 2) as price, date 'infinity' as until,
@@ -193,7 +194,7 @@ class Libraries(Case):
         self.assertEqual(load(relation, create=True).inserts, 2)
         self.assertEqual(load(self.folder / "in.parquet").unchanged, 2)
         stored = sql("select cast(until as text), choice, nested from t where k = 1")
-        self.assertEqual(stored, [("infinity", "b", '{"a":[0]}')])
+        self.assertEqual(stored, [("infinity", "b", {"a": [0]} if IS_POSTGRES else '{"a":[0]}')])
 
     def test_a_sync_refuses_a_used_up_reader_among_other_frames(self):
         load(pa.table({"k": range(100)}), create=True)
@@ -274,6 +275,11 @@ class NewColumns(Case):
         load(pa.table(columns), create=True)
         self.assertEqual(sql("select cast(max(a) as text) from t"), [("10.25",)])
         self.assertIn((str(2**64 - 1),), sql("select cast(b as text) from t"))
+
+    def test_nested_values_and_durations_can_still_be_matched(self):
+        table = pa.table({"tags": [["a"], []], "took": [dt.timedelta(hours=1), dt.timedelta(0)]})
+        self.assertEqual(load(table, create=True, key=None, mode="sync").inserts, 2)
+        self.assertEqual(load(table, key=None, mode="sync").unchanged, 2)
 
     def test_a_type_comes_from_all_the_frames(self):
         values = [pa.array([None], pa.string()), pa.array([9], pa.int8()), pa.array([10.5])]

@@ -153,7 +153,9 @@ class ExactValuesLaw : public LoadTest {
     ColumnKind to;
   };
 
-  static std::string any_text(Chance& chance) {
+  static std::string any_value(Chance& chance, const ColumnKind& kind) {
+    if (chance.one_in(4)) return "null";
+    if (!kind.values.empty()) return chance.pick(kind.values);
     return sql_text(chance.pick(chance.one_in(2) ? disguises() : plain_texts()));
   }
 
@@ -186,10 +188,7 @@ class ExactValuesLaw : public LoadTest {
     std::string sql = fmt::format(kCreate, from) + "insert into t values ";
     for (std::size_t row = 0; row < keys.size(); ++row) {
       sql += fmt::format("{}({}, {}", row == 0 ? "" : ", ", sql_text(keys[row]), row);
-      for (const Pair& pair : pairs)
-        sql += ", " + (chance.one_in(4)           ? "null"
-                       : pair.from.values.empty() ? any_text(chance)
-                                                  : chance.pick(pair.from.values));
+      for (const Pair& pair : pairs) sql += ", " + any_value(chance, pair.from);
       sql += ')';
     }
     db.execute(sql);
@@ -243,7 +242,9 @@ class ExactValuesLaw : public LoadTest {
     if (is_text && pair.to.meaning != "jsonb" &&
         std::ranges::count(disguises(), judge_.value("select " + given.sql())) > 0)
       return false;
-    std::string type = pair.to.meaning.empty() || pair.from.meaning == "boolean" ? pair.from.meaning : pair.to.meaning;
+    // A boolean may become 1, and SQLite's JSON columns take any text. The source's type then says what is meant.
+    const bool is_loose = pair.to.meaning.empty() || pair.to.meaning == "jsonb" || pair.from.meaning == "boolean";
+    std::string type = is_loose && !pair.from.meaning.empty() ? pair.from.meaning : pair.to.meaning;
     if (type.empty()) type = "numeric";
     if (pair.from.meaning.ends_with("[]") && !pair.to.meaning.ends_with("[]"))
       return holds(fmt::format("to_jsonb({}::{}) = {}::jsonb", given.sql(), pair.from.meaning, got.sql()));
