@@ -75,6 +75,7 @@ add_library(upsert_loader STATIC
   run/replay.cpp
   run/replay_feed.cpp
   run/replay_plan.cpp
+  run/replay_skips.cpp
   run/source_database.cpp
   run/value_census.cpp)
 target_link_libraries(upsert_loader

@@ -18,6 +18,12 @@ struct CutCell {
   std::string text;
 };
 
+/// A recorded change that a replay is to skip, whatever its row holds.
+struct SkippedChange {
+  std::uint64_t record = 0;
+  std::string reason;
+};
+
 struct FileTraits {
   Presences presence;                  ///< Of the rows that may be inserted.
   std::vector<std::uint8_t> is_given;  ///< For each column, whether any record has a value for it.
@@ -27,9 +33,10 @@ struct FileTraits {
   /// The files have a way to write NULL and another to write empty text. If not, as when pandas wrote them, an empty
   /// cell may stand for either.
   bool tells_null_from_empty = false;
-  bool may_drop_carriage_returns = false;  ///< The files are workbooks, in which LibreOffice turns CRLF into LF.
-  bool may_hide_blank_rows = false;        ///< A row with no values may have been skipped as a blank line.
-  std::vector<CutCell> cut_cells;          ///< In file order.
+  bool may_drop_carriage_returns = false;      ///< The files are workbooks, in which LibreOffice turns CRLF into LF.
+  bool may_hide_blank_rows = false;            ///< A row with no values may have been skipped as a blank line.
+  std::vector<CutCell> cut_cells;              ///< In file order.
+  std::vector<SkippedChange> skipped_changes;  ///< Likewise.
   /// The records that seem to sum up their files, in order. Each is a bad row if its key is new.
   std::vector<std::uint64_t> totals;
 };

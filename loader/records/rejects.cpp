@@ -86,7 +86,7 @@ std::optional<std::string> why_not_set_aside(const Spool& spool, const Limit& li
                      counted(counts.records(), "record"), limit.text);
 }
 
-void throw_bad_rows(Transaction& transaction, const Merge& merge, const Feed& feed, const std::string& objection) {
+void throw_bad_rows(Transaction& transaction, const Merge& merge, const Feed& feed, const Hint& objection) {
   const SpoolRuns& bad_rows = merge.bad_rows();
   std::vector<Problem> first = first_problems(transaction, bad_rows, feed);
   first.back().hint += objection;

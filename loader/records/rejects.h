@@ -9,7 +9,7 @@ namespace upsert {
 /// Throws ManyProblems, listing the merge's first few bad rows. There must be at least one. `objection` says why the
 /// rows cannot be set aside.
 [[noreturn]] void throw_bad_rows(Transaction& transaction, const Merge& merge, const Feed& feed,
-                                 const std::string& objection = {});
+                                 const Hint& objection = {});
 
 /// Why the merge's bad rows cannot be set aside within `limit`, or nothing if they can.
 std::optional<std::string> why_not_set_aside(const Spool& spool, const Limit& limit, const Merge& merge);

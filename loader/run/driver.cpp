@@ -30,7 +30,7 @@ class Attempt {
     GuardRefusals refusals;
     for (const ScheduledLoad& each : schedule) refusals.check([&] { for_load(each, [&] { merge(each); }); });
     refusals.throw_if_any();
-    work_->finish_reading(*transaction_);
+    work_->finish_reading(*transaction_, tables_);
     for (std::size_t i = schedule.size(); i-- > 0;) for_load(schedule[i], [&] { tables_[i]->write_waiting_changes(); });
     for (std::size_t i = 0; i < schedule.size(); ++i) for_load(schedule[i], [&] { tables_[i]->merge().verify(); });
     read_back();  // Before the user's SQL, whose writes are not the load's.

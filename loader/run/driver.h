@@ -62,7 +62,7 @@ class Work {
   virtual std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
                                          const TableRuns& earlier) = 0;
   /// Called when every table has run, before the waiting changes are written.
-  virtual void finish_reading(Transaction& /*transaction*/) {}
+  virtual void finish_reading(Transaction& /*transaction*/, const TableRuns& /*tables*/) {}
 };
 
 /// Runs `work`. The report holds the outcome: nothing is thrown, and no worker or temporary file is left.

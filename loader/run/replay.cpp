@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -18,24 +19,31 @@
 #include "loader/run/load_order.h"
 #include "loader/run/replay_feed.h"
 #include "loader/run/replay_plan.h"
+#include "loader/run/replay_skips.h"
 
 namespace upsert {
 namespace {
 
 using enum Operation;
 
+[[noreturn]] void start_over_with_skips() {
+  throw RetryableError(RetryPolicy::PlanAnew, internal_error("more changes must be skipped"));
+}
+
 /// One section on its way through the steps of a merge.
 class SectionReplay final : public TableRun {
  public:
   SectionReplay(Transaction& transaction, const Replay& replay, ChangesReader& reader, const Section& section,
-                ReplayPlan plan, SchemaChange made, LoadReport& report, const OtherMerges& others)
+                ReplayPlan plan, SchemaChange made, ReplaySkips& skips, LoadReport& report, const OtherMerges& others)
       : transaction_(&transaction),
         replay_(&replay),
         section_(&section),
         made_(std::move(made)),
+        skips_(&skips),
         has_children_(others.has_children),
-        feed_(reader, section, replay.direction, replay.file, plan),
-        merge_(transaction, std::move(plan.plan), report, others) {}
+        feed_(reader, section, replay.direction, replay.file, plan, skips.changes()),
+        merge_(transaction, std::move(plan.plan), report, others,
+               replay.skip_conflicts ? Limit{.amount = 100, .is_percent = true} : Limit{}) {}
 
   // A job deletes a parent table's rows only after its child tables stop referring to them. An undo mirrors that order:
   // the parent gets its deleted rows back first, and its other changes are undone last.
@@ -113,7 +121,11 @@ class SectionReplay final : public TableRun {
       check_cascades(*transaction_, merge_, may_cascade(), merge_.report());
     }
     merge_.write(operations);
-    if (!merge_.bad_rows().empty()) throw_bad_rows(*transaction_, merge_, feed_);
+    if (merge_.bad_rows().empty()) return;
+    const Spool& spool = transaction_->pool().spool();
+    const bool are_clashes = ReplaySkips::are_clashes(spool, merge_);
+    if (are_clashes && replay_->skip_conflicts && skips_->add_bad_rows(spool, merge_)) start_over_with_skips();
+    throw_bad_rows(*transaction_, merge_, feed_, are_clashes && !replay_->skip_conflicts ? offer_to_skip() : Hint());
   }
 
   std::string describe(const Finding& conflict) const {
@@ -121,8 +133,10 @@ class SectionReplay final : public TableRun {
                        conflict.other);
   }
 
+  static Hint offer_to_skip() { return offer({"skip-conflicts"}, "{} would leave such rows and do the rest"); }
+
   Hint hint_for(const Findings& conflicts) const {
-    const Remedy skip = offer({"skip-conflicts"}, "{} would leave such rows and do the rest");
+    Hint skip = offer_to_skip();
     if (conflicts.count < feed_.records()) return skip;
     const char* state = replay_->direction == Direction::Undo ? "already undone, or never applied" : "already applied";
     return {fmt::format("no row is as expected, so the file may be {}", state), skip};
@@ -168,6 +182,7 @@ class SectionReplay final : public TableRun {
   const Replay* replay_;
   const Section* section_;
   SchemaChange made_;
+  ReplaySkips* skips_;
   bool has_children_;
   ReplayFeed feed_;
   Merge merge_;
@@ -231,13 +246,19 @@ class ReplayWork final : public Work {
     const bool may_cascade =
         !earlier.empty() && (replay_->cascade || std::ranges::any_of(reader_->sections(), &Section::cascade));
     return std::make_unique<SectionReplay>(
-        transaction, *replay_, *reader_, section, std::move(plan), std::move(made),
+        transaction, *replay_, *reader_, section, std::move(plan), std::move(made), skips_[scheduled.load],
         transaction.report().loads[scheduled.load],
         OtherMerges{.has_children = scheduled.has_children, .may_cascade = may_cascade, .earlier = merges_of(earlier)});
   }
 
-  void finish_reading(Transaction& transaction) override {
+  void finish_reading(Transaction& transaction, const TableRuns& tables) override {
     reader_->expect_end();
+    bool skips_more = false;
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      for (const auto& child : tables)
+        skips_more |= skips_[i].add_deletes_of_parents(transaction.pool().spool(), tables[i]->merge(), child->merge());
+    }
+    if (skips_more) start_over_with_skips();
     if (replay_->direction == Direction::Undo && std::ranges::none_of(reader_->sections(), &Section::changes)) {
       transaction.report().notices.push_back(
           {"no-changes"_code, "it records no changes, so there is nothing to undo", {}, replay_->file});
@@ -313,6 +334,7 @@ class ReplayWork final : public Work {
   std::optional<Part> part_;
   std::shared_ptr<const File> file_;
   std::optional<ChangesReader> reader_;
+  std::map<std::size_t, ReplaySkips> skips_;  ///< By section.
 };
 
 }  // namespace

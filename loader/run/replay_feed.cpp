@@ -91,7 +91,7 @@ Split ReplayFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progr
       on_progress(number, static_cast<double>(number) / static_cast<double>(section_->changes));
     }
   }
-  return {.partitions = partitioner.finish(), .traits = {inserted.result()}};
+  return {.partitions = partitioner.finish(), .traits = {.presence = inserted.result(), .skipped_changes = skipped_}};
 }
 
 Problem ReplayFeed::locate(std::optional<std::uint64_t> record, Problem problem) const {

@@ -13,8 +13,13 @@ class ReplayFeed final : public Feed {
  public:
   /// `reader` must be at the start of `section` when `split` is called. Both must outlive the feed.
   ReplayFeed(ChangesReader& reader, const Section& section, Direction direction, std::string file,
-             const ReplayPlan& plan)
-      : reader_(&reader), section_(&section), direction_(direction), file_(std::move(file)), columns_(plan.columns) {}
+             const ReplayPlan& plan, std::vector<SkippedChange> skipped)
+      : reader_(&reader),
+        section_(&section),
+        direction_(direction),
+        file_(std::move(file)),
+        columns_(plan.columns),
+        skipped_(std::move(skipped)) {}
 
   Split split(const Plan& plan, Pool& pool, const OnProgress& on_progress) override;
   std::uint64_t records() const override { return section_->changes; }
@@ -40,6 +45,7 @@ class ReplayFeed final : public Feed {
   Direction direction_;
   std::string file_;
   std::vector<RecordedColumn> columns_;
+  std::vector<SkippedChange> skipped_;
   std::set<std::size_t> unknown_columns_;
   std::vector<bool> is_in_updates_ = std::vector<bool>(columns_.size());
   Bytes text_;

@@ -1,5 +1,6 @@
 // What an apply adds to its preview: its own time, its own record, and care for the rows that it skips.
 #include <chrono>
+#include <filesystem>
 #include <thread>
 
 #include "tests/behaviour/harness/load_test.h"
@@ -132,6 +133,29 @@ TEST_P(Apply, DoesNotCloseAVersionWhoseSuccessorItSkips) {
   db.execute("insert into products values (9, 'MUG')");
   expect_success(run("apply plan.jsonl --skip-conflicts --json"), {.skipped = 3});
   expect_table({"1|~|2026-01-01|~"});
+}
+
+TEST_P(Apply, SkipsARowWhoseIdAStrangerHasTaken) {
+  db.execute("create table products(" + id() + ", sku text unique); create table t(n int primary key, product int)");
+  preview_shop("sku\nMUG\nTRAY\n", "n,product\n1,MUG\n2,TRAY\n");
+  db.execute("insert into products values (1, 'KETTLE')");
+  expect_refused_run("apply plan.jsonl --json", {3, {2}, {"--skip-conflicts"}});
+  expect_success(run("apply plan.jsonl --skip-conflicts --json"), {.inserts = 2, .skipped = 2});
+  expect_rows("select n, sku from t left join products on id = product", {"2|TRAY"});
+}
+
+TEST_P(Apply, ItsUndoKeepsTheParentOfARowThatItSkips) {
+  for (const std::string reference : {"", "references products", "references products on delete cascade"}) {
+    SCOPED_TRACE(reference);
+    db.execute("drop table if exists t; drop table if exists products; create table products(" + id() +
+               ", sku text unique); create table t(n int primary key, qty int, product int " + reference + ")");
+    for (const char* name : {"plan.jsonl", "done.jsonl"}) std::filesystem::remove(folder.path(name));
+    preview_shop("sku\nMUG\nTRAY\nJUG\n", "n,product\n1,MUG\n2,TRAY\n3,JUG\n");
+    expect_success(run("apply plan.jsonl --changes done.jsonl --json"), {.inserts = 6});
+    db.execute("update t set qty = 5 where n = 2; delete from t where n = 3");
+    expect_success(run("undo done.jsonl --skip-conflicts --json"), {.deletes = 3, .skipped = 3});
+    expect_rows("select sku, qty from products left join t on id = product", {"TRAY|5"});
+  }
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ class ReplayMatcher {
       : context_(&context),
         plan_(&request.plan),
         comparer_(request.plan.timezone),
-        orphans_(context, request.plan, request.lost_ids),
+        orphans_(context, request),
         changes_(context, request.plan, request.traits.presence),
         skipped_(context.spool),
         index_(context.budget.partition) {}
@@ -112,7 +112,7 @@ class ReplayMatcher {
     index_.find_each(read(records), [&](const Row& record, const Entry* entry) {
       result_.unmatched += entry->rows == 0 ? 1 : 0;
       if (const std::optional<std::uint64_t> expected = miscount(record, *entry)) {
-        refuse(record, [&] {
+        refuse(record, entry->rows == 0, [&] {
           return entry->rows == 0 && *expected == 1 && !inserts(record)
                      ? std::string(kNoRow)
                      : fmt::format("expected {}; found {}", counted(*expected, "such row"), entry->rows);
@@ -143,7 +143,7 @@ class ReplayMatcher {
         row = rows.next();
         continue;
       }
-      refuse(*record, [&] {
+      refuse(*record, false, [&] {
         if (row != nullptr && record->key.starts_with(row->before)) return describe_misfit(*record, *row);
         const bool has_key = !passed.empty() && record->key.starts_with(key_of_row(passed.data()));
         return has_key ? describe_misfit(*record, row_at(passed.data())) : std::string(kNoRow);
@@ -248,9 +248,10 @@ class ReplayMatcher {
   }
 
   template <typename Explain>
-  void refuse(const Row& record, Explain explain) {
+  void refuse(const Row& record, bool is_gone, Explain explain) {
     ++result_.counts.skipped;
-    skipped_.add(record);
+    // A row that is gone already neither has an id to lose nor refers to another.
+    if (record.kind != RowKind::Delete || !is_gone) skipped_.add(record);
     result_.conflicts.add(record.record, [&] {
       return Finding{record.record, record.line, describe_key(*plan_, inserts(record) ? record.cells : record.before),
                      explain()};

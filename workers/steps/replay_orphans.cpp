@@ -2,20 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "core/base/text.h"
 
 namespace upsert {
 
-OrphanFilter::OrphanFilter(const StepContext& context, const Plan& plan, const LostIds& lost_ids)
-    : context_(&context), plan_(&plan) {
+OrphanFilter::OrphanFilter(const StepContext& context, const Match& request)
+    : context_(&context), plan_(&request.plan), ruled_out_(request.traits.skipped_changes) {
+  const LostIds& lost_ids = request.lost_ids;
   for (std::size_t column = 0; column < lost_ids.size(); ++column) {
     if (!lost_ids[column].empty()) lost_.emplace_back(column, IdSet(context.spool, lost_ids[column]));
   }
 }
 
 std::string OrphanFilter::objection_to(const Row& change) const {
+  const auto known = std::ranges::lower_bound(ruled_out_, change.record, {}, &SkippedChange::record);
+  if (known != ruled_out_.end() && known->record == change.record) return known->reason;
   std::vector<Value> before;
   std::vector<Value> after;
   decode_cells(change.before, before);
@@ -30,7 +34,7 @@ std::string OrphanFilter::objection_to(const Row& change) const {
 }
 
 SpoolRuns OrphanFilter::filter(const SpoolRuns& records, Matched& result) const {
-  if (lost_.empty()) return records;
+  if (lost_.empty() && ruled_out_.empty()) return records;
   std::map<std::string, std::string, std::less<>> by_key;
   for (SpoolReader rows(context_->spool, plan_->history ? records : SpoolRuns()); const Row* change = rows.next();) {
     if (std::string objection = objection_to(*change); !objection.empty()) by_key.emplace(change->key, objection);

@@ -1,5 +1,8 @@
-// Skipping the recorded changes that would point at a row which the replay has skipped.
+// Skipping the recorded changes that depend on others: those that would point at a row which the replay has skipped,
+// and those that an earlier attempt has ruled out.
 #pragma once
+
+#include <span>
 
 #include "workers/steps/match.h"
 #include "workers/steps/step_context.h"
@@ -9,18 +12,19 @@ namespace upsert {
 class OrphanFilter {
  public:
   /// The arguments must outlive the filter.
-  OrphanFilter(const StepContext& context, const Plan& plan, const LostIds& lost_ids);
+  OrphanFilter(const StepContext& context, const Match& request);
 
-  /// Returns the `records` that write none of the lost ids, and counts the others as conflicts in `result`. In a
+  /// Returns the `records` that are neither, and counts the others as conflicts in `result`. In a
   /// history, all of a key's changes stand or fall together.
   SpoolRuns filter(const SpoolRuns& records, Matched& result) const;
 
  private:
-  /// Empty unless `change` writes a lost id.
+  /// Empty if `change` may go ahead.
   std::string objection_to(const Row& change) const;
 
   const StepContext* context_;
   const Plan* plan_;
+  std::span<const SkippedChange> ruled_out_;
   std::vector<std::pair<std::size_t, IdSet>> lost_;  ///< By column.
 };
 
