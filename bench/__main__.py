@@ -10,8 +10,7 @@ import tempfile
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
-from bench import chart, cores, crowd, features, first_look, frames, inputs, jobs, postgres, race, review, scale
-from bench import sources, tables
+from bench import chart, cores, features, frames, inputs, jobs, postgres, race, review, scale, tables
 from bench.engine import Engine
 from bench.setting import Setting
 from bench.shapes import SHAPES
@@ -70,15 +69,6 @@ def _big_file(setting: Setting, engines: Iterator[Engine], options: argparse.Nam
     return tables.markdown([*load, "Peak MiB", "Seconds from the disk", "With both cached"], rows)
 
 
-def _crowd(setting: Setting, engines: Iterator[Engine], options: argparse.Namespace) -> str:
-    rows = (
-        crowd.crowd(setting, engine, SHAPES[shape], options.clients, options.files)
-        for engine in engines
-        for shape in options.shape
-    )
-    return tables.markdown(crowd.HEADER, rows)
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     commands = parser.add_subparsers(required=True)
@@ -118,11 +108,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--memory", default="512M", help="upsert's --memory")
     sub.add_argument("--served", action="store_true", help="post the file to upsert serve")
 
-    sub = command("crowd", _crowd, "many clients that post small, overlapping files to upsert serve")
-    sub.add_argument("--clients", type=int, default=32, help="clients at once")
-    sub.add_argument("--files", type=int, default=2000, help="files in all")
-
-    for module in (cores, features, first_look, frames, jobs, review, sources):
+    for module in (cores, features, frames, jobs, review):
         module.add_command(command)
     return parser
 

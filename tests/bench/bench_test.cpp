@@ -62,7 +62,6 @@ TEST_F(Benchmark, TimesEveryFeature) {
 TEST_F(Benchmark, MeasuresTheService) {
   EXPECT_THAT(measure("race --rows 600 --engine sqlite --workload nightly --alone --no-memory --served"),
               HasSubstr("| `upsert serve` |"));
-  EXPECT_THAT(measure("crowd --engine sqlite --clients 4 --files 12"), HasSubstr("| SQLite | 4 | 12 | 12 |"));
 }
 
 }  // namespace
