@@ -42,7 +42,10 @@ struct Counts {
   /// Moves `refused` from the other counts to the rejects. Returns how many were moved. That may be fewer than
   /// `refused`, because a record that matches several rows is refused once for each.
   RefusedRecords reject(RefusedRecords refused) {
-    refused.inserts = std::min(refused.inserts, inserts);
+    const std::uint64_t later_versions =
+        refused.inserts - std::min(refused.inserts, inserts);  // These count as changed.
+    refused.inserts -= later_versions;
+    refused.updates += later_versions;
     refused.updates = std::min(refused.updates, changed);
     refused.markers = std::min(refused.markers, markers);
     inserts -= refused.inserts;

@@ -171,6 +171,11 @@ class RoleAssigner {
   /// A version must end exactly where the next starts, so the `other` of the two columns counts too.
   std::string time_of_load(const PlanColumn& column, const PlanColumn& other) const {
     require_order(column.column, "`history`"_msg);
+    // Records with times of their own may count them in any way. Then only a sync has a use for the load's time.
+    const bool counts_times = column.type().type == Type::Integer || column.type().type == Type::Decimal;
+    if (counts_times && options_->as_of_column && !options_->rules().deletes_missing_rows()) {
+      return convert(column, {Cell::Kind::Number, "0"}, "`history`"_msg);
+    }
     if (!options_->as_of) return run_time_for(column.column, other.type(), now_, *options_, *oracle_, "`history`"_msg);
     std::string time = convert(column, {Cell::Kind::Bare, *options_->as_of}, "`as-of`"_msg);
     if (!decode_cell(time).has_content()) throw setup_error("bad-option"_code, "`as-of` needs a time"_msg);

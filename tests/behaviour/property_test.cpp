@@ -42,7 +42,7 @@ class Scenario {
     is_json = !load.key.empty() && one_in(3);
     fill_table();
     fill_file();
-    avoid_ambiguous_empty_cells();
+    load.tells_null_from_empty = is_json;
   }
 
   ModelLoad load;
@@ -193,23 +193,12 @@ class Scenario {
       if (record["part"] == "3") record["part"] = "2";
       if (has_rejects && one_in(8)) record["v"] = (one_in(2) ? kUnreadable : kRefused).second;
       if (load.has_markers) record["op"] = pick({"I", "U", "D"});
+      const bool deletes = load.mode == "delete" || (load.has_markers && record["op"] == "D");
+      if (deletes && !load.newer.empty() && !has_rejects && record["rev"] == "~") record["rev"] = "2";
       if (load.skips_tests) record["state"] = pick({"live", "live", "test"});
-      if (lacks_w || (is_json && load.newer.empty() && one_in(3))) record.erase("w");
+      if (lacks_w || (is_json && one_in(3))) record.erase("w");
       if (lacks_part) record.erase("part");
       records.push_back(record);
-    }
-  }
-
-  /// Until a loaded record writes empty text, an empty cell leaves stored empty text alone. That depends on the file's
-  /// format, which the model does not know.
-  void avoid_ambiguous_empty_cells() {
-    const auto writes_empty_text = [](ModelRow record) {
-      const bool is_read = record["op"] != "D" && record["state"] != "test";
-      return is_read && record["v"] != kUnreadable.second && record.contains("w") && record["w"].empty();
-    };
-    if (std::ranges::any_of(records, writes_empty_text)) return;
-    for (ModelRow& row : table) {
-      if (row["w"].empty()) row["w"] = "~";
     }
   }
 
@@ -309,6 +298,7 @@ TEST_P(Property, CountsAndRowsAreTheModels) {
 Texts forgotten_options(const std::string& help, std::string drawn) {
   drawn += " --db --table --json --quiet --show --report --wait --deadline";  // They say where, and what to show.
   drawn += " --strict-columns";                                               // It can only refuse.
+  drawn += " --as-of-column --unchanged";                                     // The tests of feeds draw them.
   drawn += " --dry-run --changes ";                                           // The test of apply and undo draws them.
 
   const std::regex declared("\n  (--[a-z-]+)");
@@ -327,8 +317,9 @@ TEST_P(Property, EveryOptionAndSourceGivesTheModelsCountsAndRows) {
   launch.environment[fmt::format("RCLONE_CONFIG_{}_TYPE", RandomDelivery::kStore)] = "local";
   for (unsigned seed = first; seed < first + number_from_environment("PROPERTY_ROUNDS", 150) && !HasFailure(); ++seed) {
     Scenario scenario(seed);
-    const Counts counts = set_up(scenario).second;
     const RandomDelivery delivery(seed, folder, scenario.written_records(), !scenario.load.key.empty());
+    scenario.load.tells_null_from_empty = delivery.tells_null_from_empty;
+    const Counts counts = set_up(scenario).second;
     scenario.add_flags_of_the_run(db.is_postgres(), delivery.has_files && !delivery.has_equal_files);
     const std::string line = fmt::format("load {} --table t --json {} ", delivery.arguments, scenario.flags);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, line));

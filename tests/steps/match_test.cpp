@@ -42,6 +42,7 @@ TEST(MatchStep, ASoftDeleteIsAmongTheUpdatesAndSaysWhatItIs) {
   Plan plan = two_column_plan(rules_of("sync"));
   plan.columns[1].constant = encode_cell(Value::integer(0));
   plan.soft_delete = {1, encode_cell(Value::integer(1))};
+  plan.rules.on_delete = OnDelete::Mark;
   const Matched matched = steps.match(plan, {"1"}, {"1|1", "2|0", "3|1"});
   EXPECT_EQ(steps.show(matched.changes.updates), (Rows{"update 1|0", "soft-delete 2|1"}));
   EXPECT_EQ(matched.counts, (upsert::Counts{.changed = 1, .deletes = 1}));

@@ -9,6 +9,8 @@ namespace upsert {
 
 Fold::Fold(const Plan& plan, const FileTraits& traits)
     : plan_(&plan), traits_(&traits), comparer_(plan.timezone), versions_(plan) {
+  assert(plan.soft_delete.has_value() == (plan.rules.on_delete == OnDelete::Mark));
+  assert(plan.history.has_value() == (plan.rules.on_delete == OnDelete::Close));
   for (const PlanColumn& column : plan.columns) constants_.push_back(decode_cell(column.constant));
 }
 
@@ -57,10 +59,15 @@ void Fold::keep() {
   cause_ = row_at(kept_.view().data() + size);
 }
 
+/// A row that is yet to be inserted lacks the values that it leaves to the table.
+Value Fold::or_default(std::size_t column, const Value& value) const {
+  return value.is_absent() ? decode_cell(plan_->columns[column].restarts_from) : value;
+}
+
 bool Fold::differs(std::size_t column) {
   const PlanColumn& planned = plan_->columns[column];
   const Value& given = given_[column];
-  const Value& held = row_[column];
+  const Value held = or_default(column, row_[column]);
   if (plan_->is_mark_column(column)) return state_ != State::Live;
   if (given.is_absent() || comparer_.same(planned.type(), given, held)) return false;
   if (!is_dump_of(planned, *traits_, given, held)) return true;
@@ -92,7 +99,7 @@ bool Fold::restart() {
   const bool reuses_row = start_state_ == State::Live || start_state_ == State::Deleted;
   for (std::size_t i = 0; reuses_row && i < given_.size(); ++i) {
     const PlanColumn& column = plan_->columns[i];
-    if (given_[i].is_absent() && traits_->is_given[i] != 0) given_[i] = decode_cell(column.restarts_from);
+    if (traits_->is_given[i] != 0) given_[i] = or_default(i, given_[i]);
     const bool is_fixed = i < plan_->key_size || (!column.role.updated && !column.constant.empty());
     if (is_fixed || given_[i].is_absent()) given_[i] = start_[i];
   }
@@ -123,10 +130,11 @@ bool Fold::differs_from_start() {
   bool counts = false;
   for (std::size_t i = plan_->key_size; i < changed_.size(); ++i) {
     const PlanColumn& column = plan_->columns[i];
-    if (plan_->is_mark_column(i) || comparer_.same(column.type(), changed_[i], start_[i])) {
+    if (plan_->is_mark_column(i) ||
+        comparer_.same(column.type(), or_default(i, changed_[i]), or_default(i, start_[i]))) {
       changed_[i] = start_[i];
     } else {
-      counts = counts || column.role.compared || (has_restarted_ && column.constant.empty()) ||
+      counts = counts || column.role.compared || (has_restarted_ && !column.role.updated) ||
                (state_ != State::Live && plan_->is_version_column(i));
     }
   }

@@ -64,6 +64,7 @@ class Fold {
   bool remove();
 
   void accept(const Row& cause);
+  Value or_default(std::size_t column, const Value& value) const;
   bool differs(std::size_t column);
   bool differs_from_start();
 

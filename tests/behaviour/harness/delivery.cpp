@@ -114,6 +114,7 @@ void RandomDelivery::deliver_delimited() {
   const char delimiter = draw(3, "--delimiter |") ? '|' : ',';
   const char quote = draw(5, "--quote ^") ? '^' : '"';
   const std::string null = draw(4, "--null NULL") ? "NULL" : "";
+  tells_null_from_empty = !null.empty();
   const bool has_short_rows = null.empty() && draw(4, "--short-rows");
   const bool is_latin = draw(5, "--encoding cp1252");
   const bool lacks_last_end = draw(5, "--whole");

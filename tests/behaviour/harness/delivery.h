@@ -16,10 +16,10 @@ class RandomDelivery {
   static constexpr const char* kAddColumns = R"(
     alter table t add seen timestamp; alter table t add share numeric(4,3); alter table t add kind text;
     alter table t add origin text; update t set seen = '2026-03-01 09:30:00', share = 0.5, kind = 'std')";
-  /// Finds the rows in which one of those values was misread.
+  /// Finds the rows in which one of those values was misread. A row that a marker has inserted has none of them.
   static constexpr const char* kMisread =
       "select seen, share, kind from t where (seen = '2026-03-01 09:30:00' and share = 0.5 and kind = 'std') is not "
-      "true";
+      "true and not (gone and seen is null)";
 
   /// Some deliveries come through rclone from a store of this name, which must stand for the local disk.
   static constexpr const char* kStore = "DISK";
@@ -27,8 +27,9 @@ class RandomDelivery {
   /// Writes the files into a new folder within `folder`.
   RandomDelivery(unsigned seed, const Scratch& folder, ModelRows records, bool has_key);
 
-  std::string arguments;  ///< What names the files, and the flags with which to read them.
-  std::string input;      ///< For standard input.
+  std::string arguments;              ///< What names the files, and the flags with which to read them.
+  std::string input;                  ///< For standard input.
+  bool tells_null_from_empty = true;  ///< As in a ModelLoad.
   bool has_files = false;
   bool has_equal_files = false;  ///< `--once` would load only the first of them.
 

@@ -25,6 +25,9 @@ struct ModelLoad {
   std::string newer;        ///< An integer column.
   std::string soft_delete;  ///< A column of 0 and 1.
 
+  /// The format has its own way to write NULL. If not, an empty cell leaves empty text alone until a record has some.
+  bool tells_null_from_empty = false;
+
   bool skips_tests = false;  ///< --where state=live
   bool has_markers = false;  ///< --delete-when op=D
   bool has_window = false;   ///< --scope 'part<3'
