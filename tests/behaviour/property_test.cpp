@@ -364,14 +364,18 @@ TEST_P(Property, AnApplyIsTheLoadAndAnUndoTakesItBack) {
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, scenario.flags));
     const auto [contents, counts] = set_up(scenario);
     const Rows before = db.rows("select * from t");
-    const std::string changes = fmt::format("{}.jsonl", seed);
+    std::string changes = fmt::format("{}.jsonl", seed);
     const bool previews = !scenario.one_in(3);
     expect_success(
         load(contents, fmt::format("{} --changes {} {}", scenario.flags, changes, previews ? "--dry-run" : "")),
         counts);
     if (previews) {
-      const Outcome applied = run("apply " + changes);
+      const Outcome applied = run(fmt::format("apply {0} --changes applied-{0}", changes));
       EXPECT_EQ(applied.exit, 0) << applied;
+      // A preview does not know the time that its apply will write.
+      const bool is_timed = scenario.flags.find("--stamp") != std::string::npos ||
+                            scenario.flags.find("--soft-delete") != std::string::npos;
+      if (is_timed || scenario.one_in(2)) changes.insert(0, "applied-");
     }
     expect_the_models_rows(scenario);
     const Outcome undone = run("undo --workers 2 " + changes);
