@@ -29,6 +29,7 @@ add_library(upsert_loader STATIC
   options/declarations.cpp
   options/job_file.cpp
   options/option.cpp
+  options/source_kinds.cpp
   options/users_sql.cpp
   options/validation.cpp
   planning/cell_tests.cpp

@@ -211,9 +211,9 @@ class Pool::Supervisor {
     if (child.error) throw Failure(child.error->kind, child.error->problems);
     if (!child.hung_up) return;
     const ChildProcess::Ending ending = child.process.wait();
-    throw WorkerDied(
-        ErrorKind::Internal, "worker-died"_code, fmt::format("worker {} {}", child.process.pid(), ending.describe()),
-        ending.signal == SIGKILL ? offer(any_value("memory"), "if the system ran out of memory, lower {}") : Hint());
+    throw WorkerDied(ErrorKind::Internal, "worker-died"_code,
+                     fmt::format("worker {} {}", child.process.pid(), ending.describe()),
+                     ending.signal == SIGKILL ? "if the system ran out of memory, lower `memory`"_msg : "");
   }
 
   Budget budget_;

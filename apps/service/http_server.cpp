@@ -217,7 +217,7 @@ tcp::acceptor listen_on(asio::io_context& io, const HttpSettings& settings) {
   } catch (const boost::system::system_error& error) {
     throw setup_error("system-error"_code,
                       fmt::format("cannot listen on {}:{}: {}", settings.host, settings.port, error.code().message()),
-                      offer(any_value("listen"), "give {} another address"));
+                      "`listen` needs another address"_msg);
   }
 }
 

@@ -238,11 +238,8 @@ void Converter::refuse_time() {
 
 Hint Converter::hint_for_time() const {
   Hint hint = offer_formats(likely_formats(cell_.text), cell_.text, type_.type);
-  if (cell_.text.starts_with("0000-00-00")) {
+  if (cell_.text.starts_with("0000-00-00") || std::ranges::none_of(cell_.text, is_digit)) {
     hint = offer(for_column("null", cell_.text), "if it stands for no date, give {}");
-  } else if (std::ranges::none_of(cell_.text, is_digit)) {
-    hint = {offer(for_column("null", cell_.text), "if it stands for no date, give {}"),
-            offer({"skip-footer", "1"}, "if this row is a total at the end, {}")};
   } else if (hint.remedies.empty()) {
     hint = offer(any_value("date-format"), "if it is one, give {} its spelling, such as '%d/%m/%Y' or '%m/%d/%y'");
   }

@@ -132,9 +132,11 @@ class GridSource final : public RecordSource {
     if (allows_short_rows_ && !may_be_cut) return nullptr;
     const std::string widths =
         fmt::format("the row has {} where the header has {}", counted(count, "cell"), named_width_);
-    defect_ = may_be_cut ? Problem{"cut-file"_code, widths + ", and no line end, so the file may be cut"}
-                         : Problem{"short-row"_code, widths,
-                                   offer({"short-rows"}, "if rows leave out their empty last cells, give {}")};
+    defect_ =
+        may_be_cut
+            ? Problem{"cut-file"_code, widths + ", and no line end, so the file may be cut"}
+            : Problem{"short-row"_code, widths,
+                      offer({"short-rows"}, "if such rows are records that leave out their empty last cells, give {}")};
     return &defect_;
   }
 

@@ -48,6 +48,12 @@ std::string column_letters(std::size_t index) {
   return letters;
 }
 
+/// Whether the cell is not of its column's type at all, as a heading or the label of a total would not be.
+bool is_word_out_of_place(const Problem& problem) {
+  return problem.code == "not-a-number"_code || problem.code == "not-a-date"_code ||
+         problem.code == "not-a-time"_code || problem.code == "not-a-boolean"_code;
+}
+
 }  // namespace
 
 FileFeed::FileFeed(const LoadOptions& options, std::span<const Part> parts, PlannedLoad& planned,
@@ -251,6 +257,19 @@ const ReadFile& FileFeed::file_of(std::uint64_t record) const {
   return *std::prev(std::ranges::lower_bound(files_, record, {}, &ReadFile::records_before));
 }
 
+bool FileFeed::ends_file(std::uint64_t record) const {
+  const std::deque<FileNotes>& slices = file_of(record).notes;
+  return std::ranges::none_of(
+      slices, [&](const FileNotes& each) { return each.records > 0 && each.first_record + each.records - 1 > record; });
+}
+
+Hint FileFeed::offer_footer(std::uint64_t first, std::uint64_t last) const {
+  if (first <= file_of(last).records_before + 1 || !ends_file(last)) return {};
+  const std::uint64_t rows = last - first + 1;
+  return offer({"skip-footer", std::to_string(options_->layout.skip_footer.value_or(0) + rows)},
+               "if the file's last {1} a footer, give {0}", rows == 1 ? "row is" : fmt::format("{} rows are", rows));
+}
+
 Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) const {
   if (!record) return problem;
   const ReadFile& file = file_of(*record);
@@ -259,8 +278,13 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
     problem.message +=
         " of " + (cited.part->name() == problem.file ? "sheet " + in_quotes(cited.sheet) : cited.part->name());
   }
+  if (is_word_out_of_place(problem) && problem.hint.offers("null")) problem.hint += offer_footer(*record, *record);
+  if (std::ranges::count(file_key_, problem.column) > 0 &&
+      is_word_out_of_place(problem)) {  // A NULL would be another key.
+    problem.hint.keep_to([](std::string_view option) { return option != "null"; });
+  }
   if (file.may_have_second_header && *record == file.records_before + 1 && records_ > *record &&
-      !problem.column.empty()) {
+      is_word_out_of_place(problem)) {
     problem.hint += offer_together({any_value("columns", "A,B,..."), {"skip-rows", std::to_string(problem.line)}},
                                    "if this row is the header's second, name all columns: {}");
   }

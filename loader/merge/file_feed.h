@@ -24,6 +24,7 @@ class FileFeed final : public Feed {
   Split split(const Plan& plan, Pool& pool, const OnProgress& on_progress) override;
   std::uint64_t records() const override { return records_; }
   Problem locate(std::optional<std::uint64_t> record, Problem problem) const override;
+  Hint offer_footer(std::uint64_t first, std::uint64_t last) const override;
 
   /// Skips the files whose `is_loaded` is false. Call it before `split`. `delivery` starts with one entry for each
   /// part.
@@ -45,6 +46,7 @@ class FileFeed final : public Feed {
  private:
   FileCursor open(const Part& part) const;
   const ReadFile& file_of(std::uint64_t record) const;
+  bool ends_file(std::uint64_t record) const;
 
   Reading given_reading(const Plan& plan) const;
   Restart try_split(FileSplit& split, const Plan& plan);

@@ -31,6 +31,8 @@ class Feed {
   /// Returns `problem` with the file and cell of record number `record` filled in. An empty `record` means that the
   /// problem is about a stored row.
   virtual Problem locate(std::optional<std::uint64_t> record, Problem problem) const = 0;
+  /// The remedy that leaves out the records from `first` to `last`. It is empty unless they end a file that has others.
+  virtual Hint offer_footer(std::uint64_t /*first*/, std::uint64_t /*last*/) const { return {}; }
 };
 
 /// How the run's other merges affect this merge.

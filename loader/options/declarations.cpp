@@ -57,7 +57,7 @@ void add_to_scope(const Condition& condition, std::vector<Assignment>& values, s
 
 void add_to_scope(Text text, LoadOptions& load) {
   if (text.find_first_of("=<>") == std::string::npos) {
-    read_list(text, load.scope_groups);
+    load.scope_groups.push_back(text);
   } else {
     add_to_scope(read_condition(text), load.scope, load.scope_bounds);
   }
@@ -141,7 +141,7 @@ OptionGroup declare_target(LoadOptions& load) {
           {{"table", "TABLE", "The table to merge into. It may be SCHEMA.TABLE.", store(load.table)},
            {"key", "COLUMNS",
             "The columns that tell rows apart, with commas. Default: the primary key, or the only unique index.",
-            [&](Text text) { read_list(text, load.key); }, kRepeats, "primary-key"},
+            collect(load.key), kRepeats, "primary-key"},
            {"duplicates", "last|first|error", "Which record counts when a key repeats in the file. Default: last.",
             [&](Text text) { load.duplicates = read_duplicates(text); }},
            {"multiple-matches", "error|all", "What to do when a key matches several rows. Default: error.",
@@ -166,7 +166,7 @@ OptionGroup declare_modes(LoadOptions& load) {
        {"delete-when", "CONDITION", "A record that meets this, such as op=D, deletes its key's row.",
         collect(load.delete_when), kRepeats},
        {"newer", "COLUMNS", "Skip a record whose version in these columns is older than its row's.",
-        [&](Text text) { read_list(text, load.newer); }, kRepeats},
+        collect(load.newer), kRepeats},
        {"soft-delete", "COLUMN", "Delete by setting this timestamp or boolean column.", store(load.soft_delete)}}};
 }
 
@@ -186,7 +186,7 @@ OptionGroup declare_columns(LoadOptions& load) {
       "Columns",
       {{"rename", "FILE_COLUMN=COLUMN", "Load a file's column into a column of another name, or into several.",
         [&](Text text) { load.renames.push_back(read_last_assignment(text)); }, kRepeats},
-       {"ignore", "FILE_COLUMN", "Leave out a file's column.", collect(load.ignored), kRepeats},
+       {"ignore", "FILE_COLUMNS", "Leave out these columns of the file, with commas.", collect(load.ignored), kRepeats},
        {"create", "", "Make the table, and a SQLite file, if missing.", turn_on(load.create)},
        {"add-columns", "", "Add the file's columns that the table lacks.", turn_on(load.add_columns)},
        {"strict-columns", "", "Refuse a file that has a column more or less than the table.",
@@ -195,10 +195,10 @@ OptionGroup declare_columns(LoadOptions& load) {
         "Make or read a column as text, integer, real, decimal, boolean, date, timestamp, time, uuid or json.",
         [&](Text text) { load.types.push_back(read_type(text)); }, kRepeats},
        {"set", "COLUMN=VALUE", "Write this value on insert and with a real change.", collect(load.sets), kRepeats},
-       {"stamp", "COLUMN", "Write the run's start on insert and with a real change.", collect(load.stamps), kRepeats},
-       {"no-compare", "COLUMN", "Write this column only when another has changed.", collect(load.not_compared),
+       {"stamp", "COLUMNS", "Write the run's start on insert and with a real change.", collect(load.stamps), kRepeats},
+       {"no-compare", "COLUMNS", "Write these columns only when another has changed.", collect(load.not_compared),
         kRepeats},
-       {"insert-only", "COLUMN", "Never update this column.", collect(load.insert_only), kRepeats},
+       {"insert-only", "COLUMNS", "Never update these columns.", collect(load.insert_only), kRepeats},
        {"look-up", "COLUMN=TABLE.BY", "Seek each value of COLUMN in TABLE's column BY, and store that row's id.",
         [&](Text text) { load.look_ups.push_back(read_look_up(text)); }, kRepeats}}};
 }

@@ -84,6 +84,10 @@ Condition read_condition(const std::string& text) {
 }
 
 void read_list(const std::string& text, std::vector<std::string>& list) {
+  if (text.size() > 1 && text.front() == '"' && text.back() == '"') {
+    list.push_back(text.substr(1, text.size() - 2));
+    return;
+  }
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
     list.emplace_back(trim(std::string_view(text).substr(start, end - start)));

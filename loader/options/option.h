@@ -47,7 +47,7 @@ std::uint64_t read_size(const std::string& text);
 Limit read_limit(const std::string& text);
 Assignment read_assignment(const std::string& text);
 Condition read_condition(const std::string& text);
-/// Appends the parts of `a,b,c`.
+/// Appends the parts of `a,b,c`. A text in double quotes is one part, whatever it holds.
 void read_list(const std::string& text, std::vector<std::string>& list);
 
 template <typename Choice, typename Choices = std::initializer_list<Named<Choice>>>

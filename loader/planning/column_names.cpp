@@ -105,6 +105,14 @@ std::vector<std::string> target_names(const LoadOptions& options, const std::str
   return names;
 }
 
+LoadOptions with_names_divided(LoadOptions load, const std::optional<Table>& table) {
+  const auto is_column = [&](const std::string& text) { return table && ColumnNames(*table).find(text); };
+  for (auto* list : {&load.key, &load.scope_groups, &load.newer, &load.stamps, &load.not_compared, &load.insert_only}) {
+    *list = divide_names(*list, is_column);
+  }
+  return load;
+}
+
 std::vector<std::string> names_of(const std::vector<Field>& fields) {
   std::vector<std::string> names(fields.size());
   std::ranges::transform(fields, names.begin(), &Field::name);

@@ -37,6 +37,9 @@ class ColumnNames {
   std::unordered_multimap<std::string, std::size_t> loose_;
 };
 
+/// `load` with one name in each item of its lists of the table's columns. `table` is empty if it is yet to be made.
+LoadOptions with_names_divided(LoadOptions load, const std::optional<Table>& table);
+
 /// Adds a notice for each of the `names`, which `option` gives, that is none of a file's `fields`.
 void note_unmatched(std::string_view option, const std::vector<std::string>& names, std::span<const std::string> fields,
                     Notices& notices);

@@ -201,8 +201,7 @@ Notices FieldMap::note_unmatched_options() const {
   std::vector<std::string> renamed(options_->renames.size());
   std::ranges::transform(options_->renames, renamed.begin(), &Assignment::first);
   Notices notices;
-  // What is ignored in a source table never comes this far.
-  if (!options_->from_table) note_unmatched("`ignore`"_msg, ignored_names(*options_, fields), fields, notices);
+  note_unmatched("`ignore`"_msg, ignored_names(*options_, fields), fields, notices);
   note_unmatched("`rename`"_msg, renamed, fields, notices);
   return notices;
 }

@@ -6,6 +6,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <map>
+#include <ranges>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -41,6 +42,23 @@ boost::json::object record_json(const FileCursor& cursor, const FolderTest& give
   return object;
 }
 
+/// A report's closing lines are short rows too, which `short-rows` would load as records. So if the first short rows
+/// end the file, they are offered as a footer first.
+void offer_footer(const Spool& spool, const SpoolRuns& bad_rows, const Feed& feed, std::vector<Problem>& listed) {
+  const auto is_short = [](const Problem& problem) { return problem.code == "short-row"_code; };
+  if (std::ranges::none_of(listed, is_short)) return;
+  std::vector<std::uint64_t> records;
+  for (BadRowReader rows(spool, bad_rows); const std::optional<BadRow> row = rows.next();) {
+    if (!is_short(row->problem)) continue;
+    if (!records.empty() && row->record != records.back() + 1) break;
+    records.push_back(row->record.value());
+    if (records.size() > ManyProblems::kListed) return;
+  }
+  const Hint footer = feed.offer_footer(records.front(), records.back());
+  for (Problem& problem : listed | std::views::filter(is_short) | std::views::take(records.size()))
+    problem.hint = {footer, problem.hint};
+}
+
 /// The problems to list, each with the count of all those that share its cause.
 std::vector<Problem> first_problems(Transaction& transaction, const SpoolRuns& bad_rows, const Feed& feed) {
   std::vector<Problem> first;
@@ -57,6 +75,7 @@ std::vector<Problem> first_problems(Transaction& transaction, const SpoolRuns& b
     if (const auto count = counts.find(cause); count != counts.end() && !cause.empty()) ++count->second;
   }
   for (std::size_t i = 0; i < first.size(); ++i) first[i].alike = counts.at(causes[i]);
+  offer_footer(transaction.pool().spool(), bad_rows, feed, first);
   return first;
 }
 

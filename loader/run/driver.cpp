@@ -139,6 +139,7 @@ Report drive(Work& work, const RunOptions& options, const Context& context) {
     Transaction::run(options, work.needs(), context, report, [&](Transaction& transaction) {
       Attempt(work, hooks, transaction, outputs, failed_starts).run();
     });
+    for (Problem& problem : report.problems) work.drop_idle_remedies(problem);
   }));
 }
 

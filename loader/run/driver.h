@@ -61,6 +61,8 @@ class Work {
   /// Plans one table's merge. The `earlier` tables have already run.
   virtual std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
                                          const TableRuns& earlier) = 0;
+  /// Drops the remedies of a failure's `problem` that do not apply to its source.
+  virtual void drop_idle_remedies(Problem& /*problem*/) const {}
   /// Called when every table has run, before the waiting changes are written.
   virtual void finish_reading(Transaction& /*transaction*/, const TableRuns& /*tables*/) {}
 };

@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "loader/options/source_kinds.h"
+#include "loader/planning/column_names.h"
 #include "loader/planning/id_sources.h"
 #include "loader/run/load.h"
 #include "loader/run/load_input.h"
@@ -43,13 +45,15 @@ void note_unwritten_ids(const LoadOptions& load, const TableRuns& earlier, Notic
 
 class JobWork final : public Work {
  public:
-  explicit JobWork(const Job& job) : job_(&job) {}
+  explicit JobWork(const Job& job) : job_(&job) {
+    for (const LoadOptions& load : job.loads) loads_.push_back(with_names_divided(load, std::nullopt));
+  }
 
   Acquired acquire(const Context& context, Report& report) override {
     validate(*job_);
     Acquired acquired;
     Inputs inputs(context.sources);
-    for (const LoadOptions& load : job_->loads) {
+    for (const LoadOptions& load : loads_) {
       const LoadInput& input = open_input(load, context, inputs, report);
       report.loads.push_back({load.table, names_of(input.parts())});
       for (const Part& part : input.parts()) {
@@ -63,16 +67,18 @@ class JobWork final : public Work {
   }
 
   Transaction::Needs needs() const override {
-    return {input_bytes_, std::ranges::any_of(job_->loads, &LoadOptions::create)};
+    return {input_bytes_, std::ranges::any_of(loads_, &LoadOptions::create)};
   }
 
   std::vector<Transaction::TableToLock> start_attempt(Transaction& transaction) override {
     transaction_ = &transaction;
     std::vector<Transaction::TableToLock> wanted;
-    wanted.reserve(job_->loads.size());
+    wanted.reserve(loads_.size());
     for (const LoadOptions& load : job_->loads) {
-      wanted.push_back(
-          {load.table, load.create, [&](const Table& table) { return lock_for_load(table, load, job_->run); }});
+      const auto lock = [&](const Table& table) {
+        return lock_for_load(table, with_names_divided(load, table), job_->run);
+      };
+      wanted.push_back({load.table, load.create, lock});
     }
     return wanted;
   }
@@ -84,7 +90,8 @@ class JobWork final : public Work {
     choices_.clear();
     std::vector<std::optional<Table>> busy(tables.size());
     for (std::size_t i = 0; i < tables.size(); ++i) {
-      const LoadOptions& load = job_->loads[i];
+      LoadOptions& load = loads_[i] = with_names_divided(job_->loads[i], tables[i]);
+      if (load.from_table) load.ignored.clear();  // Those columns were left in the source.
       if (!choices_.emplace_back(inputs_[i].choose(*transaction_, tables[i])).parts.empty()) {
         busy[i] = tables[i].value_or(Table{.id = load.table, .name = load.table});
       }
@@ -93,8 +100,7 @@ class JobWork final : public Work {
     // A look-up needs the other table's rows just as a foreign key does, also where that table is yet to be made.
     for (std::size_t child = 0; child < busy.size(); ++child) {
       for (const std::optional<Table>& parent : busy) {
-        if (busy[child] && parent && looks_up_in(job_->loads[child], *parent))
-          busy[child]->parents.push_back(parent->id);
+        if (busy[child] && parent && looks_up_in(loads_[child], *parent)) busy[child]->parents.push_back(parent->id);
       }
     }
     std::vector<ScheduledLoad> order = order_loads(busy, failed_starts);
@@ -108,30 +114,39 @@ class JobWork final : public Work {
     });
   }
 
-  std::string name_of_load(std::size_t load) const override { return job_->loads[load].name; }
+  std::string name_of_load(std::size_t load) const override { return loads_[load].name; }
 
   std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
                                  const TableRuns& earlier) override {
-    const LoadOptions& options = job_->loads[scheduled.load];
+    const LoadOptions& options = loads_[scheduled.load];
     const LoadInput::Choice& files = choices_[scheduled.load];
     const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &options; };
     const auto takes_ids = [&](const LoadOptions& other) { return &other != &options && !other.look_ups.empty(); };
     PlannedLoad planned = plan_load(transaction, options, files.parts, inputs_[scheduled.load].models());
-    confine_to_current_versions(transaction, job_->loads, planned.plan);
+    confine_to_current_versions(transaction, loads_, planned.plan);
     auto load = std::make_unique<Load>(
         transaction, options, files.parts, std::move(planned), transaction.report().loads[scheduled.load],
-        OtherMerges{scheduled.has_children, std::ranges::any_of(job_->loads, cascades),
-                    scheduled.has_children && std::ranges::any_of(job_->loads, takes_ids), merges_of(earlier)});
+        OtherMerges{scheduled.has_children, std::ranges::any_of(loads_, cascades),
+                    scheduled.has_children && std::ranges::any_of(loads_, takes_ids), merges_of(earlier)});
     if (job_->run.intent == Intent::Read) note_unwritten_ids(options, earlier, transaction.report().notices);
     for (const auto& other : earlier) check_disjoint(other->merge().plan(), load->merge().plan());
     load->identify_files(files.parts, files.delivery);
     return load;
   }
 
+  void drop_idle_remedies(Problem& problem) const override {
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      const std::span<const Part> parts = inputs_[i].parts();
+      const auto part = std::ranges::find(parts, problem.file, &Part::name);
+      if (part != parts.end())
+        problem.hint.keep_to([&](std::string_view option) { return applies_to(option, *part, loads_[i]); });
+    }
+  }
+
  private:
   /// A source database is read before the run writes anything, so the run's own tables would arrive stale.
   void check_own_sources(std::span<const std::optional<Table>> tables) const {
-    if (std::ranges::none_of(job_->loads, [](const LoadOptions& load) { return load.from_db.has_value(); })) return;
+    if (std::ranges::none_of(loads_, [](const LoadOptions& load) { return load.from_db.has_value(); })) return;
     const DatabaseIdentity target = transaction_->ask(Identify{});
     for (const LoadInput& input : inputs_) {
       const std::optional<SourceOrigin>& origin = input.origin();
@@ -151,14 +166,17 @@ class JobWork final : public Work {
 
   const LoadInput& open_input(const LoadOptions& load, const Context& context, Inputs& inputs, Report& report) {
     try {
-      return inputs_.emplace_back(load, job_->run, context, inputs, report);
+      const LoadInput& input = inputs_.emplace_back(load, job_->run, context, inputs, report);
+      check_options_apply(load, input.parts(), report.notices);
+      return input;
     } catch (Failure& failure) {
-      if (job_->loads.size() > 1) failure.name_load(load.name.empty() ? load.table : load.name);
+      if (loads_.size() > 1) failure.name_load(load.name.empty() ? load.table : load.name);
       throw;
     }
   }
 
   const Job* job_;
+  mutable std::vector<LoadOptions> loads_;  ///< The job's, with their lists of names divided as the tables require.
   std::vector<LoadInput> inputs_;
   Transaction* transaction_ = nullptr;              ///< The current attempt's.
   mutable std::vector<LoadInput::Choice> choices_;  ///< The current attempt's, for each load.
@@ -172,7 +190,7 @@ std::uint64_t share_of_memory(const RunOptions& options, std::size_t runs) {
   const std::uint64_t memory = least.memory / runs;
   if (Budget::most_workers(memory) < least.workers) {
     throw setup_error("too-little-memory"_code, fmt::format("`memory` is too small for {} runs at once"_msg, runs),
-                      {offer(any_value("memory"), "raise {}"), offer(any_value("parallel"), "or lower {}")});
+                      "the service needs more of it, or a lower `parallel`"_msg);
   }
   return memory;
 }

@@ -119,7 +119,8 @@ std::string body(const Topics& topics, const Markup& markup) {
     commands.emplace_back(topic.usage, topic.summary + '.');
     details += topic_text(topic, markup);
   }
-  commands.emplace_back("upsert [COMMAND] --help", "Print the commands, or one's options.");
+  commands.emplace_back("upsert help [COMMAND]",
+                        "Print the commands, or one's examples and options. --help does the same.");
   commands.emplace_back("upsert --version", "Print the version and those of its libraries.");
   return markup.heading("Synopsis") + markup.terms("Command", commands) + details + markup.heading("Exit status") +
          markup.terms("Status", kExitStatuses) + markup.heading("Environment") + markup.terms("Variable", kVariables);

@@ -32,6 +32,8 @@ Assignments: TypeAlias = Texts | Mapping[str, Value]
 _Result = TypeVar("_Result", bound=Rendering)
 _POLL_MILLISECONDS = 100
 _INTERRUPTED = 130
+_LISTS_OF_NAMES = {"key", "ignore", "stamp", "no_compare", "insert_only", "columns"}
+"""The options that divide a text at its commas, unless it is in double quotes."""
 
 
 def call(command: str, arguments: Mapping[str, Any], result: type[_Result]) -> _Result:
@@ -67,7 +69,9 @@ def _texts_of(keyword: str, value: object) -> Iterator[bytes | None]:
         for name, each in value.items():
             yield _encode(keyword, name) + b"=" + _encode(keyword, each)
     elif isinstance(value, Iterable) and not isinstance(value, (str, bytes)):
-        yield from (_encode(keyword, each) for each in value)
+        for each in value:
+            text = _encode(keyword, each)
+            yield b'"' + text + b'"' if keyword in _LISTS_OF_NAMES and b"," in text else text
     else:
         yield _encode(keyword, value)
 

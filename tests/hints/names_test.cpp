@@ -96,6 +96,43 @@ TEST_P(Naming, AnIgnoreTakesCommasUnlessAColumnHasThem) {
   expect_table({"1|x|y|"});
 }
 
+TEST_P(Naming, EveryListOfColumnsTakesCommasUnlessAColumnHasThem) {
+  db.execute(
+      R"(create table t(k int primary key, a text, b text, "a,b" text); insert into t values (1, 'a', 'b', 'c'))");
+  expect_load("k,a,b\n1,x,y\n", "--no-compare 'b, a'", {.unchanged = 1});
+  expect_load("k,a,b\n1,x,y\n", "--insert-only b,a", {.unchanged = 1});
+  expect_load("k,a,b,\"a,b\"\n1,x,y,z\n", "--insert-only a,b", {.changed = 1});
+  expect_load("k,a,b,\"a,b\"\n1,p,q,c\n", "--key a,b", {.changed = 1});
+  expect_table({"1|p|q|c"});
+  expect_refusal("k\n1\n", R"(--stamp '"b,a"')", {2, {}, {R"(no column "b,a")"}});
+
+  TestDatabase source(GetParam());
+  source.execute(R"(create table s(k int, a text, b text, "a,b" text); insert into s values (1, 'x', 'y', 'z'))");
+  expect_run(fmt::format("load --json --table t --from-db '{}' --from-table s --ignore a,b", source.url()),
+             {.changed = 1});
+  expect_table({"1|x|y|c"});
+}
+
+TEST_P(Naming, ASourceIsOfferedOnlyTheOptionsThatApplyToIt) {
+  db.execute("create table t(k int primary key, n int); create table s(id int)");
+  const auto offered = [&](const std::string& line) { return run(line).report().wording("/problems/0/remedies"); };
+  EXPECT_THAT(offered(loading("id\n1\n")), testing::AllOf(HasSubstr("skip-rows"), Not(HasSubstr("sheet"))));
+  const auto only_renaming =
+      testing::AllOf(HasSubstr("rename"), Not(HasSubstr("skip-rows")), Not(HasSubstr("columns")));
+  EXPECT_THAT(offered(fmt::format("load --json --table t --from-db '{}' --from-table s", url)), only_renaming);
+  file = "in.jsonl";
+  EXPECT_THAT(offered(loading("{\"id\":1}\n")), only_renaming);
+  EXPECT_THAT(offered(loading("{\"k\":1,\"n\":1}\n{\"k\":2,\"n\":\"all\"}\n")), Not(HasSubstr("skip-footer")));
+}
+
+TEST_P(Naming, NoRemedyDropsAGoodRecordOrEmptiesAKey) {
+  db.execute("create table t(k int primary key, day date)");
+  const auto offered = [&](const char* contents) { return load(contents).report().wording("/problems"); };
+  EXPECT_THAT(offered("k,day\n1,\n2,never\n3,\n"), Not(HasSubstr("skip-footer")));
+  EXPECT_THAT(offered("k,day\n1,\n2\n3,\n"), Not(HasSubstr("skip-footer")));
+  EXPECT_THAT(offered("k,day\n1,\nAll,\n"), Not(HasSubstr("--null")));
+}
+
 TEST_P(Naming, ARenameIsOfferedOnlyForALikeName) {
   db.execute("create table t(k int primary key, name text, price int, stock int)");
   const auto first_remedy = [&](const char* contents) {

@@ -83,6 +83,11 @@ class Arguments(Case):
         load(pa.table({"k": [1], "amount": [5]}), rename={"amount": "v"}, set={"day": datetime.date(2024, 2, 29)})
         self.assertEqual(sql("select v, cast(day as text) from t"), [(5, "2024-02-29")])
 
+    def test_each_item_of_a_list_is_one_name(self):
+        report = load(self.frame, ignore=["k,v"], encoding="cp1252")
+        self.assertEqual(sql("select k, v from t order by k"), [(1, 10), (2, 20)])
+        self.assertLessEqual({"unmatched-name", "idle-option"}, {notice.code for notice in report.notice_details})
+
     def test_frames_and_files_in_a_list_are_one_load(self):
         (self.folder / "more.csv").write_text("k,v\n3,30\n")
         report = load([self.frame, self.folder / "more.csv", pa.table({"v": [40], "k": [4]})])
