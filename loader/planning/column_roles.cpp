@@ -9,6 +9,7 @@
 #include "core/rows/row.h"
 #include "core/values/calendar.h"
 #include "core/values/comparer.h"
+#include "loader/planning/cell_tests.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/survey.h"
 
@@ -90,10 +91,10 @@ class RoleAssigner {
           .role = {};
     }
     for (const auto& [name, format] : options_->date_formats) {
-      if (!name.empty()) names_.require(name, "`date-format`"_msg);
+      if (!name.empty() && !is_tested(*options_, name)) names_.require(name, "`date-format`"_msg);
     }
     for (const auto& [name, text] : options_->nulls) {
-      if (!name.empty()) names_.require(name, "`null`"_msg);
+      if (!name.empty() && !is_tested(*options_, name)) names_.require(name, "`null`"_msg);
     }
     return roles_;
   }

@@ -100,6 +100,8 @@ TEST_P(Feeds, AConditionOnAFieldComparesByWhatItNames) {
   expect_load("k,on\n4,Y\n5,0\n", "--where on=true", {.inserts = 1, .skipped = 1});
   expect_load("k,at\n6,2026-03-01T01:00:00+02:00\n7,2026-02-28T23:30:00-01:00\n", "--where 'at>=2026-03-01T00:00Z'",
               {.inserts = 1, .skipped = 1});
+  expect_load("k,at\n7,01/03/2026\n6,-\n", "--where 'at>=2026-03-01' --date-format at=%d/%m/%Y --null at=-",
+              {.unchanged = 1, .skipped = 1});
   expect_load("k,code\n8,07\n", "--where code=7", {.skipped = 1});
   expect_load("k,code\n8,07\n", "--where code=7 --type code=integer", {.inserts = 1});
   file = "in.jsonl";
