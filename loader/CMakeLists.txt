@@ -50,6 +50,8 @@ add_library(upsert_loader STATIC
   records/changes_reader.cpp
   records/changes_writer.cpp
   records/log_table.cpp
+  records/logged_file.cpp
+  records/recollection.cpp
   records/recording.cpp
   records/rejects.cpp
   records/run_files.cpp
@@ -65,14 +67,17 @@ add_library(upsert_loader STATIC
   reports/report.cpp
   reports/text_report.cpp
   run/driver.cpp
+  run/freshness.cpp
   run/guard_refusals.cpp
   run/guards.cpp
   run/hooks.cpp
+  run/inbox.cpp
   run/job.cpp
   run/load.cpp
   run/load_input.cpp
   run/load_order.cpp
   run/once.cpp
+  run/overlap.cpp
   run/replay.cpp
   run/replay_feed.cpp
   run/replay_plan.cpp

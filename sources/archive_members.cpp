@@ -93,6 +93,7 @@ void unpack_members(const Part& archive, const Entry& origin, const std::string&
     entry.identity = origin.identity + '/' + entry.name;
     entry.name = origin.name + '/' + entry.name;
     entry.version = origin.version;
+    entry.modified = origin.modified;
     Storage storage =
         stash.keep(entry.name, parts.size(), member.size, [&](const File& out) { write_member(zip, member, out); });
     storage.path = archive.storage().path;

@@ -154,7 +154,7 @@ class LocalFiles final : public Source {
  public:
   bool accepts(const std::string& /*name*/) const override { return true; }
 
-  std::vector<Entry> list(const std::string& name, bool /*wants_versions*/) const override {
+  std::vector<Entry> list(const std::string& name, bool wants_versions) const override {
     if (name == kStandardInput) return {{name}};
     const bool is_missing = ::access(name.c_str(), F_OK) != 0 && errno == ENOENT;
     if (is_missing && !is_glob(name))
@@ -163,6 +163,10 @@ class LocalFiles final : public Source {
         is_glob(name) && ::access(name.c_str(), F_OK) != 0 ? list_matches(name) : list_path(name);
     Disk disk;
     read_folder_marks(name, entries, disk, "");
+    for (Entry& entry : entries) {
+      if (std::error_code gone; wants_versions && fs::is_regular_file(entry.name, gone))
+        entry.modified = disk.modified(entry.name);
+    }
     if (entries.empty()) throw_no_match(name, fmt::format("no file matches \"{}\"", name));
     return entries;
   }

@@ -90,12 +90,16 @@ void Part::check_unchanged(const File& opened) const {
 
 std::string Part::fingerprint() {
   has_fingerprint_ = true;
+  return digest_of_start(size());
+}
+
+std::string Part::digest_of_start(std::uint64_t length) const {
   const std::shared_ptr<const File> file = open();
-  std::vector<char> buffer(std::min(size(), kPieceBytes));
+  std::vector<char> buffer(std::min(length, kPieceBytes));
   std::uint64_t offset = 0;
   return sha256_of_pieces([&] {
     throw_if_cancelled();
-    const std::size_t count = file->read_at(offset, buffer);
+    const std::size_t count = file->read_at(offset, std::span(buffer).first(std::min(length - offset, buffer.size())));
     offset += count;
     return std::string_view(buffer.data(), count);
   });

@@ -1,6 +1,7 @@
 // A part is one file's worth of bytes that can be read any number of times. All that it holds is plain data.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -24,6 +25,11 @@ struct Entry {
   /// Changes whenever a remote file does. Empty for a local file, and where the store cannot tell.
   std::string version;
   bool is_known_empty = false;  ///< So there is nothing to fetch.
+  /// When it was last written, in seconds since 1970. Empty for a pipe, and where the server does not tell.
+  std::optional<double> modified;
+
+  /// `name` without the folder that the user gave.
+  std::string own_name() const { return name.substr(std::min(named_length, name.rfind('/') + 1)); }
 };
 
 /// Where a part's bytes are: in `file` if that is set, and otherwise at `path`.
@@ -70,6 +76,8 @@ class Part {
   /// The SHA-256 of the bytes, in lower-case hexadecimal. After this call, the checks also notice a write that sets the
   /// file's time back.
   std::string fingerprint();
+  /// The same digest of only the first `length` bytes.
+  std::string digest_of_start(std::uint64_t length) const;
 
  private:
   struct State {

@@ -19,6 +19,14 @@ std::string_view take_number(std::string_view& text) {
   return digits;
 }
 
+/// AWS DMS calls the files of its full load `LOAD00000001.csv` and so on, in hexadecimal, and those of the later
+/// changes by their times. Returns the number that starts `path`, or else a text that sorts after all such.
+std::string_view full_load_number(std::string_view path) {
+  const bool is_one =
+      path.starts_with("LOAD") && path.find_first_not_of("0123456789ABCDEF", 4) == 12 && path[12] == '.';
+  return is_one ? path.substr(4, 8) : "later";
+}
+
 std::vector<std::string> components_of(std::string_view path) {
   std::vector<std::string> components;
   for (std::size_t start = 0; start < path.size();) {
@@ -79,7 +87,10 @@ bool is_naturally_before(std::string_view left, std::string_view right) {
   const auto rank = [](char c) { return c == '/' ? 0 : static_cast<unsigned char>(c); };
   std::string_view one = left;
   std::string_view other = right;
-  while (!one.empty() && !other.empty()) {
+  for (bool starts_name = true; !one.empty() && !other.empty();) {
+    if (starts_name && full_load_number(one) != full_load_number(other))
+      return full_load_number(one) < full_load_number(other);
+    starts_name = one.front() == '/';
     if (is_digit(one.front()) && is_digit(other.front())) {
       const std::string_view number = take_number(one);
       const std::string_view other_number = take_number(other);

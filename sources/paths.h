@@ -17,6 +17,7 @@ inline constexpr std::string_view kSuccessMarker = "_SUCCESS";
 inline constexpr std::string_view kWorkInProgress = "_temporary";
 
 /// The order in which a person would list paths: `px_9` comes before `px_10`, and a folder's files stay together.
+/// In each folder, the full load of AWS DMS comes first.
 bool is_naturally_before(std::string_view left, std::string_view right);
 
 /// Whether a file or a folder of this name is another program's own, which not even a glob stands for: Office's lock

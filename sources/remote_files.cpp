@@ -52,6 +52,7 @@ class WebFiles final : public Source {
     if (const std::optional<StoredObject> object = wants_versions ? ask_about(server) : std::nullopt) {
       wait_for_firm_version(*object);
       entry.version = version_of(server, *object);
+      entry.modified = object->modified;
     }
     return {entry};
   }
@@ -122,6 +123,7 @@ class StoredFiles final : public Source {
     for (Entry& entry : entries) {
       if (wants_versions) wait_for_firm_version(objects.at(entry.name));
       entry.version = version_of(store, objects.at(entry.name));
+      entry.modified = objects.at(entry.name).modified;
       entry.is_known_empty = objects.at(entry.name).size == 0;
       entry.identity = entry.name.insert(0, root);
       if (entry.named_length != std::string::npos) entry.named_length += root.size();

@@ -27,7 +27,7 @@ class Source {
   virtual bool accepts(const std::string& name) const = 0;
 
   /// The files that `name` stands for, in the order of loading. Throws NoMatch if there are none. Unless
-  /// `wants_versions`, the source need not ask anyone for them.
+  /// `wants_versions`, the source need not ask anyone for their versions and times.
   virtual std::vector<Entry> list(const std::string& name, bool wants_versions) const = 0;
 
   /// Opens some of the entries that `name` has listed. A stream or a remote file is first copied whole, so that no lock

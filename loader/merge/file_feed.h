@@ -34,6 +34,8 @@ class FileFeed final : public Feed {
 
   /// Whether any file is left to load after `pass_over`.
   bool has_parts() const { return !parts_.empty(); }
+  /// After `split`: the files that were read, in order.
+  const std::deque<ReadFile>& files() const { return files_; }
   /// After `split`: a file that may be truncated because its last line has no line end, or null.
   const Part* possibly_cut_file() const { return possibly_cut_file_; }
 

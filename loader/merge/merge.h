@@ -67,6 +67,9 @@ class Merge {
   LoadReport& report() const { return *report_; }
   const Plan& plan() const { return plan_; }
   const FileTraits& traits() const { return file_.traits; }
+  const Spool& spool() const { return transaction_->pool().spool(); }
+  /// The feed's rows. They may be gone once the first change is written.
+  const Partitions& records() const { return file_.partitions; }
   const Matched& matched() const { return matched_; }
   const Changes& unwritten() const { return unwritten_; }
   const Changes& written() const { return written_.changes; }

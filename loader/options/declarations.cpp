@@ -218,6 +218,11 @@ OptionGroup declare_sources(LoadOptions& load) {
        {"file-column", "COLUMN", "Store the path of each record's file in this column, which is not compared.",
         store(load.file_column)},
        {"once", "", "Pass over the files that the log table holds.", turn_on(load.once)},
+       {"resent", "skip|load", "With --once, what to do with a new file that equals an older one. Default: refuse.",
+        [&](Text text) { load.resent = read_choice<Resent>(text, {{"skip", Resent::Skip}, {"load", Resent::Load}}); }},
+       {"latest", "", "Read only the last of the files, in the order of their names.", turn_on(load.latest)},
+       {"max-age", "AGE", "Fail unless some file was modified within this time, such as 26h.",
+        [&](Text text) { load.max_age = read_duration(text); }},
        {"optional", "", "Succeed and do nothing if no file matches.", turn_on(load.optional)}}};
 }
 

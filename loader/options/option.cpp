@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "core/base/problem.h"
@@ -41,6 +42,14 @@ double read_seconds(const std::string& text) {
   const auto seconds = read_amount(text);
   if (!seconds) throw_expected("a number of seconds");
   return std::min(*seconds, kLongEnough);
+}
+
+Duration read_duration(const std::string& text) {
+  constexpr std::array kSeconds{1.0, 60.0, 3600.0, 86400.0};
+  const std::size_t unit = text.empty() ? std::string::npos : std::string_view("smhd").find(text.back());
+  const auto amount = read_amount(std::string_view(text).substr(0, text.size() - 1));
+  if (!amount || unit == std::string::npos) throw_expected("a number and one of s, m, h and d, such as 26h");
+  return {*amount * kSeconds.at(unit), text};
 }
 
 std::uint64_t read_size(const std::string& text) {

@@ -42,6 +42,8 @@ using OptionGroups = std::vector<OptionGroup>;
 
 std::uint64_t read_count(const std::string& text, std::uint64_t least = 0, std::uint64_t most = UINT64_MAX);
 double read_seconds(const std::string& text);
+/// `90s`, `45m`, `26h` or `7d`.
+Duration read_duration(const std::string& text);
 /// `512M`, `4G` and the like, in powers of 1024.
 std::uint64_t read_size(const std::string& text);
 Limit read_limit(const std::string& text);

@@ -34,6 +34,14 @@ struct Limit {
   }
 };
 
+struct Duration {
+  double seconds = 0;
+  std::string text;
+};
+
+/// What to do with a file that has a new name and an older file's bytes.
+enum class Resent : std::uint8_t { Skip, Load };
+
 /// `NAME=VALUE`
 using Assignment = std::pair<std::string, std::string>;
 
@@ -112,6 +120,9 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   std::optional<std::string> from_table;
   std::optional<std::string> from_query;
   bool once = false;
+  std::optional<Resent> resent;
+  bool latest = false;
+  std::optional<Duration> max_age;
   bool optional = false;
 
   Rules rules() const {

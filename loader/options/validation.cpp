@@ -40,6 +40,11 @@ void validate_source(const LoadOptions& load) {
   need(load.from_db && !load.from_table && !load.from_query, "`from-db`"_msg, "`from-table` or `from-query`"_msg);
   forbid(load.from_table && load.from_query, "`from-table`"_msg, "`from-query`"_msg);
   forbid(load.from_db && !load.files.empty(), "`from-db`"_msg, "a file");
+  forbid(load.from_db && load.latest, "`from-db`"_msg, "`latest`"_msg);
+  forbid(load.from_db && load.max_age, "`from-db`"_msg, "`max-age`"_msg);
+  need(load.resent && !load.once, "`resent`"_msg, "`once`"_msg);
+  forbid(load.resent && (load.rules().appends() || load.rules().deletes_missing_rows()), "`resent`"_msg,
+         fmt::format("`mode` {}"_msg, load.mode.name));
 }
 
 void validate_load(const LoadOptions& load) {

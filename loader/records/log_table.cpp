@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -19,7 +18,6 @@
 #include "loader/planning/column_names.h"
 #include "loader/planning/readings.h"
 #include "loader/reports/json_output.h"
-#include "sources/hive.h"
 #include "sources/remote_name.h"
 
 namespace upsert {
@@ -29,8 +27,6 @@ namespace json = boost::json;
 
 constexpr std::string_view kFlag = "`log-table`"_msg;
 constexpr std::array<std::string_view, 4> kIdentityColumns{"table_schema", "scope", "set_values", "sources"};
-constexpr std::string_view kVersionMark = "#version=";
-constexpr std::size_t kVersionLength = 64;
 
 struct LogValue {
   std::string name;
@@ -58,69 +54,13 @@ std::string scope_json(const LoadIdentity& identity) {
   return serialise(json::object(values.begin(), values.end()));
 }
 
-/// Empty if the name has none.
-std::string version_in(const std::string& name) {
-  const std::size_t length = kVersionMark.size() + kVersionLength;
-  const bool has_one =
-      name.size() > length && name.compare(name.size() - length, kVersionMark.size(), kVersionMark) == 0;
-  return has_one ? name.substr(name.size() - kVersionLength) : "";
-}
-
-std::string normal_name(const std::string& versioned) {
-  const std::string name = without_version(versioned);
-  return std::string(json_text(is_remote(name) ? name : std::filesystem::path(name).lexically_normal().string()));
-}
-
-std::map<std::string, std::optional<std::string>> folder_values(const std::string& name, const FolderTest& counts) {
-  std::map<std::string, std::optional<std::string>> values;
-  for (FolderColumn& folder : folder_columns_of(name)) {
-    if (!counts || counts(folder.name)) values.emplace(std::move(folder.name), std::move(folder.value));
-  }
-  return values;
-}
-
-/// A file that was passed over is listed only for its version, unless `keeps_all`.
-std::string sources_json(const Delivery& delivery, bool keeps_all) {
-  json::array sources;
-  for (const DeliveredFile& file : delivery.files) {
-    const std::string version = version_in(file.name);
-    if (!file.is_loaded && version.empty() && !keeps_all) continue;
-    json::object source{{"file", normal_name(file.name)}, {"sha256", file.sha256}};
-    if (!file.sheet.empty()) source["sheet"] = json_text(file.sheet);
-    if (!version.empty()) source["version"] = version;
-    if (!file.is_loaded) source["passed_over"] = true;
-    sources.emplace_back(std::move(source));
-  }
-  return serialise(sources);
-}
-
-std::vector<DeliveredFile> parse_sources(const std::string& text) {
-  std::vector<DeliveredFile> files;
-  try {
-    const json::value sources = json::parse(text);
-    for (const json::value& source : sources.as_array()) {
-      DeliveredFile& file = files.emplace_back(
-          DeliveredFile{std::string(source.at("file").as_string()), std::string(source.at("sha256").as_string())});
-      if (const json::value* sheet = source.as_object().if_contains("sheet")) file.sheet = sheet->as_string();
-      if (const json::value* version = source.as_object().if_contains("version")) {
-        file.name = with_version(file.name, std::string(version->as_string()));
-      }
-    }
-  } catch (const std::exception&) {
-    throw setup_error("bad-log-table"_code,
-                      fmt::format("{}: a row's sources, {}, are not as upsert wrote them", kFlag, in_quotes(text)));
-  }
-  return files;
-}
-
-std::vector<DeliveredFile> version_1_files(const std::string& names, const std::string& digests) {
-  std::vector<DeliveredFile> files;
+std::vector<LoggedFile> version_1_files(const std::string& names, const std::string& digests) {
+  std::vector<LoggedFile> files;
   std::istringstream words(digests);
-  for (std::string digest; words >> digest;) files.push_back({names, digest});
+  for (std::string digest; words >> digest;) files.push_back({.file = {names, digest}, .is_version_1 = true});
   return files;
 }
 
-/// When a logged load ended, in microseconds. Loads of one table take turns, so this puts them in order.
 std::int64_t end_of(const std::string& started, const std::string& seconds) {
   const ClockTime start = parse_clock_time(started).value_or(ClockTime{});
   return start.micros - start.offset.value_or(0) +
@@ -150,33 +90,9 @@ LoadIdentity identity_of(const Plan& plan) {
   return identity;
 }
 
-std::string with_version(const std::string& name, const std::string& version) {
-  return fmt::format("{}{}{}", name, kVersionMark, version);
-}
-
-std::string without_version(const std::string& name) {
-  return version_in(name).empty() ? name : name.substr(0, name.size() - kVersionMark.size() - kVersionLength);
-}
-
-/// A file that an earlier load of the same table has logged.
-struct LogTable::Entry {
-  DeliveredFile file;  ///< In version 1, `file.name` holds all the load's file names, separated by spaces.
-  bool is_version_1 = false;
-  std::string scope;
-  std::string set_values;
-
-  bool names(const DeliveredFile& other) const {
-    if (!is_version_1) return without_version(file.name) == normal_name(other.name);
-    const std::string normal = normal_name(other.name);
-    return std::ranges::any_of(std::array{other.name, normal, "./" + normal}, [&](const std::string& name) {
-      return (' ' + file.name + ' ').find(' ' + name + ' ') != std::string::npos;
-    });
-  }
-};
-
 /// One row of the log.
 struct LogTable::LoggedLoad {
-  std::vector<Entry> entries;
+  std::vector<LoggedFile> entries;
   std::optional<std::string> scope;  ///< Not known in version 1.
   std::int64_t end = 0;
 };
@@ -195,29 +111,30 @@ void LogTable::pass_over_logged(const LoadIdentity& identity, Delivery& delivery
     pass_over_repeated_sync(identity, delivery, counts);
     return;
   }
-  std::map<std::string, std::vector<Entry>> entries;  // Only those that have the digest of a delivered file.
+  std::map<std::string, std::vector<LoggedFile>> entries;  // Only those that have the digest of a delivered file.
   for (const DeliveredFile& file : delivery.files) entries.try_emplace(file.sha256);
   read_loads(identity, [&](const LoggedLoad& load) {
-    for (const Entry& entry : load.entries) {
+    for (const LoggedFile& entry : load.entries) {
       if (const auto equal = entries.find(entry.file.sha256); equal != entries.end()) equal->second.push_back(entry);
     }
   });
-  std::set<std::tuple<std::string, std::string, decltype(folder_values("", counts))>> earlier;
+  std::set<std::tuple<std::string, std::string, FolderValues>> earlier;
   for (DeliveredFile& file : delivery.files) {
     if (file.sha256.empty()) continue;
-    std::vector<Entry>& equal = entries.at(file.sha256);
+    std::vector<LoggedFile>& equal = entries.at(file.sha256);
     // Version 1 entries of other names go last, so that others decide the matter before an ambiguous one can throw.
-    std::ranges::partition(equal, [&](const Entry& entry) { return !entry.is_version_1 || entry.names(file); });
-    file.is_loaded =
-        earlier.emplace(file.sha256, file.sheet, folder_values(file.name, counts)).second &&
-        std::ranges::none_of(equal, [&](const Entry& entry) { return holds(entry, identity, delivery, file, counts); });
+    std::ranges::partition(equal, [&](const LoggedFile& entry) { return !entry.is_version_1 || entry.names(file); });
+    file.is_loaded = earlier.emplace(file.sha256, file.sheet, folder_values(file.name, counts)).second &&
+                     std::ranges::none_of(equal, [&](const LoggedFile& entry) {
+                       return holds(entry, identity, delivery, file, counts);
+                     });
   }
 }
 
 void LogTable::pass_over_repeated_sync(const LoadIdentity& identity, Delivery& delivery,
                                        const FolderTest& counts) const {
-  std::multimap<std::string, Entry> latest;
-  for (Entry& entry : read_latest(identity)) latest.emplace(entry.file.sha256, entry);
+  std::multimap<std::string, LoggedFile> latest;
+  for (LoggedFile& entry : read_latest(identity)) latest.emplace(entry.file.sha256, entry);
   if (latest.size() != delivery.files.size()) return;
   for (const DeliveredFile& file : delivery.files) {
     const auto [first, end] = latest.equal_range(file.sha256);
@@ -229,43 +146,53 @@ void LogTable::pass_over_repeated_sync(const LoadIdentity& identity, Delivery& d
   for (DeliveredFile& file : delivery.files) file.is_loaded = false;
 }
 
-std::multimap<std::string, DeliveredFile> LogTable::files_by_version(const LoadIdentity& identity) const {
+std::multimap<std::string, DeliveredFile> LogTable::files_by_version(const LoadIdentity& identity,
+                                                                     const std::string& mode) const {
   std::multimap<std::string, DeliveredFile> files;
   if (identity.is_sync) {
-    for (const Entry& entry : read_latest(identity)) files.emplace(version_in(entry.file.name), entry.file);
+    for (const LoggedFile& entry : read_latest(identity)) {
+      if (entry.is_of_mode(mode)) files.emplace(version_in(entry.file.name), entry.file);
+    }
     return files;
   }
-  const std::string scope = scope_json(identity);
-  std::set<std::pair<std::string, std::string>> seen;
-  read_loads(identity, [&](const LoggedLoad& load) {
-    for (const Entry& entry : load.entries) {
-      if (load.scope != scope || version_in(entry.file.name).empty()) continue;
-      if (seen.emplace(entry.file.name, entry.file.sheet).second)
-        files.emplace(version_in(entry.file.name), entry.file);
-    }
+  std::map<std::pair<std::string, std::string>, LoggedFile> latest;
+  read_files(identity, mode, [&](const LoggedFile& entry) {
+    if (!is_remote(entry.file.name)) return;
+    LoggedFile& known = latest.try_emplace({without_version(entry.file.name), entry.file.sheet}, entry).first->second;
+    if (entry.end >= known.end) known = entry;
   });
+  for (const auto& [name, entry] : latest) files.emplace(version_in(entry.file.name), entry.file);
   return files;
 }
 
+void LogTable::read_files(const LoadIdentity& identity, const std::string& mode,
+                          const std::function<void(const LoggedFile&)>& visit) const {
+  const std::string scope = scope_json(identity);
+  read_loads(identity, [&](const LoggedLoad& load) {
+    for (const LoggedFile& entry : load.entries) {
+      if (load.scope.value_or(scope) == scope && entry.is_of_mode(mode)) visit(entry);
+    }
+  });
+}
+
 /// The files of the latest row for the load's table and scope. A version 1 row serves only a load that has no scope.
-std::vector<LogTable::Entry> LogTable::read_latest(const LoadIdentity& identity) const {
+std::vector<LoggedFile> LogTable::read_latest(const LoadIdentity& identity) const {
   const std::string scope = scope_json(identity);
   std::optional<LoggedLoad> latest;
   read_loads(identity, [&](const LoggedLoad& load) {
     if (load.scope.value_or("{}") == scope && (!latest || load.end >= latest->end)) latest = load;
   });
-  return latest ? latest->entries : std::vector<Entry>();
+  return latest ? latest->entries : std::vector<LoggedFile>();
 }
 
 /// Shows `visit` each row for the load's table, whatever its scope.
 void LogTable::read_loads(const LoadIdentity& identity, const std::function<void(const LoggedLoad&)>& visit) const {
   if (!table_) return;
   const ColumnNames names(*table_);
-  std::vector<std::string_view> wanted{"table_name", "files", "sha256"};
-  if (identity.is_sync) wanted.emplace_back("started");
+  std::vector<std::string_view> wanted{"table_name", "files", "sha256", "started"};
   if (has_version_2_columns()) {
     wanted.insert(wanted.end(), kIdentityColumns.begin(), kIdentityColumns.end());
-    if (identity.is_sync && names.find("seconds")) wanted.emplace_back("seconds");
+    if (names.find("seconds")) wanted.emplace_back("seconds");
   }
   ScanSpec log{.table = *table_};
   for (const std::string_view name : wanted)
@@ -281,22 +208,24 @@ void LogTable::read_loads(const LoadIdentity& identity, const std::function<void
                                           : text("table_schema") == identity.scope.table.schema &&
                                                 is_named(identity.scope.table, text("table_name"));
     if (!is_of_table) return;
-    std::vector<DeliveredFile> files =
-        is_version_1 ? version_1_files(text("files"), text("sha256")) : parse_sources(text("sources"));
-    LoggedLoad load{.end = end_of(text("started"), text("seconds"))};
-    if (!is_version_1) load.scope = text("scope");
-    for (DeliveredFile& file : files) {
-      load.entries.push_back({std::move(file), is_version_1, text("scope"), text("set_values")});
+    LoggedLoad load{is_version_1 ? version_1_files(text("files"), text("sha256")) : parse_sources(text("sources")),
+                    is_version_1 ? std::nullopt : std::optional(text("scope")),
+                    end_of(text("started"), text("seconds"))};
+    for (LoggedFile& entry : load.entries) {
+      entry.scope = text("scope");
+      entry.set_values = text("set_values");
+      entry.end = load.end;
     }
     visit(load);
   });
 }
 
 /// Whether `entry`, which has the same digest as `file`, shows that the file is already loaded.
-bool LogTable::holds(const Entry& entry, const LoadIdentity& identity, const Delivery& delivery,
+bool LogTable::holds(const LoggedFile& entry, const LoadIdentity& identity, const Delivery& delivery,
                      const DeliveredFile& file, const FolderTest& counts) const {
   if (!entry.is_version_1) {
-    if (entry.file.sheet != file.sheet || entry.scope != scope_json(identity)) return false;
+    if (entry.file.sheet != file.sheet || entry.scope != scope_json(identity) || !entry.is_of_mode(delivery.mode))
+      return false;
     return entry.names(file) || (entry.set_values == delivery.set_values &&
                                  folder_values(entry.file.name, counts) == folder_values(file.name, counts));
   }
@@ -337,7 +266,7 @@ void LogTable::add(const LoadIdentity& identity, const Delivery& delivery, const
   for (const auto& [name, count] : named_counts(counts))
     values.push_back({std::string(name), Type::Integer, std::to_string(count), name != "markers"});
   // A version 1 table may have a column of the user's own under one of the newer names.
-  if (!table_ || has_version_2_columns()) {
+  if (can_learn()) {
     std::optional<std::string> changes = report.changes_file;
     if (changes && !is_remote(*changes)) changes = std::filesystem::absolute(*changes);
     if (changes) changes = std::string(json_text(*changes));

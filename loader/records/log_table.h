@@ -11,14 +11,9 @@
 #include "core/rows/counts.h"
 #include "loader/merge/delivery.h"
 #include "loader/merge/transaction.h"
-#include "sources/hive.h"
+#include "loader/records/logged_file.h"
 
 namespace upsert {
-
-/// A remote file's name in a Delivery ends with its version, as a URL does with a fragment. The log keeps the version,
-/// so that a later run need not fetch the file to know it. `version` is a SHA-256.
-std::string with_version(const std::string& name, const std::string& version);
-std::string without_version(const std::string& name);
 
 /// What tells one load from another in the log.
 struct LoadIdentity {
@@ -34,29 +29,36 @@ class LogTable {
   /// The table may be missing. `transaction` must have begun, and must outlive this object.
   LogTable(Transaction& transaction, std::string name);
 
-  /// Clears `is_loaded` for each file that the log holds for the load's table and scope, or that repeats an earlier
-  /// file of the delivery. For a sync, it clears all if they are exactly the files of the latest such row, and
+  /// Clears `is_loaded` for each file whose bytes the log holds for this table, scope and mode, or that repeats an
+  /// earlier file of the delivery. For a sync, it clears all if they are exactly the files of the latest such row, and
   /// otherwise none. Without `counts`, every folder counts. Throws a Failure if a version 1 row leaves the matter
   /// unclear.
   void pass_over_logged(const LoadIdentity& identity, Delivery& delivery, const FolderTest& counts = nullptr) const;
 
-  /// The remote files that the log holds for the load's table and scope, by version. For a sync, all the files of the
-  /// latest such row.
-  std::multimap<std::string, DeliveredFile> files_by_version(const LoadIdentity& identity) const;
+  /// The remote files that the log holds for this table, scope and mode, each by its latest version. For a sync, all
+  /// the files of the latest such row.
+  std::multimap<std::string, DeliveredFile> files_by_version(const LoadIdentity& identity,
+                                                             const std::string& mode) const;
+
+  /// Shows `visit` each file that the log holds for this table, scope and mode, or may hold for them in version 1.
+  void read_files(const LoadIdentity& identity, const std::string& mode,
+                  const std::function<void(const LoggedFile&)>& visit) const;
+
+  /// Whether a row that is added can say which file has which name.
+  bool can_learn() const { return !table_ || has_version_2_columns(); }
 
   /// Adds the row of a load, and makes the table if it is missing.
   void add(const LoadIdentity& identity, const Delivery& delivery, const Counts& counts);
 
  private:
-  struct Entry;
   struct LoggedLoad;
 
   /// Whether the table has the columns that version 2 adds to tell files apart.
   bool has_version_2_columns() const;
   void read_loads(const LoadIdentity& identity, const std::function<void(const LoggedLoad&)>& visit) const;
-  std::vector<Entry> read_latest(const LoadIdentity& identity) const;
+  std::vector<LoggedFile> read_latest(const LoadIdentity& identity) const;
   void pass_over_repeated_sync(const LoadIdentity& identity, Delivery& delivery, const FolderTest& counts) const;
-  bool holds(const Entry& entry, const LoadIdentity& identity, const Delivery& delivery, const DeliveredFile& file,
+  bool holds(const LoggedFile& entry, const LoadIdentity& identity, const Delivery& delivery, const DeliveredFile& file,
              const FolderTest& counts) const;
   bool scope_has_rows(const LoadIdentity& identity) const;
 

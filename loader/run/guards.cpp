@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/plan/plan.h"
 #include "loader/run/guard_refusals.h"
+#include "loader/run/overlap.h"
 #include "workers/steps/version_order.h"
 
 namespace upsert {
@@ -201,6 +202,29 @@ void check_cut_snapshot(const LoadOptions& options, std::uint64_t deletes, const
   }
 }
 
+/// Two snapshots together would keep every row that has gone between them.
+void check_overlap(const Merge& merge, const FileFeed& feed) {
+  if (feed.files().size() < 2 || merge.matched().counts.duplicates == 0) return;
+  std::vector<std::uint64_t> records_before;
+  for (const ReadFile& file : feed.files()) records_before.push_back(file.records_before);
+  const std::optional<Overlap> overlap = find_overlap(merge.spool(), merge.records(), records_before);
+  if (!overlap) return;
+  const ReadFile& earlier = feed.files()[overlap->earlier];
+  const ReadFile& later = feed.files()[overlap->later];
+  const bool is_one_workbook = earlier.part->name() == later.part->name();
+  Hint hint = is_one_workbook ? Hint("if each is a snapshot, read only one")
+                              : offer({"latest"}, "if each is a snapshot, give {} to read only the last");
+  hint += offer({"duplicates", "last"}, "if they are parts of one, give {}");
+  throw Failure(
+      ErrorKind::Guard, "overlapping-files"_code,
+      fmt::format(
+          "{} and {} share {}, which is most of them, so the sync would keep rows that only the earlier one has",
+          is_one_workbook ? "sheet " + in_quotes(earlier.sheet) : earlier.part->name(),
+          is_one_workbook ? "sheet " + in_quotes(later.sheet) : later.part->name(),
+          counted(overlap->shared_keys, "key")),
+      hint);
+}
+
 void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& feed, GuardRefusals& refusals) {
   const Matched& matched = merge.matched();
   const std::uint64_t deletes = matched.counts.deletes - matched.counts.markers;
@@ -252,6 +276,7 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
   if (!options.max_deletes && !options.expect_rows) refusals.check([&] { check_cut_markers(matched, feed); });
   refusals.check([&] { check_history(merge, feed); });
   if (options.rules().deletes_missing_rows()) {
+    if (!options.duplicates && options.newer.empty()) refusals.check([&] { check_overlap(merge, feed); });
     check_sync(options, merge, feed, refusals);
   } else if (options.max_deletes) {
     refusals.check([&] { check_max_deletes(options, merge); });

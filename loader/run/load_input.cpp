@@ -4,12 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/base/text.h"
 #include "formats/registry.h"
+#include "loader/run/freshness.h"
+#include "loader/run/inbox.h"
 #include "loader/run/once.h"
 #include "loader/run/source_database.h"
+#include "sources/paths.h"
 #include "sources/sha256.h"
 
 namespace upsert {
@@ -74,7 +78,29 @@ LoadInput::LoadInput(const LoadOptions& options, const RunOptions& run, const Co
   identify();
 }
 
+/// The data files that the names stand for. An archive is one file, whatever its members.
+std::vector<Entry> LoadInput::list_files(Inputs& inputs) const {
+  std::vector<Entry> entries;
+  const auto notes_and_skips = [&](const Entry& entry) {
+    const bool is_marker = entry.own_name().ends_with(kSuccessMarker);
+    if (is_data(entry) && !is_marker) entries.push_back(entry);
+    return true;
+  };
+  inputs.open({options_->files, options_->optional, notes_and_skips, true});
+  return entries;
+}
+
+/// Applies --max-age and --latest. For the latter, returns the name of the file, or of the archive that holds it.
+std::optional<std::string> LoadInput::judge_times(Inputs& inputs) const {
+  if (!options_->latest && !options_->max_age) return std::nullopt;
+  const std::vector<Entry> entries = list_files(inputs);
+  if (options_->max_age) check_age(entries, *options_->max_age);
+  if (!options_->latest) return std::nullopt;
+  return entries.empty() ? "" : choose_latest(entries).name;
+}
+
 void LoadInput::open_files(Inputs& inputs, const Context& context, Notices& notices) {
+  const std::optional<std::string> latest = judge_times(inputs);
   bool trusts_log = options_->once && !options_->expect_rows;  // To check `expect_rows`, all records are counted.
   std::optional<std::multimap<std::string, DeliveredFile>> logged;
   std::set<std::string> not_data;
@@ -83,6 +109,7 @@ void LoadInput::open_files(Inputs& inputs, const Context& context, Notices& noti
       not_data.insert(entry.name);
       return true;
     }
+    if (latest && entry.name != *latest && !entry.name.starts_with(*latest + '/')) return true;
     if (!trusts_log || entry.version.empty()) return false;
     if (!logged) logged = read_logged_versions(*options_, *run_, context);
     const auto [first, end] = logged->equal_range(version_of(entry));
@@ -98,6 +125,7 @@ void LoadInput::open_files(Inputs& inputs, const Context& context, Notices& noti
     unfetched_.clear();
     parts_ = inputs.open(request);
   }
+  if (latest && parts_.size() > 1) parts_ = {*std::ranges::max_element(parts_, is_naturally_before, &Part::name)};
 
   note_passed_over(
       not_data, {"not-data"_code, "its name tells no format", offer(any_value("format"), "{} could tell it")}, notices);
@@ -156,7 +184,8 @@ void LoadInput::identify() {
   const bool needs_digests =
       run_->log_table || (run_->records_changes() && (run_->intent != Intent::Commit || options_->rules().appends()));
   for (Part& part : parts_) {
-    DeliveredFile& file = identities_.emplace_back(DeliveredFile{part.name()});
+    DeliveredFile& file = identities_.emplace_back(
+        DeliveredFile{.name = part.name(), .own_name = normal_name(part.entry().own_name()), .size = part.size()});
     if (options_->once && !part.entry().version.empty())
       file.name = with_version(part.name(), version_of(part.entry()));
     if (!needs_digests) continue;
@@ -174,8 +203,13 @@ std::string LoadInput::version_of(const Entry& entry) const {
 }
 
 Delivery LoadInput::whole_delivery() const {
-  Delivery delivery{identities_, set_values_of(*options_)};
+  Delivery delivery{identities_, set_values_of(*options_), options_->mode.name};
   delivery.files.insert(delivery.files.end(), unfetched_.begin(), unfetched_.end());
+  std::map<std::string, std::set<std::string>> paths;
+  for (const DeliveredFile& file : delivery.files) paths[file.own_name].insert(normal_name(file.name));
+  for (DeliveredFile& file : delivery.files) {
+    if (paths[file.own_name].size() > 1) file.own_name = normal_name(file.name);
+  }
   return delivery;
 }
 
@@ -185,8 +219,12 @@ LoadInput::Choice LoadInput::choose(Transaction& transaction, const std::optiona
   if (!consults_log || choice.delivery.files.empty()) return choice;
   const std::optional<LoadIdentity> identity = identify_load(transaction, *options_, table);
   if (identity) {
-    LogTable(transaction, run_->log_table.value())
-        .pass_over_logged(*identity, choice.delivery, folders_that_count(identity->scope.table, *options_, parts_));
+    const LogTable log(transaction, run_->log_table.value());
+    if (options_->once && !options_->rules().deletes_missing_rows()) {
+      sort_inbox(log, *identity, *options_, parts_, choice.delivery, transaction.report().notices);
+    } else {
+      log.pass_over_logged(*identity, choice.delivery, folders_that_count(identity->scope.table, *options_, parts_));
+    }
   }
   for (const DeliveredFile& file : std::span(choice.delivery.files).subspan(parts_.size())) {
     if (!file.is_loaded) continue;
@@ -204,20 +242,25 @@ LoadInput::Choice LoadInput::choose_new(Transaction& transaction, Delivery deliv
   const auto fresh = static_cast<std::size_t>(std::ranges::count(delivery.files, true, &DeliveredFile::is_loaded));
   if (fresh > 0 && options_->expect_rows) return {parts_, std::move(delivery)};
 
-  Choice choice{{}, {{}, delivery.set_values}};
-  std::vector<DeliveredFile> learnt;  // Fetched only to find that the log holds their bytes.
+  const bool syncs = options_->rules().deletes_missing_rows();
+  Choice choice{{}, {{}, delivery.set_values, delivery.mode}};
+  std::vector<DeliveredFile> learnt;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     const DeliveredFile& file = delivery.files[i];
-    if (file.is_loaded) choice.parts.push_back(parts_[i]);
-    if (file.is_loaded) choice.delivery.files.push_back(file);
-    if (!file.is_loaded && file.name != parts_[i].name() && !options_->expect_rows) learnt.push_back(file);
+    // A sync has fetched a remote file, unless it must count its records, only because its version is new.
+    const bool has_new_version = syncs && !version_in(file.name).empty() && !options_->expect_rows;
+    if (file.is_loaded) {
+      choice.parts.push_back(parts_[i]);
+      choice.delivery.files.push_back(file);
+    } else if (file.is_learnt || has_new_version) {
+      learnt.push_back(file);
+    }
   }
-  // A sync's latest row must go on naming all its files.
-  if (!learnt.empty() && options_->rules().deletes_missing_rows()) learnt = delivery.files;
+  if (!learnt.empty() && syncs) learnt = delivery.files;  // Its latest row must go on naming all its files.
+  LogTable log(transaction, run_->log_table.value());
+  if (!log.can_learn()) learnt.clear();
   choice.delivery.files.insert(choice.delivery.files.end(), learnt.begin(), learnt.end());
-  if (fresh == 0 && !learnt.empty() && run_->intent != Intent::Read) {
-    LogTable(transaction, run_->log_table.value()).add(identity, choice.delivery, {});
-  }
+  if (fresh == 0 && !learnt.empty() && run_->intent != Intent::Read) log.add(identity, choice.delivery, {});
   if (fresh < all) {
     transaction.report().notices.push_back(
         {"already-loaded"_code,

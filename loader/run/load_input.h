@@ -1,5 +1,5 @@
-// Which files one load of a job reads: those that its names stand for, less the empty ones and, with --once, less those
-// that the log table holds.
+// Which files one load of a job reads: those that its names stand for or the latest of them, less the empty ones
+// and, with --once, less those that the log table holds.
 #pragma once
 
 #include <optional>
@@ -31,7 +31,7 @@ class LoadInput {
   /// What one attempt is to load.
   struct Choice {
     std::vector<Part> parts;  ///< Empty if the load has nothing to do.
-    /// Starts with one file for each of `parts`. Any others are there only so that the log learns their versions.
+    /// Starts with one file for each of `parts`. Any others are there only so that the log learns them.
     Delivery delivery;
   };
   /// Call it under the lock. `table` is empty if the load is yet to create it. An append passes over the files that
@@ -39,6 +39,8 @@ class LoadInput {
   Choice choose(Transaction& transaction, const std::optional<Table>& table) const;
 
  private:
+  std::vector<Entry> list_files(Inputs& inputs) const;
+  std::optional<std::string> judge_times(Inputs& inputs) const;
   void open_files(Inputs& inputs, const Context& context, Notices& notices);
   bool is_data(const Entry& entry) const;
   bool is_empty(const Part& part) const;

@@ -45,7 +45,7 @@ std::multimap<std::string, DeliveredFile> read_logged_versions(const LoadOptions
     const std::optional<Table> table =
         transaction.lock_and_begin({{options.table, true, [](const Table&) { return Lock::None; }}}).front();
     if (const std::optional<LoadIdentity> identity = identify_load(transaction, options, table)) {
-      versions = LogTable(transaction, run.log_table.value()).files_by_version(*identity);
+      versions = LogTable(transaction, run.log_table.value()).files_by_version(*identity, options.mode.name);
     }
   });
   return versions;

@@ -297,7 +297,8 @@ TEST_P(Property, CountsAndRowsAreTheModels) {
 /// The options that `load --help` declares, and that neither the `drawn` flags nor the list here name.
 Texts forgotten_options(const std::string& help, std::string drawn) {
   drawn += " --db --table --json --quiet --show --report --wait --deadline";  // They say where, and what to show.
-  drawn += " --strict-columns";                                               // It can only refuse.
+  drawn += " --latest --resent";                                              // They choose among files.
+  drawn += " --strict-columns --max-age";                                     // They can only refuse.
   drawn += " --as-of-column --unchanged";                                     // The tests of feeds draw them.
   drawn += " --dry-run --changes ";                                           // The test of apply and undo draws them.
 

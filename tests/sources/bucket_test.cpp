@@ -104,9 +104,22 @@ TEST_P(Bucket, OnceLearnsResentFilesAndRepeatedSyncs) {
   expect_load("--mode sync", {}, 0);
   served.write("bucket/in/b.csv", "k,v\n3,a\n");
   expect_load("--mode sync", {.inserts = 1, .unchanged = 1, .deletes = 1}, 2);
-  served.write("bucket/in/resent.csv", "k,v\n2,a\n");
-  expect_load("", {}, 1);
+  expect_load("", {.unchanged = 2}, 2);
+  served.write("bucket/in/resent.csv", "k,v\n1,a\n");
+  expect_load("--resent skip", {}, 1);
   expect_load("", {}, 0);
+}
+
+TEST_P(Bucket, LatestFetchesOneFileAndAgeIsTheStores) {
+  for (const int day : {9, 10}) served.write(fmt::format("bucket/in/{}.csv", day), fmt::format("k\n{}\n", day));
+  for (const auto& each : std::filesystem::directory_iterator(served.path("bucket/in"))) {
+    std::filesystem::last_write_time(each, each.last_write_time() - std::chrono::hours(3));
+  }
+  point_at(front_for(serve_s3()));
+  expect_refused("s3://bucket/in/ --max-age 2h", {5, {}, {"3.0 hours"}});
+  expect_success(fetch("s3://bucket/in/ --latest --max-age 4h"), {.inserts = 1});
+  expect_table({"10|~"});
+  EXPECT_EQ(fetches(), 1);
 }
 
 TEST_P(Bucket, AChangesFileInTheBucketIsUndoneFromThere) {

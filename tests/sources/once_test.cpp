@@ -1,5 +1,6 @@
 // --once, --optional, and a job's defaults and choice of loads.
 #include <filesystem>
+#include <regex>
 
 #include "tests/behaviour/harness/load_test.h"
 
@@ -13,18 +14,108 @@ class Once : public LoadTest {
 };
 ON_BOTH_ENGINES(Once);
 
-TEST_P(Once, AResentFileRevertsNothing) {
+TEST_P(Once, ANewNameWithAnOlderFilesBytesIsTheUsersToDecide) {
   expect_refused_run("load inbox --table t --once --json", {2, {}, {"--once needs --log-table"}});
   folder.write("inbox/1.csv", "k,v\n1,old\n");
   folder.write("inbox/2.csv", "k,v\n1,new\n");
-  expect_run(inbox, {.inserts = 1, .duplicates = 1});
   folder.write("inbox/3.csv", "k,v\n1,old\n");
+  expect_refused_run(inbox, {4, {}, {"inbox/3.csv", "inbox/1.csv", "--resent skip", "--resent load"}});
+  expect_mentions(expect_run(inbox + " --resent skip", {.inserts = 1, .duplicates = 1}),
+                  {"3.csv", "equals inbox/1.csv"});
   expect_mentions(expect_run(inbox, {}), {"nothing to load", "3 files"});
   folder.write("inbox/4.csv", "k,v\n2,x\n");
   expect_refused_run(inbox + " --expect-rows 1", {3, {}, {"4 records"}});
   expect_run(inbox, {.inserts = 1});
   expect_table({"1|new", "2|x"});
-  expect_rows("select files from log", {"inbox/1.csv inbox/2.csv", "inbox/4.csv"});
+  folder.write("inbox/5.csv", "k,v\n1,old\n");
+  expect_refused_run(inbox, {4, {}, {"inbox/5.csv", "inbox/1.csv"}});
+  expect_run(inbox + " --resent load", {.changed = 1});
+  expect_rows("select files from log", {"inbox/1.csv inbox/2.csv inbox/3.csv", "inbox/4.csv", "inbox/5.csv"});
+  expect_refused_run(inbox + " --resent load --mode sync", {2, {}, {"--resent", "sync"}});
+}
+
+TEST_P(Once, AKnownNameIsLoadedWheneverItsBytesChange) {
+  for (const std::string value : {"a", "b", "a"}) {
+    folder.write("inbox/today.csv", "k,v\n1," + value + "\n");
+    EXPECT_EQ(run(inbox).report().counts().selects(), 1);
+    expect_success(run(inbox), {});
+    expect_table({"1|" + value});
+  }
+}
+
+TEST_P(Once, AQuietNightIsPassedOverAndRemembered) {
+  folder.write("inbox/1.csv", "k,v\n1,a\n");
+  expect_run(inbox, {.inserts = 1});
+  folder.write("inbox/2.csv", "k,v\n");
+  folder.write("inbox/3.csv", "k,v\n1,a\n");
+  const Outcome quiet = run(inbox + " --before 'delete from t'");
+  expect_success(quiet, {});
+  expect_mentions(quiet.report().wording("/notices"), {"2.csv", "no records", "3.csv", "equals inbox/1.csv"});
+  folder.write("inbox/4.csv", "k,v\n1,b\n");
+  folder.write("inbox/5.csv", "k,v\n");
+  expect_run(inbox, {.changed = 1});
+  expect_run(inbox, {});
+  expect_rows("select count(*) from log", {"3"});
+  folder.write("inbox/6.csv", "the export has failed\n");
+  expect_refused_run(inbox, {3, {}, {"6.csv"}});
+}
+
+TEST_P(Once, ALateFileIsLoadedWithANotice) {
+  folder.write("inbox/10.csv", "k\n10\n");
+  expect_run(inbox, {.inserts = 1});
+  folder.write("inbox/9.csv", "k\n9\n");
+  expect_mentions(expect_run(inbox, {.inserts = 1}), {"inbox/9.csv", "sorts before 10.csv"});
+}
+
+TEST_P(Once, NamesAreKnownWithoutTheirFolderAndForOneMode) {
+  folder.write("inbox/1.csv", "k,v\n1,a\n");
+  folder.write("inbox/2.csv", "k,v\n1,b\n");
+  expect_run(inbox, {.inserts = 1, .duplicates = 1});
+  std::filesystem::rename(folder.path("inbox"), folder.path("moved"));
+  const std::string line = "load --table t --once --log-table log --json ";
+  expect_run(line + "moved", {});
+  expect_run(line + folder.path("moved/1.csv"), {});
+  expect_success(run(line + "moved/1.csv --mode delete"), {.deletes = 1, .markers = 1});
+}
+
+TEST_P(Once, OneNameInTwoFoldersMayBeTwoFiles) {
+  const std::string line = "load --table t --once --log-table log --json ";
+  folder.write("east/a.csv", "k\n1\n");
+  folder.write("west/a.csv", "k\n2\n");
+  expect_run(line + "east west", {.inserts = 2});
+  expect_run(line + "east/a.csv west/a.csv", {});
+  for (const char* name : {"v=x/b.csv", "v=y/b.csv"}) folder.write(name, "k\n1\n");
+  for (const char* name : {"v=x", "v=y"}) expect_run(line + name, {.changed = 1});
+  for (const char* day : {"mon", "tue"}) {
+    folder.write(fmt::format("{}/c.csv", day), "k\n2\n");
+    expect_run(fmt::format("{0}{1} --set v={1}", line, day), {.unchanged = 1});
+  }
+}
+
+TEST_P(Once, AnOlderEntryStandsForAnyFolderAndMode) {
+  folder.write("inbox/1.csv", "k,v\n1,a\n");
+  folder.write("inbox/2.csv", "k,v\n1,b\n");
+  expect_success(run(inbox), {.inserts = 1, .duplicates = 1});
+  const std::string sources = db.rows("select sources from log").at(0);
+  db.execute(
+      fmt::format("update log set sources = '{}'", std::regex_replace(sources, std::regex(R"(,"name":[^}]*)"), "")));
+  std::filesystem::rename(folder.path("inbox"), folder.path("moved"));
+  expect_run("load moved --table t --once --log-table log --json --mode update", {});
+}
+
+TEST_P(Once, AnAppendRefusesAFileThatHasOnlyGrown) {
+  db.execute("create table events(k int)");
+  const std::string line = "load day.csv --table events --mode append --once --log-table log --json";
+  const auto expect_appended = [&](std::string_view contents, std::int64_t inserts) {
+    folder.write("day.csv", contents);
+    expect_success(run(line), {.inserts = inserts});
+  };
+  expect_appended("k\n", 0);
+  expect_appended("k\n1\n", 1);
+  folder.write("day.csv", "k\n1\n2\n");
+  expect_refused_run(line, {4, {}, {"day.csv", "grown"}});
+  expect_appended("k\n2\n3\n", 2);
+  expect_appended("k\n1\n", 0);
 }
 
 TEST_P(Once, ASyncIsPassedOverOnlyIfItRepeatsTheLatest) {
@@ -38,6 +129,9 @@ TEST_P(Once, ASyncIsPassedOverOnlyIfItRepeatsTheLatest) {
   folder.write("inbox/b.csv", "k\n2\n");
   expect_run(sync, {.inserts = 1, .unchanged = 1, .deletes = 1});
   std::filesystem::remove(folder.path("inbox/b.csv"));
+  expect_run(sync, {.unchanged = 1, .deletes = 1});
+  folder.write("inbox/a.csv", "k\n4\n");
+  expect_run(inbox, {.inserts = 1});
   expect_run(sync, {.unchanged = 1, .deletes = 1});
 }
 

@@ -18,8 +18,21 @@ Paths picked(const Paths& paths, const std::string& name) {
   return names;
 }
 
-TEST(Paths, NumbersGoByValueAndFoldersStayTogether) {
-  const Paths sorted{"a/2", "a/10", "a-b", "px_09", "px_9", "px_9a", "px_10", "px_99999999999999999999999", "px_a"};
+TEST(Paths, NumbersGoByValueFoldersStayTogetherAndAFullLoadIsFirst) {
+  const Paths sorted{"a/LOAD00000009.csv",
+                     "a/LOAD0000000A.csv",
+                     "a/LOAD00000010.csv.gz",
+                     "a/2",
+                     "a/10",
+                     "a/2026/05/a.csv",
+                     "a/LOAD1.csv",
+                     "a-b",
+                     "px_09",
+                     "px_9",
+                     "px_9a",
+                     "px_10",
+                     "px_99999999999999999999999",
+                     "px_a"};
   std::mt19937 random(1);
   for (int round = 0; round < 20; ++round) {
     Paths paths = sorted;
