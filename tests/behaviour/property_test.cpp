@@ -53,6 +53,7 @@ class Scenario {
   bool has_rejects = false;
   bool has_index = false;
   bool has_trigger = false;
+  bool is_doubled = false;  ///< The records come twice, so that two files may well be equal.
   ModelRows table;
   ModelRows records;
 
@@ -68,13 +69,14 @@ class Scenario {
   }
 
   /// Adds flags that must not change what becomes of the rows. The table's column `live` is for `--current`.
-  void add_flags_of_the_run(bool is_postgres, bool suits_once) {
+  void add_flags_of_the_run(bool is_postgres, bool has_files) {
     for (const char* flag : {"--exact-keys", "--type rev=integer", "--max-changes 100%", "--memory 100M"}) {
       if (one_in(5)) flags += std::string(" ") + flag;
     }
     if (load.mode == "sync" && load.as_of.empty() && load.soft_delete.empty() && one_in(3)) flags += " --cascade";
     if (load.mode != "delete" && one_in(5)) flags += " --create";
-    if (load.mode != "append" && one_in(4)) flags += suits_once ? " --log-table loads --once" : " --log-table loads";
+    if (load.mode != "append" && one_in(is_doubled ? 1 : 4)) flags += " --log-table loads";
+    if (has_files && flags.ends_with("loads")) flags += load.mode == "sync" ? " --once" : " --once --resent load";
     if (!load.as_of.empty() && one_in(2)) flags += " --current live";
     if (!load.as_of.empty() && one_in(2)) flags += " --history-end 9";
     const bool has_plain_key = is_unique && has_index && load.as_of.empty() && !load.has_window && load.group.empty();
@@ -200,6 +202,8 @@ class Scenario {
       if (lacks_part) record.erase("part");
       records.push_back(record);
     }
+    is_doubled = !load.key.empty() && one_in(5);
+    for (const ModelRow& record : is_doubled ? records : ModelRows()) records.push_back(record);
   }
 
   std::mt19937 chance_;
@@ -237,14 +241,17 @@ class Property : public LoadTest {
  protected:
   /// Builds the table, runs the model, and returns the file's contents with the model's counts.
   std::pair<std::string, Counts> set_up(Scenario& scenario) {
-    ModelRow defaults{{"w", "preset"}, {"gone", "0"}};
-    for (const std::string& column : words("a b part v rev sent owner source since until touched"))
-      defaults[column] = "~";
     build_table(scenario);
     file = scenario.is_json ? "in.jsonl" : "in.csv";
     const ModelRows written = scenario.written_records();
-    return {scenario.is_json ? as_json_lines(written) : as_csv(written),
-            apply_model(scenario.load, scenario.records, defaults, scenario.table)};
+    return {scenario.is_json ? as_json_lines(written) : as_csv(written), run_model(scenario)};
+  }
+
+  static Counts run_model(Scenario& scenario) {
+    ModelRow defaults{{"w", "preset"}, {"gone", "0"}};
+    for (const std::string& column : words("a b part v rev sent owner source since until touched"))
+      defaults[column] = "~";
+    return apply_model(scenario.load, scenario.records, defaults, scenario.table);
   }
 
   void expect_the_models_rows(const Scenario& scenario) {
@@ -257,7 +264,6 @@ class Property : public LoadTest {
         rows);
   }
 
- private:
   void build_table(Scenario& scenario) {
     std::string sql(kPropertyTable);
     for (const ModelRow& row : scenario.table) {
@@ -297,7 +303,7 @@ TEST_P(Property, CountsAndRowsAreTheModels) {
 /// The options that `load --help` declares, and that neither the `drawn` flags nor the list here name.
 Texts forgotten_options(const std::string& help, std::string drawn) {
   drawn += " --db --table --json --quiet --show --report --wait --deadline";  // They say where, and what to show.
-  drawn += " --latest --resent";                                              // They choose among files.
+  drawn += " --latest";                                                       // It chooses among files.
   drawn += " --strict-columns --max-age";                                     // They can only refuse.
   drawn += " --as-of-column --unchanged";                                     // The tests of feeds draw them.
   drawn += " --dry-run --changes ";                                           // The test of apply and undo draws them.
@@ -320,8 +326,14 @@ TEST_P(Property, EveryOptionAndSourceGivesTheModelsCountsAndRows) {
     Scenario scenario(seed);
     const RandomDelivery delivery(seed, folder, scenario.written_records(), !scenario.load.key.empty());
     scenario.load.tells_null_from_empty = delivery.tells_null_from_empty;
-    const Counts counts = set_up(scenario).second;
-    scenario.add_flags_of_the_run(db.is_postgres(), delivery.has_files && !delivery.has_equal_files);
+    build_table(scenario);
+    scenario.add_flags_of_the_run(db.is_postgres(), delivery.has_files);
+    if (scenario.flags.find("--resent") != std::string::npos) {
+      std::erase_if(scenario.records, [&](const ModelRow& each) {
+        return delivery.is_resent[static_cast<std::size_t>(&each - scenario.records.data())];
+      });
+    }
+    const Counts counts = run_model(scenario);
     const std::string line = fmt::format("load {} --table t --json {} ", delivery.arguments, scenario.flags);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, line));
     drawn += line;

@@ -4,7 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <set>
+
+#include <utility>
 
 #include "tests/behaviour/harness/load_test.h"
 
@@ -93,14 +94,14 @@ void RandomDelivery::deliver_files(const std::string& extension,
   const bool is_compressed = chance_.one_in(4);
   const std::size_t count = 1U + chance_.below(std::min<std::size_t>(records_.size(), 3));
   Texts names;
-  std::set<std::string> contents;
+  std::string previous;
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t first = records_.size() * i / count;
     names.push_back(fmt::format("{}/{}.{}", name_, i, extension));
     const std::string text = spell(std::span(records_).subspan(first, records_.size() * (i + 1) / count - first));
-    has_equal_files |= !contents.insert(text).second;
+    is_resent.resize(records_.size() * (i + 1) / count, std::exchange(previous, text) == text);
     const std::string path = folder_->write(names.back(), text);
-    if (is_compressed) run_program({"gzip", path});
+    if (is_compressed) run_program({"gzip", "--no-name", path});  // So that equal files stay equal.
     if (is_compressed) names.back() += ".gz";
   }
   if (!is_compressed && draw(5, fmt::format("{0}.zip/{0}/*.{1}", name_, extension))) {

@@ -31,7 +31,8 @@ class RandomDelivery {
   std::string input;                  ///< For standard input.
   bool tells_null_from_empty = true;  ///< As in a ModelLoad.
   bool has_files = false;
-  bool has_equal_files = false;  ///< `--once` would load only the first of them.
+  /// For each record, whether its file equals the one before, so that `--once` passes it over.
+  std::vector<bool> is_resent;
 
  private:
   bool draw(std::size_t one_in, const std::string& flags);
