@@ -45,6 +45,7 @@ const std::vector<SourceOption>& source_options() {
       {"absent", Tell, {Json, JsonLines}, [](Load load) { return load.absent_is_null; }},
       {"exact-keys", Tell, {Delimited, Dump, Json, JsonLines, Workbook, Parquet, Frame},
        [](Load load) { return load.exact_keys; }},
+      {"resent", Tell, {Delimited, Dump, Json, JsonLines, Workbook, Parquet}, [](Load load) { return load.resent.has_value(); }},
       {"optional", Tell, {Delimited, Dump, Json, JsonLines, Workbook, Parquet}, [](Load load) { return load.optional; }},
   };
   // clang-format on

@@ -194,27 +194,6 @@ TEST_P(Folders, AnArchivesMembersAreFiles) {
   expect_run(line("unpacked.zip/a.csv"), {.unchanged = 1});
 }
 
-std::string workbook_of(const std::vector<std::pair<std::string, int>>& sheets) {
-  const std::string kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-  std::map<std::string, std::string> members;
-  std::string listed;
-  std::string linked;
-  for (const auto& [name, key] : sheets) {
-    listed += fmt::format(R"(<sheet name="{0}" r:id="{0}"/>)", name);
-    linked += fmt::format(R"(<Relationship Id="{0}" Type="{1}/worksheet" Target="{0}.xml"/>)", name, kinds);
-    members["xl/" + name + ".xml"] = fmt::format(
-        R"(<worksheet><sheetData><row><c t="inlineStr"><is><t>k</t></is></c></row><row><c><v>{}</v></c></row>)"
-        "</sheetData></worksheet>",
-        key);
-  }
-  members["xl/workbook.xml"] = fmt::format(R"(<workbook xmlns:r="{}"><sheets>{}</sheets></workbook>)", kinds, listed);
-  members["xl/_rels/workbook.xml.rels"] = "<Relationships>" + linked + "</Relationships>";
-  members["_rels/.rels"] = fmt::format(
-      R"(<Relationships><Relationship Id="b" Type="{}/officeDocument" Target="xl/workbook.xml"/></Relationships>)",
-      kinds);
-  return archive_of(members);
-}
-
 TEST_P(Folders, EachSheetIsAFileOfItsOwnInTheLog) {
   folder.write("book.xlsx", workbook_of({{"Jan", 1}, {"Feb", 2}, {"Mar", 3}}));
   const std::string append = line("book.xlsx --set day=2026-05-01 --mode append --log-table log");

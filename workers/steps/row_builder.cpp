@@ -268,7 +268,7 @@ bool RowBuilder::apply_column_rules(const Cell& cell, std::size_t column, const 
   if (plan_->is_mark_column(column)) return is_live(column);
   const PlanColumn& planned = plan_->columns[column];
   const bool is_text = cell.kind == Cell::Kind::Bare || (cell.kind == Cell::Kind::Quoted && values_[column].is_null());
-  if (!planned.empty_means.empty() && is_text && trim(cell.text).empty()) {
+  if (!planned.empty_means.empty() && (cell.kind == Cell::Kind::Null || (is_text && trim(cell.text).empty()))) {
     values_[column] = decode_cell(planned.empty_means);
     return true;
   }
