@@ -10,6 +10,7 @@ add_library(upsert_workers STATIC
   steps/cascades.cpp
   steps/change_collector.cpp
   steps/define.cpp
+  steps/dependencies.cpp
   steps/digests.cpp
   steps/fold.cpp
   steps/gathered_keys.cpp
@@ -22,7 +23,7 @@ add_library(upsert_workers STATIC
   steps/match.cpp
   steps/match_policy.cpp
   steps/normalise.cpp
-  steps/parents_first.cpp
+  steps/parking.cpp
   steps/partition_pairs.cpp
   steps/record_filter.cpp
   steps/refusal_wording.cpp
@@ -37,5 +38,6 @@ add_library(upsert_workers STATIC
   steps/timeline.cpp
   steps/verify.cpp
   steps/version_order.cpp
-  steps/write.cpp)
+  steps/write.cpp
+  steps/write_order.cpp)
 target_link_libraries(upsert_workers PUBLIC upsert_dialects upsert_sources PRIVATE Boost::json Threads::Threads)

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -104,14 +105,21 @@ class TableWriter {
   virtual std::uint64_t insert(RowStream& rows) = 0;
   /// `columns` are ascending indexes into the spec's columns. All other columns keep their values.
   virtual std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) = 0;
+  /// Like `update`, but no constraint that can wait is checked until all the rows are written.
+  virtual std::uint64_t update_at_once(std::span<const std::size_t> columns, RowStream& rows) = 0;
   virtual std::uint64_t remove(RowStream& rows) = 0;
 
   /// Keeps other sessions from being given the ids that inserting `rows` will use. A rollback does not undo this.
   virtual void reserve_ids(RowStream& rows) = 0;
 
-  /// Calls `refuse`, in order, with the index of each of `rows` that a CHECK constraint is sure to refuse. It need not
-  /// find them all. Where a failed write is costly, this is far faster than tracing each refusal. Writes nothing.
-  virtual void foresee_refusals(std::span<const Row> rows,
+  /// Whether an update of one of the spec's columns may have other effects, through a trigger, a rule or a foreign key
+  /// that refers to it. In doubt, it may.
+  virtual bool is_watched(std::size_t column) = 0;
+
+  /// Calls `refuse`, in order, with the index of each of `rows` that one of the named `constraints` is sure to refuse,
+  /// whichever of the others are written. The rows are all inserts or all updates. It need not find them all. Where a
+  /// failed write is costly, this is far faster than tracing each refusal. Writes nothing.
+  virtual void foresee_refusals(std::span<const Row> rows, const std::set<std::string>& constraints,
                                 const std::function<void(std::size_t, const Refusal&)>& refuse) = 0;
 
   /// The names of the columns whose values the database has refused, as far as it tells. Ask once the write is undone.

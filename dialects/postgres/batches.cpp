@@ -49,6 +49,7 @@ class Batcher {
 
     pending_bytes_ += (layout_.written.empty() ? 0 : row.cells.size()) + row.address.size() +
                       (!layout_.compared.empty() ? (row.*layout_.compared_cells).size() : 0);
+    if (layout_.is_one_batch) return;
     // Streamed rows cannot wait in a pipeline, so such a statement is as large as a whole flight.
     const bool is_full = ++batch.rows / (layout_.streams_rows ? kStatementsInFlight : 1) >= batch_rows;
     if (is_full || pending_bytes_ > kPendingBytes || batches_.size() > kPendingBatches) flush();

@@ -22,6 +22,7 @@ struct BatchLayout {
   bool key_is_whole_row = false;
   bool finds_doubles = false;  ///< A number also locates the doubles that may have been rounded to it.
 
+  bool is_one_batch = false;  ///< However many rows there are.
   bool streams_rows = false;  ///< Deliver results one row at a time, so that no result has to fit in memory.
 
   /// The layout that locates the stored row of an update or a delete.

@@ -21,6 +21,17 @@ constexpr std::size_t kCopyChunkSize = 64U << 10U;
 constexpr auto kBinaryCopyHeader = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0"sv;
 constexpr auto kBinaryCopyTrailer = "\377\377"sv;
 
+// A generated column may depend on the column $2, and so may an expression that chooses a row's partition.
+constexpr const char* kIsWatched = R"(
+  SELECT EXISTS (SELECT FROM family JOIN pg_trigger ON tgrelid = family.oid
+                 WHERE NOT tgisinternal AND tgenabled <> 'D' AND tgtype & 16 <> 0)
+      OR EXISTS (SELECT FROM family JOIN pg_constraint ON confrelid = family.oid
+                 JOIN pg_attribute ON attrelid = confrelid AND attnum = ANY (confkey)
+                 WHERE attname = $2 OR attgenerated <> '')
+      OR EXISTS (SELECT FROM family JOIN pg_partitioned_table ON partrelid = family.oid
+                 JOIN pg_attribute ON attrelid = partrelid AND attname = $2
+                 WHERE attnum = ANY (partattrs) OR partexprs IS NOT NULL))";
+
 /// A sequence may also feed a column of numerics or of text.
 std::optional<std::int64_t> as_integer(const Value& value) {
   if (value.kind == Value::Kind::Integer) return value.number;
@@ -82,14 +93,13 @@ class Writer final : public TableWriter {
   }
 
   std::uint64_t update(std::span<const std::size_t> columns, RowStream& rows) override {
-    IdWatch watched(rows, spec_.rows, columns, *sequences_);
-    return write(BatchLayout::for_changes(spec_, columns), watched, [&](const BatchSql& batch) {
-      const auto assignment = [&](std::size_t i) {
-        return fmt::format("{} = {}", quote_name(spec_.rows.columns[columns[i]].name), batch.values[i]);
-      };
-      return fmt::format("UPDATE {} t SET {} FROM {} WHERE {}", spec_.rows.table.id,
-                         join_pieces(columns.size(), ", ", assignment), batch.source, batch.condition);
-    });
+    return update(BatchLayout::for_changes(spec_, columns), rows);
+  }
+
+  std::uint64_t update_at_once(std::span<const std::size_t> columns, RowStream& rows) override {
+    BatchLayout layout = BatchLayout::for_changes(spec_, columns);
+    layout.is_one_batch = true;
+    return update(layout, rows);
   }
 
   std::uint64_t remove(RowStream& rows) override {
@@ -108,10 +118,17 @@ class Writer final : public TableWriter {
     ahead.advance(*connection_);
   }
 
-  void foresee_refusals(std::span<const Row> rows,
+  bool is_watched(std::size_t column) override {
+    const Table& table = spec_.rows.table;
+    if (table.address.empty() || (table.traits & kNeedsInsertStatements) != 0) return true;
+    return connection_->query(std::string(kWithFamily) + kIsWatched, {table.id, spec_.rows.columns[column].name})
+        .boolean(0, 0);
+  }
+
+  void foresee_refusals(std::span<const Row> rows, const std::set<std::string>& constraints,
                         const std::function<void(std::size_t, const Refusal&)>& refuse) override {
-    if (!checks_) checks_.emplace(*connection_, spec_.rows);
-    checks_->evaluate(rows, refuse);
+    if (!checks_) checks_.emplace(*connection_, spec_);
+    checks_->evaluate(rows, constraints, refuse);
   }
 
   std::vector<std::string> columns_at_fault(const Refusal& refusal) override {
@@ -122,6 +139,18 @@ class Writer final : public TableWriter {
   }
 
  private:
+  std::uint64_t update(const BatchLayout& layout, RowStream& rows) {
+    const std::span<const std::size_t> columns = layout.written;
+    IdWatch watched(rows, spec_.rows, columns, *sequences_);
+    return write(layout, watched, [&](const BatchSql& batch) {
+      const auto assignment = [&](std::size_t i) {
+        return fmt::format("{} = {}", quote_name(spec_.rows.columns[columns[i]].name), batch.values[i]);
+      };
+      return fmt::format("UPDATE {} t SET {} FROM {} WHERE {}", spec_.rows.table.id,
+                         join_pieces(columns.size(), ", ", assignment), batch.source, batch.condition);
+    });
+  }
+
   std::uint64_t write(const BatchLayout& layout, RowStream& rows,
                       const std::function<std::string(const BatchSql&)>& statement) {
     std::uint64_t written = 0;
@@ -203,7 +232,7 @@ class Writer final : public TableWriter {
   WriteSpec spec_;
   std::uint64_t batch_rows_;
   std::optional<PrecomputedDefaults> defaults_;
-  std::optional<CheckConstraints> checks_;
+  std::optional<ForeseeableConstraints> checks_;
   std::map<std::string, std::vector<std::string>> constrained_columns_;  ///< By the constraint's name.
   Bytes chunk_;
   Bytes scratch_;

@@ -41,6 +41,17 @@ std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& t
   return keys;
 }
 
+bool is_referred_to(Connection& connection, const Table& table, const Column& column) {
+  const auto follows_it = [&](const std::string& name) {
+    return std::ranges::any_of(table.columns, [&](const Column& each) {
+      return each.name == name && (each.generated || each.name == column.name);
+    });
+  };
+  return std::ranges::any_of(keys_within_reach(connection, table), [&](const ForeignKey& key) {
+    return equal_ignoring_ascii_case(key.parent, table.name) && std::ranges::any_of(key.referenced, follows_it);
+  });
+}
+
 std::string qualified_names(const std::vector<std::string>& columns, std::string_view qualifier) {
   return join_pieces(columns.size(), ", ",
                      [&](std::size_t i) { return fmt::format("{}{}", qualifier, quote_name(columns[i])); });

@@ -25,6 +25,9 @@ struct ForeignKey {
 /// The foreign keys that a write to `table` may break.
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table);
 
+/// Whether a foreign key refers to `column`, or to a generated column, which may depend on it.
+bool is_referred_to(Connection& connection, const Table& table, const Column& column);
+
 /// Such as `new."a", new."b"`.
 std::string qualified_names(const std::vector<std::string>& columns, std::string_view qualifier);
 

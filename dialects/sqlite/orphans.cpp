@@ -17,6 +17,9 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+/// A column of the suspects: whether a child was written with this reference, rather than a parent taken away.
+constexpr std::string_view kIsWanted = R"("upsert: is wanted")";
+
 void note_suspects(Connection& connection, const ForeignKey& key, bool all_writes) {
   const std::string suspects = quote_name(key.name);
   const auto note = [&](std::string_view why, const std::string& event, const std::string& table,
@@ -28,13 +31,13 @@ void note_suspects(Connection& connection, const ForeignKey& key, bool all_write
   const auto changes = [](const Names& columns) {
     return fmt::format("({}) IS NOT ({})", qualified_names(columns, "new."), qualified_names(columns, "old."));
   };
-  const std::string wanted = qualified_names(key.columns, "new.");
+  const std::string wanted = qualified_names(key.columns, "new.") + ", true";
 
   note("child changed", "UPDATE OF " + qualified_names(key.columns, ""), key.child,
        changes(key.columns) + " AND " + is_orphan(key, "new"), wanted);
   if (!all_writes) return;
   note("child added", "INSERT", key.child, is_orphan(key, "new"), wanted);
-  const std::string lost = qualified_names(key.referenced, "old.");
+  const std::string lost = qualified_names(key.referenced, "old.") + ", false";
   note("parent deleted", "DELETE", key.parent, "1", lost);
   note("parent changed", "UPDATE OF " + qualified_names(key.referenced, ""), key.parent, changes(key.referenced), lost);
 }
@@ -43,18 +46,19 @@ void note_suspects(Connection& connection, const ForeignKey& key, bool all_write
 /// children.
 std::string find_orphan_sql(const ForeignKey& key) {
   return fmt::format(
-      "WITH missing AS MATERIALIZED (SELECT * FROM temp.{} s WHERE {}) "
+      "WITH missing AS MATERIALIZED (SELECT {} FROM temp.{} s WHERE {}) "
       "SELECT 1 FROM (SELECT 1 FROM missing LIMIT 1) CROSS JOIN main.{} c WHERE ({}) IN missing AND {} LIMIT 1",
-      quote_name(key.name), is_orphan(key, "s"), quote_name(key.child), qualified_names(key.columns, "c."),
-      is_orphan(key, "c"));
+      qualified_names(key.columns, "s."), quote_name(key.name), is_orphan(key, "s"), quote_name(key.child),
+      qualified_names(key.columns, "c."), is_orphan(key, "c"));
 }
 
 /// Creates the table of suspects, and the statement that searches it. Returns nothing if the foreign key is malformed,
 /// or needs an application's own function or collation: SQLite then refuses every write that involves that key.
 std::optional<Statement> prepare_search(Connection& connection, const ForeignKey& key) {
   try {
-    connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {} FROM main.{} LIMIT 0",
-                                   quote_name(key.name), qualified_names(key.columns, ""), quote_name(key.child)));
+    connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {}, 0 AS {} FROM main.{} LIMIT 0",
+                                   quote_name(key.name), qualified_names(key.columns, ""), kIsWanted,
+                                   quote_name(key.child)));
     return Statement(connection, find_orphan_sql(key));
   } catch (const Failure& failure) {
     if (failure.kind() != ErrorKind::Setup) throw;
@@ -83,10 +87,13 @@ void OrphanWatch::watch(const Table& table) {
     if (watched != suspects_.end() ? watched->second.all_writes || !all_writes : !all_writes && !has_siblings) continue;
     if (std::optional<Statement> search = prepare_search(*connection_, key)) {
       note_suspects(*connection_, key, all_writes);
-      suspects_.insert_or_assign(key.name, Suspects{all_writes,
-                                                    *std::move(search),
-                                                    {*connection_, "DELETE FROM temp." + quote_name(key.name)},
-                                                    describe_foreign_key(key)});
+      suspects_.insert_or_assign(
+          key.name, Suspects{all_writes,
+                             *std::move(search),
+                             {*connection_, fmt::format("SELECT 1 FROM temp.{} s WHERE {} AND {}", quote_name(key.name),
+                                                        kIsWanted, is_orphan(key, "s"))},
+                             {*connection_, "DELETE FROM temp." + quote_name(key.name)},
+                             describe_foreign_key(key)});
     }
   }
 }
@@ -98,11 +105,14 @@ void OrphanWatch::forget_undone() {
   });
 }
 
+// Searching the children may read their whole table, so it is the last resort.
 std::string OrphanWatch::describe_broken_key() {
-  for (auto& [name, suspects] : suspects_) {
-    if (!suspects.find_orphan.step()) continue;
-    suspects.find_orphan.reset();
-    return suspects.description;
+  for (const auto search : {&Suspects::find_missing_parent, &Suspects::find_orphan}) {
+    for (auto& [name, suspects] : suspects_) {
+      if (!(suspects.*search).step()) continue;
+      (suspects.*search).reset();
+      return suspects.description;
+    }
   }
   return {};
 }

@@ -34,6 +34,7 @@ class OrphanWatch {
   struct Suspects {
     bool all_writes = false;  ///< If false, only updates of the child table are watched.
     Statement find_orphan;
+    Statement find_missing_parent;  ///< Of a child that was written, although it may have changed since.
     Statement forget;
     std::string description;
   };

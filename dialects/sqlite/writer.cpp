@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
 #include "dialects/common/sql.h"
+#include "dialects/common/sql_words.h"
 #include "dialects/sqlite/catalog.h"
 #include "dialects/sqlite/fault_finder.h"
 #include "dialects/sqlite/foreign_keys.h"
@@ -27,6 +29,21 @@ std::string_view conflict_policy(const Table& table) {
   return (table.traits & kDeclaresConflictClause) != 0 ? "OR ABORT" : "";
 }
 
+/// The temporary triggers that watch for orphans change nothing.
+bool has_update_trigger(Connection& connection, const Table& table) {
+  Statement triggers(connection,
+                     "SELECT sql FROM (SELECT * FROM sqlite_schema UNION ALL "
+                     "SELECT * FROM sqlite_temp_schema WHERE name NOT GLOB 'upsert: *') "
+                     "WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE");
+  for (triggers.bind(Value::text(table.name)); triggers.step();) {
+    const std::vector<std::string> words = words_of(triggers.text(0));
+    const auto body = std::ranges::find(words, "begin");
+    const auto names = [&](const char* event) { return std::find(words.begin(), body, event) != body; };
+    if (names("update") || (!names("insert") && !names("delete"))) return true;
+  }
+  return false;
+}
+
 class Writer final : public TableWriter {
  public:
   Writer(Connection& connection, WriteSpec spec, std::uint64_t batch_rows)
@@ -43,6 +60,11 @@ class Writer final : public TableWriter {
                                     join_pieces(columns.size(), ", ", assignment)));
   }
 
+  // No unique index can wait, and foreign keys are checked after the whole attempt.
+  std::uint64_t update_at_once(std::span<const std::size_t> columns, RowStream& rows) override {
+    return update(columns, rows);
+  }
+
   std::uint64_t remove(RowStream& rows) override {
     return for_each_row(rows, {}, fmt::format("DELETE FROM {}", spec_.rows.table.id));
   }
@@ -50,8 +72,13 @@ class Writer final : public TableWriter {
   // There is nothing to reserve, because no other connection can insert during the transaction.
   void reserve_ids(RowStream& /*rows*/) override {}
 
+  bool is_watched(std::size_t column) override {
+    const Table& table = spec_.rows.table;
+    return has_update_trigger(*connection_, table) || is_referred_to(*connection_, table, spec_.rows.columns[column]);
+  }
+
   // A failed statement costs little, so refusals are simply traced.
-  void foresee_refusals(std::span<const Row> /*rows*/,
+  void foresee_refusals(std::span<const Row> /*rows*/, const std::set<std::string>& /*constraints*/,
                         const std::function<void(std::size_t, const Refusal&)>& /*refuse*/) override {}
 
   std::vector<std::string> columns_at_fault(const Refusal& refusal) override {

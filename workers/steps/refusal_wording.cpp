@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/base/text.h"
@@ -35,11 +36,25 @@ std::optional<Problem> find_missing_value(const Plan& plan, const Row& change, s
   return std::nullopt;
 }
 
+std::string listed_with_and(std::vector<std::string> columns) {
+  std::ranges::transform(columns, columns.begin(), in_quotes);
+  return fmt::to_string(fmt::join(columns, " and "));
+}
+
+Problem about_row(const Plan& plan, std::vector<Value> values, const std::vector<std::string>& at_fault,
+                  const Problem& problem) {
+  for (std::size_t i = plan.keyless ? 0 : plan.key_size; i < values.size(); ++i) {
+    if (std::ranges::count(at_fault, plan.columns[i].name()) == 0) values[i] = Value{.kind = Value::Kind::Absent};
+  }
+  Bytes cells;
+  const std::string shown = describe_row(plan, encode_cells(cells, values));
+  return about("the database refuses the row" + (shown.empty() ? "" : " (" + shown + ")"), problem);
+}
+
 /// The database's own words stay where they name the rule or the other table.
-std::string reason_for(const Refusal& refusal, std::vector<std::string> at_fault) {
+std::string reason_for(const Refusal& refusal, const std::vector<std::string>& at_fault) {
   if (at_fault.empty()) return refusal.what();
-  std::ranges::transform(at_fault, at_fault.begin(), in_quotes);
-  const std::string columns = fmt::to_string(fmt::join(at_fault, " and "));
+  const std::string columns = listed_with_and(at_fault);
   switch (refusal.cause()) {
     case Refusal::Cause::Uniqueness:
       return fmt::format("it clashes with another row in {}, which must be unique", columns);
@@ -67,12 +82,28 @@ Problem problem_of_refusal(const Plan& plan, const Row& change, const Refusal& r
     problem.message = reason_for(refusal, at_fault);
     if (at_fault.size() == 1) problem.column = at_fault.front();
   }
-  for (std::size_t i = plan.keyless ? 0 : plan.key_size; i < values.size(); ++i) {
-    if (std::ranges::count(at_fault, plan.columns[i].name()) == 0) values[i] = Value{.kind = Value::Kind::Absent};
+  return about_row(plan, std::move(values), at_fault, problem);
+}
+
+Problem problem_of_swap(const Plan& plan, const Row& change, const Swap& swap) {
+  std::vector<std::string> columns;
+  columns.reserve(swap.columns.size());
+  for (const std::size_t column : swap.columns) columns.push_back(plan.columns[column].name());
+  Problem problem{.code = "not-unique"_code,
+                  .message = fmt::format("it would swap values with another row in {}, which must be unique",
+                                         listed_with_and(columns)),
+                  .line = change.line};
+  if (columns.size() == 1) problem.column = columns.front();
+  if (swap.refusal) {
+    problem.message += fmt::format(", and the swap fails as a whole ({})", swap.refusal->what());
+  } else {
+    problem.hint =
+        "a swap needs a deferrable constraint, or else a column that takes NULL and that nothing refers to, in a table "
+        "with no trigger on updates";
   }
-  Bytes cells;
-  const std::string shown = describe_row(plan, encode_cells(cells, values));
-  return about("the database refuses the row" + (shown.empty() ? "" : " (" + shown + ")"), problem);
+  std::vector<Value> values;
+  decode_cells(change.cells, values);
+  return about_row(plan, std::move(values), columns, problem);
 }
 
 }  // namespace upsert

@@ -1,24 +1,30 @@
-// Each kind of change is first tried in one attempt, which is all that a clean load costs. If the attempt is refused,
-// its rows are sifted: retried in ever smaller batches to find the refused ones. A row that conflicted with another may
-// pass once the rest are written (its parent comes later, or a later update frees a unique value), so such rows are
+// Each kind of change is first tried in one attempt, which is all that a clean load costs. If one is refused, the
+// changes that are left are put in order. A pass that is still refused is sifted: the database is asked which rows it
+// would refuse, and the others are found by halving. Where the order may have missed what a row depends on, the row is
 // retried for as long as each round makes progress.
-#include <map>
-
 #include "workers/steps/write.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/plan/history.h"
 #include "core/plan/plan.h"
 #include "core/rows/bad_rows.h"
+#include "workers/steps/parking.h"
 #include "workers/steps/refusal_wording.h"
 #include "workers/steps/row_batch.h"
+#include "workers/steps/write_order.h"
 
 namespace upsert {
 namespace {
 
-/// Bounds the work on a long chain of updates, each of which frees the unique value that the one before needs.
+/// Bounds the work on a long chain of dependencies that the catalog does not show.
 constexpr int kMostRounds = 100;
 constexpr std::size_t kLargestSift = 4096;
 constexpr std::size_t kWorthForeseeing = 256;
@@ -57,15 +63,16 @@ class Refused {
   Refused(Spool& spool, const Plan& plan, TableWriter& writer)
       : plan_(&plan), writer_(&writer), bad_rows_(spool), counts_(plan.fan_out.count) {}
 
-  void add(const Row& row, const Refusal& refusal) {
+  void add(const Row& row, const Refusal& refusal, const Swap* swap = nullptr) {
     const bool has_record = !row.is_delete() || row.record > 0;
     if (has_record) {
       RefusedRecords& counts = counts_[plan_->fan_out.partition_of(row.hash)];
       constexpr std::array kCounts{&RefusedRecords::markers, &RefusedRecords::updates, &RefusedRecords::inserts};
       ++(counts.*kCounts.at(static_cast<std::size_t>(reported_operation(row))));
     }
-    bad_rows_.add(has_record ? std::optional(row.record) : std::nullopt,
-                  problem_of_refusal(*plan_, row, refusal, *writer_));
+    bad_rows_.add(
+        has_record ? std::optional(row.record) : std::nullopt,
+        swap != nullptr ? problem_of_swap(*plan_, row, *swap) : problem_of_refusal(*plan_, row, refusal, *writer_));
     ++size_;
     has_references_ |= refusal.cause() == Refusal::Cause::Reference;
   }
@@ -88,6 +95,28 @@ class Refused {
   bool has_references_ = false;
 };
 
+/// What writing the other rows can do for one that has been refused.
+enum class Prospect : std::uint8_t {
+  None,
+  Slim,  ///< The row is tried again, but meanwhile it counts towards the limit of refusals.
+  Fair,
+};
+
+/// The rows that one round has set aside for the next.
+struct Retries {
+  Refused refused;
+  std::vector<Pass> passes;
+  std::uint64_t slim = 0;
+};
+
+std::vector<std::size_t> positions_of(std::span<const std::uint8_t> flags) {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i] != 0) positions.push_back(i);
+  }
+  return positions;
+}
+
 class Writing {
  public:
   Writing(const StepContext& context, Database& database, const Write& request)
@@ -95,11 +124,10 @@ class Writing {
         database_(&database),
         request_(&request),
         writer_(database.writer(request.plan.write_spec(request.presence))),
-        refused_(context.spool, request.plan, *writer_) {
-    for (std::size_t i = 0; i < request.updated_columns.size(); ++i) {
-      if (request.updated_columns[i] != 0) updated_.push_back(i);
-    }
-  }
+        updated_(positions_of(request.updated_columns)),
+        dependencies_(request.plan, updated_),
+        refused_(context.spool, request.plan, *writer_),
+        retries_(no_retries()) {}
 
   Written run() {
     Changes pending = request_->changes;
@@ -107,150 +135,255 @@ class Writing {
       SpoolReader inserts(context_->spool, pending.inserts);
       writer_->reserve_ids(inserts);
     }
-    for (int round = 0; pending.rows() > 0 && !has_stopped(); ++round) {
-      const std::uint64_t rows_before = pending.rows();
-      Refused retryable(context_->spool, request_->plan, *writer_);
-      for (const Operation operation : kOperations) {
-        const SpoolRuns runs = std::exchange(pending[operation], {});
-        others_are_pending_ = retryable.size() > 0;
-        // In the first round, the spool runs merge into one sorted sequence. In later rounds, each run holds the rows
-        // that were refused for one cause, and is tried separately.
-        for (std::size_t i = 0; i < runs.size() && !has_stopped(); i += round == 0 ? runs.size() : 1) {
-          append_runs(pending[operation], write(operation, round == 0 ? runs : SpoolRuns{runs[i]}, retryable));
-        }
-      }
-      if ((round > 0 && pending.rows() == rows_before) || round == kMostRounds) {
-        retryable.report_to(written_);
-        break;
-      }
+    for (const Pass& pass : passes_of(pending)) {
+      if (!write_whole(pass)) break;
+      pending[pass.operation].clear();
+      if (request_->share == 0) written_.changes[pass.operation] = pass.rows;
     }
+    if (pending.rows() > 0 && !has_stopped()) write_in_order(pending);
     refused_.report_to(written_);
     return written_;
   }
 
  private:
   bool has_stopped() const { return written_.transaction_ended || written_.gave_up; }
-
-  /// Whether writing other rows of the load could make the database accept one that it has refused.
-  bool may_pass_later(Operation operation, Refusal::Cause cause) const {
-    const Table& table = request_->plan.table;
-    if (cause == Refusal::Cause::Value) return false;
-    if (!table.plain || others_are_pending_) return true;
-    return cause == Refusal::Cause::Reference ? table.refers_to_itself() : operation != Operation::Insert;
-  }
-
+  Retries no_retries() const { return {{context_->spool, request_->plan, *writer_}}; }
   WriterShare read(const SpoolRuns& runs) const { return {*context_, runs, request_->share, request_->shares}; }
 
-  Writes send(Operation operation, RowStream& rows, std::uint64_t count) {
+  void write_in_order(const Changes& changes) {
+    for (std::size_t i = 0; i < kOperations.size(); ++i)
+      accepted_.emplace_back(context_->spool, context_->budget.sorter);
+    std::vector<Pass> passes = order_writes(*context_, dependencies_, changes);
+    // Without dependencies, the first pass is the very one that has just been refused.
+    if (dependencies_.empty()) {
+      sift(passes.front());
+      passes.erase(passes.begin());
+    }
+    std::uint64_t left = UINT64_MAX;
+    for (int round = 0;; ++round) {
+      for (std::size_t i = 0; i < passes.size() && !has_stopped(); ++i) write(passes[i]);
+      const std::uint64_t before = std::exchange(left, retries_.refused.size());
+      if (left == 0 || left == before || round == kMostRounds || has_stopped()) break;
+      passes = std::exchange(retries_, no_retries()).passes;
+    }
+    if (!written_.transaction_ended) retries_.refused.report_to(written_);
+    for (const Operation operation : kOperations)
+      append_runs(written_.changes[operation], accepted(operation).finish());
+  }
+
+  void write(const Pass& pass) {
+    if (!pass.cycles.empty()) {
+      write_cycles(pass.rows, pass.cycles);
+    } else if (write_whole(pass)) {
+      accept(pass.rows);
+    } else if (!has_stopped()) {
+      sift(pass);
+    }
+  }
+
+  Sorter& accepted(Operation operation) { return accepted_.at(static_cast<std::size_t>(operation)); }
+  void accept(const SpoolRuns& runs) {
+    for (SpoolReader rows(context_->spool, runs); const Row* row = rows.next();) accepted(operation_of(*row)).add(*row);
+  }
+
+  Writes send(TableWriter& writer, Operation operation, RowStream& rows, std::uint64_t count, bool at_once = false) {
     Writes writes;
     switch (operation) {
-      case Operation::Delete: writes[operation] = {count, writer_->remove(rows)}; break;
-      case Operation::Insert: writes[operation] = {count, writer_->insert(rows)}; break;
+      case Operation::Delete: writes[operation] = {count, writer.remove(rows)}; break;
+      case Operation::Insert: writes[operation] = {count, writer.insert(rows)}; break;
       case Operation::Update: {
         SpoolWriter versions(context_->spool);
         VersionSplitter updates(request_->plan, rows, versions);
-        writes[operation] = {count, writer_->update(updated_, updates)};
+        writes[operation] = {count,
+                             at_once ? writer.update_at_once(updated_, updates) : writer.update(updated_, updates)};
         if (const SpoolRuns runs = versions.finish(); !runs.empty()) {
           SpoolReader inserts(context_->spool, runs);
-          writes += send(Operation::Insert, inserts, count_rows(runs));
+          writes += send(writer, Operation::Insert, inserts, count_rows(runs));
         }
       }
     }
     return writes;
   }
 
-  std::optional<Refusal> attempt(Operation operation, RowStream& rows, std::uint64_t count) {
+  std::optional<Refusal> attempt(const std::function<Writes()>& work) {
     Writes writes;
-    std::optional<Refusal> refusal = database_->attempt([&] { writes = send(operation, rows, count); });
-    if (!refusal) {
+    std::optional<Refusal> refusal = database_->attempt([&] { writes = work(); });
+    if (refusal) {
+      broken_constraints_.insert(refusal->constraint());
+    } else {
       written_.writes += writes;
-    } else if (refusal->cause() == Refusal::Cause::Uniqueness && operation == Operation::Insert &&
-               request_->others_may_insert) {
+    }
+    return refusal;
+  }
+
+  std::optional<Refusal> attempt(Operation operation, RowStream& rows, std::uint64_t count) {
+    std::optional<Refusal> refusal = attempt([&] { return send(*writer_, operation, rows, count); });
+    if (refusal && refusal->cause() == Refusal::Cause::Uniqueness && operation == Operation::Insert &&
+        request_->others_may_insert) {
       throw RetryableError(RetryPolicy::LockOutWriters, Failure(ErrorKind::NotReady, refusal->problems()));
     }
     return refusal;
   }
 
-  /// Returns the rows to try again.
-  SpoolRuns write(Operation operation, const SpoolRuns& runs, Refused& retryable) {
-    WriterShare rows = read(runs);
-    const std::optional<Refusal> refusal = attempt(operation, rows, rows.size());
-    if (!refusal) {
-      if (request_->share == 0) append_runs(written_.changes[operation], runs);
-      return {};
-    }
+  /// Writes all the rows of `pass`, or none. Returns which.
+  bool write_whole(const Pass& pass) {
+    WriterShare rows = read(pass.rows);
+    const std::optional<Refusal> refusal = attempt(pass.operation, rows, rows.size());
+    if (!refusal) return true;
     // Tracing a refusal needs a single writer, which can see everything that has been written.
     if (request_->shares > 1) throw RetryableError(RetryPolicy::LockOutWriters, *refusal);
-    // A new version is written as two rows, of which only one has the change's cells.
-    if (refusal->cause() == Refusal::Cause::Value && operation != Operation::Delete && !request_->plan.history &&
-        rows.size() >= kWorthForeseeing &&
-        !std::exchange(has_foreseen_.at(static_cast<std::size_t>(operation)), true)) {
-      const SpoolRuns rest = without_foreseen_refusals(runs);
-      if (written_.gave_up) return {};
-      if (count_rows(rest) < rows.size()) return write(operation, rest, retryable);
+    if (refusal->cause() == Refusal::Cause::Fatal) {
+      if (rows.last() == nullptr) throw Failure(*refusal);
+      refused_.add(*rows.last(), *refusal);
+      written_.transaction_ended = true;
     }
-    if (refusal->cause() != Refusal::Cause::Fatal) return sift(operation, runs, retryable);
-    if (rows.last() == nullptr) throw Failure(*refusal);
-    refused_.add(*rows.last(), *refusal);
-    written_.transaction_ended = true;
-    return {};
+    return false;
   }
 
-  SpoolRuns without_foreseen_refusals(const SpoolRuns& runs) {
-    SpoolWriter rest(context_->spool);
-    WriterShare rows = read(runs);
-    for (RowBatch batch; !written_.gave_up && batch.refill(rows, kLargestSift);) {
-      std::map<std::size_t, Refusal> refusals;
-      // If a constraint's expression fails, the batch is left to the sift.
-      database_->attempt([&] {
-        writer_->foresee_refusals(batch.rows(),
-                                  [&](std::size_t i, const Refusal& refusal) { refusals.emplace(i, refusal); });
-      });
-      for (std::size_t i = 0; i < batch.rows().size() && !written_.gave_up; ++i) {
-        const auto found = refusals.find(i);
-        found == refusals.end() ? rest.add(batch.rows()[i]) : refused_.add(batch.rows()[i], found->second);
-        written_.gave_up = refused_.size() > request_->max_traced_refusals;
+  /// A cycle passes or fails as a whole, so it is the cycles that are halved.
+  void write_cycles(const SpoolRuns& runs, std::span<const Cycle> cycles) {
+    if (has_stopped()) return;
+    if (!parking_) parking_.emplace(*database_, request_->plan, request_->presence);
+    const std::vector<std::size_t> parked = parking_->columns_for(cycles);
+    const std::vector<Pass> passes = by_operation(runs);
+    std::optional<Refusal> refusal = attempt([&] { return send_together(*writer_, passes); });
+    if (refusal && refusal->cause() != Refusal::Cause::Fatal && !parked.empty()) {
+      refusal = attempt([&] { return send_parked(parked, passes); });
+    }
+    if (!refusal) {
+      accept(runs);
+    } else if (refusal->cause() == Refusal::Cause::Fatal) {
+      throw Failure(*refusal);
+    } else if (cycles.size() == 1) {
+      const bool lacks_means = parked.empty() && refusal->cause() == Refusal::Cause::Uniqueness;
+      note_swap(runs, {cycles.front().swapped, lacks_means ? std::nullopt : refusal});
+      for (const Pass& pass : passes) sift(pass, Prospect::Slim);
+    } else {
+      SpoolReader rows(context_->spool, runs);
+      for (const auto half : {cycles.first(cycles.size() / 2), cycles.subspan(cycles.size() / 2)}) {
+        SpoolWriter some(context_->spool);
+        for (const Cycle& cycle : half) {
+          for (std::uint64_t i = 0; i < cycle.rows; ++i) some.add(*rows.next());
+        }
+        write_cycles(some.finish(), half);
       }
     }
-    return rest.finish();
   }
 
-  SpoolRuns sift(Operation operation, const SpoolRuns& runs, Refused& retryable) {
-    SpoolWriter accepted(context_->spool);
-    // Kept separate by cause, so that rows which pass only together, as in a swap, are retried without the others.
+  std::vector<Pass> by_operation(const SpoolRuns& runs) const {
+    std::vector<SpoolWriter> writers;
+    for (std::size_t i = 0; i < kOperations.size(); ++i) writers.emplace_back(context_->spool);
+    for (SpoolReader rows(context_->spool, runs); const Row* row = rows.next();) {
+      writers[static_cast<std::size_t>(operation_of(*row))].add(*row);
+    }
+    return passes_of({writers[0].finish(), writers[1].finish(), writers[2].finish()});
+  }
+
+  Writes send_together(TableWriter& writer, const std::vector<Pass>& passes) {
+    Writes writes;
+    for (const Pass& pass : passes) {
+      WriterShare rows = read(pass.rows);
+      writes += send(writer, pass.operation, rows, rows.size(), true);
+    }
+    return writes;
+  }
+
+  /// With the unique values out of the way, only foreign keys are left, and those need new parents first.
+  Writes send_parked(std::span<const std::size_t> columns, const std::vector<Pass>& passes) {
+    if (const auto updates = std::ranges::find(passes, Operation::Update, &Pass::operation); updates != passes.end()) {
+      SpoolReader rows(context_->spool, updates->rows);
+      parking_->park(columns, rows);
+    }
+    return send_together(parking_->writer(), {passes.rbegin(), passes.rend()});
+  }
+
+  void note_swap(const SpoolRuns& runs, Swap swap) {
+    if (swap.columns.empty()) return;
+    const auto shared = std::make_shared<const Swap>(std::move(swap));
+    for (SpoolReader rows(context_->spool, runs); const Row* row = rows.next();) {
+      if (row->kind == RowKind::Update) refused_swaps_.emplace(row->record, shared);
+    }
+  }
+
+  Prospect prospect_of(Operation operation, const Refusal& refusal) const {
+    const Table& table = request_->plan.table;
+    if (refusal.cause() == Refusal::Cause::Value) return Prospect::None;
+    if (retries_.refused.size() > retries_.slim) return Prospect::Fair;
+    const bool is_known =
+        refusal.cause() == Refusal::Cause::Reference
+            ? dependencies_.knows_references() && (operation != Operation::Delete || table.cascades.empty())
+            : dependencies_.knows_uniqueness() ||
+                  (operation == Operation::Insert && table.plain && !table.refers_to_itself());
+    // A trigger's own write may be what was refused.
+    if (!is_known || (!table.plain && writer_->columns_at_fault(refusal).empty())) return Prospect::Fair;
+    return table.plain && retries_.slim == 0 ? Prospect::None : Prospect::Slim;
+  }
+
+  Prospect set_aside(const Row& row, const Refusal& refusal, Prospect least) {
+    Prospect prospect = prospect_of(operation_of(row), refusal);
+    if (refusal.cause() != Refusal::Cause::Value) prospect = std::max(prospect, least);
+    const auto swap =
+        refusal.cause() == Refusal::Cause::Uniqueness ? refused_swaps_.find(row.record) : refused_swaps_.end();
+    (prospect == Prospect::None ? refused_ : retries_.refused)
+        .add(row, refusal, swap == refused_swaps_.end() ? nullptr : swap->second.get());
+    retries_.slim += prospect == Prospect::Slim ? 1 : 0;
+    written_.gave_up = refused_.size() + retries_.slim > request_->max_traced_refusals;
+    return prospect;
+  }
+
+  /// The refusals that the database can tell without a write, by their rows' positions.
+  std::map<std::size_t, Refusal> foresee(std::span<const Row> rows) {
+    std::map<std::size_t, Refusal> refusals;
+    // If a constraint's expression fails, the batch is left to the halving.
+    database_->attempt([&] {
+      writer_->foresee_refusals(rows, broken_constraints_,
+                                [&](std::size_t i, const Refusal& refusal) { refusals.emplace(i, refusal); });
+    });
+    return refusals;
+  }
+
+  /// Writes the rows of `pass` that the database accepts. One that conflicts with another has at `least` this prospect.
+  void sift(const Pass& pass, Prospect least = Prospect::None) {
+    // Kept separate by cause, so that rows which pass only together are retried without the others.
     SpoolWriter clashing(context_->spool);
     SpoolWriter dangling(context_->spool);
     const auto attempt_some = [&](std::span<const Row> some) {
       SpanStream stream(some);
-      std::optional<Refusal> refusal = attempt(operation, stream, some.size());
+      std::optional<Refusal> refusal = attempt(pass.operation, stream, some.size());
       if (refusal && refusal->cause() == Refusal::Cause::Fatal) throw Failure(*refusal);
-      if (!refusal) std::ranges::for_each(some, [&](const Row& row) { accepted.add(row); });
+      if (!refusal) std::ranges::for_each(some, [&](const Row& row) { accepted(pass.operation).add(row); });
       return refusal;
     };
     std::size_t refusals = 0;
-    const auto set_aside = [&](const Row& row, const Refusal& refusal) {
-      const bool tries_again = may_pass_later(operation, refusal.cause());
-      (tries_again ? retryable : refused_).add(row, refusal);
-      if (tries_again) (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
+    const auto refuse = [&](const Row& row, const Refusal& refusal) {
+      if (set_aside(row, refusal, least) != Prospect::None) {
+        (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
+      }
       ++refusals;
-      written_.gave_up = refused_.size() > request_->max_traced_refusals;
       return !written_.gave_up;
     };
 
-    WriterShare rows = read(runs);
+    WriterShare rows = read(pass.rows);
+    // A new version is written as two rows, of which only one has the change's cells.
+    const bool foresees =
+        pass.operation != Operation::Delete && !request_->plan.history && rows.size() >= kWorthForeseeing;
     std::size_t size = kLargestSift / 16;
+    std::vector<Row> rest;
     for (RowBatch batch; !written_.gave_up && batch.refill(rows, size);) {
+      const auto foreseen = foresees ? foresee(batch.rows()) : std::map<std::size_t, Refusal>();
+      rest.clear();
+      for (std::size_t i = 0; i < batch.rows().size() && !written_.gave_up; ++i) {
+        const auto found = foreseen.find(i);
+        found == foreseen.end() ? rest.push_back(batch.rows()[i]) : void(refuse(batch.rows()[i], found->second));
+      }
       refusals = 0;
-      isolate_refusals<Row>(batch.rows(), attempt_some, set_aside);
-      // The batch size settles at about the distance between two bad rows.
+      if (!written_.gave_up) isolate_refusals<Row>(rest, attempt_some, refuse);
+      // The batch size settles at about the distance between two bad rows that were not foreseen.
       size = std::clamp<std::size_t>(refusals == 0 ? size * 2 : size / (refusals + 1), 1, kLargestSift);
     }
-    append_runs(written_.changes[operation], accepted.finish());
-    SpoolRuns again = clashing.finish();
-    const SpoolRuns orphans = dangling.finish();
-    append_runs(again,
-                operation == Operation::Delete ? orphans : order_parents_first(*context_, request_->plan, orphans));
-    return again;
+    for (const SpoolRuns& again : {clashing.finish(), dangling.finish()}) {
+      if (!again.empty()) retries_.passes.push_back({pass.operation, again});
+    }
   }
 
   const StepContext* context_;
@@ -259,9 +392,13 @@ class Writing {
   std::unique_ptr<TableWriter> writer_;
   /// The columns that updates write. Leaving out the columns that no row alters spares their indexes and triggers.
   std::vector<std::size_t> updated_;
+  Dependencies dependencies_;
+  std::optional<Parking> parking_;
+  std::set<std::string> broken_constraints_;
+  std::map<std::uint64_t, std::shared_ptr<const Swap>> refused_swaps_;  ///< By the records of their rows.
+  std::vector<Sorter> accepted_;  ///< For each operation, the rows that were not written in their plain order.
   Refused refused_;
-  bool others_are_pending_ = false;  ///< Changes of an earlier kind are to be tried again.
-  std::array<bool, kOperations.size()> has_foreseen_{};
+  Retries retries_;
   Written written_;
 };
 

@@ -1,4 +1,4 @@
-// Writing changes, tracing the database's refusals back to their records, and ordering rows so that parents come first.
+// Writing changes, and tracing the database's refusals back to their records.
 #pragma once
 
 #include "core/plan/plan.h"
@@ -46,10 +46,5 @@ std::optional<Problem> insert_row(Database& database, const InsertRow& request);
 
 /// Writes every change that the database accepts. Whether that may be committed is for the coordinator to say.
 Written write(const StepContext& context, Database& database, const Write& request);
-
-/// Returns `changes`, which are inserts or updates, in up to two spool runs. In the first run, each row follows its
-/// parents. The second holds the rows that are in a reference cycle or descend from one, and so must be written
-/// together.
-SpoolRuns order_parents_first(const StepContext& context, const Plan& plan, const SpoolRuns& changes);
 
 }  // namespace upsert
