@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -19,30 +19,46 @@ bool refers_to(const std::optional<Table>& child, const std::optional<Table>& pa
          std::ranges::find(child->parents, parent->id) != child->parents.end();
 }
 
-/// The `waiting` loads that `load` depends on, directly or not.
-std::set<std::size_t> ancestors_of(std::size_t load, std::span<const std::optional<Table>> tables,
-                                   std::span<const std::size_t> waiting) {
-  std::set<std::size_t> ancestors;
+/// For each load, the loads that are still waiting and whose tables its own refers to.
+using Parents = std::vector<std::set<std::size_t>>;
+
+Parents parents_of(std::span<const std::optional<Table>> tables) {
+  std::multimap<std::string_view, std::size_t> loads;
+  for (std::size_t load = 0; load < tables.size(); ++load) {
+    if (tables[load]) loads.emplace(tables[load]->id, load);
+  }
+  Parents parents(tables.size());
+  for (const auto& [id, child] : loads) {
+    for (const std::string& parent : tables[child]->parents) {
+      if (parent == id) continue;
+      for (auto [each, end] = loads.equal_range(parent); each != end; ++each) parents[child].insert(each->second);
+    }
+  }
+  return parents;
+}
+
+/// `load`, and the waiting loads that it depends on, directly or not.
+std::set<std::size_t> with_ancestors(std::size_t load, const Parents& parents) {
+  std::set<std::size_t> loads{load};
   for (std::vector<std::size_t> open{load}; !open.empty();) {
     const std::size_t child = open.back();
     open.pop_back();
-    for (const std::size_t parent : waiting) {
-      if (refers_to(tables[child], tables[parent]) && ancestors.insert(parent).second) open.push_back(parent);
+    for (const std::size_t parent : parents[child]) {
+      if (loads.insert(parent).second) open.push_back(parent);
     }
   }
-  return ancestors;
+  return loads;
 }
 
-// A load with the fewest ancestors has none, or else lies in a cycle that depends on no other load.
-ScheduledLoad next_turn(std::span<const std::optional<Table>> tables, std::span<const std::size_t> waiting,
-                        const std::set<std::size_t>& failed_starts) {
-  const auto with_ancestors = [&](std::size_t load) {
-    std::set<std::size_t> loads = ancestors_of(load, tables, waiting);
-    loads.insert(load);
-    return loads;
-  };
-  const std::set<std::size_t> group =
-      with_ancestors(std::ranges::min(waiting, {}, [&](std::size_t load) { return with_ancestors(load).size(); }));
+// If all loads have parents, one with the fewest ancestors lies in a cycle that depends on no other load.
+ScheduledLoad next_turn(std::span<const std::optional<Table>> tables, const Parents& parents,
+                        const std::set<std::size_t>& waiting, const std::set<std::size_t>& failed_starts) {
+  auto start = std::ranges::find_if(waiting, [&](std::size_t load) { return parents[load].empty(); });
+  if (start == waiting.end()) {
+    start =
+        std::ranges::min_element(waiting, {}, [&](std::size_t load) { return with_ancestors(load, parents).size(); });
+  }
+  const std::set<std::size_t> group = with_ancestors(*start, parents);
   const auto untried = std::ranges::find_if(group, [&](std::size_t load) { return !failed_starts.contains(load); });
   ScheduledLoad scheduled{.load = untried != group.end() ? *untried : *group.begin(),
                           .is_last_resort = untried == group.end()};
@@ -60,14 +76,21 @@ Bounds scope_of(const PlanColumn& column) {
 
 std::vector<ScheduledLoad> order_loads(std::span<const std::optional<Table>> tables,
                                        const std::set<std::size_t>& failed_starts) {
-  std::vector<std::size_t> waiting(tables.size());
-  std::iota(waiting.begin(), waiting.end(), 0);
+  Parents parents = parents_of(tables);
+  std::vector<std::vector<std::size_t>> children(tables.size());
+  std::set<std::size_t> waiting;
+  for (std::size_t load = 0; load < tables.size(); ++load) {
+    waiting.insert(load);
+    for (const std::size_t parent : parents[load]) children[parent].push_back(load);
+  }
   std::vector<ScheduledLoad> schedule;
   while (!waiting.empty()) {
-    ScheduledLoad& scheduled = schedule.emplace_back(next_turn(tables, waiting, failed_starts));
-    std::erase(waiting, scheduled.load);
-    scheduled.has_children = std::ranges::any_of(
-        waiting, [&](std::size_t child) { return refers_to(tables[child], tables[scheduled.load]); });
+    ScheduledLoad& scheduled = schedule.emplace_back(next_turn(tables, parents, waiting, failed_starts));
+    waiting.erase(scheduled.load);
+    for (const std::size_t child : children[scheduled.load]) {
+      parents[child].erase(scheduled.load);
+      scheduled.has_children |= waiting.contains(child);
+    }
   }
   return schedule;
 }
