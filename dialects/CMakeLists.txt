@@ -25,6 +25,7 @@ add_library(upsert_dialects STATIC
   postgres/locks.cpp
   postgres/login.cpp
   postgres/outputs.cpp
+  postgres/partitions.cpp
   postgres/reader.cpp
   postgres/sequences.cpp
   postgres/snapshots.cpp

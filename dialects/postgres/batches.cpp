@@ -34,10 +34,12 @@ class Batcher {
     if (!layout_.compared.empty()) decode_cells(row.*layout_.compared_cells, compared_);
     nulls_.clear();
     for (const std::size_t i : layout_.compared) nulls_.push_back(compared_[i].has_content() ? 'v' : 'n');
+    const std::uint32_t partition =
+        layout_.partitions != nullptr ? load_big_endian<std::uint32_t>(row.address.data()) : 0;
 
-    const auto [entry, is_new] = batches_.try_emplace(nulls_);
+    const auto [entry, is_new] = batches_.try_emplace({partition, nulls_});
     Batch& batch = entry->second;
-    if (is_new) describe(batch);
+    if (is_new) describe(batch, partition != 0 ? layout_.partitions->at(partition) : spec_->table.id);
     auto array = batch.arrays.begin();
     for (const std::size_t column : layout_.written) (array++)->add(written_[column]);
     std::string_view address = row.address;
@@ -56,7 +58,7 @@ class Batcher {
   }
 
   void flush() {
-    for (auto& [nulls, batch] : std::exchange(batches_, {})) {
+    for (auto& [kind, batch] : std::exchange(batches_, {})) {
       std::vector<std::string_view> parameters(batch.arrays.size());
       std::ranges::transform(batch.arrays, parameters.begin(), &ArrayParameter::finish);
       if (layout_.streams_rows) {
@@ -75,12 +77,12 @@ class Batcher {
   }
 
   /// Sets up the arrays and the statement for rows that have the same NULLs as the current row.
-  void describe(Batch& batch) const {
+  void describe(Batch& batch, const std::string& table) const {
     const auto add_array = [&](const Wire& wire) {
       batch.arrays.emplace_back(wire);
       return fmt::format("u.c{}", batch.arrays.size());
     };
-    BatchSql sql{.condition = "true"};
+    BatchSql sql{.table = table, .condition = "true"};
     for (const std::size_t index : layout_.written) {
       const Column& column = spec_->columns[index];
       sql.values.push_back(fmt::format("{}::{}", add_array(wire_for(column.type)), column.base_type));
@@ -92,8 +94,9 @@ class Batcher {
       const Column& column = spec_->columns[i];
       const std::string stored = stored_value(column);
       const std::string given = add_array(wire_for(column.type));
-      // Unless the column is fixed or in a real key, the type may have no equality operator, or one that is too loose.
-      const bool by_text = wire_for(column.type).name == "text" && !spec_->is_fixed(i) &&
+      // Unless the column is fixed, in a real key or in a partition key, the type may have no equality operator, or one
+      // that is too loose.
+      const bool by_text = !layout_.by_address && wire_for(column.type).name == "text" && !spec_->is_fixed(i) &&
                            (i >= spec_->key_size || layout_.key_is_whole_row);
       if (!compared_[i].has_content()) {
         sql.condition += fmt::format(" AND {} IS NULL", stored);
@@ -120,7 +123,7 @@ class Batcher {
   const std::function<std::string(const BatchSql&)>* statement_;
   const std::function<void(const Result&)>* take_;
 
-  std::map<std::string, Batch> batches_;
+  std::map<std::pair<std::uint32_t, std::string>, Batch> batches_;  ///< By partition, and by which values are NULL.
   std::size_t pending_bytes_ = 0;
   std::size_t statements_ = 0;
   std::string nulls_;

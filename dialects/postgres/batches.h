@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,9 @@
 
 namespace upsert::postgres {
 
+/// The SQL that names each table.
+using TablesByOid = std::map<std::uint32_t, std::string>;
+
 /// What a statement needs from each row: the values to write, and the values that locate its stored row in table `t`.
 struct BatchLayout {
   std::span<const std::size_t> written;  ///< Columns of the spec, taken from the row's cells.
@@ -22,6 +26,8 @@ struct BatchLayout {
   bool key_is_whole_row = false;
   bool finds_doubles = false;  ///< A number also locates the doubles that may have been rounded to it.
 
+  /// If set, the rows of each of these partitions are batched apart, and their statements name the partition.
+  const TablesByOid* partitions = nullptr;
   bool is_one_batch = false;  ///< However many rows there are.
   bool streams_rows = false;  ///< Deliver results one row at a time, so that no result has to fit in memory.
 
@@ -31,6 +37,7 @@ struct BatchLayout {
 
 /// The parts from which the caller makes a statement for a batch.
 struct BatchSql {
+  std::string table;                ///< To be called `t`.
   std::string source;               ///< For a FROM list.
   std::vector<std::string> values;  ///< One for each written column.
   std::string condition;

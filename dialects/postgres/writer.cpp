@@ -11,6 +11,7 @@
 #include "dialects/postgres/catalog.h"
 #include "dialects/postgres/checks.h"
 #include "dialects/postgres/defaults.h"
+#include "dialects/postgres/partitions.h"
 
 namespace upsert::postgres {
 namespace {
@@ -104,7 +105,7 @@ class Writer final : public TableWriter {
 
   std::uint64_t remove(RowStream& rows) override {
     return write(BatchLayout::for_changes(spec_, {}), rows, [&](const BatchSql& batch) {
-      return fmt::format("DELETE FROM {} t USING {} WHERE {}", spec_.rows.table.id, batch.source, batch.condition);
+      return fmt::format("DELETE FROM {} t USING {} WHERE {}", batch.table, batch.source, batch.condition);
     });
   }
 
@@ -146,13 +147,17 @@ class Writer final : public TableWriter {
       const auto assignment = [&](std::size_t i) {
         return fmt::format("{} = {}", quote_name(spec_.rows.columns[columns[i]].name), batch.values[i]);
       };
-      return fmt::format("UPDATE {} t SET {} FROM {} WHERE {}", spec_.rows.table.id,
+      return fmt::format("UPDATE {} t SET {} FROM {} WHERE {}", batch.table,
                          join_pieces(columns.size(), ", ", assignment), batch.source, batch.condition);
     });
   }
 
-  std::uint64_t write(const BatchLayout& layout, RowStream& rows,
+  std::uint64_t write(BatchLayout layout, RowStream& rows,
                       const std::function<std::string(const BatchSql&)>& statement) {
+    if (layout.by_address && spec_.rows.table.address.size() > 1) {
+      if (!partitions_) partitions_.emplace(*connection_, spec_.rows);
+      partitions_->steer(layout);
+    }
     std::uint64_t written = 0;
     const auto run = [&] {
       run_in_batches(*connection_, spec_.rows, layout, batch_rows_, rows, statement,
@@ -232,6 +237,7 @@ class Writer final : public TableWriter {
   WriteSpec spec_;
   std::uint64_t batch_rows_;
   std::optional<PrecomputedDefaults> defaults_;
+  std::optional<PartitionGuide> partitions_;
   std::optional<ForeseeableConstraints> checks_;
   std::map<std::string, std::vector<std::string>> constrained_columns_;  ///< By the constraint's name.
   Bytes chunk_;

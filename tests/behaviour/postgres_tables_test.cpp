@@ -20,6 +20,44 @@ class PostgresTables : public LoadTest {
 };
 ON_POSTGRES(PostgresTables);
 
+class ManyPartitions : public LoadTest {
+ protected:
+  /// Puts 2,000 rows into 20 partitions by `method`, each with the bounds that `bounds` gives for its number.
+  void fill(const std::string& method, const std::string& bounds) {
+    db.execute("create table t(k int, day text, v int) partition by " + method + ";" +
+               for_numbers(0, 19, "create table t{0} partition of t for values " + bounds + ";") +
+               "insert into t select n, n % 20, 0 from " + numbers_to(2000));
+  }
+};
+ON_POSTGRES(ManyPartitions);
+
+TEST_P(ManyPartitions, AreWrittenOneByOne) {
+  fill("hash (day)", "with (modulus 20, remainder {0})");
+  // A constraint is the one way to see the statement that writes a row, and leave the table plain.
+  db.execute("alter table t add constraint direct check (v = 0 or current_query() like 'UPDATE ONLY t_%')");
+  expect_load("k,v\n" + for_numbers(1, 1900, "{0},1\n"), "--key k --mode sync --batch-size 30",
+              {.changed = 1900, .deletes = 100});
+  expect_rows("select count(*), sum(v), max(k) from t", {"1900|1900|1900"});
+}
+
+TEST_P(ManyPartitions, PassRowsToEachOther) {
+  for (const std::string key : {"day", "(lower(day))"}) {
+    db.execute("drop table if exists t");
+    fill("list (" + key + ")", "in ('{0}')");
+    expect_load("k,day,v\n" + for_numbers(1, 100, "{0},7,1\n"), "--key k", {.changed = 100});
+    expect_rows("select count(*), sum(v) from t7", {"195|100"});
+  }
+}
+
+TEST_P(ManyPartitions, NeedNoRightsOfTheirOwn) {
+  fill("list (day)", "in ('{0}')");
+  const std::string role = db.name() + "_writer";
+  db.execute(fmt::format("create role {0}; grant all on t to {0}", role));
+  expect_success(
+      load("k,v\n" + for_numbers(1, 1990, "{0},1\n"), "--key k --mode sync --before 'set local role " + role + "'"),
+      {.changed = 1990, .deletes = 10});
+}
+
 TEST_P(PostgresTables, PartitionsRepeatEachOthersAddresses) {
   db.execute(R"(create table t(k int primary key, v text) partition by range (k);
                 create table low partition of t for values from (0) to (100);
