@@ -278,10 +278,12 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
     problem.message +=
         " of " + (cited.part->name() == problem.file ? "sheet " + in_quotes(cited.sheet) : cited.part->name());
   }
-  if (is_word_out_of_place(problem) && problem.hint.offers("null")) problem.hint += offer_footer(*record, *record);
-  if (std::ranges::count(file_key_, problem.column) > 0 &&
-      is_word_out_of_place(problem)) {  // A NULL would be another key.
-    problem.hint.keep_to([](std::string_view option) { return option != "null"; });
+  // A word in the key may be the label of a total, and as NULL it would be another key. A row with a sound key is no
+  // footer.
+  const bool is_in_key = std::ranges::count(file_key_, problem.column) > 0;
+  if (is_word_out_of_place(problem) && problem.hint.offers("null") && (is_in_key || file_key_.empty())) {
+    problem.hint.keep_to([&](std::string_view option) { return !is_in_key || option != "null"; });
+    problem.hint += offer_footer(*record, *record);
   }
   if (file.may_have_second_header && *record == file.records_before + 1 && records_ > *record &&
       is_word_out_of_place(problem)) {

@@ -122,13 +122,14 @@ TEST_P(Naming, ASourceIsOfferedOnlyTheOptionsThatApplyToIt) {
   EXPECT_THAT(offered(fmt::format("load --json --table t --from-db '{}' --from-table s", url)), only_renaming);
   file = "in.jsonl";
   EXPECT_THAT(offered(loading("{\"id\":1}\n")), only_renaming);
-  EXPECT_THAT(offered(loading("{\"k\":1,\"n\":1}\n{\"k\":2,\"n\":\"all\"}\n")), Not(HasSubstr("skip-footer")));
+  EXPECT_THAT(offered(loading("{\"k\":1,\"n\":1}\n{\"k\":\"all\",\"n\":1}\n")), Not(HasSubstr("skip-footer")));
 }
 
 TEST_P(Naming, NoRemedyDropsAGoodRecordOrEmptiesAKey) {
   db.execute("create table t(k int primary key, day date)");
   const auto offered = [&](const char* contents) { return load(contents).report().wording("/problems"); };
   EXPECT_THAT(offered("k,day\n1,\n2,never\n3,\n"), Not(HasSubstr("skip-footer")));
+  EXPECT_THAT(offered("k,day\n1,\n2,never\n"), Not(HasSubstr("skip-footer")));
   EXPECT_THAT(offered("k,day\n1,\n2\n3,\n"), Not(HasSubstr("skip-footer")));
   EXPECT_THAT(offered("k,day\n1,\nAll,\n"), Not(HasSubstr("--null")));
 }
