@@ -1,5 +1,5 @@
 # docker build -t upsert .
-# docker build -t upsert:parquet --target parquet .
+# docker build -t upsert:slim --target slim .    # without Parquet
 
 FROM debian:bookworm-slim AS toolchain
 WORKDIR /src
@@ -16,7 +16,7 @@ RUN scripts/install-packages parquet && scripts/install-arrow && scripts/build r
  && cmake --install build --component parquet --prefix /parquet
 
 # The package brings exactly the libraries that the executable needs, and an image scanner can see them.
-FROM debian:bookworm-slim AS runtime
+FROM debian:bookworm-slim AS slim
 RUN --mount=type=bind,from=build,source=/packages,target=/packages \
     apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends ca-certificates /packages/upsert_*.deb \
@@ -33,8 +33,6 @@ WORKDIR /data
 ENTRYPOINT ["upsert"]
 CMD ["--help"]
 
-FROM runtime AS parquet
-COPY --from=build-parquet /parquet /usr
-
 # The last stage is the default one.
-FROM runtime
+FROM slim AS parquet
+COPY --from=build-parquet /parquet /usr

@@ -27,7 +27,7 @@ std::string find_parquet_helper() {
   if (auto path = find_installed({"upsert-parquet", "../libexec/upsert/upsert-parquet"})) return std::move(*path);
   throw setup_error(
       "bad-installation"_code, "Parquet needs the helper upsert-parquet, which is not installed",
-      "install Apache Arrow's libparquet, or run scripts/install-arrow, and build again; see docs/files.md");
+      "install the package upsert-parquet; in a build from source, run scripts/install-arrow and build again");
 }
 
 HelperProcess::HelperProcess(const File& input, const File* output) : parquet_(output != nullptr ? output : &input) {

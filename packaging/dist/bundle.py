@@ -13,9 +13,11 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-_GLIBC = re.compile(r"(ld-linux-x86-64|lib(c|dl|m|pthread|resolv|rt))\.so\.\d")
+_GLIBC = re.compile(r"(ld-linux-x86-64|lib(c|dl|m|pthread|resolv|rt|util))\.so\.\d")
 _OLDEST_GLIBC = (2, 28)
 _COMPILED_IN = {"cli11", "fast_float", "libboost-headers", "libhwy", "tomlplusplus", "tzdata", "xxhash"}
+# OpenSSL searches both a file and a folder. Red Hat has this file, and Debian, SUSE and Arch have this folder.
+_CERTIFICATES = {b"/ssl/cert.pem": b"/etc/pki/tls/cert.pem", b"/ssl/certs": b"/etc/ssl/certs"}
 
 
 def _run(*words: str | Path) -> str:
@@ -43,12 +45,12 @@ def _symbols(binaries: Iterable[Path], which: str) -> list[str]:
 def _forget_prefix(binary: Path, prefix: Path) -> None:
     """OpenSSL and others look for settings under their prefix, which on a user's machine could be anyone's folder."""
     old = os.fsencode(prefix)
-    content = re.sub(
-        re.escape(old) + rb"[^\0]*",
-        lambda text: text[0].replace(old, b"/usr").ljust(len(text[0]), b"\0"),
-        binary.read_bytes(),
-    )
-    binary.write_bytes(content)
+
+    def on_the_system(path: re.Match[bytes]) -> bytes:
+        new = _CERTIFICATES.get(path[0].removeprefix(old), path[0].replace(old, b"/usr"))
+        return new.ljust(len(path[0]), b"\0")
+
+    binary.write_bytes(re.sub(re.escape(old) + rb"[^\0]*", on_the_system, binary.read_bytes()))
 
 
 class Bundle:

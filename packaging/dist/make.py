@@ -1,17 +1,14 @@
 """make.py BUILD TOOLCHAIN DIST: makes the archive and the wheel from a build, and tries both. scripts/dist runs it."""
 
 import shutil
-import sqlite3
 import subprocess
 import sys
 import tempfile
-import venv
 from pathlib import Path
 
 from bundle import Bundle
+from trial import try_out
 from wheel_file import write_wheel
-
-_STOCKS = Path(__file__).resolve().parents[2] / "samples/stocks"
 
 
 def _stage(build: Path, toolchain: Path, prefix: Path) -> list[Path]:
@@ -21,7 +18,9 @@ def _stage(build: Path, toolchain: Path, prefix: Path) -> list[Path]:
     (prefix / "lib").mkdir()
     built = [*build.glob("libupsert.so.*"), build / "python/upsert/_native/lib/libupsert_python.so"]
     libraries = [shutil.copyfile(library, prefix / "lib" / library.name) for library in built]
-    bundle = Bundle([prefix / "bin/upsert", *libraries], prefix / "lib/bundled", toolchain)
+    (prefix / "libexec/upsert").mkdir(parents=True)
+    helper = Path(shutil.copy(build / "upsert-parquet", prefix / "libexec/upsert"))
+    bundle = Bundle([prefix / "bin/upsert", helper, *libraries], prefix / "lib/bundled", toolchain)
     bundle.make()
     bundle.copy_licences(prefix / "share/upsert/licences")
     shutil.copytree(toolchain / "share/zoneinfo", prefix / "share/upsert/zoneinfo",
@@ -32,7 +31,7 @@ def _stage(build: Path, toolchain: Path, prefix: Path) -> list[Path]:
 def _make_wheel(build: Path, prefix: Path, root: Path, version: str, dist: Path) -> Path:
     shutil.copytree(build / "python/upsert", root / "upsert", ignore=shutil.ignore_patterns("_native", "__pycache__"))
     shutil.copy(build / "python/upsert_command.py", root)
-    for folder in ("bin", "lib", "share/upsert"):
+    for folder in ("bin", "lib", "libexec", "share/upsert"):
         shutil.copytree(prefix / folder, root / "upsert/_native" / folder)
     return write_wheel(root, version, dist)
 
@@ -46,32 +45,6 @@ def _make_archive(prefix: Path, version: str, dist: Path) -> Path:
     return archive
 
 
-def _expect_stocks_example(command: list[str | Path], folder: Path) -> None:
-    """LD_BIND_NOW makes a symbol that was renamed wrongly fail here, and not when a user first reaches it."""
-    (folder / "stocks.db").unlink(missing_ok=True)
-    database = sqlite3.connect(folder / "stocks.db")
-    database.executescript((_STOCKS / "stocks.sql").read_text())
-    database.close()
-    printed = subprocess.check_output(command, cwd=folder, env={"LD_BIND_NOW": "1"}, text=True)
-    if "stocks selects:12 inserts:5 updates:7" not in printed:
-        raise SystemExit(f"{command[0]} printed: {printed}")
-
-
-def _try_out(archive: Path, wheel: Path, folder: Path) -> None:
-    folder.mkdir()
-    file = shutil.copy(_STOCKS / "stocks_update_1.xlsx", folder)
-    flags = ["load", file, "--db", "stocks.db", "--table", "stocks", "--key", "date,trans,symbol"]
-    subprocess.run(["tar", "--extract", "--file", archive], cwd=folder, check=True)
-    _expect_stocks_example([folder / archive.name.removesuffix(".tar.gz") / "bin/upsert", *flags], folder)
-
-    venv.create(folder / "venv", with_pip=True)
-    python = folder / "venv/bin/python"
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-index", wheel], check=True)
-    _expect_stocks_example([folder / "venv/bin/upsert", *flags], folder)
-    script = f"import upsert; print(upsert.load({file!r}, db='stocks.db', table='stocks', key='date,trans,symbol'))"
-    _expect_stocks_example([python, "-c", script], folder)
-
-
 def main() -> None:
     build, toolchain, dist = (Path(argument).resolve() for argument in sys.argv[1:])
     version = subprocess.check_output([build / "upsert", "--version"], text=True).split()[1]
@@ -83,7 +56,7 @@ def main() -> None:
         for library in wheels_libraries:
             library.unlink()
         archive = _make_archive(scratch / "prefix", version, dist)
-        _try_out(archive, wheel, scratch / "trial")
+        try_out(archive, wheel, scratch / "trial")
     print(archive, wheel, sep="\n")
 
 

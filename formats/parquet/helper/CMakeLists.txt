@@ -5,7 +5,7 @@ find_path(PARQUET_HEADERS parquet/arrow/reader.h HINTS ${UPSERT_ARROW} PATH_SUFF
 find_library(PARQUET_LIBRARY parquet HINTS ${UPSERT_ARROW} PATH_SUFFIXES lib NO_CACHE)
 find_library(ARROW_LIBRARY arrow HINTS ${UPSERT_ARROW} PATH_SUFFIXES lib NO_CACHE)
 if(NOT (PARQUET_HEADERS AND PARQUET_LIBRARY AND ARROW_LIBRARY))
-  message(STATUS "Parquet will not be built: Apache Arrow was not found (see docs/files.md)")
+  message(STATUS "Parquet will not be built: Apache Arrow was not found (see docs/install.md)")
   return()
 endif()
 
