@@ -50,7 +50,7 @@ spec:
                 - --table=stocks
                 - --key=date,trans,symbol
                 - --once
-                - --optional
+                - --max-age=26h  # A night with no file fails the job. samples/prometheus/alerts.yaml tells someone.
                 - --log-table=loads
                 - --changes=s3://stocks/changes/
                 - --deadline=1800  # Of one try. activeDeadlineSeconds bounds all of them together.

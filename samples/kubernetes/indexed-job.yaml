@@ -1,5 +1,5 @@
 # Four pods load side by side: pod N merges orders-N.csv into orders_N, one partition of the table orders. Each commits on
-# its own. It needs Kubernetes 1.29, your own image's name, and a secret:
+# its own. It needs Kubernetes 1.29, a default storage class, your own image's name, and a secret:
 #
 #   kubectl create secret generic upsert-password --from-file=password
 apiVersion: batch/v1
@@ -24,6 +24,7 @@ spec:
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
+        fsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: upsert
@@ -46,4 +47,10 @@ spec:
             - {name: spool, mountPath: /spool}
       volumes:
         - {name: incoming, persistentVolumeClaim: {claimName: incoming, readOnly: true}}
-        - {name: spool, emptyDir: {sizeLimit: 20Gi}}
+        # The spool's files have no names, so an emptyDir's sizeLimit would not count them. A volume's size does.
+        - name: spool
+          ephemeral:
+            volumeClaimTemplate:
+              spec:
+                accessModes: [ReadWriteOnce]
+                resources: {requests: {storage: 20Gi}}

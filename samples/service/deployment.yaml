@@ -63,7 +63,13 @@ spec:
       volumes:
         - {name: job, configMap: {name: upsert-job}}
         # Eight uploads, downloads, and one run's own spool.
-        - {name: spool, emptyDir: {sizeLimit: 20Gi}}
+        # These files have no names, so an emptyDir's sizeLimit would not count them. A volume's size does.
+        - name: spool
+          ephemeral:
+            volumeClaimTemplate:
+              spec:
+                accessModes: [ReadWriteOnce]
+                resources: {requests: {storage: 20Gi}}
         - {name: state, persistentVolumeClaim: {claimName: upsert-state}}
 ---
 # Runs, previews and what an undo needs: twice --max-previews, and room for the run in progress.

@@ -26,6 +26,28 @@ TEST(Reference, IsCurrent) {
       << "run: scripts/build release reference";
 }
 
+TEST(Samples, AlertOnAJobThatHasNotSucceededSinceItWasDue) {
+  const Scratch folder;
+  folder.write("alerts.yaml", read_file(source_path("samples/prometheus/alerts.yaml")));
+  const std::string cases = folder.write("cases.yaml", R"(
+rule_files: [alerts.yaml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'kube_cronjob_status_last_schedule_time{cronjob="upsert-fine"}', values: 100+0x300}
+      - {series: 'kube_cronjob_status_last_successful_time{cronjob="upsert-fine"}', values: 160+0x300}
+      - {series: 'kube_cronjob_status_last_schedule_time{cronjob="upsert-failed"}', values: 100+0x300}
+      - {series: 'kube_cronjob_status_last_successful_time{cronjob="upsert-failed"}', values: 40+0x300}
+      - {series: 'kube_cronjob_status_last_schedule_time{cronjob="upsert-never"}', values: 100+0x300}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 2h, exp_samples: []}
+      - expr: 'count by (cronjob) (ALERTS{alertstate="firing"})'
+        eval_time: 4h
+        exp_samples: [{labels: '{cronjob="upsert-failed"}', value: 1}, {labels: '{cronjob="upsert-never"}', value: 1}]
+)");
+  EXPECT_THAT(run_program({PROMTOOL, "test", "rules", cases}), HasSubstr("SUCCESS"));
+}
+
 TEST(Completion, OffersCommandsFlagsAndChoices) {
   EXPECT_EQ(completions("upsert ex"), "export");
   EXPECT_EQ(completions("upsert export --part"), "--partition-by");
