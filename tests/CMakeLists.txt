@@ -14,9 +14,8 @@ find_program(PACKAGED_PYTHON python3 PATHS ENV CMAKE_PREFIX_PATH /usr PATH_SUFFI
 add_compile_definitions(PACKAGED_PYTHON="${PACKAGED_PYTHON}")
 
 # What every test includes is parsed once.
-file(CONFIGURE OUTPUT frameworks.cpp CONTENT "")
-add_library(upsert_test_frameworks STATIC ${CMAKE_CURRENT_BINARY_DIR}/frameworks.cpp)
-target_link_libraries(upsert_test_frameworks PUBLIC GTest::gmock_main rapidcheck fmt::fmt)
+add_library(upsert_test_frameworks STATIC support/main.cpp)
+target_link_libraries(upsert_test_frameworks PUBLIC GTest::gmock rapidcheck fmt::fmt)
 target_precompile_headers(upsert_test_frameworks PRIVATE
   <filesystem> <fmt/format.h> <gmock/gmock.h> <gtest/gtest.h> <rapidcheck/gtest.h>)
 
