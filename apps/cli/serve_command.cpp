@@ -77,7 +77,7 @@ class ServeCommand final : public Command {
 
   int run(const std::vector<std::string>& operands, const std::function<void()>& apply_flags) override {
     apply_flags();  // Reading the job file needs --var and --db. The second call lets flags override the file.
-    job_ = read_job_file(operands.front(), variables_, !job_.run.database.empty());
+    job_ = read_job_file(operands.front(), variables_, !job_.run.database.empty(), {}, true);
     apply_flags();
     fill_in_database(job_.run);
     serve(ServedJob(job_, settings_.parallel));

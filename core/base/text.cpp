@@ -37,6 +37,24 @@ std::string escape(utf8proc_int32_t character) {
   }
 }
 
+/// `text` composed, without its invisible characters, and after utf8proc's further `steps`. Bytes that are not UTF-8
+/// stay as they are.
+std::string normalised(std::string_view text, int steps) {
+  steps |= UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_IGNORE;
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t length =
+      utf8proc_map(unsigned_bytes(text), std::ssize(text), &mapped, static_cast<utf8proc_option_t>(steps));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, &std::free);
+  return length < 0 ? std::string(text) : std::string(mapped, mapped + length);
+}
+
+/// Equal for texts that a reader could hardly tell apart.
+std::string looks_of(std::string_view text) {
+  std::string looks = normalised(text, UTF8PROC_LUMP);
+  std::erase(looks, ' ');
+  return looks;
+}
+
 }  // namespace
 
 std::string ascii_lower(std::string_view text) {
@@ -64,12 +82,7 @@ std::size_t count_characters(std::string_view text) {
 
 std::string fold_unicode(std::string_view text) {
   if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return ascii_lower(text);
-  constexpr int kOptions = UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
-  utf8proc_uint8_t* folded = nullptr;
-  const utf8proc_ssize_t length =
-      utf8proc_map(unsigned_bytes(text), std::ssize(text), &folded, static_cast<utf8proc_option_t>(kOptions));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, &std::free);
-  return length < 0 ? std::string(text) : std::string(folded, folded + length);
+  return normalised(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
 }
 
 std::string loose_name(std::string_view name) {
@@ -152,6 +165,21 @@ std::string printable(std::string_view text) {
     text.remove_prefix(bytes.size());
   }
   return shown;
+}
+
+std::string told_from(std::string_view text, std::string_view other) {
+  if (count_characters(text) == text.size() || !is_utf8(text) || looks_of(text) != looks_of(other))
+    return std::string(text);
+  auto start = static_cast<std::size_t>(std::ranges::mismatch(text, other).in1 - text.begin());
+  while (start > 0 && start < text.size() && continues_character(text[start])) --start;
+  std::string shown(text.substr(0, start));
+  text.remove_prefix(start);
+  other.remove_prefix(start);
+  for (utf8proc_int32_t character = 0; !other.ends_with(text);) {
+    text.remove_prefix(static_cast<std::size_t>(decode(text, character)));
+    shown += character < 0x80 ? std::string(1, static_cast<char>(character)) : escape(character);
+  }
+  return shown.append(text);
 }
 
 std::string abbreviated(std::string_view text) {

@@ -60,6 +60,9 @@ void append_uuid(Bytes& out, std::string_view bytes);
 
 /// `text` made safe for a terminal: control characters, direction overrides and stray bytes become escapes.
 std::string printable(std::string_view text);
+/// `text` to be shown beside `other`. If the two would look alike, as when one has a no-break space or a combining
+/// accent, the characters beyond ASCII in which it differs become escapes.
+std::string told_from(std::string_view text, std::string_view other);
 
 /// `text`, cut short with `...` if it is too long for a message.
 std::string abbreviated(std::string_view text);

@@ -40,6 +40,20 @@ const Row* VersionSplitter::next() {
   return &closing_;
 }
 
+std::uint64_t count_current(const Spool& spool, const Plan& plan, const SpoolRuns& rows, std::string_view Row::* side) {
+  const std::size_t to = plan.history.value().to;
+  const Value open_end = decode_cell(plan.columns[to].constant);
+  ValueComparer comparer(plan.timezone);
+  std::vector<Value> values;
+  std::uint64_t count = 0;
+  for (SpoolReader reader(spool, rows); const Row* row = reader.next();) {
+    decode_cells(row->*side, values);
+    if (values.empty()) continue;
+    count += comparer.same(plan.columns[to].type(), values[to].is_absent() ? Value::null() : values[to], open_end) ? 1 : 0;
+  }
+  return count;
+}
+
 Changes split_versions(Spool& spool, const Plan& plan, Changes changes) {
   if (!plan.history) return changes;
   MergeReader sorted(spool, changes.updates);

@@ -37,6 +37,9 @@ class VersionSplitter final : public RowStream {
   Row closing_;
 };
 
+/// How many of `rows` are current versions in their `side`, which is `&Row::before` or `&Row::cells`.
+std::uint64_t count_current(const Spool& spool, const Plan& plan, const SpoolRuns& rows, std::string_view Row::* side);
+
 /// `changes` with each Version replaced by its two writes.
 Changes split_versions(Spool& spool, const Plan& plan, Changes changes);
 

@@ -89,7 +89,7 @@ class RecordSource {
     std::string name;
     bool has_same_header = false;
   };
-  /// The workbook's other visible sheets that have rows. Empty if the layout names the sheet.
+  /// The workbook's other visible sheets that have rows. It reads the top of each.
   virtual std::vector<OtherSheet> other_sheets() const { return {}; }
 
   /// After the last record: whether the file lacks a final line end, and so may be truncated.

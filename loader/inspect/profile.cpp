@@ -48,6 +48,7 @@ class Profiler {
     profile_.sniffer.settle(profile_.reading, knows_nothing);
     profile_.layout = source.found_layout();
     if (!source.sheet().empty()) profile_.sheets.push_back(source.sheet());
+    if (options_->layout.sheet) return;
     for (const RecordSource::OtherSheet& sheet : source.other_sheets()) profile_.sheets.push_back(sheet.name);
   }
 

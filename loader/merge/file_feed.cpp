@@ -154,7 +154,7 @@ void FileFeed::read(const Part& part, const Plan& plan, Reading& reading, FileSp
   if (!part.source_columns.empty())
     take_from_database(part, routes_to_reading(file.fields.routes(), plan), plan, reading);
   if (sniffs_) sniff(file, plan, reading);
-  note_other_sheets(file, source);
+  if (!options_->layout.sheet) note_other_sheets(file, source);
   const auto has_figure = [](const Cell& cell) {
     return !trim(cell.text).empty() && is_digit(trim(cell.text).front());
   };

@@ -121,6 +121,7 @@ void Merge::split_and_select(Feed& feed) {
     if (proof_ == Proof::TableSize) table_.rows = transaction_->ask(CountRows{plan_.table});
   }
   report_->rows_before = table_.rows;
+  report_->counts_versions = plan_.history.has_value();
 }
 
 void Merge::normalise() {
@@ -148,11 +149,11 @@ Selected Merge::select_again() {
   return TableScan(*transaction_, plan_).finish(file_.partitions);
 }
 
-std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
+std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored, bool is_check) {
   Pool& pool = transaction_->pool();
   show_progress("matching", count_rows(all_runs(file_.partitions)));
   for (std::size_t worker = 0; worker < pool.size(); ++worker) {
-    Match request{.plan = plan_, .traits = file_.traits, .lost_ids = lost_ids_};
+    Match request{.plan = plan_, .traits = file_.traits, .lost_ids = lost_ids_, .is_check = is_check};
     for (std::size_t partition = worker; partition < stored.size(); partition += pool.size()) {
       request.records.push_back(file_.partitions[partition]);
       request.stored.push_back(stored[partition]);
@@ -167,7 +168,7 @@ std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored) {
 void Merge::collect_matches() {
   matched_ = {};
   report_->workers.clear();
-  for (const Matched& result : match_in_all_workers(table_.closed_first())) {
+  for (const Matched& result : match_in_all_workers(table_.closed_first(), false)) {
     report_->workers.push_back({transaction_->pool().pid(report_->workers.size()), result.counts});
     matched_.add(result, plan_);
   }
@@ -270,7 +271,7 @@ void Merge::preview(const Changes& changes) const {
 void Merge::match_again() {
   const Selected now = select_again();
   Matched again;
-  for (const Matched& result : match_in_all_workers(now.closed_first())) again.add(result, plan_);
+  for (const Matched& result : match_in_all_workers(now.closed_first(), true)) again.add(result, plan_);
   report_->rows_after = now.rows;
   const std::uint64_t rewritten = verify_second_match(plan_, matched_, again, written_.writes, refused_);
   if (rewritten == 0) return;

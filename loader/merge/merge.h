@@ -70,6 +70,8 @@ class Merge {
   const Spool& spool() const { return transaction_->pool().spool(); }
   /// The feed's rows. They may be gone once the first change is written.
   const Partitions& records() const { return file_.partitions; }
+  /// The table's rows, likewise.
+  const Partitions& stored() const { return table_.partitions; }
   const Matched& matched() const { return matched_; }
   const Changes& unwritten() const { return unwritten_; }
   const Changes& written() const { return written_.changes; }
@@ -93,7 +95,7 @@ class Merge {
   void avoid_ids_lost_by(const Merge& other);
   void normalise();
   Selected select_again();
-  std::vector<Matched> match_in_all_workers(const Partitions& stored);
+  std::vector<Matched> match_in_all_workers(const Partitions& stored, bool is_check);
   void collect_matches();
   void write_shared(const Changes& changes, std::size_t writers);
   void discard_partitions();

@@ -31,7 +31,8 @@ class Observer {
 
   /// An attempt has locked its `tables`. Whatever an earlier attempt has told is void.
   virtual void began(std::span<const std::optional<Table>> /*tables*/) {}
-  /// One of the bad rows that are about to fail the run. The report lists only the first.
+  /// One of the bad rows that are about to fail the run, or of a replay's conflicts, even if it skips them. The report
+  /// lists only the first.
   virtual void refused(const Problem& /*problem*/) {}
   /// A record, as the rejects file has it, has been set aside for these `problems`.
   virtual void rejected(const boost::json::object& /*record*/, std::span<const Problem> /*problems*/) {}

@@ -33,8 +33,8 @@ const Option* find_option(const OptionGroups& groups, std::string name) {
 
 class JobReader {
  public:
-  JobReader(const std::string& path, const std::vector<Assignment>& variables)
-      : path_(path), folder_(std::filesystem::path(path).parent_path()), variables_(&variables) {}
+  JobReader(const std::string& path, const std::vector<Assignment>& variables, bool files_are_given)
+      : path_(path), folder_(std::filesystem::path(path).parent_path()), variables_(&variables), files_are_given_(files_are_given) {}
 
   Job read(bool database_is_given, const std::vector<std::string>& only) const {
     const toml::table root = parse();
@@ -147,6 +147,7 @@ class JobReader {
            {hint_at_nearest(key.str(), names),
             "the flags of upsert run go at the top, and the other flags of upsert load in a [[load]]"});
     }
+    if (files_are_given_ && option->name == "file") return *option;
     try {
       for (const std::string& text : texts_of(*option, node)) {
         const bool is_output = option->form == Option::Form::Path && !is_remote(text);
@@ -220,13 +221,14 @@ class JobReader {
   std::string path_;
   std::filesystem::path folder_;
   const std::vector<Assignment>* variables_;
+  bool files_are_given_;
 };
 
 }  // namespace
 
 Job read_job_file(const std::string& path, const std::vector<Assignment>& variables, bool database_is_given,
-                  const std::vector<std::string>& only) {
-  return JobReader(path, variables).read(database_is_given, only);
+                  const std::vector<std::string>& only, bool files_are_given) {
+  return JobReader(path, variables, files_are_given).read(database_is_given, only);
 }
 
 }  // namespace upsert

@@ -24,12 +24,12 @@ std::string bars_html(const Preview& preview, std::uint64_t changed_rows) {
   return html + "</dl>\n";
 }
 
-std::string filter_html(const std::vector<Preview::Change>& changes) {
+std::string filter_html(const LoadReport& load) {
   std::string html = R"(<div class="filter">)";
   for (const Operation operation : {Operation::Update, Operation::Insert, Operation::Delete}) {
-    if (std::ranges::count(changes, operation, &Preview::Change::operation) == 0) continue;
-    html += fmt::format(R"(<label class="{0}"><input type="checkbox" value="{0}" checked>{0}s</label>)",
-                        name_of(operation));
+    if (std::ranges::count(load.preview.value().changes, operation, &Preview::Change::operation) == 0) continue;
+    html += fmt::format(R"(<label class="{0}"><input type="checkbox" value="{0}" checked>{1}</label>)",
+                        name_of(operation), count_label(load, std::string(name_of(operation)) + 's'));
   }
   return html + R"(<input type="search" placeholder="Search" aria-label="Search the rows"></div>)";
 }
@@ -44,8 +44,9 @@ std::string changes_html(const LoadReport& load) {
   ChangeLister lister(preview);
   std::string rows;
   for (const Preview::Change& change : preview.changes) {
-    const std::uint64_t line = load.files.size() == 1 ? change.line : 0;  // A line does not say of which file it is.
-    rows += row_html(lister.columns(), lister.list(change.operation, line, change.before, change.after));
+    ListedRow& row = lister.list(change);
+    if (load.files.size() != 1) row.line = 0;  // A line does not say of which file it is.
+    rows += row_html(lister.columns(), row);
   }
   const std::uint64_t shown = preview.changes.size();
   const std::string left_out =
@@ -55,7 +56,7 @@ std::string changes_html(const LoadReport& load) {
           : "";
   return html + fmt::format(R"(<div class="changes list"><h3>Rows {}<output></output></h3>{})"
                             R"(<div class="rows" tabindex="0" role="region" aria-label="Rows">{}</div></div>)",
-                            left_out, filter_html(preview.changes), table_html(lister.columns(), rows));
+                            left_out, filter_html(load), table_html(lister.columns(), rows));
 }
 
 std::string with_commas(std::uint64_t number) {

@@ -51,13 +51,13 @@ std::string notices_html(const Report& report) {
   return html + "</ul></section>\n";
 }
 
-std::string counts_html(const Counts& counts) {
+std::string counts_html(const LoadReport& load) {
   constexpr std::array<std::string_view, 5> kAlwaysShown{"selects", "inserts", "changed", "unchanged", "deletes"};
   std::string html = R"(<dl class="counts">)";
-  for (const auto& [name, count] : named_counts(counts)) {
+  for (const auto& [name, count] : named_counts(load.counts)) {
     if (name == "updates" || (count == 0 && std::ranges::count(kAlwaysShown, name) == 0)) continue;
     html += fmt::format(R"(<div class="{}"><dt>{}</dt><dd>{}</dd></div>)", count > 0 ? name : "none",
-                        name == "selects" ? "records read" : name, with_commas(count));
+                        count_label(load, name), with_commas(count));
   }
   return html + "</dl>\n";
 }
@@ -67,7 +67,7 @@ std::string load_html(const LoadReport& load, bool is_refused) {
   std::string html = fmt::format(R"(<section class="load"><h2><span class="source">{} →</span> {}</h2>)",
                                  html_text(files), html_text(load.table));
   if (is_refused) html += R"(<p class="aside">The load was refused. This is what it would have done.</p>)";
-  html += counts_html(load.counts);
+  html += counts_html(load);
   if (load.preview) html += changes_html(load);
   return html + "</section>\n";
 }

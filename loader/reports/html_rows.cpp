@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/text.h"
 #include "loader/reports/html_page.h"
 
 namespace upsert {
@@ -92,13 +93,14 @@ std::string difference_html(std::string_view old, std::string_view now) {
   return html + ends_html({kept, old.data() + old.size()}, kShownAroundChange);
 }
 
-/// NULL and empty text are shown in `<i>`, so that they cannot be mistaken for the texts "NULL" and "empty".
+/// NULL and empty text are shown in `<i>`, so that they cannot be mistaken for the texts "NULL" and "empty". Quotes
+/// show outer spaces.
 std::string value_html(const Value& value) {
   if (value.is_absent()) return {};
   if (value.is_null()) return "<i>NULL</i>";
   const std::string text = to_text(value);
   if (text.empty()) return "<i>empty</i>";
-  if (text.size() <= kLongValue) return html_text(text);
+  if (text.size() <= kLongValue) return trim(text) == text ? html_text(text) : "<q>" + html_text(text) + "</q>";
   const std::string_view shown = first_of(text, kLongestShownValue);
   return fmt::format(R"(<span class="long">{}</span>{})", html_text(shown),
                      shown == text ? "" : fmt::format("<i>… {} bytes in all</i>", with_commas(text.size())));
@@ -106,12 +108,13 @@ std::string value_html(const Value& value) {
 
 std::string cell_html(const ListedCell& cell) {
   if (cell.old.is_absent()) return value_html(cell.value);
-  const std::string old = to_text(cell.old);
-  const std::string now = to_text(cell.value);
+  const std::string old = told_from(to_text(cell.old), to_text(cell.value));
+  const std::string now = told_from(to_text(cell.value), to_text(cell.old));
   if (old != now && !old.empty() && !now.empty() && std::max(old.size(), now.size()) > kLongValue) {
     return difference_html(old, now);
   }
-  return fmt::format("<del>{}</del> <ins>{}</ins>", value_html(cell.old), value_html(cell.value));
+  return fmt::format("<del>{}</del> <ins>{}</ins>", value_html(cell.old.has_content() ? Value::text(old) : cell.old),
+                     value_html(cell.value.has_content() ? Value::text(now) : cell.value));
 }
 
 std::string_view class_of(const ListedColumn& column) {
@@ -122,7 +125,7 @@ std::string_view class_of(const ListedColumn& column) {
 }  // namespace
 
 std::string row_html(const ListedColumns& columns, const ListedRow& row) {
-  std::string html = fmt::format(R"(<tr class="{0}"><th scope="row"><span>{0}</span>{1}</th>)", name_of(row.kind),
+  std::string html = fmt::format(R"(<tr class="{0}"><th scope="row"><span>{1}</span>{2}</th>)", name_of(row.kind), label_of(row),
                                  row.line > 0 ? fmt::format(" <small>line {}</small>", row.line) : "");
   for (std::size_t i = 0; i < columns.size(); ++i) {
     html += fmt::format(R"(<td class="{}{}" data-column="{}">{}</td>)", class_of(columns[i]),

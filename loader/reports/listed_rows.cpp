@@ -32,19 +32,19 @@ ChangeLister::ChangeLister(const Preview& preview) : preview_(&preview) {
   }
 }
 
-ListedRow& ChangeLister::list(Operation operation, std::uint64_t line, std::string_view before,
-                              std::string_view after) {
-  decode_cells(before, before_);
-  decode_cells(after, after_);
+ListedRow& ChangeLister::list(const Preview::Change& change) {
+  decode_cells(change.before, before_);
+  decode_cells(change.after, after_);
   before_.resize(order_.size());
   after_.resize(order_.size());
-  row_.kind = listed_kind(operation);
-  row_.line = line;
+  row_.kind = listed_kind(change.operation);
+  row_.effect = change.effect;
+  row_.line = change.line;
   row_.cells.clear();
   for (const std::size_t i : order_) {
     const ColumnType& type = preview_->columns[i].type();
     const ListedCell cell =
-        listed_cell(row_.kind, before_[i], i < preview_->key_size && !before.empty() ? before_[i] : after_[i]);
+        listed_cell(row_.kind, before_[i], i < preview_->key_size && !change.before.empty() ? before_[i] : after_[i]);
     row_.cells.push_back({presentable(type, cell.value), presentable(type, cell.old)});
   }
   return row_;

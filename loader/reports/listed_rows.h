@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,7 +38,11 @@ struct ListedRow {
   ListedKind kind = ListedKind::Update;
   std::uint64_t line = 0;  ///< In the loaded file. 0 if the row has none, as a delete of a sync.
   std::vector<ListedCell> cells;
+  std::optional<Effect> effect;  ///< Only a change has one.
 };
+
+/// What a person reads for the row's kind, such as "marked as deleted" or "reject".
+inline std::string_view label_of(const ListedRow& row) { return row.effect ? words_for(*row.effect) : name_of(row.kind); }
 
 /// Lists the changes of one load. The key's columns come first, then those that changed, then the rest.
 class ChangeLister {
@@ -47,8 +52,8 @@ class ChangeLister {
 
   const ListedColumns& columns() const { return columns_; }
 
-  /// `before` and `after` are encoded cells. The result points into them, and is valid until the next call.
-  ListedRow& list(Operation operation, std::uint64_t line, std::string_view before, std::string_view after);
+  /// The result points into `change`, and is valid until the next call.
+  ListedRow& list(const Preview::Change& change);
 
  private:
   const Preview* preview_;

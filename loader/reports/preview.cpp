@@ -1,5 +1,6 @@
 #include "loader/reports/report.h"
 
+#include <algorithm>
 #include <map>
 
 #include "core/base/cancellation.h"
@@ -9,24 +10,41 @@
 namespace upsert {
 namespace {
 
+Effect effect_of(const Plan& plan, const Row& change, std::span<const Value> before, std::span<const Value> after) {
+  switch (change.kind) {
+    case RowKind::Insert: return Effect::Insert;
+    case RowKind::Delete: return Effect::Delete;
+    case RowKind::SoftDelete: return plan.history ? Effect::Close : Effect::Mark;
+    case RowKind::Version: return Effect::NewVersion;
+    default: break;
+  }
+  if (!plan.history) return Effect::Update;
+  // A replay has a new version as its two writes, of which the update ends the old one.
+  const std::size_t to = plan.history->to;
+  const bool ends = before[to] != after[to] && before[to] == decode_cell(plan.columns[to].constant);
+  return ends ? Effect::Close : Effect::Update;
+}
+
 /// The changes of one kind that sort first.
 class FirstChanges {
  public:
-  FirstChanges(Operation operation, std::size_t most, std::size_t columns, std::uint64_t memory)
-      : operation_(operation), most_(most), columns_(columns), memory_(memory) {}
+  FirstChanges(std::size_t most, std::size_t columns) : most_(most), columns_(columns) {}
 
-  void offer(std::string_view order, const Row& row) {
+  void offer(std::string_view order, const Row& row, Effect effect) {
     if (most_ == 0 || (first_dropped_ && *first_dropped_ <= order)) return;
-    cost_ += cost_of(
-        kept_.emplace(order, Preview::Change{operation_, std::string(row.before), std::string(row.cells), row.line})
-            ->second);
-    while (kept_.size() > most_ || (kept_.size() > 1 && cost_ > memory_)) {
-      const auto last = kept_.extract(std::prev(kept_.end()));
-      cost_ -= cost_of(last.mapped());
-      first_dropped_ = last.key();
-    }
+    Preview::Change change{reported_operation(row), std::string(row.before), std::string(row.cells), row.line, effect};
+    cost_ += cost_of(kept_.emplace(order, std::move(change))->second);
+    if (kept_.size() > most_) drop_last();
   }
 
+  void drop_last() {
+    const auto last = kept_.extract(std::prev(kept_.end()));
+    cost_ -= cost_of(last.mapped());
+    first_dropped_ = last.key();
+  }
+
+  /// It is 0 for a single change, which is kept whatever its size.
+  std::uint64_t cost() const { return kept_.size() > 1 ? cost_ : 0; }
   bool ran_out_of_memory() const { return first_dropped_ && kept_.size() < most_; }
 
   void move_to(Preview& preview) {
@@ -39,10 +57,8 @@ class FirstChanges {
     return 1000 + 200 * columns_ + 6 * (change.before.size() + change.after.size());
   }
 
-  Operation operation_;
   std::size_t most_;
   std::size_t columns_;
-  std::uint64_t memory_;
   std::uint64_t cost_ = 0;
   std::optional<std::string> first_dropped_;
   std::multimap<std::string, Preview::Change> kept_;
@@ -50,26 +66,27 @@ class FirstChanges {
 
 class PreviewMaker {
  public:
-  /// Each kind of change may use up to `memory` bytes.
+  /// The kinds of change share `memory` bytes.
   PreviewMaker(const Plan& plan, std::size_t most, std::uint64_t memory)
       : plan_(&plan),
-        updates_(Operation::Update, most, plan.columns.size(), memory),
-        inserts_(Operation::Insert, most, plan.columns.size(), memory),
-        deletes_(Operation::Delete, most, plan.columns.size(), memory),
+        memory_(memory),
+        updates_(most, plan.columns.size()),
+        inserts_(most, plan.columns.size()),
+        deletes_(most, plan.columns.size()),
         changed_(plan.columns.size()) {}
 
   void add(const Row& change) {
+    const bool updates = reported_operation(change) == Operation::Update;
     decode_cells(change.before, before_);
+    if (updates) decode_cells(change.cells, after_);
     order_.clear();
     append_preview_order(order_, *plan_, change, before_);
-    if (change.is_delete()) {
-      deletes_.offer(order_.view(), change);
-      return;
-    }
-    const bool updates = reported_operation(change) == Operation::Update;
-    (updates ? updates_ : inserts_).offer(order_.view(), change);
-    if (updates) decode_cells(change.cells, after_);
-    for (std::size_t i = 0; i < before_.size(); ++i) {
+    const Effect effect = effect_of(*plan_, change, before_, after_);
+    ++effects_.at(static_cast<std::size_t>(effect));
+    FirstChanges& kept = change.is_delete() ? deletes_ : inserts_;
+    (updates ? updates_ : kept).offer(order_.view(), change, effect);
+    keep_within_memory();
+    for (std::size_t i = 0; updates && i < before_.size(); ++i) {
       changed_[i] += plan_->columns[i].role.compared && before_[i] != after_[i] ? 1 : 0;
     }
   }
@@ -79,7 +96,7 @@ class PreviewMaker {
   }
 
   Preview finish() {
-    Preview preview{.columns = plan_->columns, .key_size = plan_->keyless ? 0 : plan_->key_size};
+    Preview preview{.columns = plan_->columns, .key_size = plan_->keyless ? 0 : plan_->key_size, .effects = effects_};
     for (FirstChanges* kind : {&updates_, &inserts_, &deletes_}) kind->move_to(preview);
     for (std::size_t i = 0; i < changed_.size(); ++i) {
       if (changed_[i] > 0) preview.changed_columns.emplace_back(plan_->columns[i].name(), changed_[i]);
@@ -88,11 +105,18 @@ class PreviewMaker {
   }
 
  private:
+  void keep_within_memory() {
+    while (updates_.cost() + inserts_.cost() + deletes_.cost() > memory_)
+      std::ranges::max({&updates_, &inserts_, &deletes_}, {}, &FirstChanges::cost)->drop_last();
+  }
+
   const Plan* plan_;
+  std::uint64_t memory_;
   FirstChanges updates_;
   FirstChanges inserts_;
   FirstChanges deletes_;
   std::vector<std::uint64_t> changed_;
+  std::array<std::uint64_t, kEffectWords.size()> effects_{};
   std::vector<Value> before_;
   std::vector<Value> after_;
   Bytes order_;
@@ -108,9 +132,21 @@ void append_preview_order(Bytes& order, const Plan& plan, const Row& change, std
   for (const Value& value : before.first(plan.key_size)) append_sort_key(order, value);
 }
 
+std::string_view count_label(const LoadReport& load, std::string_view name) {
+  using enum Effect;
+  const auto has = [&](Effect effect) {
+    return load.preview && load.preview->effects.at(static_cast<std::size_t>(effect)) > 0;
+  };
+  if (name == "selects") return "records read";
+  if ((name == "updates" || name == "changed") && has(NewVersion) && !has(Update)) return "new versions";
+  if (name != "deletes" || has(Delete)) return name;
+  if (has(Mark)) return words_for(Mark);
+  return has(Close) ? words_for(Close) : name;
+}
+
 Preview make_preview(const Spool& spool, const Plan& plan, const Changes& changes, std::size_t most,
                      std::uint64_t memory, Notices& notices) {
-  PreviewMaker maker(plan, most, memory / 12);
+  PreviewMaker maker(plan, most, memory / 4);
   for (const Operation operation : kOperations) {
     throw_if_cancelled();
     for (SpoolReader rows(spool, changes[operation]); const Row* row = rows.next();) maker.add(*row);

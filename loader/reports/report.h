@@ -1,6 +1,7 @@
 // Everything that a run has to say, as data. The terminal, JSON and HTML are renderings of it.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,13 @@ struct ColumnChange {
   Value after;   ///< Absent in a delete.
 };
 
+/// What a change really does to its row. A NewVersion is reported as an update, and a Mark or a Close as a delete.
+enum class Effect : std::uint8_t { Update, NewVersion, Insert, Delete, Mark, Close };
+
+/// Every preview says it in these words.
+inline constexpr std::array<std::string_view, 6> kEffectWords{"update", "new version", "insert", "delete", "marked as deleted", "closed"};
+inline std::string_view words_for(Effect effect) { return kEffectWords.at(static_cast<std::size_t>(effect)); }
+
 /// The first changes of each kind, and how often each column changed in all of them.
 struct Preview {
   struct Change {
@@ -27,6 +35,7 @@ struct Preview {
     std::string before;                       ///< Encoded cells.
     std::string after;
     std::uint64_t line = 0;  ///< In the loaded file, or 0.
+    Effect effect = Effect::Insert;
   };
 
   std::vector<PlanColumn> columns;
@@ -34,6 +43,7 @@ struct Preview {
   std::vector<Change> changes;    ///< Updates, then inserts, in file order; then deletes.
   std::uint64_t all_changes = 0;  ///< Includes the changes not kept.
   std::vector<std::pair<std::string, std::uint64_t>> changed_columns;
+  std::array<std::uint64_t, kEffectWords.size()> effects{};  ///< How many of all the changes have each.
 
   /// The row's key, with each value in `after`. Here and in `values_of`, the values point into `change`.
   std::vector<ColumnChange> key_of(const Change& change) const;
@@ -54,6 +64,7 @@ struct LoadReport {
   Counts counts;
   std::optional<std::uint64_t> rows_before;  ///< In the load's scope. Unknown if only some keys were looked up.
   std::optional<std::uint64_t> rows_after;
+  bool counts_versions = false;  ///< Those two are of a history's current versions.
   std::vector<WorkerReport> workers;
   std::vector<CascadeEffect> cascades;
   std::optional<Preview> preview;
@@ -108,6 +119,10 @@ std::string_view name_of(Status status);
 
 /// The counts under their public names, in their usual order.
 std::vector<std::pair<std::string_view, std::uint64_t>> named_counts(const Counts& counts);
+
+/// What a person reads for the load's count of this `name`. That is the name itself, unless its preview shows that
+/// `deletes` are rows "closed", say.
+std::string_view count_label(const LoadReport& load, std::string_view name);
 
 /// A Failure that may have more problems than a report lists: `count` in all, among the `records` that were checked.
 class ManyProblems : public Failure {

@@ -28,9 +28,9 @@ class Lines {
 };
 
 /// Text is quoted only where it could be taken for something else.
-std::string shown(const Value& value) {
+std::string shown(const Value& value, const Value& beside = {}) {
   if (value.is_null()) return "NULL";
-  const std::string text = to_text(value);
+  const std::string text = beside.has_content() ? told_from(to_text(value), to_text(beside)) : to_text(value);
   const bool unclear = text.empty() || text == "NULL" || trim(text) != text;
   return unclear ? in_quotes(text) : abbreviated(text);
 }
@@ -45,11 +45,12 @@ void add_change(Lines& lines, const Preview& preview, const Preview::Change& cha
     colour = updates ? Colour::Yellow : Colour::Green;
   }
   for (const ColumnChange& part : preview.key_of(change)) line += " " + shown(part.after);
+  if (words_for(change.effect) != name_of(change.operation)) line += fmt::format(" ({})", words_for(change.effect));
   std::string_view separator = preview.key_size > 0 ? "   " : " ";
   for (const ColumnChange& value : preview.values_of(change)) {
     line += fmt::format("{}{} {}", std::exchange(separator, ", "), value.column,
-                        shown(inserts ? value.after : value.before));
-    if (updates) line += " -> " + shown(value.after);
+                        inserts ? shown(value.after) : shown(value.before, value.after));
+    if (updates) line += " -> " + shown(value.after, value.before);
   }
   lines.add(line, colour);
 }
@@ -69,7 +70,7 @@ std::string sizes_text(const Report& report) {
   for (const LoadReport& load : report.loads) {
     if (!load.rows_before || !load.rows_after) continue;
     text += fmt::format("{}{}{} -> {}", text.empty() ? ": " : ", ", report.loads.size() > 1 ? load.table + " " : "",
-                        *load.rows_before, counted(*load.rows_after, "row"));
+                        *load.rows_before, counted(*load.rows_after, load.counts_versions ? "current version" : "row"));
   }
   return text;
 }

@@ -8,6 +8,8 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
+#include "core/plan/history.h"
+#include "core/rows/bad_rows.h"
 #include "dialects/registry.h"
 #include "loader/planning/column_names.h"
 #include "loader/records/log_table.h"
@@ -63,6 +65,7 @@ class SectionReplay final : public TableRun {
   }
 
   void record(RunFiles& outputs) override {
+    if (section_->history) report_current_versions();
     if (!recording_) return;
     recording_->complete(merge_.written());
     outputs.record({&*recording_, &made_, may_cascade(), section_->delivery});
@@ -74,20 +77,43 @@ class SectionReplay final : public TableRun {
  private:
   void match() {
     merge_.split_and_select(feed_);
+    if (section_->history && section_->bounds.empty() && merge_.report().rows_before)
+      current_versions_ = count_current(merge_.spool(), merge_.plan(), all_runs(merge_.stored()), &Row::cells);
     merge_.match();
     if (replay_->direction == Direction::Undo) require_all_columns_visible();
     note_irreversible_effects();
-    const Findings& conflicts = merge_.matched().conflicts;
-    if (!replay_->skip_conflicts) {
-      refuse_findings(conflicts, feed_.records(), [&](const Finding& conflict) {
-        return feed_.locate(conflict.record,
-                            {.code = "conflict"_code, .message = describe(conflict), .hint = hint_for(conflicts)});
-      });
-    }
-    for (const Finding& conflict : conflicts.first) {
-      transaction_->report().notices.push_back({"conflict-skipped"_code, "skipped: " + describe(conflict)});
-    }
+    review_conflicts();
     review_unknown_values();
+  }
+
+  /// The observer hears of every conflict, and the report of the first.
+  void review_conflicts() const {
+    const std::uint64_t count = count_rows(merge_.matched().conflicts);
+    const Hint hint = hint_for_conflicts(count);
+    std::vector<Problem> first;
+    for (BadRowReader rows(merge_.spool(), merge_.matched().conflicts); const std::optional<BadRow> row = rows.next();) {
+      const std::string message =
+          fmt::format("table {} has changed since, at {}", in_quotes(section_->table), row->problem.message);
+      const Problem problem = replay_->skip_conflicts ? Problem{"conflict-skipped"_code, "skipped: " + message}
+                                                      : Problem{row->problem.code, message, hint};
+      const Problem located = feed_.locate(row->record, problem);
+      transaction_->observer().refused(located);
+      if (first.size() < ManyProblems::kListed) first.push_back(replay_->skip_conflicts ? problem : located);
+    }
+    if (count > 0 && !replay_->skip_conflicts) throw ManyProblems(ErrorKind::Guard, first, count, feed_.records());
+    std::ranges::move(first, std::back_inserter(transaction_->report().notices));
+  }
+
+  /// A replay reads and writes all versions, but its sizes must be those of its load, which sees only the current ones.
+  void report_current_versions() const {
+    LoadReport& report = merge_.report();
+    report.rows_before = report.rows_after = current_versions_;
+    if (!current_versions_) return;
+    for (const Operation operation : kOperations) {
+      const SpoolRuns& written = merge_.written()[operation];
+      *report.rows_after += count_current(merge_.spool(), merge_.plan(), written, &Row::cells);
+      *report.rows_after -= count_current(merge_.spool(), merge_.plan(), written, &Row::before);
+    }
   }
 
   bool may_cascade() const { return replay_->cascade || (section_->cascade && replay_->direction == Direction::Apply); }
@@ -128,16 +154,11 @@ class SectionReplay final : public TableRun {
     throw_bad_rows(*transaction_, merge_, feed_, are_clashes && !replay_->skip_conflicts ? offer_to_skip() : Hint());
   }
 
-  std::string describe(const Finding& conflict) const {
-    return fmt::format("table {} has changed since, at {}: {}", in_quotes(section_->table), conflict.key,
-                       conflict.other);
-  }
-
   static Hint offer_to_skip() { return offer({"skip-conflicts"}, "{} would leave such rows and do the rest"); }
 
-  Hint hint_for(const Findings& conflicts) const {
+  Hint hint_for_conflicts(std::uint64_t count) const {
     Hint skip = offer_to_skip();
-    if (conflicts.count < feed_.records()) return skip;
+    if (count < feed_.records()) return skip;
     const char* state = replay_->direction == Direction::Undo ? "already undone, or never applied" : "already applied";
     return {fmt::format("no row is as expected, so the file may be {}", state), skip};
   }
@@ -186,6 +207,7 @@ class SectionReplay final : public TableRun {
   bool has_children_;
   ReplayFeed feed_;
   Merge merge_;
+  std::optional<std::uint64_t> current_versions_;  ///< Before any write, if they are all known.
   std::optional<Recording> recording_;  ///< Only in a run that records its changes.
 };
 
@@ -212,7 +234,10 @@ class ReplayWork final : public Work {
     reader_.reset();
     file_ = part_->open();
     reader_.emplace(*file_);
-    if (replay_->direction == Direction::Undo) check_undoable(transaction);
+    if (replay_->direction == Direction::Undo) check_undoable();
+    // Unless the client says otherwise, a preview may be applied anywhere, and may have been.
+    const bool undoes_commit = replay_->direction == Direction::Undo && !reader_->header().is_preview;
+    if (replay_->same_database || (undoes_commit && !replay_->other_database)) check_database(transaction);
     std::vector<Transaction::TableToLock> wanted;
     for (const Section& section : reader_->sections()) {
       wanted.push_back({section.table, makes_schema(section) && section.made.new_table,
@@ -267,7 +292,7 @@ class ReplayWork final : public Work {
   }
 
  private:
-  void check_undoable(Transaction& transaction) const {
+  void check_undoable() const {
     const ChangesHeader& header = reader_->header();
     for (const Section& section : header.sections) {
       if (header.version == 1 || section.identity != Identity::None || section.is_counted || section.changes == 0)
@@ -278,8 +303,10 @@ class ReplayWork final : public Work {
               "the role that appended to table {} could not read it, so its rows cannot be told from older ones",
               in_quotes(section.table)));
     }
-    // A preview may have been applied anywhere.
-    if (header.is_preview || replay_->other_database) return;
+  }
+
+  void check_database(Transaction& transaction) const {
+    const ChangesHeader& header = reader_->header();
     const DatabaseIdentity here = transaction.ask(Identify{});
     const auto differs = [](const std::string& recorded, const std::string& found) {
       return !recorded.empty() && !found.empty() && recorded != std::string_view(json_text(found));
@@ -289,7 +316,8 @@ class ReplayWork final : public Work {
         header.version == 1 && describe_database(replay_->run.database).own_name == header.identity.name;
     if (is_named || (!differs(header.identity.place, here.place) && !differs(header.identity.name, here.name))) return;
     throw Failure(ErrorKind::Guard, "other-database"_code,
-                  fmt::format("the load changed the database {}, and {} is another one", header.database,
+                  fmt::format("the {} the database {}, and {} is another one",
+                              header.is_preview ? "preview was of" : "load changed", header.database,
                               transaction.report().database),
                   offer({"other-database"}, "if this one is a copy of it, or it has been moved, give {}"));
   }

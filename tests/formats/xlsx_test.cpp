@@ -369,7 +369,7 @@ TEST(Xlsx, DescribesOtherVisibleSheetsThatHaveRows) {
   EXPECT_EQ(others(rows_of({"b2"}), {.columns = {"x", "y"}}), "B same");
   EXPECT_EQ(others(rows_of({"  "})), "");
   EXPECT_EQ(others(rows_of({"kv"})), "");
-  EXPECT_EQ(others(rows_of({"kv", "b2"}), {.sheet = "A"}), "");
+  EXPECT_EQ(others(rows_of({"kv", "b2"}), {.sheet = "A"}), "B same");
   EXPECT_EQ(others(rows_of({"kv", "b2"}), {}, "hidden"), "");
 }
 

@@ -321,7 +321,7 @@ void Matched::add(const Matched& other, const Plan& plan) {
   multiple_matches += other.multiple_matches;
   look_alikes += other.look_alikes;
   rounded_keys += other.rounded_keys;
-  conflicts += other.conflicts;
+  append_runs(conflicts, other.conflicts);
   append_runs(skipped_changes, other.skipped_changes);
   cut_values += other.cut_values;
   cut_markers += other.cut_markers;

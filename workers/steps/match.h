@@ -26,8 +26,8 @@ struct Matched {
   Findings look_alikes;
   /// Keys that are the rounding to 15 digits of a stored key which the file does not name.
   Findings rounded_keys;
-  /// Replayed changes that did not find the rows they expected.
-  Findings conflicts;
+  /// Replayed changes that did not find the rows they expected, as bad rows whose message is the key and what is wrong.
+  SpoolRuns conflicts;
   SpoolRuns skipped_changes;  ///< All of those changes.
   Findings cut_values;        ///< Updates in which the file's last cell may be a truncated copy of the stored value.
 
@@ -60,6 +60,7 @@ struct Match {
   Partitions records;
   Partitions stored;  ///< Parallel to `records`.
   LostIds lost_ids;
+  bool is_check = false;  ///< The changes have been written, so a replay's `conflicts` are not worth listing.
 };
 
 /// Decides which changes to write, and puts them in the spool. No guard is applied here: anything that a guard may

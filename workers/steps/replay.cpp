@@ -39,12 +39,13 @@ class ReplayMatcher {
         orphans_(context, request),
         changes_(context, request.plan, request.traits.presence),
         skipped_(context.spool),
+        conflicts_(context, request, result_),
         index_(context.budget.partition) {}
 
   void match(SpoolRuns records, const SpoolRuns& stored) {
     result_.live_rows += count_rows(stored);
-    records = orphans_.filter(records, result_);
-    if (plan_->history) records = without_broken_histories(*context_, *plan_, records, stored, result_);
+    records = orphans_.filter(records, conflicts_, result_);
+    if (plan_->history) records = without_broken_histories(*context_, *plan_, records, stored, conflicts_);
     if (records.empty()) return;
     const std::vector<Checked> passes = index_records(records);
     SpoolRuns rows = count_stored(stored);
@@ -54,6 +55,7 @@ class ReplayMatcher {
 
   Matched finish() {
     result_.changes = changes_.finish();
+    conflicts_.finish();
     append_runs(result_.skipped_changes, skipped_.finish());
     result_.updated_columns = changes_.updated_columns();
     return result_;
@@ -249,13 +251,9 @@ class ReplayMatcher {
 
   template <typename Explain>
   void refuse(const Row& record, bool is_gone, Explain explain) {
-    ++result_.counts.skipped;
     // A row that is gone already neither has an id to lose nor refers to another.
     if (record.kind != RowKind::Delete || !is_gone) skipped_.add(record);
-    result_.conflicts.add(record.record, [&] {
-      return Finding{record.record, record.line, describe_key(*plan_, inserts(record) ? record.cells : record.before),
-                     explain()};
-    });
+    conflicts_.add(record, explain);
   }
 
   static constexpr std::string_view kNoRow = "expected a row; found none";
@@ -267,6 +265,7 @@ class ReplayMatcher {
   ChangeCollector changes_;
   SpoolWriter skipped_;
   Matched result_;
+  ConflictList conflicts_;
   KeyIndex<KeyCounts> index_;  ///< Holds only the records' keys.
 
   Checked checked_;

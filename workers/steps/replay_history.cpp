@@ -94,7 +94,7 @@ class HistoryCheck {
 }  // namespace
 
 SpoolRuns without_broken_histories(const StepContext& context, const Plan& plan, const SpoolRuns& records,
-                                   const SpoolRuns& stored, Matched& result) {
+                                   const SpoolRuns& stored, ConflictList& conflicts) {
   HistoryCheck check(context, plan);
   for (SpoolReader rows(context.spool, records); const Row* change = rows.next();) check.add_change(*change);
   for (SpoolReader rows(context.spool, stored); const Row* row = rows.next();) check.add_stored(*row);
@@ -104,12 +104,9 @@ SpoolRuns without_broken_histories(const StepContext& context, const Plan& plan,
     const std::string objection = check.objection_to(*change);
     if (objection.empty()) {
       sound.add(*change);
-      continue;
+    } else {
+      conflicts.add(*change, [&] { return std::string(objection); });
     }
-    ++result.counts.skipped;
-    result.conflicts.add(change->record, [&] {
-      return Finding{change->record, change->line, describe_key(plan, change->cells), objection};
-    });
   }
   return sound.finish();
 }

@@ -33,7 +33,7 @@ std::string OrphanFilter::objection_to(const Row& change) const {
   return {};
 }
 
-SpoolRuns OrphanFilter::filter(const SpoolRuns& records, Matched& result) const {
+SpoolRuns OrphanFilter::filter(const SpoolRuns& records, ConflictList& conflicts, Matched& result) const {
   if (lost_.empty() && ruled_out_.empty()) return records;
   std::map<std::string, std::string, std::less<>> by_key;
   for (SpoolReader rows(context_->spool, plan_->history ? records : SpoolRuns()); const Row* change = rows.next();) {
@@ -46,11 +46,7 @@ SpoolRuns OrphanFilter::filter(const SpoolRuns& records, Matched& result) const 
     const auto shared = by_key.find(change->key);
     const std::string objection = shared != by_key.end() ? shared->second : objection_to(*change);
     (objection.empty() ? sound : skipped).add(*change);
-    if (objection.empty()) continue;
-    ++result.counts.skipped;
-    result.conflicts.add(change->record, [&] {
-      return Finding{change->record, change->line, describe_key(*plan_, change->cells), objection};
-    });
+    if (!objection.empty()) conflicts.add(*change, [&] { return std::string(objection); });
   }
   append_runs(result.skipped_changes, skipped.finish());
   return sound.finish();

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "workers/steps/match.h"
+#include "workers/steps/replay_conflicts.h"
 #include "workers/steps/step_context.h"
 
 namespace upsert {
@@ -14,9 +14,9 @@ class OrphanFilter {
   /// The arguments must outlive the filter.
   OrphanFilter(const StepContext& context, const Match& request);
 
-  /// Returns the `records` that are neither, and counts the others as conflicts in `result`. In a
+  /// Returns the `records` that are neither, and adds the others to `conflicts` and to `result`'s skipped changes. In a
   /// history, all of a key's changes stand or fall together.
-  SpoolRuns filter(const SpoolRuns& records, Matched& result) const;
+  SpoolRuns filter(const SpoolRuns& records, ConflictList& conflicts, Matched& result) const;
 
  private:
   /// Empty if `change` may go ahead.
