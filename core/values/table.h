@@ -100,6 +100,7 @@ struct Table {
   bool hides_columns = false;
   std::string whole_rows_address;
   bool hides_rows = false;           ///< Row security applies to this role.
+  bool lacks_snapshots = false;      ///< A scan sees its rows as they are then, and not as the transaction does.
   std::uint64_t estimated_rows = 0;  ///< From what the database knows without reading the rows.
   /// Flags that are private to the dialect that described the table.
   std::uint32_t traits = 0;

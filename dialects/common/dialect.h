@@ -194,6 +194,8 @@ struct Dialect {
   std::unique_ptr<RowDigester> (*digester)(const ScanSpec& spec, std::span<const std::size_t> digested);
   /// The client library's name and version.
   std::string (*library)();
+  /// Empty for a dialect that can be loaded. One that cannot has no `join` either.
+  std::string_view why_only_a_source;
 };
 
 }  // namespace upsert
