@@ -10,6 +10,7 @@ add_library(upsert_dialects STATIC
   common/sql_words.cpp
   common/statement.cpp
   common/triggers.cpp
+  postgres/arrays.cpp
   postgres/batches.cpp
   postgres/catalog.cpp
   postgres/checks.cpp
@@ -46,6 +47,7 @@ add_library(upsert_dialects STATIC
   sqlite/locator.cpp
   sqlite/orphans.cpp
   sqlite/reader.cpp
+  sqlite/schema.cpp
   sqlite/spellings.cpp
   sqlite/user_query.cpp
   sqlite/users_sql.cpp

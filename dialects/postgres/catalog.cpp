@@ -18,15 +18,30 @@
 namespace upsert::postgres {
 namespace {
 
-constexpr const char* kFindTable = R"(
-  SELECT format('%I.%I', nspname, relname),
+// The tables that each of the names $1 may stand for, with the best first. The first condition lets a hash find them.
+constexpr const char* kFindTables = R"(
+  SELECT DISTINCT format('%I.%I', nspname, relname) AS id,
          CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END,
-         $1 IN (relname::text, nspname || '.' || relname, format('%I.%I', nspname, relname)) AS exact, nspname
-  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-  WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
-    AND (lower(relname::text COLLATE "default") = lower($1) AND pg_table_is_visible(c.oid)
-         OR lower($1) = lower((nspname || '.' || relname) COLLATE "default") OR $1 = format('%I.%I', nspname, relname))
-  ORDER BY exact DESC, 1)";
+         name IN (relname::text, nspname || '.' || relname, format('%I.%I', nspname, relname)) AS exact, nspname,
+         c.oid, number
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace,
+       unnest(ARRAY[relname::text, nspname || '.' || relname, format('%I.%I', nspname, relname)]) spelling,
+       unnest($1) WITH ORDINALITY wanted(name, number)
+  WHERE lower(spelling COLLATE "default") = lower(name) AND relkind IN ('r', 'p', 'v', 'm', 'f')
+    AND (lower(relname::text COLLATE "default") = lower(name) AND pg_table_is_visible(c.oid)
+         OR lower(name) = lower((nspname || '.' || relname) COLLATE "default") OR name = format('%I.%I', nspname, relname))
+  ORDER BY number, exact DESC, id)";
+
+// The later queries take the choice from a setting, so that all can be sent at once.
+constexpr const char* kChooseTables = R"(
+  SELECT set_config('upsert.described', coalesce(json_object_agg(number, oid), '{}')::text, true)
+  FROM (SELECT DISTINCT ON (number) number, oid FROM ($1) found ORDER BY number, exact DESC, id) best)";
+
+// Asks the query $1 about each chosen table. It takes far longer to plan than to run.
+constexpr const char* kForEachChosen = R"(
+  SELECT answer.*, chosen.key
+  FROM (SELECT key, value::oid FROM json_each_text(current_setting('upsert.described')::json) OFFSET 0) chosen,
+       LATERAL ($1 OFFSET 0) answer)";
 
 constexpr const char* kTableNames = R"(
   SELECT CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END
@@ -210,21 +225,29 @@ void check_name(std::string_view name) {
   }
 }
 
-}  // namespace
-
-// The later queries take the first one's choice from a setting, so that all can be sent at once.
-std::vector<std::string> PostgresCatalog::questions_about(const std::string& name) const {
-  constexpr std::string_view kChosen = "nullif(current_setting('upsert.described'), '')";
-  const std::string find = with_parameter(kFindTable, connection_->quote_literal(name) + "::text");
-  return {
-      find,
-      fmt::format("SELECT set_config('upsert.described', coalesce((SELECT id FROM ({}) found(id) LIMIT 1), ''), true)",
-                  find),
-      with_parameter(std::string(kWithFamily) + kTraits, kChosen),
-      with_parameter(kColumns, kChosen),
-      with_parameter(kIndexes, kChosen),
-      with_parameter(kForeignKeys, kChosen)};
+/// One query for each Answer.
+std::vector<std::string> questions_about(const Connection& connection, const std::vector<std::string>& names) {
+  const auto literal = [&](std::size_t i) { return connection.quote_literal(names[i]); };
+  const std::string find =
+      with_parameter(kFindTables, fmt::format("ARRAY[{}]::text[]", join_pieces(names.size(), ", ", literal)));
+  std::vector<std::string> questions{find, with_parameter(kChooseTables, find)};
+  for (const std::string& about_one :
+       std::array<std::string, 4>{std::string(kWithFamily) + kTraits, kColumns, kIndexes, kForeignKeys})
+    questions.push_back(with_parameter(kForEachChosen, with_parameter(about_one, "chosen.value")));
+  return questions;
 }
+
+/// Divides the `results` of `questions_about` among its names.
+std::vector<std::vector<Result>> answers_for_each(std::span<const Result> results, std::size_t names) {
+  std::vector<std::vector<Result>> answers(names);
+  for (std::size_t question = 0; question < AnswerCount; ++question) {
+    std::vector<Result> parts = question == Choice ? std::vector<Result>() : results[question].divide(names);
+    for (std::size_t i = 0; i < names; ++i) answers[i].push_back(parts.empty() ? Result(nullptr) : std::move(parts[i]));
+  }
+  return answers;
+}
+
+}  // namespace
 
 void PostgresCatalog::expect(const std::vector<std::string>& names) {
   for (const std::string& name : names) expected_.try_emplace(name);
@@ -234,14 +257,15 @@ void PostgresCatalog::expect(const std::vector<std::string>& names) {
 std::vector<Result> PostgresCatalog::refresh(std::vector<std::string> statements,
                                              const std::vector<std::string>& closing) {
   const std::ptrdiff_t own = std::ssize(statements);
-  for (const auto& [name, answers] : expected_)
-    std::ranges::copy(questions_about(name), std::back_inserter(statements));
+  std::vector<std::string> names;
+  for (const auto& [name, answers] : expected_) names.push_back(name);
+  if (!names.empty()) std::ranges::copy(questions_about(*connection_, names), std::back_inserter(statements));
   statements.insert(statements.end(), closing.begin(), closing.end());
   std::vector<Result> results = connection_->execute_all(statements);
-  auto next = std::make_move_iterator(results.begin() + own);
-  for (auto& [name, answers] : expected_) {
-    answers = Answers(next, next + AnswerCount);
-    next += AnswerCount;
+  if (!names.empty()) {
+    auto name = names.begin();
+    for (Answers& answers : answers_for_each({results.begin() + own, results.end()}, names.size()))
+      expected_[*name++] = std::move(answers);
   }
   results.erase(results.begin() + own, results.end());
   return results;
@@ -251,8 +275,10 @@ std::optional<Table> PostgresCatalog::describe(const std::string& name) {
   std::optional<Table> table;
   in_a_transaction([&] {
     const auto known = expected_.find(name);
-    table = known != expected_.end() ? read(name, known->second)
-                                     : read(name, connection_->execute_all(questions_about(name)));
+    table =
+        known != expected_.end()
+            ? read(name, known->second)
+            : read(name, answers_for_each(connection_->execute_all(questions_about(*connection_, {name})), 1).front());
   });
   return table;
 }

@@ -49,7 +49,6 @@ class PostgresCatalog final : public WritableCatalog {
 
   /// Runs `work` in the current transaction, or else in one of its own, which costs nothing if `work` sends nothing.
   void in_a_transaction(const std::function<void()>& work);
-  std::vector<std::string> questions_about(const std::string& name) const;
   std::optional<Table> read(const std::string& name, const Answers& answers);
   /// Returns whether the table's unique indexes cover all of its rows, which they do not under inheritance.
   bool read_traits(Table& table, const Result& traits);

@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <new>
 #include <vector>
 
 #include "dialects/common/dialect.h"
@@ -32,6 +33,21 @@ std::int64_t Result::integer(int row, int column) const {
 }
 
 std::uint64_t Result::rows_written() const { return std::strtoull(PQcmdTuples(handle()), nullptr, 10); }
+
+std::vector<Result> Result::divide(std::size_t count) const {
+  std::vector<Result> parts;
+  while (parts.size() < count) parts.emplace_back(PQcopyResult(handle(), PG_COPYRES_ATTRS));
+  const int last = PQnfields(handle()) - 1;
+  for (int row = 0; row < rows(); ++row) {
+    const Result& part = parts.at(static_cast<std::size_t>(integer(row, last) - 1));
+    for (int column = 0, place = part.rows(); column <= last; ++column) {
+      const int length = field(row, column) ? PQgetlength(handle(), row, column) : -1;
+      if (PQsetvalue(part.handle(), place, column, PQgetvalue(handle(), row, column), length) == 0)
+        throw std::bad_alloc();
+    }
+  }
+  return parts;
+}
 
 Connection::Connection(ConnectionSettings settings, ConnectionHandle handle)
     : settings_(std::move(settings)), handle_(std::move(handle)), cancel_(PQgetCancel(handle_.get()), &PQfreeCancel) {}

@@ -27,6 +27,8 @@ class Result {
   bool boolean(int row, int column) const { return field(row, column) == "t"; }
   std::int64_t integer(int row, int column) const;
   std::uint64_t rows_written() const;
+  /// Deals the rows out to `count` results, by the number from 1 that their last column has.
+  std::vector<Result> divide(std::size_t count) const;
   PGresult* handle() const { return result_.get(); }
   PGresult* release() { return result_.release(); }
 

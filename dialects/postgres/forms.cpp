@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dialects/postgres/arrays.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/jsonb.h"
 
@@ -15,6 +16,7 @@ using Take = std::function<void(std::string_view)>;
 
 /// The `count` elements of the one array in `result`. NULL is empty.
 std::vector<std::string_view> elements_of(const Result& result, std::size_t count) {
+  if (count == 0) return {};
   const std::string_view array = result.field(0, 0).value_or("");
   constexpr std::size_t kHeaderSize = 20;
   std::vector<std::string_view> elements(count);
@@ -29,11 +31,15 @@ std::string stored_form(const Column& column) {
   if (column.type.is_json) return fmt::format("v::{}::text", column.base_type);
   // Plain digits go through numeric, so that lc_monetary cannot change what the decimal point means.
   if (column.type.is_amount) return "CASE WHEN v ~ '^-?[0-9.]+$' THEN v::numeric::money ELSE v::money END::text";
-  const bool is_array = column.base_type.ends_with("[]");
-  if (!is_array && column.declared == column.base_type) return fmt::format("v::{}::text", column.base_type);
-  const std::string_view json = is_array ? "CASE WHEN v ~ '^[[](?![-0-9]+:)' THEN v::json ELSE to_json(v) END" : "v";
-  return fmt::format("(SELECT r.v::text FROM json_to_record(json_build_object('v', {})) AS r(v {}))", json,
-                     column.declared);
+  const auto as_record = [&](std::string_view json) {
+    return fmt::format("(SELECT r.v::text FROM json_to_record(json_build_object('v', {})) AS r(v {}))", json,
+                       column.declared);
+  };
+  std::string other =
+      column.declared == column.base_type ? fmt::format("v::{}::text", column.base_type) : as_record("v");
+  if (!column.base_type.ends_with("[]")) return other;
+  return fmt::format("CASE WHEN starts_with(v, '[') AND v !~ '^.[-0-9]+:' THEN {} ELSE {} END", as_record("v::json"),
+                     other);
 }
 
 /// Evaluates `expression` for each of `texts` as `v`. One array costs the server far less than a row for each.
@@ -46,19 +52,18 @@ Result evaluate(Connection& connection, const std::string& expression, Texts tex
   return connection.query_binary(sql, {&parameter, 1});
 }
 
-/// Converts simple JSON locally. JSON usually differs in every row, so the server would take longer to convert it than
-/// to do the rest of the load.
-void convert_json(Connection& connection, const Column& column, Texts texts, const Take& take) {
-  const bool is_respelt = column.base_type == "jsonb";
-  JsonbSpeller speller;
+/// Asks the server only for the texts that `respell` does not know. JSON and arrays usually differ in every row, so the
+/// server would take longer to convert them all than to do the rest of the load.
+void convert_plain_ones_here(Connection& connection, const Column& column, Texts texts, const auto& respell,
+                             const Take& take) {
   Bytes cells;  // NULL marks a text that is left to the server.
   std::vector<std::string_view> left;
   for (const std::string_view text : texts) {
-    const std::optional<std::string_view> plain = speller.respell(text);
+    const std::optional<std::string_view> plain = respell(text);
     if (!plain) left.push_back(text);
-    append_cell(cells, plain ? Value::text(is_respelt ? *plain : text) : Value::null());
+    append_cell(cells, plain ? Value::text(*plain) : Value::null());
   }
-  const Result result = evaluate(connection, stored_form(column), left);
+  const Result result = left.empty() ? Result(nullptr) : evaluate(connection, stored_form(column), left);
   const std::vector<std::string_view> answers = elements_of(result, left.size());
   auto answer = answers.begin();
   const char* next = cells.data();
@@ -75,7 +80,17 @@ std::string folded(std::string_view text) { return fmt::format("lower({}::text C
 void convert_texts(Connection& connection, const Column& column, TableReader::Form form, Texts texts,
                    const Take& take) {
   if (column.type.is_json) {
-    convert_json(connection, column, texts, take);
+    JsonbSpeller speller;
+    const auto respell = [&, keeps_text = column.base_type != "jsonb"](std::string_view text) {
+      const std::optional<std::string_view> plain = speller.respell(text);
+      return plain && keeps_text ? text : plain;
+    };
+    convert_plain_ones_here(connection, column, texts, respell, take);
+    return;
+  }
+  if (std::optional<ArraySpeller> speller = ArraySpeller::of(column)) {
+    convert_plain_ones_here(
+        connection, column, texts, [&](std::string_view text) { return speller->respell(text); }, take);
     return;
   }
   const bool is_stored = form == TableReader::Form::Stored;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "core/base/text.h"
 #include "dialects/common/sql.h"
@@ -15,11 +17,6 @@ Equality equality_of_collation(std::string_view collation) {
   if (equal_ignoring_ascii_case(collation, "binary")) return Equality::Exact;
   if (equal_ignoring_ascii_case(collation, "nocase")) return Equality::IgnoringAsciiCase;
   return equal_ignoring_ascii_case(collation, "rtrim") ? Equality::IgnoringTrailingSpaces : Equality::Unknown;
-}
-
-Reference::OnDelete on_delete_of(std::string_view action) {
-  if (action == "CASCADE") return Reference::OnDelete::Delete;
-  return action.starts_with("SET") ? Reference::OnDelete::Alter : Reference::OnDelete::Refuse;
 }
 
 /// SQLite's names are case-insensitive, so the id uses lower case.
@@ -37,11 +34,22 @@ std::string condition_of(const std::string& definition) {
   return start == std::string::npos ? "" : definition.substr(start + kWhere.size());
 }
 
-/// A foreign key may spell the name of a column that it refers to in another case.
-std::string own_spelling(const Table& table, const std::string& name) {
-  const auto found = std::ranges::find_if(
-      table.columns, [&](const Column& column) { return equal_ignoring_ascii_case(column.name, name); });
-  return found == table.columns.end() ? name : found->name;
+/// The table that `name` stands for, which may also start with the schema or be an id.
+std::string own_name(const Schema& schema, const std::string& name) {
+  if (!schema[name].name.empty()) return name;
+  const std::string bare = without_schema(name);
+  const bool is_id = bare != name && bare.size() >= 2 && bare.front() == '"' && bare.back() == '"';
+  return is_id && schema[bare].name.empty() ? boost::replace_all_copy(bare.substr(1, bare.size() - 2), "\"\"", "\"")
+                                            : bare;
+}
+
+/// SQL comments may stand between the words of ON CONFLICT REPLACE and the like, so this errs towards finding one.
+bool may_declare_conflict_clause(const std::string& sql) {
+  const std::string lower = ascii_lower(sql);
+  return std::ranges::any_of(std::array{"rollback", "fail", "ignore", "replace"}, [&](const char* policy) {
+    const std::string pattern = fmt::format("*[^a-z0-9_]on[^a-z0-9_]*conflict[^a-z0-9_]*{}[^a-z0-9_]*", policy);
+    return sqlite3_strglob(pattern.c_str(), lower.c_str()) == 0;
+  });
 }
 
 /// A user's column may have taken any of the rowid's names.
@@ -70,10 +78,8 @@ std::vector<std::string> SqliteCatalog::table_names() {
 }
 
 std::optional<Table> SqliteCatalog::describe(const std::string& name) {
-  Statement found = query(
-      "SELECT name, type, wr, strict FROM pragma_table_list WHERE schema = 'main' "
-      "AND ?1 COLLATE NOCASE IN (name, 'main.' || name, printf('main.\"%w\"', name)) ORDER BY length(name) DESC",
-      name);
+  Statement found = query("SELECT name, type, wr, strict FROM pragma_table_list(?1) WHERE schema = 'main'",
+                          own_name(connection_->schema(), name));
   if (!found.step()) return std::nullopt;
   const std::string kind = found.text(1);
   Table table{.id = id_of(found.text(0)), .name = found.text(0), .schema = "main", .plain = kind == "table"};
@@ -139,24 +145,17 @@ bool SqliteCatalog::shows_all_of(const std::string& origin, const std::set<std::
 }
 
 void SqliteCatalog::read_references_behind(Table& view, const std::string& origin) const {
-  Statement children = query(
-      "SELECT s.name, max(f.on_delete NOT IN ('NO ACTION', 'RESTRICT')) "
-      "FROM sqlite_schema s, pragma_foreign_key_list(s.name) f "
-      "WHERE s.type = 'table' AND f.\"table\" = ?1 COLLATE NOCASE GROUP BY s.name",
-      origin);
-  while (children.step()) {
-    const std::string child = children.text(0);
-    if (children.integer(1) != 0) view.cascades.push_back({id_of(child), child});
-    if (id_of(child) == id_of(origin)) view.traits |= kShowsSelfReferences;
+  for (const ForeignKey* key : connection_->schema()[origin].referring_keys) {
+    const std::string child = id_of(key->child);
+    const bool is_listed = !view.cascades.empty() && view.cascades.back().table_id == child;
+    if (key->on_delete != Reference::OnDelete::Refuse && !is_listed) view.cascades.push_back({child, key->child});
+    if (child == id_of(origin)) view.traits |= kShowsSelfReferences;
   }
 }
 
 void SqliteCatalog::read_indexes(Table& table) const {
   bool primary_key_has_index = false;
-  Statement indexes = query(
-      "SELECT name, \"unique\", partial, origin, (SELECT sql FROM sqlite_schema s WHERE s.name = i.name) "
-      "FROM pragma_index_list(?1) i",
-      table.name);
+  Statement indexes = query(R"(SELECT name, "unique", partial, origin FROM pragma_index_list(?1))", table.name);
   while (indexes.step()) {
     Index index{.unique = indexes.integer(1) != 0};
     table.unique_constraints += index.unique ? 1 : 0;
@@ -174,7 +173,7 @@ void SqliteCatalog::read_indexes(Table& table) const {
     if (indexes.integer(2) == 0) {
       table.indexes.push_back(std::move(index));
     } else if (std::optional<PartialIndex> partial =
-                   partial_index_of(std::move(index), condition_of(indexes.text(4)))) {
+                   partial_index_of(std::move(index), condition_of(connection_->schema()[name].sql))) {
       table.partial_indexes.push_back(*std::move(partial));
     }
   }
@@ -187,55 +186,34 @@ void SqliteCatalog::read_indexes(Table& table) const {
 }
 
 void SqliteCatalog::read_foreign_keys(Table& table) const {
-  for (Statement parents = query("SELECT DISTINCT \"table\" FROM pragma_foreign_key_list(?1)", table.name);
-       parents.step();) {
-    table.parents.push_back(id_of(parents.text(0)));
+  const Schema::Entry& entry = connection_->schema()[table.name];
+  for (const ForeignKey* key : entry.own_keys) {
+    const std::string parent = id_of(key->parent);
+    if (std::ranges::count(table.parents, parent) == 0) table.parents.push_back(parent);
+    for (std::size_t i = 0; i < key->columns.size(); ++i)
+      table.parent_columns.push_back({key->columns[i], parent, key->referenced[i]});
   }
-  for (Statement keys = query(R"(SELECT "from", "table", "to" FROM pragma_foreign_key_list(?1))", table.name);
-       keys.step();) {
-    table.parent_columns.push_back({keys.text(0), id_of(keys.text(1)), keys.text(2)});
-  }
-  Statement references = query(
-      "SELECT s.name, f.seq, f.\"from\", f.\"to\", f.on_delete, "
-      "f.on_update NOT IN ('NO ACTION', 'RESTRICT') FROM sqlite_schema s, pragma_foreign_key_list(s.name) f "
-      "WHERE s.type = 'table' AND f.\"table\" = ?1 COLLATE NOCASE ORDER BY s.name, f.id, f.seq",
-      table.name);
-  while (references.step()) {
-    const std::string child = references.text(0);
-    const auto part = static_cast<std::size_t>(references.integer(1));
-    const Reference::OnDelete on_delete = on_delete_of(references.text(4));
-    const bool passes_deletes_on = on_delete != Reference::OnDelete::Refuse;
-    const bool is_own = id_of(child) == table.id;
-    if (is_own && (passes_deletes_on || references.integer(5) != 0)) table.plain = false;
-    const bool is_sound = !references.value(3).is_null() || part < table.primary_key.size();
-    if (!is_sound || (!is_own && !passes_deletes_on)) continue;
-    std::vector<Reference>& found = is_own ? table.self_references : table.cascades;
-    if (part == 0) found.push_back({.table_id = id_of(child), .table_name = child, .on_delete = on_delete});
-    found.back().columns.push_back(references.text(2));
-    found.back().referenced_columns.push_back(references.value(3).is_null()
-                                                  ? table.columns[table.primary_key[part]].name
-                                                  : own_spelling(table, references.text(3)));
+  for (const ForeignKey* key : entry.referring_keys) {
+    const bool passes_deletes_on = key->on_delete != Reference::OnDelete::Refuse;
+    const bool is_own = id_of(key->child) == table.id;
+    if (is_own && (passes_deletes_on || key->passes_updates_on)) table.plain = false;
+    if (std::ranges::count(key->referenced, "") > 0 || (!is_own && !passes_deletes_on)) continue;
+    (is_own ? table.self_references : table.cascades)
+        .push_back({id_of(key->child), key->child, key->columns, key->referenced, key->on_delete});
   }
 }
 
 void SqliteCatalog::read_definitions(Table& table) const {
-  // SQL comments may stand between the words of ON CONFLICT REPLACE and the like, so the pattern errs towards matching.
-  Statement entries = query(
-      "SELECT type, EXISTS (SELECT 1 FROM (VALUES ('rollback'), ('fail'), ('ignore'), ('replace')) "
-      "WHERE lower(sql) GLOB '*[^a-z0-9_]on[^a-z0-9_]*conflict[^a-z0-9_]*' || column1 || '[^a-z0-9_]*'), sql "
-      "FROM sqlite_schema WHERE tbl_name = ?1 COLLATE NOCASE",
-      table.name);
-  while (entries.step()) {
-    if (entries.text(0) == "trigger") {
-      table.plain = false;
-      const std::string sql = ascii_lower(entries.text(2));
-      const std::size_t event = sql.find("update");
-      note_trigger(table, sql, event != std::string::npos && sql.find("update", event + 1) != std::string::npos);
-    }
-    if (entries.text(0) != "table") continue;
-    if (entries.integer(1) != 0) table.traits |= kDeclaresConflictClause;
-    for (Column& column : table.columns) adopt_orm_spelling(column, entries.value(2).bytes);
+  const Schema::Entry& entry = connection_->schema()[table.name];
+  for (const std::string& trigger : entry.triggers) {
+    table.plain = false;
+    const std::string sql = ascii_lower(trigger);
+    const std::size_t event = sql.find("update");
+    note_trigger(table, sql, event != std::string::npos && sql.find("update", event + 1) != std::string::npos);
   }
+  if (!entry.is_table) return;
+  if (may_declare_conflict_clause(entry.sql)) table.traits |= kDeclaresConflictClause;
+  for (Column& column : table.columns) adopt_orm_spelling(column, entry.sql);
 }
 
 Column SqliteCatalog::predict_column(const NewColumn& column) const {

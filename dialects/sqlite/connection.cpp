@@ -58,6 +58,8 @@ Connection::~Connection() {
 
 void Connection::execute(const std::string& sql) { Statement(*this, sql).run(); }
 
+const Schema& Connection::schema() { return schema_ && schema_->is_current(*this) ? *schema_ : schema_.emplace(*this); }
+
 void Connection::abandon() {
   abandoned_ = true;
   sqlite3_interrupt(handle());

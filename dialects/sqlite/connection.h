@@ -6,11 +6,13 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "core/values/value.h"
+#include "dialects/sqlite/schema.h"
 
 namespace upsert::sqlite {
 
@@ -32,6 +34,11 @@ class Connection {
   /// Runs one statement that has no parameters.
   void execute(const std::string& sql);
 
+  /// Valid until the main database's schema changes.
+  const Schema& schema();
+  /// Call it after a rollback, since the versions of the schema that were undone will be used again.
+  void forget_schema() { schema_.reset(); }
+
   /// Interrupts the statement or lock wait in progress. Any thread may call this.
   void abandon();
 
@@ -44,6 +51,7 @@ class Connection {
 
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, &sqlite3_close};
   std::string path_;
+  std::optional<Schema> schema_;
   std::chrono::duration<double> wait_left_;
   bool gave_up_waiting_ = false;
   bool disk_failed_ = false;

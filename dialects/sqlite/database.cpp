@@ -123,6 +123,7 @@ class SqliteDatabase final : public Database {
 
   void rollback() override {
     if (connection_.in_transaction()) connection_.execute("ROLLBACK");
+    connection_.forget_schema();
     file_.check_unchanged();
   }
 
@@ -137,11 +138,7 @@ class SqliteDatabase final : public Database {
   void abandon() override { connection_.abandon(); }
 
  private:
-  std::string schema_version() {
-    Statement version(connection_, "PRAGMA schema_version");
-    version.step();
-    return version.text(0);
-  }
+  std::string schema_version() { return std::to_string(Schema::version_of(connection_)); }
 
   Refusal foreign_key_refusal() {
     const std::string key = orphans_.describe_broken_key();

@@ -11,16 +11,6 @@
 namespace upsert::sqlite {
 namespace {
 
-// No pragma tells which keys are deferred, so this errs towards finding them.
-constexpr const char* kForeignKeys = R"(
-  SELECT f.seq, printf('upsert: key %d of %s', f.id, s.name), s.name, f."table", s.sql LIKE '%deferred%', f."from",
-         (SELECT c.name FROM pragma_table_xinfo(f."table") c
-          WHERE iif(f."to" IS NULL, c.pk = f.seq + 1, c.name = f."to" COLLATE NOCASE))
-  FROM sqlite_schema s, pragma_foreign_key_list(s.name) f
-  WHERE s.type = 'table' AND ?1 COLLATE NOCASE IN ('', s.name, f."table")
-    AND f."table" COLLATE NOCASE IN (SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0)
-  ORDER BY s.name, f.id, f.seq)";
-
 bool finds_row(Statement& statement) {
   const bool is_found = statement.step();
   if (is_found) statement.reset();
@@ -30,14 +20,17 @@ bool finds_row(Statement& statement) {
 }  // namespace
 
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table) {
-  const bool writes_stay_in_it = table.plain && table.cascades.empty();
+  const Schema& schema = connection.schema();
   std::vector<ForeignKey> keys;
-  Statement rows(connection, kForeignKeys);
-  for (rows.bind(Value::text(writes_stay_in_it ? table.name : std::string_view())); rows.step();) {
-    if (rows.integer(0) == 0) keys.push_back({rows.text(1), rows.text(2), rows.text(3), rows.integer(4) != 0});
-    keys.back().columns.push_back(rows.text(5));
-    keys.back().referenced.push_back(rows.text(6));
+  if (table.plain && table.cascades.empty()) {  // Then the write stays in the table.
+    for (const ForeignKey* key : schema[table.name].own_keys) keys.push_back(*key);
+    for (const ForeignKey* key : schema[table.name].referring_keys) {
+      if (key->child != table.name) keys.push_back(*key);
+    }
+  } else {
+    keys = schema.foreign_keys();
   }
+  std::erase_if(keys, [&](const ForeignKey& key) { return !schema[key.parent].stores_rows; });
   return keys;
 }
 

@@ -13,15 +13,6 @@
 
 namespace upsert::sqlite {
 
-struct ForeignKey {
-  std::string name;  ///< A generated name, unlike any that a user would choose.
-  std::string child;
-  std::string parent;
-  bool may_be_deferred = false;
-  std::vector<std::string> columns;
-  std::vector<std::string> referenced;  ///< A name is empty if the parent has no such column.
-};
-
 /// The foreign keys that a write to `table` may break.
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table);
 

@@ -79,10 +79,11 @@ void OrphanWatch::watch(const Table& table) {
   const bool is_child_and_parent = !table.parents.empty() && std::ranges::any_of(keys, [&](const ForeignKey& key) {
     return equal_ignoring_ascii_case(key.parent, table.name);
   });
+  const Schema& schema = connection_->schema();
   for (const ForeignKey& key : keys) {
     const bool all_writes = defers_all_ || is_child_and_parent || key.may_be_deferred;
     // One update may fix one foreign key of a row and break another.
-    const bool has_siblings = std::ranges::count(keys, key.child, &ForeignKey::child) > 1;
+    const bool has_siblings = schema[key.child].own_keys.size() > 1;
     const auto watched = suspects_.find(key.name);
     if (watched != suspects_.end() ? watched->second.all_writes || !all_writes : !all_writes && !has_siblings) continue;
     if (std::optional<Statement> search = prepare_search(*connection_, key)) {
