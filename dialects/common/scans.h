@@ -8,7 +8,7 @@
 
 namespace upsert {
 
-/// The rowids or pages from `first` to `last`, inclusive. By default, the whole table.
+/// The rowids, positions or pages from `first` to `last`, inclusive. By default, the whole table.
 struct AddressRange {
   std::int64_t first = INT64_MIN;
   std::int64_t last = INT64_MAX;
@@ -18,8 +18,9 @@ struct AddressRange {
 
 /// Where a table's rows lie, and an estimate of how many there are.
 struct TableExtent {
-  AddressRange addresses;
+  std::vector<AddressRange> parts;  ///< One for each partition. A range takes its addresses from all of them.
   std::uint64_t rows = 0;
+  bool keeps_order = true;  ///< Ranges, one after another, give the rows in the order of a whole scan.
 };
 
 /// What another connection needs in order to see one table exactly as a transaction sees it.

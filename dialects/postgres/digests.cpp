@@ -10,6 +10,7 @@
 
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/outputs.h"
+#include "dialects/postgres/partitions.h"
 #include "dialects/postgres/table_access.h"
 
 namespace upsert::postgres {
@@ -21,6 +22,8 @@ constexpr std::size_t kMostOtherBytes = 512;
 constexpr std::size_t kFieldHeadSize = 8;
 /// An address is a page's number, and then an item's number within that page.
 constexpr std::size_t kItemNumberSize = 2;
+/// A statement has a query for each partition, and the server parses those by recursion.
+constexpr std::size_t kMostPartitions = 1000;
 
 class Digester final : public RowDigester {
  public:
@@ -67,7 +70,7 @@ class Digester final : public RowDigester {
 class Digests final : public DigestReader {
  public:
   Digests(Connection& connection, const ScanSpec& spec, std::span<const std::size_t> digested, TableSize size)
-      : connection_(&connection), spec_(spec), size_(size) {
+      : connection_(&connection), spec_(spec), size_(std::move(size)) {
     for (std::size_t i = 0; i < spec.columns.size(); ++i) {
       const bool is_digested = std::ranges::binary_search(digested, i);
       (is_digested ? digested_ : others_).push_back(wired_value(spec.columns[i]));
@@ -85,7 +88,8 @@ class Digests final : public DigestReader {
     const double saved_bytes = row_size * digested_share -
                                static_cast<double>(kItemNumberSize + kDigestSize + kFieldHeadSize * others_.size());
     const auto is_slow = [&] { return saved_bytes * measure_seconds_per_byte() > kSecondsToDigestRow; };
-    return saved_bytes > 0 && is_slow() && is_slow();
+    return saved_bytes > 0 && size_.pages.size() <= kMostPartitions && is_slow() && is_slow() &&
+           (!has_partitions() || readable_partitions(*connection_, spec_.table));
   }
 
   // A page's rows travel together, since the framing of a row would add half to each. Their item numbers are left out
@@ -95,14 +99,18 @@ class Digests final : public DigestReader {
         fmt::format("substr(sha256(record_send(ROW({}))), 1, {})", fmt::join(digested_, ", "), kDigestSize);
     if (!others_.empty())
       entry += fmt::format(" || substr(record_send(ROW({})), 1, {})", fmt::join(others_, ", "), kMostOtherBytes);
-    const std::string query = fmt::format(
-        R"(SELECT page::int8, nullif(items, substr((SELECT string_agg(int2send(i::int2), '' ORDER BY i)
-                                                    FROM generate_series(1, 300) i), 1, length(items))), entries
-           FROM generate_series(0, {}) pages(page),
-                LATERAL (SELECT string_agg(substr(tidsend(t.ctid), 5), ''), string_agg({}, '') FROM {} t
-                         WHERE t.ctid >= format('(%s,0)', pages.page)::tid
-                           AND t.ctid < format('(%s,0)', pages.page + 1)::tid AND {}) found(items, entries))",
-        size_.pages, entry, spec_.table.id, scope_condition(*connection_, spec_));
+    std::string query = R"(WITH "upsert items" AS MATERIALIZED (
+                             SELECT string_agg(int2send(i::int2), '' ORDER BY i) FROM generate_series(1, 300) i) )";
+    query += union_of([&](std::uint32_t oid, const std::string& table) {
+      return fmt::format(
+          R"(SELECT {}substr(int8send(page), 5), nullif(items, substr((TABLE "upsert items"), 1, length(items))), entries
+             FROM generate_series(0, {}) pages(page),
+                  LATERAL (SELECT string_agg(substr(tidsend(t.ctid), 5), ''), string_agg({}, '') FROM {} t
+                           WHERE t.ctid >= format('(%s,0)', pages.page)::tid
+                             AND t.ctid < format('(%s,0)', pages.page + 1)::tid AND {}) found(items, entries))",
+          has_partitions() ? fmt::format("oidsend({}) || ", oid) : "", size_.pages.at(oid), entry, table,
+          scope_condition(*connection_, spec_));
+    });
     scan_by_pages(*connection_, [&] {
       copy_rows_out(*connection_, query, [&](const char* fields) { deliver_page(fields, visit); });
     });
@@ -111,9 +119,19 @@ class Digests final : public DigestReader {
   void fetch(RowStream& rows, const RowVisitor& visit) override {
     constexpr std::uint64_t kRowsPerBatch = 20'000;
     Outputs outputs(spec_, "t.");
+    const std::string in_partitions = union_of([&](std::uint32_t oid, const std::string& table) {
+      return fmt::format(
+          R"(SELECT {} FROM {} t WHERE t.ctid = ANY ((SELECT array_agg FROM "upsert rows" WHERE part = {})::tid[]))",
+          outputs.sql(), table, oid);
+    });
     const auto statement = [&](const BatchSql& batch) {
-      return fmt::format("SELECT {} FROM {}, {} t WHERE {}", outputs.sql(), batch.source, spec_.table.id,
-                         batch.condition);
+      if (!has_partitions()) {
+        return fmt::format("SELECT {} FROM {}, {} t WHERE {}", outputs.sql(), batch.source, spec_.table.id,
+                           batch.condition);
+      }
+      return fmt::format(R"(WITH "upsert rows" AS MATERIALIZED (
+                              SELECT part, array_agg(address) FROM (SELECT * FROM {}) a(part, address) GROUP BY part) {})",
+                         batch.source, in_partitions);
     };
     favour_addresses(*connection_, [&] {
       run_in_batches(*connection_, spec_, {.by_address = true, .streams_rows = true}, kRowsPerBatch, rows, statement,
@@ -122,6 +140,21 @@ class Digests final : public DigestReader {
   }
 
  private:
+  bool has_partitions() const { return spec_.table.address.size() > 1; }
+
+  /// Joins a `query` for the table, or for each partition. By way of the parent, every ctid would be sought in all.
+  std::string union_of(const std::function<std::string(std::uint32_t oid, const std::string& table)>& query) const {
+    if (!has_partitions()) return query(size_.pages.begin()->first, spec_.table.id);
+    const std::optional<TablesByOid> partitions = readable_partitions(*connection_, spec_.table);
+    if (!partitions) {
+      throw RetryableError(RetryPolicy::LockOutWriters,
+                           Failure(ErrorKind::NotReady, "other-writer"_code, "the rights on a partition have changed"));
+    }
+    std::vector<std::string> queries;
+    for (const auto& [oid, pages] : size_.pages) queries.push_back(query(oid, partitions->at(oid)));
+    return fmt::to_string(fmt::join(queries, " UNION ALL "));
+  }
+
   /// Times the second of two values from the end of the first, which leaves out the link's delay.
   double measure_seconds_per_byte() {
     constexpr int kBytes = 192 * 1024;
@@ -134,7 +167,7 @@ class Digests final : public DigestReader {
   }
 
   void deliver_page(const char* fields, const Visitor& visit) {
-    const std::string_view page = take_field(fields).value_or("").substr(sizeof(std::uint32_t));
+    const std::string_view page = take_field(fields).value_or("");
     const std::optional<std::string_view> items = take_field(fields);
     std::string_view entries = take_field(fields).value_or("");
     for (std::size_t i = 0; !entries.empty(); ++i) {

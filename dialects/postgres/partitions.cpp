@@ -12,7 +12,7 @@ namespace {
 // A write through the parent needs no rights on the partitions, and ignores their row security.
 constexpr const char* kPartitions = R"(
   SELECT oid, format('ONLY %s', oid::regclass), is_open AND has_table_privilege(oid, 'UPDATE'),
-         is_open AND has_table_privilege(oid, 'DELETE')
+         is_open AND has_table_privilege(oid, 'DELETE'), is_open
   FROM family JOIN pg_class USING (oid),
        LATERAL (SELECT NOT relrowsecurity AND has_schema_privilege(relnamespace, 'USAGE')
                        AND has_table_privilege(oid, 'SELECT')) rights(is_open))";
@@ -26,6 +26,16 @@ constexpr const char* kDecidingColumns = R"(
   GROUP BY attname)";
 
 }  // namespace
+
+std::optional<TablesByOid> readable_partitions(Connection& connection, const Table& table) {
+  const Result tables = connection.query(std::string(kWithFamily) + kPartitions, {table.id});
+  TablesByOid partitions;
+  for (int i = 0; i < tables.rows(); ++i) {
+    if (!tables.boolean(i, 4)) return std::nullopt;
+    partitions.emplace(static_cast<std::uint32_t>(tables.integer(i, 0)), tables.text(i, 1));
+  }
+  return partitions;
+}
 
 PartitionGuide::PartitionGuide(Connection& connection, const ScanSpec& spec) : spec_(&spec) {
   const Result tables = connection.query(std::string(kWithFamily) + kPartitions, {spec.table.id});

@@ -1,6 +1,7 @@
 // Steering a write to the partition that holds its row. Given only a ctid, the server would try it on every partition.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/rows/specs.h"
@@ -8,6 +9,9 @@
 #include "dialects/postgres/connection.h"
 
 namespace upsert::postgres {
+
+/// The table, and all its partitions or inheritance children. Nothing unless this role may read each by itself.
+std::optional<TablesByOid> readable_partitions(Connection& connection, const Table& table);
 
 /// A table's partitions, or its inheritance children.
 class PartitionGuide {

@@ -43,7 +43,9 @@ class Reader final : public TableReader {
   std::optional<TableExtent> extent() override {
     if (!sizes_->has_page_ranges(spec_.table)) return std::nullopt;
     const TableSize& size = sizes_->of(spec_.table);
-    return TableExtent{{0, std::max<std::int64_t>(static_cast<std::int64_t>(size.pages) - 1, 0)}, size.rows};
+    TableExtent extent{.rows = size.rows, .keeps_order = size.pages.size() == 1};
+    for (const auto& [oid, pages] : size.pages) extent.parts.push_back({0, std::max<std::int64_t>(pages - 1, 0)});
+    return extent;
   }
 
   void look_up(RowStream& keys, Numbers numbers, const RowVisitor& visit) override {

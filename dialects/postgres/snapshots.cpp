@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "dialects/postgres/catalog.h"
+
 namespace upsert::postgres {
 namespace {
 
@@ -11,20 +13,24 @@ namespace {
 enum Term : std::uint8_t { SnapshotName, Host, HostAddress, Port };
 
 // The transaction's own counters show whether it has written to the table, even by a trigger or a cascade. A load takes
-// at most half of the free connections, and none if its role or its database has a limit of its own.
+// at most half of the free connections, and none if its role or its database has a limit of its own. Each connection
+// locks every partition and index, and the server has room for twice as many locks as are allowed for here.
 constexpr const char* kMayShare = R"(
-  SELECT current_setting('track_counts')::bool AND pg_stat_get_xact_tuples_inserted($1::regclass)
-           + pg_stat_get_xact_tuples_updated($1::regclass) + pg_stat_get_xact_tuples_deleted($1::regclass) = 0
+  SELECT current_setting('track_counts')::bool
+           AND NOT EXISTS (SELECT FROM family WHERE pg_stat_get_xact_tuples_inserted(oid)
+                             + pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid) > 0)
            AND (SELECT rolconnlimit < 0 FROM pg_roles WHERE rolname = session_user)
            AND (SELECT datconnlimit < 0 FROM pg_database WHERE datname = current_database()),
-         (current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
-           - (SELECT sum(numbackends) FROM pg_stat_database)) / 2,
+         least((current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+                 - (SELECT sum(numbackends) FROM pg_stat_database)) / 2,
+               current_setting('max_connections')::bigint * current_setting('max_locks_per_transaction')::int
+                 / (SELECT sum(1 + (SELECT count(*) FROM pg_index WHERE indrelid = family.oid))::bigint FROM family) - 1),
          pg_export_snapshot())";
 
 }  // namespace
 
 std::optional<Snapshot> export_snapshot(Connection& connection, const Table& table) {
-  const Result found = connection.query(kMayShare, {table.id});
+  const Result found = connection.query(std::string(kWithFamily) + kMayShare, {table.id});
   if (!found.boolean(0, 0) || found.integer(0, 1) <= 0) return std::nullopt;
   const Server server = connection.server();
   return Snapshot{table.id,

@@ -13,10 +13,10 @@ constexpr std::uint64_t kMostCounted = 50'001;
 
 // Statistics may be stale or missing, so the estimate uses the size on disk, and statistics only for rows per page.
 constexpr const char* kSizes = R"(
-  SELECT coalesce(sum(pages * CASE WHEN relpages > 0 AND reltuples > 0 THEN reltuples / relpages ELSE 50 END), 0)::bigint AS estimate,
-         sum(pages) AS pages, sum(bytes) AS bytes
+  SELECT oid, (pages * CASE WHEN relpages > 0 AND reltuples > 0 THEN reltuples / relpages ELSE 50 END)::bigint AS estimate,
+         bytes, pages
   FROM family JOIN pg_class USING (oid), pg_relation_size(oid) bytes,
-       LATERAL (SELECT bytes / current_setting('block_size')::int) one(pages))";
+       LATERAL (SELECT bytes / current_setting('block_size')::int) one(pages) WHERE relkind <> 'p')";
 
 }  // namespace
 
@@ -29,13 +29,20 @@ bool TableSizes::has_more_rows_than(const Table& table, std::uint64_t rows) {
 
 const TableSizes::Known& TableSizes::measure(const Table& table, std::uint64_t rows) {
   if (const auto found = known_.find(table.id); found != known_.end()) return found->second;
-  const Result found = connection_->query(fmt::format("{}SELECT *, CASE WHEN estimate > {} THEN (SELECT count(*) FROM "
-                                                      "(SELECT FROM {} LIMIT {}) live) END FROM ({}) sizes",
-                                                      kWithFamily, rows, table.id, kMostCounted, kSizes),
-                                          {table.id});
-  const auto number = [&](int column) { return static_cast<std::uint64_t>(found.integer(0, column)); };
-  return known_[table.id] = {{number(0), number(1), number(2)},
-                             found.field(0, 3) ? std::optional(number(3)) : std::nullopt};
+  const Result found =
+      connection_->query(fmt::format("{}SELECT *, CASE WHEN sum(estimate) OVER () > {} THEN (SELECT count(*) FROM "
+                                     "(SELECT FROM {} LIMIT {}) live) END FROM ({}) sizes",
+                                     kWithFamily, rows, table.id, kMostCounted, kSizes),
+                         {table.id});
+  Known& known = known_[table.id];
+  for (int i = 0; i < found.rows(); ++i) {
+    const auto number = [&](int column) { return static_cast<std::uint64_t>(found.integer(i, column)); };
+    known.size.rows += number(1);
+    known.size.bytes += number(2);
+    known.size.pages.emplace(static_cast<std::uint32_t>(number(0)), found.integer(i, 3));
+    if (found.field(i, 4)) known.live_rows = number(4);
+  }
+  return known;
 }
 
 }  // namespace upsert::postgres

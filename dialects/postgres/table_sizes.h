@@ -12,9 +12,10 @@
 namespace upsert::postgres {
 
 struct TableSize {
-  std::uint64_t rows = 0;   ///< An estimate.
-  std::uint64_t pages = 0;  ///< All rows that the snapshot sees lie on these.
+  std::uint64_t rows = 0;  ///< An estimate.
   std::uint64_t bytes = 0;
+  /// By the oid of the table, or of each of its partitions. All rows that the snapshot sees lie on these pages.
+  std::map<std::uint32_t, std::int64_t> pages;
 };
 
 class TableSizes {
@@ -28,7 +29,7 @@ class TableSizes {
 
   /// Whether the server can read a range of the table's pages, which it can from PostgreSQL 14.
   bool has_page_ranges(const Table& table) const {
-    return table.address.size() == 1 && !table.hides_rows && connection_->server_version() >= 14'00'00;
+    return !table.address.empty() && !table.hides_rows && connection_->server_version() >= 14'00'00;
   }
 
   /// Call it before anything that may change a size.

@@ -24,24 +24,29 @@ class Reader final : public TableReader {
 
   void scan_range(AddressRange range, const RowVisitor& visit) override {
     confine_to_scope();
-    if (!range.is_whole())
+    if (!range.is_whole() && has_rowid())
       scope_condition_ += fmt::format(" AND {} BETWEEN {} AND {}", rowid_, range.first, range.last);
+    const std::string source = range.is_whole() || has_rowid() ? spec_.table.id : rows_by_position(range);
     const auto most_arguments =
         static_cast<std::size_t>(sqlite3_limit(connection_->handle(), SQLITE_LIMIT_FUNCTION_ARG, -1));
     visit_ = &visit;
     if (values_.size() >= most_arguments) {
-      Statement rows = select(scope_condition_);
+      Statement rows = select(source, scope_condition_);
       bind_scope(rows);
       visit_rows(rows);
     } else {
-      scan_through_aggregate();
+      scan_through_aggregate(source);
     }
   }
 
   // Rowids may have gaps, so the file's size also bounds the number of rows.
   std::optional<TableExtent> extent() override {
     constexpr std::uint64_t kSmallRow = 16;
-    if (!has_rowid()) return std::nullopt;
+    if (!has_rowid()) {
+      if (order_of_primary_key().empty()) return std::nullopt;
+      const std::uint64_t rows = count_rows();
+      return TableExtent{{{0, static_cast<std::int64_t>(std::max<std::uint64_t>(rows, 1) - 1)}}, rows, false};
+    }
     Statement found(
         *connection_,
         fmt::format("SELECT (SELECT min({0}) FROM {1} t), (SELECT max({0}) FROM {1} t), page_count * page_size "
@@ -50,13 +55,13 @@ class Reader final : public TableReader {
     found.step();
     const AddressRange rowids{found.integer(0), found.integer(1)};
     const std::uint64_t gaps = static_cast<std::uint64_t>(rowids.last) - static_cast<std::uint64_t>(rowids.first);
-    return TableExtent{rowids, std::min(gaps, static_cast<std::uint64_t>(found.integer(2)) / kSmallRow) + 1};
+    return TableExtent{{rowids}, std::min(gaps, static_cast<std::uint64_t>(found.integer(2)) / kSmallRow) + 1};
   }
 
   void look_up(RowStream& keys, Numbers numbers, const RowVisitor& visit) override {
     visit_ = &visit;
     KeySearch search(*connection_, spec_, spec_.key_size, numbers == Numbers::Rounded);
-    Statement rows = select(search.condition());
+    Statement rows = select(spec_.table.id, search.condition());
     const KeySearch::Probe probe = [&](std::span<const Value> parameters) {
       for (const Value& parameter : parameters) rows.bind(parameter);
       visit_rows(rows);
@@ -111,6 +116,24 @@ class Reader final : public TableReader {
 
  private:
   bool has_rowid() const { return !spec_.table.address.empty(); }
+
+  /// The order in which a WITHOUT ROWID table stores its rows. Empty for anything else.
+  std::string order_of_primary_key() {
+    Statement parts(*connection_, "SELECT name, coll, desc FROM pragma_index_xinfo(?1) WHERE key");
+    std::string order;
+    for (parts.bind(Value::text(spec_.table.name)); parts.step();) {
+      order += fmt::format("{}{} COLLATE {}{}", order.empty() ? "" : ", ", quote_name(parts.text(0)),
+                           quote_name(parts.text(1)), parts.integer(2) != 0 ? " DESC" : "");
+    }
+    return order;
+  }
+
+  /// Passing over a row takes a small part of the time that reading it does.
+  std::string rows_by_position(AddressRange range) {
+    const std::int64_t first = std::max<std::int64_t>(range.first, 0);
+    return fmt::format("(SELECT * FROM {} ORDER BY {} LIMIT {} OFFSET {})", spec_.table.id, order_of_primary_key(),
+                       range.last == INT64_MAX ? -1 : range.last - first + 1, first);
+  }
 
   std::string sample(const Column& column, SampleKind kind) {
     const std::string value = stored_value(column);
@@ -231,15 +254,15 @@ class Reader final : public TableReader {
   }
 
   /// A table of 2,000 columns leaves no room for the rowid in the SELECT list, so a function in the WHERE captures it.
-  Statement select(const std::string& condition) {
+  Statement select(const std::string& source, const std::string& condition) {
     const auto note_rowid = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
       static_cast<Reader*>(sqlite3_user_data(context))->current_rowid_ = sqlite3_value_int64(arguments[0]);
       sqlite3_result_int(context, 1);
     };
     sqlite3_create_function(connection_->handle(), "upsert_rowid", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, note_rowid,
                             nullptr, nullptr);
-    return {*connection_, fmt::format("SELECT {} FROM {} t WHERE {} AND upsert_rowid({})", outputs_, spec_.table.id,
-                                      condition, rowid_)};
+    return {*connection_,
+            fmt::format("SELECT {} FROM {} t WHERE {} AND upsert_rowid({})", outputs_, source, condition, rowid_)};
   }
 
   void visit_rows(Statement& rows) {
@@ -250,7 +273,7 @@ class Reader final : public TableReader {
   }
 
   /// Handing rows to an aggregate function is much faster than stepping through them.
-  void scan_through_aggregate() {
+  void scan_through_aggregate(const std::string& source) {
     const auto take_row = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
       auto* self = static_cast<Reader*>(sqlite3_user_data(context));
       try {
@@ -264,8 +287,8 @@ class Reader final : public TableReader {
     };
     sqlite3_create_function(connection_->handle(), "upsert_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, nullptr,
                             take_row, [](sqlite3_context*) {});
-    Statement rows(*connection_, fmt::format("SELECT upsert_row({}, {}) FROM {} t WHERE {}", rowid_, outputs_,
-                                             spec_.table.id, scope_condition_));
+    Statement rows(*connection_, fmt::format("SELECT upsert_row({}, {}) FROM {} t WHERE {}", rowid_, outputs_, source,
+                                             scope_condition_));
     bind_scope(rows);
     try {
       rows.run();

@@ -38,6 +38,36 @@ TEST_P(Network, ASlowLinkCarriesDigestsAndNotTheRowsThatTheFileRepeats) {
   expect_rows("select min(k), max(k), count(*), count(distinct note) from t", {"2|5001|5000|2"});
 }
 
+TEST_P(Network, DigestsCoverEveryPartitionThatTheRoleMayReadByItself) {
+  const std::string note(400, 'n');
+  db.execute(fmt::format(R"(create table t(k int primary key, note text) partition by range (k);
+                            create table a partition of t for values from (0) to (3); create table unused partition of t default;
+                            create table b(note text, k int not null); alter table t attach partition b for values from (3) to (3000);
+                            insert into t select n, '{}' from generate_series(1, 2000) n; analyze t)",
+                         note));
+  WatchedLink link(WatchedLink::kSlow);
+  url = link.url(db.name());
+  const std::string contents = "k,note\n" + for_numbers(4, 2001, "{0}," + note + "\n") + "2,other\n3,other\n";
+  expect_success(load(contents, "--mode sync --batch-size 100"),
+                 {.inserts = 1, .changed = 2, .unchanged = 1997, .deletes = 1});
+  EXPECT_EQ(link.take_traffic().count("sha256") > 0, reads_page_ranges(db));
+  expect_rows("select k from t where note = 'other'", {"2", "3"});
+
+  db.execute("alter table b enable row level security");
+  expect_success(load(contents, "--mode sync --batch-size 100"), {.unchanged = 2000});
+  EXPECT_EQ(link.take_traffic().count("sha256"), 0);
+}
+
+TEST_P(Network, AJobAsksTheCatalogsAboutAllItsTablesAtOnce) {
+  db.execute(for_numbers(1, 40, "create table t{0}(k int primary key, v{0} int references t1);"));
+  folder.write("in.csv", "k\n1\n");
+  folder.write("job.toml", for_numbers(1, 40, "[[load]]\ntable = 'T{0}'\nfile = 'in.csv'\n"));
+  WatchedLink link;
+  url = link.url(db.name());
+  expect_success(run("run job.toml --json"), {.inserts = 40});
+  EXPECT_EQ(link.take_traffic().count("indisprimary"), 2);
+}
+
 TEST_P(Network, ColumnsThatAreNotComparedReachTheChangesFileAtAnyLength) {
   db.execute(
       "create table t(k int primary key, a text, b text, c text, aside text, small int);"

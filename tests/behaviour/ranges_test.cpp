@@ -53,6 +53,18 @@ TEST_P(Ranges, GiveWayToANewColumn) {
   expect_load(wider, flags + " --add-columns", {.changed = 3000});
 }
 
+using SqliteRanges = Ranges;
+ON_SQLITE(SqliteRanges);
+
+TEST_P(SqliteRanges, CoverATableWithoutRowids) {
+  db.execute(R"(alter table t rename to old;
+                create table t(k bigint, v text, tag text default 'x', primary key (tag collate nocase, k desc)) without rowid;
+                create index covering on t(v, k); insert into t select k, v, substr('aBcD', k % 4 + 1, 1) from old)");
+  expect_load(contents, flags + " --key k", kCounts);
+  expect_load("k\n" + for_numbers(2906, 3010, "{0}\n"), flags + " --key k --scope v=new",
+              {.unchanged = 105, .deletes = 5});
+}
+
 using PostgresRanges = Ranges;
 ON_POSTGRES(PostgresRanges);
 
@@ -65,6 +77,35 @@ TEST_P(PostgresRanges, ShareTheHoldersSnapshot) {
   const Traffic traffic = link.take_traffic();
   EXPECT_EQ(traffic.count("SET TRANSACTION SNAPSHOT"), reads_page_ranges(db) ? 3 : 0);
   EXPECT_EQ(traffic.count("TO STDOUT"), reads_page_ranges(db) ? 4 : 1);
+}
+
+class PartitionedRanges : public Ranges {
+ protected:
+  PartitionedRanges() {
+    db.execute(R"(alter table t rename to old; create table t(like old including all) partition by range (k);
+                  create table large partition of t for values from (1) to (2500);
+                  create table small partition of t for values from (2500) to (4000);
+                  create table unused partition of t default; insert into t select * from old)");
+  }
+};
+ON_POSTGRES(PartitionedRanges);
+
+TEST_P(PartitionedRanges, TakePagesFromEveryPartition) {
+  WatchedLink link;
+  url = link.url(db.name());
+  expect_success(load("k,v\n1,old\n3000,new\n", flags + " --max-deletes 100% --dry-run"),
+                 {.changed = 1, .unchanged = 1, .deletes = 2998});
+  EXPECT_EQ(link.take_traffic().count("TO STDOUT"), reads_page_ranges(db) ? 4 : 1);
+  url = db.url();
+  expect_load(contents, flags, kCounts);
+}
+
+TEST_P(PartitionedRanges, GiveWayToAnEarlierLoadOfOnePartition) {
+  folder.write("one.csv", "k,v\n2600,other\n");
+  folder.write("two.csv", contents);
+  folder.write("job.toml", "[[load]]\ntable = 'small'\nfile = 'one.csv'\n[[load]]\ntable = 't'\nfile = 'two.csv'\n");
+  expect_success(run("run job.toml --workers 6 --batch-size 10 --json"),
+                 {.inserts = 10, .changed = 102, .unchanged = 2889});
 }
 
 TEST_P(PostgresRanges, AreNotUsedBehindAPoolOfOne) {

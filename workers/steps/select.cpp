@@ -1,6 +1,7 @@
 #include "workers/steps/select.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "workers/steps/stored_rows.h"
 
@@ -55,26 +56,37 @@ void send_rows(const std::function<void(const RowVisitor&)>& read, const std::fu
   if (rows > 0) send_batch();
 }
 
-/// The first and the last of the ranges are open, so that they cover the table whatever its extent.
-std::vector<AddressRange> cut_into_ranges(AddressRange all, std::uint64_t count) {
-  const std::uint64_t gaps = static_cast<std::uint64_t>(all.last) - static_cast<std::uint64_t>(all.first);
+/// How many addresses of all `parts` come before `address`.
+double addresses_before(std::span<const AddressRange> parts, std::int64_t address) {
+  double sum = 0;
+  for (const auto& [first, last] : parts) {
+    if (address <= first) continue;
+    sum += 1 + static_cast<double>(static_cast<std::uint64_t>(std::min(address - 1, last)) -
+                                   static_cast<std::uint64_t>(first));
+  }
+  return sum;
+}
+
+/// Up to `count` ranges with equal shares of the addresses. The first and the last are open, so that they cover the
+/// table whatever its extent.
+std::vector<AddressRange> cut_into_ranges(std::span<const AddressRange> parts, std::uint64_t count) {
+  const double share = addresses_before(parts, INT64_MAX) / static_cast<double>(count);
   std::vector<AddressRange> ranges(1);
-  for (std::uint64_t step = gaps / count + 1, offset = 0; gaps - offset >= step;) {
-    offset += step;
-    const auto first = static_cast<std::int64_t>(static_cast<std::uint64_t>(all.first) + offset);
+  for (std::uint64_t i = 1; i < count; ++i) {
+    std::int64_t first = INT64_MIN;
+    for (std::int64_t most = INT64_MAX; first < most;) {
+      const std::int64_t middle = std::midpoint(first, most);
+      addresses_before(parts, middle) < share* static_cast<double>(i) ? first = middle + 1 : most = middle;
+    }
+    if (first == ranges.back().first) continue;
     ranges.back().last = first - 1;
     ranges.push_back({first});
   }
   return ranges;
 }
 
-/// Digests shuffle the stored rows, and the choice among rows that share a key must not depend on the link.
-bool prefers_digests(Database& database, const Plan& plan) {
-  if (plan.keyless || plan.multiple_matches || plan.rules.replays()) return false;
-  const std::unique_ptr<DigestReader> digests =
-      database.digest_reader(selection_of(plan).scan, plan.digested_columns());
-  return digests && digests->pays_off();
-}
+/// The choice among stored rows that share a key goes by their order, and must not depend on how they are read.
+bool may_shuffle_rows(const Plan& plan) { return !plan.keyless && !plan.multiple_matches && !plan.rules.replays(); }
 
 void append_partitions(Partitions& partitions, const Partitions& more) {
   partitions.resize(std::max(partitions.size(), more.size()));
@@ -100,17 +112,19 @@ ScanAdvice advise_scan(Database& database, const AdviseScan& request) {
   if (!plan.table.exists || plan.group_size > 0) return {};
   const std::unique_ptr<TableReader> reader = database.reader(selection_of(plan).scan);
   if (plan.may_look_up && prefers_look_up(*reader, request.expected_records)) return {};
-  const std::optional<TableExtent> extent = reader->extent();
-  if (!extent || extent->rows < request.least_rows) return {};
+  const std::unique_ptr<DigestReader> digests =
+      may_shuffle_rows(plan) ? database.digest_reader(selection_of(plan).scan, plan.digested_columns()) : nullptr;
+  const std::optional<TableExtent> extent = digests || request.most_readers > 1 ? reader->extent() : std::nullopt;
+  if (!extent || extent->rows < request.least_rows || !(extent->keeps_order || may_shuffle_rows(plan))) return {};
 
   const bool file_is_comparable = request.expected_records >= extent->rows / 3;
-  if (file_is_comparable && prefers_digests(database, plan)) return {.by_digests = true};
+  if (file_is_comparable && digests && digests->pays_off()) return {.by_digests = true};
   // An index may find a small scope faster than any number of workers can scan the table.
   if (!file_is_comparable && std::ranges::any_of(plan.columns, &PlanColumn::confines)) return {};
   const std::uint64_t readers = std::min(request.most_readers, extent->rows / request.least_rows);
   std::optional<Snapshot> snapshot = readers > 1 ? database.share_snapshot(plan.table) : std::nullopt;
   if (!snapshot) return {};
-  return {false, snapshot, cut_into_ranges(extent->addresses, std::min(readers - 1, snapshot->most_joiners) + 1)};
+  return {false, snapshot, cut_into_ranges(extent->parts, std::min(readers - 1, snapshot->most_joiners) + 1)};
 }
 
 Selected scan_range(const StepContext& context, Database& joined, const ScanRange& request) {
