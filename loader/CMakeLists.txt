@@ -51,6 +51,7 @@ add_library(upsert_loader STATIC
   records/changes_writer.cpp
   records/log_table.cpp
   records/logged_file.cpp
+  records/new_ids.cpp
   records/recollection.cpp
   records/recording.cpp
   records/rejects.cpp
@@ -66,6 +67,7 @@ add_library(upsert_loader STATIC
   reports/problem_groups.cpp
   reports/report.cpp
   reports/text_report.cpp
+  run/conflicts.cpp
   run/driver.cpp
   run/freshness.cpp
   run/guard_refusals.cpp

@@ -12,6 +12,7 @@ add_library(upsert_workers STATIC
   steps/define.cpp
   steps/dependencies.cpp
   steps/digests.cpp
+  steps/edits.cpp
   steps/fold.cpp
   steps/gathered_keys.cpp
   steps/groups.cpp
@@ -22,6 +23,7 @@ add_library(upsert_workers STATIC
   steps/lost_ids.cpp
   steps/match.cpp
   steps/match_policy.cpp
+  steps/new_rows.cpp
   steps/normalise.cpp
   steps/parking.cpp
   steps/partition_pairs.cpp
@@ -36,6 +38,7 @@ add_library(upsert_workers STATIC
   steps/slices.cpp
   steps/split.cpp
   steps/timeline.cpp
+  steps/value_pairs.cpp
   steps/verify.cpp
   steps/version_order.cpp
   steps/write.cpp

@@ -11,6 +11,22 @@ std::optional<std::size_t> Plan::find_column(std::string_view name) const {
   return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
 }
 
+std::optional<std::size_t> Plan::find_generated_id() const {
+  if (keyless || multiple_matches || history) return std::nullopt;
+  for (std::size_t i = 0; i < key_size; ++i) {
+    if (columns[i].column.is_id && columns[i].type().type == Type::Integer && columns[i].constant.empty() &&
+        !columns[i].confines() && !columns[i].id_source && i >= group_size)
+      return i;
+  }
+  return std::nullopt;
+}
+
+Value Plan::generated_id_in(std::string_view cells) const {
+  const char* next = cells.data();
+  for (std::size_t i = 0; i < generated_id.value().column; ++i) take_cell(next);
+  return take_cell(next);
+}
+
 // A unique column with a default, such as a random UUID, names one version, just as a serial does.
 bool Plan::copies_to_versions(const Column& column) const {
   const auto is_its_own = [&](const Index& index) {

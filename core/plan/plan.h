@@ -92,6 +92,12 @@ struct CellTest {
   std::vector<Condition> untyped;
 };
 
+/// The column of the key that a new row may leave for the table to fill: see workers/steps/new_rows.h.
+struct GeneratedId {
+  std::size_t column = 0;
+  std::int64_t previewed = INT64_MIN;  ///< In a replay: the table's greatest id when the changes were found.
+};
+
 /// Every row of a load, from the file or the table, has one cell for each of `columns`. The first `key_size` columns
 /// are the key.
 struct Plan {
@@ -115,6 +121,8 @@ struct Plan {
   std::vector<std::size_t> newer;
   std::optional<SoftDelete> soft_delete;
   std::optional<Versioning> history;
+  bool has_base = false;  ///< Only what differs from a base is loaded: see workers/steps/edits.h.
+  std::optional<GeneratedId> generated_id;
   std::string timezone = "UTC";
 
   bool may_look_up = false;  ///< The keys may be looked up in an index, since the load needs no other rows.
@@ -131,6 +139,16 @@ struct Plan {
   WriteSpec write_spec(const Presences& presence) const;
 
   bool refuses_look_alikes() const { return !exact_keys && !keyless; }
+
+  /// The column that could be the `generated_id`, if the load had a base.
+  std::optional<std::size_t> find_generated_id() const;
+  /// The plan must have a `generated_id`.
+  Value generated_id_in(std::string_view cells) const;
+  bool lacks_id(std::string_view cells) const { return generated_id && generated_id_in(cells).is_absent(); }
+  /// Whether some of the records that `presence` describes may lack their id.
+  bool leaves_ids_to_table(const Presences& presence) const {
+    return generated_id && presence[generated_id->column] != Presence::Always;
+  }
 
   bool is_mark_column(std::size_t column) const { return soft_delete && soft_delete->column == column; }
   /// Whether `value`, in the column of the soft delete, says that its row is deleted.

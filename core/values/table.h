@@ -37,6 +37,7 @@ struct Column {
   bool not_null = false;
   bool has_default = false;  ///< Leaving it out of an insert may give something other than NULL.
   bool is_id = false;        ///< The default is an increasing number, such as a sequence's.
+  bool reuses_ids = false;   ///< That number is one more than the greatest stored, and so may be a deleted row's.
   bool generated = false;
   bool readable = true;  ///< The current database role may read the column.
   TriggerUse trigger_use = TriggerUse::None;

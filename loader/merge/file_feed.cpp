@@ -62,7 +62,7 @@ FileFeed::FileFeed(const LoadOptions& options, std::span<const Part> parts, Plan
       file_key_(planned.file_key),
       table_columns_(planned.table_columns),
       oracle_(planned.oracle),
-      first_file_(std::move(planned.first_file)),
+      first_file_(std::exchange(planned.first_file, std::nullopt)),
       batch_size_(batch_size),
       notices_(&notices) {
   for (const Part& part : parts) parts_.push_back(&part);

@@ -9,6 +9,7 @@
 #include "dialects/common/dialect.h"
 #include "loader/merge/table_scan.h"
 #include "loader/reports/render.h"
+#include "workers/steps/new_rows.h"
 
 namespace upsert {
 namespace {
@@ -39,6 +40,13 @@ void read_ids(Plan& plan) {
     if (!column.readable || !plan.table.is_unique_alone(column) || plan.find_column(column.name)) continue;
     plan.columns.push_back({.column = column, .is_filled = false});
   }
+}
+
+std::int64_t find_greatest_id(Transaction& transaction, const Plan& plan) {
+  const Column& id = plan.columns[plan.generated_id.value().column].column;
+  const std::string cell =
+      transaction.ask(Sample{{.table = plan.table, .columns = {id}}, SampleKind::Greatest}).front();
+  return cell.empty() ? INT64_MIN : decode_cell(cell).number;
 }
 
 /// Adds the plan's settings that depend on the whole run, and not on the load alone.
@@ -93,6 +101,26 @@ void Merge::show_progress(std::string_view doing, std::optional<std::uint64_t> t
   });
 }
 
+void Merge::split_base(Feed& base) {
+  Pool& pool = transaction_->pool();
+  pool.on_progress(nullptr);
+  base_ = base.split(plan_, pool, [&](std::uint64_t records, double share) {
+    pool.check();
+    transaction_->observer().progress(plan_.table.name, "reading the base", records, share);
+  });
+  bad_rows_ = base_.bad_rows;
+  if (base_.good_rows > 0 && plan_.leaves_ids_to_table(base_.traits.presence)) {
+    throw Failure(ErrorKind::BadFile, "empty-key"_code,
+                  "the `base` has records with no id, so it cannot be what the table held"_msg,
+                  "give the file as it was exported, before any edit");
+  }
+  if (!plan_.needs_server()) return;
+  const Split converted = transaction_->ask(
+      Normalise{plan_, all_runs(base_.partitions), max_traced_refusals(), LostIds(plan_.columns.size())});
+  base_.partitions = converted.partitions;
+  append_runs(bad_rows_, converted.bad_rows);
+}
+
 void Merge::split_and_select(Feed& feed) {
   Pool& pool = transaction_->pool();
   const bool needs_table = plan_.rules.needs_table();
@@ -115,7 +143,7 @@ void Merge::split_and_select(Feed& feed) {
 
   if (needs_table) {
     show_progress("reading the table", std::nullopt);
-    table_ = scan.finish(file_.partitions);
+    table_ = scan.finish(file_.partitions, plan_.leaves_ids_to_table(file_.traits.presence));
   } else {
     table_.partitions.resize(plan_.fan_out.count);
     if (proof_ == Proof::TableSize) table_.rows = transaction_->ask(CountRows{plan_.table});
@@ -146,23 +174,57 @@ std::uint64_t Merge::max_traced_refusals() const {
 
 Selected Merge::select_again() {
   show_progress("reading the table", std::nullopt);
-  return TableScan(*transaction_, plan_).finish(file_.partitions);
+  return TableScan(*transaction_, plan_).finish(file_.partitions, plan_.leaves_ids_to_table(file_.traits.presence));
+}
+
+Match Merge::request_to_match(bool is_check) const {
+  return {
+      .plan = plan_, .traits = file_.traits, .lost_ids = lost_ids_, .is_check = is_check, .base_traits = base_.traits};
 }
 
 std::vector<Matched> Merge::match_in_all_workers(const Partitions& stored, bool is_check) {
   Pool& pool = transaction_->pool();
   show_progress("matching", count_rows(all_runs(file_.partitions)));
   for (std::size_t worker = 0; worker < pool.size(); ++worker) {
-    Match request{.plan = plan_, .traits = file_.traits, .lost_ids = lost_ids_, .is_check = is_check};
+    Match request = request_to_match(is_check);
     for (std::size_t partition = worker; partition < stored.size(); partition += pool.size()) {
       request.records.push_back(file_.partitions[partition]);
       request.stored.push_back(stored[partition]);
+      if (plan_.has_base) request.base.push_back(base_.partitions[partition]);
     }
     pool.send(worker, std::move(request));
   }
   std::vector<Matched> results;
   while (results.size() < pool.size()) results.push_back(pool.receive<Match>(results.size()));
+  if (plan_.generated_id) results.front().add(match_without_ids(results, is_check), plan_);
   return results;
+}
+
+Matched Merge::match_without_ids(const std::vector<Matched>& results, bool is_check) {
+  Matched keyed;
+  for (const Matched& result : results) keyed.add(result, plan_);
+  if (keyed.without_ids.empty()) return {};
+  std::optional<std::int64_t> first_id;
+  if (!is_check) {
+    greatest_stored_id_ = find_greatest_id(*transaction_, plan_);
+    first_id = first_id_to_give(keyed);
+    if (first_id) file_.traits.presence[plan_.generated_id->column] = Presence::Sometimes;
+  }
+  Pool& pool = transaction_->pool();
+  const StepContext context{pool.spool(), pool.budget(), [&](std::uint64_t) { pool.check(); }};
+  return match_new_rows(context, request_to_match(is_check), keyed, first_id);
+}
+
+// Mostly the table gives the ids. But it must give none that the base has, or the next run would take the new row for
+// the old one; nor one that the file brings, which a dry run does not reserve.
+std::optional<std::int64_t> Merge::first_id_to_give(const Matched& keyed) const {
+  const bool is_ahead = keyed.greatest_id > greatest_stored_id_;
+  const bool may_free_greatest = keyed.greatest_id == greatest_stored_id_ && !keyed.changes.deletes.empty();
+  const bool may_clash = plan_.columns[plan_.generated_id.value().column].column.reuses_ids
+                             ? is_ahead || may_free_greatest
+                             : is_ahead && keyed.counts.inserts > 0 && transaction_->options().intent == Intent::DryRun;
+  const bool has_room = keyed.greatest_id < INT64_MAX - static_cast<std::int64_t>(count_rows(keyed.without_ids));
+  return plan_.has_base && may_clash && has_room ? std::optional(keyed.greatest_id + 1) : std::nullopt;
 }
 
 void Merge::collect_matches() {
@@ -292,6 +354,7 @@ void Merge::discard_partitions() {
   // hold bad rows.
   if (plan_.rules.needs_table() && proof_ == Proof::ConfirmedCounts && bad_rows_.empty()) {
     spool.discard(all_runs(std::exchange(file_.partitions, {})));
+    spool.discard(all_runs(std::exchange(base_.partitions, {})));
   }
 }
 

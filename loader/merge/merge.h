@@ -50,6 +50,8 @@ class Merge {
   /// Counts and sizes go into `report`. `report` and `transaction` must outlive the merge.
   Merge(Transaction& transaction, Plan plan, LoadReport& report, const OtherMerges& others, Limit max_rejects = {});
 
+  /// Partitions the rows of the plan's base. Call it first, and go no further if it finds `bad_rows`.
+  void split_base(Feed& base);
   /// Partitions the feed's rows and the table's, both at once.
   void split_and_select(Feed& feed);
   /// Compares the feed's rows with the stored rows, in all workers, to find the changes. Writes nothing to the table.
@@ -76,6 +78,11 @@ class Merge {
   const Changes& unwritten() const { return unwritten_; }
   const Changes& written() const { return written_.changes; }
 
+  /// Whether some records leave their ids to the table.
+  bool has_new_rows() const { return count_rows(matched_.without_ids) > 0; }
+  /// If so, and after the match: the table's greatest id before any write.
+  std::int64_t greatest_stored_id() const { return greatest_stored_id_; }
+
   /// The bad rows that all the steps so far have found.
   const SpoolRuns& bad_rows() const { return bad_rows_; }
   std::uint64_t unreadable_keys() const { return file_.unreadable_keys + matched_.unreadable_keys; }
@@ -96,6 +103,9 @@ class Merge {
   void normalise();
   Selected select_again();
   std::vector<Matched> match_in_all_workers(const Partitions& stored, bool is_check);
+  Match request_to_match(bool is_check) const;
+  Matched match_without_ids(const std::vector<Matched>& results, bool is_check);
+  std::optional<std::int64_t> first_id_to_give(const Matched& keyed) const;
   void collect_matches();
   void write_shared(const Changes& changes, std::size_t writers);
   void discard_partitions();
@@ -114,6 +124,8 @@ class Merge {
   LostIds lost_ids_;
   Split unconverted_;  ///< What the feed gave, if the server must convert it.
   Split file_;
+  Split base_;
+  std::int64_t greatest_stored_id_ = INT64_MIN;
   Selected table_;
   Matched matched_;
   Changes unwritten_;

@@ -54,13 +54,17 @@ AddressRange TableScan::share_ranges(const ScanAdvice& advice) {
   return is_shared ? AddressRange{.first = advice.ranges[helpers_.size()].first} : AddressRange{};
 }
 
-Selected TableScan::finish(const Partitions& records) {
+Selected TableScan::finish(const Partitions& records, bool lack_keys) {
   Pool& pool = transaction_->pool();
   const SpoolRuns runs = all_runs(records);
   start(count_rows(runs));
   if (by_digests_) return stand_in(records);
   std::optional<Selected> own = pool.receive<Select>(kHolder);
-  if (!own) own = transaction_->ask(Select{selection_of(*plan_), count_rows(runs), runs});
+  if (!own) {
+    Selection selection = selection_of(*plan_);
+    selection.may_look_up &= !lack_keys;
+    own = transaction_->ask(Select{selection, count_rows(runs), runs});
+  }
   if (helpers_.empty()) return own.value();
   Selected all;
   for (const std::size_t helper : helpers_) all.add(pool.receive<ScanRange>(helper));

@@ -16,8 +16,9 @@ class TableScan {
   /// Sets the workers going, unless an earlier call has.
   void start(std::uint64_t expected_records);
 
-  /// Starts the scan if need be, and waits for it. `records` are the file's rows, with their keys.
-  Selected finish(const Partitions& records);
+  /// Starts the scan if need be, and waits for it. `records` are the file's rows, with their keys. If they `lack_keys`,
+  /// none is looked up.
+  Selected finish(const Partitions& records, bool lack_keys);
 
  private:
   ScanAdvice advise(std::uint64_t expected_records);

@@ -47,6 +47,12 @@ struct SectionLookUp {
   std::string id;
 };
 
+/// Some inserts leave the key's `column` for the table to fill. Their rows get ids `above` this one.
+struct SectionNewIds {
+  std::string column;
+  std::int64_t above = 0;
+};
+
 /// One load's changes, which are the next `changes` lines.
 struct Section {
   std::string table;
@@ -63,6 +69,7 @@ struct Section {
   std::optional<SectionHistory> history;
   std::vector<SectionTime> times;
   std::vector<SectionLookUp> look_ups;
+  std::optional<SectionNewIds> new_ids;
   std::string timezone;
   bool cascade = false;
   SchemaChange made;

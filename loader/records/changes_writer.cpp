@@ -104,7 +104,10 @@ class LineWriter {
     out_->append(R"(","table":)");
     out_->append(table_);
     out_->append(",\"key\":{");
-    for (std::size_t i = 0; i < plan_->key_size; ++i) append_member(i, (before_.empty() ? after_ : before_)[i]);
+    for (std::size_t i = 0; i < plan_->key_size; ++i) {
+      const Value& part = (before_.empty() ? after_ : before_)[i];
+      if (!part.is_absent() || !plan_->generated_id || i != plan_->generated_id->column) append_member(i, part);
+    }
     close_object();
     append_side(",\"before\":", before_, operation);
     append_side(",\"after\":", after_, operation);

@@ -7,6 +7,7 @@
 #include "core/plan/key.h"
 #include "core/rows/sorter.h"
 #include "dialects/common/dialect.h"
+#include "loader/records/new_ids.h"
 
 namespace upsert {
 namespace {
@@ -123,16 +124,36 @@ void Recording::complete(const Changes& changes) {
   changes_ = split_versions(transaction_->pool().spool(), plan_, changes);
   if (appends()) {
     complete_append();
-  } else if (!reads_back_ || !can_read_ || !leaves_values_to_table()) {
-    return;
+  } else if (merge_->has_new_rows()) {
+    complete_new_rows();
   } else if (!plan_.keyless) {
-    changes_.inserts = with_stored_values(changes_.inserts, find_by_key(changes_.inserts));
-    if (!plan_.table.plain && !plan_.multiple_matches && !plan_.history) {
-      changes_.updates = with_stored_values(changes_.updates, find_by_key(changes_.updates));
-    }
+    complete_keyed();
   } else if (const std::optional<SpoolRuns> added = find_added_rows()) {
     changes_.inserts = with_stored_values(changes_.inserts, *added);
   }
+}
+
+void Recording::complete_keyed() {
+  if (!reads_back_ || !can_read_ || !leaves_values_to_table()) return;
+  changes_.inserts = with_stored_values(changes_.inserts, find_by_key(changes_.inserts));
+  if (!plan_.table.plain && !plan_.multiple_matches && !plan_.history) {
+    changes_.updates = with_stored_values(changes_.updates, find_by_key(changes_.updates));
+  }
+}
+
+void Recording::complete_new_rows() {
+  const Inserts inserts = divide_by_ids(transaction_->pool().spool(), plan_, changes_.inserts);
+  changes_.inserts = inserts.with_ids;
+  complete_keyed();
+  if (inserts.without_ids.empty()) return;
+  std::optional<SpoolRuns> numbered;
+  if (reads_back_ && can_read_) {
+    const Bound is_new{Comparison::Greater, encode_cell(Value::integer(merge_->greatest_stored_id()))};
+    numbered =
+        with_given_ids(transaction_->pool(), plan_, inserts, scan({{plan_.generated_id.value().column, "", {is_new}}}));
+  }
+  lacks_ids_ = !numbered;
+  append_runs(changes_.inserts, numbered.value_or(inserts.without_ids));
 }
 
 void Recording::complete_append() {
@@ -298,6 +319,8 @@ Section Recording::section() const {
                   .conditions = plan_.conditions,
                   .timezone = plan_.timezone,
                   .changes = changes_.rows()};
+  if (lacks_ids_)
+    section.new_ids = {plan_.columns[plan_.generated_id.value().column].name(), merge_->greatest_stored_id()};
   if (plan_.multiple_matches) section.identity = Identity::SharedKey;
   if (plan_.keyless) section.identity = Identity::Values;
   if (plan_.key_size == 0) section.identity = Identity::None;

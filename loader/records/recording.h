@@ -47,6 +47,8 @@ class Recording {
   SpoolRuns find_by_key(const SpoolRuns& written);
   std::optional<SpoolRuns> find_added_rows();
   SpoolRuns with_stored_values(const SpoolRuns& written, const SpoolRuns& stored);
+  void complete_keyed();
+  void complete_new_rows();
   void complete_append();
   void count_equal_rows();
 
@@ -68,6 +70,7 @@ class Recording {
 
   Changes changes_;
   bool is_counted_ = false;
+  bool lacks_ids_ = false;  ///< Some inserts are recorded without their ids.
 };
 
 }  // namespace upsert

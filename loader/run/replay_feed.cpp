@@ -12,7 +12,8 @@ const RecordedChange& ReplayFeed::next_change(const Plan& plan) {
   recorded_deletes_ |= change.operation == Operation::Delete;
   if (change.before == change.after) reader_->refuse("the line changes nothing");
   const std::span<const Value> known = change.before.empty() ? change.after : change.before;
-  if (std::ranges::any_of(known.first(plan.key_size), &Value::is_absent)) {
+  const bool may_lack_key = plan.generated_id && change.before.empty() && known[plan.generated_id->column].is_absent();
+  if (!may_lack_key && std::ranges::any_of(known.first(plan.key_size), &Value::is_absent)) {
     reader_->refuse("the line lacks part of its key");
   }
   for (std::size_t i = plan.key_size; i < change.after.size(); ++i) settle_cell(plan, i, change);

@@ -121,6 +121,10 @@ Plan plan_section(const Table& table, const Section& section, bool all_columns) 
     plan.columns[place_in(plan, names, look_up.column)].id_source =
         IdSource{.table = {.name = look_up.table}, .id = {.name = look_up.id}};
   }
+  if (section.new_ids) {
+    plan.generated_id = {place_in(plan, names, section.new_ids->column), section.new_ids->above};
+    plan.may_look_up = false;
+  }
   if (plan.columns.empty())
     throw Failure(ErrorKind::BadFile, "bad-changes-file"_code, "the changes file names no columns");
   return plan;

@@ -46,11 +46,12 @@ bool has_outer_spaces(const Literal& literal) {
 
 class LiteralResolver {
  public:
-  LiteralResolver(const StepContext& context, const Plan& plan, BadRowWriter& bad_rows, Matched& result)
+  /// With no `bad_rows`, it finds no fault and needs no `result`.
+  LiteralResolver(const StepContext& context, const Plan& plan, BadRowWriter* bad_rows, Matched* result)
       : context_(&context),
         plan_(&plan),
-        bad_rows_(&bad_rows),
-        result_(&result),
+        bad_rows_(bad_rows),
+        result_(result),
         comparer_(plan.timezone),
         first_spellings_(context.budget.partition) {}
 
@@ -114,7 +115,7 @@ class LiteralResolver {
       adopt_stored_values(*stored);
       record.cells = encode_cells(cells_, values_);
     }
-    if (record.kind == RowKind::Placeholder) return true;
+    if (record.kind == RowKind::Placeholder || bad_rows_ == nullptr) return true;
 
     bool has_problems = false;
     bool key_is_bad = false;
@@ -249,7 +250,12 @@ class LiteralResolver {
 
 SpoolRuns resolve_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
                            const SpoolRuns& stored, BadRowWriter& bad_rows, Matched& result) {
-  return LiteralResolver(context, plan, bad_rows, result).resolve(records, stored);
+  return LiteralResolver(context, plan, &bad_rows, &result).resolve(records, stored);
+}
+
+SpoolRuns adopt_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
+                         const SpoolRuns& stored) {
+  return LiteralResolver(context, plan, nullptr, nullptr).resolve(records, stored);
 }
 
 }  // namespace upsert

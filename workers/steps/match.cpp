@@ -6,6 +6,7 @@
 #include "core/plan/key.h"
 #include "core/plan/plan.h"
 #include "core/rows/look_alikes.h"
+#include "workers/steps/edits.h"
 #include "workers/steps/gathered_keys.h"
 #include "workers/steps/key_index.h"
 #include "workers/steps/lossy_dumps.h"
@@ -28,20 +29,26 @@ using KeyEntry = KeyIndex<KeyNotes>::Entry;
 
 class Matcher {
  public:
-  Matcher(const StepContext& context, const Plan& plan, const FileTraits& traits)
+  Matcher(const StepContext& context, const Match& request)
       : context_(&context),
-        plan_(&plan),
-        traits_(&traits),
-        policy_(context, plan, traits, result_),
-        keys_(plan),
-        dumped_keys_(plan.keyless ? DumpedKeys::of_whole_rows(plan.scan_spec(), traits)
-                                  : DumpedKeys::with_rounded_doubles(plan.scan_spec())),
+        plan_(&request.plan),
+        traits_(&request.traits),
+        policy_(context, *plan_, *traits_, result_),
+        keys_(*plan_),
+        dumped_keys_(plan_->keyless ? DumpedKeys::of_whole_rows(plan_->scan_spec(), *traits_)
+                                    : DumpedKeys::with_rounded_doubles(plan_->scan_spec())),
         index_(context.budget.partition),
-        gathered_(context, plan) {}
+        gathered_(context, *plan_) {
+    if (plan_->has_base) edits_.emplace(context, request, policy_, result_);
+  }
 
-  void match(SpoolRuns records, const SpoolRuns& stored) {
+  void match(Piece piece) {
+    SpoolRuns& records = piece.records;
+    const SpoolRuns& stored = piece.stored;
     if (plan_->group_size > 0 && !plan_->tests.empty()) records = without_passed_over(records);
-    if (traits_->has_literals) {
+    if (edits_) {
+      piece = edits_->reduce(piece);
+    } else if (traits_->has_literals) {
       records = resolve_literals(*context_, *plan_, records, stored, policy_.bad_rows(), result_);
     }
     if (records.empty() && !plan_->rules.deletes_missing_rows() && plan_->rules.on_delete == OnDelete::Remove) {
@@ -57,6 +64,7 @@ class Matcher {
   }
 
   Matched finish() {
+    if (edits_) edits_->finish();
     policy_.finish();
     return result_;
   }
@@ -292,6 +300,7 @@ class Matcher {
   DumpedKeys dumped_keys_;
   KeyIndex<KeyNotes> index_;
   GatheredKeys gathered_;
+  std::optional<EditFinder> edits_;
   bool has_missing_rows_ = false;  ///< The current partition has a stored row that no record names.
 };
 
@@ -303,9 +312,8 @@ Matched match(const StepContext& context, const Match& request) {
     const SpoolRuns records = all_runs(request.records);
     return {.counts = {.inserts = count_rows(records)}, .changes = {.inserts = records}};
   }
-  Matcher matcher(context, request.plan, request.traits);
-  for_each_pair(context, request,
-                [&](const SpoolRuns& records, const SpoolRuns& stored) { matcher.match(records, stored); });
+  Matcher matcher(context, request);
+  for_each_piece(context, request, [&](const Piece& piece) { matcher.match(piece); });
   return matcher.finish();
 }
 
@@ -322,6 +330,7 @@ void Matched::add(const Matched& other, const Plan& plan) {
   look_alikes += other.look_alikes;
   rounded_keys += other.rounded_keys;
   append_runs(conflicts, other.conflicts);
+  append_runs(base_conflicts, other.base_conflicts);
   append_runs(skipped_changes, other.skipped_changes);
   cut_values += other.cut_values;
   cut_markers += other.cut_markers;
@@ -334,6 +343,9 @@ void Matched::add(const Matched& other, const Plan& plan) {
   empty_texts_kept += other.empty_texts_kept;
   doubles_kept += other.doubles_kept;
   inserts_null_keys |= other.inserts_null_keys;
+  append_runs(without_ids, other.without_ids);
+  append_runs(candidates, other.candidates);
+  greatest_id = std::max(greatest_id, other.greatest_id);
   VersionOrder versions(plan);
   versions.keep_newer(other.newest_record, newest_record);
   versions.keep_newer(other.newest_delete, newest_delete);

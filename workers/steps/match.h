@@ -26,9 +26,11 @@ struct Matched {
   Findings look_alikes;
   /// Keys that are the rounding to 15 digits of a stored key which the file does not name.
   Findings rounded_keys;
-  /// Replayed changes that did not find the rows they expected, as bad rows whose message is the key and what is wrong.
+  /// Changes and edits that did not find the rows they expected, as bad rows whose message is the key and what is
+  /// wrong.
   SpoolRuns conflicts;
-  SpoolRuns skipped_changes;  ///< All of those changes.
+  SpoolRuns base_conflicts;   ///< The same for the deletes of a load with a base. They cite its records.
+  SpoolRuns skipped_changes;  ///< All the changes that a replay skips.
   Findings cut_values;        ///< Updates in which the file's last cell may be a truncated copy of the stored value.
 
   Findings cut_markers;  ///< Markers that delete a row, and whose key ends in the file's last cell.
@@ -50,6 +52,11 @@ struct Matched {
   std::string newest_record;
   std::string newest_delete;
 
+  // These three are for workers/steps/new_rows.h.
+  SpoolRuns without_ids;
+  SpoolRuns candidates;
+  std::int64_t greatest_id = INT64_MIN;  ///< In the file and its base.
+
   void add(const Matched& other, const Plan& plan);
 };
 
@@ -60,7 +67,9 @@ struct Match {
   Partitions records;
   Partitions stored;  ///< Parallel to `records`.
   LostIds lost_ids;
-  bool is_check = false;  ///< The changes have been written, so a replay's `conflicts` are not worth listing.
+  bool is_check = false;  ///< The changes have been written, so conflicts are not worth listing.
+  Partitions base;        ///< Parallel to `records` too, if the plan has a base.
+  FileTraits base_traits;
 };
 
 /// Decides which changes to write, and puts them in the spool. No guard is applied here: anything that a guard may

@@ -62,6 +62,12 @@ bool MatchPolicy::may_repeat(const Row& earlier, const Row& later) {
   return true;
 }
 
+bool MatchPolicy::rejects_as_total(const Row& record) {
+  const bool is_total = std::ranges::binary_search(traits_->totals, record.record);
+  if (is_total) reject(record, totals_problem());
+  return is_total;
+}
+
 Verdict MatchPolicy::fold(RowStream& records, const Row* stored, const Row* closed, bool is_first) {
   start_key(stored, closed, is_first);
   while (const Row* record = records.next()) {
@@ -187,10 +193,7 @@ Verdict MatchPolicy::conclude() {
 
 /// Counts the record of a new key, and returns whether its row is to be inserted.
 bool MatchPolicy::admits_insert(const Row& record) {
-  if (std::ranges::binary_search(traits_->totals, record.record)) {
-    reject(record, totals_problem());
-    return false;
-  }
+  if (rejects_as_total(record)) return false;
   ++result_->unmatched;
   if (!plan_->rules.inserts()) {
     ++result_->counts.skipped;

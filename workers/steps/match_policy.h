@@ -22,6 +22,9 @@ class MatchPolicy {
   /// Takes two records that have one key, in file order. Returns false if that makes the `later` a bad row.
   bool may_repeat(const Row& earlier, const Row& later);
 
+  /// Takes the record of a new key. Returns true if it seems to sum up its file, which makes it a bad row.
+  bool rejects_as_total(const Row& record);
+
   /// Collects what a key's `records` make of its `stored` row and its last `closed` version, either of which may be
   /// null. A key may have several rows, so the caller counts the verdict, and says which row `is_first`.
   Verdict fold(RowStream& records, const Row* stored, const Row* closed, bool is_first);

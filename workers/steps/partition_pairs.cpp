@@ -7,7 +7,7 @@
 namespace upsert {
 namespace {
 
-using MatchPair = std::function<void(const SpoolRuns&, const SpoolRuns&)>;
+using MatchPiece = std::function<void(const Piece&)>;
 
 template <typename Reader>
 Partitions split_again(Spool& spool, const SpoolRuns& runs, FanOut fan_out) {
@@ -26,36 +26,46 @@ bool share_one_hash(const Spool& spool, const SpoolRuns& runs) {
   return row == nullptr;
 }
 
-/// `records` and `stored` are one of the partitions of `fan_out`.
-void match_in_pieces(const StepContext& context, const SpoolRuns& records, const SpoolRuns& stored, FanOut fan_out,
-                     bool has_literals, const MatchPair& match) {
+/// `piece` is one of the partitions of `fan_out`.
+void match_in_pieces(const StepContext& context, const Piece& piece, FanOut fan_out, bool has_literals,
+                     const MatchPiece& match) {
   constexpr std::uint64_t kWorthReporting = 1000;
-  // Resolving literals also holds the stored rows, while the previous partition's index is still allocated.
-  const std::uint64_t needed =
-      bytes_to_index(records) * (has_literals ? 2 : 1) + (has_literals ? count_bytes(stored) : 0);
-  const std::uint64_t overflows = records.empty() ? 0 : needed / context.budget.partition;
-  if (overflows == 0 || share_one_hash(context.spool, records)) {
-    match(records, stored);
-    if (count_rows(records) >= kWorthReporting) context.report_progress(count_rows(records));
+  SpoolRuns indexed = piece.records;
+  append_runs(indexed, piece.base);
+  // Resolving literals also holds the stored rows, while the previous partition's index is still allocated. So does
+  // matching the edits of a file.
+  const std::uint64_t needed = bytes_to_index(indexed) * (has_literals ? 2 : 1) +
+                               (has_literals ? count_bytes(piece.stored) : 0) +
+                               (piece.base.empty() ? 0 : bytes_to_index(piece.records));
+  const std::uint64_t overflows = indexed.empty() ? 0 : needed / context.budget.partition;
+  if (overflows == 0 || share_one_hash(context.spool, indexed)) {
+    match(piece);
+    if (count_rows(piece.records) >= kWorthReporting) context.report_progress(count_rows(piece.records));
     return;
   }
   const FanOut finer = fan_out.within(std::min<std::uint64_t>(4 * overflows, Budget::kMostPieces));
-  const Partitions record_pieces = split_again<RecordReader>(context.spool, records, finer);
-  const Partitions stored_pieces = split_again<SpoolReader>(context.spool, stored, finer);
+  const Partitions records = split_again<RecordReader>(context.spool, piece.records, finer);
+  const Partitions stored = split_again<SpoolReader>(context.spool, piece.stored, finer);
+  const Partitions base = split_again<RecordReader>(context.spool, piece.base, finer);
   for (std::size_t i = 0; i < finer.count; ++i) {
-    match_in_pieces(context, record_pieces[i], stored_pieces[i], finer, has_literals, match);
+    match_in_pieces(context, {records[i], stored[i], base[i]}, finer, has_literals, match);
   }
-  context.spool.discard(all_runs(record_pieces));
-  context.spool.discard(all_runs(stored_pieces));
+  for (const Partitions* side : {&records, &stored, &base}) context.spool.discard(all_runs(*side));
 }
 
 }  // namespace
 
-void for_each_pair(const StepContext& context, const Match& request, const MatchPair& match) {
+void for_each_piece(const StepContext& context, const Match& request, const MatchPiece& match) {
+  const bool has_literals = request.traits.has_literals || request.base_traits.has_literals;
   for (std::size_t i = 0; i < request.records.size(); ++i) {
-    match_in_pieces(context, request.records[i], request.stored[i], request.plan.fan_out, request.traits.has_literals,
-                    match);
+    const Piece piece{request.records[i], request.stored[i], request.base.empty() ? SpoolRuns() : request.base[i]};
+    match_in_pieces(context, piece, request.plan.fan_out, has_literals, match);
   }
+}
+
+void for_each_pair(const StepContext& context, const Match& request,
+                   const std::function<void(const SpoolRuns&, const SpoolRuns&)>& match) {
+  for_each_piece(context, request, [&](const Piece& piece) { match(piece.records, piece.stored); });
 }
 
 }  // namespace upsert

@@ -9,7 +9,16 @@
 
 namespace upsert {
 
+/// The rows of some keys, from each side of a match.
+struct Piece {
+  SpoolRuns records;
+  SpoolRuns stored;
+  SpoolRuns base;
+};
+
 /// Calls `match` for each of the request's partitions, first splitting any that would not fit in memory.
+void for_each_piece(const StepContext& context, const Match& request, const std::function<void(const Piece&)>& match);
+/// The same for a request that has no base.
 void for_each_pair(const StepContext& context, const Match& request,
                    const std::function<void(const SpoolRuns& records, const SpoolRuns& stored)>& match);
 
@@ -18,5 +27,9 @@ void for_each_pair(const StepContext& context, const Match& request,
 /// and is counted in `result`.
 SpoolRuns resolve_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
                            const SpoolRuns& stored, BadRowWriter& bad_rows, Matched& result);
+
+/// The same for records that are only compared. None is bad, and a cell that cannot be converted stays text.
+SpoolRuns adopt_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
+                         const SpoolRuns& stored);
 
 }  // namespace upsert

@@ -14,6 +14,7 @@
 #include "core/rows/sorter.h"
 #include "workers/steps/change_collector.h"
 #include "workers/steps/key_index.h"
+#include "workers/steps/new_rows.h"
 #include "workers/steps/partitions.h"
 #include "workers/steps/replay_history.h"
 #include "workers/steps/replay_orphans.h"
@@ -40,13 +41,15 @@ class ReplayMatcher {
         changes_(context, request.plan, request.traits.presence),
         skipped_(context.spool),
         conflicts_(context, request, result_),
+        new_rows_(context.spool, request.plan, request.traits.presence),
         index_(context.budget.partition) {}
 
   void match(SpoolRuns records, const SpoolRuns& stored) {
     result_.live_rows += count_rows(stored);
     records = orphans_.filter(records, conflicts_, result_);
     if (plan_->history) records = without_broken_histories(*context_, *plan_, records, stored, conflicts_);
-    if (records.empty()) return;
+    if (new_rows_.is_needed()) records = without_new_rows(records);
+    if (records.empty() && !new_rows_.is_needed()) return;
     const std::vector<Checked> passes = index_records(records);
     SpoolRuns rows = count_stored(stored);
     settle_by_counts(records);
@@ -56,6 +59,7 @@ class ReplayMatcher {
   Matched finish() {
     result_.changes = changes_.finish();
     conflicts_.finish();
+    new_rows_.finish(result_);
     append_runs(result_.skipped_changes, skipped_.finish());
     result_.updated_columns = changes_.updated_columns();
     return result_;
@@ -64,6 +68,18 @@ class ReplayMatcher {
  private:
   SpoolReader read(const SpoolRuns& runs) const { return {context_->spool, runs}; }
   static bool inserts(const Row& record) { return record.kind == RowKind::Insert; }
+
+  SpoolRuns without_new_rows(const SpoolRuns& records) {
+    SpoolWriter keyed(context_->spool);
+    for (SpoolReader rows = read(records); const Row* record = rows.next();) {
+      new_rows_.lacks_id(*record) ? new_rows_.add_record(*record) : keyed.add(*record);
+    }
+    return keyed.finish();
+  }
+
+  bool is_added_since_preview(const Row& stored) const {
+    return plan_->generated_id && plan_->generated_id_in(stored.cells).number > plan_->generated_id->previewed;
+  }
 
   /// Decodes what `record` expects into `wanted_`.
   const Checked& checked_by(const Row& record) {
@@ -95,7 +111,10 @@ class ReplayMatcher {
     SpoolWriter wanted(context_->spool);
     std::uint64_t position = 0;
     index_.find_each(read(stored), [&](Row row, Entry* entry) {
-      if (entry == nullptr) return;
+      if (entry == nullptr) {
+        if (is_added_since_preview(row)) new_rows_.add_candidate(row);
+        return;
+      }
       ++entry->rows;
       row.record = ++position;
       wanted.add(row);
@@ -266,6 +285,7 @@ class ReplayMatcher {
   SpoolWriter skipped_;
   Matched result_;
   ConflictList conflicts_;
+  NewRowCollector new_rows_;
   KeyIndex<KeyCounts> index_;  ///< Holds only the records' keys.
 
   Checked checked_;

@@ -1,7 +1,7 @@
 // Keeping a key's history whole in an apply or an undo.
 #pragma once
 
-#include "workers/steps/replay_conflicts.h"
+#include "workers/steps/conflict_list.h"
 
 namespace upsert {
 

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "workers/steps/replay_conflicts.h"
+#include "workers/steps/conflict_list.h"
 #include "workers/steps/step_context.h"
 
 namespace upsert {

@@ -99,7 +99,8 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     trimmed_ = trimmed_before;
     return Result::Asks;
   }
-  key_is_sound = key_is_sound && check_absent_key_fields() && check_key();
+  const bool is_new_row = key_is_sound && plan_->generated_id && leave_id_to_table();
+  key_is_sound = key_is_sound && (is_new_row || (check_absent_key_fields() && check_key()));
   if (kind == Class::Unclear && std::ranges::count(problems_, filter_.problem().column, &Problem::column) == 0) {
     problems_.push_back(filter_.problem());
     std::erase_if(pending_, [&](const auto& each) {
@@ -292,6 +293,28 @@ void RowBuilder::read_json_string(std::string_view text, std::size_t column) {
   values_[column] = Value::text(quoted.view());
 }
 
+/// Returns whether the record is a new row that lacks its id. The table is then to fill its other empty cells too.
+bool RowBuilder::leave_id_to_table() {
+  const auto is_empty = [](const Value& value) { return !value.has_content() || value == Value::text(""); };
+  const std::size_t id = plan_->generated_id.value().column;
+  bool has_values = !problems_.empty();
+  for (std::size_t i = 0; i < values_.size(); ++i) has_values |= !is_empty(values_[i]) && values_[i] != constants_[i];
+  if (!is_empty(values_[id]) || !has_values) return false;
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    const bool has_default = plan_->columns[i].column.has_default || plan_->table.hides_defaults;
+    if (values_[i].is_null() || (has_default && is_empty(values_[i]))) values_[i] = constants_[i];
+  }
+  return true;
+}
+
+/// The remedy for a record whose key lacks this `column`.
+Hint RowBuilder::offer_base(std::size_t column) const {
+  const bool could_have_base = !plan_->has_base && plan_->rules.inserts() && !plan_->rules.has_markers() &&
+                               plan_->newer.empty() && !plan_->exact_values;
+  if (!could_have_base || plan_->find_generated_id() != column) return {};
+  return offer(any_value("base", "FILE"), "if someone has added this row to an export, give that export as {}");
+}
+
 [[gnu::always_inline]] inline bool RowBuilder::check_absent_key_fields() {
   const std::size_t problems_before = problems_.size();
   for (std::size_t i = 0; i < plan_->key_size; ++i) {
@@ -299,12 +322,13 @@ void RowBuilder::read_json_string(std::string_view text, std::size_t column) {
     const Column& column = plan_->columns[i].column;
     values_[i] = Value::null();
     if (plan_->keyless && !column.has_default) continue;
-    problems_.push_back({.code = "missing-field"_code,
-                         .message = plan_->keyless
-                                        ? "the record lacks this field, which could mean NULL or the column's default"
-                                        : "the record lacks this field of the key",
-                         .hint = offer({"absent", "null"}, "if the value is NULL, write the field as null, or give {}"),
-                         .column = column.name});
+    problems_.push_back(
+        {.code = "missing-field"_code,
+         .message = plan_->keyless ? "the record lacks this field, which could mean NULL or the column's default"
+                                   : "the record lacks this field of the key",
+         .hint = {offer({"absent", "null"}, "if the value is NULL, write the field as null, or give {}"),
+                  offer_base(i)},
+         .column = column.name});
   }
   return problems_.size() == problems_before;
 }
@@ -314,12 +338,12 @@ bool RowBuilder::is_live(std::size_t column) {
   const Value given = std::exchange(values_[column], constants_[column]);
   if (!plan_->is_mark(comparer_, given)) return true;
   const std::string& name = plan_->columns[column].name();
+  const Hint to_delete = offer({"delete-when", name + (constants_[column].is_null() ? "!=" : '=' + to_text(given))},
+                               "give {} to delete such records' rows");
   problems_.push_back(
       {.code = "marked-as-deleted"_code,
        .message = in_quotes(to_text(given)) + " marks the record as deleted, but loading it would clear that mark",
-       .hint = {offer({"delete-when", name + (constants_[column].is_null() ? "!=" : '=' + to_text(given))},
-                      "give {} to delete such records' rows"),
-                offer({"ignore", name}, "give {} to load them")},
+       .hint = {plan_->has_base ? Hint() : to_delete, offer({"ignore", name}, "give {} to load them")},
        .column = name});
   return false;
 }
@@ -386,7 +410,10 @@ bool RowBuilder::check_key() {
     has_own_part = true;
     is_empty = is_empty && (key[i].is_null() || (key[i] == Value::text("") && !plan_->exact_values));
     if (key[i].is_null() && column.column.is_id && key.size() > 1) {  // SQLite would generate a new id each run.
-      problems_.push_back({.code = "empty-key"_code, .message = "the key's id is empty", .column = column.name()});
+      problems_.push_back({.code = "empty-key"_code,
+                           .message = "the key's id is empty",
+                           .hint = offer_base(i),
+                           .column = column.name()});
       return false;
     }
   }
@@ -396,7 +423,7 @@ bool RowBuilder::check_key() {
                           .hint = has_null_markers_
                                       ? offer(any_value("null", "COLUMN=TEXT"),
                                               "if a `null` text is also a real key, give {} for the other columns"_msg)
-                                      : Hint(),
+                                      : offer_base(0),
                           .column = key.size() == 1 ? plan_->columns.front().name() : ""};
     Literal{Literal::kWholeRecord, "", encode_problem(problem)}.append_to(literals_);
     pending_.emplace_back(Literal::kWholeRecord, problem);

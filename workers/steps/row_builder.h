@@ -89,6 +89,8 @@ class RowBuilder {
   bool has_problem(std::size_t column) const;
   void check_order(bool is_marker);
   bool check_bounds();
+  bool leave_id_to_table();
+  Hint offer_base(std::size_t column) const;
   bool check_absent_key_fields();
   bool check_key();
   bool check_repeated_hour(std::span<const Value> key, std::int64_t instant);
