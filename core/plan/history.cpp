@@ -49,7 +49,8 @@ std::uint64_t count_current(const Spool& spool, const Plan& plan, const SpoolRun
   for (SpoolReader reader(spool, rows); const Row* row = reader.next();) {
     decode_cells(row->*side, values);
     if (values.empty()) continue;
-    count += comparer.same(plan.columns[to].type(), values[to].is_absent() ? Value::null() : values[to], open_end) ? 1 : 0;
+    count +=
+        comparer.same(plan.columns[to].type(), values[to].is_absent() ? Value::null() : values[to], open_end) ? 1 : 0;
   }
   return count;
 }

@@ -212,7 +212,8 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
                         .counts_days_from_1904 = context->date_system == DateSystem::From1904,
                         .has_header = input.layout.columns.empty()};
   for (const SheetEntry& sheet : sheets.all) {
-    if (sheet.is_visible && sheet.part != sheets.chosen.part) extras.other_sheets.push_back({sheet.name, grid_of(sheet)});
+    if (sheet.is_visible && sheet.part != sheets.chosen.part)
+      extras.other_sheets.push_back({sheet.name, grid_of(sheet)});
   }
   if (!input.layout.sheet && !extras.other_sheets.empty() && is_blank(*grid_of(sheets.chosen)())) {
     Hint hint;
@@ -220,7 +221,8 @@ std::unique_ptr<RecordSource> read_xlsx(const ReaderInput& input) {
       if (hint.remedies.empty() && !is_blank(*sheet.grid()))
         hint = offer({"sheet", sheet.name}, "name the one that has the rows, as with {}");
     }
-    refuse(input.file, 0, "no-sheet"_code, fmt::format("the first sheet, {}, is empty", in_quotes(sheets.chosen.name)), hint);
+    refuse(input.file, 0, "no-sheet"_code, fmt::format("the first sheet, {}, is empty", in_quotes(sheets.chosen.name)),
+           hint);
   }
   return with_workbook_extras(open_filled_grid(input, package, sheets.chosen.part, grid_of(sheets.chosen)),
                               std::move(extras));

@@ -10,7 +10,8 @@ namespace upsert {
 /// `${NAME}` in a value comes from `variables`, or else the environment. `${NAME:-text}` is `text` if NAME is unset or
 /// empty, and `$${` is a plain `${`. Paths are relative to the job file's folder. Any mistake throws a Failure of kind
 /// Setup with its line number. If `database_is_given`, the file's `db` key is ignored, so the variables in it need not
-/// be set. The same goes for the loads that `only` leaves out, if it names any, and for each load's `file` if `files_are_given`.
+/// be set. The same goes for the loads that `only` leaves out, if it names any, and for each load's `file` if
+/// `files_are_given`.
 Job read_job_file(const std::string& path, const std::vector<Assignment>& variables, bool database_is_given,
                   const std::vector<std::string>& only = {}, bool files_are_given = false);
 

@@ -34,7 +34,10 @@ const Option* find_option(const OptionGroups& groups, std::string name) {
 class JobReader {
  public:
   JobReader(const std::string& path, const std::vector<Assignment>& variables, bool files_are_given)
-      : path_(path), folder_(std::filesystem::path(path).parent_path()), variables_(&variables), files_are_given_(files_are_given) {}
+      : path_(path),
+        folder_(std::filesystem::path(path).parent_path()),
+        variables_(&variables),
+        files_are_given_(files_are_given) {}
 
   Job read(bool database_is_given, const std::vector<std::string>& only) const {
     const toml::table root = parse();

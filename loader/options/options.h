@@ -213,7 +213,7 @@ struct Replay {
   bool skip_conflicts = false;
   bool cascade = false;
   bool other_database = false;
-  bool same_database = false;  ///< Even a preview's file is refused in another database than its own.
+  bool same_database = false;             ///< Even a preview's file is refused in another database than its own.
   std::vector<std::string> not_compared;  ///< The columns whose values an undo does not check.
 };
 

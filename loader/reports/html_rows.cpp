@@ -125,8 +125,8 @@ std::string_view class_of(const ListedColumn& column) {
 }  // namespace
 
 std::string row_html(const ListedColumns& columns, const ListedRow& row) {
-  std::string html = fmt::format(R"(<tr class="{0}"><th scope="row"><span>{1}</span>{2}</th>)", name_of(row.kind), label_of(row),
-                                 row.line > 0 ? fmt::format(" <small>line {}</small>", row.line) : "");
+  std::string html = fmt::format(R"(<tr class="{0}"><th scope="row"><span>{1}</span>{2}</th>)", name_of(row.kind),
+                                 label_of(row), row.line > 0 ? fmt::format(" <small>line {}</small>", row.line) : "");
   for (std::size_t i = 0; i < columns.size(); ++i) {
     html += fmt::format(R"(<td class="{}{}" data-column="{}">{}</td>)", class_of(columns[i]),
                         row.cells[i].old.is_absent() ? "" : " altered", html_text(columns[i].name),

@@ -42,7 +42,9 @@ struct ListedRow {
 };
 
 /// What a person reads for the row's kind, such as "marked as deleted" or "reject".
-inline std::string_view label_of(const ListedRow& row) { return row.effect ? words_for(*row.effect) : name_of(row.kind); }
+inline std::string_view label_of(const ListedRow& row) {
+  return row.effect ? words_for(*row.effect) : name_of(row.kind);
+}
 
 /// Lists the changes of one load. The key's columns come first, then those that changed, then the rest.
 class ChangeLister {

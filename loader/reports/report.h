@@ -25,7 +25,8 @@ struct ColumnChange {
 enum class Effect : std::uint8_t { Update, NewVersion, Insert, Delete, Mark, Close };
 
 /// Every preview says it in these words.
-inline constexpr std::array<std::string_view, 6> kEffectWords{"update", "new version", "insert", "delete", "marked as deleted", "closed"};
+inline constexpr std::array<std::string_view, 6> kEffectWords{"update", "new version",       "insert",
+                                                              "delete", "marked as deleted", "closed"};
 inline std::string_view words_for(Effect effect) { return kEffectWords.at(static_cast<std::size_t>(effect)); }
 
 /// The first changes of each kind, and how often each column changed in all of them.

@@ -91,7 +91,8 @@ class SectionReplay final : public TableRun {
     const std::uint64_t count = count_rows(merge_.matched().conflicts);
     const Hint hint = hint_for_conflicts(count);
     std::vector<Problem> first;
-    for (BadRowReader rows(merge_.spool(), merge_.matched().conflicts); const std::optional<BadRow> row = rows.next();) {
+    for (BadRowReader rows(merge_.spool(), merge_.matched().conflicts);
+         const std::optional<BadRow> row = rows.next();) {
       const std::string message =
           fmt::format("table {} has changed since, at {}", in_quotes(section_->table), row->problem.message);
       const Problem problem = replay_->skip_conflicts ? Problem{"conflict-skipped"_code, "skipped: " + message}
@@ -208,7 +209,7 @@ class SectionReplay final : public TableRun {
   ReplayFeed feed_;
   Merge merge_;
   std::optional<std::uint64_t> current_versions_;  ///< Before any write, if they are all known.
-  std::optional<Recording> recording_;  ///< Only in a run that records its changes.
+  std::optional<Recording> recording_;             ///< Only in a run that records its changes.
 };
 
 class ReplayWork final : public Work {
