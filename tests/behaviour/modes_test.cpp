@@ -112,7 +112,7 @@ TEST_P(Newer, TheGreatestRepeatWinsByTheColumnsOwnOrder) {
       {"double precision", "-1", "-2"},
       {"date", "01.02.2030", "31.01.2030"},
       {"timestamp", "2030-01-01T09:00:00Z", "2030-01-01T10:00:00+02:00"},
-      {"text", "b", "ab"}};
+      {"text", "ba", "az"}};
   for (const auto& [type, greater, less] : cases) {
     db.execute("drop table if exists t; create table t(k int primary key, rev " + type + ", v text)");
     expect_success(load(fmt::format("k,rev,v\n1,{0},less\n1,{1},greater\n1,{0},less\n", less, greater), "--newer rev"),

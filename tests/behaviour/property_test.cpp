@@ -361,14 +361,20 @@ ON_POSTGRES(PostgresProperty);
 TEST_P(PostgresProperty, DigestsGiveTheModelsCountsAndRows) {
   WatchedLink link(WatchedLink::kSlow);
   url = link.url(db.name());
-  for (unsigned seed = 2001; seed <= 2100 && !HasFailure(); ++seed) {
+  // Only some scenarios suit digests, and on a busy machine a load may misjudge the link. So it draws until enough
+  // have.
+  const int wanted = reads_page_ranges(db) ? 12 : 0;
+  int by_digests = 0;
+  for (unsigned seed = 2001; (seed <= 2100 || by_digests < wanted) && seed <= 3000 && !HasFailure(); ++seed) {
     Scenario scenario(seed);
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, scenario.flags));
     const auto [contents, counts] = set_up(scenario);
     expect_success(load(contents, scenario.flags), counts);
     expect_the_models_rows(scenario);
+    by_digests += link.take_traffic().count("sha256");
   }
-  EXPECT_EQ(link.take_traffic().count("sha256") > 8, reads_page_ranges(db));
+  EXPECT_GE(by_digests, wanted);
+  EXPECT_EQ(by_digests > 0, reads_page_ranges(db));
 }
 
 TEST_P(Property, AnApplyIsTheLoadAndAnUndoTakesItBack) {

@@ -75,11 +75,11 @@ TEST(Csv, PassesOverRowsWithNoValues) {
 TEST(Csv, MarksRowsOfTheWrongWidth) {
   EXPECT_EQ(
       csv("a,b\n1\n1,2,,\n1,2,,x\n"),
-      (Lines{
-          "a|b",
-          "2! the row has 1 cell where the header has 2; if rows leave out their empty last cells, give --short-rows",
-          "3: 1|2",
-          "4! \"x\" is past the header's 2 columns; if line 1 is a title and not the header, give --skip-rows 1"}));
+      (Lines{"a|b",
+             "2! the row has 1 cell where the header has 2; "
+             "if such rows are records that leave out their empty last cells, give --short-rows",
+             "3: 1|2",
+             "4! \"x\" is past the header's 2 columns; if line 1 is a title and not the header, give --skip-rows 1"}));
   EXPECT_EQ(csv("1,2\n1,2,3\n", {.columns = {"a", "b"}}).back(), "2! \"3\" is past the header's 2 columns");
 }
 
