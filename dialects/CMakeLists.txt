@@ -2,6 +2,8 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3>=3.37)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq>=14)
+pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET GLOBAL libmariadb>=3.3)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 
 add_library(upsert_dialects STATIC
   registry.cpp
@@ -11,6 +13,14 @@ add_library(upsert_dialects STATIC
   common/statement.cpp
   common/triggers.cpp
   postgres/arrays.cpp
+  mysql/catalog.cpp
+  mysql/connection.cpp
+  mysql/database.cpp
+  mysql/login.cpp
+  mysql/query.cpp
+  mysql/reader.cpp
+  mysql/types.cpp
+  mysql/url.cpp
   postgres/batches.cpp
   postgres/catalog.cpp
   postgres/checks.cpp
@@ -53,4 +63,5 @@ add_library(upsert_dialects STATIC
   sqlite/users_sql.cpp
   sqlite/write_buffer.cpp
   sqlite/writer.cpp)
-target_link_libraries(upsert_dialects PUBLIC upsert_core PRIVATE OpenSSL::Crypto PkgConfig::sqlite PkgConfig::libpq Threads::Threads)
+target_link_libraries(upsert_dialects PUBLIC upsert_core
+  PRIVATE Boost::url OpenSSL::Crypto PkgConfig::mariadb PkgConfig::sqlite PkgConfig::libpq Threads::Threads)

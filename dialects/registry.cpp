@@ -1,5 +1,7 @@
 #include "dialects/registry.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -8,6 +10,9 @@
 
 namespace upsert {
 
+namespace mysql {
+extern const Dialect kDialect;
+}
 namespace postgres {
 extern const Dialect kDialect;
 }
@@ -18,7 +23,7 @@ extern const Dialect kDialect;
 namespace {
 
 // SQLite comes last, because nearly anything could be a path.
-constexpr std::array kDialects{&postgres::kDialect, &sqlite::kDialect};
+constexpr std::array kDialects{&mysql::kDialect, &postgres::kDialect, &sqlite::kDialect};
 
 /// SQLAlchemy's URLs also name the Python module that connects, as in `postgresql+psycopg://`.
 std::string without_driver(std::string url) {
@@ -33,7 +38,7 @@ std::pair<const Dialect*, DatabaseInfo> find_dialect(const std::string& url) {
     if (auto info = dialect->describe(without_driver(url))) return {dialect, std::move(*info)};
   }
   throw setup_error("bad-database-name"_code, "the database's URL is of no known kind",
-                    "give a SQLite path, sqlite:///PATH, a postgresql:// URL, or 'host=... dbname=...'; "
+                    "give a SQLite path, sqlite:///PATH, a postgresql:// or mysql:// URL, or 'host=... dbname=...'; "
                     "start a path with ./ if it looks like a URL");
 }
 
@@ -47,11 +52,16 @@ std::unique_ptr<ReadableDatabase> connect(const ConnectionSettings& settings) {
   return find_dialect(plain.url).first->connect(plain);
 }
 
-Database& as_target(ReadableDatabase& database) {
-  auto* target = dynamic_cast<Database*>(&database);
-  if (target == nullptr) throw setup_error("bad-database-name"_code, "this kind of database can only be read");
-  return *target;
+void require_target(const std::string& url) {
+  const std::string_view reason = find_dialect(url).first->why_only_a_source;
+  if (reason.empty()) return;
+  throw setup_error(
+      "only-a-source"_code,
+      fmt::format("this database can only be the source, in {}: {}, so a load could not be all or nothing",
+                  option_named("from-db"), reason));
 }
+
+Database& as_target(ReadableDatabase& database) { return dynamic_cast<Database&>(database); }
 
 std::unique_ptr<Database> join_snapshot(ConnectionSettings settings, const Snapshot& snapshot) try {
   settings.url = without_driver(settings.url);

@@ -12,7 +12,10 @@ namespace upsert {
 /// Throws a Failure if the database cannot be reached.
 std::unique_ptr<ReadableDatabase> connect(const ConnectionSettings& settings);
 
-/// Throws a Failure if `database` can only be read.
+/// Throws a Failure, with the reason, if `url` names a kind of database that can only be read. It does not connect.
+void require_target(const std::string& url);
+
+/// The database must be one that `require_target` accepts.
 Database& as_target(ReadableDatabase& database);
 
 /// Opens another connection, whose read-only transaction sees `snapshot`. Returns null if none is to be had at once.

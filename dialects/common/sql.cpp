@@ -13,10 +13,10 @@ std::string column_definition(const Column& column) {
 
 }  // namespace
 
-std::string quote_name(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+std::string quote_name(std::string_view name, char quote) {
+  std::string quoted(1, quote);
+  for (const char c : name) quoted.append(c == quote ? 2 : 1, c);
+  return quoted + quote;
 }
 
 std::string stored_value(const Column& column, std::string_view qualifier) {

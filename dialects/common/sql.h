@@ -12,7 +12,7 @@
 
 namespace upsert {
 
-std::string quote_name(std::string_view name);
+std::string quote_name(std::string_view name, char quote = '"');
 
 /// `piece(0)`, `piece(1)` and so on, `count` of them, with `separator` between.
 template <typename Piece>

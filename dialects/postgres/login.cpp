@@ -1,10 +1,7 @@
 #include "dialects/postgres/login.h"
 
 #include <fmt/format.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -74,21 +71,10 @@ std::optional<Server> overlooked_local_server(PGconn* failed) {
 
 // The defaults are set on the socket, because as connection parameters they would override a service file's values.
 void default_keepalives(PGconn* connection) {
-  struct Default {
-    std::string_view keyword;
-    int option;
-    int value;
-  };
-  constexpr std::array<Default, 4> kDefaults{{{"keepalives_idle", TCP_KEEPIDLE, kKeepaliveIdleSeconds},
-                                              {"keepalives_interval", TCP_KEEPINTVL, kKeepaliveIntervalSeconds},
-                                              {"keepalives_count", TCP_KEEPCNT, kKeepaliveCount},
-                                              {"tcp_user_timeout", TCP_USER_TIMEOUT, kUserTimeoutMilliseconds}}};
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> given(PQconninfo(connection), &PQconninfoFree);
   for (const PQconninfoOption* each = given.get(); each != nullptr && each->keyword != nullptr; ++each) {
-    const auto* fallback = std::ranges::find(kDefaults, each->keyword, &Default::keyword);
-    if (fallback == kDefaults.end() || each->val != nullptr) continue;
-    // This fails harmlessly on a Unix socket, which needs no keepalives.
-    ::setsockopt(PQsocket(connection), IPPROTO_TCP, fallback->option, &fallback->value, sizeof fallback->value);
+    const auto* fallback = std::ranges::find(kKeepalives, each->keyword, &Keepalive::keyword);
+    if (fallback != kKeepalives.end() && each->val == nullptr) fallback->apply(PQsocket(connection));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include "dialects/common/keepalives.h"
 #include "dialects/common/settings.h"
 
 namespace upsert::postgres {
@@ -15,13 +16,7 @@ std::optional<DatabaseInfo> describe_connection_string(const std::string& url);
 
 using ConnectionHandle = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 
-// Each end notices within about two minutes that the other has vanished, where the system's defaults take hours.
-inline constexpr int kKeepaliveIdleSeconds = 60;
-inline constexpr int kKeepaliveIntervalSeconds = 10;
-inline constexpr int kKeepaliveCount = 6;
-inline constexpr int kUserTimeoutMilliseconds = 120'000;
-
-/// Applies those values, except where the connection's own parameters give others.
+/// Applies `kKeepalives`, except where the connection's own parameters give other values.
 void default_keepalives(PGconn* connection);
 
 /// Throws a Failure whose kind says whether a retry may help.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/problem.h"
+#include "dialects/registry.h"
 #include "loader/options/modes.h"
 
 namespace upsert {
@@ -80,6 +81,7 @@ void require_database(const RunOptions& run) {
   if (run.database.empty())
     throw setup_error("missing-option"_code, "no database is named",
                       offer(any_value("db"), "give {}, or set UPSERT_DB"));
+  require_target(run.database);
 }
 
 void validate(const Job& job) {

@@ -18,6 +18,9 @@ _OLDEST_GLIBC = (2, 28)
 _COMPILED_IN = {"cli11", "fast_float", "libboost-headers", "libhwy", "tomlplusplus", "tzdata", "xxhash"}
 # OpenSSL searches both a file and a folder. Red Hat has this file, and Debian, SUSE and Arch have this folder.
 _CERTIFICATES = {b"/ssl/cert.pem": b"/etc/pki/tls/cert.pem", b"/ssl/certs": b"/etc/ssl/certs"}
+# How MySQL's client logs in. dialects/mysql/login.cpp finds these beside the library, which looks for this one symbol.
+_PLUGINS = ("caching_sha2_password", "client_ed25519", "mysql_clear_password", "parsec", "sha256_password")
+_PLUGIN_ENTRY = "_mysql_client_plugin_declaration_"
 
 
 def _run(*words: str | Path) -> str:
@@ -62,13 +65,14 @@ class Bundle:
 
     def make(self) -> None:
         self._folder.mkdir(parents=True)
+        self._copy_plugins()
         for binary in self._own:
             self._copy_libraries_of(binary)
         binaries = [*self._own, *self._copies.values()]
         from_glibc = {symbol for symbol in _symbols(binaries, "--undefined-only") if "@GLIBC_" in symbol}
         self._check_versions(from_glibc)
         names = {symbol.partition("@")[0] for symbol in _symbols(self._copies.values(), "--defined-only")}
-        names -= {symbol.partition("@")[0] for symbol in from_glibc}
+        names -= {symbol.partition("@")[0] for symbol in from_glibc} | {_PLUGIN_ENTRY}
         with tempfile.NamedTemporaryFile("w") as renames:
             renames.writelines(f"{name} {name}.upsert\n" for name in sorted(names))
             renames.flush()
@@ -77,7 +81,7 @@ class Bundle:
 
     def copy_licences(self, folder: Path) -> None:
         """Those of the packages whose libraries were copied, or whose code or data the binaries hold."""
-        copied = {str((self._toolchain / "lib" / name).resolve().relative_to(self._toolchain)) for name in self._copies}
+        copied = {str(self._original(name).resolve().relative_to(self._toolchain)) for name in self._copies}
         for record in (self._toolchain / "conda-meta").glob("*.json"):
             package = json.loads(record.read_text())
             if package["name"] not in _COMPILED_IN and copied.isdisjoint(package["files"]):
@@ -89,10 +93,19 @@ class Bundle:
             if texts.is_dir():
                 shutil.copytree(texts, target, dirs_exist_ok=True)
 
+    def _original(self, name: str) -> Path:
+        return next(path for folder in ("lib", "lib/mariadb") if (path := self._toolchain / folder / name).exists())
+
+    def _copy_plugins(self) -> None:
+        (self._folder / "plugin").mkdir()
+        for name in (f"plugin/{plugin}.so" for plugin in _PLUGINS):
+            self._copies[name] = shutil.copyfile(self._original(name), self._folder / name)
+            self._copy_libraries_of(self._copies[name])
+
     def _copy_libraries_of(self, binary: Path) -> None:
         for name in _needed(binary):
             if name not in self._copies and name not in (own.name for own in self._own):
-                self._copies[name] = shutil.copyfile(self._toolchain / "lib" / name, self._folder / _private_name(name))
+                self._copies[name] = shutil.copyfile(self._original(name), self._folder / _private_name(name))
                 self._copy_libraries_of(self._copies[name])
 
     @staticmethod

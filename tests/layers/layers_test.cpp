@@ -43,7 +43,7 @@ const std::vector<std::set<std::string>>& layers() {
       {"formats/stream"},
       {"core/plan"},
       {"dialects"},
-      {"dialects/postgres", "dialects/sqlite"},
+      {"dialects/mysql", "dialects/postgres", "dialects/sqlite"},
       {"dialects/common"},
       {"core/rows"},
       {"core/values"},
@@ -123,6 +123,7 @@ TEST(Layers, EveryFolderIsListedAndIncludesOnlyLowerOnes) {
 
 TEST(Layers, OnlyADialectUsesItsDatabasesLibrary) {
   EXPECT_EQ(folders_with("sqlite3.h>"), std::set<std::string>{"dialects/sqlite"});
+  EXPECT_EQ(folders_with("mysql.h>"), std::set<std::string>{"dialects/mysql"});
   EXPECT_EQ(folders_with("libpq-fe.h>"), std::set<std::string>{"dialects/postgres"});
 }
 

@@ -53,11 +53,36 @@ struct ColumnKind {
   Texts values;         ///< In SQL. If there are none, it takes any of the texts.
 };
 
-std::vector<ColumnKind> column_kinds(bool is_postgres) {
+std::vector<ColumnKind> mysql_kinds(const Texts& doubles, const Texts& times) {
+  return {{"text", ""},
+          {"varchar(60)", ""},
+          {"varchar(60) character set latin1", ""},
+          {"text character set latin2", ""},
+          {"enum('007', '12', 'NULL', 'true')", "", {"'007'", "'12'", "'NULL'", "'true'"}},
+          {"set('1', '234')", "", {"''", "'1,234'"}},
+          {"tinyint(1)", "numeric", {"0", "1", "2", "-128"}},
+          {"bigint", "numeric", {"20260501", "9007199254740993", "-9223372036854775807"}},
+          {"bigint unsigned", "numeric", {"7", "9223372036854775808", "18446744073709551615"}},
+          {"bit(9)", "numeric", {"0", "1", "49", "511"}},
+          {"year", "numeric", {"1901", "2026"}},
+          {"decimal(8,2)", "numeric", {"1.50", "-0.01", "999999.99"}},
+          {"decimal(40,20)", "numeric", {"0.12345678901234567891", "12345678901234567890"}},
+          {"float", "numeric", {"0.5", "1234567", "16777216"}},
+          {"double", "numeric", doubles},
+          {"date", "timestamptz", {"'2026-01-01'", "'1900-02-28'", "'0000-00-00'", "'2026-02-30'"}},
+          {"datetime(6)", "timestamptz", times},
+          {"timestamp(3) null", "timestamptz", {"'2026-10-25 00:30:00.5'", "'2026-05-01'"}},
+          {"time(1)", "interval", {"'09:30:00'", "'23:59:59.7'", "'-01:00:00'", "'100:00:00'"}},
+          {"json", "jsonb", {R"('{"b": 1,  "a": "007"}')", R"('"12"')", "'[]'", "'null'"}},
+          {"blob", "", {"x'00ff'", "'12'", "''", "x'a0eebc999c0b4ef8bb6d6bb9bd380a11'"}}};
+}
+
+std::vector<ColumnKind> column_kinds(Engine engine) {
   const Texts integers{"0", "1", "-12", "32767"};
   const Texts doubles{"0.5", "0.1", "2", "0.30000000000000004", "51.123456789", "1e18", "-1e300", "5e-300"};
   const Texts times{"'2026-05-01 00:00:00'", "'2026-05-01T10:00:00'", "'2026-05-01 23:59:59.7'",
                     "'1969-12-31 10:00:00.123456'"};
+  if (engine == Engine::Mysql) return mysql_kinds(doubles, times);
   std::vector<ColumnKind> kinds{
       {"text", ""},
       {"varchar(60)", ""},
@@ -72,7 +97,7 @@ std::vector<ColumnKind> column_kinds(bool is_postgres) {
       {"uuid", "uuid", {"'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", "'00000000-0000-4000-8000-000000000001'"}},
       {"json", "jsonb", {R"('{"b": 1,  "a": "007"}')", R"('"12"')", "'[]'", "'null'"}}};
   const std::vector<ColumnKind> own =
-      is_postgres
+      engine == Engine::Postgres
           ? std::vector<ColumnKind>{{"numeric(8,2)", "numeric", {"1.50", "-0.01", "999999.99"}},
                                     {"numeric(40,20)", "numeric", {"0.12345678901234567891", "12345678901234567890"}},
                                     {"real", "numeric", {"0.5", "0.1", "16777216"}},
@@ -106,10 +131,24 @@ struct Held {
   }
 };
 
+/// The SQL for how MySQL holds the column `{0}`. It shows only six digits of a `float`.
+std::string mysql_pattern(const std::string& declared) {
+  const std::map<std::string, std::string> patterns{{"blob", "'blob'), lower(ifnull(hex({0}"},
+                                                    {"float", "'real'), lower(ifnull(hex(concat({0} + 0e0)"},
+                                                    {"double", "'real'), lower(ifnull(hex(concat({0})"},
+                                                    {"bit(9)", "'typed'), lower(ifnull(hex(concat({0} + 0)"}};
+  const bool is_text = std::ranges::any_of(Texts{"text", "varchar", "enum", "set"},
+                                           [&](const std::string& each) { return declared.starts_with(each); });
+  const std::string as_text =
+      fmt::format("'{}'), lower(ifnull(hex(convert({{0}} using utf8mb4)", is_text ? "text" : "typed");
+  return "if({0} <=> null, 'null', " + (patterns.contains(declared) ? patterns.at(declared) : as_text) + "), ''))";
+}
+
 /// The values of one column, by their rows' numbers.
 std::map<std::string, Held> read_column(TestDatabase& database, const std::string& column,
                                         const std::string& declared) {
   std::string pattern = "typeof({0}), lower(hex(iif(typeof({0}) = 'real', quote({0}), {0})))";
+  if (database.engine() == Engine::Mysql) pattern = mysql_pattern(declared);
   if (database.is_postgres()) {
     const std::map<std::string, std::string> storages{
         {"bytea", "blob"}, {"real", "real"}, {"double precision", "real"}, {"text", "text"}, {"varchar(60)", "text"}};
@@ -160,9 +199,9 @@ class ExactValuesLaw : public LoadTest {
   }
 
   std::vector<Pair> draw_columns(Chance& chance, const TestDatabase& target) const {
-    const std::vector<ColumnKind> sources = column_kinds(db.is_postgres());
-    const std::vector<ColumnKind> targets = column_kinds(target.is_postgres());
-    const bool are_twins = db.is_postgres() == target.is_postgres() && chance.one_in(4);
+    const std::vector<ColumnKind> sources = column_kinds(db.engine());
+    const std::vector<ColumnKind> targets = column_kinds(target.engine());
+    const bool are_twins = db.engine() == target.engine() && chance.one_in(4);
     std::vector<Pair> pairs;
     for (unsigned count = are_twins ? 8 : 1 + chance.below(3); count > 0; --count) {
       const ColumnKind& from = sources[chance.one_in(3) ? 0 : chance.below(sources.size())];
@@ -182,17 +221,18 @@ class ExactValuesLaw : public LoadTest {
       from += fmt::format(", c{} {}", i, pairs[i].from.declared);
       to += fmt::format(", c{} {}", i, pairs[i].to.declared);
     }
-    constexpr std::string_view kCreate = "drop table if exists t; create table t(k text primary key, n int{});";
+    constexpr std::string_view kCreate = "drop table if exists t; create table t(k {}, n int{});";
     Texts keys = disguises();
     keys.insert(keys.end(), plain_texts().begin(), plain_texts().end());
-    std::string sql = fmt::format(kCreate, from) + "insert into t values ";
+    std::string sql = fmt::format(kCreate, db.engine() == Engine::Mysql ? "text" : "text primary key", from) +
+                      "insert into t values ";
     for (std::size_t row = 0; row < keys.size(); ++row) {
       sql += fmt::format("{}({}, {}", row == 0 ? "" : ", ", sql_text(keys[row]), row);
       for (const Pair& pair : pairs) sql += ", " + any_value(chance, pair.from);
       sql += ')';
     }
     db.execute(sql);
-    target.execute(fmt::format(kCreate, to) +
+    target.execute(fmt::format(kCreate, "text primary key", to) +
                    (chance.one_in(2) ? "insert into t(k, n) values ('2025-12-31', -1)" : ""));
     return keys.size();
   }
@@ -205,7 +245,7 @@ class ExactValuesLaw : public LoadTest {
                  fmt::format("[[load]]\ntable = 't'\nfrom-db = '{}'\n{}\nrejects = 'bad.jsonl'\nmax-rejects = {}\n",
                              db.url(), source, rows));
     const Outcome outcome = run("run job.toml --json");
-    const bool are_twins = db.is_postgres() == target.is_postgres() && std::ranges::all_of(pairs, [](const Pair& pair) {
+    const bool are_twins = db.engine() == target.engine() && std::ranges::all_of(pairs, [](const Pair& pair) {
                              return pair.from.declared == pair.to.declared;
                            });
     const std::int64_t arrived = std::stoll(target.value("select count(*) from t where n >= 0"));
@@ -242,6 +282,12 @@ class ExactValuesLaw : public LoadTest {
     if (is_text && pair.to.meaning != "jsonb" &&
         std::ranges::count(disguises(), judge_.value("select " + given.sql())) > 0)
       return false;
+    // A double holds 2^63 exactly, although its shortest spelling is another number's.
+    if (got.storage == "real" && pair.to.declared != "real" && pair.from.declared.starts_with("bigint") &&
+        fmt::format("{:.30f}", std::stod(judge_.value("select " + got.sql()))) ==
+            judge_.value("select " + given.sql()) + '.' + std::string(30, '0')) {
+      return true;
+    }
     // A boolean may become 1, and SQLite's JSON columns take any text. The source's type then says what is meant.
     const bool is_loose = pair.to.meaning.empty() || pair.to.meaning == "jsonb" || pair.from.meaning == "boolean";
     std::string type = is_loose && !pair.from.meaning.empty() ? pair.from.meaning : pair.to.meaning;
@@ -265,7 +311,7 @@ class ExactValuesLaw : public LoadTest {
   std::int64_t arrived_ = 0;
   std::int64_t refused_ = 0;
 };
-ON_BOTH_ENGINES(ExactValuesLaw);
+ON_ENGINES(ExactValuesLaw, Engine::Sqlite, Engine::Postgres, Engine::Mysql);
 
 TEST_P(ExactValuesLaw, IntoSqlite) { check_copies_into(Engine::Sqlite); }
 TEST_P(ExactValuesLaw, IntoPostgres) { check_copies_into(Engine::Postgres); }

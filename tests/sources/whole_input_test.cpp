@@ -74,7 +74,7 @@ TEST_P(WholeInput, OfAnArchiveThatIsCutOrDamaged) {
 }
 
 TEST_P(WholeInput, OfAQueryThatFails) {
-  for (const Engine engine : {Engine::Sqlite, Engine::Postgres}) {
+  for (const Engine engine : {Engine::Sqlite, Engine::Postgres, Engine::Mysql}) {
     TestDatabase source(engine);
     source.execute("create table s(k int, v int)");
     db.execute("delete from t");
@@ -83,7 +83,7 @@ TEST_P(WholeInput, OfAQueryThatFails) {
       const int bad =
           round.is_faulty ? std::next(round.records.begin(), round.chance.below(round.records.size()))->first : -1;
       return exit_of(fmt::format("--from-db '{}' --from-query 'select k, v from s where abs(-9223372036854775807 - "
-                                 "cast(k = {} as int)) > 0'",
+                                 "case k when {} then 1 else 0 end) > 0'",
                                  source.url(), bad),
                      round);
     });
@@ -91,25 +91,28 @@ TEST_P(WholeInput, OfAQueryThatFails) {
 }
 
 TEST_P(WholeInput, OfADatabaseWhoseLinkBreaks) {
-  TestDatabase source(Engine::Postgres);
-  source.execute("create table s(k int, v int)");
-  std::atomic<std::size_t> allowed = 0;
-  const Proxy proxy(
-      [&](const Proxy::Link& link) {
-        std::optional<std::string> answer = Proxy::receive(link.server);
-        if (answer) answer->resize(std::min(answer->size(), allowed.load()));
-        if (answer) allowed -= answer->size();
-        return Proxy::pass_on(Proxy::receive(link.client), link.server) && Proxy::pass_on(answer, link.client) &&
-               allowed > 0;
-      },
-      [&] { return allowed > 0; });
-  check_whole_input(db, 12, [&](Round& round) {
-    source.execute(round.inserts_into("s"));
-    allowed = round.is_faulty ? round.chance.below(3000 + 24 * round.records.size()) : SIZE_MAX;
-    return exit_of(fmt::format("--from-db '{}' {}", proxy.url(source.name()),
-                               round.chance.pick({"--from-table s", "--from-query 'table s'"})),
-                   round);
-  });
+  for (const Engine engine : {Engine::Postgres, Engine::Mysql}) {
+    TestDatabase source(engine);
+    source.execute("create table s(k int, v int)");
+    db.execute("delete from t");
+    std::atomic<std::size_t> allowed = 0;
+    const Proxy proxy(
+        [&](const Proxy::Link& link) {
+          std::optional<std::string> answer = Proxy::receive(link.server);
+          if (answer) answer->resize(std::min(answer->size(), allowed.load()));
+          if (answer) allowed -= answer->size();
+          return Proxy::pass_on(Proxy::receive(link.client), link.server) && Proxy::pass_on(answer, link.client) &&
+                 allowed > 0;
+        },
+        [&] { return allowed > 0; }, engine);
+    check_whole_input(db, 12, [&](Round& round) {
+      source.execute(round.inserts_into("s"));
+      allowed = round.is_faulty ? round.chance.below(3000 + 24 * round.records.size()) : SIZE_MAX;
+      return exit_of(fmt::format("--from-db '{}' {}", proxy.url(source.name()),
+                                 round.chance.pick({"--from-table s", "--from-query 'select * from s'"})),
+                     round);
+    });
+  }
 }
 
 }  // namespace

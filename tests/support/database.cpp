@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tests/support/mysql_server.h"
 #include "tests/support/postgres_server.h"
 
 namespace upsert::test {
@@ -24,13 +25,17 @@ Session& administrator() {
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, Engine engine) {
+  if (engine == Engine::Mysql) return out << "mysql";
   return out << (engine == Engine::Sqlite ? "sqlite" : "postgres");
 }
 
 TestDatabase::TestDatabase(Engine engine) : engine_(engine), url_(folder_.path("test.db")) {
-  if (is_postgres()) {
-    static int created = 0;
-    name_ = fmt::format("test{}", ++created);
+  static int created = 0;
+  if (engine != Engine::Sqlite) name_ = fmt::format("test{}", ++created);
+  if (engine == Engine::Mysql) {
+    MysqlServer::shared().open("mysql")->execute("create database " + name_ + " collate utf8mb4_general_ci");
+    url_ = mysql_url(MysqlServer::shared().socket(), name_);
+  } else if (is_postgres()) {
     static const bool has_strategies = std::stoi(administrator().value("show server_version_num")) >= 15'00'00;
     administrator().execute("create database " + name_ + (has_strategies ? " strategy file_copy" : ""));
     url_ = postgres_url(PostgresServer::shared().socket_folder(), name_);
@@ -45,6 +50,7 @@ TestDatabase::~TestDatabase() {
 }
 
 std::unique_ptr<Session> TestDatabase::connect() const {
+  if (engine_ == Engine::Mysql) return MysqlServer::shared().open(name_);
   return is_postgres() ? open_postgres(url_) : open_sqlite(url_);
 }
 

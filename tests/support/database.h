@@ -1,4 +1,4 @@
-// A fresh database of either engine, and the fixture that runs a test on both.
+// A fresh database of any engine, and the fixture that runs a test on several.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -13,19 +13,22 @@
 
 namespace upsert::test {
 
-enum class Engine : std::uint8_t { Sqlite, Postgres };
+/// The first two can be loaded, and are what tests call both engines.
+enum class Engine : std::uint8_t { Sqlite, Postgres, Mysql };
 std::ostream& operator<<(std::ostream& out, Engine engine);
 
-/// An empty database that is dropped when this object goes. It is itself a session on that database.
+/// An empty database that is dropped when this object goes, or in MySQL with the server. It is itself a session on that
+/// database.
 class TestDatabase final : public Session {
  public:
   explicit TestDatabase(Engine engine);
   ~TestDatabase() override;
 
+  Engine engine() const { return engine_; }
   bool is_postgres() const { return engine_ == Engine::Postgres; }
   /// What `--db` takes.
   const std::string& url() const { return url_; }
-  /// Its name on `PostgresServer::shared()`.
+  /// Its name on the engine's shared server.
   const std::string& name() const { return name_; }
 
   Rows rows(const std::string& sql) override { return session_->rows(sql); }

@@ -41,7 +41,8 @@ std::vector<std::string> child_environment(const Environment& added) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
     const std::string name = text.substr(0, text.find('='));
-    const bool misleads = name.starts_with("PG") || name.starts_with("UPSERT_") || name == "NO_COLOR";
+    const bool misleads =
+        name.starts_with("PG") || name.starts_with("MYSQL_") || name.starts_with("UPSERT_") || name == "NO_COLOR";
     if (!misleads && !added.contains(name)) entries.push_back(text);
   }
   return entries;

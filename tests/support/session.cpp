@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <libpq-fe.h>
+#include <mysql.h>
 #include <sqlite3.h>
 
 #include <span>
@@ -94,6 +95,43 @@ class PostgresSession final : public Session {
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
 };
 
+class MysqlSession final : public Session {
+ public:
+  MysqlSession(const std::string& socket, const std::string& database) {
+    const my_bool no = 0;
+    mysql_options(connection_.get(), MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &no);
+    if (mysql_real_connect(connection_.get(), "localhost", "root", "", database.c_str(), 0, socket.c_str(),
+                           CLIENT_MULTI_STATEMENTS) == nullptr) {
+      throw_refusal(mysql_error(connection_.get()), socket);
+    }
+    rows(
+        "set names utf8mb4; set time_zone = '+00:00', sql_select_limit = 1000000000,"
+        "sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,ALLOW_INVALID_DATES'");
+  }
+
+  Rows rows(const std::string& sql) override {
+    MYSQL* connection = connection_.get();
+    Rows result;
+    for (int status = mysql_real_query(connection, sql.data(), sql.size()); status == 0;
+         status = mysql_next_result(connection)) {
+      const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> answer(mysql_store_result(connection),
+                                                                            mysql_free_result);
+      if (mysql_errno(connection) != 0) break;
+      result.clear();
+      while (char* const* row = answer ? mysql_fetch_row(answer.get()) : nullptr) {
+        result.push_back(joined_row(static_cast<int>(mysql_num_fields(answer.get())), [&](int column) -> std::string {
+          return row[column] == nullptr ? "~" : row[column];
+        }));
+      }
+    }
+    if (mysql_errno(connection) != 0) throw_refusal(mysql_error(connection), sql);
+    return result;
+  }
+
+ private:
+  std::unique_ptr<MYSQL, decltype(&mysql_close)> connection_{mysql_init(nullptr), mysql_close};
+};
+
 }  // namespace
 
 std::string Session::value(const std::string& query) {
@@ -103,6 +141,10 @@ std::string Session::value(const std::string& query) {
 }
 
 std::unique_ptr<Session> open_sqlite(const std::string& path) { return std::make_unique<SqliteSession>(path); }
+
+std::unique_ptr<Session> open_mysql(const std::string& socket, const std::string& database) {
+  return std::make_unique<MysqlSession>(socket, database);
+}
 
 std::unique_ptr<Session> open_postgres(const std::string& url) { return std::make_unique<PostgresSession>(url); }
 

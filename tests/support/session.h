@@ -24,6 +24,7 @@ class Session {
 
 /// Creates the file if it is missing.
 std::unique_ptr<Session> open_sqlite(const std::string& path);
+std::unique_ptr<Session> open_mysql(const std::string& socket, const std::string& database);
 std::unique_ptr<Session> open_postgres(const std::string& url);
 
 }  // namespace upsert::test

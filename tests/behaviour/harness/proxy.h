@@ -1,4 +1,4 @@
-// A proxy in front of the tests' PostgreSQL, for tests of what a network does to a load.
+// A proxy in front of one of the tests' servers, for tests of what a network does to a load.
 #pragma once
 
 #include <sys/socket.h>
@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "core/base/file.h"
+#include "tests/support/database.h"
 #include "tests/support/scratch.h"
 
 namespace upsert::test {
@@ -24,7 +25,7 @@ class Proxy {
 
   /// `relay` passes on what has arrived at either end, and returns false when the link is to be closed. A new client is
   /// turned away unless `is_up`.
-  Proxy(std::function<bool(const Link&)> relay, std::function<bool()> is_up);
+  Proxy(std::function<bool(const Link&)> relay, std::function<bool()> is_up, Engine engine = Engine::Postgres);
 
   std::string url(std::string_view database) const;
 
@@ -37,6 +38,7 @@ class Proxy {
 
   std::function<bool(const Link&)> relay_;
   std::function<bool()> is_up_;
+  Engine engine_;
   Scratch folder_;
   File listener_;
   std::list<Link> links_;
