@@ -40,7 +40,8 @@ add_library(upsert_core STATIC
   values/stored_form.cpp
   values/table.cpp
   values/time_spelling.cpp
-  values/value.cpp)
+  values/value.cpp
+  values/widening.cpp)
 target_link_libraries(upsert_core PUBLIC fmt::fmt Boost::headers absl::time PRIVATE FastFloat::fast_float PkgConfig::utf8proc)
 target_link_libraries(upsert_core PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(base/installation.cpp PROPERTIES COMPILE_DEFINITIONS UPSERT_VERSION="${PROJECT_VERSION}")

@@ -67,6 +67,40 @@ class LoadFiles final : public EngineCommand {
   LoadOptions load_;
 };
 
+class CopyDatabase final : public EngineCommand {
+ public:
+  Info info() const override { return {"copy", "Make a database's tables equal to another's"}; }
+
+  OptionGroups options() override {
+    OptionGroups groups = declare_copy_options(load_);
+    OptionGroup common = declare_common_options(run_);
+    common.options.front().help = "The target: a SQLite path, a postgresql:// URL or a libpq string.";
+    groups.insert(groups.end(),
+                  {common, declare_preview_options(run_), declare_record_options(run_),
+                   without(declare_tuning_options(run_), "writers"), with_variables(declare_sql_options(run_), run_)});
+    return groups;
+  }
+
+  // $UPSERT_DB may well name a database that is not meant to be overwritten.
+  void prepare(const Operands& /*operands*/, const std::function<void()>& apply_options) override {
+    apply_options();
+    if (!load_.from_db)
+      throw setup_error("missing-option"_code, "a copy needs a source", offer(any_value("from-db"), "give {}"));
+    if (run_.database.empty()) {
+      throw setup_error("missing-option"_code, "a copy needs a target, and does not take it from UPSERT_DB",
+                        offer(any_value("db"), "give {}"));
+    }
+    if (load_.from_tables.empty()) load_.from_tables = {"*"};
+    load_.mode = {"sync", read_choice<Rules>("sync", kModes)};
+    load_.create = load_.add_columns = load_.widen_columns = true;
+  }
+
+  Result run(const Context& context) override { return with_own_remedies(run_job({run_, {load_}}, context), *this); }
+
+ private:
+  LoadOptions load_;
+};
+
 class RunJobFile final : public EngineCommand {
  public:
   Info info() const override {
@@ -203,6 +237,7 @@ std::vector<std::unique_ptr<EngineCommand>> engine_commands() {
   std::vector<std::unique_ptr<EngineCommand>> commands;
   commands.push_back(std::make_unique<LoadFiles>(Intent::Commit));
   commands.push_back(std::make_unique<LoadFiles>(Intent::Read));
+  commands.push_back(std::make_unique<CopyDatabase>());
   commands.push_back(std::make_unique<RunJobFile>());
   commands.push_back(std::make_unique<ReplayChanges>(Direction::Apply));
   commands.push_back(std::make_unique<ReplayChanges>(Direction::Undo));

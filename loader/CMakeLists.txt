@@ -30,6 +30,7 @@ add_library(upsert_loader STATIC
   options/job_file.cpp
   options/option.cpp
   options/source_kinds.cpp
+  options/table_patterns.cpp
   options/users_sql.cpp
   options/validation.cpp
   planning/cell_tests.cpp
@@ -84,8 +85,11 @@ add_library(upsert_loader STATIC
   run/replay_feed.cpp
   run/replay_plan.cpp
   run/replay_skips.cpp
+  run/source_columns.cpp
+  run/source_copy.cpp
   run/source_database.cpp
-  run/value_census.cpp)
+  run/source_filter.cpp
+  run/source_loads.cpp)
 target_link_libraries(upsert_loader
   PUBLIC upsert_workers Boost::json
   PRIVATE tomlplusplus::tomlplusplus simdjson::simdjson)

@@ -9,6 +9,7 @@ add_library(upsert_workers STATIC
   steps/budget.cpp
   steps/cascades.cpp
   steps/change_collector.cpp
+  steps/copy_rows.cpp
   steps/define.cpp
   steps/dependencies.cpp
   steps/digests.cpp
@@ -39,6 +40,7 @@ add_library(upsert_workers STATIC
   steps/split.cpp
   steps/timeline.cpp
   steps/value_pairs.cpp
+  steps/value_census.cpp
   steps/verify.cpp
   steps/version_order.cpp
   steps/write.cpp

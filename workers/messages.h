@@ -16,6 +16,7 @@
 
 #include "workers/steps/budget.h"
 #include "workers/steps/cascades.h"
+#include "workers/steps/copy_rows.h"
 #include "workers/steps/define.h"
 #include "workers/steps/digests.h"
 #include "workers/steps/match.h"
@@ -68,6 +69,10 @@ struct ListTables {
   using Reply = std::vector<std::string>;
 };
 
+struct ListBaseTables {
+  using Reply = std::vector<ListedTable>;
+};
+
 struct ExpectTables {
   using Reply = Done;
   std::vector<std::string> names;
@@ -116,15 +121,16 @@ struct AskOutcome {
   std::string token;
 };
 
-using Request =
-    std::variant<Setup, Connect, Identify, ExpectTables, Describe, ListTables, Begin, AdviseScan, JoinSnapshot,
-                 ConfirmSnapshot, ScanRange, ScanDigests, DigestRecords, PairDigests, Define, Sample, StartSplit,
-                 SplitSlice, FinishSplit, Normalise, Select, Scan, CountRows, Match, FindCascades, Write, InsertRow,
-                 RunStatement, PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, AskOutcome>;
+using Request = std::variant<Setup, Connect, Identify, ExpectTables, Describe, ListTables, ListBaseTables, Begin,
+                             AdviseScan, JoinSnapshot, ConfirmSnapshot, ScanRange, ScanDigests, DigestRecords,
+                             PairDigests, Define, Sample, StartSplit, SplitSlice, FinishSplit, Normalise, Select, Scan,
+                             CountRows, Match, FindCascades, Write, InsertRow, RunStatement, PrepareCommit, Commit,
+                             Rollback, RenewStatistics, OpenQuery, CopyRows, AskOutcome>;
 
 using Response = std::variant<Progress, Waited, ScannedRows, Error, Done, DatabaseIdentity, std::optional<Table>, Table,
-                              std::vector<std::string>, SliceNotes, Split, ScanAdvice, bool, Selected, Partitions,
-                              Paired, std::optional<Selected>, Matched, std::vector<CascadeEffect>, Written,
-                              CheckedRows, std::string, std::uint64_t, CommitOutcome, std::optional<Problem>>;
+                              std::vector<std::string>, std::vector<ListedTable>, std::vector<ValueCensus>, SliceNotes,
+                              Split, ScanAdvice, bool, Selected, Partitions, Paired, std::optional<Selected>, Matched,
+                              std::vector<CascadeEffect>, Written, CheckedRows, std::string, std::uint64_t,
+                              CommitOutcome, std::optional<Problem>>;
 
 }  // namespace upsert

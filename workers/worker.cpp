@@ -105,6 +105,7 @@ class Worker {
 
   DatabaseIdentity handle(const Identify& /*request*/) { return database_->identify(); }
   std::vector<std::string> handle(const ListTables& /*request*/) { return database_->catalog().table_names(); }
+  std::vector<ListedTable> handle(const ListBaseTables& /*request*/) { return database_->catalog().list_tables(); }
   std::optional<Table> handle(const Describe& request) { return database_->catalog().describe(request.name); }
   Table handle(const Define& request) { return define(target(), request, read_only_); }
   std::vector<std::string> handle(const Sample& request) { return sample(target(), request); }
@@ -157,9 +158,12 @@ class Worker {
   }
 
   Done handle(const Scan& request) {
-    const auto send = [this](ScannedRows batch) { respond(std::move(batch)); };
-    query_ ? scan_query(*std::exchange(query_, nullptr), send) : scan(*database_, request.spec, send);
+    scan(*database_, request.spec, [this](ScannedRows batch) { respond(std::move(batch)); });
     return {};
+  }
+
+  std::vector<ValueCensus> handle(const CopyRows& request) {
+    return copy_rows(context(), *database_, std::exchange(query_, nullptr).get(), request.spec, attached_.value());
   }
 
   Table handle(const OpenQuery& request) {

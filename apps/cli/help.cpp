@@ -26,6 +26,8 @@ constexpr std::array kExamples{
     Example{"load", "prices.csv --db shop.db --table prices --mode sync --dry-run"},
     Example{"diff", "prices.csv --db shop.db --table prices"},
     Example{"diff", "prices.csv --db shop.db --table prices --changes plan.jsonl"},
+    Example{"copy", "--from-db postgresql://reader@prod/shop --db shop.db"},
+    Example{"copy", "--from-db shop.db --db new.db --except 'log_*' --dry-run"},
     Example{"run", "nightly.toml"},
     Example{"run", "nightly.toml --only orders --var day=2026-05-01 --dry-run"},
     Example{"apply", "plan.jsonl --db shop.db --changes done.jsonl"},
@@ -62,9 +64,9 @@ std::string example_line(const Example& example) {
   return fmt::format("  upsert {} {}\n", example.command, example.arguments);
 }
 
-bool is_basic(const Option& option) {
+bool is_basic(std::string_view command, const Option& option) {
   constexpr auto kBasic = std::to_array<std::string_view>({"db", "table", "key", "mode", "create", "dry-run", "to"});
-  return std::ranges::count(kBasic, option.name) > 0;
+  return std::ranges::count(kBasic, option.name) > 0 || (command == "copy" && option.name == "from-db");
 }
 
 }  // namespace
@@ -96,7 +98,7 @@ std::string command_help(Command& command) {
   std::string others;
   for (const OptionGroup& group : command.options()) {
     std::string entries;
-    for (const Option& option : group.options) (is_basic(option) ? basic : entries) += help_entry(option);
+    for (const Option& option : group.options) (is_basic(info.name, option) ? basic : entries) += help_entry(option);
     if (!entries.empty()) others += fmt::format("\n{}:\n{}", group.title, entries);
   }
   return text + "\nMost runs need only these:\n" + basic + others;

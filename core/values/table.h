@@ -100,6 +100,7 @@ struct Table {
   /// lives in another table. Rows whose address starts with `whole_rows_address` are exempt.
   bool hides_columns = false;
   std::string whole_rows_address;
+  bool excludes_heirs = false;       ///< Set by its reader, to leave out the rows of tables that inherit from it.
   bool hides_rows = false;           ///< Row security applies to this role.
   bool lacks_snapshots = false;      ///< A scan sees its rows as they are then, and not as the transaction does.
   std::uint64_t estimated_rows = 0;  ///< From what the database knows without reading the rows.

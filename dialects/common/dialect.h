@@ -126,7 +126,7 @@ class TableWriter {
   virtual std::vector<std::string> columns_at_fault(const Refusal& refusal) = 0;
 };
 
-/// Also makes tables and columns.
+/// Also makes tables and columns. A missing schema is made with its first table.
 class WritableCatalog : public Catalog {
  public:
   /// The column that `create_table` or `add_column` would make. Throws a Failure for a name that the database reserves
@@ -135,6 +135,11 @@ class WritableCatalog : public Catalog {
   virtual void create_table(const std::string& name, std::span<const Column> columns,
                             std::span<const std::string> key) = 0;
   virtual void add_column(const Table& table, const Column& column) = 0;
+
+  /// `column` with a wider `type` of its family. Nothing if it would lose more than its limits by that.
+  virtual std::optional<Column> predict_widening(const Column& column, const ColumnType& type) const = 0;
+  /// Gives the column of that name the type of `wider`, which comes from `predict_widening`.
+  virtual void widen_column(const Table& table, const Column& wider) = 0;
 };
 
 /// A connection to a database that can also be loaded.

@@ -73,6 +73,8 @@ class Catalog {
 
   /// The names of all the user's tables and views, as `Table::name` would have them.
   virtual std::vector<std::string> table_names() = 0;
+  /// The tables that a pattern may match, in the order of their schemas and names. May be called outside a transaction.
+  virtual std::vector<ListedTable> list_tables() = 0;
 
   /// Says which tables will be described before and after `Database::begin`, so that they can share round trips.
   /// Call it outside a transaction.
@@ -93,7 +95,8 @@ class ReadableDatabase {
 
   /// Visits the rows that satisfy the spec's predicates, and perhaps some that are outside their bounds.
   virtual void scan(const ScanSpec& spec, const RowVisitor& visit) = 0;
-  /// Prepares the user's query, once in a read-only transaction. Anything but one query is a Failure of kind Setup.
+  /// Prepares the user's query in a read-only transaction, after any earlier one has been scanned. Anything but one
+  /// query is a Failure of kind Setup.
   virtual std::unique_ptr<QueryResult> open_query(const UserStatement& statement) = 0;
 
   /// How long this connection has waited for locks.

@@ -66,12 +66,21 @@ struct DatabaseIdentity {
   }
 };
 
+/// A table that holds rows of its own: not a view, a partition, or one that belongs to the database itself.
+struct ListedTable {
+  std::string id;      ///< As in a Table. `Catalog::describe` takes it for this very table.
+  std::string schema;  ///< Empty unless the database `has_schemas`.
+  std::string name;    ///< Without the schema.
+  bool is_in_default_schema = true;
+};
+
 struct DatabaseInfo {
   std::string dialect;        ///< The name of the kind of database, as messages show it.
   std::string name;           ///< Safe to show: it has no password.
   std::string path;           ///< Empty unless the database is a file.
   std::string own_name;       ///< As in a DatabaseIdentity. Empty if the URL leaves it to the environment.
   bool many_writers = false;  ///< Several connections can write at once.
+  bool has_schemas = false;
 };
 
 }  // namespace upsert

@@ -133,6 +133,15 @@ std::vector<std::string> MysqlCatalog::table_names() {
   return names;
 }
 
+std::vector<ListedTable> MysqlCatalog::list_tables() {
+  const std::vector<TextRows> results = connection_->execute(
+      {"SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() "
+       "AND TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY 2"});
+  std::vector<ListedTable> tables;
+  for (const auto& row : results.front()) tables.push_back({.id = id_of({row[0], row[1]}), .name = row[1]});
+  return tables;
+}
+
 void MysqlCatalog::refresh_after(std::vector<std::string> statements) {
   std::vector<std::string> names;
   names.reserve(described_.size());

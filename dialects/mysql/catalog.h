@@ -18,6 +18,7 @@ class MysqlCatalog final : public Catalog {
 
   std::optional<Table> describe(const std::string& name) override;
   std::vector<std::string> table_names() override;
+  std::vector<ListedTable> list_tables() override;
   void expect(const std::vector<std::string>& names) override { load({}, names); }
 
   /// Runs `statements`, and in the same round trip describes anew every table that has been asked for.

@@ -48,6 +48,15 @@ constexpr const char* kTableNames = R"(
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
   WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^(pg_|information_schema$)' ORDER BY 1)";
 
+// An extension's own tables, and the chunks and shards that it manages, are no more the user's than a partition is.
+constexpr const char* kBaseTables = R"(
+  SELECT format('%I.%I', nspname, relname), nspname, relname, nspname IS NOT DISTINCT FROM current_schema()
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname !~ '^(pg_|information_schema$)'
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE deptype = 'e'
+                      AND (classid, objid) IN (('pg_class'::regclass, c.oid), ('pg_namespace'::regclass, n.oid)))
+  ORDER BY 2, 3)";
+
 constexpr const char* kTraits = R"(
   SELECT min(relkind::text) FILTER (WHERE oid = $1::regclass), count(*) > 1, bool_or(relkind IN ('v', 'f') OR relkind <> 'p' AND relam <> (SELECT oid FROM pg_am WHERE amname = 'heap')),
          bool_or(relhasrules),
@@ -292,6 +301,16 @@ std::vector<std::string> PostgresCatalog::table_names() {
   return names;
 }
 
+std::vector<ListedTable> PostgresCatalog::list_tables() {
+  std::vector<ListedTable> tables;
+  in_a_transaction([&] {
+    const Result found = connection_->execute(kBaseTables);
+    for (int row = 0; row < found.rows(); ++row)
+      tables.push_back({found.text(row, 0), found.text(row, 1), found.text(row, 2), found.boolean(row, 3)});
+  });
+  return tables;
+}
+
 void PostgresCatalog::in_a_transaction(const std::function<void()>& work) {
   if (connection_->in_transaction()) {
     work();
@@ -328,6 +347,7 @@ bool PostgresCatalog::read_traits(Table& table, const Result& traits) {
   table.plain = !lacks_addresses && !has_rules && !traits.boolean(0, 4) && !table.hides_rows;
   if (has_rules || table.hides_rows) table.traits |= kNeedsInsertStatements;
   if (traits.boolean(0, 6)) table.traits |= kHasForeignParts;
+  if (kind == "r" && has_children) table.traits |= kHasHeirs;
   if (kind == "f") foreign_tables_.insert(table.id);
   if (kind != "f" && kind != "m" && traits.boolean(0, 7)) lockable_tables_.insert(table.id);
   table.hides_defaults = kind == "v" || traits.boolean(0, 6);
@@ -404,21 +424,44 @@ void PostgresCatalog::create_table(const std::string& name, std::span<const Colu
   const std::size_t dot = name.find('.');
   const std::string own_name = name.substr(dot + 1);
   check_name(own_name);
-  const std::string schema = dot == std::string::npos ? "" : quote_name(name.substr(0, dot)) + ".";
-  change_schema(create_table_sql(schema + quote_name(own_name), columns, key));
+  std::string id = quote_name(own_name);
+  if (dot != std::string::npos) {
+    const std::string schema = name.substr(0, dot);
+    check_name(schema);
+    id.insert(0, quote_name(schema) + '.');
+    // IF NOT EXISTS would need the right to make a schema also where there is one.
+    if (connection_->query("SELECT FROM pg_namespace WHERE nspname = $1", {schema}).rows() == 0)
+      change_schema("CREATE SCHEMA " + quote_name(schema));
+  }
+  change_schema(create_table_sql(id, columns, key));
+}
+
+void PostgresCatalog::add_column(const Table& table, const Column& column) {
+  alter_table(add_column_sql(table, column));
+}
+
+std::optional<Column> PostgresCatalog::predict_widening(const Column& column, const ColumnType& type) const {
+  return with_wider_type(column, type);
+}
+
+void PostgresCatalog::widen_column(const Table& table, const Column& wider) {
+  alter_table(fmt::format("{} {}", change_type_sql(table, wider), wider.declared));
+  if (!wider.is_id || wider.type.type != Type::Integer) return;
+  // A serial column's sequence has a type of its own, and must be able to move past the larger ids.
+  const Result sequence = connection_->query("SELECT pg_get_serial_sequence($1, $2)", {table.id, wider.name});
+  if (sequence.field(0, 0)) alter_table(fmt::format("ALTER SEQUENCE {} AS {}", sequence.text(0, 0), wider.declared));
 }
 
 // While ALTER TABLE waits for its lock, all new readers queue behind it. The wait is therefore split into short turns,
 // with pauses that let the readers through.
-void PostgresCatalog::add_column(const Table& table, const Column& column) {
+void PostgresCatalog::alter_table(const std::string& sql) {
   constexpr long kMillisecondsOfTurn = 1100;  // An autovacuum yields after one second.
   constexpr std::chrono::milliseconds kBetweenTurns(500);
   for (;;) {
     try {
       connection_->wait_during([&] {
         change_schema(fmt::format("SAVEPOINT turn; SET LOCAL lock_timeout = {}; {}; RELEASE turn",
-                                  std::min(connection_->milliseconds_left(), kMillisecondsOfTurn),
-                                  add_column_sql(table, column)));
+                                  std::min(connection_->milliseconds_left(), kMillisecondsOfTurn), sql));
       });
       return;
     } catch (const RetryableError&) {

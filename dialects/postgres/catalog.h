@@ -13,6 +13,8 @@ namespace upsert::postgres {
 inline constexpr std::uint32_t kNeedsInsertStatements = 1;
 /// A bit of Table::traits: the table is at least partly on foreign servers, each of which commits separately.
 inline constexpr std::uint32_t kHasForeignParts = 2;
+/// A bit of Table::traits: other tables inherit from this one.
+inline constexpr std::uint32_t kHasHeirs = 4;
 
 /// A query prefix that defines `family`: the oids of the table $1, its partitions and its inheritance children.
 inline constexpr std::string_view kWithFamily =
@@ -25,11 +27,14 @@ class PostgresCatalog final : public WritableCatalog {
 
   std::optional<Table> describe(const std::string& name) override;
   std::vector<std::string> table_names() override;
+  std::vector<ListedTable> list_tables() override;
   void expect(const std::vector<std::string>& names) override;
   Column predict_column(const NewColumn& column) const override;
   void create_table(const std::string& name, std::span<const Column> columns,
                     std::span<const std::string> key) override;
   void add_column(const Table& table, const Column& column) override;
+  std::optional<Column> predict_widening(const Column& column, const ColumnType& type) const override;
+  void widen_column(const Table& table, const Column& wider) override;
 
   /// Whether a table that has been described lies on another server.
   bool is_foreign(const std::string& table_id) const { return foreign_tables_.contains(table_id); }
@@ -56,6 +61,7 @@ class PostgresCatalog final : public WritableCatalog {
   void read_behind_view(Table& view);
   void read_triggers(Table& table);
   void read_foreign_keys(Table& table, const Result& rows);
+  void alter_table(const std::string& sql);
   void change_schema(const std::string& sql);
 
   Connection* connection_;

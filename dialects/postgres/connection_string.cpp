@@ -95,7 +95,8 @@ std::optional<DatabaseInfo> describe_connection_string(const std::string& url) {
                                           by_socket ? "" : part("host", "") + part("port", ":"), part("dbname", ""),
                                           by_socket ? part("host", "?host=") + part("port", "&port=") : ""),
                       .own_name = (*parts)["dbname"],
-                      .many_writers = true};
+                      .many_writers = true,
+                      .has_schemas = true};
 }
 
 }  // namespace upsert::postgres

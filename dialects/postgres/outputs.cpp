@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "dialects/common/sql.h"
+#include "dialects/postgres/catalog.h"
 #include "dialects/postgres/table_access.h"
 #include "dialects/postgres/types.h"
 
@@ -30,6 +31,8 @@ std::string wired_value(const Column& column, std::string_view qualifier) {
 
 std::string scope_condition(const Connection& connection, const ScanSpec& spec) {
   std::string condition = "true";
+  if (spec.table.excludes_heirs && (spec.table.traits & kHasHeirs) != 0)
+    condition = fmt::format("t.tableoid = {}::regclass", connection.quote_literal(spec.table.id));
   for (const Predicate& predicate : spec.predicates) {
     const Column& column = spec.columns[predicate.column];
     condition += bounds_sql(stored_value(column), predicate.bounds,

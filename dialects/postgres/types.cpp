@@ -64,6 +64,22 @@ std::optional<Type> element_of(const BaseType& base) {
   return is_json(base.element) ? Type::Json : column_type_of({.name = base.element}).type;
 }
 
+/// A type that can be widened, as `format_type` spells it. Empty for any other.
+std::string spelling_of(const ColumnType& type) {
+  const std::string limit = type.precision ? fmt::format("({})", *type.precision) : "";
+  switch (type.type) {
+    case Type::Integer: return std::array{"smallint", "integer", "bigint"}.at(static_cast<std::size_t>(type.bits / 32));
+    case Type::Real: return type.bits == 32 ? "real" : "double precision";
+    case Type::Decimal: return type.precision ? fmt::format("numeric({},{})", *type.precision, type.scale) : "numeric";
+    case Type::Text:
+      if (!type.precision) return type.padded ? "bpchar" : "text";
+      return (type.padded ? "character" : "character varying") + limit;
+    case Type::Timestamp: return fmt::format("timestamp{} without time zone", limit);
+    case Type::Instant: return fmt::format("timestamp{} with time zone", limit);
+    default: return {};
+  }
+}
+
 }  // namespace
 
 ColumnType column_type_of(const BaseType& base) {
@@ -114,6 +130,14 @@ BaseType base_type_for(const ColumnType& type) {
     case Type::Interval: return {.name = "interval"};
     default: return {.name = std::string(wire_for(type).name)};
   }
+}
+
+std::optional<Column> with_wider_type(Column column, const ColumnType& type) {
+  if (column.declared != spelling_of(column.type)) return std::nullopt;
+  column.type = type;
+  column.declared = spelling_of(type);
+  if (type.type == Type::Integer || type.type == Type::Real) column.base_type = column.declared;
+  return column;
 }
 
 }  // namespace upsert::postgres

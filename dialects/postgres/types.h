@@ -25,4 +25,7 @@ std::string column_equals(const Column& column, std::string_view given);
 /// The built-in type that holds values of `type`.
 BaseType base_type_for(const ColumnType& type);
 
+/// `column` with the wider `type` of its family. Nothing if it is of a domain, whose constraints it would lose.
+std::optional<Column> with_wider_type(Column column, const ColumnType& type);
+
 }  // namespace upsert::postgres

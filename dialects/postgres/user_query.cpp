@@ -60,6 +60,7 @@ class CursorResult final : public QueryResult {
         has_rows = true;
       });
     }
+    connection_->defer({"CLOSE shape", "CLOSE result"});
   }
 
  private:

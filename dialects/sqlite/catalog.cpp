@@ -77,6 +77,16 @@ std::vector<std::string> SqliteCatalog::table_names() {
   return names;
 }
 
+std::vector<ListedTable> SqliteCatalog::list_tables() {
+  Statement found = query(
+      "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'virtual') AND name NOT GLOB ?1 "
+      "ORDER BY 1",
+      "sqlite_*");
+  std::vector<ListedTable> tables;
+  while (found.step()) tables.push_back({.id = id_of(found.text(0)), .name = found.text(0)});
+  return tables;
+}
+
 std::optional<Table> SqliteCatalog::describe(const std::string& name) {
   Statement found = query("SELECT name, type, wr, strict FROM pragma_table_list(?1) WHERE schema = 'main'",
                           own_name(connection_->schema(), name));

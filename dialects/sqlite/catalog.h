@@ -21,11 +21,17 @@ class SqliteCatalog final : public WritableCatalog {
 
   std::optional<Table> describe(const std::string& name) override;
   std::vector<std::string> table_names() override;
+  std::vector<ListedTable> list_tables() override;
   void expect(const std::vector<std::string>& /*names*/) override {}  // There are no round trips to save.
   Column predict_column(const NewColumn& column) const override;
   void create_table(const std::string& name, std::span<const Column> columns,
                     std::span<const std::string> key) override;
   void add_column(const Table& table, const Column& column) override;
+  // A column's declared type sets no limit.
+  std::optional<Column> predict_widening(const Column& /*column*/, const ColumnType& /*type*/) const override {
+    return std::nullopt;
+  }
+  void widen_column(const Table& /*table*/, const Column& /*wider*/) override {}
 
  private:
   Statement query(const std::string& sql, const std::string& argument) const;

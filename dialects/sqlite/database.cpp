@@ -119,7 +119,10 @@ class SqliteDatabase final : public Database {
     return {};
   }
 
-  void commit() override { connection_.execute("COMMIT"); }
+  void commit() override {
+    connection_.execute("COMMIT");
+    if (file_.is_new()) start_wal();
+  }
 
   void rollback() override {
     if (connection_.in_transaction()) connection_.execute("ROLLBACK");
@@ -138,6 +141,12 @@ class SqliteDatabase final : public Database {
   void abandon() override { connection_.abandon(); }
 
  private:
+  // Readers then never hold up a later load. The first load goes without, since a WAL would write every page twice.
+  void start_wal() try {
+    connection_.execute("PRAGMA journal_mode = WAL");
+  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the load is committed, whatever happens here.
+  }
+
   std::string schema_version() { return std::to_string(Schema::version_of(connection_)); }
 
   Refusal foreign_key_refusal() {

@@ -59,7 +59,8 @@ std::optional<Column> column_declared_like(Column column) {
   // SQLite takes any text for a type, and this one goes into SQL, where further words could be constraints.
   static const std::regex plain(R"(\w{0,64}( (precision|varying|with(out)? time zone))?( ?\([\d, ]{1,20}\))?)",
                                 std::regex::icase);
-  if (!std::regex_match(column.declared, plain)) return std::nullopt;
+  const bool is_of_other_dialect = !column.base_type.empty();
+  if (is_of_other_dialect || !std::regex_match(column.declared, plain)) return std::nullopt;
   if (equal_ignoring_ascii_case(column.declared, "any")) column.declared.clear();  // Only a STRICT table knows it.
   column.type = type_of_declaration(column.declared, false);
   column.equality = Equality::Exact;  // A collation is no part of the type.

@@ -62,6 +62,10 @@ void Transaction::run(const RunOptions& options, const Needs& needs, const Conte
   }
 }
 
+std::unique_ptr<Transaction> Transaction::open(const RunOptions& options, const Context& context, Report& report) {
+  return std::unique_ptr<Transaction>(new Transaction(options, {}, {}, context, report));
+}
+
 Transaction::Transaction(const RunOptions& options, const Needs& needs, RetrySettings retry, const Context& context,
                          Report& report)
     : options_(&options),

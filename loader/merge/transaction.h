@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,6 +34,9 @@ class Transaction final : public PlanningContext {
   /// without naming its row, or if the run must be planned anew. A failure is recorded in `report`, not thrown.
   static void run(const RunOptions& options, const Needs& needs, const Context& context, Report& report,
                   const std::function<void(Transaction&)>& body);
+
+  /// A transaction that is yet to be begun, for a caller that makes no retry or its own. The arguments must outlive it.
+  static std::unique_ptr<Transaction> open(const RunOptions& options, const Context& context, Report& report);
 
   const RunOptions& options() const override { return *options_; }
   Report& report() override { return *report_; }

@@ -137,17 +137,19 @@ std::pair<std::string, std::optional<std::string>> read_default(Text text) {
 }
 
 OptionGroup declare_target(LoadOptions& load) {
-  return {"Table and key",
-          {{"table", "TABLE", "The table to merge into. It may be SCHEMA.TABLE.", store(load.table)},
-           {"key", "COLUMNS",
-            "The columns that tell rows apart, with commas. Default: the primary key, or the only unique index.",
-            collect(load.key), kRepeats, "primary-key"},
-           {"duplicates", "last|first|error", "Which record counts when a key repeats in the file. Default: last.",
-            [&](Text text) { load.duplicates = read_duplicates(text); }},
-           {"multiple-matches", "error|all", "What to do when a key matches several rows. Default: error.",
-            [&](Text text) { load.multiple_matches = read_choice<bool>(text, {{"error", false}, {"all", true}}); }},
-           {"exact-keys", "", "Allow a new key that looks like a stored one, such as buy beside BUY.",
-            turn_on(load.exact_keys)}}};
+  return {
+      "Table and key",
+      {{"table", "TABLE", "The table to merge into. It may be SCHEMA.TABLE. Default for --from-table: the same name.",
+        store(load.table)},
+       {"key", "COLUMNS",
+        "The columns that tell rows apart, with commas. Default: the primary key, or the only unique index.",
+        collect(load.key), kRepeats, "primary-key"},
+       {"duplicates", "last|first|error", "Which record counts when a key repeats in the file. Default: last.",
+        [&](Text text) { load.duplicates = read_duplicates(text); }},
+       {"multiple-matches", "error|all", "What to do when a key matches several rows. Default: error.",
+        [&](Text text) { load.multiple_matches = read_choice<bool>(text, {{"error", false}, {"all", true}}); }},
+       {"exact-keys", "", "Allow a new key that looks like a stored one, such as buy beside BUY.",
+        turn_on(load.exact_keys)}}};
 }
 
 OptionGroup declare_modes(LoadOptions& load) {
@@ -189,6 +191,8 @@ OptionGroup declare_columns(LoadOptions& load) {
        {"ignore", "FILE_COLUMNS", "Leave out these columns of the file, with commas.", collect(load.ignored), kRepeats},
        {"create", "", "Make the table, and a SQLite file, if missing.", turn_on(load.create)},
        {"add-columns", "", "Add the file's columns that the table lacks.", turn_on(load.add_columns)},
+       {"widen-columns", "", "Widen a PostgreSQL column that is too narrow for another database's values.",
+        turn_on(load.widen_columns)},
        {"strict-columns", "", "Refuse a file that has a column more or less than the table.",
         turn_on(load.strict_columns)},
        {"type", "COLUMN=TYPE",
@@ -207,7 +211,10 @@ OptionGroup declare_sources(LoadOptions& load) {
   return {
       "Sources",
       {{"from-db", "DATABASE", "Read a table or a query of this database, in place of a file.", store(load.from_db)},
-       {"from-table", "TABLE", "The table or view to read there.", store(load.from_table)},
+       {"from-table", "TABLE", "A table or view to read there, or a pattern such as order* or sales.*.",
+        collect(load.from_tables), kRepeats},
+       {"except", "TABLE", "Leave this table, or the tables of this pattern, out of a pattern's.",
+        collect(load.excepted), kRepeats},
        {"from-query",
         "SQL",
         "The query to run there, read-only.",
@@ -301,6 +308,33 @@ OptionGroup declare_guards(LoadOptions& load) {
 OptionGroups declare_load_options(LoadOptions& load) {
   return {declare_target(load),  declare_modes(load),  declare_history(load), declare_columns(load),
           declare_sources(load), declare_layout(load), declare_values(load),  declare_guards(load)};
+}
+
+OptionGroups declare_copy_options(LoadOptions& load) {
+  const OptionGroups all = declare_load_options(load);
+  const auto pick = [&](std::string_view name, std::string_view help = {}, std::string_view value = {}) {
+    auto options = all | std::views::transform(&OptionGroup::options) | std::views::join;
+    Option option = *std::ranges::find(options, name, &Option::name);
+    if (!help.empty()) option.help = help;
+    if (!value.empty()) option.value = value;
+    return option;
+  };
+  return {
+      {"What to copy",
+       {pick("from-db", "The database to copy."),
+        pick("from-table", "A table or view, or a pattern such as order* or sales.*. Default: *, the default schema."),
+        pick("except"),
+        pick("ignore", "Never read these columns, given as COLUMN or TABLE.COLUMN, with commas.", "COLUMNS"),
+        pick("where", "Copy only the rows that meet this, such as shop=7. Every table needs the column."),
+        pick("scope", "As --where, but the target's other rows stay.")}},
+      {"Values",
+       {pick("null", "Read this value, such as 0000-00-00, as NULL."), pick("type"), pick("date-format"),
+        pick("timezone")}},
+      {"Guards",
+       {pick(
+            "max-deletes",
+            "How many rows may be deleted from all of a pattern's tables. Default: 10 rows or 10%, whichever is more."),
+        pick("max-changes", "How many stored rows of each table may be changed or deleted."), pick("cascade")}}};
 }
 
 OptionGroup declare_export_options(ExportOptions& options) {

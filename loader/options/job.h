@@ -18,6 +18,9 @@ Job read_job_file(const std::string& path, const std::vector<Assignment>& variab
 /// Throws a Failure of kind Setup that names both sides of a contradiction.
 void validate(const Job& job);
 
+/// The same for a `load` of the job whose `from_tables` have proved to stand for so many `tables`.
+void validate_for_tables(const Job& job, const LoadOptions& load, std::size_t tables);
+
 /// Throws a Failure of kind Setup if no database is named.
 void require_database(const RunOptions& run);
 

@@ -13,6 +13,7 @@
 #include "core/values/value.h"
 #include "dialects/registry.h"
 #include "loader/options/declarations.h"
+#include "loader/options/table_patterns.h"
 #include "loader/options/users_sql.h"
 #include "sources/local_files.h"
 #include "sources/output_file.h"
@@ -53,10 +54,14 @@ class JobReader {
     const toml::table* defaults = defaults_of(root);
     std::set<std::string> names;
     std::set<std::string> unmatched(only.begin(), only.end());
+    std::vector<std::string> tables_left_out;
     for (const toml::node& node : *loads) {
       if (!only.empty()) {
         const std::string name = name_of(*node.as_table(), defaults);
-        if (std::ranges::find(only, name) == only.end()) continue;
+        if (std::ranges::find(only, name) == only.end()) {
+          add_source_tables(*node.as_table(), tables_left_out);
+          continue;
+        }
         unmatched.erase(name);
       }
       LoadOptions& load = job.loads.emplace_back(read_load(*node.as_table(), defaults));
@@ -69,6 +74,7 @@ class JobReader {
       fail({}, fmt::format("`only`: the job has no load {}"_msg, in_quotes(*unmatched.begin())),
            "a load goes by its name, or by its table if it has none");
     }
+    for (LoadOptions& load : job.loads) load.tables_of_other_loads = tables_left_out;
     return job;
   }
 
@@ -102,11 +108,23 @@ class JobReader {
   std::string name_of(const toml::table& load, const toml::table* defaults) const {
     const toml::node* name = load.contains("name") ? load.get("name") : load.get("table");
     if (name == nullptr && defaults != nullptr) name = defaults->get("table");
+    if (name == nullptr && load["from-table"].is_string()) name = load.get("from-table");
     try {
       return name == nullptr ? "" : text_of(*name);
     } catch (const Failure& failure) {
       fail(name->source(), failure.problem());
     }
+  }
+
+  /// Adds the source tables that `load` names. Its own options, such as `ignore`, must not be bypassed by a pattern.
+  void add_source_tables(const toml::table& load, std::vector<std::string>& names) const {
+    LoadOptions read;
+    const OptionGroups options = declare_load_options(read);
+    for (const auto& [key, node] : load) {
+      if (find_option(options, std::string(key.str())) == find_option(options, "from-table"))
+        set(options, key, node, "in a [[load]]");
+    }
+    std::ranges::remove_copy_if(read.from_tables, std::back_inserter(names), is_table_pattern);
   }
 
   /// A key of the load takes the place of the same key among the defaults, even if that is a list.

@@ -86,6 +86,7 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   std::vector<std::string> ignored;
   bool create = false;
   bool add_columns = false;
+  bool widen_columns = false;
   bool strict_columns = false;
   std::vector<std::pair<std::string, Type>> types;
   std::vector<Assignment> sets;
@@ -116,14 +117,32 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
 
   std::vector<std::string> more_sheets;  ///< Read after the layout's sheet, from each workbook.
   std::optional<std::string> file_column;
-  std::optional<std::string> from_db;  ///< It may hold a password.
-  std::optional<std::string> from_table;
+  std::optional<std::string> from_db;    ///< It may hold a password.
+  std::vector<std::string> from_tables;  ///< Names and patterns.
+  std::vector<std::string> excepted;
+  /// The source tables that are named by loads of the job that `only` has left out. No pattern takes those.
+  std::vector<std::string> tables_of_other_loads;
   std::optional<std::string> from_query;
   bool once = false;
   std::optional<Resent> resent;
   bool latest = false;
   std::optional<Duration> max_age;
   bool optional = false;
+
+  // No option sets these. They tell how a load of one table has come from a load of `from_tables`.
+  bool mirrors_source = false;  ///< The table is named after its source.
+  bool is_of_pattern = false;
+
+  /// The conditions of `where`, and then those of the scope.
+  std::vector<Condition> where_and_scope() const {
+    std::vector<Condition> all = where;
+    for (const auto& [column, value] : scope) all.push_back({column, Comparison::Equal, value});
+    all.insert(all.end(), scope_bounds.begin(), scope_bounds.end());
+    return all;
+  }
+
+  /// What messages and `only` call the load. Empty if it has no name, and its tables are yet to be found.
+  const std::string& label() const { return name.empty() ? table : name; }
 
   Rules rules() const {
     Rules rules = mode.rules;

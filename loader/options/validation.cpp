@@ -8,6 +8,7 @@
 #include "core/base/problem.h"
 #include "dialects/registry.h"
 #include "loader/options/modes.h"
+#include "loader/options/table_patterns.h"
 
 namespace upsert {
 namespace {
@@ -35,11 +36,15 @@ void validate_history(const LoadOptions& load) {
 }
 
 void validate_source(const LoadOptions& load) {
-  need(load.from_table && !load.from_db, "`from-table`"_msg, "`from-db`"_msg);
+  const bool reads_tables = !load.from_tables.empty();
+  need(reads_tables && !load.from_db, "`from-table`"_msg, "`from-db`"_msg);
   need(load.from_query && !load.from_db, "`from-query`"_msg, "`from-db`"_msg);
   need(load.files.empty() && !load.from_db, "a load", "a file, or `from-db`"_msg);
-  need(load.from_db && !load.from_table && !load.from_query, "`from-db`"_msg, "`from-table` or `from-query`"_msg);
-  forbid(load.from_table && load.from_query, "`from-table`"_msg, "`from-query`"_msg);
+  need(load.from_db && !reads_tables && !load.from_query, "`from-db`"_msg, "`from-table` or `from-query`"_msg);
+  forbid(reads_tables && load.from_query, "`from-table`"_msg, "`from-query`"_msg);
+  need(!load.excepted.empty() && std::ranges::none_of(load.from_tables, is_table_pattern), "`except`"_msg,
+       "a pattern in `from-table`"_msg);
+  need(load.widen_columns && !load.from_db, "`widen-columns`"_msg, "`from-db`"_msg);
   forbid(load.from_db && !load.files.empty(), "`from-db`"_msg, "a file");
   forbid(load.from_db && load.latest, "`from-db`"_msg, "`latest`"_msg);
   forbid(load.from_db && load.max_age, "`from-db`"_msg, "`max-age`"_msg);
@@ -54,7 +59,7 @@ void validate_load(const LoadOptions& load) {
   const bool changes_no_row = !load.rules().updates() && !load.rules().has_markers();
   constexpr std::string_view kWhatDeletes = "`mode` sync, `mode` delete or `delete-when`"_msg;
 
-  need(load.table.empty(), "a load", "`table`"_msg);
+  need(load.table.empty() && load.from_tables.empty(), "a load", "`table`"_msg);
   validate_source(load);
   need(load.rejects && !load.max_rejects, "`rejects`"_msg, "`max-rejects`"_msg);
   need(load.max_rejects && !load.rejects, "`max-rejects`"_msg, "`rejects`"_msg);
@@ -82,6 +87,14 @@ void require_database(const RunOptions& run) {
     throw setup_error("missing-option"_code, "no database is named",
                       offer(any_value("db"), "give {}, or set UPSERT_DB"));
   require_target(run.database);
+}
+
+void validate_for_tables(const Job& job, const LoadOptions& load, std::size_t tables) {
+  const std::string several = fmt::format("a `from-table` that stands for {} tables"_msg, tables);
+  forbid(tables > 1 && !load.table.empty(), "`table`"_msg, several);
+  forbid(tables > 1 && load.rejects, "`rejects`, which is for one table,"_msg, several);
+  forbid(tables > 1 && load.expect_rows, "`expect-rows`"_msg, several);
+  forbid(tables > 1 && job.run.writers > 1, "`writers`"_msg, several);
 }
 
 void validate(const Job& job) {

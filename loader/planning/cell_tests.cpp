@@ -87,12 +87,12 @@ bool is_only_tested(const LoadOptions& options, const std::string& field) {
   const auto is_field = [loose = loose_name(field)](const std::string& name) { return loose_name(name) == loose; };
   const auto names = [&](const auto& list, auto projection) { return std::ranges::any_of(list, is_field, projection); };
   const bool gives_times = options.as_of_column && is_field(*options.as_of_column);
-  return (is_tested(options, field) || gives_times) && !names(options.key, std::identity{}) &&
-         !names(options.scope_groups, std::identity{}) && !names(options.scope, &Assignment::first) &&
-         !names(options.scope_bounds, &Condition::column) && !names(options.renames, &Assignment::second) &&
-         !names(options.look_ups, &LookUpOption::column) && !names(options.not_compared, std::identity{}) &&
-         !names(options.insert_only, std::identity{}) && !names(options.types, &std::pair<std::string, Type>::first) &&
-         !names(options.newer, std::identity{});
+  return (is_tested(options, field) || gives_times) && !options.mirrors_source &&
+         !names(options.key, std::identity{}) && !names(options.scope_groups, std::identity{}) &&
+         !names(options.scope, &Assignment::first) && !names(options.scope_bounds, &Condition::column) &&
+         !names(options.renames, &Assignment::second) && !names(options.look_ups, &LookUpOption::column) &&
+         !names(options.not_compared, std::identity{}) && !names(options.insert_only, std::identity{}) &&
+         !names(options.types, &std::pair<std::string, Type>::first) && !names(options.newer, std::identity{});
 }
 
 }  // namespace upsert

@@ -22,18 +22,29 @@
 namespace upsert {
 namespace {
 
+/// A record outside the scope shows that a file is the wrong one, whereas a database has such rows as a matter of
+/// course.
+LoadOptions with_scope_as_filter(LoadOptions options, const SourceSchema& source) {
+  const std::vector<Condition> all = options.where_and_scope();
+  for (const Condition& each : std::span(all).subspan(options.where.size())) {
+    if (std::ranges::count(source.names, loose_name(each.column), loose_name) > 0) options.where.push_back(each);
+  }
+  return options;
+}
+
 class Planner {
  public:
-  Planner(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
-          const std::vector<Column>& models)
+  Planner(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts, const SourceSchema& source)
       : context_(&context),
         options_(&options),
         parts_(parts),
-        table_(provide_table(context, options, parts, models, result_.made)),
+        source_(&source),
+        table_(provide_table(context, options, parts, source, result_.made)),
         names_(table_),
         key_(choose_key(table_, options, [this](const Index& index) { return files_have(index); })) {}
 
   PlannedLoad plan() {
+    table_.excludes_heirs = options_->is_of_pattern;  // They are loaded by themselves.
     for (const std::size_t column : key_.columns) result_.file_key.push_back(table_.columns[column].name);
     result_.file_key = key_from_headers(parts_, *options_, result_.file_key);
     for (const Column& column : table_.columns) result_.table_columns.push_back(column.name);
@@ -59,7 +70,7 @@ class Planner {
     ColumnRoles roles =
         assign_roles(table_, *options_, key_.columns, instant_of(context_->report().locked), result_.oracle);
     for (const auto& [column, source] : id_sources) roles.columns[column].id_source = source;
-    plan.tests = plan_cell_tests(*options_, table_, roles.columns, result_.oracle);
+    plan.tests = plan_cell_tests(with_scope_as_filter(*options_, *source_), table_, roles.columns, result_.oracle);
     plan.conditions = options_->conditions();
     choose_columns(roles);
     assign_defaults();
@@ -380,6 +391,7 @@ class Planner {
   PlanningContext* context_;
   const LoadOptions* options_;
   std::span<const Part> parts_;
+  const SourceSchema* source_;
   PlannedLoad result_;
   Table table_;
   ColumnNames names_;
@@ -433,8 +445,8 @@ ScanSpec plan_scope(PlanningContext& context, Table table, const LoadOptions& op
 }
 
 PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
-                      const std::vector<Column>& models) {
-  return Planner(context, options, parts, models).plan();
+                      const SourceSchema& source) {
+  return Planner(context, options, parts, source).plan();
 }
 
 }  // namespace upsert

@@ -26,9 +26,9 @@ struct PlannedLoad {
 Lock lock_for_load(const Table& table, const LoadOptions& load, const RunOptions& run);
 
 /// Plans a load, first creating the table or its missing columns if the options ask for that. The transaction must have
-/// begun. Throws a Failure if the options, the table and the files do not fit together. `models` are as in a Define.
+/// begun. Throws a Failure if the options, the table and the files do not fit together.
 PlannedLoad plan_load(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
-                      const std::vector<Column>& models = {});
+                      const SourceSchema& source = {});
 
 /// The rows of `table` that are in the scope of such a load, which needs none of its files.
 ScanSpec plan_scope(PlanningContext& context, Table table, const LoadOptions& options);

@@ -6,6 +6,7 @@
 
 #include "core/base/problem.h"
 #include "core/base/text.h"
+#include "core/values/widening.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/file_cursor.h"
 #include "loader/planning/id_sources.h"
@@ -37,32 +38,60 @@ std::vector<std::string> unique_columns(const LoadOptions& options, const std::v
   return unique;
 }
 
-}  // namespace
-
-Table provide_table(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
-                    const std::vector<Column>& models, SchemaChange& made) {
-  const std::optional<Table> table =
-      options.create ? context.describe(options.table) : context.describe_existing(options.table);
-  if (table && !options.add_columns) return *table;
-  if (!table && options.key.empty() && (options.rules().needs_key() || options.history)) {
-    throw setup_error("missing-option"_code, "`create` needs `key`"_msg);
+/// A column is left alone while the values fit it, since widening may rewrite the table, and fails under a view.
+std::vector<NewColumn> columns_to_widen(const Table& table, const SourceSchema& source) {
+  const ColumnNames names(table);
+  std::vector<NewColumn> columns;
+  for (const SourceSchema::Width& width : source.widths) {
+    const std::optional<std::size_t> place = names.find(width.column);
+    if (!place || table.columns[*place].generated || table.hides_defaults) continue;
+    if (const std::optional<ColumnType> enough = widened(table.columns[*place].type, width.needed))
+      columns.push_back({table.columns[*place].name, widened(*enough, width.declared).value_or(*enough)});
   }
+  return columns;
+}
 
+/// The columns that the files have and `table` lacks. `table` is empty if it is yet to be made.
+std::vector<NewColumn> columns_to_add(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
+                                      const Table& table) {
   std::vector<std::string> key = options.key;
-  if (table && key.empty() && options.rules().needs_table()) {
-    for (const std::size_t column : table->primary_key) key.push_back(table->columns[column].name);
+  if (key.empty() && options.rules().needs_table()) {
+    for (const std::size_t column : table.primary_key) key.push_back(table.columns[column].name);
   }
-  Define request{options.table,
-                 survey_new_columns(parts, options, key_from_headers(parts, options, key), table.value_or(Table{}))};
-  add_new_path_columns(parts, options, table.value_or(Table{}), request.columns);
+  std::vector<NewColumn> columns = survey_new_columns(parts, options, key_from_headers(parts, options, key), table);
+  add_new_path_columns(parts, options, table, columns);
   for (const LookUpOption& look_up : options.look_ups) {
-    for (NewColumn& column : request.columns) {
+    for (NewColumn& column : columns) {
       if (loose_name(column.name) == loose_name(look_up.column))
         column.type = plan_id_source(context, look_up, {}).id.type;
     }
   }
-  if (request.columns.empty() && table) return *table;
-  if (request.columns.empty() || parts.empty()) {
+  return columns;
+}
+
+void note_columns(Notices& notices, std::string_view what, const Table& table, std::span<const Column> columns) {
+  std::string list;
+  for (const Column& column : columns)
+    list += fmt::format("{}{} {}", list.empty() ? "" : ", ", in_quotes(column.name), column.declared);
+  if (!list.empty())
+    notices.push_back({"schema-changed"_code, fmt::format("{} {}: {}", what, in_quotes(table.name), list)});
+}
+
+}  // namespace
+
+Table provide_table(PlanningContext& context, const LoadOptions& options, std::span<const Part> parts,
+                    const SourceSchema& source, SchemaChange& made) {
+  const std::optional<Table> table =
+      options.create ? context.describe(options.table) : context.describe_existing(options.table);
+  if (!table && options.key.empty() && (options.rules().needs_key() || options.history)) {
+    throw setup_error("missing-option"_code, "`create` needs `key`"_msg);
+  }
+
+  Define request{options.table};
+  if (!table || options.add_columns) request.columns = columns_to_add(context, options, parts, table.value_or(Table{}));
+  if (table && options.widen_columns) request.widened = columns_to_widen(*table, source);
+  if (request.changes_nothing() && table) return *table;
+  if (request.changes_nothing() || parts.empty()) {
     throw Failure(ErrorKind::BadFile, "empty-file"_code, "the file names no columns from which to make the table");
   }
   if (context.options().writers > 1) {
@@ -71,20 +100,22 @@ Table provide_table(PlanningContext& context, const LoadOptions& options, std::s
   }
   if (!table) request.key = unique_columns(options, request.columns, parts.front());
 
-  request.models = models;
+  request.models = source.models;
   made = {!table, request};
   return change_schema(context, made);
 }
 
 Table change_schema(PlanningContext& context, const SchemaChange& change) {
   Table changed = context.define(change.definition);
-  std::string made;
-  for (const Column& column : std::span(changed.columns).last(change.definition.columns.size())) {
-    made += fmt::format("{}{} {}", made.empty() ? "" : ", ", in_quotes(column.name), column.declared);
-  }
-  context.report().notices.push_back(
-      {"schema-changed"_code,
-       fmt::format("new {} {}: {}", change.new_table ? "table" : "columns in table", in_quotes(changed.name), made)});
+  std::vector<Column> wider;
+  std::ranges::copy_if(changed.columns, std::back_inserter(wider), [&](const Column& column) {
+    const auto wanted = std::ranges::find(change.definition.widened, column.name, &NewColumn::name);
+    return wanted != change.definition.widened.end() && !widened(column.type, wanted->type);
+  });
+  Notices& notices = context.report().notices;
+  note_columns(notices, "wider columns in table", changed, wider);
+  note_columns(notices, change.new_table ? "new table" : "new columns in table", changed,
+               std::span(changed.columns).last(change.definition.columns.size()));
   return changed;
 }
 

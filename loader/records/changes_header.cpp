@@ -42,28 +42,52 @@ std::string text_from(const json::value& entry, std::string_view name) {
   return std::string(entry.at(name).as_string());
 }
 
+json::object column_json(const NewColumn& column) {
+  json::object entry{{"name", column.name}, {"type", type_json(column.type.type)}, {"bits", column.type.bits}};
+  if (column.type.precision) entry["digits"] = *column.type.precision;
+  if (column.type.scale != 0) entry["scale"] = column.type.scale;
+  return entry;
+}
+
+NewColumn column_from(const json::value& entry) {
+  NewColumn column{text_from(entry, "name"),
+                   {.type = type_from(entry.at("type")), .bits = entry.at("bits").to_number<int>()}};
+  const json::object& members = entry.as_object();
+  if (const json::value* digits = members.if_contains("digits")) column.type.precision = digits->to_number<int>();
+  if (const json::value* scale = members.if_contains("scale")) column.type.scale = scale->to_number<int>();
+  return column;
+}
+
 json::object made_json(const SchemaChange& made) {
+  const Define& definition = made.definition;
   json::array columns;
-  for (const NewColumn& column : made.definition.columns) {
-    json::object entry{{"name", column.name}, {"type", type_json(column.type.type)}, {"bits", column.type.bits}};
-    if (column.type.precision) entry["digits"] = *column.type.precision;
+  for (const NewColumn& column : definition.columns) {
+    json::object entry = column_json(column);
+    const auto model = std::ranges::find(definition.models, column.name, &Column::name);
+    if (model != definition.models.end()) entry["like"] = {{"declared", model->declared}, {"base", model->base_type}};
     columns.emplace_back(std::move(entry));
   }
-  return {
-      {"table", made.new_table}, {"columns", std::move(columns)}, {"unique", json::value_from(made.definition.key)}};
+  json::object object{
+      {"table", made.new_table}, {"columns", std::move(columns)}, {"unique", json::value_from(definition.key)}};
+  json::array widened;
+  for (const NewColumn& column : definition.widened) widened.emplace_back(column_json(column));
+  if (!widened.empty()) object["widened"] = std::move(widened);
+  return object;
 }
 
 SchemaChange made_from(const json::value& made, const std::string& table) {
-  SchemaChange change{made.at("table").as_bool(), {table, {}, json::value_to<Names>(made.at("unique"))}};
+  Define definition{table, {}, json::value_to<Names>(made.at("unique"))};
   for (const json::value& entry : made.at("columns").as_array()) {
-    NewColumn column{text_from(entry, "name"),
-                     {.type = type_from(entry.at("type")), .bits = entry.at("bits").to_number<int>()}};
-    if (const json::value* digits = entry.as_object().if_contains("digits")) {
-      column.type.precision = digits->to_number<int>();
+    const NewColumn& column = definition.columns.emplace_back(column_from(entry));
+    if (const json::value* like = entry.as_object().if_contains("like")) {
+      definition.models.push_back({.name = column.name,
+                                   .type = column.type,
+                                   .declared = text_from(*like, "declared"),
+                                   .base_type = text_from(*like, "base")});
     }
-    change.definition.columns.push_back(std::move(column));
   }
-  return change;
+  for (const json::value& entry : list_from(made, "widened")) definition.widened.push_back(column_from(entry));
+  return {made.at("table").as_bool(), std::move(definition)};
 }
 
 /// A list that would be empty is left out, so it starts as null.
@@ -115,7 +139,7 @@ json::object section_json(const Section& section) {
     append_to(object["look_ups"], {{"column", column}, {"table", table}, {"id", id}});
   }
   if (!section.unsure.empty()) object["unsure"] = json::value_from(section.unsure);
-  if (!section.made.definition.columns.empty()) object["made"] = made_json(section.made);
+  if (!section.made.definition.changes_nothing()) object["made"] = made_json(section.made);
   return object;
 }
 

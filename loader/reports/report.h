@@ -70,6 +70,7 @@ struct LoadReport {
   std::vector<CascadeEffect> cascades;
   std::optional<Preview> preview;
   bool is_reversible = true;  ///< False if its recorded changes lack part of a deleted row.
+  bool is_summed = false;     ///< It is one of the tables of a copy, which count in one total.
 };
 
 struct ExportReport {

@@ -64,14 +64,33 @@ void add_preview(Lines& lines, const Preview& preview, std::size_t show) {
   if (!columns.empty()) lines.add("changed columns: " + columns);
 }
 
+/// The sum of the loads that count in a total, if there are any. Its sizes are known if all of theirs are.
+std::optional<LoadReport> total_of(const Report& report) {
+  LoadReport total{.rows_before = 0, .rows_after = 0};
+  std::size_t tables = 0;
+  for (const LoadReport& load : report.loads) {
+    if (!load.is_summed) continue;
+    ++tables;
+    total.counts += load.counts;
+    for (const auto size : {&LoadReport::rows_before, &LoadReport::rows_after})
+      total.*size = total.*size && load.*size ? std::optional(*(total.*size) + *(load.*size)) : std::nullopt;
+  }
+  total.table = "total of " + counted(tables, "table");
+  return tables > 0 ? std::optional(total) : std::nullopt;
+}
+
 /// `: 7 -> 12 rows`, with the tables' names if there are several.
 std::string sizes_text(const Report& report) {
   std::string text;
+  const auto add = [&](const LoadReport& load, bool is_named) {
+    if (!load.rows_before || !load.rows_after) return;
+    text += fmt::format("{}{}{} -> {}", text.empty() ? ": " : ", ", is_named ? load.table + " " : "", *load.rows_before,
+                        counted(*load.rows_after, load.counts_versions ? "current version" : "row"));
+  };
   for (const LoadReport& load : report.loads) {
-    if (!load.rows_before || !load.rows_after) continue;
-    text += fmt::format("{}{}{} -> {}", text.empty() ? ": " : ", ", report.loads.size() > 1 ? load.table + " " : "",
-                        *load.rows_before, counted(*load.rows_after, load.counts_versions ? "current version" : "row"));
+    if (!load.is_summed) add(load, report.loads.size() > 1);
   }
+  if (const std::optional<LoadReport> total = total_of(report)) add(*total, !text.empty());
   return text;
 }
 
@@ -143,10 +162,13 @@ std::string results_text(const Report& report, std::size_t show, bool colour) {
   if (report.error && report.error != ErrorKind::Guard) return {};
   Lines lines(colour);
   for (const LoadReport& load : report.loads) {
+    const Counts& counts = load.counts;
+    if (load.is_summed && counts.inserts + counts.changed + counts.deletes + counts.rejects == 0) continue;
     if (load.preview && report.status != Status::Committed) add_preview(lines, *load.preview, show);
     if (!report.error) lines.add(summary_line(load), Colour::Bold);
   }
   if (report.error) return lines.text();
+  if (const std::optional<LoadReport> total = total_of(report)) lines.add(summary_line(*total), Colour::Bold);
   if (report.changes_file) lines.add("changes recorded in " + *report.changes_file);
   const bool is_preview = report.status == Status::DryRun || report.status == Status::Diff;
   lines.add(outcome_line(report), is_preview ? Colour::Yellow : Colour::Green);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/base/problem.h"
@@ -156,25 +158,14 @@ void check_rounded_keys(const Matched& matched, const FileFeed& feed) {
   });
 }
 
-void check_max_deletes(const LoadOptions& options, const Merge& merge) {
-  constexpr std::uint64_t kFewDeletes = 10;
-  const Limit limit = options.max_deletes.value_or(Limit{10, true, "10%"});
-  const Matched& matched = merge.matched();
-  // With no key, a changed row is a delete and an insert, so only the shrinking counts.
-  const bool keyless = merge.plan().keyless;
-  const std::uint64_t lost =
-      matched.counts.deletes - (keyless ? std::min(matched.counts.deletes, matched.counts.inserts) : 0);
-  // A marker says in so many words that its row is to go, so only a stated limit counts it.
-  const std::uint64_t doubted = lost - (options.max_deletes ? 0 : matched.counts.markers);
-  if (!limit.is_exceeded_by(doubted, matched.live_rows) || (!options.max_deletes && doubted <= kFewDeletes)) return;
+/// With no key, a changed row is a delete and an insert, so only the shrinking counts.
+std::uint64_t rows_lost_by(const Merge* merge) {
+  const Counts& counts = merge->matched().counts;
+  return counts.deletes - (merge->plan().keyless ? std::min(counts.deletes, counts.inserts) : 0);
+}
 
-  const bool is_sync = options.rules().deletes_missing_rows();
-  throw Failure(
-      ErrorKind::Guard, "many-deletes"_code,
-      fmt::format("{} would {} {}, which is more than {}", is_sync ? "the sync" : "the load",
-                  keyless ? "shrink the table by" : "delete",
-                  is_sync || limit.is_percent ? share_of(lost, matched.live_rows) : counted(lost, "row"), limit.text),
-      offer({"max-deletes", std::to_string(lost)}, "if the file is {1}, give {0}", is_sync ? "whole" : "right"));
+void check_own_deletes(const LoadOptions& options, const Merge& merge) {
+  if (!options.is_of_pattern) check_max_deletes(options, std::array{&merge});
 }
 
 void check_empty_snapshot(const LoadOptions& options, std::uint64_t deletes, const FileFeed& feed) {
@@ -232,7 +223,7 @@ void check_sync(const LoadOptions& options, const Merge& merge, const FileFeed& 
   refusals.check([&] { check_unread_sheets(feed); });
   if (!options.newer.empty() && !options.max_deletes)
     refusals.check([&] { check_late_snapshot(merge.plan(), matched); });
-  refusals.check([&] { check_max_deletes(options, merge); });
+  refusals.check([&] { check_own_deletes(options, merge); });
   refusals.check([&] { check_cut_snapshot(options, deletes, feed); });
 }
 
@@ -250,6 +241,37 @@ void check_max_changes(const LoadOptions& options, const Matched& matched) {
 }
 
 }  // namespace
+
+void check_max_deletes(const LoadOptions& options, std::span<const Merge* const> merges) {
+  constexpr std::uint64_t kFewDeletes = 10;
+  const bool is_sync = options.rules().deletes_missing_rows();
+  if (!is_sync && !options.max_deletes) return;
+  const Limit limit = options.max_deletes.value_or(Limit{10, true, "10%"});
+  std::uint64_t lost = 0;
+  std::uint64_t markers = 0;
+  std::uint64_t live = 0;
+  for (const Merge* merge : merges) {
+    lost += rows_lost_by(merge);
+    markers += merge->matched().counts.markers;
+    live += merge->matched().live_rows;
+  }
+  // A marker says in so many words that its row is to go, so only a stated limit counts it.
+  const std::uint64_t doubted = lost - (options.max_deletes ? 0 : markers);
+  if (!limit.is_exceeded_by(doubted, live) || (!options.max_deletes && doubted <= kFewDeletes)) return;
+
+  const Merge* worst = std::ranges::max(merges, {}, rows_lost_by);
+  std::string message =
+      fmt::format("{} would {} {}, which is more than {}", is_sync ? "the sync" : "the load",
+                  merges.size() == 1 && worst->plan().keyless ? "shrink the table by" : "delete",
+                  is_sync || limit.is_percent ? share_of(lost, live) : counted(lost, "row"), limit.text);
+  if (options.is_of_pattern) {
+    message += fmt::format("; table {} would lose {}", in_quotes(worst->plan().table.name),
+                           share_of(rows_lost_by(worst), std::max(worst->matched().live_rows, rows_lost_by(worst))));
+  }
+  throw Failure(ErrorKind::Guard, "many-deletes"_code, std::move(message),
+                offer({"max-deletes", std::to_string(lost)}, "if the {1} is {2}, give {0}",
+                      options.from_db ? "source" : "file", is_sync && !options.from_db ? "whole" : "right"));
+}
 
 void refuse_findings(const Findings& findings, std::uint64_t records,
                      const std::function<Problem(const Finding&)>& problem_of) {
@@ -279,7 +301,7 @@ void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed
     if (!options.duplicates && options.newer.empty()) refusals.check([&] { check_overlap(merge, feed); });
     check_sync(options, merge, feed, refusals);
   } else if (options.max_deletes) {
-    refusals.check([&] { check_max_deletes(options, merge); });
+    refusals.check([&] { check_own_deletes(options, merge); });
   }
   refusals.check([&] { check_max_changes(options, matched); });
   refusals.throw_if_any();

@@ -1,6 +1,8 @@
 // Refusing a load that is most likely a mistake. Each refusal gives the figures and the flag that lifts it.
 #pragma once
 
+#include <span>
+
 #include "loader/merge/file_feed.h"
 
 namespace upsert {
@@ -8,6 +10,10 @@ namespace upsert {
 /// Throws a Failure if what the match found should not be written. It lists every guard that refuses.
 /// `key_was_unique` says that a unique index on the key was there before the run.
 void check_guards(const LoadOptions& options, const Merge& merge, const FileFeed& feed, bool key_was_unique);
+
+/// Throws a Failure if the `merges` together delete more than `options` allow. `check_guards` leaves that to this
+/// function for the tables of a pattern.
+void check_max_deletes(const LoadOptions& options, std::span<const Merge* const> merges);
 
 /// If there are any `findings` among the `records` records, throws a Guard failure. `problem_of` describes each
 /// finding.

@@ -4,14 +4,17 @@
 #include "loader/options/job.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/base/text.h"
 #include "loader/options/source_kinds.h"
 #include "loader/planning/column_names.h"
 #include "loader/planning/id_sources.h"
+#include "loader/run/guards.h"
 #include "loader/run/load.h"
 #include "loader/run/load_input.h"
 #include "loader/run/run.h"
+#include "loader/run/source_loads.h"
 
 namespace upsert {
 namespace {
@@ -43,19 +46,59 @@ void note_unwritten_ids(const LoadOptions& load, const TableRuns& earlier, Notic
   }
 }
 
+/// The key of a `table` that is to hold a `source` table's rows, if it is not the primary key.
+std::vector<std::string> key_for_source(const std::optional<Table>& table, const SourceSchema& source) {
+  if (!table) return source.key;
+  if (!table->primary_key.empty()) return {};
+  const ColumnNames names(*table);
+  const auto unique = std::ranges::find_if(table->indexes, &Index::unique);
+  if (unique != table->indexes.end() && table->unique_constraints == 1) {
+    std::vector<std::string> own;
+    for (const std::size_t column : unique->columns) {
+      const auto fills_it = [&](const std::string& name) { return names.find(name) == column; };
+      if (std::ranges::any_of(source.names, fills_it)) own.push_back(table->columns[column].name);
+    }
+    if (own.size() == unique->columns.size()) return own;
+  }
+  const auto is_unfit = [&](const std::string& name) {
+    const std::optional<std::size_t> column = names.find(name);
+    return column && table->columns[*column].equality == Equality::Unknown;
+  };
+  return std::ranges::any_of(source.key, is_unfit) ? std::vector<std::string>() : source.key;
+}
+
+/// `table` is empty if it is yet to be made.
+LoadOptions options_for(const JobLoad& load, const std::optional<Table>& table) {
+  LoadOptions options = with_names_divided(load.options, table);
+  if (load.copy && options.key.empty() && !options.rules().appends() && !(table && options.history))
+    options.key = key_for_source(table, load.copy->schema);
+  return options;
+}
+
+void refuse_idle_ignores(const JobLoad& load) {
+  std::vector<Problem> problems = load.idle_ignores;
+  for (Problem& problem : problems) {
+    problem.message += ", and this run would make columns, one of which may be that one under another name";
+    problem.hint += offer(any_value("ignore"), "give {} only the names that the source has now");
+  }
+  if (!problems.empty()) throw Failure(ErrorKind::Setup, std::move(problems));
+}
+
 class JobWork final : public Work {
  public:
-  explicit JobWork(const Job& job) : job_(&job) {
-    for (const LoadOptions& load : job.loads) loads_.push_back(with_names_divided(load, std::nullopt));
-  }
+  explicit JobWork(const Job& job) : job_(&job) {}
 
   Acquired acquire(const Context& context, Report& report) override {
     validate(*job_);
+    given_ = expand_and_read_sources(*job_, context, report.notices);
+    for (const JobLoad& load : given_) loads_.push_back(with_names_divided(load.options, std::nullopt));
     Acquired acquired;
     Inputs inputs(context.sources);
     for (const LoadOptions& load : loads_) {
-      const LoadInput& input = open_input(load, context, inputs, report);
-      report.loads.push_back({load.table, names_of(input.parts())});
+      const LoadInput& input = open_input(inputs_.size(), context, inputs, report);
+      report.loads.push_back({.table = load.table,
+                              .files = names_of(input.parts()),
+                              .is_summed = load.mirrors_source && loads_.size() > 1});
       for (const Part& part : input.parts()) {
         input_bytes_ += part.size();
         if (!part.storage().path.empty()) acquired.paths_read.push_back(part.storage().path);
@@ -72,13 +115,13 @@ class JobWork final : public Work {
 
   std::vector<Transaction::TableToLock> start_attempt(Transaction& transaction) override {
     transaction_ = &transaction;
+    find_own_sources();
+    planned_.clear();
     std::vector<Transaction::TableToLock> wanted;
     wanted.reserve(loads_.size());
-    for (const LoadOptions& load : job_->loads) {
-      const auto lock = [&](const Table& table) {
-        return lock_for_load(table, with_names_divided(load, table), job_->run);
-      };
-      wanted.push_back({load.table, load.create, lock});
+    for (const JobLoad& load : given_) {
+      const auto lock = [&](const Table& table) { return lock_for_load(table, options_for(load, table), job_->run); };
+      wanted.push_back({load.options.table, load.options.create, lock});
     }
     return wanted;
   }
@@ -87,11 +130,11 @@ class JobWork final : public Work {
   std::vector<ScheduledLoad> schedule(std::span<const std::optional<Table>> tables,
                                       const std::set<std::size_t>& failed_starts) const override {
     check_own_sources(tables);
+    note_tables_gone(*transaction_, *job_, tables);
     choices_.clear();
     std::vector<std::optional<Table>> busy(tables.size());
     for (std::size_t i = 0; i < tables.size(); ++i) {
-      LoadOptions& load = loads_[i] = with_names_divided(job_->loads[i], tables[i]);
-      if (load.from_table) load.ignored.clear();  // Those columns were left in the source.
+      LoadOptions& load = loads_[i] = options_for(given_[i], tables[i]);
       if (!choices_.emplace_back(inputs_[i].choose(*transaction_, tables[i])).parts.empty()) {
         busy[i] = tables[i].value_or(Table{.id = load.table, .name = load.table});
       }
@@ -118,11 +161,16 @@ class JobWork final : public Work {
 
   std::unique_ptr<TableRun> plan(Transaction& transaction, const ScheduledLoad& scheduled,
                                  const TableRuns& earlier) override {
-    const LoadOptions& options = loads_[scheduled.load];
+    const JobLoad& given = given_[scheduled.load];
+    LoadOptions& options = loads_[scheduled.load];
+    // The user's SQL may have given the table a key of its own.
+    if (given.copy && !job_->run.before.empty()) options = options_for(given, transaction.describe(options.table));
     const LoadInput::Choice& files = choices_[scheduled.load];
     const auto cascades = [&](const LoadOptions& other) { return other.cascade && &other != &options; };
     const auto takes_ids = [&](const LoadOptions& other) { return &other != &options && !other.look_ups.empty(); };
-    PlannedLoad planned = plan_load(transaction, options, files.parts, inputs_[scheduled.load].models());
+    PlannedLoad planned =
+        plan_load(transaction, options, files.parts, given.copy ? given.copy->schema : SourceSchema());
+    if (!planned.made.definition.columns.empty()) refuse_idle_ignores(given);
     confine_to_current_versions(transaction, loads_, planned.plan);
     auto load = std::make_unique<Load>(
         transaction, options, files.parts, std::move(planned), transaction.report().loads[scheduled.load],
@@ -131,7 +179,27 @@ class JobWork final : public Work {
     if (job_->run.intent == Intent::Read) note_unwritten_ids(options, earlier, transaction.report().notices);
     for (const auto& other : earlier) check_disjoint(other->merge().plan(), load->merge().plan());
     load->identify_files(files.parts, files.delivery);
+    planned_.push_back(scheduled.load);
     return load;
+  }
+
+  void finish_reading(Transaction& transaction, const TableRuns& tables) override {
+    std::map<std::size_t, std::vector<const Merge*>> of_patterns;
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      const JobLoad& load = given_[planned_[i]];
+      if (load.options.is_of_pattern) of_patterns[load.stated].push_back(&tables[i]->merge());
+    }
+    for (const auto& [stated, merges] : of_patterns) {
+      LoadOptions options = job_->loads[stated];
+      options.is_of_pattern = true;
+      try {
+        check_max_deletes(options, merges);
+      } catch (const Failure&) {
+        if (transaction.options().intent == Intent::Commit) throw;
+        for (const Merge* merge : merges) merge->preview(merge->matched().changes);
+        throw;
+      }
+    }
   }
 
   void drop_idle_remedies(Problem& problem) const override {
@@ -144,39 +212,55 @@ class JobWork final : public Work {
   }
 
  private:
+  /// Call it before the locks are taken, which a copy onto itself would take on its source.
+  void find_own_sources() {
+    own_sources_.clear();
+    if (std::ranges::none_of(given_, [](const JobLoad& load) { return load.copy.has_value(); })) return;
+    const DatabaseIdentity target = transaction_->ask(Identify{});
+    for (const JobLoad& load : given_) {
+      if (!load.copy || !load.copy->origin.database.is_same_as(target)) continue;
+      if (load.options.mirrors_source)
+        throw setup_error("source-is-loaded"_code, "`from-db` and `db` name the same database"_msg);
+      own_sources_.push_back(&load);
+    }
+  }
+
   /// A source database is read before the run writes anything, so the run's own tables would arrive stale.
   void check_own_sources(std::span<const std::optional<Table>> tables) const {
-    if (std::ranges::none_of(loads_, [](const LoadOptions& load) { return load.from_db.has_value(); })) return;
-    const DatabaseIdentity target = transaction_->ask(Identify{});
-    for (const LoadInput& input : inputs_) {
-      const std::optional<SourceOrigin>& origin = input.origin();
-      if (!origin || !origin->database.is_same_as(target)) continue;
-      const std::string& name = input.parts().front().name();
-      const auto is_source = [&](const std::optional<Table>& table) { return table && table->id == origin->table_id; };
+    for (const JobLoad* load : own_sources_) {
+      const SourceOrigin& origin = load->copy->origin;
+      const std::string& name = load->copy->part.name();
+      const auto is_source = [&](const std::optional<Table>& table) { return table && table->id == origin.table_id; };
       if (std::ranges::any_of(tables, is_source)) {
         throw setup_error("source-is-loaded"_code,
                           fmt::format("`from-table`: this run loads {}, and would read it as it was before"_msg, name),
                           "read it in a second run");
       }
-      if (!origin->may_read_other_tables) continue;
+      if (!origin.may_read_other_tables) continue;
       transaction_->report().notices.push_back(
           {"source-read-before-run"_code, name + " sees the database as it was before this run"});
     }
   }
 
-  const LoadInput& open_input(const LoadOptions& load, const Context& context, Inputs& inputs, Report& report) {
+  const LoadInput& open_input(std::size_t index, const Context& context, Inputs& inputs, Report& report) {
+    const LoadOptions& load = loads_[index];
+    const std::optional<SourceCopy>& copy = given_[index].copy;
     try {
-      const LoadInput& input = inputs_.emplace_back(load, job_->run, context, inputs, report);
+      const LoadInput& input =
+          inputs_.emplace_back(load, job_->run, copy ? &copy->part : nullptr, context, inputs, report);
       check_options_apply(load, input.parts(), report.notices);
       return input;
     } catch (Failure& failure) {
-      if (loads_.size() > 1) failure.name_load(load.name.empty() ? load.table : load.name);
+      if (loads_.size() > 1) failure.name_load(load.label());
       throw;
     }
   }
 
   const Job* job_;
-  mutable std::vector<LoadOptions> loads_;  ///< The job's, with their lists of names divided as the tables require.
+  std::vector<JobLoad> given_;
+  mutable std::vector<LoadOptions> loads_;   ///< The options of those, as they apply to the tables.
+  std::vector<const JobLoad*> own_sources_;  ///< The loads that read the target's own database.
+  std::vector<std::size_t> planned_;         ///< The current attempt's loads so far, in their order.
   std::vector<LoadInput> inputs_;
   Transaction* transaction_ = nullptr;              ///< The current attempt's.
   mutable std::vector<LoadInput::Choice> choices_;  ///< The current attempt's, for each load.

@@ -12,7 +12,6 @@
 #include "loader/run/freshness.h"
 #include "loader/run/inbox.h"
 #include "loader/run/once.h"
-#include "loader/run/source_database.h"
 #include "sources/paths.h"
 #include "sources/sha256.h"
 
@@ -62,14 +61,11 @@ void note_passed_over(const std::set<std::string>& names, Notice reason, Notices
 
 }  // namespace
 
-LoadInput::LoadInput(const LoadOptions& options, const RunOptions& run, const Context& context, Inputs& inputs,
-                     Report& report)
+LoadInput::LoadInput(const LoadOptions& options, const RunOptions& run, const Part* copied, const Context& context,
+                     Inputs& inputs, Report& report)
     : options_(&options), run_(&run) {
-  if (options.from_db) {
-    SourceCopy copy = copy_source_database(options, run, context, report.notices);
-    parts_.push_back(std::move(copy.part));
-    models_ = std::move(copy.models);
-    origin_ = std::move(copy.origin);
+  if (copied != nullptr) {
+    parts_.push_back(*copied);
   } else {
     open_files(inputs, context, report.notices);
   }

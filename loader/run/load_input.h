@@ -9,7 +9,6 @@
 #include "loader/merge/delivery.h"
 #include "loader/merge/transaction.h"
 #include "loader/records/log_table.h"
-#include "loader/run/source_database.h"
 #include "sources/source.h"
 
 namespace upsert {
@@ -17,16 +16,12 @@ namespace upsert {
 class LoadInput {
  public:
   /// Finds, fetches and fingerprints the files. Call it before any lock is taken. The options must outlive this object.
-  LoadInput(const LoadOptions& options, const RunOptions& run, const Context& context, Inputs& inputs, Report& report);
+  /// `copied` takes the place of files if the load reads a database.
+  LoadInput(const LoadOptions& options, const RunOptions& run, const Part* copied, const Context& context,
+            Inputs& inputs, Report& report);
 
   /// All that were opened, whether or not they are to be loaded.
   const std::vector<Part>& parts() const { return parts_; }
-
-  /// As in a SourceCopy.
-  const std::vector<Column>& models() const { return models_; }
-
-  /// Empty unless the rows come from a database.
-  const std::optional<SourceOrigin>& origin() const { return origin_; }
 
   /// What one attempt is to load.
   struct Choice {
@@ -54,8 +49,6 @@ class LoadInput {
   const LoadOptions* options_;
   const RunOptions* run_;
   std::vector<Part> parts_;
-  std::vector<Column> models_;
-  std::optional<SourceOrigin> origin_;
   std::vector<DeliveredFile> identities_;  ///< One for each part.
   std::vector<DeliveredFile> unfetched_;   ///< Remote files that the log holds in their present version.
 };

@@ -26,6 +26,11 @@
 namespace upsert {
 namespace {
 
+std::string_view what_was_made(const SchemaChange& made) {
+  if (made.new_table) return "table";
+  return made.definition.widened.empty() ? "the new columns of table" : "the new or wider columns of table";
+}
+
 using enum Operation;
 
 [[noreturn]] void start_over_with_skips() {
@@ -193,10 +198,9 @@ class SectionReplay final : public TableRun {
           {"beyond-undo"_code,
            fmt::format("what a trigger or a cascade of table {} did to other rows is beyond an undo", table)});
     }
-    if (!section_->made.definition.columns.empty()) {
-      notices.push_back(
-          {"beyond-undo"_code, fmt::format("{} {}, which the load made, will stay",
-                                           section_->made.new_table ? "table" : "the new columns of table", table)});
+    if (!section_->made.definition.changes_nothing()) {
+      notices.push_back({"beyond-undo"_code,
+                         fmt::format("{} {}, which the load made, will stay", what_was_made(section_->made), table)});
     }
   }
 
@@ -324,7 +328,7 @@ class ReplayWork final : public Work {
   }
 
   bool makes_schema(const Section& section) const {
-    return replay_->direction == Direction::Apply && !section.made.definition.columns.empty();
+    return replay_->direction == Direction::Apply && !section.made.definition.changes_nothing();
   }
 
   /// Creates the table or columns that the previewed load would have created, unless they exist by now.
@@ -336,7 +340,7 @@ class ReplayWork final : public Work {
     const ColumnNames names(*table);
     std::erase_if(made.definition.columns,
                   [&](const NewColumn& column) { return names.find(column.name).has_value(); });
-    return made.definition.columns.empty() ? *table : change_schema(transaction, made);
+    return made.definition.changes_nothing() ? *table : change_schema(transaction, made);
   }
 
   void require_columns_to_overlook(std::span<const std::optional<Table>> tables) const {

@@ -243,7 +243,7 @@ Plan plan_as_load(Plan replay, const Section& section) {
 }
 
 Lock lock_for_replay(const Table& table, const Section& section) {
-  if (!section.made.definition.columns.empty()) return Lock::AgainstWriters;
+  if (!section.made.definition.changes_nothing()) return Lock::AgainstWriters;
   return lock_for(replay_key(table, ColumnNames(table), section));
 }
 

@@ -1,34 +1,52 @@
-// --from-db: one snapshot of a table or a query, copied into a temporary file before any lock is taken. From then on it
-// is a part like any other, so retries, rejects and --create work as for a file.
+// --from-db: one connection to a source database, in one snapshot, which all the loads that name it share.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "core/values/table.h"
-#include "loader/options/context.h"
-#include "loader/options/options.h"
-#include "sources/part.h"
+#include "loader/merge/transaction.h"
 
 namespace upsert {
 
-/// Where the rows were read.
-struct SourceOrigin {
-  DatabaseIdentity database;
-  std::string table_id;                ///< Empty for a query.
-  bool may_read_other_tables = false;  ///< As a query or a view does.
+/// The connection is a worker's, and ends with this object.
+class SourceDatabase {
+ public:
+  /// Connects to `url`. `context` must outlive this object.
+  SourceDatabase(const std::string& url, const RunOptions& run, const Context& context);
+  SourceDatabase(const SourceDatabase&) = delete;
+  SourceDatabase& operator=(const SourceDatabase&) = delete;
+  ~SourceDatabase() = default;
+
+  using TableTest = std::function<bool(const ListedTable&)>;
+  /// Takes the snapshot. From then on nobody can alter or empty the `named` tables, or those for which `is_wanted`
+  /// holds. Throws a Failure if a named table is missing.
+  void begin(const std::vector<std::string>& named, const TableTest& is_wanted);
+  /// Ends the snapshot. Throws a Failure if what was read cannot be trusted.
+  void finish() { transaction_->finish(); }
+
+  const DatabaseInfo& info() const { return info_; }
+  // These three are valid after `begin`.
+  const DatabaseIdentity& identity() const { return identity_; }
+  const std::vector<ListedTable>& tables() const { return tables_; }
+  Transaction& transaction() { return *transaction_; }
+
+ private:
+  void connect();
+  std::vector<std::string> wanted_ids(const TableTest& is_wanted) const;
+  bool try_to_begin(const std::vector<std::string>& named, const TableTest& is_wanted);
+
+  const Context* context_;
+  RunOptions options_;
+  DatabaseInfo info_;
+  Report report_;
+  std::unique_ptr<Transaction> transaction_;
+  std::vector<ListedTable> tables_;
+  DatabaseIdentity identity_;
 };
 
-struct SourceCopy {
-  Part part;
-  /// For a load that may make columns: how the source declares its own, under the names that the load gives them.
-  /// Empty unless the target is of the same dialect.
-  std::vector<Column> models;
-  SourceOrigin origin;
-};
-
-/// Throws a Failure that names the option at fault.
-SourceCopy copy_source_database(const LoadOptions& load, const RunOptions& run, const Context& context,
-                                Notices& notices);
+/// Calls `read`, which uses a source database. Its failure is thrown as one of `option`, and not of the target.
+void blame_source(std::string_view option, const std::function<void()>& read);
 
 }  // namespace upsert

@@ -10,7 +10,7 @@ BackgroundCall::BackgroundCall(std::string command) : call_(std::move(command)) 
   call_.spell_options([](std::string_view option) {
     std::string keyword(option);
     std::ranges::replace(keyword, '-', '_');
-    return '`' + keyword + '`';
+    return '`' + keyword + (keyword == "except" ? "_`" : "`");
   });
   call_.on_progress([this](const Call::Progress& now) {
     const std::lock_guard lock(mutex_);

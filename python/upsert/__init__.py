@@ -5,10 +5,10 @@
 Each function is a command of the `upsert` executable, and its keyword arguments are that command's flags.
 """
 
-from upsert._commands import __version__, apply, diff, export, inspect, load, run, undo
+from upsert._commands import __version__, apply, copy, diff, export, inspect, load, run, undo
 from upsert._report import Counts, Error, Inspection, Load, Problem, Progress, Remedy, Report
 
 __all__ = [
     "Counts", "Error", "Inspection", "Load", "Problem", "Progress", "Remedy", "Report",
-    "__version__", "apply", "diff", "export", "inspect", "load", "run", "undo",
+    "__version__", "apply", "copy", "diff", "export", "inspect", "load", "run", "undo",
 ]

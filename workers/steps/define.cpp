@@ -5,8 +5,24 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/values/widening.h"
 
 namespace upsert {
+namespace {
+
+void widen_columns(WritableCatalog& catalog, Table& table, const std::vector<NewColumn>& wanted, bool pretend) {
+  for (const auto& [name, type] : wanted) {
+    const auto column = std::ranges::find(table.columns, name, &Column::name);
+    const std::optional<ColumnType> wider_type =
+        column == table.columns.end() ? std::nullopt : widened(column->type, type);
+    const std::optional<Column> wider = wider_type ? catalog.predict_widening(*column, *wider_type) : std::nullopt;
+    if (!wider) continue;
+    if (!pretend) catalog.widen_column(table, *wider);
+    *column = *wider;
+  }
+}
+
+}  // namespace
 
 Table define(Database& database, const Define& request, bool pretend) {
   WritableCatalog& catalog = database.catalog();
@@ -18,6 +34,7 @@ Table define(Database& database, const Define& request, bool pretend) {
     columns.push_back(model == request.models.end() ? usual : database.declare_like(*model).value_or(usual));
   }
   std::optional<Table> table = catalog.describe(request.name);
+  if (table) widen_columns(catalog, *table, request.widened, pretend);
 
   if (pretend) {
     if (!table) table = Table{.id = request.name, .name = request.name, .exists = false};

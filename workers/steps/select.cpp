@@ -40,22 +40,6 @@ std::optional<Selected> select_rows(const StepContext& context, Database& databa
   return Selected{rows.finish(), rows.rows_in_scope()};
 }
 
-/// Sends the rows that `read` shows to its visitor.
-void send_rows(const std::function<void(const RowVisitor&)>& read, const std::function<void(ScannedRows)>& send) {
-  std::uint64_t rows = 0;
-  Bytes cells;
-  const auto send_batch = [&] {
-    send({std::exchange(rows, 0), std::string(cells.view())});
-    cells.clear();
-  };
-  read([&](std::span<const Value> values, std::string_view) {
-    append_cells(cells, values);
-    ++rows;
-    if (cells.size() >= kBatchBytes) send_batch();
-  });
-  if (rows > 0) send_batch();
-}
-
 /// How many addresses of all `parts` come before `address`.
 double addresses_before(std::span<const AddressRange> parts, std::int64_t address) {
   double sum = 0;
@@ -155,18 +139,19 @@ std::optional<Selected> select(const StepContext& context, Database& database, c
 
 void scan(ReadableDatabase& database, const ScanSpec& spec, const std::function<void(ScannedRows)>& send) {
   ScopeTest scope(spec, spec.predicates);
-  const auto read = [&](const RowVisitor& add) {
-    database.scan(spec, [&](std::span<const Value> values, std::string_view address) {
-      if (scope.admits(values)) add(values, address);
-    });
+  std::uint64_t rows = 0;
+  Bytes cells;
+  const auto send_batch = [&] {
+    send({std::exchange(rows, 0), std::string(cells.view())});
+    cells.clear();
   };
-  send_rows(read, send);
-}
-
-void scan_query(QueryResult& query, const std::function<void(ScannedRows)>& send) try {
-  send_rows([&](const RowVisitor& add) { query.scan(add); }, send);
-} catch (const Refusal& refusal) {  // An expression failed on some row, which is the query's fault.
-  throw Failure(ErrorKind::Setup, refusal.problems());
+  database.scan(spec, [&](std::span<const Value> values, std::string_view) {
+    if (!scope.admits(values)) return;
+    append_cells(cells, values);
+    ++rows;
+    if (cells.size() >= kBatchBytes) send_batch();
+  });
+  if (rows > 0) send_batch();
 }
 
 std::vector<std::string> sample(Database& database, const Sample& request) {

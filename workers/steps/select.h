@@ -74,12 +74,6 @@ struct ScanRange {
   std::optional<AddressRange> range;
 };
 
-/// Replies with a table that has the query's columns. The worker's next Scan gives the query's rows.
-struct OpenQuery {
-  using Reply = Table;
-  UserStatement statement;
-};
-
 /// Sends the spec's rows as ScannedRows, and then replies. The rows are read only once, so they bypass the
 /// spool, and the worker goes no faster than the coordinator takes them.
 struct Scan {
@@ -95,7 +89,6 @@ Selected scan_range(const StepContext& context, Database& joined, const ScanRang
 
 /// Carries out a Scan, calling `send` with each batch of rows.
 void scan(ReadableDatabase& database, const ScanSpec& spec, const std::function<void(ScannedRows)>& send);
-void scan_query(QueryResult& query, const std::function<void(ScannedRows)>& send);
 
 /// Carries out a Sample. A column or table that does not exist yet gives an empty sample.
 std::vector<std::string> sample(Database& database, const Sample& request);
