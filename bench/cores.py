@@ -3,16 +3,14 @@
 import argparse
 import contextlib
 import math
-import os
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from bench import tables
 from bench.engine import Engine
-from bench.processes import Command
+from bench.processes import Command, pids, status_of
 from bench.race import Race
 from bench.setting import Setting
 from bench.shapes import SHAPES
@@ -24,20 +22,16 @@ def _cpu_seconds(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2)
 
 
-def _pids() -> set[int]:
-    return {int(name) for name in os.listdir("/proc") if name.isdigit()}
-
-
 def _cpu_of_each_process(command: Command, server: int | None) -> list[float]:
     """Covers the command's processes and the server's new ones. Each may lose its last two milliseconds."""
-    seen = _pids()
+    seen = pids()
     seconds: dict[int, float] = {}
     with subprocess.Popen(command.words, stdout=subprocess.DEVNULL, start_new_session=True) as child:
         while child.poll() is None:
-            for pid in _pids() - seen:
+            for pid in pids() - seen:
                 seen.add(pid)
                 with contextlib.suppress(OSError):
-                    parent = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+                    parent = int(status_of(pid)[1])
                     if pid == child.pid or parent in (child.pid, server):
                         seconds[pid] = 0
             for pid in seconds:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.link import Traffic
-from bench.processes import Command, run
+from bench.processes import Command, cpu_seconds_of_family, run
 from bench.shapes import Shape
 
 MEASURED = "run"  # the database that each run gets a fresh copy of
@@ -46,7 +46,7 @@ class Engine(abc.ABC):
     def importing(self, file: Path, table: str) -> str: ...
 
     @abc.abstractmethod
-    def dumping(self, shape: Shape, file: Path) -> str: ...
+    def dumping(self, shape: Shape, file: Path, table: str = "t") -> str: ...
 
     @abc.abstractmethod
     def fingerprinting(self, shape: Shape) -> str:
@@ -57,8 +57,16 @@ class Engine(abc.ABC):
         """Begins a transaction, and imports `file` into the temporary table `s`."""
 
     @abc.abstractmethod
-    def merges(self, shape: Shape, file: Path) -> dict[str, str]:
-        """The scripts among which an expert would choose, by name."""
+    def upserts(self, shape: Shape, table: str = "t") -> dict[str, str]:
+        """The ways to merge `s` into `table` among which an expert would choose, by name."""
+
+    @abc.abstractmethod
+    def auditing(self, statement: str) -> str:
+        """Makes a trigger that runs `statement` after each update of a row."""
+
+    @abc.abstractmethod
+    def viewing(self, shape: Shape, base: str) -> str:
+        """Makes `t` a view of `base` that takes inserts and updates."""
 
     @abc.abstractmethod
     def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
@@ -72,21 +80,38 @@ class Engine(abc.ABC):
         """The process whose children serve connections."""
         return None
 
+    def server_cpu_seconds(self) -> float:
+        server = self.server_pid()
+        return cpu_seconds_of_family(server) if server else 0
+
+    def merges(self, shape: Shape, file: Path) -> dict[str, str]:
+        """A whole script for each of the `upserts`."""
+        return {name: f"{self.staging(shape, file)}\n{write} commit;" for name, write in self.upserts(shape).items()}
+
+    def partitioning(self, shape: Shape) -> str:
+        """Rebuilds `t`, which has no index yet, in the shape's partitions, if the database has such."""
+        return ""
+
     def settling(self, shape: Shape, table: str) -> str:
         """What gives imported values the form in which the database is meant to store them."""
         return ""
+
+    def declaring(self, shape: Shape) -> str:
+        primary_key = f", primary key ({shape.key_columns})" if shape.clustered else ""
+        return f"create table t({shape.definition}{primary_key})"
 
     def ensure_table(self, database: str, shape: Shape, contents: Callable[[], Path] | None) -> None:
         """Makes `database` unless it is there. The file that `contents` returns is used up."""
         if self.exists(database):
             return
         file = contents() if contents else None
-        steps = [f"create table t({shape.definition});"]
+        steps = [f"{self.declaring(shape)};"]
         if file:
             steps += [self.importing(file, "t"), self.settling(shape, "t")]
         if shape.stamped:
             steps.append("alter table t add touched timestamp;")
-        if shape.indexed:
+        steps.append(self.partitioning(shape))
+        if shape.indexed and not shape.clustered:
             steps.append(f"create unique index t_key on t({shape.key_columns});")
         self.create(database, "\n".join(steps))
         if file:
@@ -108,15 +133,20 @@ def assignments(shape: Shape, source: str) -> str:
     return ", ".join(f"{value.partition('.')[2]} = {value}" for value in shape.values_of(source))
 
 
-def on_conflict(shape: Shape, sort: bool) -> str:
+def on_conflict(shape: Shape, table: str, sort: bool) -> str:
     order = f"order by {shape.key_columns}" if sort else ""
-    return f"""insert into t({shape.columns}) select * from s where true {order}
+    return f"""insert into {table} as t({shape.columns}) select * from s where true {order}
         on conflict ({shape.key_columns}) do update set {assignments(shape, "excluded")}
         where {differs(shape, "excluded")};"""
 
 
 def new_rows(shape: Shape) -> str:
     return f"select s.* from s left join t on {same_key(shape)} where t.{shape.key[0]} is null"
+
+
+def update_then_insert(shape: Shape) -> str:
+    update = f"update t set {assignments(shape, 's')} from s where {same_key(shape)} and {differs(shape, 's')};"
+    return f"{update} insert into t({shape.columns}) {new_rows(shape)};"
 
 
 def changed_rows(shape: Shape, address: str) -> str:

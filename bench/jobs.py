@@ -2,60 +2,22 @@
 
 import argparse
 import itertools
-import shlex
-import statistics
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from bench import inputs, tables, workloads
+from bench import tables
+from bench.duel import Arena, Duel, fight
 from bench.engine import MEASURED, Engine, differs, same_key
-from bench.processes import Command, run
-from bench.setting import Setting, progress
-from bench.shapes import SHAPES, Shape
+from bench.processes import run
+from bench.setting import Setting
+from bench.shapes import SHAPES
 
 _TRADES = SHAPES["trades"]
 _PRODUCTS = 100_000
 
 
-@dataclass(frozen=True)
-class Job:
-    name: str
-    template: str
-    ours: Command
-    yardstick_name: str
-    yardstick: Command
-    proof: str = ""  # a query whose answer must be the same after both
-
-
-class Jobs:
-    def __init__(self, setting: Setting, engine: Engine, rows: int) -> None:
-        self._setting, self._engine, self._rows = setting, engine, rows
-
-    def _file(self, name: str, shape: Shape, lines: Iterator[str]) -> str:
-        path = self._setting.work / f"{name}-{self._rows}.csv"
-        return str(path if path.exists() else inputs.write_csv(path, shape, lines))
-
-    def _lines(self, shape: Shape, workload: str) -> Iterator[str]:
-        yield from workloads.file_lines(shape, workloads.WORKLOADS[workload], self._rows)
-
-    def _template(self, name: str, shape: Shape, finishing: str) -> str:
-        """A table `t` of the shape's stored rows, which `finishing` then turns into the job's tables."""
-        template = f"{name}-{self._rows}"
-        if not self._engine.exists(template):
-            file = inputs.write_csv(self._setting.work / "table.csv", shape, workloads.table_lines(shape, self._rows))
-            filling = f"create table t({shape.definition});\n{self._engine.importing(file, 't')}"
-            self._engine.create(template, f"{filling}\n{finishing}")
-            file.unlink()
-        return template
-
-    def _load(self, file: str, flags: str = "") -> Command:
-        return self._setting.load(self._setting.work / file, self._engine.url(MEASURED), _TRADES, shlex.split(flags))
-
-    def _sql(self, shape: Shape, file: str, writes: str) -> Command:
-        staging = self._engine.staging(shape, self._setting.work / file)
-        return self._engine.script(MEASURED, f"{staging}\nanalyze s; {writes} commit;")
-
-    def history(self) -> Job:
+class Jobs(Arena):
+    def history(self) -> Duel:
         key, columns = _TRADES.key_columns, _TRADES.columns
         template = self._template(
             "history",
@@ -65,14 +27,15 @@ class Jobs:
         )
         file = self._file("trades-nightly", _TRADES, self._lines(_TRADES, "nightly"))
         current = f"{same_key(_TRADES)} and t.until is null"
-        writes = f"""create temp table news as select s.* from s left join t on {current} where {differs(_TRADES, "s")};
+        writes = f"""analyze s;
+            create temp table news as select s.* from s left join t on {current} where {differs(_TRADES, "s")};
             update t set until = '2026-01-01' from news s where {current};
             insert into t({columns}, since) select {columns}, '2026-01-01' from news;"""
-        ours = self._load(file, "--history since,until --as-of 2026-01-01")
+        ours = self._load(_TRADES, file, "--history since,until --as-of 2026-01-01")
         proof = "select since, until, count(*), sum(qty) from t group by 1, 2 order by 1, 2"
-        return Job("Nightly, with `--history`", template, ours, "SQL", self._sql(_TRADES, file, writes), proof)
+        return Duel("Nightly, with `--history`", template, ours, "SQL", self._sql(_TRADES, file, writes), proof)
 
-    def look_up(self) -> Job:
+    def look_up(self) -> Duel:
         def line(number: int, revision: int) -> str:
             return f"{_TRADES.line(number, revision)[:-1]},SKU-{number * 7919 % _PRODUCTS}\n"
 
@@ -90,23 +53,24 @@ class Jobs:
         )
         file = self._file("products-nightly", shape, self._lines(shape, "nightly"))
         values = ", ".join(f"{name} = excluded.{name}" for name in shape.types if name not in shape.key)
-        writes = f"""insert into t select s.*
+        writes = f"""analyze s; insert into t select s.*
             from (select {columns}, id as product from s join products on sku = product) s
             left join t on {same_key(shape)} where {differs(shape, "s")} on conflict ({key}) do update set {values};"""
-        ours = self._load(file, "--look-up product=products.sku")
+        ours = self._load(shape, file, "--look-up product=products.sku")
         proof = "select count(*), sum(qty), sum(product) from t"
-        return Job("Nightly, with `--look-up`", template, ours, "SQL", self._sql(shape, file, writes), proof)
+        return Duel("Nightly, with `--look-up`", template, ours, "SQL", self._sql(shape, file, writes), proof)
 
-    def markers(self) -> Job:
+    def markers(self) -> Duel:
         template = self._template("trades", _TRADES, f"create unique index t_key on t({_TRADES.key_columns});")
         delta = self._file("trades-delta", _TRADES, self._lines(_TRADES, "delta"))
         lines = itertools.islice(self._lines(_TRADES, "delta"), self._rows // 100)
         marked = (f"{line[:-1]},{kind}\n" for line, kind in zip(lines, itertools.cycle("UUUUD")))
         feed = self._file("feed", replace(_TRADES, types=_TRADES.types | {"op": "text"}), marked)
-        ours = self._load(feed, "--delete-when op=D")
-        return Job("A feed of 1%, a fifth of it markers", template, ours, "The delta workload", self._load(delta))
+        ours = self._load(_TRADES, feed, "--delete-when op=D")
+        plain = self._load(_TRADES, delta)
+        return Duel("A feed of 1%, a fifth of it markers", template, ours, "The delta workload", [plain])
 
-    def refusals(self) -> Job:
+    def refusals(self) -> Duel:
         """A fifth as many rows as the others."""
         template = "checked"
         if not self._engine.exists(template):
@@ -119,30 +83,19 @@ class Jobs:
                 yield ",".join([*cells[:5], "closed", *cells[6:]]) if spoils and number % 10 == 0 else line
 
         rejects = f"--max-rejects 11% --rejects {self._setting.work / 'rejects.csv'}"
-        ours = self._load(self._file("refused", _TRADES, lines(True)), rejects)
-        clean = self._load(self._file("clean", _TRADES, lines(False)))
-        return Job("A CHECK refuses a tenth of the inserts", template, ours, "The clean load", clean)
+        ours = self._load(_TRADES, self._file("refused", _TRADES, lines(True)), rejects)
+        clean = self._load(_TRADES, self._file("clean", _TRADES, lines(False)))
+        return Duel("A CHECK refuses a tenth of the inserts", template, ours, "The clean load", [clean])
 
 
 _JOBS = {"history": Jobs.history, "look-up": Jobs.look_up, "markers": Jobs.markers, "refusals": Jobs.refusals}
 
 
-def _race(setting: Setting, engine: Engine, job: Job) -> list[str]:
-    times: tuple[list[float], list[float]] = ([], [])
-    proofs = set()
-    for _ in range(setting.runs):
-        for command, seconds in zip((job.ours, job.yardstick), times):
-            engine.copy(job.template, MEASURED)
-            seconds.append(run(command).seconds)
-            progress(f"{engine.name}: {job.name} {seconds[-1]:.3f} s")
-            if job.proof and len(seconds) == 1:
-                proofs.add(engine.execute(MEASURED, job.proof))
-    if len(proofs) > 1:
-        raise SystemExit(f"{job.name}: upsert and its yardstick left different tables: {proofs}")
+def _race(setting: Setting, engine: Engine, job: Duel) -> list[str]:
+    ours, theirs = (cost.seconds for cost in fight(setting, engine, job))
     engine.copy(job.template, MEASURED)
     peak = run(job.ours, watch_memory=True).peak_mib
     engine.drop(MEASURED)
-    ours, theirs = (statistics.median(seconds) for seconds in times)
     figures = [f"{ours:.2f}", f"{peak:.0f}", job.yardstick_name, f"{theirs:.2f}", f"{theirs / ours:.2f}x"]
     return [engine.name, job.name, *figures]
 

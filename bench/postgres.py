@@ -52,7 +52,7 @@ class Postgres(Engine):
     def create(self, database: str, script: str) -> None:
         self.drop("draft")
         self.execute("postgres", "create database draft")
-        self.execute("draft", f"set maintenance_work_mem = '1GB';\n{script}\nvacuum (freeze, analyze) t;")
+        self.execute("draft", f"set maintenance_work_mem = '1GB';\n{script}\nvacuum (freeze, analyze);")
         self.execute("postgres", f'alter database draft rename to "{database}"; checkpoint;')
 
     def copy(self, template: str, database: str) -> None:
@@ -67,8 +67,8 @@ class Postgres(Engine):
     def importing(self, file: Path, table: str) -> str:
         return f"\\copy {table} from '{file}' (format csv, header)"
 
-    def dumping(self, shape: Shape, file: Path) -> str:
-        return f"\\copy t({shape.columns}) to '{file}' (format csv, header)"
+    def dumping(self, shape: Shape, file: Path, table: str = "t") -> str:
+        return f"\\copy {table}({shape.columns}) to '{file}' (format csv, header)"
 
     def fingerprinting(self, shape: Shape) -> str:
         return f"select count(*), sum(hash_record_extended(row({shape.columns}), 0)) from t"
@@ -76,15 +76,32 @@ class Postgres(Engine):
     def staging(self, shape: Shape, file: Path) -> str:
         return f"{_TUNING} begin; create temp table s({shape.definition});\n{self.importing(file, 's')}"
 
-    def merges(self, shape: Shape, file: Path) -> dict[str, str]:
+    def upserts(self, shape: Shape, table: str = "t") -> dict[str, str]:
         writes = {
-            "merge": f"""analyze s; merge into t using s on {same_key(shape)}
+            "merge": f"""analyze s; merge into {table} t using s on {same_key(shape)}
                 when matched and {differs(shape, "s")} then update set {assignments(shape, "s")}
                 when not matched then insert ({shape.columns}) values ({", ".join(f"s.{n}" for n in shape.types)});"""
         }
         if shape.indexed:
-            writes["sorted"] = on_conflict(shape, sort=True)
-        return {name: f"{self.staging(shape, file)}\n{write} commit;" for name, write in writes.items()}
+            writes["sorted"] = on_conflict(shape, table, sort=True)
+        return writes
+
+    def auditing(self, statement: str) -> str:
+        return f"""create function audit() returns trigger language plpgsql as $$ begin {statement} return null; end $$;
+            create trigger audit after update on t for each row execute function audit();"""
+
+    def viewing(self, shape: Shape, base: str) -> str:
+        return f"create view t as select * from {base};"
+
+    def partitioning(self, shape: Shape) -> str:
+        if not shape.partitions:
+            return ""
+        column, count = shape.partitions
+        parts = "".join(
+            f"create table t_{i} partition of t for values with (modulus {count}, remainder {i});" for i in range(count)
+        )
+        return f"""alter table t rename to whole; create table t(like whole) partition by hash ({column}); {parts}
+            insert into t select * from whole; drop table whole;"""
 
     def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
         fresh = self._folder.parent / "fresh.copy"

@@ -18,6 +18,8 @@ class Shape:
     indexed: bool = True
     shuffled: bool = True
     stamped: bool = False  # the table also has a column `touched`, for --stamp
+    partitions: tuple[str, int] | None = None  # in PostgreSQL, the column whose hash chooses one, and their number
+    clustered: bool = False  # the key is the primary key, and in SQLite the table is WITHOUT ROWID
 
     @property
     def columns(self) -> str:
@@ -40,7 +42,7 @@ class Shape:
 
 
 _random = random.Random(1)
-_SYMBOLS = sorted({"".join(_random.choices(string.ascii_uppercase, k=4)) for _ in range(800)})[:750]
+SYMBOLS = sorted({"".join(_random.choices(string.ascii_uppercase, k=4)) for _ in range(800)})[:750]
 _WORDS = ["".join(_random.choices(string.ascii_lowercase, k=_random.randint(3, 9))) for _ in range(2000)]
 _NOTES = [" ".join(_random.sample(_WORDS, 3)) for _ in range(900)]
 _NOTES += ['"{}, {} ""{}"""'.format(*_random.sample(_WORDS, 3)) for _ in range(109)]
@@ -62,7 +64,7 @@ def _noise(number: int) -> int:
 
 def _trade_key(number: int) -> str:
     """Rises with `number`, so that a file that is not shuffled is sorted."""
-    return f"{_day(number // 1500)},{'SELL' if number // 750 % 2 else 'BUY'},{_SYMBOLS[number % 750]}"
+    return f"{_day(number // 1500)},{'SELL' if number // 750 % 2 else 'BUY'},{SYMBOLS[number % 750]}"
 
 
 def _trade_start(number: int, revision: int) -> str:
@@ -166,5 +168,7 @@ SHAPES = {
         replace(_TRADES, name="no-index", indexed=False),
         replace(_TRADES, name="sorted", shuffled=False),
         replace(_TRADES, name="stamped", stamped=True),
+        replace(_TRADES, name="partitioned", partitions=("symbol", 60)),
+        replace(_TRADES, name="clustered", clustered=True),
     )
 }

@@ -4,12 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
-from bench.engine import Engine, assignments, changed_rows, differs, new_rows, on_conflict, same_key
+from bench.engine import Engine, assignments, changed_rows, new_rows, on_conflict, same_key, update_then_insert
 from bench.inputs import whole
 from bench.processes import Command
 from bench.shapes import Shape
 
-_TUNING = "pragma cache_size = -262144; pragma temp_store = memory;"
+_TUNING = "pragma cache_size = -262144; pragma temp_store = memory; pragma foreign_keys = on;"
 
 
 class Sqlite(Engine):
@@ -53,8 +53,8 @@ class Sqlite(Engine):
         booleans = (name for name, kind in shape.types.items() if kind == "boolean")
         return "\n".join(f"update {table} set {name} = {name} = 'true';" for name in booleans)
 
-    def dumping(self, shape: Shape, file: Path) -> str:
-        return f".mode csv\n.headers on\n.output '{file}'\nselect {shape.columns} from t;"
+    def dumping(self, shape: Shape, file: Path, table: str = "t") -> str:
+        return f".mode csv\n.headers on\n.output '{file}'\nselect {shape.columns} from {table};"
 
     def fingerprinting(self, shape: Shape) -> str:
         return f"{_TUNING} select hex(sha3_query('select {shape.columns} from t order by {shape.key_columns}'));"
@@ -63,13 +63,24 @@ class Sqlite(Engine):
         start = f"{_TUNING} begin immediate; create temp table s({shape.definition});"
         return "\n".join([start, self.importing(file, "s"), self.settling(shape, "s")])
 
-    def merges(self, shape: Shape, file: Path) -> dict[str, str]:
-        if shape.indexed:
-            writes = {"sorted": on_conflict(shape, sort=True), "unsorted": on_conflict(shape, sort=False)}
-        else:
-            update = f"update t set {assignments(shape, 's')} from s where {same_key(shape)} and {differs(shape, 's')};"
-            writes = {"joins": f"{update} insert into t({shape.columns}) {new_rows(shape)};"}
-        return {name: f"{self.staging(shape, file)}\n{write} commit;" for name, write in writes.items()}
+    def upserts(self, shape: Shape, table: str = "t") -> dict[str, str]:
+        if not shape.indexed:
+            return {"joins": update_then_insert(shape)}
+        return {"sorted": on_conflict(shape, table, sort=True), "unsorted": on_conflict(shape, table, sort=False)}
+
+    def declaring(self, shape: Shape) -> str:
+        return super().declaring(shape) + (" without rowid" if shape.clustered else "")
+
+    def auditing(self, statement: str) -> str:
+        return f"create trigger audit after update on t begin {statement} end;"
+
+    def viewing(self, shape: Shape, base: str) -> str:
+        new = ", ".join(f"new.{name}" for name in shape.types)
+        same = " and ".join(f"{name} = old.{name}" for name in shape.key)
+        return f"""create view t as select * from {base};
+            create trigger adds instead of insert on t begin insert into {base} values ({new}); end;
+            create trigger alters instead of update on t
+                begin update {base} set {assignments(shape, "new")} where {same}; end;"""
 
     def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
         attach = f"{_TUNING} attach '{self.url('staged')}' as staged;"

@@ -51,6 +51,12 @@ TEST_F(Benchmark, AgreesWithHandWrittenJobs) {
   EXPECT_THAT(measure("jobs --rows 600 --engine sqlite"), HasSubstr("| SQLite | Nightly, with `--history` |"));
 }
 
+TEST_F(Benchmark, AgreesWithSqlOnEveryDesign) {
+  EXPECT_THAT(measure("designs --rows 1500 --engine sqlite"), HasSubstr("| SQLite | A tenth of a tree moves"));
+  EXPECT_THAT(measure("designs --rows 1500 --engine postgres --design partitions arrays orphans"),
+              HasSubstr("| PostgreSQL | Nightly, with two array columns |"));
+}
+
 TEST_F(Benchmark, TimesEveryFeature) {
   std::string arguments = "features --engine sqlite --rows 100";
 #ifdef __SANITIZE_ADDRESS__
