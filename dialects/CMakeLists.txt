@@ -47,6 +47,7 @@ add_library(upsert_dialects STATIC
   postgres/wire.cpp
   postgres/writer.cpp
   sqlite/catalog.cpp
+  sqlite/checks.cpp
   sqlite/connection.cpp
   sqlite/database.cpp
   sqlite/database_file.cpp

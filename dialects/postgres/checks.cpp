@@ -25,7 +25,7 @@ constexpr const char* kChecks = R"(
 // These two have the form of the last, and also name the stored column that each column must equal. Only for the
 // built-in types is `=` sure to be the constraint's own comparison.
 constexpr const char* kUniqueIndexes = R"(
-  SELECT part = 0, format('SELECT FROM ONLY %s s WHERE true', indrelid::regclass),
+  SELECT part = 0, format('SELECT FROM %s %s s WHERE true', CASE WHEN relkind = 'i' THEN 'ONLY' END, indrelid::regclass),
          format('duplicate key value violates unique constraint "%s"', relname), attname, relname, attname
   FROM pg_index JOIN pg_class c ON c.oid = indexrelid CROSS JOIN generate_series(0, indnkeyatts - 1) part
   LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[part] AND attgenerated = ''
@@ -59,6 +59,11 @@ constexpr const char* kConstrainedColumns = R"(
                  AND attnum = ANY ((indkey::int2[])[:indnkeyatts - 1])))
   ORDER BY attnum)";
 
+constexpr const char* kIndexAbove = R"(
+  SELECT above.relname FROM pg_class own, pg_partition_ancestors(own.oid) JOIN pg_index ON indexrelid = relid
+  JOIN pg_class above ON above.oid = relid
+  WHERE own.relname = $2 AND own.relkind = 'i' AND indrelid = $1::regclass)";
+
 constexpr std::size_t kNoColumn = SIZE_MAX;
 
 }  // namespace
@@ -71,6 +76,12 @@ std::vector<std::string> columns_of_constraint(Connection& connection, const Tab
   return columns;
 }
 
+std::string own_name_of_constraint(Connection& connection, const Table& table, const std::string& name) {
+  if (table.address.size() < 2) return name;
+  const Result found = connection.query(kIndexAbove, {table.id, name});
+  return found.rows() == 0 ? name : found.text(0, 0);
+}
+
 ForeseeableConstraints::ForeseeableConstraints(Connection& connection, const WriteSpec& spec)
     : connection_(&connection),
       spec_(&spec.rows),
@@ -79,8 +90,8 @@ ForeseeableConstraints::ForeseeableConstraints(Connection& connection, const Wri
           std::ranges::all_of(std::span(spec.rows.columns).first(spec.rows.key_size), [](const Column& key) {
             return key.equality == Equality::Exact && key.type.type != Type::Other;
           })) {
-  // A trigger may mend a row before it is checked.
-  if (!spec_->table.plain || spec_->table.address.size() != 1) return;
+  // A trigger may mend a row before it is checked, and an inheritance child has constraints of its own.
+  if (!spec_->table.plain || spec_->table.hides_columns) return;
   // This is the order in which the server checks them.
   read(kChecks, Refusal::Cause::Value);
   read(kUniqueIndexes, Refusal::Cause::Uniqueness);
@@ -98,15 +109,16 @@ void ForeseeableConstraints::read(const char* query, Refusal::Cause cause) {
   }
 }
 
+// OFFSET keeps the planner from trading the index for a hash of the whole table in every batch.
 std::string ForeseeableConstraints::breach_of(const Check& check, bool are_updates) const {
   if (check.cause == Refusal::Cause::Value) return fmt::format("({}) IS FALSE", check.sql);
   if (check.cause == Refusal::Cause::Reference) {
-    return fmt::format("num_nulls({}) = 0 AND NOT EXISTS ({})", name_list(*spec_, check.columns), check.sql);
+    return fmt::format("num_nulls({}) = 0 AND NOT EXISTS ({} OFFSET 0)", name_list(*spec_, check.columns), check.sql);
   }
-  if (!are_updates) return fmt::format("EXISTS ({})", check.sql);
+  if (!are_updates) return fmt::format("EXISTS ({} OFFSET 0)", check.sql);
   if (!can_compare_keys_) return "false";
   // A row that the batch updates may give its value up in time.
-  return fmt::format("EXISTS ({0} AND ({1}) NOT IN (SELECT {1} FROM \"upsert batch\"))", check.sql,
+  return fmt::format("EXISTS ({0} AND ({1}) NOT IN (SELECT {1} FROM \"upsert batch\") OFFSET 0)", check.sql,
                      name_list(*spec_, key_columns(*spec_)));
 }
 

@@ -16,6 +16,9 @@ namespace upsert::postgres {
 /// The columns of `table` that the constraint or the index of this name covers. The constraint may also be a domain's.
 std::vector<std::string> columns_of_constraint(Connection& connection, const Table& table, const std::string& name);
 
+/// A refusal names the index of a partition, which is part of an index of `table`. Any other name comes back as it is.
+std::string own_name_of_constraint(Connection& connection, const Table& table, const std::string& name);
+
 /// Holds only the constraints whose verdict follows from a change's own cells and from rows that this role may read.
 class ForeseeableConstraints {
  public:

@@ -29,10 +29,13 @@ bool TableSizes::has_more_rows_than(const Table& table, std::uint64_t rows) {
 
 const TableSizes::Known& TableSizes::measure(const Table& table, std::uint64_t rows) {
   if (const auto found = known_.find(table.id); found != known_.end()) return found->second;
+  // Planning the search for partitions takes longer than reading a small table.
+  const std::string_view family =
+      table.address.size() == 1 ? "WITH family(oid) AS (SELECT $1::regclass::oid) " : kWithFamily;
   const Result found =
       connection_->query(fmt::format("{}SELECT *, CASE WHEN sum(estimate) OVER () > {} THEN (SELECT count(*) FROM "
                                      "(SELECT FROM {} LIMIT {}) live) END FROM ({}) sizes",
-                                     kWithFamily, rows, table.id, kMostCounted, kSizes),
+                                     family, rows, table.id, kMostCounted, kSizes),
                          {table.id});
   Known& known = known_[table.id];
   for (int i = 0; i < found.rows(); ++i) {

@@ -129,17 +129,30 @@ class Writer final : public TableWriter {
   void foresee_refusals(std::span<const Row> rows, const std::set<std::string>& constraints,
                         const std::function<void(std::size_t, const Refusal&)>& refuse) override {
     if (!checks_) checks_.emplace(*connection_, spec_);
-    checks_->evaluate(rows, constraints, refuse);
+    std::set<std::string> names;
+    for (const std::string& name : constraints) names.insert(constraint_called(name).name);
+    checks_->evaluate(rows, names, refuse);
   }
 
   std::vector<std::string> columns_at_fault(const Refusal& refusal) override {
-    if (refusal.constraint().empty()) return {};
-    const auto [known, is_new] = constrained_columns_.try_emplace(refusal.constraint());
-    if (is_new) known->second = columns_of_constraint(*connection_, spec_.rows.table, refusal.constraint());
-    return known->second;
+    return constraint_called(refusal.constraint()).columns;
   }
 
  private:
+  struct Constraint {
+    std::string name;
+    std::vector<std::string> columns;
+  };
+
+  const Constraint& constraint_called(const std::string& name) {
+    const auto [known, is_new] = constraints_.try_emplace(name);
+    if (is_new && !name.empty()) {
+      known->second.name = own_name_of_constraint(*connection_, spec_.rows.table, name);
+      known->second.columns = columns_of_constraint(*connection_, spec_.rows.table, known->second.name);
+    }
+    return known->second;
+  }
+
   std::uint64_t update(const BatchLayout& layout, RowStream& rows) {
     const std::span<const std::size_t> columns = layout.written;
     IdWatch watched(rows, spec_.rows, columns, *sequences_);
@@ -239,7 +252,7 @@ class Writer final : public TableWriter {
   std::optional<PrecomputedDefaults> defaults_;
   std::optional<PartitionGuide> partitions_;
   std::optional<ForeseeableConstraints> checks_;
-  std::map<std::string, std::vector<std::string>> constrained_columns_;  ///< By the constraint's name.
+  std::map<std::string, Constraint> constraints_;  ///< By the names that refusals give.
   Bytes chunk_;
   Bytes scratch_;
   std::vector<Value> values_;

@@ -91,7 +91,7 @@ void Connection::fail(int code, Stage stage) {
     case SQLITE_MISMATCH:
     case SQLITE_TOOBIG:
       // RAISE(ROLLBACK) ends the transaction, after which every further statement would commit by itself.
-      throw Refusal(in_transaction() ? cause_of_refusal(code, message) : Refusal::Cause::Fatal, message);
+      throw Refusal(in_transaction() ? cause_of_refusal(code, message) : Refusal::Cause::Fatal, message, {}, message);
     case SQLITE_CANTOPEN:
     case SQLITE_NOTADB:
     case SQLITE_PERM: throw setup_error("database-error"_code, about_file);

@@ -6,6 +6,7 @@
 #include "dialects/sqlite/catalog.h"
 #include "dialects/sqlite/commit_witness.h"
 #include "dialects/sqlite/database_file.h"
+#include "dialects/sqlite/foreign_keys.h"
 #include "dialects/sqlite/orphans.h"
 #include "dialects/sqlite/table_access.h"
 #include "dialects/sqlite/user_query.h"
@@ -151,7 +152,10 @@ class SqliteDatabase final : public Database {
 
   Refusal foreign_key_refusal() {
     const std::string key = orphans_.describe_broken_key();
-    return {Refusal::Cause::Reference, "FOREIGN KEY constraint failed" + (key.empty() ? "" : ": " + key)};
+    return {Refusal::Cause::Reference,
+            fmt::format("{}{}{}", kForeignKeyFailed, key.empty() ? "" : ": ", key),
+            {},
+            std::string(kAllForeignKeys)};
   }
 
   ConnectionSettings settings_;

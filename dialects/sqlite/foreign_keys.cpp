@@ -66,6 +66,16 @@ std::string describe_foreign_key(const ForeignKey& key) {
                      quote_name(key.parent), qualified_names(key.referenced, ""));
 }
 
+std::string missing_parent_sql(const ForeignKey& key) {
+  const std::string row =
+      join_pieces(key.columns.size(), ", ", [&](std::size_t i) { return "? AS " + quote_name(key.columns[i]); });
+  return fmt::format("SELECT 1 FROM (SELECT {}) r WHERE {}", row, is_orphan(key, "r"));
+}
+
+std::string describe_missing_parent(const ForeignKey& key) {
+  return describe_foreign_key(key) + ", which has no such row";
+}
+
 BrokenKeyFinder::BrokenKeyFinder(Connection& connection, const ScanSpec& spec, const Locator& locator)
     : spec_(&spec), locator_(&locator) {
   for (const ForeignKey& key : keys_within_reach(connection, spec.table)) {
@@ -82,12 +92,7 @@ void BrokenKeyFinder::add_parent_search(Connection& connection, const ForeignKey
     if (!column) return;
     columns.push_back(*column);
   }
-  const std::string row =
-      join_pieces(columns.size(), ", ", [&](std::size_t i) { return "? AS " + quote_name(key.columns[i]); });
-  parent_searches_.push_back(
-      {describe_foreign_key(key) + ", which has no such row",
-       std::move(columns),
-       {connection, fmt::format("SELECT 1 FROM (SELECT {}) r WHERE {}", row, is_orphan(key, "r"))}});
+  parent_searches_.push_back({describe_missing_parent(key), std::move(columns), {connection, missing_parent_sql(key)}});
 }
 
 void BrokenKeyFinder::add_child_search(Connection& connection, const ForeignKey& key) {

@@ -13,6 +13,11 @@
 
 namespace upsert::sqlite {
 
+/// SQLite's message, which also serves as the name of all the foreign keys that a statement checks.
+inline constexpr std::string_view kForeignKeyFailed = "FOREIGN KEY constraint failed";
+/// The name of the constraint, in a refusal that may also be a deferred key's.
+inline constexpr std::string_view kAllForeignKeys = "all foreign keys";
+
 /// The foreign keys that a write to `table` may break.
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table);
 
@@ -27,6 +32,10 @@ std::string is_orphan(const ForeignKey& key, std::string_view row);
 
 /// `"orders" ("customer") refers to "customers" ("id")`
 std::string describe_foreign_key(const ForeignKey& key);
+
+/// A query that takes a value for each of the key's columns, and finds a row if those have no parent.
+std::string missing_parent_sql(const ForeignKey& key);
+std::string describe_missing_parent(const ForeignKey& key);
 
 /// Explains the refusal of one change to a spec's table. Ask once the refused statement has been undone.
 class BrokenKeyFinder {

@@ -9,6 +9,7 @@
 #include "dialects/common/sql.h"
 #include "dialects/common/sql_words.h"
 #include "dialects/sqlite/catalog.h"
+#include "dialects/sqlite/checks.h"
 #include "dialects/sqlite/fault_finder.h"
 #include "dialects/sqlite/foreign_keys.h"
 #include "dialects/sqlite/locator.h"
@@ -77,13 +78,17 @@ class Writer final : public TableWriter {
     return has_update_trigger(*connection_, table) || is_referred_to(*connection_, table, spec_.rows.columns[column]);
   }
 
-  // A failed statement costs little, so refusals are simply traced.
-  void foresee_refusals(std::span<const Row> /*rows*/, const std::set<std::string>& /*constraints*/,
-                        const std::function<void(std::size_t, const Refusal&)>& /*refuse*/) override {}
+  void foresee_refusals(std::span<const Row> rows, const std::set<std::string>& constraints,
+                        const std::function<void(std::size_t, const Refusal&)>& refuse) override {
+    if (!checks_) checks_.emplace(*connection_, spec_);
+    checks_->evaluate(rows, constraints, refuse);
+  }
 
   std::vector<std::string> columns_at_fault(const Refusal& refusal) override {
     if (!faults_) faults_.emplace(*connection_, spec_.rows.table);
-    return faults_->columns_in(refusal.what());
+    const auto [known, is_new] = columns_at_fault_.try_emplace(refusal.what());
+    if (is_new) known->second = faults_->columns_in(refusal.what());
+    return known->second;
   }
 
  private:
@@ -151,7 +156,7 @@ class Writer final : public TableWriter {
       std::string key = change.kind == RowKind::Delete ? "" : broken_keys_->find_missing_parent(change.cells);
       if (key.empty() && change.kind != RowKind::Insert) key = broken_keys_->find_children(change);
       if (key.empty()) throw;
-      throw Refusal(refusal.cause(), fmt::format("{}: {}", refusal.what(), key));
+      throw Refusal(refusal.cause(), fmt::format("{}: {}", refusal.what(), key), {}, refusal.constraint());
     }
   }
 
@@ -161,7 +166,9 @@ class Writer final : public TableWriter {
   Locator locator_;  ///< Uses unqualified names, because SQLite forgets the alias of a view that is written to.
   std::map<std::string, Statement> statements_;
   std::optional<BrokenKeyFinder> broken_keys_;
+  std::optional<ForeseeableConstraints> checks_;
   std::optional<FaultFinder> faults_;
+  std::map<std::string, std::vector<std::string>> columns_at_fault_;  ///< By the refusal's message.
   Bytes batch_;
 };
 

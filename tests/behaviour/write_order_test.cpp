@@ -148,6 +148,53 @@ TEST_P(WriteOrder, ALoadThatMustFailStopsEvenBesideATrigger) {
   EXPECT_LT(outcome.report().number("/problem_count"), 200);
 }
 
+TEST_P(WriteOrder, AChainOfAnyLengthIsWritten) {
+  fill_slots("slot int not null unique", 20'000);
+  expect_success(load(shifted_slots(20'000)), {.changed = 20'000});
+}
+
+TEST_P(WriteOrder, OrphansAndClashesAreRefusedInTheSameWordsHoweverTheyAreFound) {
+  db.execute(R"(create table p(id int primary key); insert into p values (1);
+                create table t(k int primary key, p int references p, slot int unique); insert into t values (0, 1, 0))");
+  std::string contents = "k,p,slot\n";
+  for (int k = 1; k <= 3000; ++k) {
+    const int taken = k % 20 == 7 ? 0 : k - 1;
+    contents += fmt::format("{},{},{}\n", k, k % 10 == 3 ? 2 : 1, k % 10 == 7 ? taken : k);
+  }
+  expect_success(load(contents, kKeepGoing), {.inserts = 2400, .rejects = 600});
+  expect_rows("select count(*) from t where slot = k and k % 10 not in (3, 7)", {"2401"});
+  const std::string rejects = folder.read("bad.jsonl");
+  expect_mentions(rejects, {"breaks a reference by", "clashes with another row in"});
+  EXPECT_THAT(rejects, testing::Not(testing::HasSubstr("UNIQUE constraint")));
+}
+
+TEST_P(WriteOrder, AnInsertMayTakeTheValueOfAnEarlierOneThatIsRefused) {
+  db.execute("create table t(k int primary key, slot int unique, size int, check (size + coalesce(slot, 0) < 5000))");
+  const std::string contents = "k,slot,size\n1,7,9999\n2,7,0\n3,7,0\n" + for_numbers(10, 600, "{0},{0},0\n");
+  expect_success(load(contents, kKeepGoing), {.inserts = 592, .rejects = 2});
+  expect_rows("select k from t where slot = 7", {"2"});
+}
+
+TEST_P(WriteOrder, AValueThatItsBatchFreesIsNotForeseenAsAClash) {
+  fill_slots("slot int not null unique", 1000);
+  expect_success(load(shifted_slots(600) + "601,0\n700,1000\n701,1000\n", kKeepGoing), {.changed = 601, .rejects = 2});
+}
+
+TEST_P(WriteOrder, OrphansUnderADeferredKeyAreSetAside) {
+  db.execute(R"(create table p(id int primary key); insert into p values (1);
+                create table t(k int primary key, p int references p deferrable initially deferred))");
+  expect_success(load("k,p\n" + for_numbers(1, 3000, "{0}1,1\n{0}2,-{0}\n"), kKeepGoing),
+                 {.inserts = 3000, .rejects = 3000});
+}
+
+TEST_P(WriteOrder, ADeferredKeyIsLeftForALaterLoadWhileOtherRowsAreRefused) {
+  db.execute(R"(create table p(id int primary key); create table later(id int primary key); insert into p values (1);
+                create table t(k int primary key, p int references p, q int references later deferrable initially deferred))");
+  expect_success(load("k,p,q\n0,2,\n" + for_numbers(1, 600, "{0},1,5\n"),
+                      std::string(kKeepGoing) + " --after 'insert into later values (5)'"),
+                 {.inserts = 600, .rejects = 1});
+}
+
 using PostgresWriteOrder = WriteOrder;
 ON_POSTGRES(PostgresWriteOrder);
 
@@ -168,9 +215,15 @@ TEST_P(PostgresWriteOrder, OrphansAndClashesAreFoundWithoutWritingThem) {
   expect_mentions(folder.read("bad.jsonl"), {"has no such row", "must be unique"});
 }
 
-TEST_P(PostgresWriteOrder, AValueThatItsBatchFreesIsNotForeseenAsAClash) {
-  fill_slots("slot int not null unique", 1000);
-  expect_success(load(shifted_slots(600) + "601,0\n700,1000\n701,1000\n", kKeepGoing), {.changed = 601, .rejects = 2});
+TEST_P(PostgresWriteOrder, ClashesAmongTheRecordsAndInPartitionsAreFoundWithoutHalving) {
+  db.execute(R"(create table t(k int, slot int, tries serial, unique (slot)) partition by hash (slot);
+                create table even partition of t for values with (modulus 2, remainder 0);
+                create table odd partition of t for values with (modulus 2, remainder 1))");
+  expect_success(load("k,slot\n" + for_numbers(1, 2000, "{0}1,{0}\n{0}2,{0}\n"), std::string(kKeepGoing) + " --key k"),
+                 {.inserts = 2000, .rejects = 2000});
+  expect_rows("select count(*) from t where k = slot * 10 + 1", {"2000"});
+  expect_rows("select count(*) from t_tries_seq where last_value < 3500", {"1"});
+  expect_mentions(folder.read("bad.jsonl"), {"must be unique"});
 }
 
 }  // namespace

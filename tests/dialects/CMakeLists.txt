@@ -1,5 +1,6 @@
 upsert_add_tests(dialect_tests
   SOURCES
+    arrays_test.cpp
     catalog_test.cpp
     dialect_test.cpp
     effort_test.cpp

@@ -1,6 +1,7 @@
 #include "workers/steps/dependencies.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "core/plan/key.h"
@@ -50,6 +51,7 @@ bool Dependencies::add_index(const Index& index, std::span<const std::size_t> up
     rule.unique.push_back({*place, std::move(column)});
     if (std::ranges::count(updated, *place) > 0) rule.updated.push_back(*place);
   }
+  if (rule.unique.size() == index.columns.size()) whole_indexes_.push_back(rule.unique);
   // Unless a foreign key holds a delete back, the values that it frees are free in time.
   if (rule.updated.empty() && !plan_->table.refers_to_itself()) return !moves_unseen;
   if (!rule.unique.empty()) rules_.push_back(std::move(rule));
@@ -88,6 +90,19 @@ std::optional<std::uint64_t> Dependencies::hash_of(const Parts& parts, std::span
     key_.append(key_part(comparer_, compared_as, values[column]));
   }
   return hash_bytes(key_.view());
+}
+
+std::vector<bool> Dependencies::find_repeats(std::span<const Row> inserts) {
+  std::vector<bool> repeats(inserts.size());
+  std::set<std::pair<const Parts*, std::uint64_t>> taken;
+  for (std::size_t i = 0; i < inserts.size(); ++i) {
+    decode_cells(inserts[i].cells, after_);
+    for (const Parts& index : whole_indexes_) {
+      const std::optional<std::uint64_t> value = hash_of(index, after_);
+      if (value && !taken.emplace(&index, *value).second) repeats[i] = true;
+    }
+  }
+  return repeats;
 }
 
 void Dependencies::add_links(const Row& change, std::uint32_t number, std::vector<Link>& links) {

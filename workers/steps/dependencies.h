@@ -34,6 +34,9 @@ class Dependencies {
   /// Appends the links of `change`, under this `number`.
   void add_links(const Row& change, std::uint32_t number, std::vector<Link>& links);
 
+  /// For each of `inserts`, whether it seems to take a unique value that an earlier one takes.
+  std::vector<bool> find_repeats(std::span<const Row> inserts);
+
   /// The updated columns of a link's rule, if that is a unique index.
   const std::vector<std::size_t>& unique_columns(const Link& link) const { return rules_[link.rule].updated; }
 
@@ -64,6 +67,7 @@ class Dependencies {
   const Plan* plan_;
   ValueComparer comparer_;
   std::vector<Rule> rules_;
+  std::vector<Parts> whole_indexes_;  ///< The unique ones of which the load has every column.
   bool knows_uniqueness_;
   bool knows_references_;
   std::vector<Value> before_;

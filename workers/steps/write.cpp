@@ -47,6 +47,7 @@ class WriterShare final : public RowStream {
   }
 
   std::uint64_t size() const { return size_; }
+  std::uint64_t left() const { return size_ - taken_; }
   const Row* last() const { return last_; }
 
  private:
@@ -331,57 +332,116 @@ class Writing {
     return prospect;
   }
 
-  /// The refusals that the database can tell without a write, by their rows' positions.
-  std::map<std::size_t, Refusal> foresee(std::span<const Row> rows) {
+  /// One pass on its way through `sift`.
+  struct Sifting {
+    Operation operation;
+    Prospect least;
+    bool foresees;
+    // Kept separate by cause, so that rows which pass only together are retried without the others.
+    SpoolWriter clashing;
+    SpoolWriter dangling;
+  };
+
+  /// Returns whether to go on.
+  bool refuse(Sifting& sifting, const Row& row, const Refusal& refusal) {
+    if (set_aside(row, refusal, sifting.least) != Prospect::None) {
+      (refusal.cause() == Refusal::Cause::Uniqueness ? sifting.clashing : sifting.dangling).add(row);
+    }
+    return !written_.gave_up;
+  }
+
+  /// Refuses those of `rows` that the database can judge without a write, and returns the others.
+  std::vector<Row> drop_foreseen(Sifting& sifting, std::span<const Row> rows) {
     std::map<std::size_t, Refusal> refusals;
-    // If a constraint's expression fails, the batch is left to the halving.
-    database_->attempt([&] {
-      writer_->foresee_refusals(rows, broken_constraints_,
-                                [&](std::size_t i, const Refusal& refusal) { refusals.emplace(i, refusal); });
+    if (sifting.foresees && !rows.empty()) {  // If a constraint's expression fails, the rows are left to the halving.
+      database_->attempt([&] {
+        writer_->foresee_refusals(rows, broken_constraints_,
+                                  [&](std::size_t i, const Refusal& refusal) { refusals.emplace(i, refusal); });
+      });
+    }
+    std::vector<Row> rest;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto found = refusals.find(i);
+      if (found == refusals.end()) {
+        rest.push_back(rows[i]);
+      } else if (!refuse(sifting, rows[i], found->second)) {
+        return {};
+      }
+    }
+    return rest;
+  }
+
+  /// Writes those of `rows` that the database accepts, and returns how many it has refused.
+  std::size_t halve(Sifting& sifting, std::span<const Row> rows) {
+    const auto attempt_some = [&](std::span<const Row> some) {
+      SpanStream stream(some);
+      std::optional<Refusal> refusal = attempt(sifting.operation, stream, some.size());
+      if (refusal && refusal->cause() == Refusal::Cause::Fatal) throw Failure(*refusal);
+      if (!refusal) std::ranges::for_each(some, [&](const Row& row) { accepted(sifting.operation).add(row); });
+      return refusal;
+    };
+    std::size_t refusals = 0;
+    isolate_refusals<Row>(rows, attempt_some, [&](const Row& row, const Refusal& refusal) {
+      ++refusals;
+      return refuse(sifting, row, refusal);
     });
     return refusals;
   }
 
-  /// Writes the rows of `pass` that the database accepts. One that conflicts with another has at `least` this prospect.
-  void sift(const Pass& pass, Prospect least = Prospect::None) {
-    // Kept separate by cause, so that rows which pass only together are retried without the others.
-    SpoolWriter clashing(context_->spool);
-    SpoolWriter dangling(context_->spool);
-    const auto attempt_some = [&](std::span<const Row> some) {
-      SpanStream stream(some);
-      std::optional<Refusal> refusal = attempt(pass.operation, stream, some.size());
-      if (refusal && refusal->cause() == Refusal::Cause::Fatal) throw Failure(*refusal);
-      if (!refusal) std::ranges::for_each(some, [&](const Row& row) { accepted(pass.operation).add(row); });
-      return refusal;
-    };
-    std::size_t refusals = 0;
-    const auto refuse = [&](const Row& row, const Refusal& refusal) {
-      if (set_aside(row, refusal, least) != Prospect::None) {
-        (refusal.cause() == Refusal::Cause::Uniqueness ? clashing : dangling).add(row);
-      }
-      ++refusals;
-      return !written_.gave_up;
-    };
+  /// An insert that clashes with another of its batch waits until that one is stored, when the clash can be foreseen.
+  /// Returns the number of refusals that were not foreseen.
+  std::size_t sift_batch(Sifting& sifting, std::span<const Row> batch) {
+    const std::vector<Row> rows = drop_foreseen(sifting, batch);
+    if (!sifting.foresees || sifting.operation != Operation::Insert || !request_->plan.table.plain ||
+        request_->plan.table.refers_to_itself()) {
+      return halve(sifting, rows);
+    }
+    const std::vector<bool> repeats = dependencies_.find_repeats(rows);
+    std::vector<Row> first;
+    std::vector<Row> waiting;
+    for (std::size_t i = 0; i < rows.size(); ++i) (repeats[i] ? waiting : first).push_back(rows[i]);
+    const std::size_t refusals = halve(sifting, first);
+    return written_.gave_up ? refusals : refusals + halve(sifting, drop_foreseen(sifting, waiting));
+  }
 
-    WriterShare rows = read(pass.rows);
-    // A new version is written as two rows, of which only one has the change's cells.
-    const bool foresees =
-        pass.operation != Operation::Delete && !request_->plan.history && rows.size() >= kWorthForeseeing;
+  /// Inserts free no values, so all of them can be judged before any is written, and the good ones take one attempt.
+  void sift_at_once(Sifting& sifting, WriterShare& inserts) {
+    const std::uint64_t left = inserts.left();
+    SpoolWriter kept(context_->spool);
+    for (RowBatch batch; !has_stopped() && batch.refill(inserts, kLargestSift);) {
+      for (const Row& row : drop_foreseen(sifting, batch.rows())) kept.add(row);
+    }
+    const Pass rest{Operation::Insert, kept.finish()};
+    if (!has_stopped() && count_rows(rest.rows) < left && write_whole(rest)) {
+      accept(rest.rows);
+    } else {
+      sift_in_batches(sifting, rest.rows, false);
+    }
+  }
+
+  /// Only the constraints that have refused a row are foreseen. A batch without surprises shows that those are enough.
+  void sift_in_batches(Sifting& sifting, const SpoolRuns& runs, bool may_finish_at_once) {
+    WriterShare rows = read(runs);
     std::size_t size = kLargestSift / 16;
-    std::vector<Row> rest;
-    for (RowBatch batch; !written_.gave_up && batch.refill(rows, size);) {
-      const auto foreseen = foresees ? foresee(batch.rows()) : std::map<std::size_t, Refusal>();
-      rest.clear();
-      for (std::size_t i = 0; i < batch.rows().size() && !written_.gave_up; ++i) {
-        const auto found = foreseen.find(i);
-        found == foreseen.end() ? rest.push_back(batch.rows()[i]) : void(refuse(batch.rows()[i], found->second));
+    for (RowBatch batch; !has_stopped() && batch.refill(rows, size);) {
+      const std::size_t refusals = sift_batch(sifting, batch.rows());
+      if (may_finish_at_once && refusals == 0 && size >= kWorthForeseeing) {
+        sift_at_once(sifting, rows);
+        return;
       }
-      refusals = 0;
-      if (!written_.gave_up) isolate_refusals<Row>(rest, attempt_some, refuse);
       // The batch size settles at about the distance between two bad rows that were not foreseen.
       size = std::clamp<std::size_t>(refusals == 0 ? size * 2 : size / (refusals + 1), 1, kLargestSift);
     }
-    for (const SpoolRuns& again : {clashing.finish(), dangling.finish()}) {
+  }
+
+  /// Writes the rows of `pass` that the database accepts. One that conflicts with another has at `least` this prospect.
+  void sift(const Pass& pass, Prospect least = Prospect::None) {
+    // A new version is written as two rows, of which only one has the change's cells.
+    const bool foresees =
+        pass.operation != Operation::Delete && !request_->plan.history && count_rows(pass.rows) >= kWorthForeseeing;
+    Sifting sifting{pass.operation, least, foresees, SpoolWriter(context_->spool), SpoolWriter(context_->spool)};
+    sift_in_batches(sifting, pass.rows, foresees && pass.operation == Operation::Insert);
+    for (const SpoolRuns& again : {sifting.clashing.finish(), sifting.dangling.finish()}) {
       if (!again.empty()) retries_.passes.push_back({pass.operation, again});
     }
   }
