@@ -29,8 +29,11 @@ add_library(upsert_formats STATIC
   csv/reader.cpp
   csv/scanner.cpp
   csv/writer.cpp
+  json/field_tree.cpp
   json/framer.cpp
   json/reader.cpp
+  json/record_parser.cpp
+  json/unwrapper.cpp
   json/wrapper.cpp
   json/writer.cpp
   parquet/helper_process.cpp

@@ -52,7 +52,7 @@ std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout
 
 std::unique_ptr<RecordSource> open_slice(const File& file, const TextSlice& slice, const LineSyntax& syntax) {
   TextWindow text(file, {read_range(file, slice.offset, slice.size), "UTF-8"});
-  return (syntax.is_json ? resume_json_lines : resume_csv)(std::move(text), slice.line, syntax);
+  return (syntax.json ? resume_json_lines : resume_csv)(std::move(text), slice.line, syntax);
 }
 
 std::string_view format_of(const File& file, const Layout& layout) {

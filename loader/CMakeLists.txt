@@ -40,6 +40,7 @@ add_library(upsert_loader STATIC
   planning/field_map.cpp
   planning/file_cursor.cpp
   planning/id_sources.cpp
+  planning/json_paths.cpp
   planning/key_choice.cpp
   planning/part_columns.cpp
   planning/planner.cpp

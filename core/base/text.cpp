@@ -95,6 +95,17 @@ std::string loose_name(std::string_view name) {
   return loose;
 }
 
+std::string with_words_divided(std::string_view name) {
+  std::string divided;
+  for (const char c : name) {
+    const bool follows_word =
+        !divided.empty() && (divided.back() != ascii_upper(divided.back()) || is_digit(divided.back()));
+    if (follows_word && c != ascii_lower(c)) divided.push_back('_');
+    divided.push_back(c);
+  }
+  return divided;
+}
+
 std::string in_case(std::string_view text, LetterCase wanted) {
   std::string cased;
   for (bool starts_word = true; !text.empty();) {

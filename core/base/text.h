@@ -47,6 +47,8 @@ std::string fold_unicode(std::string_view text);
 
 /// Normalises `name`, so that names which differ only in case, outer spaces or word separators become equal.
 std::string loose_name(std::string_view name);
+/// `first_Name` for `firstName`.
+std::string with_words_divided(std::string_view name);
 
 enum class LetterCase : std::uint8_t { Lower, Upper, Capitalised };
 /// `text` with its letters, of any script, in the `wanted` case. `Capitalised` starts each word with a capital.

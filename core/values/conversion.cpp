@@ -220,9 +220,13 @@ bool Converter::passes_doubts() {
 bool Converter::refuse_nested_key() {
   const std::string_view text = cell_.text;
   if (!text.starts_with("{\"")) return doubt("nested-key"_code, "is nested, and the key is text", {});
+  const std::string_view member = text.substr(2, text.find('"', 2) - 2);
   return doubt("nested-key"_code, "is an object, and the key is text",
-               fmt::format("if the key is {}.{}, write that value in the object's place", column_.name,
-                           printable(text.substr(2, text.find('"', 2) - 2))));
+               offer_nested_key(fmt::format("{0}.{1}={0}", column_.name, printable(member))));
+}
+
+Remedy offer_nested_key(std::string rename) {
+  return offer({"rename", std::move(rename)}, "if this member is the key, give {}");
 }
 
 // Nearly every number is a PlainNumber that needs no rounding. All others, and all errors, go to the general parser.

@@ -140,4 +140,7 @@ std::optional<Decimal> number_by_affinity(std::string_view text);
 /// The number in `text`, but only if printing that number gives exactly `text` again.
 std::optional<Value> number_spelt_exactly(std::string_view text);
 
+/// The remedy for an object in a key of text. `rename` reads like `_id.$oid=_id`.
+Remedy offer_nested_key(std::string rename);
+
 }  // namespace upsert

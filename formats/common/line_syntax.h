@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "formats/common/record_source.h"
 #include "formats/stream/line_cutter.h"
 
 namespace upsert {
 
 struct LineSyntax {
   std::vector<std::string> names;  ///< The fields so far.
-  bool is_json = false;
+  std::optional<Layout> json;      ///< Set for JSON Lines.
 
   // For delimited text: see CsvScanner and open_grid.
   char delimiter = ',';

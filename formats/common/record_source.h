@@ -14,6 +14,7 @@
 #include "core/base/problem.h"
 #include "core/values/cell.h"
 #include "core/values/column_type.h"
+#include "formats/common/nesting.h"
 
 namespace upsert {
 
@@ -30,8 +31,9 @@ struct Layout {
   std::vector<std::string> columns;    ///< The names of the columns of a file that has no header.
   bool is_whole = false;               ///< The file is not cut, even if its last line has no line end.
   bool short_rows = false;             ///< A row of delimited text may leave out its empty last cells.
-  std::optional<std::string> records;  ///< The member of a JSON object that holds the list of records.
+  std::optional<std::string> records;  ///< The path to the records in JSON, as for a RecordPath.
   bool guesses_header = false;         ///< Find the header by the shape of the top rows.
+  Nesting nesting;
 };
 
 /// What a reader has found in a file, or taken from its Layout. What does not apply to the format is empty or 0.
@@ -45,6 +47,7 @@ struct FoundLayout {
 struct Field {
   std::string name;                ///< Empty for a column that the header leaves unnamed.
   std::optional<ColumnType> type;  ///< Set by a format that has a schema.
+  bool is_object = false;          ///< Its first value is a JSON object.
 };
 
 struct Record {
@@ -54,6 +57,8 @@ struct Record {
   /// The index of a cell that may be truncated: the last cell of an uncompressed text file, if no quote or line end
   /// closes it.
   std::optional<std::size_t> cut_cell;
+  /// It only stands for a JSON list that has no records, and has no cells but those of the objects around that list.
+  bool is_empty_list = false;
 };
 
 struct RemainingLines;
@@ -84,6 +89,8 @@ class RecordSource {
   /// Gives up the records after the current one, for `open_slice` to read. The source must then not be read on. If the
   /// format or the layout does not allow that, returns null and changes nothing.
   virtual std::shared_ptr<RemainingLines> hand_over() { return nullptr; }
+  /// Whether the current record's line has more records, so that it is too early to hand over.
+  virtual bool is_within_line() const { return false; }
 
   struct OtherSheet {
     std::string name;

@@ -43,13 +43,16 @@ JsonFramer::Frame JsonFramer::take_value() {
 }
 
 bool JsonFramer::enter_object() {
-  in_object_ = !in_array_ && take('{');
-  return in_object_;
+  if (in_array_ || !take('{')) return false;
+  in_object_ = true;
+  has_members_ = false;
+  return true;
 }
 
 std::optional<std::string> JsonFramer::next_member() {
+  const bool follows_member = std::exchange(has_members_, true);  // After its end, the object is itself a member.
   if (take('}')) return std::nullopt;
-  if (std::exchange(has_members_, true) && !take(',')) refuse_object();
+  if (follows_member && !take(',')) refuse_object();
   std::string name = take_name();
   if (!take(':') || !peek()) refuse_object();
   return name;

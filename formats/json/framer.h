@@ -37,7 +37,7 @@ class JsonFramer {
 
   // The following walk through an object at the start of a Document, so that a list inside it can be streamed.
 
-  /// Steps into the object. Returns false if the file starts with something else.
+  /// Steps into the object, or into that of the member in hand. Returns false if there is something else.
   bool enter_object();
   /// Moves to the next member's value and returns the member's name, still quoted and escaped. Returns nothing at the
   /// object's end. The value must then be passed, with `take_value`, or with `enter_array` and `next`.

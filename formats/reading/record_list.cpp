@@ -20,6 +20,17 @@ std::vector<std::string> names_with(const JsonMembers& members, std::initializer
   return names;
 }
 
+/// `names`, and the paths that lead into the objects among `members`.
+std::vector<std::string> with_paths(std::vector<std::string> names, const JsonMembers& members,
+                                    const Nesting& nesting) {
+  for (const std::string& object : names_with(members, {JsonShape::Object})) {
+    for (const FieldPath& path : nesting.paths) {
+      if (leads_through(path.name, object)) names.push_back(path.name);
+    }
+  }
+  return names;
+}
+
 Hint records_hint(const std::vector<std::string>& lists) {
   if (lists.empty()) return offer(left_out("records"), "leave out {}");
   Hint hint;
@@ -38,9 +49,10 @@ Hint records_hint(const std::vector<std::string>& lists) {
 std::optional<std::string> infer_record_list(const ReaderInput& input, const JsonMembers& members) {
   using enum JsonShape;
   const HeaderTest& names_record = input.is_header ? input.is_header : input.names_columns;
-  const std::vector<std::string> plain = names_with(members, {Plain});
-  if (members.empty() || (names_record && names_record(plain) > 0)) return std::nullopt;
-  if (names_record && names_record(names_with(members, {Plain, Object, EmptyList, OtherList})) > 0) {
+  const std::vector<std::string> plain = names_with(members, {Plain, Null});
+  if (members.empty() || (names_record && names_record(with_paths(plain, members, input.layout.nesting)) > 0))
+    return std::nullopt;
+  if (names_record && names_record(names_with(members, {Plain, Null, Object, EmptyList, OtherList})) > 0) {
     refuse_object_of_columns(input.file);
   }
   std::vector<std::string> lists = names_with(members, {RecordList});
@@ -62,19 +74,19 @@ std::optional<std::string> infer_record_list(const ReaderInput& input, const Jso
 }  // namespace
 
 std::optional<std::size_t> find_record_list(const ReaderInput& input, const JsonMembers& members) {
-  const std::optional<std::string> name =
-      input.layout.records ? input.layout.records : infer_record_list(input, members);
+  const std::optional<std::string> name = infer_record_list(input, members);
   if (!name) return std::nullopt;
-  const std::vector<std::string> lists = names_with(members, {JsonShape::RecordList, JsonShape::EmptyList});
-  if (std::ranges::count(lists, *name) == 0) {
-    refuse(input.file, 0, "unclear-records"_code, "the JSON object has no list of records called " + in_quotes(*name),
-           records_hint(lists));
-  }
-  if (std::ranges::count(members, *name, &JsonMember::name) > 1) {
-    refuse(input.file, 0, "unclear-records"_code,
-           fmt::format("the JSON object has the member {} twice", in_quotes(*name)));
-  }
+  if (std::ranges::count(members, *name, &JsonMember::name) > 1) refuse_repeated_member(input.file, *name);
   return static_cast<std::size_t>(std::ranges::find(members, *name, &JsonMember::name) - members.begin());
+}
+
+void refuse_record_path(const File& file, const std::string& path, const std::vector<std::string>& lists) {
+  refuse(file, 0, "unclear-records"_code, "the JSON has no list of records called " + in_quotes(path),
+         records_hint(lists));
+}
+
+void refuse_repeated_member(const File& file, const std::string& name) {
+  refuse(file, 0, "unclear-records"_code, fmt::format("the JSON object has the member {} twice", in_quotes(name)));
 }
 
 }  // namespace upsert

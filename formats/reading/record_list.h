@@ -10,7 +10,7 @@
 
 namespace upsert {
 
-enum class JsonShape : std::uint8_t { Plain, Object, EmptyList, RecordList, OtherList };
+enum class JsonShape : std::uint8_t { Plain, Null, Object, EmptyList, RecordList, OtherList };
 
 struct JsonMember {
   std::string name;
@@ -21,5 +21,9 @@ using JsonMembers = std::vector<JsonMember>;
 
 /// The place among `members` of the list that holds the records, or nothing if the object is itself a record.
 std::optional<std::size_t> find_record_list(const ReaderInput& input, const JsonMembers& members);
+
+/// These throw a Failure. `lists` are the paths that the user may have meant.
+[[noreturn]] void refuse_record_path(const File& file, const std::string& path, const std::vector<std::string>& lists);
+[[noreturn]] void refuse_repeated_member(const File& file, const std::string& name);
 
 }  // namespace upsert

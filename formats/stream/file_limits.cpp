@@ -19,6 +19,10 @@ void refuse_long_record(const File& file, std::uint64_t line) {
          fmt::format("the record is longer than the limit of {} MiB", kMaxRecordBytes / kMebibyte));
 }
 
+void refuse_deep_json(const File& file, std::uint64_t line) {
+  refuse(file, line, "too-large"_code, fmt::format("the JSON nests deeper than the limit of {}", kMaxJsonDepth));
+}
+
 void refuse_many_columns(const File& file, std::uint64_t line) {
   refuse(file, line, "too-large"_code, fmt::format("the file has more than the limit of {} columns", kMaxColumns));
 }

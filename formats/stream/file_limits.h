@@ -21,6 +21,7 @@ inline constexpr std::size_t kMaxSharedStringBytes = 1'024 * kMebibyte;
 
 [[noreturn]] void refuse_empty_file(const File& file);
 [[noreturn]] void refuse_long_record(const File& file, std::uint64_t line);
+[[noreturn]] void refuse_deep_json(const File& file, std::uint64_t line);
 [[noreturn]] void refuse_many_columns(const File& file, std::uint64_t line);
 
 }  // namespace upsert

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "formats/registry.h"
 #include "loader/planning/column_names.h"
+#include "loader/planning/json_paths.h"
 #include "loader/planning/readings.h"
 #include "loader/planning/survey.h"
 
@@ -109,7 +110,9 @@ void Subject::read(const LoadOptions& options, std::string_view doing,
                    const std::function<void(const RecordSource&, const Record&)>& visit,
                    const std::function<void(const RecordSource&)>& conclude) const {
   constexpr std::uint64_t kRecordsBetweenChecks = 16'384;
-  Layout layout = options.layout;
+  std::vector<std::string> column_names;
+  if (table) std::ranges::transform(table->columns, std::back_inserter(column_names), &Column::name);
+  Layout layout = layout_with_paths(options, column_names);
   layout.guesses_header = !layout.skip_rows;
   // With no table, no member of a JSON object is known to be a column, so an object with a list of records wraps it.
   const HeaderTest names_columns = [columns =

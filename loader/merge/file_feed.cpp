@@ -241,7 +241,10 @@ void FileFeed::note_rounding(const Plan& plan, const Split& split) {
 }
 
 void FileFeed::review(const ReadFile& file) {
-  const auto are_markers = [](const FileNotes& each) { return each.markers == each.records; };
+  const auto are_empty_lists = [](const FileNotes& each) { return each.empty_lists == each.records; };
+  if (std::ranges::any_of(file.notes, &FileNotes::empty_lists) && std::ranges::all_of(file.notes, are_empty_lists))
+    return;  // They have none of the records' own fields.
+  const auto are_markers = [](const FileNotes& each) { return each.markers + each.empty_lists == each.records; };
   const bool has_only_markers = options_->rules().has_only_markers() ||
                                 (!options_->delete_when.empty() && std::ranges::all_of(file.notes, are_markers));
   for (Notice& each : file.fields.review(file_key_, has_only_markers)) notice(file, std::move(each));
@@ -294,6 +297,7 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
   if (field && loose_name(file.fields.heading_of(*field)) != loose_name(problem.column)) {
     problem.message += fmt::format(" (the file calls this column {})", in_quotes(file.fields.heading_of(*field)));
   }
+  if (problem.code == "nested-key"_code) file.fields.mend_path(problem);
   if (!file.sheet.empty())
     problem.cell = fmt::format("{}!{}{}", file.sheet, field ? column_letters(*field) : "", problem.line);
   return problem;

@@ -74,7 +74,7 @@ std::shared_ptr<RemainingLines> FileSplit::read_here(FileCursor& cursor, ReadFil
   FileWatch watch = watch_for(source, file, reading);
   FileNotes& notes = file.notes.emplace_back(FileNotes{.first_record = next_record_});
   // Only a file's first records show its JSON fields.
-  const std::uint64_t last_here =
+  std::uint64_t last_here =
       settings_.batch_size == 0 ? UINT64_MAX : std::min(settings_.batch_size, Feed::kRecordsPerReport);
 
   std::shared_ptr<RemainingLines> rest;
@@ -87,6 +87,7 @@ std::shared_ptr<RemainingLines> FileSplit::read_here(FileCursor& cursor, ReadFil
       if (!answer_questions(reading)) return nullptr;
     }
     ++records_here_;
+    if (notes.records == last_here && source.is_within_line()) ++last_here;
     if (++records_met_ % Feed::kRecordsPerReport != 0 && notes.records != last_here) continue;
     if (restart_ != Restart::None) return nullptr;
     report_progress(static_cast<double>(cursor.part().size()) * source.progress());
@@ -122,7 +123,8 @@ void FileSplit::share_slices(RemainingLines& rest, const FileCursor& cursor, Rea
     records_met_ += cut->line_ends;
     report_progress(static_cast<double>(cursor.part().size()) * rest.cutter.progress());
     request.slice = cut->slice;
-    request.most_records = cut->line_ends + 1;
+    const bool has_lists = rest.syntax.json && rest.syntax.json->records;
+    request.most_records = (has_lists ? cut->slice.size : cut->line_ends) + 1;
     share(request, cut->copy ? *cut->copy : *cursor.file(), cursor, file);
   }
   cursor.check_unchanged();

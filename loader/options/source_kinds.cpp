@@ -29,7 +29,8 @@ const std::vector<SourceOption>& source_options() {
   // clang-format off
   static const std::vector<SourceOption> options{
       {"sheet", Refuse, {Workbook}, [](Load load) { return load.layout.sheet.has_value(); }},
-      {"records", Refuse, {Json}, [](Load load) { return load.layout.records.has_value(); }},
+      {"records", Refuse, {Json, JsonLines}, [](Load load) { return load.layout.records.has_value(); }},
+      {"flatten", Refuse, {Json, JsonLines}, [](Load load) { return load.layout.nesting.flatten; }},
       {"skip-rows", Refuse, {Delimited, Dump, Workbook}, [](Load load) { return load.layout.skip_rows > 0U; }},
       {"skip-footer", Refuse, {Delimited, Dump, Workbook}, [](Load load) { return load.layout.skip_footer > 0U; }},
       {"columns", Refuse, {Delimited, Dump, Workbook}, [](Load load) { return !load.layout.columns.empty(); }},

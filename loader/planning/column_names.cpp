@@ -10,17 +10,6 @@
 
 namespace upsert {
 
-std::string with_words_divided(std::string_view name) {
-  std::string divided;
-  for (const char c : name) {
-    const bool follows_word =
-        !divided.empty() && (divided.back() != ascii_upper(divided.back()) || is_digit(divided.back()));
-    if (follows_word && c != ascii_lower(c)) divided.push_back('_');
-    divided.push_back(c);
-  }
-  return divided;
-}
-
 ColumnNames::ColumnNames(const Table& table) : table_(table.name) {
   for (const Column& column : table.columns) {
     exact_.emplace(column.name, names_.size());
@@ -102,6 +91,12 @@ std::vector<std::string> target_names(const LoadOptions& options, const std::str
     if (is_field(from)) names.push_back(to);
   }
   if (names.empty()) names.push_back(field);
+  // `--rename _id.$oid=_id` puts a part of an object in the object's place.
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::any_of(options.renames, [&](const Assignment& each) {
+      return loose_name(each.second) == loose_name(name) && leads_through(each.first, field);
+    });
+  });
   return names;
 }
 

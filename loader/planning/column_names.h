@@ -18,9 +18,6 @@ namespace upsert {
 /// What to do about a header that lacks the names wanted, of which the first is to use `rename`.
 Hint hint_at_header(OptionValue rename);
 
-/// `first_Name` for `firstName`.
-std::string with_words_divided(std::string_view name);
-
 class ColumnNames {
  public:
   explicit ColumnNames(const Table& table);
@@ -48,7 +45,7 @@ void note_unmatched(std::string_view option, const std::vector<std::string>& nam
 std::vector<std::string> ignored_names(const LoadOptions& options, std::span<const std::string> fields);
 
 /// The names under which `field`, one of a file's `fields`, is to be loaded: its own, those that --rename gives it, or
-/// none if --ignore names it.
+/// none if --ignore names it or a path into it takes its place.
 std::vector<std::string> target_names(const LoadOptions& options, const std::string& field,
                                       std::span<const std::string> fields);
 

@@ -4,6 +4,7 @@
 
 #include "core/base/nearest_name.h"
 #include "core/base/text.h"
+#include "loader/planning/json_paths.h"
 #include "loader/planning/key_choice.h"
 #include "sources/hive.h"
 
@@ -49,6 +50,7 @@ void FieldMap::add_constants(const std::vector<PartColumn>& columns) {
 void FieldMap::extend(const std::vector<Field>& fields) {
   std::size_t field = field_names_.size();
   for (field_names_ = names_of(fields); field < fields.size(); ++field) {
+    if (fields[field].is_object) objects_.push_back(field_names_[field]);
     for (const std::string& name : target_names(*options_, field_names_[field], field_names_)) route(field, name);
   }
   find_tested_fields();
@@ -83,7 +85,11 @@ void FieldMap::route(std::size_t field, const std::string& name) {
   const std::string& own_name = field_names_[field];
   const std::optional<std::size_t> column = name == own_name ? names_.find(name) : names_.require(name, "`rename`"_msg);
   if (!column) {
-    trim(name).empty() ? unnamed_.push_back(field) : unknown_.push_back(name);
+    if (trim(name).empty()) {
+      unnamed_.push_back(field);
+    } else if (!routes_.is_json || !is_entered(*options_, name)) {
+      unknown_.push_back(name);
+    }
     return;
   }
   if (fields_[*column] == field) return;
@@ -114,6 +120,14 @@ void FieldMap::route(std::size_t field, const std::string& name) {
 std::optional<std::size_t> FieldMap::field_of(const std::string& column) const {
   const std::optional<std::size_t> index = names_.find(column);
   return index ? fields_[*index] : std::nullopt;
+}
+
+// The converter knows only the column, and so has started the path with that.
+void FieldMap::mend_path(Problem& problem) const {
+  const std::optional<std::size_t> field = field_of(problem.column);
+  if (!problem.hint.offers("rename")) return;
+  const std::string rest = problem.hint.remedies.front().options.front().value.value().substr(problem.column.size());
+  problem.hint = field && routes_.is_json ? offer_nested_key(heading_of(*field) + rest) : Hint();
 }
 
 void FieldMap::require(const std::string& column, std::string_view purpose) const {
@@ -181,17 +195,25 @@ Hint FieldMap::hint_at_renames(const std::vector<std::string>& unfilled) const {
   std::vector<std::string> free_columns = unfilled;
   std::vector<OptionValue> renames;
   std::vector<OptionValue> ignores;
+  bool would_flatten = false;
   for (const std::string& field : std::span(unknown_).first(std::min(unknown_.size(), kMostSpelt))) {
     ignores.push_back({"ignore", field});
+    const auto is_below = [&](const std::string& column) { return is_column_below(column, field); };
+    if (std::ranges::count(objects_, field) > 0 && std::ranges::any_of(unfilled, is_below)) {
+      would_flatten = true;
+      continue;
+    }
     const bool is_only_pair = unknown_.size() == 1 && unfilled.size() == 1;
     const std::optional<std::string> column = is_only_pair ? unfilled.front() : nearest_name(field, free_columns);
     if (!column) continue;
     renames.push_back({"rename", field + '=' + *column});
     std::erase(free_columns, *column);
   }
-  if (renames.empty()) renames = {any_value("rename", unknown_.front() + "=COLUMN")};
+  const bool is_object = std::ranges::count(objects_, unknown_.front()) > 0;
+  if (renames.empty()) renames = {any_value("rename", unknown_.front() + (is_object ? ".FIELD=COLUMN" : "=COLUMN"))};
   if (unknown_.size() > kMostSpelt) ignores = {any_value("ignore")};
-  return {offer_together(renames, "if only the name differs, give {}"),
+  return {would_flatten ? offer({"flatten"}, "to load an object's members into columns of their own, give {}") : Hint(),
+          offer_together(renames, "if only the name differs, give {}"),
           offer_together(ignores, "to leave out what the table lacks, {}"), offer({"add-columns"}, "to add it, {}")};
 }
 
@@ -227,8 +249,8 @@ Notices FieldMap::review(const std::vector<std::string>& file_key, bool has_only
   }
   if (!unknown_.empty() && !unfilled.empty()) {
     Hint hint = hint_at_renames(unfilled);
-    if (unfilled.size() >
-        unknown_.size()) {  // A heading that spans several columns gives one name in place of several.
+    // A heading that spans several columns gives one name in place of several.
+    if (unfilled.size() > unknown_.size() && !routes_.is_json) {
       hint += offer_together({any_value("columns", "A,B,..."), any_value("skip-rows", "LINE")},
                              "if the header has two rows, name all columns, and pass over both: {}");
     }

@@ -27,6 +27,8 @@ class FieldMap {
   const std::vector<std::size_t>& unnamed_fields() const { return unnamed_; }
   std::optional<std::size_t> field_of(const std::string& column) const;
   const std::string& heading_of(std::size_t field) const { return field_names_[field]; }
+  /// Fits the remedy of a `nested-key` problem to the file.
+  void mend_path(Problem& problem) const;
 
   /// Call it once all fields are known. Returns notices, or throws a Failure if the file does not fit the table.
   std::vector<Notice> review(const std::vector<std::string>& file_key, bool has_only_markers) const;
@@ -56,6 +58,7 @@ class FieldMap {
   std::vector<std::string> field_names_;
 
   std::vector<std::size_t> unnamed_;
+  std::vector<std::string> objects_;  ///< The fields whose first value is a JSON object.
   std::vector<std::string> unknown_;
   std::vector<std::string> overridden_;
 };

@@ -5,6 +5,7 @@
 
 #include "formats/registry.h"
 #include "loader/planning/column_names.h"
+#include "loader/planning/json_paths.h"
 
 namespace upsert {
 namespace {
@@ -32,7 +33,7 @@ FileCursor::FileCursor(const Part& part, const LoadOptions& options, const std::
                        const std::vector<std::string>& columns)
     : part_(&part),
       file_(part.open()),
-      source_(open_source(*file_, part.layout(options.layout),
+      source_(open_source(*file_, part.layout(layout_with_paths(options, columns)),
                           key.empty() ? nullptr : header_test(options, key, columns),
                           columns.empty() ? nullptr : header_test(options, {}, columns))),
       record_(source_->next()) {}

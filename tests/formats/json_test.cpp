@@ -149,7 +149,76 @@ TEST(Json, NeedsANameToChooseAmongLists) {
   EXPECT_EQ(read_keyed(json, {.records = "new"}), (Lines{"k", "1: number(2)"}));
   EXPECT_EQ(read_keyed(R"({"k":1,"parts":[{"k":2}]})", {.records = "parts"}), (Lines{"k", "1: number(2)"}));
   EXPECT_THAT(refusal_of_keyed(json, {.records = "gone"}), says("exit 3", R"(no list of records called "gone")"));
-  EXPECT_THAT(refusal_of_keyed("[]", {.records = "new"}), says("exit 3", "leave out --records"));
+  EXPECT_THAT(refusal_of_keyed(R"([{"k":1}])", {.records = "new"}), says("exit 3", "leave out --records"));
+}
+
+Layout with_paths(std::initializer_list<const char*> names, std::optional<std::string> records = {}) {
+  Layout layout{.records = std::move(records)};
+  for (const char* name : names) layout.nesting.paths.push_back({name, FieldPath::Use::Loaded});
+  return layout;
+}
+
+TEST(JsonPaths, TellAMissingStepFromANullAndFromOneThatIsNoObject) {
+  const char* lines = R"({"a":{"b":{"c":1}}}
+{"a":{"b":[]}}
+{"a":null}
+{"a":{"b":7}})";
+  EXPECT_THAT(read_all("in.jsonl", lines, with_paths({"a.b.c"})),
+              testing::ElementsAre("a.b.c|a", R"(1: number(1)|json({"b":{"c":1}}))", R"(2: absent|json({"b":[]}))",
+                                   "3: null|null", says("4: error(", R"("a.b" is not an object)")));
+}
+
+TEST(JsonPaths, PreferANameThatHasTheDotAndThenTheExactSpelling) {
+  for (const char* line : {R"({"a.b":1,"a":{"b":2}})", R"({"a":{"b":2},"a.b":1})", R"({"a":null,"a.b":1})",
+                           R"({"a":{"B":2,"b":1}})", R"({"a":{"B":1}})"}) {
+    EXPECT_THAT(read_all("in.jsonl", line, with_paths({"a.b"}))[1], testing::HasSubstr("number(1)")) << line;
+  }
+  EXPECT_THAT(read_all("in.jsonl", R"({"a":{"b":1,"b":1}})", with_paths({"a.b"}))[1], says("1! ", "twice"));
+}
+
+TEST(JsonPaths, PassAnObjectWithEndlessNames) {
+  std::string lines;
+  for (std::size_t id = 0; id < 5 * kMaxColumns; ++id)
+    lines += fmt::format(R"({{"a":{{"{0}":[0],"b":{0}}}}})"
+                         "\n",
+                         id);
+  EXPECT_EQ(read_all("in.jsonl", lines, with_paths({"a.b"})).back(),
+            R"(10000: number(9999)|json({"9999":[0],"b":9999}))");
+}
+
+TEST(JsonPaths, FindTheSameRecordsInEveryKindOfFile) {
+  const std::string page = R"({"data":{"orders":[{"items":[{"k":1},{"k":2}] ,"who":{"id":7} },{"who":null,)"
+                           R"("items":{"k":3}},{"who":{"id":8}},{"items":null}], "shop":"a"},"page":5})";
+  const Layout layout = with_paths({"../who.id", "../../shop", "../../../page"}, "data.orders.items");
+  const Lines records{"../who.id|../../shop|../../../page|k", R"(1: number(7)|"a"|number(5)|number(1))",
+                      R"(1: number(7)|"a"|number(5)|number(2))", R"(1: null|"a"|number(5)|number(3))"};
+  EXPECT_EQ(read_all("in.jsonl", page, layout), records);
+  EXPECT_EQ(read_all("in.json", page, layout), records);
+  EXPECT_EQ(read_all("in.json", '[' + page + ']', layout), records);
+  for (std::size_t size = 1; size < page.size(); ++size) {
+    for (const char* name : {"in.json", "in.jsonl"})
+      EXPECT_THAT(refusal_of(name, page.substr(0, size), layout), testing::StartsWith("exit 3")) << name << size;
+  }
+}
+
+TEST(JsonPaths, GiveEachRecordItsOwnLine) {
+  EXPECT_THAT(read_all("in.json", "[{\"a\":[\n{\"k\":1},\r\n{ },\n7\n]}]", {.records = "a"}),
+              testing::ElementsAre("k", "2: number(1)", says("4! ", "not a JSON object")));
+}
+
+TEST(JsonPaths, MakeOneBadRowOfALineThatCannotBeWalked) {
+  for (const char* line : {R"({"a":[{"k":1}],"a":[]})", R"({"a":[{"k":1},]})", R"({"a":[{"k":1}]} x)", R"({"a":})",
+                           R"({"a":[{"k":1}})", R"({"a":[{"k":1}]}{})", "[{", "7"}) {
+    EXPECT_THAT(read_all("in.jsonl", fmt::format("{}\n{{\"a\":[{{\"k\":9}}]}}\n", line), {.records = "a"}),
+                testing::ElementsAre("k", testing::StartsWith("1! "), "2: number(9)"))
+        << line;
+  }
+}
+
+TEST(JsonPaths, StreamANestedListLongerThanARecordMayBe) {
+  const std::string order = "{\"items\":[{\"k\":1}]" + std::string(kMebibyte, ' ') + "},";
+  const std::string json = R"({"data":{"orders":[)" + repeated(order, 65) + R"({"items":[]}]}})";
+  EXPECT_EQ(read_keyed(json, {.records = "data.orders.items"}).size(), 66);
 }
 
 TEST(Json, RefusesAnObjectOfColumns) {

@@ -85,7 +85,8 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     return Result::BadKey;
   }
   using Class = RecordFilter::Result;
-  Class kind = filters_ ? filter_.classify(record.cells, fields.tested) : Class::Record;
+  Class kind = record.is_empty_list ? Class::Skipped : Class::Record;
+  if (filters_ && kind == Class::Record) kind = filter_.classify(record.cells, fields.tested);
   if (filters_ && filter_.asks()) return Result::Asks;
   if (kind == Class::MarkerIfBare) kind = is_bare(record, fields) ? Class::Marker : Class::Skipped;
   if (kind == Class::Skipped) return plan_->group_size > 0 ? build_group(record, fields, row) : Result::Skipped;

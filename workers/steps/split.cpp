@@ -59,6 +59,7 @@ bool Splitter::add(const Record& record, const FieldRoutes& fields, const FileWa
   if (!add(number, defect ? Record{record.line, record.cells, defect} : record, fields)) return false;
   ++notes.records;
   notes.markers += row_.kind == RowKind::Marker ? 1 : 0;
+  notes.empty_lists += record.is_empty_list ? 1 : 0;
   if (is_total) split_.traits.totals.push_back(number);
   notes.ends_like_total = watch.totals_line.is_open() && has_total_word(record);
   note_unnamed_values(record, watch, notes);

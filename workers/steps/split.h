@@ -46,6 +46,7 @@ struct FileNotes {
   std::uint64_t first_record = 0;  ///< The records' numbers start here.
   std::uint64_t records = 0;
   std::uint64_t markers = 0;
+  std::uint64_t empty_lists = 0;
   std::vector<std::size_t> unnamed_with_values;
   std::vector<CutCell> cut_cells;
   bool ends_like_total = false;  ///< This raises the question of the `totals_line`, if the file ends here.
