@@ -33,7 +33,8 @@ add_library(upsert_apps STATIC
 target_link_libraries(upsert_apps PUBLIC upsert_library PRIVATE Boost::url CLI11::CLI11 simdjson::simdjson)
 upsert_embed(upsert_apps apps/service/page.h
   kPageBody service/page.html kPageStyle service/page.css
-  kPageCallsScript service/page_calls.js kPageListsScript service/page_lists.js kPageScript service/page.js)
+  kPageCallsScript service/page_calls.js kPageListsScript service/page_lists.js
+  kPageRunsScript service/page_runs.js kPageScript service/page.js)
 
 # These are found again only for their versions, which `upsert --version` prints.
 find_package(fmt REQUIRED)

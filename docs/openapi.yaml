@@ -37,7 +37,7 @@ paths:
           description: Roll back, and keep the changes for an apply.
           schema: {type: boolean, default: false}
         # The answers to a report's questions. Each is refused if the job has set its option.
-        - {name: sheet, in: query, description: The workbook's sheet., schema: {type: string}}
+        - {name: sheet, in: query, description: "The workbook's sheet, or several with / between them.", schema: {type: string}}
         - name: encoding
           in: query
           schema:
@@ -64,7 +64,7 @@ paths:
   /runs:
     get:
       operationId: listRuns
-      summary: The last 100 reports
+      summary: The kept reports
       responses:
         "200":
           description: Newest first.
@@ -105,7 +105,7 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           $ref: "#/components/responses/Failed"
-          description: Rows have changed since (a report with exit 4), or the run has no preview to apply (an error).
+          description: Rows have changed since (a report with exit 4), or the run is outdated or has no preview to apply (an error).
         "422": {$ref: "#/components/responses/Run", description: The database now refuses a row (exit 3).}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/NotReady"}
@@ -131,6 +131,10 @@ paths:
         - name: dry_run
           in: query
           description: Roll back. Applying the resulting dry run carries out the undo.
+          schema: {type: boolean, default: false}
+        - name: skip_conflicts
+          in: query
+          description: Leave the rows that have changed since. The run's `problems` list has them all.
           schema: {type: boolean, default: false}
       responses:
         "200": {$ref: "#/components/responses/Run"}
@@ -180,7 +184,7 @@ paths:
   /runs/{id}/problems:
     get:
       operationId: listProblems
-      summary: Why a run failed
+      summary: Why a run failed, or which rows an undo skipped, each with its `code`
       parameters: *list-parameters
       responses: *list-responses
 
@@ -220,7 +224,7 @@ components:
       description: Committed, or a clean dry run.
       content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
     Rows:
-      description: Updates, then inserts, in the file's order; then deletes. Rejects and problems are in the file's order.
+      description: Updates, then inserts, in the file's order; then deletes. A search first gives the rows whose key it names.
       content:
         application/json: {schema: {$ref: "#/components/schemas/Rows"}}
         text/html: {}
@@ -268,16 +272,28 @@ components:
     Run:
       type: object
       description: What --json prints, after the members from `id` to `questions`, which the service adds.
-      required: [id, load, file, next, status, exit, started, seconds, database, loads, notices, problems, problem_count]
+      required: [id, load, file, state, next, status, exit, started, seconds, database, loads, notices, problems, problem_count]
       properties:
         id: {type: string}
         load: {type: string}
         applies: {type: string, description: "In an apply, the id of its dry run."}
         undoes: {type: string, description: "In an undo or its dry run, the id of the commit."}
         file: {type: string, description: "The name of the upload that the run loads, applies or undoes."}
+        scope: {type: array, items: {type: string}, description: "The run's own, as in an Offer."}
+        state:
+          description: What has become of the run.
+          enum: [waiting, nothing to do, applied, discarded, outdated, expired, committed, undone, partly undone, failed, unknown]
         next: {enum: [apply, undo, null], description: What can be done with the run now.}
         why_none: {type: string, description: Why a dry run cannot be applied or a commit cannot be undone.}
         outdated: {const: true, description: "The table has been written since this dry run, or has refused its apply."}
+        later_commits:
+          type: array
+          description: The commits to the table and scope since an outdated dry run, or since the commit of a pending undo.
+          items: {type: object, properties: {id: {type: string}, file: {type: string}}}
+        labels:
+          type: object
+          description: What a person reads for the counts `changed` and `deletes`, such as "closed".
+          additionalProperties: {type: string}
         busy: {const: true, description: An apply or undo of this run is waiting or under way.}
         followed_by: {type: string, description: The id of the latest run that tried to apply or undo this one.}
         lists:
@@ -324,6 +340,7 @@ components:
             required: [kind, line, values, before]
             properties:
               kind: {$ref: "#/components/schemas/RowKind"}
+              effect: {enum: [new version, marked as deleted, closed], description: Left out if `kind` says it all.}
               line: {type: [integer, "null"], description: In the uploaded file.}
               values: {type: object, additionalProperties: {type: [string, "null"]}}
               before:

@@ -26,7 +26,7 @@ constexpr std::array kAdvice{
     FileAdvice{"quote", kSaveAsWorkbook},
     FileAdvice{"short-rows", "give every row all its cells, or save the file as .xlsx"},
     FileAdvice{"encoding", "save it as .xlsx, or as \"CSV UTF-8\""},
-    FileAdvice{"date-format", "write dates like 2020-12-31"},
+    FileAdvice{"date-format", "write a date that the calendar has, like 2020-12-31"},
     FileAdvice{"first-year", "write years with four digits"},
     FileAdvice{"timezone", "write the time with its offset, like 2020-12-31 09:00+01:00"},
     FileAdvice{"decimal-point", kPlainNumbers},
@@ -35,7 +35,7 @@ constexpr std::array kAdvice{
     FileAdvice{"skip-footer", "remove any row of totals"},
     FileAdvice{"skip-rows", kHeadingsFirst},
     FileAdvice{"columns", kHeadingsFirst},
-    FileAdvice{"sheet", "put all the rows on one sheet, or choose a sheet"},
+    FileAdvice{"sheet", "choose the sheets that have the rows"},
     FileAdvice{"records", "keep only one list of records in the file"},
     FileAdvice{"ignore", "remove the columns that the table does not have"},
     FileAdvice{"set", "add the missing columns to the file"},
@@ -44,6 +44,7 @@ constexpr std::array kAdvice{
     FileAdvice{"keep-spaces", "take the outer spaces out of the file's keys"},
     FileAdvice{"whole", "if the file is whole, end its last line with a line break, or save it as .xlsx"},
     FileAdvice{"skip-conflicts", "to change these rows all the same, preview a file that has the values you want"},
+    FileAdvice{"other-database", "preview the file again"},
     FileAdvice{"wait", "try again in a moment"},
 };
 

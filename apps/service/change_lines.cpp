@@ -5,8 +5,6 @@
 #include <boost/json/parse.hpp>
 #include <unordered_map>
 
-#include "loader/records/padded_lines.h"
-
 namespace upsert {
 namespace {
 
@@ -78,16 +76,23 @@ Value as_listed(dom::element element, Bytes& scratch) {
 
 }  // namespace
 
-boost::json::object load_in(const File& changes) {
+boost::json::object header_of(const File& changes) {
   PaddedLines lines(changes);
-  const boost::json::array loads = boost::json::parse(lines.next().value_or(R"({"loads":[]})")).at("loads").as_array();
-  return loads.empty() ? boost::json::object() : loads.front().as_object();
+  return boost::json::parse(lines.next().value_or("{}")).as_object();
 }
 
-std::uint64_t source_of_line(const File& changes, std::uint64_t number) {
-  PaddedLines lines(changes);
+boost::json::object load_in(const File& changes) {
+  const boost::json::value loads = header_of(changes)["loads"];
+  return loads.is_null() || loads.as_array().empty() ? boost::json::object() : loads.at(0).as_object();
+}
+
+std::uint64_t SourceLines::of_line(std::uint64_t number) {
+  if (number <= passed_) {
+    lines_.seek(0);
+    passed_ = 0;
+  }
   std::optional<std::string_view> line;
-  for (; number > 0; --number) line = lines.next();
+  for (; passed_ < number; ++passed_) line = lines_.next();
   dom::parser parser;
   return line ? source_of(parse_change(parser, *line)) : 0;
 }
@@ -147,6 +152,7 @@ struct ChangeLines::Side {
 ChangeLines::ChangeLines(const File& changes, const ListedColumns& columns)
     : before_(std::make_unique<Side>(changes, columns, "before")),
       after_(std::make_unique<Side>(changes, columns, "after")),
+      has_versions_(load_in(changes).contains("history")),
       row_{.cells = std::vector<ListedCell>(columns.size())} {}
 
 ChangeLines::~ChangeLines() = default;
@@ -157,6 +163,10 @@ const ListedRow& ChangeLines::read(const ChangePlace& place) {
   after_->take(place.after == place.before ? change : after_->parse(place.after));
   row_.kind = place.kind;
   row_.line = source_of(change);
+  row_.effect.reset();
+  if (place.after != place.before) row_.effect = Effect::NewVersion;
+  if (place.kind == ListedKind::Delete && !change["after"].is_null())
+    row_.effect = has_versions_ ? Effect::Close : Effect::Mark;
   for (std::size_t i = 0; i < row_.cells.size(); ++i)
     row_.cells[i] = listed_cell(place.kind, before_->values[i], after_->values[i]);
   return row_;

@@ -6,15 +6,29 @@
 #include <memory>
 
 #include "core/base/file.h"
+#include "loader/records/padded_lines.h"
 #include "loader/reports/listed_rows.h"
 
 namespace upsert {
 
-/// What the file's first line says of its load. Empty if the file is, or if its load had nothing to read.
+/// The file's first line. Empty if the file is.
+boost::json::object header_of(const File& changes);
+/// What that line says of its load. Empty if the file is, or if its load had nothing to read.
 boost::json::object load_in(const File& changes);
 
-/// The line of the loaded file that caused line `number` of `changes`. It is 0 if there is none.
-std::uint64_t source_of_line(const File& changes, std::uint64_t number);
+/// Finds the lines of the loaded file that caused the lines of a changes file. It is quick if asked in their order.
+class SourceLines {
+ public:
+  /// `changes` must outlive this object.
+  explicit SourceLines(const File& changes) : lines_(changes) {}
+
+  /// It is 0 if there is none.
+  std::uint64_t of_line(std::uint64_t number);
+
+ private:
+  PaddedLines lines_;
+  std::uint64_t passed_ = 0;
+};
 
 /// Where one listed row lies in the file. A history's new version has two lines, which are listed as one update.
 struct ChangePlace {
@@ -40,6 +54,7 @@ class ChangeLines {
 
   std::unique_ptr<Side> before_;
   std::unique_ptr<Side> after_;
+  bool has_versions_;
   ListedRow row_;
 };
 

@@ -4,6 +4,7 @@
 #include <boost/json/parse.hpp>
 #include <charconv>
 #include <cstring>
+#include <span>
 #include <sstream>
 
 #include "core/base/text.h"
@@ -58,30 +59,76 @@ const ListedRow& parse_listed_row(std::string_view bytes, ListedRow& row) {
   return row;
 }
 
+std::vector<std::string_view> rows_in(std::string_view block) {
+  std::vector<std::string_view> rows;
+  for (std::size_t end = 0; (end = block.find(kEndOfRow)) != std::string_view::npos; block.remove_prefix(end + 1))
+    rows.push_back(block.substr(0, end));
+  return rows;
+}
+
+/// Counts the rows that match, and tells which of them lie between a choice's offset and its limit.
+class Window {
+ public:
+  explicit Window(const RowChoice& choice) : offset_(choice.offset), limit_(choice.limit) {}
+
+  /// If it takes none of the next `rows`, counts them and returns true.
+  bool passes_over(std::uint64_t rows) {
+    const bool is_full = matches_ >= offset_ && matches_ - offset_ >= limit_;
+    if (rows > 0 && matches_ + rows > offset_ && !is_full) return false;
+    matches_ += rows;
+    return true;
+  }
+
+  bool takes_next() {
+    if (passes_over(1)) return false;
+    ++matches_;
+    return true;
+  }
+
+  std::uint64_t matches() const { return matches_; }
+
+ private:
+  std::uint64_t offset_;
+  std::uint64_t limit_;
+  std::uint64_t matches_ = 0;
+};
+
 class WordSearch {
  public:
-  explicit WordSearch(const std::string& text) : is_ascii_(count_characters(text) == text.size()) {
+  enum class Fit : std::uint8_t { None, Anywhere, Key };
+
+  WordSearch(const std::string& text, const ListedColumns& columns)
+      : is_ascii_(count_characters(text) == text.size()),
+        key_size_(static_cast<std::size_t>(std::ranges::count_if(columns, &ListedColumn::is_key))) {
     std::istringstream words(in_case(text, LetterCase::Lower));
     for (std::string word; words >> word;) words_.push_back(word);
   }
 
   bool is_empty() const { return words_.empty(); }
 
-  bool matches(const ListedRow& row) {
-    if (is_empty()) return true;
+  /// `Key` if each of the words is a whole word of the row's key.
+  Fit fit_of(const ListedRow& row) {
+    if (!holds_words(std::span(row.cells).first(key_size_), " "))
+      return holds_words(row.cells, "") ? Fit::Anywhere : Fit::None;
+    return Fit::Key;
+  }
+
+ private:
+  bool holds_words(std::span<const ListedCell> cells, const std::string& edge) {
     lowered_.clear();
-    for (const ListedCell& cell : row.cells)
+    for (const ListedCell& cell : cells)
       lowered_.append(cell.old.bytes).append(1, ' ').append(cell.value.bytes).append(1, ' ');
     std::ranges::transform(lowered_, lowered_.begin(), [](char byte) { return ascii_lower(byte); });
     // Lowering other letters is far slower, and matters only if both sides have some.
     if (!is_ascii_ && count_characters(lowered_) < lowered_.size()) lowered_ = in_case(lowered_, LetterCase::Lower);
     return std::ranges::all_of(words_, [&](const std::string& word) {
-      return ::memmem(lowered_.data(), lowered_.size(), word.data(), word.size()) != nullptr;
+      const std::string wanted = edge + word + edge;
+      return ::memmem(lowered_.data(), lowered_.size(), wanted.data(), wanted.size()) != nullptr;
     });
   }
 
- private:
   bool is_ascii_;
+  std::size_t key_size_;
   std::vector<std::string> words_;
   std::string lowered_;
 };
@@ -188,33 +235,36 @@ void ListReader::read_columns(std::string_view json) {
 }
 
 std::uint64_t ListReader::read(const RowChoice& choice, const std::function<void(const ListedRow&)>& visit) const {
-  WordSearch search(choice.search);
-  ListedRow row{.cells = std::vector<ListedCell>(columns_.size())};
+  WordSearch search(choice.search, columns_);
+  ListedRow scratch{.cells = std::vector<ListedCell>(columns_.size())};
   ChangeLines lines(*changes_, columns_);
-  std::uint64_t matches = 0;
-  const auto is_past_limit = [&] { return matches >= choice.offset && matches - choice.offset >= choice.limit; };
-  for (const Block& block : blocks_) {
-    if (!choice.kinds.empty() && std::ranges::count(choice.kinds, block.kind) == 0) continue;
-    if (search.is_empty() && (matches + block.rows <= choice.offset || is_past_limit())) {
-      matches += block.rows;
-      continue;
-    }
-    row.kind = block.kind;
-    const std::string bytes = bytes_of(block);
-    for (std::size_t start = 0, end = 0; (end = bytes.find(kEndOfRow, start)) != std::string::npos; start = end + 1) {
-      std::string_view listed = std::string_view(bytes).substr(start, end - start);
-      const bool is_wanted = matches >= choice.offset && !is_past_limit();
-      if (is_wanted || !search.is_empty()) {
-        const ListedRow& found = holds_places_
-                                     ? lines.read({block.kind, take_listed_number(listed), take_listed_number(listed)})
-                                     : parse_listed_row(listed, row);
-        if (!search.matches(found)) continue;
-        if (is_wanted) visit(found);
-      }
-      ++matches;
+  const auto parse = [&](const Block& block, std::string_view listed) -> const ListedRow& {
+    scratch.kind = block.kind;
+    return holds_places_ ? lines.read({block.kind, take_listed_number(listed), take_listed_number(listed)})
+                         : parse_listed_row(listed, scratch);
+  };
+  Window window(choice);
+  std::vector<Block> blocks = blocks_;
+  std::erase_if(blocks, [&](const Block& each) {
+    return !choice.kinds.empty() && std::ranges::count(choice.kinds, each.kind) == 0;
+  });
+  // A search first gives the rows whose key it names, and leaves each block with the count of its other matches.
+  for (Block& block : search.is_empty() ? std::span<Block>() : blocks) {
+    block.rows = 0;
+    for (const std::string bytes = bytes_of(block); const std::string_view listed : rows_in(bytes)) {
+      const WordSearch::Fit fit = search.fit_of(parse(block, listed));
+      if (fit == WordSearch::Fit::Key && window.takes_next()) visit(parse(block, listed));
+      if (fit == WordSearch::Fit::Anywhere) ++block.rows;
     }
   }
-  return matches;
+  for (const Block& block : blocks) {
+    if (window.passes_over(block.rows)) continue;
+    for (const std::string bytes = bytes_of(block); const std::string_view listed : rows_in(bytes)) {
+      const bool fits = search.is_empty() || search.fit_of(parse(block, listed)) == WordSearch::Fit::Anywhere;
+      if (fits && window.takes_next()) visit(parse(block, listed));
+    }
+  }
+  return window.matches();
 }
 
 }  // namespace upsert

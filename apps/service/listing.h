@@ -69,8 +69,8 @@ class ListReader {
   const ListedColumns& columns() const { return columns_; }
   std::uint64_t size() const { return size_; }
 
-  /// Calls `visit` with each chosen row, which is valid during the call. Returns how many rows match the choice,
-  /// whatever its offset and limit.
+  /// Calls `visit` with each chosen row, which is valid during the call. Those whose key the search names come first.
+  /// Returns how many rows match the choice, whatever its offset and limit.
   std::uint64_t read(const RowChoice& choice, const std::function<void(const ListedRow&)>& visit) const;
 
  private:

@@ -23,10 +23,12 @@ boost::json::object listed_row_json(const ListedColumns& columns, const ListedRo
     add(values, columns[i].name, row.cells[i].value);
     add(old_values, columns[i].name, row.cells[i].old);
   }
-  return {{"kind", name_of(row.kind)},
-          {"line", row.line > 0 ? boost::json::value(row.line) : boost::json::value()},
-          {"values", std::move(values)},
-          {"before", std::move(old_values)}};
+  boost::json::object json{{"kind", name_of(row.kind)},
+                           {"line", row.line > 0 ? boost::json::value(row.line) : boost::json::value()},
+                           {"values", std::move(values)},
+                           {"before", std::move(old_values)}};
+  if (row.effect) json["effect"] = words_for(*row.effect);
+  return json;
 }
 
 void write_list_as_json(const ListReader& list, const RowChoice& choice, const File& out) {
@@ -77,7 +79,7 @@ void write_list_as_sheet(const ListReader& list, const RowChoice& choice, ListFo
   list.read(choice, [&](const ListedRow& row) {
     guarded_texts.clear();
     const std::string line = std::to_string(row.line);
-    values = {Value::text(name_of(row.kind)), row.line > 0 ? Value::text(line) : Value::null()};
+    values = {Value::text(label_of(row)), row.line > 0 ? Value::text(line) : Value::null()};
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       const ListedCell& cell = row.cells[i];
       const bool keeps_value = row.kind == ListedKind::Update && cell.old.is_absent();

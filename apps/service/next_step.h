@@ -3,6 +3,8 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "apps/service/run_store.h"
 #include "apps/service/served_job.h"
@@ -13,13 +15,18 @@ struct NextStep {
   enum class Action : std::uint8_t { None, Apply, Undo };
 
   Action action = Action::None;
+  /// What has become of the run, in a word or two. docs/service.md lists them.
+  std::string_view state;
   std::string why_none;  ///< For a preview or a commit. It names options by their marks.
-  /// The preview can still be applied if its rows allow, but the table has changed since, or has refused it once.
+  /// The service has written the preview's table since, or has tried to apply it and been refused.
   bool is_outdated = false;
   std::string followed_by;  ///< The id of the latest run that tried to apply this run, or to undo it for real.
 };
 
 /// `run` must be one of `store`'s.
 NextStep next_step_of(const KeptRun& run, const RunStore& store, const ServedJob& job);
+
+/// The runs that may have changed rows of `run`'s table and scope since it, newest first.
+std::vector<const KeptRun*> commits_since(const KeptRun& run, const RunStore& store);
 
 }  // namespace upsert

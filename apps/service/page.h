@@ -10,6 +10,7 @@ extern const std::string_view kPageStyle;  ///< page.css
 // The script, in the order in which its parts are joined.
 extern const std::string_view kPageCallsScript;  ///< page_calls.js
 extern const std::string_view kPageListsScript;  ///< page_lists.js
+extern const std::string_view kPageRunsScript;   ///< page_runs.js
 extern const std::string_view kPageScript;       ///< page.js
 
 }  // namespace upsert

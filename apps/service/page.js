@@ -4,15 +4,11 @@
 const element = (id) => document.getElementById(id);
 const [tokenForm, questionsForm] = document.forms;
 let loads = [];
+const decisions = ["discard", "commit", "undo", "skip"];
+let runs = [];
 let shownRun = null;
-let upload = null; // The last file that was dropped, and the id of its preview.
+let upload = null; // The last file that was dropped, its checksum, and the id of its preview.
 let busy = false;
-
-function make(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function showError(error) {
   if (error.status === 401) showGate();
@@ -25,7 +21,7 @@ async function attempt(activity, work) {
   if (busy) return;
   const setBusy = (value) => {
     busy = value;
-    for (const id of ["commit", "discard", "undo", "answer", "load", "file"]) element(id).disabled = value;
+    for (const id of [...decisions, "answer", "load", "file"]) element(id).disabled = value;
     element("activity").textContent = value ? activity : "";
     element("progress").hidden = true;
   };
@@ -57,78 +53,44 @@ async function openDesk() {
   else element("load").focus();
 }
 
-const scopeOf = ({ scope }) => (scope ? `, only where ${scope.join(", ")}` : "");
-
 function describeLoad() {
   const load = loads[element("load").selectedIndex];
   const key = load.key.length > 0 ? `, by ${load.key.join(", ")}` : "";
   element("about").textContent = `${load.mode} into ${load.table}${key}${scopeOf(load)}`;
 }
 
-const counted = (count, plural) => `${figure(count)} ${count === 1 ? plural.replace(/s$/, "") : plural}`;
-const changesAnything = (run) => ["inserts", "changed", "deletes"].some((name) => run.loads[0][name] > 0);
-
-function resultOf(run) {
-  const counts = run.exit === 0 ? run.loads[0] : { problems: run.problem_count };
-  const named = ["inserts", "changed", "deletes", "rejects", "problems"].filter((name) => counts[name] > 0);
-  return named.map((name) => counted(counts[name], name)).join(", ") || "no changes";
-}
-
-function rowOf(run) {
-  const open = () => attempt("", () => showRun(run.id));
-  const cells = [
-    make("button", { onclick: open }, new Date(run.started).toLocaleString()),
-    run.load,
-    run.undoes ? `undo of ${run.file}` : run.file,
-    make("span", { className: `status ${run.status}` }, run.status),
-    resultOf(run),
-  ];
-  return make("tr", {}, ...cells.map((content) => make("td", {}, content)));
-}
-
+// The history is drawn anew only if it has changed, and keeps the focus.
 async function listRuns() {
-  const runs = await fetchJson("GET", "runs");
-  element("runs").replaceChildren(...runs.map(rowOf));
+  const [asked, known] = [runs, JSON.stringify(runs)];
+  const answer = await fetchJson("GET", "runs");
+  if (runs !== asked && !busy) return; // A later request has overtaken this one.
+  runs = answer;
   element("history").hidden = runs.length === 0;
+  if (JSON.stringify(runs) === known) return;
+  const focused = document.activeElement.closest("#runs tr");
+  element("runs").replaceChildren(...runs.map((run) => historyRow(run, () => attempt("", () => showRun(run.id)))));
+  if (focused) element(focused.id)?.querySelector("button").focus({ preventScroll: true });
 }
 
-function cascadesOf(run) {
-  return run.loads[0].cascades.map(({ table, deleted, altered }) => {
-    const effects = [deleted && `deletes ${counted(deleted, "rows")}`, altered && `alters ${counted(altered, "rows")}`];
-    const effect = effects.filter(Boolean).join(" and ") || "may delete or alter rows";
-    return ` It also ${effect} of table ${table}, which an undo cannot take back.`;
-  });
-}
-
-// What the bar under a run says, and which buttons it has.
-function decisionOn(run) {
-  if (run.exit !== 0) return [];
-  if (run.busy) return ["This is being committed or undone right now."];
-  if (run.status === "committed") {
-    if (run.undoes || !changesAnything(run)) return [];
-    if (run.next !== "undo") return [`This commit cannot be undone: ${run.why_none}.`];
-    return ["This is committed. An undo shows its own preview first.", "undo"];
+// Other people's runs join the history, and may outdate the one that is shown.
+async function watchRuns() {
+  for (;;) {
+    await pause(2000);
+    if (busy || document.hidden || element("desk").hidden) continue;
+    await listRuns().catch(() => {}); // Whatever the person does next will tell of a lasting failure.
+    const now = runs.find(({ id }) => id === shownRun?.id);
+    if (now && !busy && JSON.stringify(now) !== JSON.stringify(shownRun)) showDecision(now);
   }
-  if (run.next !== "apply") return [`This preview cannot be committed: ${run.why_none}.`];
-  if (run.outdated) return ["The table has changed since this preview, so make a new one."];
-  if (!changesAnything(run)) {
-    const { selects } = run.loads[0];
-    return [`There is nothing to commit: ${selects > 0 ? "no row of the file changes the table" : "no rows were read"}.`];
-  }
-  const load = loads.find(({ name }) => name === run.load);
-  const sheet = run.questions?.find(({ name }) => name === "sheet")?.answer;
-  const file = sheet ? `${run.file}, sheet ${sheet},` : run.file;
-  const action = run.undoes ? `Take ${file} back out of` : `Commit ${file} to`;
-  const sentence = `${action} table ${load.table}${scopeOf(load)} (load ${load.name}): ${resultOf(run)}.`;
-  return [sentence + cascadesOf(run).join(""), "discard", "commit"];
 }
 
 function showDecision(run) {
-  const [meaning, ...buttons] = decisionOn(run);
-  element("meaning").textContent = meaning;
+  shownRun = run;
+  const [sentences, ...buttons] = decisionOn(run, runs);
+  element("result").querySelector("h1 .status").replaceWith(stateOf(run));
+  element("meaning").textContent = sentences.join(" ");
   element("commit").textContent = run.undoes ? "Commit the undo" : "Commit";
-  for (const id of ["discard", "commit", "undo"]) element(id).hidden = !buttons.includes(id);
-  Object.assign(element("decision"), { className: run.status, hidden: !meaning });
+  for (const id of decisions) element(id).hidden = !buttons.includes(id);
+  Object.assign(element("decision"), { className: classOf(run), hidden: sentences.length === 0 });
 }
 
 function showQuestions({ id, status, questions = [] }) {
@@ -148,8 +110,8 @@ async function showRun(id) {
   const [run, page] = await Promise.all([fetchJson("GET", `runs/${id}`), fetchMarkup(`runs/${id}/report`), listRuns()]);
   const report = page.querySelector("article");
   if (run.undoes) report.querySelector("h1").prepend("Undo in ");
-  await addLists(report, run, showError);
-  shownRun = run;
+  showLocalTimes(report);
+  await addLists(report, run);
   if (loads.some(({ name }) => name === run.load)) element("load").value = run.load;
   describeLoad();
   element("result").replaceChildren(report);
@@ -157,7 +119,8 @@ async function showRun(id) {
   pinKeys();
   showQuestions(run);
   showDecision(run);
-  (element("questions").querySelector("select:invalid") ?? element("result")).focus();
+  (element("questions").querySelector("select:invalid") ?? element("result")).focus({ preventScroll: true });
+  document.querySelector("#error:not(:empty), #questions:not([hidden]), #result").scrollIntoView();
 }
 
 function hideRun() {
@@ -165,16 +128,30 @@ function hideRun() {
   for (const id of ["questions", "result", "decision"]) element(id).hidden = true;
 }
 
+// NaN, which equals nothing, if the file cannot be read.
+function checksumOf(file) {
+  let sum = 0;
+  const write = (bytes) => {
+    for (let i = 0; i < bytes.length; ++i) sum = (Math.imul(sum, 31) + bytes[i] + 1) | 0;
+  };
+  return file.stream().pipeTo(new WritableStream({ write })).then(() => sum, () => NaN);
+}
+
 function preview(file, answers = {}) {
   attempt(`Uploading ${file.name}…`, async () => {
     hideRun();
+    // Of a file that has been saved again, one browser would send nothing, and another a part.
+    const checksum = checksumOf(file);
+    if (file === upload?.file && (await checksum) !== (await upload.checksum)) {
+      throw new Error(`${file.name} has been saved again or moved since it was dropped, so drop it again`);
+    }
     const query = new URLSearchParams({ file: file.name, dry_run: true, ...answers });
     const path = `loads/${encodeURIComponent(element("load").value)}?${query}`;
     const { id } = await fetchJson("POST", path, file, ({ loaded, total }) => {
       Object.assign(element("progress"), { hidden: false, max: total, value: loaded });
       if (loaded === total) element("activity").textContent = `Comparing ${file.name} with the table…`;
     });
-    upload = { file, id };
+    upload = { file, checksum, id };
     await showRun(id);
   });
 }
@@ -209,7 +186,23 @@ async function commit() {
     (run) => run.id,
     (failure) => findOutcome(previewed, failure),
   );
-  await persist(() => showRun(id).then(() => true));
+  await persist(async () => {
+    await listRuns();
+    // A failure that is not the rows' fault, such as a locked database, leaves the preview as good as it was.
+    const failed = runs.find((run) => run.id === id && run.status === "failed");
+    const mayRetry = failed && runs.some((run) => run.id === previewed.id && run.state === "waiting");
+    if (mayRetry) showError(new Error(`the commit did not happen, and you can try again: ${failed.problems[0].message}`));
+    await showRun(mayRetry ? previewed.id : id);
+    return true;
+  });
+}
+
+// The commit button comes up where this one was. It waits, so that a second click cannot commit the undo unread.
+function previewUndo(id, skipsConflicts) {
+  attempt("Previewing the undo…", async () => {
+    await showRun((await fetchJson("POST", `runs/${id}/undo?dry_run=true&skip_conflicts=${skipsConflicts}`)).id);
+    await pause(1000);
+  });
 }
 
 tokenForm.onsubmit = (event) => {
@@ -223,6 +216,7 @@ questionsForm.onsubmit = (event) => {
 };
 // What is shown below is of the earlier answers, so it must not be committed by mistake.
 questionsForm.onchange = () => {
+  shownRun = null;
   element("result").hidden = element("decision").hidden = true;
 };
 element("load").onchange = () => {
@@ -234,13 +228,15 @@ element("file").onchange = ({ target }) => {
   target.value = ""; // So that the same file, mended, can be chosen again.
 };
 element("commit").onclick = () => attempt("Committing…", commit);
-element("undo").onclick = () => attempt("Previewing the undo…", async () => {
-  await showRun((await fetchJson("POST", `runs/${shownRun.id}/undo?dry_run=true`)).id);
-});
+element("undo").onclick = ({ detail: clicks }) => {
+  if (clicks < 2) previewUndo(shownRun.id, false); // A double click was meant for the commit button, which was here.
+};
+element("skip").onclick = () => previewUndo(shownRun.undoes, true);
 element("discard").onclick = async () => {
   await attempt("", async () => {
     await fetchJson("POST", `runs/${shownRun.id}/discard`);
     hideRun();
+    await listRuns();
   });
   element("file").focus();
 };
@@ -256,3 +252,4 @@ for (const type of ["dragover", "dragleave", "drop"]) {
 
 if (token === null) showGate();
 else openDesk();
+watchRuns();

@@ -44,6 +44,8 @@ async function fetchMarkup(path) {
   return template.content;
 }
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 // Repeats `ask` until it gives something, also while the service or a proxy in front of it is down.
 async function persist(ask) {
   for (;;) {
@@ -53,6 +55,6 @@ async function persist(ask) {
     } catch (error) {
       if (error.status !== 0 && !(error.status >= 500)) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await pause(1000);
   }
 }

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <boost/json/array.hpp>
-#include <span>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,24 @@ bool is_question(std::string_view name);
 /// an answer is not among its question's choices.
 LoadOptions with_answers(const LoadOptions& load, const Answers& answers);
 
-/// The questions that the run of `upload` has raised, and those that `answers` has answered. The messages of `report`
-/// must still have their options as marks. `load` is the job's own, without the answers.
-boost::json::array questions_json(const LoadOptions& load, const Answers& answers, const Report& report,
-                                  const File& upload);
+/// Gathers the questions that one upload raises. Problems must still have their options as marks.
+class Questions {
+ public:
+  /// The arguments must outlive this object. `load` is the job's own, without the answers.
+  Questions(const LoadOptions& load, const Answers& answers) : load_(&load), answers_(&answers) {}
+
+  /// For each problem that the report may not list, such as that of a rejected record.
+  void hear(const Problem& problem);
+  /// Completes `json`. Returns a warning if the answers leave out a sheet whose rows the load would delete.
+  std::optional<Notice> conclude(const Report& report, const File& upload);
+  /// Those that were raised or answered.
+  const boost::json::array& json() const { return json_; }
+
+ private:
+  const LoadOptions* load_;
+  const Answers* answers_;
+  std::set<std::string_view> raised_;
+  boost::json::array json_;
+};
 
 }  // namespace upsert

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/json/array.hpp>
 #include <climits>
+#include <map>
 #include <set>
 
 #include "apps/service/page.h"
@@ -27,32 +28,12 @@ bool asks_for(const HttpRequest& request, const std::string& method, std::initia
   throw HttpError(HttpStatus::MethodNotAllowed, "this address takes " + method, {{"Allow", method}});
 }
 
-bool is_dry_run_parameter(const std::string& name, const std::string& value) {
-  return name == "dry_run" && (value == "true" || value == "false");
-}
+bool is_boolean(const std::string& value) { return value == "true" || value == "false"; }
 
 void refuse_parameters(const HttpRequest& request) {
   if (request.query.empty()) return;
   throw unknown_parameter(request.query.front().first, request.query.front().second,
                           "this address takes no parameters");
-}
-
-/// The query of an undo.
-bool asks_for_dry_run(const HttpFields& query) {
-  for (const auto& [name, value] : query) {
-    if (!is_dry_run_parameter(name, value) || query.size() > 1) {
-      throw unknown_parameter(name, value, "an undo takes only dry_run=true or false");
-    }
-  }
-  return !query.empty() && query.front().second == "true";
-}
-
-boost::json::array scope_json(const LoadOptions& load) {
-  boost::json::array scope;
-  for (const auto& [column, value] : load.scope) scope.emplace_back(json_text(fmt::format("{}={}", column, value)));
-  for (const Condition& bound : load.scope_bounds) scope.emplace_back(json_text(bound.text()));
-  for (const std::string& column : load.scope_groups) scope.emplace_back(json_text(column + " is in the file"));
-  return scope;
 }
 
 std::string upload_name(std::string_view given) {
@@ -70,7 +51,8 @@ Routes::Routes(const ServedJob& job, const RunStore& store, RunQueue& queue, Lis
       readers_(&readers),
       token_(std::move(token)),
       page_(html_page({"upsert", std::string(kPageBody), kPageStyle,
-                       fmt::format("{}{}{}", kPageCallsScript, kPageListsScript, kPageScript), true})) {}
+                       fmt::format("{}{}{}{}", kPageCallsScript, kPageListsScript, kPageRunsScript, kPageScript),
+                       true})) {}
 
 HttpRouting Routes::route(const HttpRequest& request) const {
   using enum HttpStatus;
@@ -93,7 +75,7 @@ HttpRouting Routes::route_run(const HttpRequest& request) const {
   for (std::size_t list = 0; list < kListNames.size(); ++list) {
     if (asks_for(request, "GET", {"runs", "*", kListNames.at(list)})) return get_list(request, static_cast<List>(list));
   }
-  if (asks_for(request, "POST", {"runs", "*", "undo"})) return queue_->admit_undo(id, asks_for_dry_run(request.query));
+  if (asks_for(request, "POST", {"runs", "*", "undo"})) return post_undo(request);
   if (asks_for(request, "POST", {"runs", "*", "apply"})) {
     refuse_parameters(request);
     return queue_->admit_apply(id);
@@ -128,7 +110,7 @@ HttpRouting Routes::post_load(const HttpRequest& request) const {
     if (!given.insert(name).second) throw unknown_parameter(name, value, "a parameter may be given only once");
     if (name == "file") {
       file = upload_name(value);
-    } else if (is_dry_run_parameter(name, value)) {
+    } else if (name == "dry_run" && is_boolean(value)) {
       dry_run = value == "true";
     } else if (is_question(name)) {
       answers.emplace_back(name, value);
@@ -143,6 +125,16 @@ HttpRouting Routes::post_load(const HttpRequest& request) const {
     throw HttpError(HttpStatus::BadRequest, failure.what());
   }
   return queue_->admit_load(*load, file, std::move(answers), dry_run);
+}
+
+HttpRouting Routes::post_undo(const HttpRequest& request) const {
+  std::map<std::string, bool> given;
+  for (const auto& [name, value] : request.query) {
+    if ((name != "dry_run" && name != "skip_conflicts") || !is_boolean(value) ||
+        !given.emplace(name, value == "true").second)
+      throw unknown_parameter(name, value, "an undo takes dry_run and skip_conflicts, each once, as true or false");
+  }
+  return queue_->admit_undo(request.path[1], given["dry_run"], given["skip_conflicts"]);
 }
 
 HttpRouting Routes::get_list(const HttpRequest& request, List list) const {
@@ -167,7 +159,8 @@ std::string Routes::loads_json() const {
                               {"table", json_text(load.table)},
                               {"mode", load.mode.name},
                               {"key", std::move(key)}};
-    if (boost::json::array scope = scope_json(load); !scope.empty()) offer["scope"] = std::move(scope);
+    const std::vector<std::string> scope = label_for(load).target.scope;
+    if (!scope.empty()) offer["scope"] = boost::json::array(scope.begin(), scope.end());
     loads.emplace_back(std::move(offer));
   }
   return serialise(loads);

@@ -20,6 +20,7 @@ class Routes {
  private:
   void authorise(const HttpRequest& request) const;
   HttpRouting post_load(const HttpRequest& request) const;
+  HttpRouting post_undo(const HttpRequest& request) const;
   HttpRouting route_run(const HttpRequest& request) const;
   HttpRouting get_list(const HttpRequest& request, List list) const;
   std::string runs_json() const;

@@ -20,7 +20,8 @@ void RunLister::add_problem(const Problem& problem) {
   const std::string column = problem.cell.empty() ? problem.column : fmt::format("{} {}", problem.cell, problem.column);
   listing_.add({ListedKind::Problem,
                 problem.line,
-                {text_or_nothing(column), text_or_nothing(problem.message), text_or_nothing(problem.hint.text())}});
+                {text_or_nothing(column), text_or_nothing(problem.message), text_or_nothing(problem.hint.text()),
+                 text_or_nothing(problem.code.name)}});
 }
 
 void RunLister::add_reject(const boost::json::object& record, std::span<const Problem> problems) {
@@ -47,7 +48,7 @@ void RunLister::copy_rejects(const ListReader& rejects) {
 }
 
 ListingWriter& RunLister::finish() {
-  if (has_problems_) listing_.end_list(List::Problems, {{"column"}, {"problem"}, {"advice"}});
+  if (has_problems_) listing_.end_list(List::Problems, {{"column"}, {"problem"}, {"advice"}, {"code"}});
   if (!reject_columns_.empty()) listing_.end_list(List::Rejects, reject_columns_);
   return listing_;
 }

@@ -28,16 +28,24 @@ HttpResponse response_for(std::optional<ErrorKind> error, std::string json) {
   }
 }
 
-/// Only the database knows which names mean one table. Taking two tables for one costs no more than a wait.
-std::string loose_table_name(std::string_view table) {
-  std::string name = ascii_lower(table.substr(table.rfind('.') + 1));
-  std::erase(name, '"');
-  return name;
+/// The label of a run that applies or undoes `earlier`, without saying which.
+RunLabel label_after(const KeptRun& earlier, const ServedJob& job) {
+  return {.load = job.find_load_for(earlier.label)->name,
+          .table = earlier.label.table,
+          .file = earlier.label.file,
+          .target = earlier.label.target};
 }
 
-/// The label of a run that applies or undoes `earlier`, without saying which.
-RunLabel label_after(const KeptRun& earlier) {
-  return {.load = earlier.label.load, .table = earlier.label.table, .file = earlier.label.file};
+/// For a preview, those that have outdated it. For an undo that has not happened, those since its commit.
+boost::json::array later_commits_json(const KeptRun& run, const NextStep& next, const RunStore& store) {
+  const KeptRun* since = next.is_outdated ? &run : nullptr;
+  const bool is_pending = run.status == Status::Failed || next.action == NextStep::Action::Apply;
+  if (!run.label.undoes.empty() && is_pending) since = store.find(run.label.undoes);
+  boost::json::array commits;
+  if (since == nullptr) return commits;
+  for (const KeptRun* commit : commits_since(*since, store))
+    commits.emplace_back(boost::json::object{{"id", commit->label.id}, {"file", commit->label.file}});
+  return commits;
 }
 
 }  // namespace
@@ -70,24 +78,25 @@ RunQueue::RunQueue(const ServedJob& job, const QueueSettings& settings, RunStore
 
 std::unique_ptr<HttpTask> RunQueue::admit_load(const LoadOptions& load, const std::string& file_name, Answers answers,
                                                bool dry_run) {
-  return admit({{.load = load.name, .table = loose_table_name(load.table), .file = file_name, .is_dry_run = dry_run},
-                std::move(answers),
-                File::temporary()});
+  RunLabel label = label_for(load);
+  label.file = file_name;
+  label.is_dry_run = dry_run;
+  return admit({.label = label, .answers = std::move(answers), .upload = File::temporary()});
 }
 
 std::unique_ptr<HttpTask> RunQueue::admit_apply(const std::string& id) {
   const KeptRun& preview = require(id, NextStep::Action::Apply);
-  RunLabel label = label_after(preview);
+  RunLabel label = label_after(preview, *job_);
   label.applies = id;
   label.undoes = preview.label.undoes;
-  return admit({label});
+  return admit({.label = label, .skips_conflicts = !preview.skipped.empty()});
 }
 
-std::unique_ptr<HttpTask> RunQueue::admit_undo(const std::string& id, bool dry_run) {
-  RunLabel label = label_after(require(id, NextStep::Action::Undo));
+std::unique_ptr<HttpTask> RunQueue::admit_undo(const std::string& id, bool dry_run, bool skips_conflicts) {
+  RunLabel label = label_after(require(id, NextStep::Action::Undo), *job_);
   label.undoes = id;
   label.is_dry_run = dry_run;
-  return admit({label});
+  return admit({.label = label, .skips_conflicts = skips_conflicts});
 }
 
 std::unique_ptr<HttpTask> RunQueue::admit(QueuedRun run) {
@@ -103,7 +112,7 @@ std::unique_ptr<HttpTask> RunQueue::admit(QueuedRun run) {
 void RunQueue::discard(const std::string& id) {
   if (store_->get(id).is_discarded) return;
   if (is_busy_with(id)) throw HttpError(HttpStatus::Conflict, "this preview is being committed");
-  require(id, NextStep::Action::Apply);
+  if (!next_step_of(store_->get(id), *store_, *job_).is_outdated) require(id, NextStep::Action::Apply);
   store_->discard(id);
 }
 
@@ -133,11 +142,13 @@ bool RunQueue::is_busy_with(const std::string& id) const {
 
 std::string RunQueue::json_of(const KeptRun& run) const {
   const NextStep next = next_step_of(run, *store_, *job_);
-  boost::json::object now{{"next", nullptr}};
+  boost::json::object now{{"state", next.state}, {"next", nullptr}};
   if (next.action != NextStep::Action::None) now["next"] = next.action == NextStep::Action::Apply ? "apply" : "undo";
   if (!next.why_none.empty())
     now["why_none"] = spell_options(next.why_none, [](std::string_view name) { return std::string(name); });
   if (next.is_outdated) now["outdated"] = true;
+  if (boost::json::array later = later_commits_json(run, next, *store_); !later.empty())
+    now["later_commits"] = std::move(later);
   if (!next.followed_by.empty()) now["followed_by"] = next.followed_by;
   if (is_busy_with(run.label.id)) now["busy"] = true;
   if (store_->has_files(run)) {
@@ -170,7 +181,8 @@ void RunQueue::start_those_that_can() {
 void RunQueue::start(QueuedRuns::iterator run) {
   RunLabel& label = run->label;
   label.sequence = store_->next_sequence();
-  RunRequest request{label, job_->options(), *job_->find_load(label.load), run->answers, settings_.keeps_rows};
+  RunRequest request{label,        job_->options(),      *job_->find_load(label.load),
+                     run->answers, run->skips_conflicts, settings_.keeps_rows};
   if (store_->state()) request.state = store_->state()->path();
   const KeptRun* source = nullptr;
   if (!label.applies.empty()) source = &request.preview.emplace(require(label.applies, NextStep::Action::Apply));

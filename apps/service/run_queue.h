@@ -29,7 +29,7 @@ class RunQueue {
   std::unique_ptr<HttpTask> admit_load(const LoadOptions& load, const std::string& file_name, Answers answers,
                                        bool dry_run);
   std::unique_ptr<HttpTask> admit_apply(const std::string& id);
-  std::unique_ptr<HttpTask> admit_undo(const std::string& id, bool dry_run);
+  std::unique_ptr<HttpTask> admit_undo(const std::string& id, bool dry_run, bool skips_conflicts);
   /// Does nothing if the preview is already discarded. Throws an HttpError if it has been applied, or is being applied.
   void discard(const std::string& id);
 
@@ -44,6 +44,7 @@ class RunQueue {
   struct QueuedRun {
     RunLabel label;
     Answers answers;
+    bool skips_conflicts = false;
     std::optional<File> upload;
     HttpReply reply;
     // These are set once the run is under way.

@@ -3,6 +3,8 @@
 
 #include <boost/json/object.hpp>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "apps/service/listing.h"
 #include "loader/reports/html_page.h"
@@ -10,7 +12,20 @@
 
 namespace upsert {
 
-/// What is known of a run before it starts.
+/// What a run writes, whatever the job calls it. A run that applies or undoes another has that one's target. A member
+/// is empty if it is not known, as after an early failure or in version 1 of a state folder.
+struct RunTarget {
+  std::string place;                                        ///< As in a DatabaseIdentity.
+  std::string database;                                     ///< The name in that identity.
+  std::string table;                                        ///< The table's id.
+  std::vector<std::string> scope;                           ///< For people.
+  std::vector<std::pair<std::string, std::string>> values;  ///< Those to which the scope fixes columns.
+
+  /// False only if it is certain that the two share no row.
+  bool may_overlap(const RunTarget& other) const;
+};
+
+/// What is known of a run before it starts. A load completes its target as it runs.
 struct RunLabel {
   std::string id;
   std::uint64_t sequence = 0;  ///< A run that starts later has a greater one.
@@ -21,6 +36,7 @@ struct RunLabel {
   bool is_dry_run = false;
   std::string applies;  ///< The id of the dry run that this run carries out, if any.
   std::string undoes;   ///< The id of the commit that this run takes back, or would take back, if any.
+  RunTarget target;
 
   /// Whether this run applies the run `other`, or undoes it for real.
   bool follows(const std::string& other) const { return applies == other || (undoes == other && !is_dry_run); }
@@ -35,8 +51,9 @@ struct KeptRun {
   /// preview. Empty if the run was cut off.
   std::string files_of;
   ListSizes list_sizes{};
-  std::string appended_sha256;  ///< The upload's digest, if the load is an append.
-  bool is_reversible = false;   ///< Its changes hold all that an undo needs.
+  bool is_idle = false;        ///< It has changed no row, or would change none.
+  std::string skipped;         ///< A digest of the changes that an undo has skipped. Empty if there are none.
+  bool is_reversible = false;  ///< Its changes hold all that an undo needs.
   bool is_discarded = false;
   std::string json;
   ReportHtml html;

@@ -3,6 +3,10 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
+#include <utility>
+#include <vector>
 
 #include "apps/service/http.h"
 #include "core/base/text.h"
@@ -95,20 +99,40 @@ void RunStore::discard(const std::string& id) {
 }
 
 void RunStore::drop_old_runs() {
-  std::uint64_t bytes = 0;
-  for (const KeptRun& run : runs_) bytes += run.size();
-  for (; runs_.size() > kMostRuns || (runs_.size() > 1 && bytes > kMostRunBytes); runs_.pop_back()) {
-    bytes -= runs_.back().size();
-    if (state_) state_->remove_run(runs_.back().label.id);
+  struct Room {
+    std::size_t runs;
+    std::uint64_t bytes = kMostRunBytes;
+  };
+  const auto commits = static_cast<std::size_t>(std::ranges::count_if(runs_, &KeptRun::may_have_committed));
+  Room for_commits{kMostRuns};
+  Room for_others{std::max(kMostPreviews, kMostRuns - std::min(commits, kMostRuns))};
+  std::vector<std::string> dropped;
+  for (KeptRun& run : std::exchange(runs_, {})) {
+    Room& room = run.may_have_committed() ? for_commits : for_others;
+    if (runs_.empty() || (room.runs > 0 && run.size() <= room.bytes)) {
+      room = {room.runs - 1, room.bytes - std::min(room.bytes, run.size())};
+      runs_.push_back(std::move(run));
+      continue;
+    }
+    room.runs = 0;
+    if (run.may_have_committed()) for_others.runs = 0;  // Without it, nothing would show that they are outdated.
+    dropped.push_back(run.label.id);
   }
+  // The oldest go first, so that the same holds after a kill.
+  for (; state_ && !dropped.empty(); dropped.pop_back()) state_->remove_run(dropped.back());
 }
 
 void RunStore::drop_old_files() {
+  // The newest run comes before the commits, or else a full store could take no preview.
+  const auto comes_first = [&](const KeptRun& run) { return &run == &runs_.front() || run.may_have_committed(); };
+  std::vector<std::reference_wrapper<const KeptRun>> by_priority;
+  std::ranges::copy_if(runs_, std::back_inserter(by_priority), comes_first);
+  std::ranges::remove_copy_if(runs_, std::back_inserter(by_priority), comes_first);
   std::map<std::string, KeptFiles> staying;
   std::uint64_t listing_bytes = 0;
   std::uint64_t changes_bytes = 0;
   std::size_t previews = 0;
-  for (const KeptRun& run : runs_) {
+  for (const KeptRun& run : by_priority) {
     const auto found = files_.find(run.files_of);
     if (found == files_.end()) continue;
     const KeptFiles& files = found->second;

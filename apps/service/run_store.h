@@ -25,12 +25,13 @@ struct RunOutputs {
   File changes;
 };
 
-/// Runs and their files are each bounded in count and in bytes, and the oldest are dropped first. So a run that applies
-/// or undoes another is kept for at least as long as that one. References are valid until the store next changes.
+/// Runs and their files are each bounded in count and in bytes, and previews give way to commits. All the commits that
+/// came after a kept run are kept too. References are valid until the store next changes.
 class RunStore {
  public:
   static constexpr std::size_t kMostRuns = 100;
-  static constexpr std::uint64_t kMostRunBytes = 64U << 20U;
+  static constexpr std::uint64_t kMostRunBytes = 64U << 20U;  ///< For the commits, and as much for the other runs.
+  /// So many previews keep their files. So many runs that are no commits stay even beyond `kMostRuns`.
   static constexpr std::size_t kMostPreviews = 20;
 
   /// Takes up the runs in the state folder, if there is one.
@@ -48,7 +49,7 @@ class RunStore {
 
   /// Empty files for the run `id`.
   RunOutputs create_outputs(const std::string& id) const;
-  /// The newest run is always kept, however large it is. Its files are not, and then they displace no others. It does
+  /// The newest run is always kept, however large it is. Its files are not if they would not fit even alone. It does
   /// not save `run` in the state folder.
   void add(KeptRun run, RunOutputs outputs);
   /// Drops the files of a preview, for good.

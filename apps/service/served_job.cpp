@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "core/base/problem.h"
@@ -14,6 +15,16 @@
 #include "sources/output_file.h"
 
 namespace upsert {
+namespace {
+
+/// Only the database knows which names mean one table. Taking two tables for one costs no more than a wait.
+std::string loose_table_name(std::string_view table) {
+  std::string name = ascii_lower(table.substr(table.rfind('.') + 1));
+  std::erase(name, '"');
+  return name;
+}
+
+}  // namespace
 
 ServedJob::ServedJob(Job job, std::size_t parallel) : job_(std::move(job)), parallel_(parallel) {
   require_database(job_.run);
@@ -32,7 +43,10 @@ ServedJob::ServedJob(Job job, std::size_t parallel) : job_(std::move(job)), para
                         "give each a name");
     }
   }
-  database_name_ = json_text(describe_database(job_.run.database).name);
+  const DatabaseInfo database = describe_database(job_.run.database);
+  database_name_ = json_text(database.name);
+  if (!database.path.empty())
+    database_file_ = json_text(std::filesystem::weakly_canonical(std::filesystem::absolute(database.path)).string());
   if (parallel_ > 1) share_memory();
 }
 
@@ -46,6 +60,28 @@ void ServedJob::share_memory() {
 const LoadOptions* ServedJob::find_load(std::string_view name) const {
   const auto load = std::ranges::find(job_.loads, name, &LoadOptions::name);
   return load == job_.loads.end() ? nullptr : &*load;
+}
+
+const LoadOptions* ServedJob::find_load_for(const RunLabel& earlier) const {
+  if (!database_file_.empty() && !earlier.target.place.empty() && earlier.target.place != database_file_)
+    return nullptr;
+  const LoadOptions* found = nullptr;
+  for (const LoadOptions& load : job_.loads) {
+    if (loose_table_name(load.table) == earlier.table && (found == nullptr || load.name == earlier.load)) found = &load;
+  }
+  return found;
+}
+
+RunLabel label_for(const LoadOptions& load) {
+  RunLabel label{.load = load.name, .table = loose_table_name(load.table)};
+  std::vector<std::string>& scope = label.target.scope;
+  for (const auto& [column, value] : load.scope) {
+    label.target.values.emplace_back(json_text(column), json_text(value));
+    scope.emplace_back(json_text(fmt::format("{}={}", column, value)));
+  }
+  for (const Condition& bound : load.scope_bounds) scope.emplace_back(json_text(bound.text()));
+  for (const std::string& column : load.scope_groups) scope.emplace_back(json_text(column + " is in the file"));
+  return label;
 }
 
 }  // namespace upsert

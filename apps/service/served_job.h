@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "apps/service/run_result.h"
 #include "loader/options/options.h"
 
 namespace upsert {
@@ -23,6 +24,9 @@ class ServedJob {
   const std::vector<LoadOptions>& loads() const { return job_.loads; }
   /// Null for an unknown name.
   const LoadOptions* find_load(std::string_view name) const;
+  /// The load by which the job still offers the table of an earlier run. Null if there is none, or if the database is
+  /// plainly another. Only a connection can tell that for certain.
+  const LoadOptions* find_load_for(const RunLabel& earlier) const;
 
  private:
   void share_memory();
@@ -30,6 +34,10 @@ class ServedJob {
   Job job_;
   std::size_t parallel_;
   std::string database_name_;
+  std::string database_file_;  ///< Its real path. Empty for a server.
 };
+
+/// A label with all that `load` tells of its runs.
+RunLabel label_for(const LoadOptions& load);
 
 }  // namespace upsert

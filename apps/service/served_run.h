@@ -14,6 +14,7 @@ struct RunRequest {
   RunOptions options;
   LoadOptions load;  ///< The job's own.
   Answers answers;
+  bool skips_conflicts = false;
   bool keeps_rows = true;            ///< If false, a load that commits at once writes no listing and no changes.
   std::optional<KeptRun> preview;    ///< The dry run that `label.applies` names.
   std::optional<std::string> state;  ///< The state folder.

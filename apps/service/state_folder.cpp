@@ -19,10 +19,11 @@ namespace upsert {
 // These names are the format of ID.json.
 // NOLINTBEGIN: the library's macros declare what the checks dislike.
 BOOST_DESCRIBE_ENUM(Status, Committed, DryRun, Failed, Unknown)
-BOOST_DESCRIBE_STRUCT(RunLabel, (), (id, sequence, load, table, database, file, is_dry_run, applies, undoes))
+BOOST_DESCRIBE_STRUCT(RunTarget, (), (place, database, table, scope, values))
+BOOST_DESCRIBE_STRUCT(RunLabel, (), (id, sequence, load, table, database, file, is_dry_run, applies, undoes, target))
 BOOST_DESCRIBE_STRUCT(ReportHtml, (), (title, opening, loads, closing))
 BOOST_DESCRIBE_STRUCT(KeptRun, (),
-                      (label, status, exit, files_of, list_sizes, appended_sha256, is_reversible, is_discarded, json,
+                      (label, status, exit, files_of, list_sizes, is_idle, skipped, is_reversible, is_discarded, json,
                        html))
 // NOLINTEND
 
@@ -51,7 +52,7 @@ File claim_folder(const fs::path& folder) {
     refuse_folder(folder, "is in use by another service", "give each service a folder of its own");
   }
   const std::string version = fmt::format("upsert-state {}\n", StateFolder::kVersion);
-  // The files of version 1 are valid in version 2 as they are.
+  // The files of version 1 stay as they are, and are brought up to date as they are read.
   if (file.size() == 0 || contents_of(file) == "upsert-state 1\n") {
     file.write_at(0, version);
     if (::fsync(file.descriptor()) != 0) throw_errno("write " + file.name());
@@ -61,6 +62,16 @@ File claim_folder(const fs::path& folder) {
                   "use the upsert that wrote it, or name a new folder");
   }
   return file;
+}
+
+KeptRun parse_run(std::string_view text) {
+  boost::json::object run = boost::json::parse(text).as_object();
+  if (run.erase("appended_sha256") > 0) {  // It is of version 1.
+    run.at("label").as_object()["target"] = boost::json::value_from(RunTarget());
+    run["is_idle"] = false;
+    run["skipped"] = "";
+  }
+  return boost::json::value_to<KeptRun>(boost::json::value(std::move(run)));
 }
 
 }  // namespace
@@ -76,7 +87,7 @@ std::vector<KeptRun> StateFolder::read_runs() const {
     if (path.extension() != kRunEnding) continue;
     const std::string text = contents_of(open_private_file(path, O_RDONLY));
     try {
-      runs.push_back(boost::json::value_to<KeptRun>(boost::json::parse(text)));
+      runs.push_back(parse_run(text));
     } catch (const std::exception&) {
       refuse_folder(path_, fmt::format("has a damaged file, {}", path.filename().string()),
                     "restore that file, or name a new folder");

@@ -105,12 +105,12 @@ TEST_P(ServedLoads, RecordTheRowsThatAnAppliedSyncDeletesWhole) {
 
 TEST_P(ServedLoads, AppendALoggedFileOnce) {
   serve("--log-table log", "[[load]]\ntable = 't'\nmode = 'append'\n");
-  const std::string one = preview("k,v\n3,c\n");
-  const std::string other = preview("k,v\n3,c\n");
-  expect_answer(apply(one), 200);
-  expect_answer(apply(other), 409, {"log table"});
+  expect_answer(apply(preview("k,v\n3,c\n")), 200);
   expect_answer(post("/loads/t?file=again.csv", "k,v\n3,c\n"), 200, {"passed over"});
-  expect_table({"1|a", "2|b", "3|c"});
+  const std::string overtaken = preview("k,v\n4,d\n");
+  EXPECT_EQ(load("k,v\n4,d\n", "--mode append --log-table log").exit, 0);
+  expect_answer(apply(overtaken), 409, {"log table"});
+  expect_table({"1|a", "2|b", "3|c", "4|d"});
 }
 
 TEST_P(ServedLoads, KeepEachRunsRejects) {

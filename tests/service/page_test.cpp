@@ -1,135 +1,10 @@
-// The HTML report and the service's page, in a real browser.
-#include <functional>
-#include <optional>
-
-#include "tests/service/browser.h"
-#include "tests/service/service_test.h"
+// The main paths through the service's page, in a real browser.
+#include "tests/service/page_test.h"
 
 namespace upsert::test {
 namespace {
 
-using HtmlReport = LoadTest;
-ON_SQLITE(HtmlReport);
-
-TEST_P(HtmlReport, ShowsEveryValueAsText) {
-  const std::string script = "</script><script>document.title = 1</script>";
-  const std::string image = "<img src=x onerror=alert(1)> &amp;";
-  table = "<b>t";
-  db.execute(R"(create table "<b>t"(k integer, "<u>""v" text, n integer);
-                insert into "<b>t" values (1, '</td><!--', 9007199254740993), (2, 'same', 1), (3, 'NULL', null))");
-  const std::string csv = fmt::format(
-      "k,\"<u>\"\"v\",n,<s>\n1,{},9007199254740995,\n2,same,2,\n4,{},,x\n5,\"a\x1b\r\",0,\n", script, image);
-  ASSERT_EQ(load(csv, "--key k --mode sync --report out.html").exit, 0);
-
-  Browser browser("file://" + folder.path("out.html"));
-  EXPECT_EQ(browser.evaluate("document.title"), "<b>t: committed");
-  EXPECT_EQ(browser.evaluate("document.querySelectorAll('main :is(script, img, b, u, s)').length"), "0");
-  EXPECT_EQ(browser.texts(".counts dd"), "4|2|2|0|1");
-  EXPECT_EQ(browser.texts(".bars :is(dt, dd:not(:has(progress)))"), "n|2 of 2|<u>\"v|1 of 2");
-  EXPECT_EQ(browser.texts("del"), "</td><!--|9007199254740993|1");
-  EXPECT_EQ(browser.texts("ins"), script + "|9007199254740995|2");
-  EXPECT_EQ(browser.texts("tr.insert td"), "4|" + image + R"(|NULL|5|a\x1b\r|0)");
-  EXPECT_EQ(browser.texts("tr.delete td"), "3|NULL|NULL");
-  EXPECT_EQ(browser.texts("tr.delete i"), "NULL");
-  expect_mentions(browser.texts(".notices"), {"<s>"});
-
-  browser.evaluate("!document.querySelector('[type=search]').focus()");
-  browser.type("ONERROR");
-  EXPECT_EQ(browser.texts("td.key, output"), "1 of 5 match|4");
-  browser.evaluate("!document.querySelector('[value=insert]').click()");
-  EXPECT_EQ(browser.texts("td.key, output"), "0 of 5 match");
-  EXPECT_EQ(browser.complaints(), "");
-
-  // Even markup that got through could not run.
-  browser.evaluate("!document.body.appendChild(document.createElement('script')).append('document.title = 1')");
-  EXPECT_EQ(browser.evaluate("document.title"), "<b>t: committed");
-}
-
-TEST_P(HtmlReport, FitsAPhoneInTheDark) {
-  db.execute("create table t(k integer, v text)");
-  const std::string long_row = fmt::format("0,x{}\n", for_numbers(1, 600, "é"));
-  ASSERT_EQ(load("k,v\n" + long_row + for_numbers(1, 1500, "{0},v\n"), "--key k --dry-run --report out.html").exit, 0);
-
-  Browser browser("file://" + folder.path("out.html"));
-  browser.emulate_phone_in_the_dark();
-  expect_mentions(browser.texts(".changes"), {"é… 1,201 bytes in all", "200 of 1,501 changes"});
-  expect_mentions(browser.texts(".changes h3"), {"1,301 left out"});
-  EXPECT_EQ(browser.evaluate("document.documentElement.scrollWidth"), "360");
-  EXPECT_EQ(browser.evaluate("(rows => rows.scrollWidth - rows.clientWidth)(document.querySelector('.rows'))"), "0");
-  EXPECT_EQ(browser.evaluate("getComputedStyle(document.body).backgroundColor"), "rgb(15, 18, 24)");
-}
-
-TEST_P(HtmlReport, HoldsTheRowsThatAreAskedForAndThoseThatAGuardProtects) {
-  db.execute("create table t(k integer, v text); insert into t select n, 'v' from " + numbers_to(50));
-  const auto rows_of = [&](const std::string& kind) {
-    const std::string html = folder.read("out.html");
-    int rows = 0;
-    for (std::size_t at = 0; (at = html.find("<tr class=\"" + kind, at + 1)) != std::string::npos;) ++rows;
-    return rows;
-  };
-  ASSERT_EQ(load("k,v\n" + for_numbers(1, 20, "{0},v\n"), "--key k --mode sync --dry-run --report out.html").exit, 4);
-  EXPECT_EQ(rows_of("delete"), 30);
-  ASSERT_EQ(load("k,v\n" + for_numbers(51, 750, "{0},v\n"), "--key k --dry-run --show 600 --report out.html").exit, 0);
-  EXPECT_EQ(rows_of("insert"), 600);
-  expect_mentions(folder.read("out.html"), {"with 100 left out"});
-}
-
-/// Starting Chromium is costly, so each test is one long visit.
-class Page : public ServiceTest {
- protected:
-  void TearDown() override {
-    if (browser) {
-      EXPECT_EQ(browser->complaints(), "");
-    }
-    browser.reset();
-    ServiceTest::TearDown();
-  }
-
-  void visit(std::string_view job) {
-    serve("", job);
-    browser.emplace(address("/"));
-    enter_token(token);
-    browser->await_true("!desk.hidden && !load.disabled");
-  }
-
-  void enter_token(const std::string& text) {
-    browser->evaluate("!document.activeElement.select()");
-    browser->type(text);
-    browser->press_enter();
-  }
-
-  /// Does `action`, and waits for the run that it shows.
-  void show(const std::function<void()>& action) {
-    browser->evaluate("!result.replaceChildren()");
-    action();
-    browser->await_true("result.firstChild && !load.disabled");
-  }
-  void click_to_show(std::string_view selector) {
-    show([&] { browser->click(selector); });
-  }
-  void drop(const std::string& path) {
-    show([&] { browser->drop_files({path}); });
-  }
-  void drop(const std::string& load, const std::string& name, std::string_view contents) {
-    browser->set_value("#load", load);
-    drop(folder.write(name, contents));
-  }
-  void open_run(int row) { click_to_show(fmt::format("#runs tr:nth-child({}) button", row)); }
-  void answer(const std::string& question, std::string_view choice) {
-    browser->set_value("[name=" + question + "]", choice);
-    EXPECT_EQ(buttons(), "");
-    click_to_show("#answer");
-  }
-
-  std::string buttons() { return browser->texts("#decision button"); }
-  void expect_text(std::string_view selector, const Texts& mentions, Where where = Where::current()) {
-    const std::string text = browser->texts(selector);
-    expect_mentions(text, mentions, where);
-    EXPECT_THAT(text, testing::Not(testing::HasSubstr("--")));
-  }
-
-  std::optional<Browser> browser;
-};
+using Page = PageTest;
 ON_BOTH_ENGINES(Page);
 
 TEST_P(Page, CommitsTheSampleWorkbookByKeyboardAndTakesItBack) {
@@ -159,7 +34,7 @@ TEST_P(Page, CommitsTheSampleWorkbookByKeyboardAndTakesItBack) {
   EXPECT_EQ(browser->texts("tr.update ins"), "200|10|300|20|400|30");
   EXPECT_EQ(db.value("select count(*) from stocks"), "12");
   EXPECT_EQ(browser->texts("#runs td:nth-child(n + 4)"),
-            "committed|5 inserts, 3 changed|dry-run|5 inserts, 3 changed|failed|1 problem");
+            "committed|5 inserts, 3 changed|applied|5 inserts, 3 changed|failed|1 problem");
 
   click_to_show("#undo");
   EXPECT_EQ(browser->texts("tr.update del"), "200|10|300|20|400|30");
@@ -232,7 +107,7 @@ TEST_P(Page, OffersOnlyTheCommitThatItDescribes) {
   drop("log", "log.csv", entries);
   click_to_show("#commit");
   expect_text("tr.reject", {"dropped"});
-  for (int row = 2; const char* why : {"it has been committed", "has been appended since", "it was discarded"}) {
+  for (int row = 2; const char* why : {"it has been committed", "has changed since this preview", "it was discarded"}) {
     open_run(row++);
     expect_text("#meaning", {why});
     EXPECT_EQ(buttons(), "");
@@ -304,16 +179,17 @@ TEST_P(Page, PagesSearchesAndDownloadsEveryChangeOfAWideTable) {
   browser->await_text("output", "1 of 5,000 match");
   EXPECT_EQ(browser->texts("tr.insert :is(small, .key)"), "line 4323|4321");
 
+  expect_text(".downloads", {"only these 1 of 5,000"});
   browser->download_into(folder.path());
   browser->click("[name=csv]");
-  wait_until("the download", [&] { return folder.read("wide-changes.csv").ends_with("\n"); });
-  expect_mentions(folder.read("wide-changes.csv"), {"\ninsert,4323,4321,,note-4321-,"});
+  wait_until("the download", [&] { return folder.read("wide-changes-1-of-5000.csv").ends_with("\n"); });
+  expect_mentions(folder.read("wide-changes-1-of-5000.csv"), {"\ninsert,4323,4321,,note-4321-,"});
 
   browser->set_value("[type=search]", "");
   browser->click("[value=insert]");
   browser->await_text("td.key", "0");
-  browser->emulate_phone_in_the_dark();
-  EXPECT_EQ(browser->evaluate("document.documentElement.scrollWidth"), "360");
+  browser->become_a_phone();
+  EXPECT_LE(std::stoi(browser->evaluate("document.documentElement.scrollWidth")), 360);
 }
 
 }  // namespace

@@ -49,6 +49,9 @@ TEST_P(Review, PagesAndSearchesAllChanges) {
   EXPECT_EQ(of_rows(found, "/values/k"), "799 7909 ");
   EXPECT_EQ(of_rows(list(id, "changes?search=%C3%A4rg"), "/values/v"), "ÄRGER ");
   EXPECT_EQ(of_rows(list(id, "changes?search=b"), "/values/k"), "2 ");
+  EXPECT_EQ(of_rows(list(id, "changes?search=799&limit=3"), "/values/k"), "799 1799 2799 ");
+  EXPECT_EQ(of_rows(list(id, "changes?search=1&limit=3"), "/values/k"), "1 10 11 ");
+  EXPECT_EQ(of_rows(list(id, "changes?search=1&offset=1&limit=1"), "/values/k"), "10 ");
   for (const char* query :
        {"limit=1001", "offset=-1", "kinds=all", "format=pdf", "search=%FA", "q=1", "limit=1&limit=2"}) {
     expect_answer(get("/runs/" + id + "/changes?" + query), 400);
@@ -65,6 +68,7 @@ TEST_P(Review, ListsANewVersionAsOneUpdateAndAMarkAsADelete) {
   for (const std::string& id : {previewed, apply(previewed).report().at("/id")}) {
     const Json changes = list(id, "changes");
     EXPECT_EQ(of_rows(changes, "/kind"), "update update insert insert delete ");
+    EXPECT_EQ(changes.at("/rows/0/effect") + ", " + changes.at("/rows/4/effect"), "new version, closed");
     EXPECT_EQ(of_rows(changes, "/values/v"), "C A e d b ");
     EXPECT_EQ(of_rows(changes, "/line"), "3 5 2 4 null ");
     EXPECT_EQ(changes.at("/rows/0/before"), R"({"v":"c","since":"2020-01-01"})");
@@ -85,6 +89,7 @@ TEST_P(Review, ListsAllProblemsAndRejects) {
   expect_answer(get("/runs/" + refused + "/report"), 200, {"and 398 more like it"});
   EXPECT_EQ(list(refused, "problems").number("/total"), 399);
   EXPECT_EQ(of_rows(list(refused, "problems?search=x377"), "/line"), "377 ");
+  EXPECT_EQ(list(refused, "problems").at("/rows/0/values/code"), "not-a-number");
 
   const std::string id = commit("k,v\n" + for_numbers(2, 250, "x{0},v{0}\n") + "3,c\n4\n");
   const Json rejects = list(id, "rejects?offset=248");
@@ -127,6 +132,39 @@ TEST_P(Review, UndoesACommitOnce) {
   expect_answer(undo(applied), 200);
   expect_table({"1|a", "2|b"});
   expect_rows("select count(*) from log", {"2"});
+}
+
+TEST_P(Review, APreviewIsOutdatedOnlyByChangesToItsTableAndScope) {
+  db.execute("create table r(k int primary key, region text, v text)");
+  serve("", std::string(kOneLoad) + "[[load]]\nname = 'all'\ntable = 'r'\n" +
+                "[[load]]\nname = 'eu'\ntable = 'r'\nscope = 'region=eu'\n[[load]]\nname = 'us'\ntable = 'r'\nscope = "
+                "'region=us'\n");
+  const auto preview_eu = [&](int k) {
+    return post("/loads/eu?dry_run=true", fmt::format("k,v\n{},a\n", k)).report().at("/id");
+  };
+  const std::string first = preview_eu(1);
+  commit("k,v\n3,c\n");
+  expect_answer(post("/loads/us", "k,v\n2,b\n"), 200);
+  expect_answer(post("/loads/all", "k,v\n2,b\n"), 200, {R"("unchanged":1)"});
+  expect_answer(apply(first), 200);
+
+  const std::string second = preview_eu(3);
+  const std::string between = post("/loads/all", "k,v\n1,z\n").report().at("/id");
+  expect_answer(apply(second), 409, {"something else has been committed"});
+  EXPECT_EQ(get("/runs/" + second).report().at("/later_commits/0/id"), between);
+}
+
+TEST_P(Review, AnUndoSkipsOnlyTheRowsThatItsPreviewNamed) {
+  serve();
+  const std::string id = commit("k,v\n1,A\n2,B\n3,C\n");
+  db.execute("update t set v = 'mine' where k = 1");
+  const std::string skipping = "?dry_run=true&skip_conflicts=true";
+  const std::string first = undo(id, skipping).report().at("/id");
+  EXPECT_EQ(of_rows(list(first, "problems"), "/line"), "2 ");
+  db.execute("update t set v = 'mine' where k = 2");
+  expect_answer(apply(first), 409, {"not those of its preview"});
+  expect_answer(apply(undo(id, skipping).report().at("/id")), 200, {R"("skipped":2)"});
+  expect_table({"1|mine", "2|mine"});
 }
 
 TEST_P(Review, ACommitHasTheCountsAndRowsOfItsPreview) {

@@ -38,11 +38,11 @@ ON_BOTH_ENGINES(State);
 
 TEST_P(State, KeepsPreviewsCommitsAndDiscards) {
   start_service();
-  const std::string waiting = preview("k,v\n3,c\n");
   const std::string discarded = preview("k,v\n4,d\n");
   expect_answer(post("/runs/" + discarded + "/discard"), 200);
   const std::string spent = preview("k,v\n5,e\n");
   const std::string committed = apply(spent).report().at("/id");
+  const std::string waiting = preview("k,v\n3,c\n");
   const std::string before = get("/runs").body + get("/runs/" + committed + "/report").body;
 
   kill_and_restart(true);
@@ -50,12 +50,12 @@ TEST_P(State, KeepsPreviewsCommitsAndDiscards) {
   expect_answer(get("/runs/" + committed + "/changes"), 200, {R"("v":"e")"});
   expect_answer(apply(discarded), 409, {"discarded"});
   expect_answer(apply(spent), 409, {"has been committed"});
-  expect_answer(post("/runs/" + committed + "/undo"), 200);
   expect_answer(apply(waiting), 200);
+  expect_answer(post("/runs/" + committed + "/undo"), 200);
   expect_table({"1|a", "2|b", "3|c"});
 
   const std::string of_old_job = preview("k,v\n6,f\n");
-  kill_and_restart(true, "[[load]]\nname = 'other'\ntable = 't'\nmode = 'append'\n");
+  kill_and_restart(true, "[[load]]\nname = 't'\ntable = 'other'\nmode = 'append'\n");
   expect_answer(apply(of_old_job), 409, {"another job"});
 }
 
@@ -110,6 +110,31 @@ TEST_P(State, TellsTheTruthAfterKillsAtRandomMoments) {
   }
 }
 
+using StateOnAServer = State;
+ON_POSTGRES(StateOnAServer);
+
+TEST_P(StateOnAServer, AppliesAPreviewOnlyToItsOwnDatabaseAndTable) {
+  db.execute("create schema other; create table other.t(k integer, v text)");
+  start_service();
+  const std::string id = preview("k,v\n3,c\n");
+  launch.environment["PGOPTIONS"] = "-c search_path=other";
+  kill_and_restart(true);
+  expect_answer(apply(id), 409, {"other-database", "other.t"});
+  launch.environment.erase("PGOPTIONS");
+
+  TestDatabase second(GetParam());
+  second.execute("create table t(k integer, v text)");
+  const std::string first_url = std::exchange(url, second.url());
+  kill_and_restart(true);
+  expect_answer(apply(id), 409, {"other-database"});
+  commit("k,v\n4,d\n");
+
+  url = first_url + (first_url.find('?') == std::string::npos ? "?" : "&") + "connect_timeout=9";
+  kill_and_restart(true);
+  expect_answer(apply(id), 200);
+  expect_table({"1|a", "2|b", "3|c"});
+}
+
 using StateFolder = State;
 ON_SQLITE(StateFolder);
 
@@ -153,6 +178,16 @@ TEST_P(StateFolder, ReadsVersionOneAndKeepsToItsLimits) {
   using std::filesystem::perms;
   EXPECT_EQ(std::filesystem::status(folder.path("state/" + kept + ".changes")).permissions(),
             perms::owner_read | perms::owner_write);
+}
+
+TEST_P(StateFolder, DropsPreviewsBeforeCommits) {
+  serve("--state state --max-previews 32K --workers 1", kAppend);
+  const std::string committed = commit("k,v\n3,c\n");
+  const std::string first = preview("k,v\n4,d\n");
+  for (int i = 0; i < 100; ++i) preview("k,v\n4," + std::string(5000, 'x') + "\n");
+  EXPECT_EQ(runs().size(), 100);
+  expect_answer(get("/runs/" + first), 404);
+  expect_answer(post("/runs/" + committed + "/undo"), 200);
 }
 
 using ReleasedState = State;
