@@ -208,7 +208,7 @@ TEST_P(FromDatabase, ATableThatTheRunLoadsIsNoSourceAndAQuerySeesTheStateBefore)
     return std::string("run job.toml --json");
   };
   const std::string other_spelling = by_engine("sqlite:///" + db.url(), db.url() + "&application_name=other");
-  expect_refused_run(after_raw(other_spelling, "from-table = 'RAW'"), {2, {}, {"this run loads", "RAW"}});
+  expect_refused_run(after_raw(other_spelling, "from-table = 'RAW'"), {2, {}, {"this run loads table raw"}});
   TestDatabase other(GetParam());
   other.execute("create table raw(k int primary key)");
   EXPECT_EQ(run(after_raw(other.url(), "from-query = 'select * from raw'") + " --dry-run").report().at("/notices"),
