@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iterator>
 
+#include "formats/registry.h"
 #include "loader/export/export.h"
 #include "loader/options/declarations.h"
 #include "loader/options/job.h"
@@ -32,13 +33,35 @@ Report with_own_remedies(Report report, EngineCommand& command) {
   return report;
 }
 
+OptionGroups declare_load_and_run(LoadOptions& load, RunOptions& run) {
+  OptionGroups groups = declare_run_options(run);
+  groups.back() = with_variables(groups.back(), run);
+  const OptionGroups own = declare_load_options(load);
+  groups.insert(groups.begin() + 1, own.begin(), own.end());
+  return groups;
+}
+
+Option declare_exit_code(RunOptions& run) {
+  return {"exit-code", "", "Exit with 7 if a row or the schema would change.",
+          [&run](const std::string&) { run.exit_code = true; }};
+}
+
+/// Reads a job file. The options that are in `run` by now serve for that, and are then applied again to override it.
+Job read_job(const std::string& path, const std::vector<std::string>& only, RunOptions& run,
+             const std::function<void()>& apply_options) {
+  Job job = read_job_file(path, run.variables, !run.database.empty(), only);
+  run = job.run;
+  apply_options();
+  fill_in_database(run);
+  job.run = run;
+  return job;
+}
+
 class LoadFiles final : public EngineCommand {
  public:
-  explicit LoadFiles(Intent intent) : only_reads_(intent == Intent::Read) { run_.intent = intent; }
-
   Info info() const override {
-    return {.name = only_reads_ ? "diff" : "load",
-            .summary = only_reads_ ? "Show what a load would change, and only read" : "Merge files into a table",
+    return {.name = "load",
+            .summary = "Merge files into a table",
             .operand = "FILE",
             .operand_help =
                 "A file, a folder, a glob, ARCHIVE.zip/MEMBER, a URL, or - for standard input. Several are one load.",
@@ -46,13 +69,7 @@ class LoadFiles final : public EngineCommand {
             .reads_records = true};
   }
 
-  OptionGroups options() override {
-    OptionGroups groups = declare_run_options(run_);
-    groups.back() = with_variables(groups.back(), run_);
-    const OptionGroups own = declare_load_options(load_);
-    groups.insert(groups.begin() + 1, own.begin(), own.end());
-    return groups;
-  }
+  OptionGroups options() override { return declare_load_and_run(load_, run_); }
 
   void prepare(const Operands& operands, const std::function<void()>& apply_options) override {
     load_.files = operands;
@@ -63,8 +80,67 @@ class LoadFiles final : public EngineCommand {
   Result run(const Context& context) override { return run_job({run_, {load_}}, context); }
 
  private:
-  bool only_reads_;
   LoadOptions load_;
+};
+
+class DiffFilesOrJob final : public EngineCommand {
+ public:
+  Info info() const override {
+    return {.name = "diff",
+            .summary = "Show what a load or a job would change, and only read",
+            .operand = "FILE",
+            .operand_help = "What a load takes, or one job file, whose name ends in .toml.",
+            .several_operands = true,
+            .reads_records = true};
+  }
+
+  OptionGroups options() override {
+    OptionGroups groups = declare_load_and_run(load_, run_);
+    for (const OptionGroup& group : declare_load_options(load_)) {
+      for (Option& option : std::ranges::find(groups, group.title, &OptionGroup::title)->options) watch(option);
+    }
+    groups.insert(groups.begin() + 1, {"Jobs and scripts", {declare_only(only_), declare_exit_code(run_)}});
+    return groups;
+  }
+
+  void prepare(const Operands& operands, const std::function<void()>& apply_options) override {
+    apply_options();
+    is_job_ = std::ranges::any_of(operands, [](const std::string& name) { return ending_of(name) == "toml"; });
+    if (is_job_) {
+      refuse_to_mix(operands);
+      job_ = read_job(operands.front(), only_, run_, apply_options);
+    } else {
+      if (!only_.empty()) throw setup_error("missing-option"_code, "`only` needs a job file"_msg);
+      load_.files = operands;
+      fill_in_database(run_);
+      job_ = {run_, {load_}};
+    }
+    job_.run.intent = run_.intent = Intent::Read;
+  }
+
+  Result run(const Context& context) override { return run_job(job_, context); }
+  bool reads_job_file() const override { return is_job_; }
+
+ private:
+  void watch(Option& option) {
+    option.set = [this, name = option.name, set = option.set](const std::string& text) {
+      load_option_ = name;
+      set(text);
+    };
+  }
+
+  void refuse_to_mix(const Operands& operands) const {
+    if (operands.size() > 1) throw setup_error("conflicting-options"_code, "a job file must be given by itself");
+    if (load_option_.empty()) return;
+    throw setup_error("conflicting-options"_code, option_named(load_option_) + " does not go with a job file",
+                      "put it into the job's [[load]]");
+  }
+
+  LoadOptions load_;
+  std::string_view load_option_;  ///< One of the load's options that has been given, if any.
+  std::vector<std::string> only_;
+  bool is_job_ = false;
+  Job job_;
 };
 
 class CopyDatabase final : public EngineCommand {
@@ -75,9 +151,13 @@ class CopyDatabase final : public EngineCommand {
     OptionGroups groups = declare_copy_options(load_);
     OptionGroup common = declare_common_options(run_);
     common.options.front().help = "The target: a SQLite path, a postgresql:// URL or a libpq string.";
+    OptionGroup previews = declare_preview_options(run_);
+    const Option diff{"diff", "", "Show what would change, and only read.",
+                      [this](const std::string&) { run_.intent = Intent::Read; }};
+    previews.options.insert(previews.options.begin(), {diff, declare_exit_code(run_)});
     groups.insert(groups.end(),
-                  {common, declare_preview_options(run_), declare_record_options(run_),
-                   without(declare_tuning_options(run_), "writers"), with_variables(declare_sql_options(run_), run_)});
+                  {common, previews, declare_record_options(run_), without(declare_tuning_options(run_), "writers"),
+                   with_variables(declare_sql_options(run_), run_)});
     return groups;
   }
 
@@ -90,6 +170,8 @@ class CopyDatabase final : public EngineCommand {
       throw setup_error("missing-option"_code, "a copy needs a target, and does not take it from UPSERT_DB",
                         offer(any_value("db"), "give {}"));
     }
+    if (run_.exit_code && run_.intent != Intent::Read)
+      throw setup_error("missing-option"_code, "`exit-code` needs `diff`"_msg);
     if (load_.from_tables.empty()) load_.from_tables = {"*"};
     load_.mode = {"sync", read_choice<Rules>("sync", kModes)};
     load_.create = load_.add_columns = load_.widen_columns = true;
@@ -110,25 +192,21 @@ class RunJobFile final : public EngineCommand {
 
   OptionGroups options() override {
     OptionGroups groups = declare_run_options(run_);
-    groups.insert(groups.begin(), declare_job_options(variables_));
+    groups.insert(groups.begin(), declare_job_options(run_.variables));
     groups.front().options.push_back(declare_only(only_));
     return groups;
   }
 
   void prepare(const Operands& operands, const std::function<void()>& apply_options) override {
-    apply_options();  // Reading the job file needs `var` and `db`. The second call lets options override the file.
-    job_ = read_job_file(operands.front(), variables_, !run_.database.empty(), only_);
-    run_ = job_.run;
     apply_options();
-    fill_in_database(run_);
-    job_.run = run_;
+    job_ = read_job(operands.front(), only_, run_, apply_options);
   }
 
   Result run(const Context& context) override { return run_job(job_, context); }
+  bool reads_job_file() const override { return true; }
 
  private:
   Job job_;
-  std::vector<Assignment> variables_;
   std::vector<std::string> only_;
 };
 
@@ -235,8 +313,8 @@ void fill_in_database(RunOptions& options) {
 
 std::vector<std::unique_ptr<EngineCommand>> engine_commands() {
   std::vector<std::unique_ptr<EngineCommand>> commands;
-  commands.push_back(std::make_unique<LoadFiles>(Intent::Commit));
-  commands.push_back(std::make_unique<LoadFiles>(Intent::Read));
+  commands.push_back(std::make_unique<LoadFiles>());
+  commands.push_back(std::make_unique<DiffFilesOrJob>());
   commands.push_back(std::make_unique<CopyDatabase>());
   commands.push_back(std::make_unique<RunJobFile>());
   commands.push_back(std::make_unique<ReplayChanges>(Direction::Apply));
@@ -249,8 +327,9 @@ std::vector<std::unique_ptr<EngineCommand>> engine_commands() {
 std::vector<Option> library_options(EngineCommand& command) {
   std::vector<Option> options;
   for (const OptionGroup& group : command.options()) {
-    std::ranges::copy_if(group.options, std::back_inserter(options),
-                         [](const Option& option) { return option.name != "json" && option.name != "quiet"; });
+    std::ranges::copy_if(group.options, std::back_inserter(options), [](const Option& option) {
+      return option.name != "json" && option.name != "quiet" && option.name != "exit-code";
+    });
   }
   return options;
 }

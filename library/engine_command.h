@@ -41,6 +41,9 @@ class EngineCommand {
   /// A failure is in the report. Only `inspect`, which has none, throws it.
   virtual Result run(const Context& context) = 0;
 
+  /// After `prepare`: whether the loads' options come from a job file.
+  virtual bool reads_job_file() const { return false; }
+
   const RunOptions& run_options() const { return run_; }
 
  protected:
@@ -53,7 +56,7 @@ void fill_in_database(RunOptions& options);
 /// Every command, in the order of the documentation.
 std::vector<std::unique_ptr<EngineCommand>> engine_commands();
 
-/// The options of `command` that a program can set: all but those that choose what the command line prints.
+/// The options of `command` that a program can set: all but those that choose what the command line prints or returns.
 std::vector<Option> library_options(EngineCommand& command);
 
 }  // namespace upsert

@@ -22,6 +22,7 @@ add_library(upsert_loader STATIC
   merge/file_feed.cpp
   merge/file_split.cpp
   merge/merge.cpp
+  merge/pending_ids.cpp
   merge/resources.cpp
   merge/slice_queue.cpp
   merge/table_scan.cpp
@@ -65,6 +66,7 @@ add_library(upsert_loader STATIC
   reports/json_output.cpp
   reports/json_report.cpp
   reports/listed_rows.cpp
+  reports/markdown_report.cpp
   reports/preview.cpp
   reports/problem_groups.cpp
   reports/report.cpp

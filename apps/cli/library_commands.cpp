@@ -12,8 +12,8 @@
 namespace upsert {
 namespace {
 
-/// Remedies name a load's options as flags, which `upsert run` does not take, so this hint points to the job file's
-/// keys.
+/// Remedies name a load's options as flags, which a command with a job file does not take, so this hint points to the
+/// job file's keys.
 std::string hint_at_job_keys(const Report& report) {
   LoadOptions unused;
   for (const OptionGroup& group : declare_load_options(unused)) {
@@ -48,9 +48,10 @@ class PrintedCommand final : public Command {
       return EXIT_SUCCESS;
     }
     auto& report = std::get<Report>(result);
-    if (info().name == "run") report.closing_hint = hint_at_job_keys(report);
+    report.signals_changes = options.exit_code;
+    if (command_->reads_job_file()) report.closing_hint = hint_at_job_keys(report);
     print_report(report, options);
-    return exit_status(report.error);
+    return exit_status(report);
   }
 
  private:

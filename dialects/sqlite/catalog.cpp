@@ -190,6 +190,10 @@ void SqliteCatalog::read_indexes(Table& table) const {
   if (table.primary_key.size() == 1 && !primary_key_has_index) {  // The primary key is the rowid itself.
     Column& id = table.columns[table.primary_key.front()];
     id.is_id = id.has_default = id.not_null = true;
+    int autoincrements = 0;
+    sqlite3_table_column_metadata(connection_->handle(), "main", table.name.c_str(), id.name.c_str(), nullptr, nullptr,
+                                  nullptr, nullptr, &autoincrements);
+    id.reuses_ids = autoincrements == 0;
     table.indexes.push_back({{table.primary_key.front()}, {Equality::Exact}, true});
     ++table.unique_constraints;
   }

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "dialects/common/dialect.h"
+#include "loader/merge/pending_ids.h"
 #include "loader/merge/table_scan.h"
 #include "loader/reports/render.h"
 #include "workers/steps/new_rows.h"
@@ -42,13 +43,6 @@ void read_ids(Plan& plan) {
   }
 }
 
-std::int64_t find_greatest_id(Transaction& transaction, const Plan& plan) {
-  const Column& id = plan.columns[plan.generated_id.value().column].column;
-  const std::string cell =
-      transaction.ask(Sample{{.table = plan.table, .columns = {id}}, SampleKind::Greatest}).front();
-  return cell.empty() ? INT64_MIN : decode_cell(cell).number;
-}
-
 /// Adds the plan's settings that depend on the whole run, and not on the load alone.
 Plan fit_to_run(Plan plan, bool deletes_wait, bool ids_are_taken, const Budget& budget) {
   if (plan.rules.needs_table() && (ids_are_taken || looks_up_in_itself(plan))) read_ids(plan);
@@ -69,8 +63,19 @@ Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, const Othe
       interfered_with_(others.may_cascade && !plan_.table.parents.empty()),
       ids_are_taken_(others.takes_its_ids),
       proof_(choose_proof(plan_, interfered_with_)),
-      lost_ids_(plan_.columns.size()) {
-  for (const Merge* other : others.earlier) avoid_ids_lost_by(*other);
+      lost_ids_(plan_.columns.size()),
+      pending_ids_(plan_.columns.size()) {
+  for (const Merge* other : others.earlier) {
+    avoid_ids_lost_by(*other);
+    if (transaction.options().intent == Intent::Read) foresee_ids_added_by(*other);
+  }
+}
+
+void Merge::foresee_ids_added_by(const Merge& other) {
+  for (std::size_t i = 0; i < plan_.columns.size(); ++i) {
+    if (!looks_up_in(plan_.columns[i], other.plan_.table)) continue;
+    append_runs(pending_ids_[i], find_pending_ids(*transaction_, plan_.columns[i].id_source.value(), other));
+  }
 }
 
 // Neither kind of row is gone yet: a delete waits for this merge, and a skipped row's id may be a stranger's by now.
@@ -116,7 +121,7 @@ void Merge::split_base(Feed& base) {
   }
   if (!plan_.needs_server()) return;
   const Split converted = transaction_->ask(
-      Normalise{plan_, all_runs(base_.partitions), max_traced_refusals(), LostIds(plan_.columns.size())});
+      Normalise{plan_, all_runs(base_.partitions), max_traced_refusals(), LostIds(plan_.columns.size()), pending_ids_});
   base_.partitions = converted.partitions;
   append_runs(bad_rows_, converted.bad_rows);
 }
@@ -157,7 +162,7 @@ void Merge::normalise() {
   bad_rows_ = file_.bad_rows;
   const SpoolRuns rows = all_runs(file_.partitions);
   show_progress("converting values", count_rows(rows));
-  const Split converted = transaction_->ask(Normalise{plan_, rows, max_traced_refusals(), lost_ids_});
+  const Split converted = transaction_->ask(Normalise{plan_, rows, max_traced_refusals(), lost_ids_, pending_ids_});
   file_.gave_up = converted.gave_up;
   file_.partitions = converted.partitions;
   file_.rejects += converted.rejects;
@@ -206,7 +211,8 @@ Matched Merge::match_without_ids(const std::vector<Matched>& results, bool is_ch
   if (keyed.without_ids.empty()) return {};
   std::optional<std::int64_t> first_id;
   if (!is_check) {
-    greatest_stored_id_ = find_greatest_id(*transaction_, plan_);
+    greatest_stored_id_ =
+        transaction_->greatest_id(plan_.table, plan_.columns[plan_.generated_id.value().column].column);
     first_id = first_id_to_give(keyed);
     if (first_id) file_.traits.presence[plan_.generated_id->column] = Presence::Sometimes;
   }
@@ -267,6 +273,8 @@ void Merge::write(const std::vector<Operation>& operations) {
   for (const Operation operation : operations) changes[operation] = std::exchange(unwritten_[operation], {});
   if (transaction_->options().intent == Intent::Read) {
     written_.changes += changes;
+    if (!plan_.table.parents.empty() || plan_.table.refers_to_itself())
+      transaction_->pretended().push_back({plan_.write_spec(file_.traits.presence), changes});
     return;
   }
   show_progress("writing", changes.rows());

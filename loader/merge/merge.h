@@ -100,6 +100,7 @@ class Merge {
   void show_progress(std::string_view doing, std::optional<std::uint64_t> total);
   std::uint64_t max_traced_refusals() const;
   void avoid_ids_lost_by(const Merge& other);
+  void foresee_ids_added_by(const Merge& other);
   void normalise();
   Selected select_again();
   std::vector<Matched> match_in_all_workers(const Partitions& stored, bool is_check);
@@ -122,7 +123,8 @@ class Merge {
   bool ids_are_taken_;
   Proof proof_;
   LostIds lost_ids_;
-  Split unconverted_;  ///< What the feed gave, if the server must convert it.
+  std::vector<SpoolRuns> pending_ids_;  ///< As in a Normalise.
+  Split unconverted_;                   ///< What the feed gave, if the server must convert it.
   Split file_;
   Split base_;
   std::int64_t greatest_stored_id_ = INT64_MIN;

@@ -174,6 +174,11 @@ bool Transaction::allows_other_writers(const std::string& table_id) const {
   return describe_database(options_->database).many_writers && std::ranges::any_of(locks_, is_weak);
 }
 
+std::int64_t Transaction::greatest_id(const Table& table, const Column& id) {
+  const std::string cell = ask(Sample{{.table = table, .columns = {id}}, SampleKind::Greatest}).front();
+  return cell.empty() ? INT64_MIN : decode_cell(cell).number;
+}
+
 void Transaction::check_deferred() {
   tokens_.clear();
   if (options_->intent == Intent::Read) return;

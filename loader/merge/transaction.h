@@ -80,6 +80,12 @@ class Transaction final : public PlanningContext {
   /// The number of workers that write. Their indexes start at `kHolder`.
   std::size_t writers() const { return writers_; }
 
+  /// The greatest value of an integer column, or the least integer if the table is empty.
+  std::int64_t greatest_id(const Table& table, const Column& id);
+
+  /// What a read-only run has only pretended to write so far.
+  std::vector<PretendedWrites>& pretended() { return pretended_; }
+
   /// Makes the checks that would otherwise wait for the commit.
   void check_deferred();
 
@@ -114,6 +120,7 @@ class Transaction final : public PlanningContext {
   ConnectionSettings connection_;
   std::size_t writers_ = 1;
   std::vector<TableLock> locks_;
+  std::vector<PretendedWrites> pretended_;
   std::map<std::string, Table> first_found_;  ///< For each described name, the id and name of its table, if any.
   bool is_spent_ = false;                     ///< The pool has thrown, and can take no more requests.
   std::vector<std::string> tokens_;           ///< For each writer, the token with which to ask whether it committed.

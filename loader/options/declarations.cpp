@@ -172,6 +172,14 @@ OptionGroup declare_modes(LoadOptions& load) {
        {"soft-delete", "COLUMN", "Delete by setting this timestamp or boolean column.", store(load.soft_delete)}}};
 }
 
+OptionGroup declare_edits(LoadOptions& load) {
+  return {"An edited file",
+          {{"base", "FILE", "The file as it was before someone edited it. Only the edits are loaded.", store(load.base),
+            kPath},
+           {"skip-conflicts", "", "Leave the rows in which an edit clashes with a later change, and do the rest.",
+            turn_on(load.skip_conflicts)}}};
+}
+
 OptionGroup declare_history(LoadOptions& load) {
   return {"History",
           {{"history", "FROM,TO", "Keep every version of a row. These columns say when it began and ended.",
@@ -308,8 +316,9 @@ OptionGroup declare_guards(LoadOptions& load) {
 }  // namespace
 
 OptionGroups declare_load_options(LoadOptions& load) {
-  return {declare_target(load),  declare_modes(load),  declare_history(load), declare_columns(load),
-          declare_sources(load), declare_layout(load), declare_values(load),  declare_guards(load)};
+  return {declare_target(load),  declare_modes(load),   declare_edits(load),
+          declare_history(load), declare_columns(load), declare_sources(load),
+          declare_layout(load),  declare_values(load),  declare_guards(load)};
 }
 
 OptionGroups declare_copy_options(LoadOptions& load) {
@@ -371,7 +380,9 @@ OptionGroup declare_preview_options(RunOptions& run) {
       {{"dry-run", "", "Do it all, then roll back.", [&](Text) { run.intent = std::min(run.intent, Intent::DryRun); }},
        {"show", "N", "How many rows of each kind a preview shows. Default: 10.",
         [&](Text text) { run.show = read_count(text); }},
-       {"report", "FILE", "Write the summary and the first changes as an HTML page.", store(run.report), kPath}}};
+       {"report", "FILE",
+        "Write the summary and the first changes as an HTML page, or as Markdown if the name ends in .md.",
+        store(run.report), kPath}}};
 }
 
 OptionGroup declare_record_options(RunOptions& run) {

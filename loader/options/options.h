@@ -75,6 +75,8 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   std::vector<Condition> delete_when;
   std::vector<std::string> newer;
   std::optional<std::string> soft_delete;
+  std::optional<std::string> base;  ///< The files as they were before someone edited them.
+  bool skip_conflicts = false;
 
   std::optional<HistoryColumns> history;
   std::optional<std::string> history_end;
@@ -209,6 +211,7 @@ struct RunOptions {
 
   bool json = false;
   bool quiet = false;
+  bool exit_code = false;        ///< A diff's exit status is to tell whether anything would change.
   bool stdout_is_taken = false;  ///< An export writes to standard output, so the report goes to standard error.
   std::size_t show = 10;         ///< How many changes of each kind a preview lists.
 

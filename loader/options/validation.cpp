@@ -53,6 +53,17 @@ void validate_source(const LoadOptions& load) {
          fmt::format("`mode` {}"_msg, load.mode.name));
 }
 
+void validate_edits(const LoadOptions& load) {
+  need(load.skip_conflicts && !load.base, "`skip-conflicts`"_msg, "`base`"_msg);
+  if (!load.base) return;
+  constexpr std::string_view kBase = "`base`"_msg;
+  forbid(load.rules().appends() || load.mode.rules.has_markers(), kBase, fmt::format("`mode` {}"_msg, load.mode.name));
+  forbid(!load.delete_when.empty(), kBase, "`delete-when`"_msg);
+  forbid(!load.newer.empty(), kBase, "`newer`"_msg);
+  forbid(load.as_of_column.has_value(), kBase, "`as-of-column`"_msg);
+  forbid(load.from_db.has_value(), kBase, "`from-db`"_msg);
+}
+
 void validate_load(const LoadOptions& load) {
   const std::string mode = fmt::format("`mode` {}"_msg, load.mode.name);
   const bool appends = load.rules().appends();
@@ -61,6 +72,7 @@ void validate_load(const LoadOptions& load) {
 
   need(load.table.empty() && load.from_tables.empty(), "a load", "`table`"_msg);
   validate_source(load);
+  validate_edits(load);
   need(load.rejects && !load.max_rejects, "`rejects`"_msg, "`max-rejects`"_msg);
   need(load.max_rejects && !load.rejects, "`max-rejects`"_msg, "`rejects`"_msg);
   need(load.max_deletes && !load.rules().may_delete(), "`max-deletes`"_msg, kWhatDeletes);
@@ -103,7 +115,7 @@ void validate(const Job& job) {
   for (const LoadOptions& load : job.loads) {
     validate_load(load);
     need(load.once && !job.run.log_table, "`once`"_msg, "`log-table`"_msg);
-    pipes += std::ranges::count(load.files, "-");
+    pipes += std::ranges::count(load.files, "-") + (load.base == "-" ? 1 : 0);
     forbid(job.run.writers > 1 && load.rules().appends(), "`writers`"_msg, "`mode` append"_msg);
     forbid(job.run.writers > 1 && load.history, "`writers`"_msg, "`history`"_msg);
     if (load.rejects && !rejects.insert(*load.rejects).second) {

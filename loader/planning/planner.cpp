@@ -55,8 +55,9 @@ class Planner {
     in_files_ = columns_in_files(keyless);
     const bool findable = resolve_column_formats();
     result_.oracle = search_columns(*context_, table_);
-    // A database's rows are in no order, so the last of two is no better than the first.
-    const bool refuses_repeats = options_->from_db && !options_->expects_repeats();
+    // A database's rows are in no order, so the last of two is no better than the first. In an edited file, a repeat is
+    // most likely a copied row that has kept its key.
+    const bool refuses_repeats = (options_->from_db || options_->base) && !options_->expects_repeats();
     Plan& plan = result_.plan;
     plan = {.table = table_,
             .rules = options_->rules(),
@@ -73,6 +74,7 @@ class Planner {
     plan.tests = plan_cell_tests(with_scope_as_filter(*options_, *source_), table_, roles.columns, result_.oracle);
     plan.conditions = options_->conditions();
     choose_columns(roles);
+    if (options_->base) plan_edits();
     assign_defaults();
     plan_feed(*context_, *options_, plan);
     plan.may_look_up = findable && (plan.group_size > 0 || (key_.indexed && !needs_all_rows()));
@@ -111,6 +113,13 @@ class Planner {
       }
     }
     return wanted.empty();
+  }
+
+  void plan_edits() {
+    Plan& plan = result_.plan;
+    if (plan.keyless) throw setup_error("missing-option"_code, "`base` needs a `key`"_msg);
+    plan.has_base = true;
+    if (const std::optional<std::size_t> id = plan.find_generated_id()) plan.generated_id = {*id};
   }
 
   /// Applies --default and --absent.
@@ -241,7 +250,8 @@ class Planner {
   /// Which of the table's columns the files may have. A single file with a fixed header gives the exact answer. Other
   /// inputs may have any column, except in a keyless sync: its columns form the key, so the files are surveyed.
   std::vector<bool> columns_in_files(bool keyless) const {
-    const bool settled = parts_.size() == 1 && result_.first_file && !result_.first_file->source().fields_may_grow();
+    const bool settled =
+        parts_.size() == 1 && !options_->base && result_.first_file && !result_.first_file->source().fields_may_grow();
     const bool must_know = (keyless || options_->absent_is_null) && !parts_.empty();
     std::vector<bool> in_files(table_.columns.size(), !settled && !must_know);
     if (result_.first_file) {

@@ -138,6 +138,7 @@ json::object section_json(const Section& section) {
   for (const auto& [column, table, id] : section.look_ups) {
     append_to(object["look_ups"], {{"column", column}, {"table", table}, {"id", id}});
   }
+  if (section.new_ids) object["new_ids"] = {{"column", section.new_ids->column}, {"above", section.new_ids->above}};
   if (!section.unsure.empty()) object["unsure"] = json::value_from(section.unsure);
   if (!section.made.definition.changes_nothing()) object["made"] = made_json(section.made);
   return object;
@@ -195,6 +196,11 @@ Section section_from(const json::value& entry, std::int64_t version) {
   }
   for (const json::value& look_up : list_from(entry, "look_ups")) {
     section.look_ups.push_back({text_from(look_up, "column"), text_from(look_up, "table"), text_from(look_up, "id")});
+  }
+  if (const json::value* ids = entry.as_object().if_contains("new_ids")) {
+    section.new_ids = {text_from(*ids, "column"), ids->at("above").to_number<std::int64_t>()};
+    if (std::ranges::count(section.key, section.new_ids->column) == 0)
+      throw std::invalid_argument("the id is not in the key");
   }
   if (const json::value* history = entry.as_object().if_contains("history")) {
     section.history = {json::value_to<std::string>(history->at("from")),

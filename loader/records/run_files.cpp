@@ -7,6 +7,7 @@
 
 #include "core/base/problem.h"
 #include "dialects/registry.h"
+#include "formats/registry.h"
 #include "loader/reports/render.h"
 #include "loader/reports/report.h"
 
@@ -118,7 +119,8 @@ Report RunFiles::close(Report report) {
   try {
     const CancellationScope scope(context_->cancellation);
     OutputFile page(*options_->report, OutputFile::kOwnerOnly);
-    page.file().write(html_report(report));
+    const std::string ending = ending_of(*options_->report);
+    page.file().write(ending == "md" || ending == "markdown" ? markdown_report(report) : html_report(report));
     page.replace();
   } catch (const std::exception& error) {
     report.notices.push_back({"cannot-write"_code, spell_options(error.what(), context_->spell_option)});

@@ -17,23 +17,6 @@ constexpr std::size_t kLongestShownValue = 1000;
 constexpr std::size_t kShownAroundChange = 24;
 constexpr std::size_t kShownOfChange = 60;  ///< At each end of a changed part.
 
-bool is_inside_character(std::string_view text, std::size_t at) {
-  return at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U;
-}
-
-/// The whole characters among the first `size` bytes.
-std::string_view first_of(std::string_view text, std::size_t size) {
-  while (size > 0 && is_inside_character(text, size)) --size;
-  return text.substr(0, size);
-}
-
-/// The whole characters among the last `size` bytes.
-std::string_view last_of(std::string_view text, std::size_t size) {
-  std::size_t start = text.size() - std::min(size, text.size());
-  while (is_inside_character(text, start)) ++start;
-  return text.substr(start);
-}
-
 /// Only the two ends of `text`, if it is long.
 std::string ends_html(std::string_view text, std::size_t at_each_end) {
   if (text.size() <= 3 * at_each_end) return html_text(text);

@@ -116,7 +116,7 @@ json::object report_json(const Report& report, std::size_t show) {
   }
   json::array problems;
   for (const Problem& problem : report.problems) problems.emplace_back(problem_json(problem));
-  json::object object{{"status", name_of(report.status)},     {"exit", exit_status(report.error)},
+  json::object object{{"status", name_of(report.status)},     {"exit", exit_status(report)},
                       {"started", report.started_text()},     {"seconds", std::round(report.seconds * 1000) / 1000},
                       {"database", or_null(report.database)}, {"loads", std::move(loads)},
                       {"problems", std::move(problems)},      {"problem_count", report.problem_count}};

@@ -5,6 +5,24 @@
 #include "core/values/comparer.h"
 
 namespace upsert {
+namespace {
+
+bool is_inside_character(std::string_view text, std::size_t at) {
+  return at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U;
+}
+
+}  // namespace
+
+std::string_view first_of(std::string_view text, std::size_t size) {
+  while (size > 0 && is_inside_character(text, size)) --size;
+  return text.substr(0, size);
+}
+
+std::string_view last_of(std::string_view text, std::size_t size) {
+  std::size_t start = text.size() - std::min(size, text.size());
+  while (is_inside_character(text, start)) ++start;
+  return text.substr(start);
+}
 
 ListedKind listed_kind(Operation operation) {
   if (operation == Operation::Update) return ListedKind::Update;

@@ -46,6 +46,11 @@ inline std::string_view label_of(const ListedRow& row) {
   return row.effect ? words_for(*row.effect) : name_of(row.kind);
 }
 
+/// The whole characters among the first `size` bytes.
+std::string_view first_of(std::string_view text, std::size_t size);
+/// The whole characters among the last `size` bytes.
+std::string_view last_of(std::string_view text, std::size_t size);
+
 /// Lists the changes of one load. The key's columns come first, then those that changed, then the rest.
 class ChangeLister {
  public:

@@ -1,4 +1,4 @@
-// The renderings of a report: text for a terminal, JSON for programs, and an HTML page.
+// The renderings of a report: text for a terminal, JSON for programs, an HTML page, and Markdown.
 #pragma once
 
 #include <boost/json/value.hpp>
@@ -32,5 +32,7 @@ inline constexpr std::size_t kReportedChanges = 200;
 
 /// For a run that ended in any way. The report is the page's one `<article>`, which the service's page also shows.
 std::string html_report(const Report& report);
+/// The same for a pull request, in GitHub's flavour of Markdown.
+std::string markdown_report(const Report& report);
 
 }  // namespace upsert

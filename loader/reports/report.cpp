@@ -103,6 +103,11 @@ int exit_status(std::optional<ErrorKind> error) {
   return 1;
 }
 
+int exit_status(const Report& report) {
+  const bool has_changes = !report.error && std::ranges::any_of(report.loads, &LoadReport::has_changes);
+  return report.signals_changes && has_changes ? 7 : exit_status(report.error);
+}
+
 std::string_view name_of(Status status) {
   constexpr std::array<std::string_view, 6> kNames{"committed", "dry-run", "diff", "exported", "failed", "unknown"};
   return kNames.at(static_cast<std::size_t>(status));

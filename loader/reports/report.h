@@ -71,6 +71,9 @@ struct LoadReport {
   std::optional<Preview> preview;
   bool is_reversible = true;  ///< False if its recorded changes lack part of a deleted row.
   bool is_summed = false;     ///< It is one of the tables of a copy, which count in one total.
+  bool changes_schema = false;
+
+  bool has_changes() const { return changes_schema || counts.inserts + counts.changed + counts.deletes > 0; }
 };
 
 struct ExportReport {
@@ -100,6 +103,7 @@ struct Report {
   std::uint64_t problem_count = 0;               ///< Includes the problems not listed.
   std::optional<std::uint64_t> records_checked;  ///< Set if the problems are bad rows.
   std::string closing_hint;                      ///< A hint that applies to all the problems.
+  bool signals_changes = false;                  ///< Its exit status tells whether any load has changes.
 
   /// Records the exception being handled as the run's failure, with passwords removed.
   void fail_with_current_exception();
@@ -114,8 +118,10 @@ struct Report {
 /// `time` as a Value of kind Instant.
 Value instant_of(Report::Clock::time_point time);
 
-/// The exit status that the docs give for a run that ends with `error`. The JSON report holds it too.
+/// The exit status that the docs give for a run that ends with `error`.
 int exit_status(std::optional<ErrorKind> error);
+/// The same for a whole run. The JSON report holds it too.
+int exit_status(const Report& report);
 
 std::string_view name_of(Status status);
 

@@ -44,7 +44,8 @@ void add_change(Lines& lines, const Preview& preview, const Preview::Change& cha
     line = updates ? "~" : "+";
     colour = updates ? Colour::Yellow : Colour::Green;
   }
-  for (const ColumnChange& part : preview.key_of(change)) line += " " + shown(part.after);
+  for (const ColumnChange& part : preview.key_of(change))
+    line += part.after.is_absent() ? " (new)" : " " + shown(part.after);
   if (words_for(change.effect) != name_of(change.operation)) line += fmt::format(" ({})", words_for(change.effect));
   std::string_view separator = preview.key_size > 0 ? "   " : " ";
   for (const ColumnChange& value : preview.values_of(change)) {

@@ -311,9 +311,8 @@ void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowe
   const SpoolRuns& deletes = merge.unwritten().deletes;
   const Table& table = merge.plan().table;
   if (deletes.empty() || (table.cascades.empty() && !table.cascades_to_itself())) return;
-  const bool pretends = transaction.options().intent == Intent::Read;
-  report.cascades = transaction.ask(FindCascades{merge.plan().write_spec(merge.traits().presence), deletes,
-                                                 pretends ? merge.written().updates : SpoolRuns()});
+  report.cascades =
+      transaction.ask(FindCascades{merge.plan().write_spec(merge.traits().presence), deletes, transaction.pretended()});
   std::vector<Problem> problems;
   for (const CascadeEffect& effect : report.cascades) {
     const std::string deleting =

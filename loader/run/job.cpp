@@ -35,17 +35,6 @@ bool looks_up_in(const LoadOptions& load, const Table& table) {
   });
 }
 
-void note_unwritten_ids(const LoadOptions& load, const TableRuns& earlier, Notices& notices) {
-  for (const auto& other : earlier) {
-    const Table& table = other->merge().plan().table;
-    if (!looks_up_in(load, table) || other->merge().written().rows() == 0) continue;
-    notices.push_back(
-        {"look-up-before-load"_code,
-         fmt::format("a diff writes nothing, so `look-up` sees table {} as it was; `dry-run` would not"_msg,
-                     in_quotes(table.name))});
-  }
-}
-
 /// The key of a `table` that is to hold a `source` table's rows, if it is not the primary key.
 std::vector<std::string> key_for_source(const std::optional<Table>& table, const SourceSchema& source) {
   if (!table) return source.key;
@@ -99,7 +88,7 @@ class JobWork final : public Work {
       report.loads.push_back({.table = load.table,
                               .files = names_of(input.parts()),
                               .is_summed = load.mirrors_source && loads_.size() > 1});
-      for (const Part& part : input.parts()) {
+      for (const Part& part : input.all_parts()) {
         input_bytes_ += part.size();
         if (!part.storage().path.empty()) acquired.paths_read.push_back(part.storage().path);
         if (is_remote(part.name())) acquired.paths_read.push_back(part.name());
@@ -173,10 +162,10 @@ class JobWork final : public Work {
     if (!planned.made.definition.columns.empty()) refuse_idle_ignores(given);
     confine_to_current_versions(transaction, loads_, planned.plan);
     auto load = std::make_unique<Load>(
-        transaction, options, files.parts, std::move(planned), transaction.report().loads[scheduled.load],
+        transaction, options, files.parts, inputs_[scheduled.load].base(), std::move(planned),
+        transaction.report().loads[scheduled.load],
         OtherMerges{scheduled.has_children, std::ranges::any_of(loads_, cascades),
                     scheduled.has_children && std::ranges::any_of(loads_, takes_ids), merges_of(earlier)});
-    if (job_->run.intent == Intent::Read) note_unwritten_ids(options, earlier, transaction.report().notices);
     for (const auto& other : earlier) check_disjoint(other->merge().plan(), load->merge().plan());
     load->identify_files(files.parts, files.delivery);
     planned_.push_back(scheduled.load);
@@ -204,10 +193,12 @@ class JobWork final : public Work {
 
   void drop_idle_remedies(Problem& problem) const override {
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      const std::span<const Part> parts = inputs_[i].parts();
+      const std::vector<Part> parts = inputs_[i].all_parts();
       const auto part = std::ranges::find(parts, problem.file, &Part::name);
-      if (part != parts.end())
-        problem.hint.keep_to([&](std::string_view option) { return applies_to(option, *part, loads_[i]); });
+      if (part == parts.end()) continue;
+      problem.hint.keep_to([&](std::string_view option) {  // A footer is seldom in the base too.
+        return applies_to(option, *part, loads_[i]) && !(loads_[i].base && option == "skip-footer");
+      });
     }
   }
 
@@ -248,7 +239,7 @@ class JobWork final : public Work {
     try {
       const LoadInput& input =
           inputs_.emplace_back(load, job_->run, copy ? &copy->part : nullptr, context, inputs, report);
-      check_options_apply(load, input.parts(), report.notices);
+      check_options_apply(load, input.all_parts(), report.notices);
       return input;
     } catch (Failure& failure) {
       if (loads_.size() > 1) failure.name_load(load.label());

@@ -6,20 +6,23 @@
 #include "core/base/text.h"
 #include "loader/records/rejects.h"
 #include "loader/reports/report.h"
+#include "loader/run/conflicts.h"
 #include "loader/run/guards.h"
 #include "loader/run/once.h"
 
 namespace upsert {
 
-Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, PlannedLoad planned,
-           LoadReport& report, const OtherMerges& others)
+Load::Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts,
+           std::span<const Part> base, PlannedLoad planned, LoadReport& report, const OtherMerges& others)
     : transaction_(&transaction),
       options_(&options),
       report_(&report),
       made_(planned.made),
       feed_(options, parts, planned, transaction.options().batch_size, transaction.report().notices),
+      base_(options, base, planned, transaction.options().batch_size, base_notices_),
       merge_(transaction, std::move(planned.plan), report, others, options.max_rejects.value_or(Limit{})) {
   report.table = merge_.plan().table.name;
+  report.changes_schema = !made_.definition.changes_nothing();
 }
 
 void Load::identify_files(std::span<const Part> parts, Delivery delivery) {
@@ -29,12 +32,24 @@ void Load::identify_files(std::span<const Part> parts, Delivery delivery) {
 }
 
 void Load::run() {
-  merge_.split_and_select(feed_);
+  split();
   if (merge_.gave_up()) refuse_bad_rows();
   merge_.match();
   review_match();
   if (transaction_->options().records_changes()) recording_.emplace(*transaction_, merge_);
   write(merge_.immediate_operations());
+}
+
+void Load::split() {
+  if (merge_.plan().has_base) {
+    merge_.split_base(base_);
+    if (!merge_.bad_rows().empty()) throw_bad_rows(*transaction_, merge_, base_, "the base must have no bad rows");
+  }
+  merge_.split_and_select(feed_);
+  Notices& notices = transaction_->report().notices;
+  for (const Notice& notice : base_notices_) {  // Most are true of the edited file too, and need not be told twice.
+    if (std::ranges::count(notices, notice.message, &Notice::message) == 0) notices.push_back(notice);
+  }
 }
 
 void Load::write_waiting_changes() {
@@ -65,6 +80,7 @@ void Load::review_match() const {
                                          counted(kept, "cell"))});
   }
   const Plan& plan = merge_.plan();
+  if (plan.has_base) guard([&] { review_conflicts(*transaction_, merge_, feed_, base_, options_->skip_conflicts); });
   guard([&] {
     check_guards(*options_, merge_, feed_, plan.key_is_unique && transaction_->table_existed(plan.table.id));
   });

@@ -13,9 +13,9 @@ namespace upsert {
 
 class Load final : public TableRun {
  public:
-  /// The transaction, options, parts and report must outlive this object.
-  Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, PlannedLoad planned,
-       LoadReport& report, const OtherMerges& others);
+  /// The transaction, options, parts, base and report must outlive this object.
+  Load(Transaction& transaction, const LoadOptions& options, std::span<const Part> parts, std::span<const Part> base,
+       PlannedLoad planned, LoadReport& report, const OtherMerges& others);
 
   /// Call it before `run`. `delivery` identifies the parts for the log table, and says which of them to pass over.
   void identify_files(std::span<const Part> parts, Delivery delivery);
@@ -27,6 +27,7 @@ class Load final : public TableRun {
   const Delivery& delivery() const override { return delivery_; }
 
  private:
+  void split();
   void review_match() const;
   void write(const std::vector<Operation>& operations);
   void guard(const std::function<void()>& check) const;
@@ -39,6 +40,8 @@ class Load final : public TableRun {
   LoadReport* report_;
   SchemaChange made_;
   FileFeed feed_;
+  Notices base_notices_;
+  FileFeed base_;  ///< It has no parts unless the plan has a base.
   Merge merge_;
   Delivery delivery_;
   FolderTest gives_column_;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -72,6 +73,34 @@ LoadInput::LoadInput(const LoadOptions& options, const RunOptions& run, const Pa
   leave_out_empty_files(report.notices);
   divide_into_sheets();
   identify();
+  if (options.base && !parts_.empty()) open_base(inputs, context, report);
+}
+
+std::vector<Part> LoadInput::all_parts() const {
+  std::vector<Part> all = parts_;
+  all.insert(all.end(), base_.begin(), base_.end());
+  return all;
+}
+
+/// The options that choose among files are not for the base.
+void LoadInput::open_base(Inputs& inputs, const Context& context, Report& report) {
+  const LoadOptions of_base{.files = {options_->base.value()},
+                            .table = options_->table,
+                            .layout = options_->layout,
+                            .more_sheets = options_->more_sheets};
+  base_ = LoadInput(of_base, {}, nullptr, context, inputs, report).parts_;
+  for (const Part& part : base_) {
+    const auto is_same = [&](const Part& other) {
+      std::error_code not_on_disk;
+      return other.name() == part.name() || std::filesystem::equivalent(other.name(), part.name(), not_on_disk);
+    };
+    if (std::ranges::none_of(parts_, is_same)) continue;
+    throw Failure(ErrorKind::Setup, Problem{"conflicting-options"_code, "it is both a file to load and the `base`"_msg,
+                                            "the base must be a copy from before the edits", part.name()});
+  }
+  if (options_->layout.skip_footer.value_or(0) == 0) return;
+  report.notices.push_back({"base-footer-skipped"_code, "`skip-footer` passes over the last rows of the base too"_msg,
+                            "if only the edited file has a footer, delete that instead", base_.front().name()});
 }
 
 /// The data files that the names stand for. An archive is one file, whatever its members.

@@ -23,6 +23,12 @@ class LoadInput {
   /// All that were opened, whether or not they are to be loaded.
   const std::vector<Part>& parts() const { return parts_; }
 
+  /// The files of the load's base, if it has one and has anything to load.
+  const std::vector<Part>& base() const { return base_; }
+
+  /// The `parts`, and then the `base`.
+  std::vector<Part> all_parts() const;
+
   /// What one attempt is to load.
   struct Choice {
     std::vector<Part> parts;  ///< Empty if the load has nothing to do.
@@ -37,6 +43,7 @@ class LoadInput {
   std::vector<Entry> list_files(Inputs& inputs) const;
   std::optional<std::string> judge_times(Inputs& inputs) const;
   void open_files(Inputs& inputs, const Context& context, Notices& notices);
+  void open_base(Inputs& inputs, const Context& context, Report& report);
   bool is_data(const Entry& entry) const;
   bool is_empty(const Part& part) const;
   void leave_out_empty_files(Notices& notices);
@@ -49,6 +56,7 @@ class LoadInput {
   const LoadOptions* options_;
   const RunOptions* run_;
   std::vector<Part> parts_;
+  std::vector<Part> base_;
   std::vector<DeliveredFile> identities_;  ///< One for each part.
   std::vector<DeliveredFile> unfetched_;   ///< Remote files that the log holds in their present version.
 };

@@ -63,7 +63,9 @@ class CascadeWalk {
       child.effect.is_unknown = true;
       return;
     }
-    const RowSet moved = is_own_table(child) ? own_rows(child, updates_that_change(reference)) : RowSet();
+    RowSet moved;
+    for (const PretendedWrites& each : request_->pretended)
+      add_rows(child, each.spec, updates_that_change(each, child, reference), moved);
     const bool passes_on = !child.spec->rows.table.cascades.empty() || child.spec->rows.table.cascades_to_itself();
     SpoolWriter next(*spool_);
     SpoolReader parents(*spool_, rows);
@@ -84,7 +86,6 @@ class CascadeWalk {
   static std::uint64_t identity_of(const Row& row) {
     return hash_bytes(row.address.empty() ? row.before : row.address);
   }
-  bool is_own_table(const Reached& table) const { return table.table_id == request_->changed.rows.table.id; }
 
   Reached& reach(const Reference& reference) {
     const auto found = std::ranges::find(reached_, reference.table_id, &Reached::table_id);
@@ -98,34 +99,35 @@ class CascadeWalk {
     const std::optional<Table> described = database_->catalog().describe(table.table_id);
     if (!described || (described->address.empty() && described->primary_key.empty())) return false;
     table.spec = identity_spec(*described);
-    if (is_own_table(table)) table.deleted = own_rows(table, request_->deletes);
+    add_rows(table, request_->changed, request_->deletes, table.deleted);
+    for (const PretendedWrites& each : request_->pretended)
+      add_rows(table, each.spec, each.changes.deletes, table.deleted);
     return true;
   }
 
-  /// The rows that `changes` affect. They are read again, because earlier writes may have changed their addresses.
-  RowSet own_rows(const Reached& table, const SpoolRuns& changes) {
-    RowSet found;
-    if (changes.empty()) return found;
+  /// Adds the rows of `table` that `changes` affect. They are read again, because earlier writes may have changed their
+  /// addresses.
+  void add_rows(const Reached& table, const WriteSpec& spec, const SpoolRuns& changes, RowSet& found) {
+    if (changes.empty() || spec.rows.table.id != table.table_id) return;
     SpoolReader rows(*spool_, changes);
     database_->visit_referring_rows(
-        request_->changed, rows, nullptr, table.spec->rows,
-        [&](std::span<const Value> values, std::string_view address) {
+        spec, rows, nullptr, table.spec->rows, [&](std::span<const Value> values, std::string_view address) {
           found.insert(identity_of(
               {.address = address, .before = encode_cells(cells_, values.first(table.spec->rows.key_size))}));
         });
-    return found;
   }
 
-  /// The pretended updates that give a row another parent.
-  SpoolRuns updates_that_change(const Reference& reference) {
+  /// The pretended updates that give a row of `table` another parent.
+  SpoolRuns updates_that_change(const PretendedWrites& writes, const Reached& table, const Reference& reference) {
+    if (writes.spec.rows.table.id != table.table_id) return {};
     SpoolWriter moving(*spool_);
     std::vector<Value> before;
     std::vector<Value> after;
-    for (SpoolReader rows(*spool_, request_->pretended_updates); const Row* row = rows.next();) {
+    for (SpoolReader rows(*spool_, writes.changes.updates); const Row* row = rows.next();) {
       decode_cells(row->before, before);
       decode_cells(row->cells, after);
       const auto changes = [&](const std::string& name) {
-        const std::optional<std::size_t> column = request_->changed.rows.find_column(name);
+        const std::optional<std::size_t> column = writes.spec.rows.find_column(name);
         return column && before[*column] != after[*column];
       };
       if (std::ranges::any_of(reference.columns, changes)) moving.add(*row);

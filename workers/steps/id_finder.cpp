@@ -24,12 +24,14 @@ ScanSpec keys_and_ids(const IdSource& source, const std::string& timezone) {
 
 }  // namespace
 
-IdFinder::IdFinder(Database& database, const Plan& plan, std::size_t column, IdSet lost, std::uint64_t expected_rows,
-                   std::size_t memory)
+IdFinder::IdFinder(Database& database, const Plan& plan, std::size_t column, IdSet lost, const Spool& spool,
+                   SpoolRuns pending, std::uint64_t expected_rows, std::size_t memory)
     : database_(&database),
       target_(&plan.columns[column]),
       column_(column),
       lost_(std::move(lost)),
+      spool_(&spool),
+      pending_(std::move(pending)),
       memory_(memory),
       source_(keys_and_ids(target_->id_source.value(), plan.timezone)),
       reader_(source_.table.exists ? database.reader(source_) : nullptr),
@@ -39,7 +41,10 @@ IdFinder::IdFinder(Database& database, const Plan& plan, std::size_t column, IdS
       prefers_scan_(!reader_ || !prefers_look_up(expected_rows)),
       knows_all_(!reader_) {
   known_.reset({});
-  if (!reader_) return;
+  if (!reader_) {
+    remember_pending(false);
+    return;
+  }
   if (source_.columns.front().type.type == Type::Other) forms_.emplace_back(0, TableReader::Form::Stored);
   if (!source_.folded_columns().empty()) forms_.emplace_back(0, TableReader::Form::Folded);
 }
@@ -114,6 +119,7 @@ void IdFinder::look_up_missing() {
   const auto look_up = [&] {
     reader_->look_up(keys, TableReader::Numbers::Exact,
                      [&](std::span<const Value> stored, std::string_view) { remember(stored, true); });
+    remember_pending(true);
   };
   // The server refuses a key that its encoding cannot represent. A scan just does not find it.
   if (prefers_scan_ || database_->attempt(look_up)) scan();
@@ -133,6 +139,7 @@ void IdFinder::scan() {
     fits = fits && known_bytes_ <= memory_;
     remember(stored, !fits);
   });
+  remember_pending(!fits);
   for (auto& entry : known_.entries()) entry.is_counting = false;
   knows_all_ = fits;
   prefers_scan_ = !prefers_look_up(0);
@@ -156,6 +163,14 @@ void IdFinder::remember(std::span<const Value> stored, bool only_if_wanted) {
     known_.replace(*entry, row);
   }
   entry->matches += is_lost ? 0 : 1;
+}
+
+void IdFinder::remember_pending(bool only_if_wanted) {
+  std::vector<Value> values;
+  for (SpoolReader rows(*spool_, pending_); const Row* row = rows.next();) {
+    decode_cells(row->cells, values);
+    remember(values, only_if_wanted);
+  }
 }
 
 Value IdFinder::stored_form_of(const Value& id) {

@@ -18,9 +18,9 @@ namespace upsert {
 class IdFinder {
  public:
   /// Serves the plan's `column`, for `expected_rows` rows in all, and uses up to `memory` bytes. `database` and `plan`
-  /// must outlive the finder.
-  IdFinder(Database& database, const Plan& plan, std::size_t column, IdSet lost, std::uint64_t expected_rows,
-           std::size_t memory);
+  /// must outlive the finder, and so must `spool`. The `pending` keys and ids count as rows of the other table.
+  IdFinder(Database& database, const Plan& plan, std::size_t column, IdSet lost, const Spool& spool, SpoolRuns pending,
+           std::uint64_t expected_rows, std::size_t memory);
 
   std::size_t column() const { return column_; }
 
@@ -51,12 +51,15 @@ class IdFinder {
   void look_up_missing();
   void scan();
   void remember(std::span<const Value> stored, bool only_if_wanted);
+  void remember_pending(bool only_if_wanted);
   Value stored_form_of(const Value& id);
 
   Database* database_;
   const PlanColumn* target_;
   std::size_t column_;
   IdSet lost_;
+  const Spool* spool_;
+  SpoolRuns pending_;
   std::size_t memory_;
   ScanSpec source_;  ///< Reads the natural key and the id.
   std::unique_ptr<TableReader> reader_;

@@ -15,20 +15,20 @@ constexpr std::size_t kValuesAtOnce = 50'000;
 
 class Normaliser {
  public:
-  Normaliser(const StepContext& context, Database& database, const Plan& plan, const LostIds& lost_ids,
-             std::uint64_t rows)
+  Normaliser(const StepContext& context, Database& database, const Normalise& request)
       : database_(&database),
-        plan_(&plan),
-        reader_(database.reader(plan.scan_spec())),
-        keys_(plan),
-        partitioner_(context.spool, plan.fan_out),
+        plan_(&request.plan),
+        reader_(database.reader(plan_->scan_spec())),
+        keys_(*plan_),
+        partitioner_(context.spool, plan_->fan_out),
         bad_rows_(context.spool) {
+    const Plan& plan = request.plan;
     const auto finders = static_cast<std::size_t>(
         std::ranges::count_if(plan.columns, [](const PlanColumn& column) { return column.id_source.has_value(); }));
     for (std::size_t i = 0; i < plan.columns.size(); ++i) {
       if (plan.columns[i].id_source) {
-        ids_.emplace_back(database, plan, i, IdSet(context.spool, lost_ids.at(i)), rows,
-                          context.budget.partition / finders);
+        ids_.emplace_back(database, plan, i, IdSet(context.spool, request.lost_ids.at(i)), context.spool,
+                          request.pending_ids.at(i), count_rows(request.rows), context.budget.partition / finders);
       }
       if (plan.columns[i].type().type == Type::Other) forms_.emplace_back(i, TableReader::Form::Stored);
     }
@@ -141,7 +141,7 @@ class Normaliser {
 }  // namespace
 
 Split normalise(const StepContext& context, Database& database, const Normalise& request) {
-  Normaliser normaliser(context, database, request.plan, request.lost_ids, count_rows(request.rows));
+  Normaliser normaliser(context, database, request);
   RecordReader rows(context.spool, request.rows);
   for (RowBatch batch; batch.refill(rows, kValuesAtOnce / request.plan.columns.size());) {
     if (!normaliser.add(batch.rows(), request.max_traced_refusals)) break;

@@ -67,6 +67,8 @@ struct Normalise {
   SpoolRuns rows;
   std::uint64_t max_traced_refusals = 0;  ///< As in a Write.
   LostIds lost_ids;
+  /// For each column, the natural keys and ids of rows that a read-only run pretends to have added.
+  std::vector<SpoolRuns> pending_ids;
 };
 
 /// Values that the server refuses become bad rows.
