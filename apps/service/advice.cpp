@@ -43,7 +43,7 @@ constexpr std::array kAdvice{
     FileAdvice{"duplicates", "keep one row for each key"},
     FileAdvice{"keep-spaces", "take the outer spaces out of the file's keys"},
     FileAdvice{"whole", "if the file is whole, end its last line with a line break, or save it as .xlsx"},
-    FileAdvice{"skip-conflicts", "to change these rows all the same, preview a file that has the values you want"},
+    FileAdvice{"skip-conflicts", "leave these rows as they are now, or preview a file that has the values you want"},
     FileAdvice{"other-database", "preview the file again"},
     FileAdvice{"wait", "try again in a moment"},
 };

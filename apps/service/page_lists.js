@@ -65,7 +65,10 @@ function addLists(report, run) {
   if (first && changes > 0) first.replaceWith(add("changes", "Rows", first.querySelectorAll(".filter label")));
   else if (first) new ReportList(first);
   if (rejects > 0) load?.append(add("rejects", "Rejected rows, which are left out"));
-  if (problems > 0 && run.exit === 0) load.append(add("problems", "Rows that have changed since, which are left alone"));
-  else if (problems > 1) report.querySelector(".problems").append(add("problems", "Each problem"));
+  if (problems > 0 && run.exit === 0) {
+    load.querySelector(".counts").after(add("problems", "Rows that have changed since, which are left alone"));
+  } else if (problems > 1) {
+    report.querySelector(".problems").append(add("problems", "Each problem"));
+  }
   return Promise.all(lists.map((list) => list.turnTo(1)));
 }

@@ -139,12 +139,7 @@ class ServedRun final : public Observer {
     columns_.clear();
     skipped_.clear();
     if (tables.empty() || !tables.front()) return;
-    const std::string table(json_text(tables.front()->id));
-    if (loads_upload() || label_.target.table.empty()) label_.target.table = table;
-    if (label_.target.table != table) {
-      throw Failure(ErrorKind::Guard, "other-database"_code,
-                    fmt::format("the run was of table {}, and its name now stands for {}", label_.target.table, table));
-    }
+    label_.target.table = json_text(tables.front()->id);
     for (const Column& column : tables.front()->columns) {
       if (!column.generated) columns_.push_back(column.name);
     }
@@ -167,7 +162,12 @@ class ServedRun final : public Observer {
     if (keeps_rows()) lister_.add_reject(record, problems);
   }
 
+  // Only now is the table certain, since the job's `before` may change the search path.
   void committing() override {
+    if (const std::string& own = request_->label.target.table; !own.empty() && own != label_.target.table) {
+      throw Failure(ErrorKind::Guard, "other-database"_code,
+                    fmt::format("the run was of table {}, and its name now stands for {}", own, label_.target.table));
+    }
     if (request_->preview && request_->preview->skipped != skipped_) {
       throw Failure(ErrorKind::Guard, "conflict"_code, "the rows that this undo must skip are not those of its preview",
                     offer({"skip-conflicts"}, "preview it again, with {}"));

@@ -38,7 +38,8 @@ class PagedList {
   constructor(element, size) {
     Object.assign(this, { element, size, page: 1, pages: 1 });
     const step = (name, label, by) => {
-      return make("button", { name, className: "quiet", onclick: () => this.turnTo(this.page + by) }, label);
+      const onclick = () => this.turnTo(this.page + by).then(() => this.part("h3").scrollIntoView({ block: "nearest" }));
+      return make("button", { name, className: "quiet", onclick }, label);
     };
     const page = make("input", { name: "page", type: "number", min: 1 });
     page.onchange = () => this.turnTo(Math.trunc(page.value));

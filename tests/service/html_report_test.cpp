@@ -91,6 +91,23 @@ TEST_P(HtmlReport, HoldsFiveThousandWideChangesAndLaysOutOnePage) {
   EXPECT_EQ(browser.complaints(), "");
 }
 
+TEST_P(HtmlReport, SaysWhatHappensToAVersionAsTheTerminalAndAnApplyDo) {
+  db.execute(
+      "create table t(k int, v text, since date, until date); insert into t values (1, 'a', '2020-01-01', null),"
+      "(2, 'b', '2020-01-01', null), (2, 'x', '2019-01-01', '2020-01-01')");
+  folder.write("in.csv", "k,v\n1,A\n3,c\n4,d\n");
+  const std::string sizes = "2 -> 3 current versions";
+  expect_mentions(
+      run("diff in.csv --table t --key k --mode sync --history since,until --changes c.jsonl --report out.html").out,
+      {"~ 1 (new version)", "- 2 (closed)", sizes});
+  expect_mentions(run("apply c.jsonl --dry-run").out, {"~ 1 (closed)", "- 2 (closed)", sizes});
+  expect_mentions(run("apply c.jsonl").out, {sizes});
+
+  Browser browser("file://" + folder.path("out.html"));
+  EXPECT_EQ(browser.texts(".rows th span"), "new version|insert|insert|closed");
+  EXPECT_EQ(browser.texts(".counts dt"), "records read|inserts|new versions|unchanged|closed");
+}
+
 TEST_P(HtmlReport, ShowsADifferenceThatTheEyeWouldMiss) {
   db.execute(
       "create table t(k integer primary key, v text);"

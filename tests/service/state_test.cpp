@@ -121,6 +121,9 @@ TEST_P(StateOnAServer, AppliesAPreviewOnlyToItsOwnDatabaseAndTable) {
   kill_and_restart(true);
   expect_answer(apply(id), 409, {"other-database", "other.t"});
   launch.environment.erase("PGOPTIONS");
+  kill_and_restart(true, "before = ['set local search_path = other']\n" + std::string(kAppend));
+  expect_answer(apply(preview("k,v\n5,e\n")), 200);
+  expect_rows("select * from other.t", {"5|e"});
 
   TestDatabase second(GetParam());
   second.execute("create table t(k integer, v text)");
