@@ -331,6 +331,7 @@ std::optional<Table> PostgresCatalog::read(const std::string& name, const Answer
   if (table) {
     const bool uniqueness_holds = read_traits(*table, answers[Traits]);
     read_indexes(*table, answers[Indexes], read_columns(*table, answers[Columns]), uniqueness_holds);
+    if (std::ranges::any_of(table->columns, &Column::readable)) readable_tables_.insert(table->id);
     read_foreign_keys(*table, answers[ForeignKeys]);
     if (!table->plain) read_triggers(*table);
   }

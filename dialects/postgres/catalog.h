@@ -41,6 +41,8 @@ class PostgresCatalog final : public WritableCatalog {
 
   /// Whether this role can lock a table that has been described, if only against TRUNCATE and ALTER.
   bool may_lock_to_read(const std::string& table_id) const { return lockable_tables_.contains(table_id); }
+  /// Whether it may read some column of such a table, which takes that lock too.
+  bool may_read(const std::string& table_id) const { return readable_tables_.contains(table_id); }
 
   /// In one round trip, runs `statements`, asks anew about the expected tables, and runs `closing`. Returns the results
   /// of `statements`.
@@ -68,6 +70,7 @@ class PostgresCatalog final : public WritableCatalog {
   std::map<std::string, Answers> expected_;
   std::set<std::string> foreign_tables_;
   std::set<std::string> lockable_tables_;
+  std::set<std::string> readable_tables_;
 };
 
 }  // namespace upsert::postgres

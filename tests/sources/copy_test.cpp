@@ -237,6 +237,21 @@ TEST_P(CopyFromPostgres, AMigrationThatCommitsFirstIsCopiedWhole) {
   expect_tables({"a", "y"});
 }
 
+TEST_P(CopyFromPostgres, ATableThatCannotBeLockedFirstNeverLooksEmpty) {
+  const std::string role = source.name() + "_analyst";
+  source.execute(fmt::format("create role {0} login; create table t(id int primary key, pin text); insert into t values (1, 'p');"
+                             "grant select (id) on t to {0}", role));
+  const std::unique_ptr<Session> reload = source.connect();
+  reload->execute("begin; truncate t; insert into t values (2, 'p')");
+  Process run = start(fmt::format("copy --from-db '{}&user={}' --json --ignore pin", source.url(), role));
+  wait_until("the wait for the lock", [&] {
+    return !source.rows("select 1 from pg_locks where relation = 't'::regclass and not granted").empty();
+  });
+  reload->execute("commit");
+  expect_success(finish(run), {.inserts = 1});
+  expect_table({"2"});
+}
+
 class CopyBetweenPostgres : public CopyFromPostgres {
  protected:
   void expect_types(const std::string& types, Where where = Where::current()) {
