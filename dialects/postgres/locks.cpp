@@ -110,9 +110,11 @@ std::int64_t begin_with(Connection& connection, PostgresCatalog& catalog, std::v
 // snapshot is taken, and a table that has been rewritten since would look empty.
 void lock_by_reading(Connection& connection, const std::string& table_id) {
   connection.wait_during([&] {
-    connection.execute(fmt::format("SET LOCAL lock_timeout = {}; SELECT FROM {} LIMIT 0", connection.milliseconds_left(), table_id));
+    connection.execute(
+        fmt::format("SET LOCAL lock_timeout = {}; SELECT FROM {} LIMIT 0", connection.milliseconds_left(), table_id));
   });
-  const std::string rewritten = std::string(kWithFamily) +
+  const std::string rewritten =
+      std::string(kWithFamily) +
       "SELECT FROM family JOIN pg_class USING (oid) WHERE relfilenode NOT IN (0, pg_relation_filenode(oid))";
   if (connection.query(rewritten, {table_id}).rows() == 0) return;
   throw RetryableError(RetryPolicy::PlanAnew, Failure(ErrorKind::NotReady, "other-writer"_code,
@@ -122,13 +124,16 @@ void lock_by_reading(Connection& connection, const std::string& table_id) {
 }  // namespace
 
 std::int64_t begin_with_locks(Connection& connection, PostgresCatalog& catalog, std::vector<TableLock> locks) {
-  const auto cannot_lock = [&](const TableLock& each) { return each.lock == Lock::None && !catalog.may_lock_to_read(each.table_id); };
+  const auto cannot_lock = [&](const TableLock& each) {
+    return each.lock == Lock::None && !catalog.may_lock_to_read(each.table_id);
+  };
   std::vector<TableLock> unlockable;
   std::ranges::copy_if(locks, std::back_inserter(unlockable), cannot_lock);
   std::erase_if(locks, cannot_lock);
   const std::int64_t backend = begin_with(connection, catalog, std::move(locks));
   for (const TableLock& each : unlockable) {
-    if (catalog.may_read(each.table_id) && !catalog.is_foreign(each.table_id)) lock_by_reading(connection, each.table_id);
+    if (catalog.may_read(each.table_id) && !catalog.is_foreign(each.table_id))
+      lock_by_reading(connection, each.table_id);
   }
   return backend;
 }

@@ -334,8 +334,9 @@ void Merge::verify() {
 void Merge::preview(const Changes& changes) const {
   const RunOptions& options = transaction_->options();
   const std::size_t most = std::max(options.show, options.report ? kReportedChanges : 0);
-  report_->preview = make_preview(transaction_->pool().spool(), plan_, changes, most, transaction_->memory(),
-                                  transaction_->report().notices);
+  report_->preview =
+      make_preview(transaction_->pool().spool(), plan_, changes, most,
+                   transaction_->memory() / transaction_->report().loads.size(), transaction_->report().notices);
 }
 
 void Merge::match_again() {

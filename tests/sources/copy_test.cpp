@@ -239,8 +239,10 @@ TEST_P(CopyFromPostgres, AMigrationThatCommitsFirstIsCopiedWhole) {
 
 TEST_P(CopyFromPostgres, ATableThatCannotBeLockedFirstNeverLooksEmpty) {
   const std::string role = source.name() + "_analyst";
-  source.execute(fmt::format("create role {0} login; create table t(id int primary key, pin text); insert into t values (1, 'p');"
-                             "grant select (id) on t to {0}", role));
+  source.execute(
+      fmt::format("create role {0} login; create table t(id int primary key, pin text); insert into t values (1, 'p');"
+                  "grant select (id) on t to {0}",
+                  role));
   const std::unique_ptr<Session> reload = source.connect();
   reload->execute("begin; truncate t; insert into t values (2, 'p')");
   Process run = start(fmt::format("copy --from-db '{}&user={}' --json --ignore pin", source.url(), role));
