@@ -7,8 +7,9 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
-from bench import tables
+from bench import inputs, tables
 from bench.engine import Engine
 from bench.processes import Command, pids, status_of
 from bench.race import Race
@@ -28,11 +29,11 @@ def _cpu_of_each_process(command: Command, server: int | None) -> list[float]:
     seconds: dict[int, float] = {}
     with subprocess.Popen(command.words, stdout=subprocess.DEVNULL, start_new_session=True) as child:
         while child.poll() is None:
-            for pid in pids() - seen:
+            for pid in sorted(pids() - seen):
                 seen.add(pid)
                 with contextlib.suppress(OSError):
                     parent = int(status_of(pid)[1])
-                    if pid == child.pid or parent in (child.pid, server):
+                    if pid == child.pid or parent == server or parent in seconds:
                         seconds[pid] = 0
             for pid in seconds:
                 with contextlib.suppress(OSError):
@@ -48,7 +49,7 @@ def _rows(setting: Setting, engine: Engine, shape: str, options: argparse.Namesp
     runs: dict[int, list[list[float]]] = {workers: [] for workers in options.workers}
     for _ in range(setting.runs):
         for workers, found in runs.items():
-            program, _load, *rest = race.fresh_load(f"--workers {workers}").words
+            program, _load, *rest = race.fresh_load(f"--workers {workers}", options.format, options.duckdb).words
             found.append(_cpu_of_each_process(Command([program, "diff", *rest]), engine.server_pid()))
     first_total = 0.0
     for workers, found in runs.items():
@@ -68,4 +69,6 @@ def _measure(setting: Setting, engines: Iterator[Engine], options: argparse.Name
 def add_command(command: Callable[[str, object, str], argparse.ArgumentParser]) -> None:
     sub = command("cores", _measure, "each process's share of the CPU time of a nightly diff")
     sub.add_argument("--rows", type=int, default=1_000_000, help="rows in the table")
+    sub.add_argument("--format", choices=inputs.FORMATS, help="the file's format, if not CSV")
+    sub.add_argument("--duckdb", type=Path, metavar="PYTHON", help="a Python that has duckdb, to write Parquet")
     sub.add_argument("--workers", type=int, nargs="+", default=[2, 4, 8, 16], help="the numbers of workers to compare")

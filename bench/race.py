@@ -65,10 +65,13 @@ class Race:
 
         engine.ensure_table(self._template, shape, None if workload.into_empty_table else contents)
 
-    def fresh_load(self, flags: str) -> Command:
+    def fresh_load(self, flags: str, suffix: str | None = None, duckdb_python: Path | None = None) -> Command:
         """Restores the table, and returns upsert's command."""
         self._engine.copy(self._template, MEASURED)
-        return self._setting.load(self._file, self._engine.url(MEASURED), self._keyed, shlex.split(flags))
+        file = self._file
+        if suffix:
+            file = inputs.converted(file, self._shape, suffix, duckdb_python, self._setting.upsert)
+        return self._setting.load(file, self._engine.url(MEASURED), self._keyed, shlex.split(flags))
 
     def run(self, entrants: Field) -> Result:
         loads = self._loads(entrants)

@@ -2,6 +2,7 @@
 #include "formats/archive/zip.h"
 #include "formats/csv/csv.h"
 #include "formats/json/json.h"
+#include "formats/parquet/parquet.h"
 #include "formats/registry.h"
 #include "formats/signatures.h"
 #include "formats/stream/file_limits.h"
@@ -50,7 +51,9 @@ std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout
   return content.format->read({file, layout, is_header, content.read, content.is_compressed, names_columns});
 }
 
-std::unique_ptr<RecordSource> open_slice(const File& file, const TextSlice& slice, const LineSyntax& syntax) {
+std::unique_ptr<RecordSource> open_slice(const File& file, const Slice& slice, const LineSyntax& syntax) {
+  if (syntax.records == LineSyntax::Records::Typed) return read_typed_slice(file, slice);
+  if (syntax.records == LineSyntax::Records::Parquet) return read_parquet_slice(file, slice);
   TextWindow text(file, {read_range(file, slice.offset, slice.size), "UTF-8"});
   return (syntax.json ? resume_json_lines : resume_csv)(std::move(text), slice.line, syntax);
 }

@@ -44,7 +44,7 @@ std::unique_ptr<RecordSource> open_source(const File& file, const Layout& layout
                                           const HeaderTest& names_columns = {});
 
 /// Opens one `slice` of the lines that a source has handed over. `file` holds the slice, and must outlive the result.
-std::unique_ptr<RecordSource> open_slice(const File& file, const TextSlice& slice, const LineSyntax& syntax);
+std::unique_ptr<RecordSource> open_slice(const File& file, const Slice& slice, const LineSyntax& syntax);
 
 /// The name of the format in which `open_source` reads `file`. It is empty for a typed record file.
 std::string_view format_of(const File& file, const Layout& layout);

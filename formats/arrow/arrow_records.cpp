@@ -32,6 +32,7 @@ struct BatchSlice {
         scratch.clear();
         records.add(speller(next, scratch));
       }
+      records.end_record();
     }
   }
 };

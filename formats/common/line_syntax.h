@@ -1,18 +1,22 @@
 // What a reader has learnt at the top of a file, by which another process can read a slice from the middle.
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/common/record_source.h"
-#include "formats/stream/line_cutter.h"
+#include "formats/stream/cutter.h"
 
 namespace upsert {
 
 struct LineSyntax {
   std::vector<std::string> names;  ///< The fields so far.
-  std::optional<Layout> json;      ///< Set for JSON Lines.
+  enum class Records : std::uint8_t { Text, Typed, Parquet };
+  Records records = Records::Text;
+  std::optional<Layout> json;  ///< Set for JSON Lines.
 
   // For delimited text: see CsvScanner and open_grid.
   char delimiter = ',';
@@ -28,7 +32,7 @@ struct LineSyntax {
 /// The lines of a file that its reader has not read.
 struct RemainingLines {
   LineSyntax syntax;
-  LineCutter cutter;
+  std::unique_ptr<Cutter> cutter;
 };
 
 }  // namespace upsert

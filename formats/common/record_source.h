@@ -89,8 +89,10 @@ class RecordSource {
   /// Gives up the records after the current one, for `open_slice` to read. The source must then not be read on. If the
   /// format or the layout does not allow that, returns null and changes nothing.
   virtual std::shared_ptr<RemainingLines> hand_over() { return nullptr; }
-  /// Whether the current record's line has more records, so that it is too early to hand over.
+  /// Whether the current record's line or frame has more records, so that it is too early to hand over.
   virtual bool is_within_line() const { return false; }
+  /// Whether each slice would be read through a further process, which takes time to start, and memory.
+  virtual bool needs_helper() const { return false; }
 
   struct OtherSheet {
     std::string name;

@@ -6,6 +6,7 @@
 #include "formats/common/grid.h"
 #include "formats/csv/quote_problems.h"
 #include "formats/stream/file_limits.h"
+#include "formats/stream/line_cutter.h"
 
 namespace upsert {
 namespace {
@@ -48,7 +49,8 @@ std::shared_ptr<RemainingLines> CsvScanner::hand_over() {
                           .quote = syntax_.quote,
                           .escape = syntax_.escape,
                           .is_compressed = is_compressed_};
-  return std::make_shared<RemainingLines>(RemainingLines{syntax, {window_.take_rest(position_), line_, syntax_.quote}});
+  return std::make_shared<RemainingLines>(
+      RemainingLines{syntax, std::make_unique<LineCutter>(window_.take_rest(position_), line_, syntax_.quote)});
 }
 
 /// Returns false if the window ends before the end of the row is certain.

@@ -51,7 +51,8 @@ class JsonSource final : public RecordSource {
     if (!cutter) return nullptr;
     LineSyntax syntax{.json = layout_};
     for (const Field& field : fields()) syntax.names.push_back(field.name);
-    return std::make_shared<RemainingLines>(RemainingLines{std::move(syntax), *std::move(cutter)});
+    return std::make_shared<RemainingLines>(
+        RemainingLines{std::move(syntax), std::make_unique<LineCutter>(*std::move(cutter))});
   }
 
   const std::vector<Field>& fields() const override { return parser_.fields(); }

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <utility>
@@ -14,12 +15,39 @@
 #include "core/base/installation.h"
 #include "core/base/problem.h"
 #include "core/rows/cells.h"
+#include "formats/stream/byte_source.h"
 #include "formats/stream/file_limits.h"
 
 namespace upsert {
 namespace {
 
 constexpr int kPipeBytes = 1 << 20;  // Lets the helper decode the next frames while this one is loaded.
+constexpr std::uint64_t kMostSlices = 32;
+constexpr std::uint64_t kMostSlicesOfGroup = 4;
+
+/// Slices are large, since each starts a helper, which then decodes its first row group from the top.
+class RowCutter final : public Cutter {
+ public:
+  RowCutter(parquet_protocol::Shape shape, std::size_t fields, std::uint64_t first)
+      : shape_(shape), fields_(fields), next_(first) {}
+
+  std::optional<Cut> next(std::size_t size) override {
+    const std::uint64_t left = shape_.rows - next_;
+    if (left == 0) return std::nullopt;
+    const std::uint64_t wanted =
+        std::max({size / fields_, shape_.rows / kMostSlices, shape_.largest_group / kMostSlicesOfGroup});
+    const std::uint64_t rows = left / (left / (wanted + 1) + 1);
+    const std::uint64_t first = std::exchange(next_, next_ + rows);
+    return Cut{{first, rows, first + 1}, rows};
+  }
+
+  double progress() const override { return share_read(next_, shape_.rows); }
+
+ private:
+  parquet_protocol::Shape shape_;
+  std::size_t fields_;
+  std::uint64_t next_;
+};
 
 }  // namespace
 
@@ -30,7 +58,8 @@ std::string find_parquet_helper() {
       "install the package upsert-parquet; in a build from source, run scripts/install-arrow and build again");
 }
 
-HelperProcess::HelperProcess(const File& input, const File* output) : parquet_(output != nullptr ? output : &input) {
+HelperProcess::HelperProcess(const File& input, const File* output, std::optional<Slice> slice)
+    : parquet_(output != nullptr ? output : &input) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("make a pipe");
   answers_.emplace(ends[0], "the answers of upsert-parquet");
@@ -38,17 +67,31 @@ HelperProcess::HelperProcess(const File& input, const File* output) : parquet_(o
   ::fcntl(ends[0], F_SETPIPE_SZ, kPipeBytes);
   std::vector<int> descriptors{input.descriptor(), helpers_end.descriptor(), STDERR_FILENO};
   if (output != nullptr) descriptors.push_back(output->descriptor());
-  const std::vector<std::string> arguments{output != nullptr ? "write" : "read",
-                                           std::string(parquet_protocol::kVersion)};
+  std::vector<std::string> arguments{output != nullptr ? "write" : "read", std::string(parquet_protocol::kVersion)};
+  if (slice) arguments.insert(arguments.end(), {std::to_string(slice->offset), std::to_string(slice->size)});
   process_.emplace(find_parquet_helper(), arguments, descriptors);
 }
 
 typed::Frame HelperProcess::receive(Bytes& payload) {
   for (;;) {
-    if (const typed::Frame frame = receive_any(payload); frame != typed::Frame::Progress) return frame;
-    const char* share = payload.data();
-    progress_ = encoding::take_fixed<double>(share);
+    const typed::Frame frame = receive_any(payload);
+    const char* plain = payload.data();
+    if (frame == typed::Frame::Progress) {
+      progress_ = encoding::take_fixed<double>(plain);
+    } else if (frame == typed::Frame::Shape) {
+      shape_ = encoding::take_fixed<parquet_protocol::Shape>(plain);
+    } else {
+      return frame;
+    }
   }
+}
+
+// A file with few rows left is read sooner than another helper starts.
+std::shared_ptr<RemainingLines> HelperProcess::hand_over(std::uint64_t records, std::size_t fields) {
+  if (shape_.rows / kMostSlices <= records) return nullptr;
+  process_.reset();
+  return std::make_shared<RemainingLines>(
+      RemainingLines{{.records = LineSyntax::Records::Parquet}, std::make_unique<RowCutter>(shape_, fields, records)});
 }
 
 typed::Frame HelperProcess::receive_any(Bytes& payload) {

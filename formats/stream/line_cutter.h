@@ -9,36 +9,20 @@
 #include <optional>
 
 #include "core/base/bytes.h"
-#include "core/base/file.h"
 #include "formats/stream/byte_finder.h"
+#include "formats/stream/cutter.h"
 #include "formats/stream/encoding.h"
 
 namespace upsert {
 
-/// A run of lines in a file, as UTF-8 that is still to be validated.
-struct TextSlice {
-  std::uint64_t offset = 0;
-  std::uint64_t size = 0;
-  std::uint64_t line = 0;  ///< The number of its first line.
-};
-
-class LineCutter {
+class LineCutter final : public Cutter {
  public:
   /// `text` must start between two records, on `line`.
   LineCutter(DecodedText text, std::uint64_t line, std::optional<char> quote);
 
-  struct Cut {
-    TextSlice slice;
-    std::uint64_t line_ends = 0;
-    /// A temporary file that holds the slice, if the text's own file does not hold it as it is.
-    std::optional<File> copy;
-  };
-
-  /// The next slice, of about `size` bytes, or nothing at the end. Throws a Failure of kind BadFile if the text is
-  /// damaged, or has no LF for megabytes.
-  std::optional<Cut> next(std::size_t size);
-
-  double progress() const { return text_.bytes->progress(); }
+  /// Also throws if the text has no LF for megabytes.
+  std::optional<Cut> next(std::size_t size) override;
+  double progress() const override { return text_.bytes->progress(); }
 
  private:
   void fill(std::size_t size);

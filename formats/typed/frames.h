@@ -17,10 +17,12 @@ namespace upsert::typed {
 
 enum class Frame : char {
   Fields,
+  Count,    ///< How many records the next frame has, so that a file can be cut without reading them.
   Records,  ///< The cells of whole records. A cell is its kind, its length as a varint, and its text.
   End,
   // Only `upsert-parquet` is sent these, or sends them.
   Rows,      ///< The values of whole rows, as core/rows/cells.h encodes them.
+  Shape,     ///< A parquet_protocol::Shape.
   Progress,  ///< The share of the Parquet file that has been read, as a double.
   Refusal,   ///< Why the Parquet file cannot be read.
   Fault,     ///< Any other failure's message.
@@ -39,6 +41,10 @@ struct FrameHead {
 inline constexpr std::string_view kSignature = "\xFF\x01upsert records\xFE";
 
 void send(const File& file, Frame frame, std::string_view payload = {});
+template <typename Plain>
+void send_plain(const File& file, Frame frame, const Plain& value) {
+  send(file, frame, {reinterpret_cast<const char*>(&value), sizeof value});
+}
 /// Replaces `payload` with the next frame's. Returns nothing if the stream ends first.
 std::optional<Frame> receive(const File& file, Bytes& payload);
 

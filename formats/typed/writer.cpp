@@ -1,5 +1,7 @@
 #include "formats/typed/writer.h"
 
+#include <utility>
+
 #include "core/base/cancellation.h"
 #include "formats/typed/frames.h"
 
@@ -16,6 +18,7 @@ void TypedWriter::finish() {
 
 void TypedWriter::flush(RecordBuffer& records) {
   throw_if_cancelled();
+  typed::send_plain(file_, typed::Frame::Count, std::exchange(records.count_, 0));
   typed::send(file_, typed::Frame::Records, records.bytes_.view());
   flushed_ += records.bytes_.size();
   records.bytes_.clear();

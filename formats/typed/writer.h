@@ -30,12 +30,15 @@ class RecordBuffer {
     bytes_.advance_to(encoding::put_bytes(next, cell.text));
   }
 
+  void end_record() { ++count_; }
+
   bool is_full() const { return bytes_.size() >= kFullBytes; }
 
  private:
   friend class TypedWriter;
 
   Bytes bytes_;
+  std::uint64_t count_ = 0;
 };
 
 /// Any call that writes throws if the run is cancelled. Text that is not UTF-8 is read back as an Error cell.
@@ -53,6 +56,7 @@ class TypedWriter {
   /// Like `write`, but one cell at a time, for cells whose text shares a buffer.
   void add(const Cell& cell) { records_.add(cell); }
   void end_record() {
+    records_.end_record();
     if (records_.is_full()) flush(records_);
   }
 

@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "core/base/text.h"
+#include "core/rows/cells.h"
 #include "dialects/common/sql.h"
 #include "loader/planning/survey.h"
 
@@ -37,6 +38,24 @@ void take_from_database(const Part& part, std::span<const FieldRoute> routes, co
                                        .element = source.type.element,
                                        .widening = change_type_sql(plan.table, target)});
   }
+}
+
+/// Keeps only what a FieldMap takes from `fields`.
+std::string encode_names(const std::vector<Field>& fields) {
+  Bytes cells;
+  for (const Field& field : fields)
+    append_cell(cells, field.is_object ? Value::blob(field.name) : Value::text(field.name));
+  return std::string(cells.view());
+}
+
+std::vector<Field> decode_names(const std::string& cells) {
+  std::vector<Value> names;
+  decode_cells(cells, names);
+  std::vector<Field> fields(names.size());
+  std::ranges::transform(names, fields.begin(), [](const Value& name) {
+    return Field{.name = std::string(name.bytes), .is_object = name.kind == Value::Kind::Blob};
+  });
+  return fields;
 }
 
 /// A spreadsheet's name for the column at `index`: A, B, ..., Z, AA.
@@ -106,6 +125,7 @@ Reading FileFeed::given_reading(const Plan& plan) const {
 }
 
 Split FileFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progress) {
+  plan_ = &plan;
   FileSplit::Settings settings{options_->layout, !file_key_.empty(), oracle_, batch_size_, 0, on_progress};
   for (const Part* part : parts_) settings.all_bytes += part->size();
 
@@ -128,6 +148,7 @@ Restart FileFeed::try_split(FileSplit& split, const Plan& plan) {
   using enum Restart;
   Reading reading = given_reading(plan);
   files_.clear();
+  last_mapped_.reset();
   unread_sheets_.clear();
   try {
     for (std::size_t i = 0; i < parts_.size() && split.restart() == None; ++i) read(*parts_[i], plan, reading, split);
@@ -145,15 +166,15 @@ Restart FileFeed::try_split(FileSplit& split, const Plan& plan) {
 void FileFeed::read(const Part& part, const Plan& plan, Reading& reading, FileSplit& split) {
   FileCursor cursor = first_file_ ? *std::exchange(first_file_, std::nullopt) : open(part);
   const RecordSource& source = cursor.source();
-  ReadFile& file = files_.emplace_back(ReadFile{&part, split.next_record() - 1, source.sheet(),
-                                                FieldMap(plan, *options_, part.name(), source.fields_may_grow())});
-  file.fields.add_constants(columns_of_part(part, *options_));
-  file.fields.extend(source.fields());
-  if (!source.fields_may_grow()) review(file);
+  ReadFile& file = files_.emplace_back(ReadFile{.part = &part,
+                                                .records_before = split.next_record() - 1,
+                                                .sheet = source.sheet(),
+                                                .is_json = source.fields_may_grow()});
+  FieldMap fields = map_fields(file, source.fields());
+  if (!file.is_json) review(file, fields);
   reading.begin_file(source, options_->layout);
-  if (!part.source_columns.empty())
-    take_from_database(part, routes_to_reading(file.fields.routes(), plan), plan, reading);
-  if (sniffs_) sniff(file, plan, reading);
+  if (!part.source_columns.empty()) take_from_database(part, routes_to_reading(fields.routes(), plan), plan, reading);
+  if (sniffs_) sniff(file, fields, plan, reading);
   if (!options_->layout.sheet) note_other_sheets(file, source);
   const auto has_figure = [](const Cell& cell) {
     return !trim(cell.text).empty() && is_digit(trim(cell.text).front());
@@ -162,13 +183,26 @@ void FileFeed::read(const Part& part, const Plan& plan, Reading& reading, FileSp
                                 std::ranges::none_of(cursor.record()->cells, has_figure);
   file.is_delimited = source.is_delimited();
   file.is_whole = options_->layout.is_whole || part.is_whole;
-  split.read(cursor, file, reading);
+  split.read(cursor, file, fields, reading);
+  file.fields = &*field_lists_.insert(encode_names(source.fields())).first;
 }
 
-void FileFeed::sniff(const ReadFile& file, const Plan& plan, Reading& reading) {
+FieldMap FileFeed::map_fields(const ReadFile& file, const std::vector<Field>& fields) const {
+  FieldMap mapped(*plan_, *options_, file.part->name(), file.is_json);
+  mapped.add_constants(columns_of_part(*file.part, *options_));
+  mapped.extend(fields);
+  return mapped;
+}
+
+const FieldMap& FileFeed::fields_of(const ReadFile& file) const {
+  if (!last_mapped_ || last_mapped_->first != &file)
+    last_mapped_.emplace(&file, map_fields(file, decode_names(*file.fields)));
+  return last_mapped_->second;
+}
+
+void FileFeed::sniff(const ReadFile& file, FieldMap fields, const Plan& plan, Reading& reading) {
   Sniffer sniffer;
   for (const auto& [column, spelling] : reading.columns) sniffer.columns.emplace_back(column.type, spelling);
-  FieldMap fields = file.fields;
   std::vector<FieldRoute> routes = routes_to_reading(fields.routes(), plan);
   for (FileCursor cursor = open(*file.part); cursor.record() != nullptr; cursor.advance()) {
     if (fields.size() < cursor.source().fields().size()) {
@@ -228,7 +262,7 @@ void FileFeed::finish_file(const ReadFile& file, FileTraits& traits) {
            {"unnamed-column"_code, fmt::format("skipped, because it has values but no name: column {}", field + 1)});
   }
   // Only now is it known which fields JSON records have, and whether a feed has anything but markers.
-  if (file.fields.routes().is_json || !options_->delete_when.empty()) review(file);
+  if (file.is_json || !options_->delete_when.empty()) review(file, fields_of(file));
 }
 
 void FileFeed::note_rounding(const Plan& plan, const Split& split) {
@@ -240,14 +274,14 @@ void FileFeed::note_rounding(const Plan& plan, const Split& split) {
   }
 }
 
-void FileFeed::review(const ReadFile& file) {
+void FileFeed::review(const ReadFile& file, const FieldMap& fields) {
   const auto are_empty_lists = [](const FileNotes& each) { return each.empty_lists == each.records; };
   if (std::ranges::any_of(file.notes, &FileNotes::empty_lists) && std::ranges::all_of(file.notes, are_empty_lists))
     return;  // They have none of the records' own fields.
   const auto are_markers = [](const FileNotes& each) { return each.markers + each.empty_lists == each.records; };
   const bool has_only_markers = options_->rules().has_only_markers() ||
                                 (!options_->delete_when.empty() && std::ranges::all_of(file.notes, are_markers));
-  for (Notice& each : file.fields.review(file_key_, has_only_markers)) notice(file, std::move(each));
+  for (Notice& each : fields.review(file_key_, has_only_markers)) notice(file, std::move(each));
 }
 
 // The files of a glob usually share a header, so each notice is given only once.
@@ -261,7 +295,7 @@ const ReadFile& FileFeed::file_of(std::uint64_t record) const {
 }
 
 bool FileFeed::ends_file(std::uint64_t record) const {
-  const std::deque<FileNotes>& slices = file_of(record).notes;
+  const std::list<FileNotes>& slices = file_of(record).notes;
   return std::ranges::none_of(
       slices, [&](const FileNotes& each) { return each.records > 0 && each.first_record + each.records - 1 > record; });
 }
@@ -293,11 +327,12 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
     problem.hint += offer_together({any_value("columns", "A,B,..."), {"skip-rows", std::to_string(problem.line)}},
                                    "if this row is the header's second, name all columns: {}");
   }
-  const std::optional<std::size_t> field = problem.column.empty() ? std::nullopt : file.fields.field_of(problem.column);
-  if (field && loose_name(file.fields.heading_of(*field)) != loose_name(problem.column)) {
-    problem.message += fmt::format(" (the file calls this column {})", in_quotes(file.fields.heading_of(*field)));
+  const std::optional<std::size_t> field =
+      problem.column.empty() ? std::nullopt : fields_of(file).field_of(problem.column);
+  if (field && loose_name(fields_of(file).heading_of(*field)) != loose_name(problem.column)) {
+    problem.message += fmt::format(" (the file calls this column {})", in_quotes(fields_of(file).heading_of(*field)));
   }
-  if (problem.code == "nested-key"_code) file.fields.mend_path(problem);
+  if (problem.code == "nested-key"_code) fields_of(file).mend_path(problem);
   if (!file.sheet.empty())
     problem.cell = fmt::format("{}!{}{}", file.sheet, field ? column_letters(*field) : "", problem.line);
   return problem;

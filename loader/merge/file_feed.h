@@ -2,9 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "loader/merge/delivery.h"
@@ -48,16 +50,19 @@ class FileFeed final : public Feed {
  private:
   FileCursor open(const Part& part) const;
   const ReadFile& file_of(std::uint64_t record) const;
+  FieldMap map_fields(const ReadFile& file, const std::vector<Field>& fields) const;
+  /// Maps the fields of a file that has been read. The result is valid until the next call.
+  const FieldMap& fields_of(const ReadFile& file) const;
   bool ends_file(std::uint64_t record) const;
 
   Reading given_reading(const Plan& plan) const;
   Restart try_split(FileSplit& split, const Plan& plan);
   void read(const Part& part, const Plan& plan, Reading& reading, FileSplit& split);
-  void sniff(const ReadFile& file, const Plan& plan, Reading& reading);
+  void sniff(const ReadFile& file, FieldMap fields, const Plan& plan, Reading& reading);
   void finish_file(const ReadFile& file, FileTraits& traits);
   void note_other_sheets(const ReadFile& file, const RecordSource& source);
   void note_rounding(const Plan& plan, const Split& split);
-  void review(const ReadFile& file);
+  void review(const ReadFile& file, const FieldMap& fields);
   void notice(const ReadFile& file, Notice notice);
 
   const LoadOptions* options_;
@@ -73,7 +78,10 @@ class FileFeed final : public Feed {
 
   bool sniffs_ = false;  ///< Each file is read to its end before it is split.
   std::vector<Problem> unread_sheets_;
+  const Plan* plan_ = nullptr;
   std::deque<ReadFile> files_;
+  std::set<std::string> field_lists_;
+  mutable std::optional<std::pair<const ReadFile*, FieldMap>> last_mapped_;
   std::set<std::string> noticed_;
   std::uint64_t records_ = 0;
 

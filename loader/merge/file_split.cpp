@@ -11,11 +11,11 @@ namespace {
 constexpr std::uint64_t kSliceBytesPerRow = 200;
 constexpr std::uint64_t kLargestSlice = 2U << 20U;
 
-FileWatch watch_for(const RecordSource& source, const ReadFile& file, const Reading& reading) {
+FileWatch watch_for(const RecordSource& source, const ReadFile& file, const FieldMap& mapped, const Reading& reading) {
   const std::vector<Field>& fields = source.fields();
   // In a file of one column, the header's text could well be a value.
   const bool has_header = !source.fields_may_grow() && fields.size() > 1 && !fields.front().type;
-  return {has_header ? names_of(fields) : std::vector<std::string>(), file.fields.unnamed_fields(), file.is_whole,
+  return {has_header ? names_of(fields) : std::vector<std::string>(), mapped.unnamed_fields(), file.is_whole,
           reading.totals_line};
 }
 
@@ -26,9 +26,9 @@ FileSplit::FileSplit(Pool& pool, const Plan& plan, Settings settings)
   if (pool.size() == 1) settings_.batch_size = 0;
 }
 
-void FileSplit::read(FileCursor& cursor, ReadFile& file, Reading& reading) {
+void FileSplit::read(FileCursor& cursor, ReadFile& file, FieldMap& mapped, Reading& reading) {
   const bool shares_whole = is_worth_sharing_whole(cursor);
-  const std::shared_ptr<RemainingLines> rest = shares_whole ? nullptr : read_here(cursor, file, reading);
+  const std::shared_ptr<RemainingLines> rest = shares_whole ? nullptr : read_here(cursor, file, mapped, reading);
   const auto size = static_cast<double>(cursor.part().size());
   if (!shares_whole && !rest) {
     bytes_met_ += size;
@@ -36,8 +36,8 @@ void FileSplit::read(FileCursor& cursor, ReadFile& file, Reading& reading) {
   }
 
   SplitSlice request{.name = cursor.file()->name(),
-                     .routes = file.fields.routes(),
-                     .watch = watch_for(cursor.source(), file, reading),
+                     .routes = mapped.routes(),
+                     .watch = watch_for(cursor.source(), file, mapped, reading),
                      .columns = reading.columns};
   if (rest) {
     share_slices(*rest, cursor, file, std::move(request));
@@ -50,6 +50,15 @@ void FileSplit::read(FileCursor& cursor, ReadFile& file, Reading& reading) {
   request.most_records = cursor.part().size() * kMostRecordsPerByte;
   share(std::move(request), *cursor.file(), cursor, file);
   report_progress(0);
+}
+
+// One helper already works beside the coordinator, so further ones pay only where there are cores and memory to spare.
+bool FileSplit::may_cut(const RecordSource& source) const {
+  constexpr std::size_t kFewestWorkers = 4;
+  constexpr std::uint64_t kLeastPartition = 6U
+                                            << 20U;  // A quarter of a worker's share, which is idle during the split.
+  return settings_.batch_size > 0 &&
+         (!source.needs_helper() || (pool_->size() >= kFewestWorkers && pool_->budget().partition >= kLeastPartition));
 }
 
 bool FileSplit::has_read_enough() const {
@@ -67,23 +76,23 @@ std::uint64_t FileSplit::slice_bytes() const {
   return std::min(settings_.batch_size, kLargestSlice / kSliceBytesPerRow) * kSliceBytesPerRow;
 }
 
-std::shared_ptr<RemainingLines> FileSplit::read_here(FileCursor& cursor, ReadFile& file, Reading& reading) {
+std::shared_ptr<RemainingLines> FileSplit::read_here(FileCursor& cursor, ReadFile& file, FieldMap& mapped,
+                                                     Reading& reading) {
   const RecordSource& source = cursor.source();
   const std::vector<Field>& fields = source.fields();
   splitter_.builder().read_as(reading.columns);
-  FileWatch watch = watch_for(source, file, reading);
+  FileWatch watch = watch_for(source, file, mapped, reading);
   FileNotes& notes = file.notes.emplace_back(FileNotes{.first_record = next_record_});
   // Only a file's first records show its JSON fields.
-  std::uint64_t last_here =
-      settings_.batch_size == 0 ? UINT64_MAX : std::min(settings_.batch_size, Feed::kRecordsPerReport);
+  std::uint64_t last_here = may_cut(source) ? std::min(settings_.batch_size, Feed::kRecordsPerReport) : UINT64_MAX;
 
   std::shared_ptr<RemainingLines> rest;
   for (; cursor.record() != nullptr; cursor.advance()) {
-    if (file.fields.size() < fields.size()) {
-      file.fields.extend(fields);
-      watch.unnamed_fields = file.fields.unnamed_fields();
+    if (mapped.size() < fields.size()) {
+      mapped.extend(fields);
+      watch.unnamed_fields = mapped.unnamed_fields();
     }
-    while (!splitter_.add(*cursor.record(), file.fields.routes(), watch, notes)) {
+    while (!splitter_.add(*cursor.record(), mapped.routes(), watch, notes)) {
       if (!answer_questions(reading)) return nullptr;
     }
     ++records_here_;
@@ -118,10 +127,10 @@ void FileSplit::share_slices(RemainingLines& rest, const FileCursor& cursor, Rea
   has_cut_ = true;
   request.syntax = rest.syntax;
   while (restart_ == Restart::None) {
-    const std::optional<LineCutter::Cut> cut = rest.cutter.next(slice_bytes());
+    const std::optional<Cutter::Cut> cut = rest.cutter->next(slice_bytes());
     if (!cut) break;
     records_met_ += cut->line_ends;
-    report_progress(static_cast<double>(cursor.part().size()) * rest.cutter.progress());
+    report_progress(static_cast<double>(cursor.part().size()) * rest.cutter->progress());
     request.slice = cut->slice;
     const bool has_lists = rest.syntax.json && rest.syntax.json->records;
     request.most_records = (has_lists ? cut->slice.size : cut->line_ends) + 1;

@@ -2,7 +2,7 @@
 // spell their values. With several workers, it then only cuts the rest into slices for them.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,16 +15,17 @@
 
 namespace upsert {
 
-/// One file of a load, and what reading it has shown.
+/// One file of a load, and what reading it has shown. It is kept small, since a load may have any number of files.
 struct ReadFile {
   const Part* part;
   std::uint64_t records_before;  ///< The numbers of its records are greater than this.
   std::string sheet;
-  FieldMap fields;
+  const std::string* fields = nullptr;  ///< Encoded. Files that have the same ones share them.
+  bool is_json = false;
   bool may_have_second_header = false;  ///< Its first record has no number or date at all.
   bool is_delimited = false;
-  bool is_whole = false;        ///< It is known not to be cut.
-  std::deque<FileNotes> notes;  ///< For each of its slices, in order. Numbers may be left out between slices.
+  bool is_whole = false;       ///< It is known not to be cut.
+  std::list<FileNotes> notes;  ///< For each of its slices, in order. Numbers may be left out between slices.
 };
 
 class FileSplit {
@@ -44,8 +45,8 @@ class FileSplit {
   std::uint64_t next_record() const { return next_record_; }
 
   /// Reads the file from its first record, or has workers read it. `reading` gets the answers to the questions that its
-  /// cells raise. `file` must outlive the split.
-  void read(FileCursor& cursor, ReadFile& file, Reading& reading);
+  /// cells raise, and `mapped` any further fields. `file` must outlive the split.
+  void read(FileCursor& cursor, ReadFile& file, FieldMap& mapped, Reading& reading);
 
   Restart restart() const { return restart_; }
 
@@ -56,9 +57,10 @@ class FileSplit {
 
  private:
   /// Returns the lines that it has left for the workers, if any.
-  std::shared_ptr<RemainingLines> read_here(FileCursor& cursor, ReadFile& file, Reading& reading);
+  std::shared_ptr<RemainingLines> read_here(FileCursor& cursor, ReadFile& file, FieldMap& mapped, Reading& reading);
   /// Answers the builder's questions, or returns false if the split must start again.
   bool answer_questions(Reading& reading);
+  bool may_cut(const RecordSource& source) const;
   bool has_read_enough() const;
   std::uint64_t slice_bytes() const;
   bool is_worth_sharing_whole(const FileCursor& cursor) const;

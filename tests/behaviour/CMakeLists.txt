@@ -7,3 +7,7 @@ target_compile_definitions(behaviour_tests PRIVATE PGBOUNCER="${PGBOUNCER}" RCLO
 # These files use no templates of their own, so nearly all their time goes to GoogleTest's, which a unit pays once.
 set_target_properties(behaviour_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(behaviour_tests upsert)
+if(TARGET upsert-parquet)
+  target_compile_definitions(behaviour_tests PRIVATE UPSERT_HAS_PARQUET)
+  add_dependencies(behaviour_tests upsert-parquet)
+endif()

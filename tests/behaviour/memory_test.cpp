@@ -78,6 +78,14 @@ TEST_P(Memory, HoldsForAnUndoOfEqualRows) {
   expect_run_bounded("undo c.jsonl --json", {.deletes = 100'000});
 }
 
+TEST_P(Memory, HoldsForThousandsOfWideFiles) {
+  db.execute("create table wide(k int primary key" + for_numbers(1, 100, ", column_{0} int") + ")");
+  const std::string header = "k" + for_numbers(1, 100, ",column_{0}") + "\n";
+  const std::string cells = for_numbers(1, 100, ",1") + "\n";
+  for (int k = 1; k <= 2500; ++k) folder.write(fmt::format("{}.csv", k), fmt::format("{}{}{}", header, k, cells));
+  expect_run_bounded("load *.csv --table wide --json", {.inserts = 2500});
+}
+
 TEST_P(Memory, HoldsForALargeShow) {
   expect_bounded(long_records("{0}", 'a'), "--dry-run --show 100000", {.inserts = 100'000});
 }

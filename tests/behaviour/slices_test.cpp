@@ -82,5 +82,41 @@ TEST_P(Slices, GiveTheOutcomeOfOneReader) {
   EXPECT_GT(loaded, 30);
 }
 
+class TypedSlices : public Slices {
+ protected:
+  /// The rows fill several frames. Some keys come again in later slices, and some amounts are bad.
+  TypedSlices() {
+    db.execute("create table t(k int, amount int, note text)");
+    const std::string note(120, 'n');
+    folder.write("in.csv", "k,amount,note\n" +
+                               for_numbers(1, 9, for_numbers(1, 2000, "{0},{{0}},{0}" + note + "\n") + "-{0},bad,\n"));
+    EXPECT_EQ(in_source("load in.csv --create --mode append").exit, 0);
+  }
+
+  Outcome in_source(const std::string& line) const {
+    return run_upsert(words(line + " --db source.db --table s"), {.folder = folder.path()});
+  }
+
+  void expect_outcome_of_one_reader(const std::string& source) {
+    const std::string line =
+        "load " + source + " --table t --key k --json --duplicates last --max-rejects 9 --rejects rejects.csv";
+    const Rows alone = outcome_of(line + " --workers 1");
+    expect_rows("select count(*), min(amount) from t", {"2000|9"});
+    EXPECT_EQ(outcome_of(line + " --workers 4 --batch-size 100"), alone);
+  }
+};
+ON_SQLITE(TypedSlices);
+
+TEST_P(TypedSlices, OfADatabasesRowsGiveTheOutcomeOfOneReader) {
+  expect_outcome_of_one_reader("--from-db source.db --from-table s");
+}
+
+#ifdef UPSERT_HAS_PARQUET
+TEST_P(TypedSlices, OfParquetGiveTheOutcomeOfOneReader) {
+  ASSERT_EQ(in_source("export --to in.parquet").exit, 0);
+  expect_outcome_of_one_reader("in.parquet");
+}
+#endif
+
 }  // namespace
 }  // namespace upsert::test

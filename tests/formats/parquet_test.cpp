@@ -125,6 +125,29 @@ TEST(Parquet, KeepsToTheLimitOnARecord) {
               says("exit 3, line 1", "64 MiB"));
 }
 
+TEST(Parquet, ASliceHasTheRecordsOfItsRows) {
+  const auto lines_of = [](RecordSource& source) {
+    std::vector<std::string> lines;
+    while (const Record* record = source.next()) {
+      std::string& line = lines.emplace_back(std::to_string(record->line));
+      for (const Cell& cell : record->cells) line += '|' + std::string(cell.text);
+    }
+    return lines;
+  };
+  for (const char* name : {"common", "dictionaries"}) {
+    const File file = file_of("in.parquet", sample(name));
+    const std::vector<std::string> all = lines_of(*open_source(file, {}, {}));
+    ASSERT_GT(all.size(), 1);
+    for (std::size_t first = 0; first < all.size(); ++first) {
+      const std::span<const std::string> some =
+          std::span(all).subspan(first, std::min<std::size_t>(2, all.size() - first));
+      EXPECT_THAT(
+          lines_of(*open_slice(file, {first, some.size(), first + 1}, {.records = LineSyntax::Records::Parquet})),
+          testing::ElementsAreArray(some));
+    }
+  }
+}
+
 TEST(Parquet, ReportsTheHelpersDeath) {
   const File file = file_of("in.parquet", long_parquet());
   const auto source = open_source(file, {}, {});

@@ -64,6 +64,26 @@ TEST(TypedFile, HoldsManyFramesAndIsRefusedIfCut) {
   EXPECT_THAT([&] { count_records(file); }, testing::ThrowsMessage<Failure>(testing::HasSubstr("cut off")));
 }
 
+TEST(TypedFile, IsCutBetweenFramesAndOnlyToItsEnd) {
+  const File file = typed_file_of({200'000, {{Kind::Number, "12"}, {Kind::Quoted, "a note"}}});
+  const auto last_line_of_slices = [&] {
+    const auto source = open_source(file, {}, {});
+    std::uint64_t line = source->next()->line;
+    while (source->is_within_line()) line = source->next()->line;
+    const std::shared_ptr<RemainingLines> rest = source->hand_over();
+    while (const std::optional<Cutter::Cut> cut = rest->cutter->next(1)) {
+      EXPECT_EQ(cut->slice.line, line + 1);
+      for (const auto slice = open_slice(file, cut->slice, rest->syntax); const Record* record = slice->next();)
+        line = record->line;
+      EXPECT_EQ(line + 1, cut->slice.line + cut->line_ends);
+    }
+    return line;
+  };
+  EXPECT_EQ(last_line_of_slices(), 200'000);
+  ASSERT_EQ(::ftruncate(file.descriptor(), static_cast<off_t>(file.size() - 9)), 0);
+  EXPECT_THAT(last_line_of_slices, testing::ThrowsMessage<Failure>(testing::HasSubstr("cut off")));
+}
+
 TEST(TypedFile, DamageIsReadOrRefusedAsABadFile) {
   std::mt19937 random(23);
   int refusals = 0;

@@ -42,7 +42,7 @@ struct SplitSlice {
   using Reply = SliceNotes;
   std::string name;
   /// If there is no `slice`, the whole file is read by `layout`, and only the `names` and `has_key` of `syntax` count.
-  std::optional<TextSlice> slice;
+  std::optional<Slice> slice;
   LineSyntax syntax;
   Layout layout;
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
-#include <string_view>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -29,15 +29,18 @@ void exit_with_parent() {
   }).detach();
 }
 
-void run_command(std::string_view command, std::string_view version) {
+void run_command(const std::vector<std::string>& arguments) {
+  const std::string& command = arguments[0];
   const File input(STDIN_FILENO, "the input");
   const File answers(::dup(STDOUT_FILENO), "the pipe to upsert");
   const bool reads = command == "read";
   try {
-    if (version != parquet_protocol::kVersion)
+    if (arguments[1] != parquet_protocol::kVersion)
       throw Failure(ErrorKind::Internal, "bad-installation"_code, "upsert-parquet is from another version");
     if (reads) {
-      send_records_of_parquet(input, answers);
+      const bool is_slice = arguments.size() > 2;
+      send_records_of_parquet(input, answers, is_slice ? std::stoll(arguments[2]) : 0,
+                              is_slice ? std::stoll(arguments[3]) : INT64_MAX);
     } else {
       write_rows_as_parquet(input, File(parquet_protocol::kOutputDescriptor, "the output"));
       typed::send(answers, Frame::End);
@@ -56,13 +59,13 @@ void run_command(std::string_view command, std::string_view version) {
 }  // namespace upsert
 
 int main(int count, char** values) try {
-  const std::vector<std::string_view> arguments(values + 1, values + count);
-  if (arguments.size() != 2 || (arguments[0] != "read" && arguments[0] != "write")) {
+  const std::vector<std::string> arguments(values + 1, values + count);
+  if ((arguments.size() != 2 && arguments.size() != 4) || (arguments[0] != "read" && arguments[0] != "write")) {
     fmt::print(stderr, "upsert-parquet is a helper that upsert starts by itself\n");
     return EXIT_FAILURE;
   }
   upsert::exit_with_parent();
-  upsert::run_command(arguments[0], arguments[1]);
+  upsert::run_command(arguments);
   return EXIT_SUCCESS;
 } catch (const std::exception&) {  // The pipe is closed, so there is nobody to tell.
   return EXIT_FAILURE;

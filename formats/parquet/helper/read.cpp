@@ -1,3 +1,5 @@
+#include <arrow/array/data.h>
+#include <arrow/buffer.h>
 #include <arrow/c/abi.h>
 #include <arrow/c/bridge.h>
 #include <arrow/io/file.h>
@@ -10,6 +12,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/problem.h"
 #include "formats/arrow/arrow_records.h"
@@ -83,39 +86,99 @@ ArrowRecords records_of(parquet::arrow::FileReader& reader) {
   return ArrowRecords(std::move(row_type), find_range_index(pandas, static_cast<std::uint64_t>(file->num_rows())));
 }
 
-}  // namespace
+void require_rows(std::int64_t found, std::int64_t declared) {
+  if (found == declared) return;
+  throw Failure(ErrorKind::BadFile, "damaged-file"_code,
+                fmt::format("the Parquet file holds {} rows but declares {}", found, declared));
+}
 
-void send_records_of_parquet(const File& parquet, const File& answers) {
-  const auto reader = open_streaming(parquet);
-  const ArrowRecords records = records_of(*reader);
-  TypedWriter out(answers, records.fields());
+/// Throws unless the file's row groups add up to its rows.
+parquet_protocol::Shape shape_of(const parquet::FileMetaData& file) {
+  parquet_protocol::Shape shape;
+  for (int group = 0; group < file.num_row_groups(); ++group) {
+    const auto rows = static_cast<std::uint64_t>(file.RowGroup(group)->num_rows());
+    shape = {shape.rows + rows, std::max(shape.largest_group, rows)};
+  }
+  require_rows(static_cast<std::int64_t>(shape.rows), file.num_rows());
+  return shape;
+}
 
-  const std::int64_t total = reader->parquet_reader()->metadata()->num_rows();
-  std::int64_t done = 0;
-  // Each row group has its own dictionaries, and Arrow cannot join two of them inside a struct or a list.
-  for (int group = 0; group < reader->num_row_groups(); ++group) {
-    const auto batches = checked(reader->GetRecordBatchReader({group}));
+/// Dictionaries are left out, since all batches share them.
+std::int64_t bytes_of(const arrow::ArrayDataVector& arrays) {
+  std::int64_t bytes = 0;
+  for (const std::shared_ptr<arrow::ArrayData>& array : arrays) {
+    for (const std::shared_ptr<arrow::Buffer>& buffer : array->buffers) bytes += buffer ? buffer->size() : 0;
+    bytes += bytes_of(array->child_data);
+  }
+  return bytes;
+}
+
+/// Sends the `most` rows from `first` on, one row group at a time.
+class RowSender {
+ public:
+  RowSender(const File& parquet, const File& answers, std::int64_t first, std::int64_t most)
+      : answers_(&answers),
+        reader_(open_streaming(parquet)),
+        file_(reader_->parquet_reader()->metadata()),
+        records_(records_of(*reader_)),
+        out_(answers, records_.fields()),
+        first_(first),
+        end_(first + std::min(most, INT64_MAX - first)) {}
+
+  void run() {
+    typed::send_plain(*answers_, typed::Frame::Shape, shape_of(*file_));
+    // Each row group has its own dictionaries, and Arrow cannot join two of them inside a struct or a list.
+    for (int group = 0; group < file_->num_row_groups() && next_ < end_; ++group) {
+      const std::int64_t group_end = next_ + file_->RowGroup(group)->num_rows();
+      if (group_end > first_) read_group(group, group_end);
+      next_ = group_end;
+    }
+    out_.finish();
+  }
+
+ private:
+  void read_group(int group, std::int64_t group_end) {
+    const auto batches = checked(reader_->GetRecordBatchReader({group}));
     while (const std::shared_ptr<arrow::RecordBatch> batch = checked(batches->Next())) {
       check(batch->Validate());
-      Owned<ArrowArray> columns;
-      check(arrow::ExportRecordBatch(*batch, &columns));
-      const std::size_t size_before = out.size();
-      records.write(columns, done, out);
-      done += batch->num_rows();
-      const double share = share_read(static_cast<std::uint64_t>(done), static_cast<std::uint64_t>(total));
-      typed::send(answers, typed::Frame::Progress, {reinterpret_cast<const char*>(&share), sizeof share});
-      // The sizes in the file say little about dictionary-encoded values, so each batch is sized from the bytes of the
-      // previous one.
-      const auto bytes = static_cast<std::int64_t>(out.size() - size_before + 1);
-      const std::int64_t fitting = kBatchBytes * batch->num_rows() / bytes;
-      reader->set_batch_size(std::max<std::int64_t>(std::min({fitting, 2 * done, kMostBatchRows}), 1));
+      const std::int64_t start = std::exchange(next_, next_ + batch->num_rows());
+      const std::int64_t from = std::max(start, first_);
+      const std::size_t size_before = out_.size();
+      if (from < next_ && from < end_) send(*batch->Slice(from - start, std::min(next_, end_) - from), from);
+      if (next_ >= end_ && next_ < group_end) return;
+      // The sizes in the file say little about dictionary-encoded values, so each batch is sized from the last one.
+      const std::int64_t bytes =
+          from == start ? static_cast<std::int64_t>(out_.size() - size_before) : bytes_of(batch->column_data());
+      const std::int64_t fitting = kBatchBytes * batch->num_rows() / (bytes + 1);
+      decoded_ += batch->num_rows();
+      reader_->set_batch_size(std::max<std::int64_t>(std::min({fitting, 2 * decoded_, kMostBatchRows}), 1));
     }
+    require_rows(next_, group_end);
   }
-  if (done != total) {
-    throw Failure(ErrorKind::BadFile, "damaged-file"_code,
-                  fmt::format("the Parquet file holds {} rows but declares {}", done, total));
+
+  void send(const arrow::RecordBatch& batch, std::int64_t rows_before) {
+    Owned<ArrowArray> columns;
+    check(arrow::ExportRecordBatch(batch, &columns));
+    records_.write(columns, rows_before, out_);
+    typed::send_plain(*answers_, typed::Frame::Progress,
+                      share_read(static_cast<std::uint64_t>(next_), static_cast<std::uint64_t>(file_->num_rows())));
   }
-  out.finish();
+
+  const File* answers_;
+  std::unique_ptr<parquet::arrow::FileReader> reader_;
+  std::shared_ptr<parquet::FileMetaData> file_;
+  ArrowRecords records_;
+  TypedWriter out_;
+  std::int64_t first_;
+  std::int64_t end_;
+  std::int64_t next_ = 0;
+  std::int64_t decoded_ = 0;
+};
+
+}  // namespace
+
+void send_records_of_parquet(const File& parquet, const File& answers, std::int64_t first, std::int64_t most) {
+  RowSender(parquet, answers, first, most).run();
 }
 
 }  // namespace upsert
