@@ -92,7 +92,9 @@ Split ReplayFeed::split(const Plan& plan, Pool& pool, const OnProgress& on_progr
       on_progress(number, static_cast<double>(number) / static_cast<double>(section_->changes));
     }
   }
-  return {.partitions = partitioner.finish(), .traits = {.presence = inserted.result(), .skipped_changes = skipped_}};
+  Presences presence = inserted.result();
+  if (plan.generated_id) presence[plan.generated_id->column] = Presence::Sometimes;  // In an undo, deletes lack it.
+  return {.partitions = partitioner.finish(), .traits = {.presence = presence, .skipped_changes = skipped_}};
 }
 
 Problem ReplayFeed::locate(std::optional<std::uint64_t> record, Problem problem) const {

@@ -26,11 +26,15 @@ EditFinder::EditFinder(const StepContext& context, const Match& request, MatchPo
 }
 
 Piece EditFinder::reduce(Piece piece) {
-  if (base_traits_->has_literals) piece.base = adopt_literals(*context_, *plan_, piece.base, piece.stored);
+  if (base_traits_->has_literals) {  // What the table or the file holds shows how a cell was meant.
+    for (const SpoolRuns* known : {&piece.stored, &piece.records})
+      piece.base = adopt_literals(*context_, *plan_, *base_traits_, piece.base, *known);
+  }
   if (file_traits_->has_literals) {  // A cell that spells the base's value is no edit, whatever the table holds now.
     SpoolRuns known = piece.base;
     append_runs(known, piece.stored);
-    piece.records = resolve_literals(*context_, *plan_, piece.records, known, policy_->bad_rows(), *result_);
+    piece.records =
+        resolve_literals(*context_, *plan_, *file_traits_, piece.records, known, policy_->bad_rows(), *result_);
   }
   index_base(piece.base);
   index_records(piece.records);

@@ -15,6 +15,7 @@
 #include "core/values/decimal.h"
 #include "core/values/number_spelling.h"
 #include "workers/steps/key_index.h"
+#include "workers/steps/lossy_dumps.h"
 
 namespace upsert {
 namespace {
@@ -47,9 +48,11 @@ bool has_outer_spaces(const Literal& literal) {
 class LiteralResolver {
  public:
   /// With no `bad_rows`, it finds no fault and needs no `result`.
-  LiteralResolver(const StepContext& context, const Plan& plan, BadRowWriter* bad_rows, Matched* result)
+  LiteralResolver(const StepContext& context, const Plan& plan, const FileTraits& traits, BadRowWriter* bad_rows,
+                  Matched* result)
       : context_(&context),
         plan_(&plan),
+        traits_(&traits),
         bad_rows_(bad_rows),
         result_(result),
         comparer_(plan.timezone),
@@ -115,7 +118,13 @@ class LiteralResolver {
       adopt_stored_values(*stored);
       record.cells = encode_cells(cells_, values_);
     }
-    if (record.kind == RowKind::Placeholder || bad_rows_ == nullptr) return true;
+    if (bad_rows_ == nullptr) {
+      unresolved_.clear();
+      for (const Literal& literal : literals_) literal.append_to(unresolved_);
+      record.literals = unresolved_.view();
+      return true;
+    }
+    if (record.kind == RowKind::Placeholder) return true;
 
     bool has_problems = false;
     bool key_is_bad = false;
@@ -160,7 +169,8 @@ class LiteralResolver {
   bool is_stored(const Literal& literal) {
     const Value& stored = stored_[literal.column];
     return spells(plan_->columns[literal.column].type(), literal.text, stored, !is_key(literal) || plan_->keyless) ||
-           (is_key(literal) && is_same_key(literal.column, Value::text(literal.text), stored));
+           (is_key(literal) ? is_same_key(literal.column, Value::text(literal.text), stored)
+                            : is_dump_of(plan_->columns[literal.column], *traits_, Value::text(literal.text), stored));
   }
 
   /// The stored row that has the record's key. Of several, the one that matches the most key cells literally wins.
@@ -232,6 +242,7 @@ class LiteralResolver {
 
   const StepContext* context_;
   const Plan* plan_;
+  const FileTraits* traits_;
   BadRowWriter* bad_rows_;
   Matched* result_;
   ValueComparer comparer_;
@@ -244,18 +255,19 @@ class LiteralResolver {
   std::vector<Value> values_;
   std::vector<Value> stored_;
   Bytes cells_;
+  Bytes unresolved_;
 };
 
 }  // namespace
 
-SpoolRuns resolve_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
-                           const SpoolRuns& stored, BadRowWriter& bad_rows, Matched& result) {
-  return LiteralResolver(context, plan, &bad_rows, &result).resolve(records, stored);
+SpoolRuns resolve_literals(const StepContext& context, const Plan& plan, const FileTraits& traits,
+                           const SpoolRuns& records, const SpoolRuns& stored, BadRowWriter& bad_rows, Matched& result) {
+  return LiteralResolver(context, plan, traits, &bad_rows, &result).resolve(records, stored);
 }
 
-SpoolRuns adopt_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
-                         const SpoolRuns& stored) {
-  return LiteralResolver(context, plan, nullptr, nullptr).resolve(records, stored);
+SpoolRuns adopt_literals(const StepContext& context, const Plan& plan, const FileTraits& traits,
+                         const SpoolRuns& records, const SpoolRuns& stored) {
+  return LiteralResolver(context, plan, traits, nullptr, nullptr).resolve(records, stored);
 }
 
 }  // namespace upsert

@@ -49,7 +49,7 @@ class Matcher {
     if (edits_) {
       piece = edits_->reduce(piece);
     } else if (traits_->has_literals) {
-      records = resolve_literals(*context_, *plan_, records, stored, policy_.bad_rows(), result_);
+      records = resolve_literals(*context_, *plan_, *traits_, records, stored, policy_.bad_rows(), result_);
     }
     if (records.empty() && !plan_->rules.deletes_missing_rows() && plan_->rules.on_delete == OnDelete::Remove) {
       result_.live_rows += count_rows(stored);

@@ -25,11 +25,12 @@ void for_each_pair(const StepContext& context, const Match& request,
 /// Returns `records` with their literals resolved. A literal is a cell's text as the file wrote it. If the matching
 /// stored row holds that text, the cell takes the stored value. A record that still has a problem goes to `bad_rows`,
 /// and is counted in `result`.
-SpoolRuns resolve_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
-                           const SpoolRuns& stored, BadRowWriter& bad_rows, Matched& result);
+SpoolRuns resolve_literals(const StepContext& context, const Plan& plan, const FileTraits& traits,
+                           const SpoolRuns& records, const SpoolRuns& stored, BadRowWriter& bad_rows, Matched& result);
 
-/// The same for records that are only compared. None is bad, and a cell that cannot be converted stays text.
-SpoolRuns adopt_literals(const StepContext& context, const Plan& plan, const SpoolRuns& records,
-                         const SpoolRuns& stored);
+/// The same for records that are only compared. None is bad, a cell that cannot be converted stays text, and the
+/// literals that `stored` does not hold are kept.
+SpoolRuns adopt_literals(const StepContext& context, const Plan& plan, const FileTraits& traits,
+                         const SpoolRuns& records, const SpoolRuns& stored);
 
 }  // namespace upsert
