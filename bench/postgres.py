@@ -12,7 +12,7 @@ from bench.link import Link, Traffic
 from bench.processes import Command
 from bench.shapes import Shape
 
-_TUNING = "set work_mem = '256MB'; set temp_buffers = '256MB'; set jit = off;"
+TUNING = "set work_mem = '256MB'; set temp_buffers = '256MB'; set jit = off;"
 
 
 class Postgres(Engine):
@@ -74,7 +74,7 @@ class Postgres(Engine):
         return f"select count(*), sum(hash_record_extended(row({shape.columns}), 0)) from t"
 
     def staging(self, shape: Shape, file: Path) -> str:
-        return f"{_TUNING} begin; create temp table s({shape.definition});\n{self.importing(file, 's')}"
+        return f"{TUNING} begin; create temp table s({shape.definition});\n{self.importing(file, 's')}"
 
     def upserts(self, shape: Shape, table: str = "t") -> dict[str, str]:
         writes = {
@@ -106,12 +106,12 @@ class Postgres(Engine):
     def floor(self, shape: Shape, file: Path, reads_table: bool) -> tuple[str, str]:
         fresh = self._folder.parent / "fresh.copy"
         order = ", ".join(f"s.{name}" for name in shape.key)
-        prepare = f"""{_TUNING} create unlogged table s({shape.definition});\n{self.importing(file, "s")}
+        prepare = f"""{TUNING} create unlogged table s({shape.definition});\n{self.importing(file, "s")}
             analyze s; create table changed as {changed_rows(shape, "ctid")}; analyze changed;
             \\copy ({new_rows(shape)} order by {order}) to '{fresh}' (format binary)
             {"drop table s;" if reads_table else ""} checkpoint;"""
         source = "t" if reads_table else f"(select t.* from s join t on {same_key(shape)})"
-        unavoidable = f"""{_TUNING} set enable_hashjoin = off; set enable_mergejoin = off; begin;
+        unavoidable = f"""{TUNING} set enable_hashjoin = off; set enable_mergejoin = off; begin;
             \\copy {source} to '{os.devnull}' (format binary)
             update t set {assignments(shape, "changed")} from changed where t.ctid = changed.address;
             \\copy t({shape.columns}) from '{fresh}' (format binary)

@@ -92,7 +92,9 @@ add_library(upsert_loader STATIC
   run/source_copy.cpp
   run/source_database.cpp
   run/source_filter.cpp
-  run/source_loads.cpp)
+  run/saving_plan.cpp
+  run/source_loads.cpp
+  run/source_savings.cpp)
 target_link_libraries(upsert_loader
   PUBLIC upsert_workers Boost::json
   PRIVATE tomlplusplus::tomlplusplus simdjson::simdjson)

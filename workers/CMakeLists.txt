@@ -34,6 +34,7 @@ add_library(upsert_workers STATIC
   steps/replay_history.cpp
   steps/replay_orphans.cpp
   steps/row_builder.cpp
+  steps/savings.cpp
   steps/select.cpp
   steps/server_forms.cpp
   steps/slices.cpp

@@ -166,6 +166,19 @@ class Worker {
     return copy_rows(context(), *database_, std::exchange(query_, nullptr).get(), request.spec, attached_.value());
   }
 
+  bool handle(const MeasureLink& /*request*/) { return database_->has_slow_link(); }
+  std::uint64_t handle(const AdviseDigests& request) { return advise_digests(*database_, request); }
+  std::optional<Partitions> handle(const ScanTargetMarks& request) {
+    return scan_target_marks(context(), other_, request);
+  }
+  Partitions handle(const ScanSourceMarks& request) { return scan_source_marks(context(), *database_, request.saving); }
+  PairedMarks handle(const PairMarks& request) { return pair_marks(context(), request); }
+
+  bool handle(const FetchWanted& request) {
+    query_ = fetch_wanted(context(), *database_, request);
+    return query_ != nullptr;
+  }
+
   Table handle(const OpenQuery& request) {
     query_ = database_->open_query(request.statement);
     return {.columns = query_->columns(), .hides_rows = query_->may_hide_rows()};
@@ -188,7 +201,8 @@ class Worker {
   Budget budget_;
   std::unique_ptr<ReadableDatabase> database_;
   std::unique_ptr<QueryResult> query_;
-  std::unique_ptr<Database> joined_;  ///< A connection in the holder's snapshot.
+  std::unique_ptr<Database> joined_;         ///< A connection in the holder's snapshot.
+  std::unique_ptr<ReadableDatabase> other_;  ///< The target, in a worker that reads a source.
   bool read_only_ = false;
   double waited_ = 0;  ///< The seconds of waiting reported so far.
   std::atomic<bool> connected_ = false;

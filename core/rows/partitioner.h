@@ -47,4 +47,11 @@ inline SpoolRuns all_runs(const Partitions& partitions) {
   return runs;
 }
 
+/// Share number `share` out of `shares`.
+inline Partitions share_of(const Partitions& partitions, std::size_t share, std::size_t shares) {
+  Partitions some;
+  for (std::size_t i = share; i < partitions.size(); i += shares) some.push_back(partitions[i]);
+  return some;
+}
+
 }  // namespace upsert

@@ -147,6 +147,9 @@ class Database : public ReadableDatabase {
  public:
   WritableCatalog& catalog() override = 0;
   void scan(const ScanSpec& spec, const RowVisitor& visit) final { reader(spec)->scan(visit); }
+  void look_up(const ScanSpec& spec, RowStream& keys, const RowVisitor& visit) final {
+    reader(spec)->look_up(keys, TableReader::Numbers::Exact, visit);
+  }
 
   virtual std::unique_ptr<TableReader> reader(const ScanSpec& spec) = 0;
   /// Null if the database has no digests of such rows. `digested` are ascending indexes into the spec's columns.

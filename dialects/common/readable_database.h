@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/base/problem.h"
+#include "core/rows/row.h"
 #include "core/rows/specs.h"
 #include "core/values/value.h"
 #include "dialects/common/settings.h"
@@ -95,6 +96,11 @@ class ReadableDatabase {
 
   /// Visits the rows that satisfy the spec's predicates, and perhaps some that are outside their bounds.
   virtual void scan(const ScanSpec& spec, const RowVisitor& visit) = 0;
+  /// Visits the spec's rows that have the key of one of `keys`, whose cells start with it. The database compares them
+  /// in its own way, so it may also give others, or fail to find some.
+  virtual void look_up(const ScanSpec& spec, RowStream& keys, const RowVisitor& visit) = 0;
+  /// Whether rows take so long to arrive that digests may be faster. False for a database that has none.
+  virtual bool has_slow_link() { return false; }
   /// Prepares the user's query in a read-only transaction, after any earlier one has been scanned. Anything but one
   /// query is a Failure of kind Setup.
   virtual std::unique_ptr<QueryResult> open_query(const UserStatement& statement) = 0;

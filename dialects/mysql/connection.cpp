@@ -86,10 +86,12 @@ void throw_error(unsigned number, const std::string& message, Author author) {
 
 std::string backquoted(std::string_view name) { return quote_name(name, '`'); }
 
-std::string text_literal(std::string_view text) {
+std::string bytes_literal(std::string_view bytes) {
   Bytes hex;
-  append_hex(hex, text);
-  return fmt::format("_utf8mb4 X'{}'", hex.view());
+  append_hex(hex, bytes);
+  return fmt::format("X'{}'", hex.view());
 }
+
+std::string text_literal(std::string_view text) { return "_utf8mb4 " + bytes_literal(text); }
 
 }  // namespace upsert::mysql

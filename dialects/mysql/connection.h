@@ -38,7 +38,8 @@ class Connection {
 [[noreturn]] void throw_error(unsigned number, const std::string& message, Author author);
 
 std::string backquoted(std::string_view name);
-/// A literal that means `text` in any `sql_mode`.
+// These two mean the same in any `sql_mode`.
+std::string bytes_literal(std::string_view bytes);
 std::string text_literal(std::string_view text);
 
 }  // namespace upsert::mysql

@@ -34,6 +34,10 @@ class MysqlDatabase final : public ReadableDatabase {
 
   void scan(const ScanSpec& spec, const RowVisitor& visit) override { scan_table(connection_, spec, visit); }
 
+  void look_up(const ScanSpec& spec, RowStream& keys, const RowVisitor& visit) override {
+    look_up_keys(connection_, spec, keys, visit);
+  }
+
   std::unique_ptr<QueryResult> open_query(const UserStatement& statement) override {
     return open_user_query(connection_, statement);
   }

@@ -116,10 +116,20 @@ class Slot {
 
 }  // namespace
 
-Query::Query(Connection& connection, const std::string& sql, Author author)
+Query::Query(Connection& connection, Author author)
     : connection_(&connection), author_(author), statement_(mysql_stmt_init(connection.handle()), &mysql_stmt_close) {
   if (!statement_) throw std::bad_alloc();
+}
+
+Query::Query(Connection& connection, const std::string& sql) : Query(connection, Author::User) {
   if (mysql_stmt_prepare(statement_.get(), sql.data(), sql.size()) != 0) fail();
+}
+
+void Query::read_at_once(Connection& connection, const std::string& sql, std::span<const Column> columns,
+                         const RowVisitor& visit) {
+  Query query(connection, Author::Dialect);
+  if (mariadb_stmt_execute_direct(query.statement_.get(), sql.data(), sql.size()) != 0) query.fail();
+  query.fetch_all(columns, visit);
 }
 
 std::span<const MYSQL_FIELD> Query::fields() const {
@@ -128,12 +138,7 @@ std::span<const MYSQL_FIELD> Query::fields() const {
 
 void Query::read(std::span<const std::string> parameters, std::span<const Column> columns, const RowVisitor& visit) {
   execute(parameters);
-  try {
-    fetch_all(columns, visit);
-  } catch (...) {
-    connection_->cut();  // Or else closing the statement would read all its remaining rows.
-    throw;
-  }
+  fetch_all(columns, visit);
 }
 
 // If the link breaks between two packets of an answer, the library may note that only on the connection.
@@ -157,7 +162,7 @@ void Query::execute(std::span<const std::string> parameters) {
   if (mysql_stmt_bind_param(statement_.get(), bound.data()) != 0 || mysql_stmt_execute(statement_.get()) != 0) fail();
 }
 
-void Query::fetch_all(std::span<const Column> columns, const RowVisitor& visit) {
+void Query::fetch_all(std::span<const Column> columns, const RowVisitor& visit) try {
   if (fields().size() != columns.size()) throw internal_error("the query's columns have changed");
   std::vector<Slot> slots(columns.size());
   std::vector<MYSQL_BIND> bound(columns.size());
@@ -184,6 +189,9 @@ void Query::fetch_all(std::span<const Column> columns, const RowVisitor& visit) 
     std::ranges::transform(slots, values.begin(), &Slot::value);
     visit(values, {});
   }
+} catch (...) {
+  connection_->cut();  // Or else closing the statement would read all its remaining rows.
+  throw;
 }
 
 }  // namespace upsert::mysql

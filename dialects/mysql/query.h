@@ -13,7 +13,12 @@ namespace upsert::mysql {
 /// It must not outlive the connection.
 class Query {
  public:
-  Query(Connection& connection, const std::string& sql, Author author);
+  /// Prepares the user's `sql`.
+  Query(Connection& connection, const std::string& sql);
+
+  /// Prepares and reads the dialect's own `sql`, which has no parameters. With MariaDB that takes one round trip.
+  static void read_at_once(Connection& connection, const std::string& sql, std::span<const Column> columns,
+                           const RowVisitor& visit);
 
   /// Empty if the statement gives no rows.
   std::span<const MYSQL_FIELD> fields() const;
@@ -23,6 +28,8 @@ class Query {
   void read(std::span<const std::string> parameters, std::span<const Column> columns, const RowVisitor& visit);
 
  private:
+  Query(Connection& connection, Author author);
+
   [[noreturn]] void fail() const;
   void execute(std::span<const std::string> parameters);
   void fetch_all(std::span<const Column> columns, const RowVisitor& visit);

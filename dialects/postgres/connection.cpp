@@ -264,6 +264,25 @@ void Connection::set_sends_values(bool sends_values) {
   if (lock_watch_) lock_watch_->set_writing(sends_values);
 }
 
+// A hiccup can make a fast link look slow, but not the reverse, so a slow link is measured twice.
+double Connection::seconds_per_byte() {
+  if (!seconds_per_byte_) {
+    const double first = measure_seconds_per_byte();
+    seconds_per_byte_ = first > kSlowSecondsPerByte ? std::min(first, measure_seconds_per_byte()) : first;
+  }
+  return *seconds_per_byte_;
+}
+
+// Times the second of two values from the end of the first, which leaves out the link's delay.
+double Connection::measure_seconds_per_byte() {
+  constexpr int kBytes = 192 * 1024;
+  std::vector<std::chrono::steady_clock::time_point> arrivals;
+  copy_out(fmt::format("COPY (SELECT repeat('........', {}) FROM generate_series(1, 2)) TO STDOUT (FORMAT binary)",
+                       kBytes / 8),
+           [&](std::string_view) { arrivals.push_back(std::chrono::steady_clock::now()); });
+  return std::chrono::duration<double>(arrivals.at(1) - arrivals.at(0)).count() / kBytes;
+}
+
 std::string Connection::quote_literal(std::string_view text) const {
   const std::unique_ptr<char, decltype(&PQfreemem)> quoted(PQescapeLiteral(handle(), text.data(), text.size()),
                                                            &PQfreemem);

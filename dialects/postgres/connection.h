@@ -103,12 +103,20 @@ class Connection {
   int announced_backend() const { return PQbackendPID(handle()); }
   bool is_lost() const { return PQstatus(handle()) == CONNECTION_BAD; }
 
+  /// The time that one more byte from the server takes. The first call measures it.
+  double seconds_per_byte();
+  /// On a faster link, from about 2 Gbit/s, no row takes as long to send as to digest.
+  bool has_slow_link() { return seconds_per_byte() > kSlowSecondsPerByte; }
+
   std::string quote_literal(std::string_view text) const;
 
   /// Cancels the statement in progress. Any thread may call this.
   void abandon();
 
  private:
+  static constexpr double kSlowSecondsPerByte = 4e-9;
+
+  double measure_seconds_per_byte();
   PGconn* handle() const { return handle_.get(); }
   Result checked(PGresult* raw) const;
   std::string take_deferred();
@@ -137,6 +145,7 @@ class Connection {
   std::atomic<double> waited_ = 0;
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> waited_too_long_ = false;
+  std::optional<double> seconds_per_byte_;
   std::optional<LockWatch> lock_watch_;
 };
 

@@ -187,6 +187,7 @@ class PostgresDatabase final : public Database {
     }
   }
 
+  bool has_slow_link() override { return connection_.has_slow_link(); }
   double seconds_waited() const override { return connection_.seconds_waited(); }
 
   void abandon() override { connection_.abandon(); }

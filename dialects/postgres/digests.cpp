@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 
+#include "dialects/postgres/arrays.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/outputs.h"
 #include "dialects/postgres/partitions.h"
@@ -28,15 +28,20 @@ constexpr std::size_t kMostPartitions = 1000;
 class Digester final : public RowDigester {
  public:
   Digester(const ScanSpec& spec, std::span<const std::size_t> digested) {
-    for (const std::size_t i : digested) fields_.push_back({i, &wire_for(spec.columns[i].type)});
+    for (const std::size_t i : digested)
+      fields_.push_back({i, &wire_for(spec.columns[i].type), ArraySpeller::of(spec.columns[i])});
   }
 
   std::string_view digest(std::span<Value> values) override {
     record_.clear();
     record_.append_big_endian(static_cast<std::uint32_t>(fields_.size()));
-    for (const Field& field : fields_) {
+    for (Field& field : fields_) {
+      Value value = values[field.column];
+      // A database that has no arrays holds them as JSON.
+      if (field.arrays && value.bytes.starts_with('['))
+        value.bytes = field.arrays->respell(value.bytes).value_or(value.bytes);
       record_.append_big_endian(field.wire->oid);
-      append_field(record_, *field.wire, values[field.column]);
+      append_field(record_, *field.wire, value);
     }
     const char* next = record_.data() + sizeof(std::uint32_t);
     for (Field& field : fields_) {
@@ -56,6 +61,7 @@ class Digester final : public RowDigester {
   struct Field {
     std::size_t column;
     const Wire* wire;
+    std::optional<ArraySpeller> arrays;
     Bytes scratch;
   };
 
@@ -80,15 +86,14 @@ class Digests final : public DigestReader {
     scratch_.resize(others_.size());
   }
 
-  // A hiccup can make a fast link look slow, but not the reverse, so a slow link is measured twice.
   bool pays_off() override {
     constexpr double kSecondsToDigestRow = 1.5e-6;
     const double row_size = static_cast<double>(size_.bytes) / static_cast<double>(size_.rows + 1);
     const double digested_share = static_cast<double>(digested_.size()) / static_cast<double>(spec_.columns.size());
     const double saved_bytes = row_size * digested_share -
                                static_cast<double>(kItemNumberSize + kDigestSize + kFieldHeadSize * others_.size());
-    const auto is_slow = [&] { return saved_bytes * measure_seconds_per_byte() > kSecondsToDigestRow; };
-    return saved_bytes > 0 && size_.pages.size() <= kMostPartitions && is_slow() && is_slow() &&
+    return saved_bytes > 0 && size_.pages.size() <= kMostPartitions &&
+           saved_bytes * connection_->seconds_per_byte() > kSecondsToDigestRow &&
            (!has_partitions() || readable_partitions(*connection_, spec_.table));
   }
 
@@ -153,17 +158,6 @@ class Digests final : public DigestReader {
     std::vector<std::string> queries;
     for (const auto& [oid, pages] : size_.pages) queries.push_back(query(oid, partitions->at(oid)));
     return fmt::to_string(fmt::join(queries, " UNION ALL "));
-  }
-
-  /// Times the second of two values from the end of the first, which leaves out the link's delay.
-  double measure_seconds_per_byte() {
-    constexpr int kBytes = 192 * 1024;
-    std::vector<std::chrono::steady_clock::time_point> arrivals;
-    connection_->copy_out(
-        fmt::format("COPY (SELECT repeat('........', {}) FROM generate_series(1, 2)) TO STDOUT (FORMAT binary)",
-                    kBytes / 8),
-        [&](std::string_view) { arrivals.push_back(std::chrono::steady_clock::now()); });
-    return std::chrono::duration<double>(arrivals.at(1) - arrivals.at(0)).count() / kBytes;
   }
 
   void deliver_page(const char* fields, const Visitor& visit) {

@@ -7,13 +7,6 @@ namespace {
 
 constexpr std::size_t kHolder = Transaction::kHolder;
 
-/// Share number `share` out of `shares`.
-Partitions share_of(const Partitions& partitions, std::size_t share, std::size_t shares) {
-  Partitions some;
-  for (std::size_t i = share; i < partitions.size(); i += shares) some.push_back(partitions[i]);
-  return some;
-}
-
 }  // namespace
 
 void TableScan::start(std::uint64_t expected_records) {

@@ -125,6 +125,7 @@ struct LoadOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): the m
   /// The source tables that are named by loads of the job that `only` has left out. No pattern takes those.
   std::vector<std::string> tables_of_other_loads;
   std::optional<std::string> from_query;
+  std::optional<std::string> tracked_by;
   bool once = false;
   std::optional<Resent> resent;
   bool latest = false;

@@ -44,6 +44,8 @@ void validate_source(const LoadOptions& load) {
   forbid(reads_tables && load.from_query, "`from-table`"_msg, "`from-query`"_msg);
   need(!load.excepted.empty() && std::ranges::none_of(load.from_tables, is_table_pattern), "`except`"_msg,
        "a pattern in `from-table`"_msg);
+  need(load.tracked_by && !reads_tables, "`tracked-by`"_msg, "`from-table`"_msg);
+  forbid(load.tracked_by && load.rules().appends(), "`tracked-by`"_msg, "`mode` append"_msg);
   need(load.widen_columns && !load.from_db, "`widen-columns`"_msg, "`from-db`"_msg);
   forbid(load.from_db && !load.files.empty(), "`from-db`"_msg, "a file");
   forbid(load.from_db && load.latest, "`from-db`"_msg, "`latest`"_msg);

@@ -167,6 +167,7 @@ class JobWork final : public Work {
         OtherMerges{scheduled.has_children, std::ranges::any_of(loads_, cascades),
                     scheduled.has_children && std::ranges::any_of(loads_, takes_ids), merges_of(earlier)});
     for (const auto& other : earlier) check_disjoint(other->merge().plan(), load->merge().plan());
+    load->expect(given.placeholders);
     load->identify_files(files.parts, files.delivery);
     planned_.push_back(scheduled.load);
     return load;

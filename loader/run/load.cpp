@@ -35,6 +35,7 @@ void Load::run() {
   split();
   if (merge_.gave_up()) refuse_bad_rows();
   merge_.match();
+  placeholders_.check(merge_);
   review_match();
   if (transaction_->options().records_changes()) recording_.emplace(*transaction_, merge_);
   write(merge_.immediate_operations());

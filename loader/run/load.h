@@ -7,6 +7,7 @@
 #include "loader/merge/merge.h"
 #include "loader/records/recording.h"
 #include "loader/run/driver.h"
+#include "loader/run/source_savings.h"
 #include "sources/hive.h"
 
 namespace upsert {
@@ -19,6 +20,9 @@ class Load final : public TableRun {
 
   /// Call it before `run`. `delivery` identifies the parts for the log table, and says which of them to pass over.
   void identify_files(std::span<const Part> parts, Delivery delivery);
+
+  /// Call it before `run`, if the records begin with any.
+  void expect(Placeholders placeholders) { placeholders_ = std::move(placeholders); }
 
   void run() override;
   void write_waiting_changes() override;
@@ -44,6 +48,7 @@ class Load final : public TableRun {
   FileFeed base_;  ///< It has no parts unless the plan has a base.
   Merge merge_;
   Delivery delivery_;
+  Placeholders placeholders_;
   FolderTest gives_column_;
   std::optional<Recording> recording_;  ///< Only in a run that records its changes.
 };

@@ -49,16 +49,6 @@ std::vector<ValueCensus> copy_into(const File& file, Transaction& source, const 
   return *std::move(censuses);
 }
 
-/// The primary key, or else the only unique index of NOT NULL columns.
-std::vector<std::size_t> declared_key(const Table& table) {
-  if (!table.primary_key.empty()) return table.primary_key;
-  const auto is_key = [&](const Index& index) {
-    return index.unique && std::ranges::all_of(index.columns, [&](std::size_t i) { return table.columns[i].not_null; });
-  };
-  if (std::ranges::count_if(table.indexes, is_key) != 1) return {};
-  return std::ranges::find_if(table.indexes, is_key)->columns;
-}
-
 /// Empty if a column of the declared key is ignored or cannot tell rows apart. SQLite lets a primary key hold NULLs.
 std::vector<std::string> usable_key(const ScanSpec& spec, std::span<const ValueCensus> censuses,
                                     std::span<const std::vector<std::string>> names) {
@@ -99,6 +89,15 @@ SourceSchema schema_of(const ScanSpec& spec, std::span<const ValueCensus> census
 }
 
 }  // namespace
+
+std::vector<std::size_t> declared_key(const Table& table) {
+  if (!table.primary_key.empty()) return table.primary_key;
+  const auto is_key = [&](const Index& index) {
+    return index.unique && std::ranges::all_of(index.columns, [&](std::size_t i) { return table.columns[i].not_null; });
+  };
+  if (std::ranges::count_if(table.indexes, is_key) != 1) return {};
+  return std::ranges::find_if(table.indexes, is_key)->columns;
+}
 
 SourceCopy SourceCopier::copy(SourceDatabase& source, const LoadOptions& load, const ScanSpec& spec) {
   const DatabaseInfo& info = source.info();

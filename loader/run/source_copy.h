@@ -23,6 +23,9 @@ struct SourceCopy {
   SourceOrigin origin;
 };
 
+/// The primary key, or else the only unique index of NOT NULL columns.
+std::vector<std::size_t> declared_key(const Table& table);
+
 /// Copies tables and queries, with few descriptors however many they are.
 class SourceCopier {
  public:

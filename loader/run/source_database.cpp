@@ -9,6 +9,8 @@ namespace upsert {
 SourceDatabase::SourceDatabase(const std::string& url, const RunOptions& run, const Context& context)
     : context_(&context), options_(options_to_read(url, run)), info_(describe_database(url)) {
   report_.database = info_.name;
+  // A second worker reads the target meanwhile, if rows can be spared.
+  if (run.workers != 1 && Budget::most_workers(Resources::choose(options_, 0, false).memory) > 1) options_.workers = 2;
   connect();
 }
 

@@ -47,13 +47,15 @@ class SourceReader {
   }
 
   std::vector<JobLoad> read(SourceCopier& copier, Notices& notices) {
-    describe_targets_of_filters();
+    SourceSavings savings(*source_, job_->run);
+    for (const Pending& each : pending_) target_names_.insert(each.load.options.table);
     std::vector<JobLoad> loads;
     for (Pending& each : pending_) {
-      for_stated(each.load.stated, [&] { read(each, copier); });
+      for_stated(each.load.stated, [&] { read(each, savings, copier); });
       loads.push_back(std::move(each.load));
     }
     blame_source("from-db", [&] { source_->finish(); });
+    savings.add_notices(notices);
     std::set<std::string> told;
     for (JobLoad& load : loads) {
       load.idle_ignores = ignored_.unmatched(ignored_names_[load.stated]);
@@ -70,8 +72,6 @@ class SourceReader {
   struct Pending {
     JobLoad load;
     SourceTable table;  ///< Empty for a query that is yet to be opened.
-    bool filters = false;
-    std::optional<Table> target;  ///< Known only if the load `filters` at the source.
   };
 
   void for_stated(std::size_t stated, const std::function<void()>& step) const try {
@@ -157,28 +157,23 @@ class SourceReader {
                       "in a job, give one of them a load with a `table` of its own"_msg);
   }
 
-  void describe_targets_of_filters() {
-    std::vector<Pending*> filtering;
+  /// A load's table as it is before the lock. The first call asks for those of all the loads.
+  const std::optional<Table>& target_of(const LoadOptions& load) {
+    if (!targets_.empty()) return targets_.at(load.table);
     std::vector<Transaction::TableToLock> wanted;
-    for (Pending& each : pending_) {
-      const LoadOptions& options = each.load.options;
-      if (!may_filter_at_source(options)) continue;
-      filtering.push_back(&each);
-      wanted.push_back({options.table, true, [](const Table&) { return Lock::None; }});
-    }
-    if (wanted.empty()) return;
+    wanted.reserve(target_names_.size());
+    for (const std::string& name : target_names_)
+      wanted.push_back({name, true, [](const Table&) { return Lock::None; }});
     const bool creates = std::ranges::any_of(job_->loads, &LoadOptions::create);
     read_aside(job_->run.database, job_->run, {.creates = creates}, source_->transaction().context(),
                [&](Transaction& target) {
-                 for (std::size_t i = 0; std::optional<Table> & table : target.lock_and_begin(wanted)) {
-                   filtering[i]->filters =
-                       table || job_->run.before.empty();  // The user's SQL may make it with any types.
-                   filtering[i++]->target = std::move(table);
-                 }
+                 for (std::size_t i = 0; std::optional<Table> & table : target.lock_and_begin(wanted))
+                   targets_[wanted[i++].name] = std::move(table);
                });
+    return targets_.at(load.table);
   }
 
-  void read(Pending& pending, SourceCopier& copier) {
+  void read(Pending& pending, SourceSavings& savings, SourceCopier& copier) {
     JobLoad& load = pending.load;
     SourceTable& source = pending.table;
     LoadOptions& options = load.options;
@@ -189,7 +184,6 @@ class SourceReader {
     }
     const std::vector<std::string> ignored = ignored_.find(ignored_names_[load.stated], source);
     ScanSpec spec{.table = source.table, .columns = source.table.columns};
-    spec.table.address.clear();
     if (!options.from_query) {  // A role need not be allowed to read what is ignored.
       std::erase_if(spec.columns, [&](const Column& column) { return std::ranges::count(ignored, column.name) > 0; });
       options.ignored.clear();
@@ -199,7 +193,11 @@ class SourceReader {
                         fmt::format("table {} has no column left to read", in_quotes(spec.table.name)),
                         options.is_of_pattern ? offer({"except", spec.table.name}, "leave it out with {}") : Hint());
     }
-    if (pending.filters) spec.predicates = source_predicates(source_->transaction(), spec, options, pending.target);
+    // The user's SQL may make a missing table with any types.
+    if (may_filter_at_source(options) && (target_of(options) || job_->run.before.empty()))
+      spec.predicates = source_predicates(source_->transaction(), spec, options, target_of(options));
+    load.placeholders = savings.spare_rows(spec, options, [&]() -> auto& { return target_of(options); });
+    spec.table.address.clear();
     load.copy = copier.copy(*source_, options, spec);
   }
 
@@ -210,6 +208,8 @@ class SourceReader {
   std::set<std::string> named_ids_;
   std::map<std::string, ListedTable> taken_names_;  ///< By the target's name, in lower case.
   std::vector<Pending> pending_;
+  std::set<std::string> target_names_;
+  std::map<std::string, std::optional<Table>> targets_;
   IgnoredColumns ignored_;
   std::map<std::size_t, std::vector<std::string>> ignored_names_;  ///< For each stated load.
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loader/run/source_copy.h"
+#include "loader/run/source_savings.h"
 
 namespace upsert {
 
@@ -16,6 +17,7 @@ struct JobLoad {
   std::optional<SourceCopy> copy;
   /// What --ignore names in vain. It may be a private column under a new name, so no column must then be made.
   std::vector<Problem> idle_ignores;
+  Placeholders placeholders;
 };
 
 /// The job's loads in their order, with the rows of those that read a database. Each database is read in one snapshot.

@@ -57,6 +57,11 @@ TEST_F(Benchmark, AgreesWithSqlOnEveryDesign) {
               HasSubstr("| PostgreSQL | Nightly, with two array columns |"));
 }
 
+TEST_F(Benchmark, CopiesAShopAsItsBaselinesDo) {
+  EXPECT_THAT(measure("copy --rows 1000 --link 100 0 --source link mariadb"),
+              HasSubstr("| MariaDB, 100 Mbit/s, 0 ms | copy --tracked-by |"));
+}
+
 TEST_F(Benchmark, TimesEveryFeature) {
   std::string arguments = "features --engine sqlite --rows 100";
 #ifdef __SANITIZE_ADDRESS__

@@ -78,6 +78,7 @@ std::vector<Trial> trials(const std::string& kind) {
     {"--from-db other.db"},
     {"--from-table t"},
     {"--from-query 'select 1 as k'"},
+    {"--tracked-by v", rows, table, "", {"db"}},
     {"--file-column w", rows, wide},
     {"--once", rows, table, "--log-table runs --after 'update t set v = v || 1'"},
     {"--resent skip", rows, table, "--once --log-table runs", {"db"}, {}, "{0} other.csv same-as-{0}"},

@@ -8,12 +8,20 @@
 namespace upsert {
 namespace {
 
-/// The cell's text lives until `scratch` is next used.
+std::vector<Field> fields_of(const ScanSpec& spec, std::span<const ValueCensus> censuses) {
+  std::vector<Field> fields;
+  fields.reserve(censuses.size());
+  for (const Column& column : spec.columns) fields.push_back({column.name, censuses[fields.size()].lossless_type()});
+  return fields;
+}
+
+}  // namespace
+
 Cell cell_of_value(const ColumnType& type, const Value& value, Bytes& scratch) {
   using enum Value::Kind;
   Cell::Kind kind = Cell::Kind::Number;
   switch (value.kind) {
-    case Absent:
+    case Absent: return {};
     case Null: return {Cell::Kind::Null};
     case Text: return {Cell::Kind::Quoted, value.bytes};
     case Blob: return {Cell::Kind::Binary, value.bytes};
@@ -29,15 +37,6 @@ Cell cell_of_value(const ColumnType& type, const Value& value, Bytes& scratch) {
   append_text(scratch, value.kind == Real ? as_shown(type, value) : value);
   return {kind, scratch.view()};
 }
-
-std::vector<Field> fields_of(const ScanSpec& spec, std::span<const ValueCensus> censuses) {
-  std::vector<Field> fields;
-  fields.reserve(censuses.size());
-  for (const Column& column : spec.columns) fields.push_back({column.name, censuses[fields.size()].lossless_type()});
-  return fields;
-}
-
-}  // namespace
 
 std::vector<ValueCensus> copy_rows(const StepContext& context, ReadableDatabase& database, QueryResult* query,
                                    const ScanSpec& spec, const File& file) try {

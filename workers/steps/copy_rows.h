@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/file.h"
+#include "core/values/cell.h"
 #include "dialects/common/readable_database.h"
 #include "workers/steps/step_context.h"
 #include "workers/steps/value_census.h"
@@ -21,6 +22,9 @@ struct CopyRows {
   using Reply = std::vector<ValueCensus>;
   ScanSpec spec;
 };
+
+/// A `value` of a column of this `type`, as a load reads it. The cell's text lives until `scratch` is next used.
+Cell cell_of_value(const ColumnType& type, const Value& value, Bytes& scratch);
 
 /// Carries out a CopyRows. The rows are those of `query`, unless that is null.
 std::vector<ValueCensus> copy_rows(const StepContext& context, ReadableDatabase& database, QueryResult* query,

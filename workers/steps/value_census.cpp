@@ -76,6 +76,7 @@ Type type_by_values(const ValueCensus& census) {
 
 void ValueCensus::add(const Value& value) {
   using enum Value::Kind;
+  if (value.is_absent()) return;
   kinds |= bit_of(source.stores.any_kind && value.has_content() ? meant_kind(source, value) : value.kind);
   switch (value.kind) {
     case Integer: magnitudes |= static_cast<std::uint64_t>(value.number ^ (value.number >> 63)); break;
