@@ -25,6 +25,7 @@ add_library(upsert_workers STATIC
   steps/match.cpp
   steps/match_policy.cpp
   steps/new_rows.cpp
+  steps/missing_partitions.cpp
   steps/normalise.cpp
   steps/parking.cpp
   steps/partition_pairs.cpp

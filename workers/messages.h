@@ -20,6 +20,7 @@
 #include "workers/steps/define.h"
 #include "workers/steps/digests.h"
 #include "workers/steps/match.h"
+#include "workers/steps/missing_partitions.h"
 #include "workers/steps/savings.h"
 #include "workers/steps/select.h"
 #include "workers/steps/split.h"
@@ -122,17 +123,18 @@ struct AskOutcome {
   std::string token;
 };
 
-using Request =
-    std::variant<Setup, Connect, Identify, ExpectTables, Describe, ListTables, ListBaseTables, Begin, AdviseScan,
-                 JoinSnapshot, ConfirmSnapshot, ScanRange, ScanDigests, DigestRecords, PairDigests, Define, Sample,
-                 StartSplit, SplitSlice, FinishSplit, Normalise, Select, Scan, CountRows, Match, FindCascades, Write,
-                 InsertRow, RunStatement, PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, CopyRows,
-                 MeasureLink, AdviseDigests, ScanTargetMarks, ScanSourceMarks, PairMarks, FetchWanted, AskOutcome>;
+using Request = std::variant<Setup, Connect, Identify, ExpectTables, Describe, ListTables, ListBaseTables, Begin,
+                             AdviseScan, JoinSnapshot, ConfirmSnapshot, ScanRange, ScanDigests, DigestRecords,
+                             PairDigests, Define, Sample, StartSplit, SplitSlice, FinishSplit, Normalise, Select, Scan,
+                             CountRows, Match, FindCascades, FindMissingPartitions, Write, InsertRow, RunStatement,
+                             PrepareCommit, Commit, Rollback, RenewStatistics, OpenQuery, CopyRows, MeasureLink,
+                             AdviseDigests, ScanTargetMarks, ScanSourceMarks, PairMarks, FetchWanted, AskOutcome>;
 
-using Response = std::variant<Progress, Waited, ScannedRows, Error, Done, DatabaseIdentity, std::optional<Table>, Table,
-                              std::vector<std::string>, std::vector<ListedTable>, std::vector<ValueCensus>, SliceNotes,
-                              Split, ScanAdvice, bool, Selected, Partitions, Paired, std::optional<Selected>, Matched,
-                              std::vector<CascadeEffect>, Written, CheckedRows, std::string, std::uint64_t,
-                              CommitOutcome, std::optional<Problem>, std::optional<Partitions>, PairedMarks>;
+using Response =
+    std::variant<Progress, Waited, ScannedRows, Error, Done, DatabaseIdentity, std::optional<Table>, Table,
+                 std::vector<std::string>, std::vector<ListedTable>, std::vector<ValueCensus>, SliceNotes, Split,
+                 ScanAdvice, bool, Selected, Partitions, Paired, std::optional<Selected>, Matched,
+                 std::vector<CascadeEffect>, MissingPartitions, Written, CheckedRows, std::string, std::uint64_t,
+                 CommitOutcome, std::optional<Problem>, std::optional<Partitions>, PairedMarks>;
 
 }  // namespace upsert

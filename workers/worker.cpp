@@ -123,6 +123,9 @@ class Worker {
   std::uint64_t handle(const CountRows& request) { return target().reader({request.table})->count_rows(); }
   Matched handle(const Match& request) { return match(context(), request); }
   std::vector<CascadeEffect> handle(const FindCascades& request) { return find_cascades(spool_, target(), request); }
+  MissingPartitions handle(const FindMissingPartitions& request) {
+    return find_missing_partitions(context(), target(), request);
+  }
   Written handle(const Write& request) { return write(context(), target(), request); }
   std::optional<Problem> handle(const InsertRow& request) { return insert_row(target(), request); }
   std::string handle(const PrepareCommit& /*request*/) { return target().prepare_commit(); }

@@ -126,6 +126,17 @@ class TableWriter {
   virtual std::vector<std::string> columns_at_fault(const Refusal& refusal) = 0;
 };
 
+/// Tells which rows a table has a partition for, without writing them.
+class PartitionTest {
+ public:
+  virtual ~PartitionTest() = default;
+
+  /// The spec's columns on which a row's partition depends.
+  virtual std::span<const std::size_t> columns() const = 0;
+  /// Calls `take` for each of `rows`, in order.
+  virtual void test(RowStream& rows, const std::function<void(bool has_partition)>& take) = 0;
+};
+
 /// Also makes tables and columns. A missing schema is made with its first table.
 class WritableCatalog : public Catalog {
  public:
@@ -155,6 +166,8 @@ class Database : public ReadableDatabase {
   /// Null if the database has no digests of such rows. `digested` are ascending indexes into the spec's columns.
   virtual std::unique_ptr<DigestReader> digest_reader(const ScanSpec& spec, std::span<const std::size_t> digested) = 0;
   virtual std::unique_ptr<TableWriter> writer(const WriteSpec& spec) = 0;
+  /// Null unless the table is partitioned by columns of `spec`, which must outlive the result.
+  virtual std::unique_ptr<PartitionTest> partition_test(const ScanSpec& /*spec*/) { return nullptr; }
 
   /// Visits the rows that refer, by the foreign key `reference`, to the stored rows that `changes` affect. If
   /// `reference` is null, visits the affected rows themselves. `found` names the visited table and the columns to read.

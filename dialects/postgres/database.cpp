@@ -9,6 +9,7 @@
 #include "dialects/postgres/catalog.h"
 #include "dialects/postgres/locks.h"
 #include "dialects/postgres/login.h"
+#include "dialects/postgres/partitions.h"
 #include "dialects/postgres/snapshots.h"
 #include "dialects/postgres/table_access.h"
 #include "dialects/postgres/user_query.h"
@@ -56,6 +57,11 @@ class PostgresDatabase final : public Database {
     sizes_.forget();
     wrote_foreign_table_ |= (spec.rows.table.traits & kHasForeignParts) != 0;
     return make_writer(connection_, sequences_, spec, settings_.batch_rows);
+  }
+
+  std::unique_ptr<PartitionTest> partition_test(const ScanSpec& spec) override {
+    connection_.renew_settings(spec.timezone);
+    return make_partition_test(connection_, spec, settings_.batch_rows);
   }
 
   void visit_referring_rows(const WriteSpec& changed, RowStream& changes, const Reference* reference,

@@ -1,10 +1,12 @@
 // Steering a write to the partition that holds its row. Given only a ctid, the server would try it on every partition.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "core/rows/specs.h"
+#include "dialects/common/dialect.h"
 #include "dialects/postgres/batches.h"
 #include "dialects/postgres/connection.h"
 
@@ -12,6 +14,10 @@ namespace upsert::postgres {
 
 /// The table, and all its partitions or inheritance children. Nothing unless this role may read each by itself.
 std::optional<TablesByOid> readable_partitions(Connection& connection, const Table& table);
+
+/// As Database::partition_test. `connection` must outlive the result.
+std::unique_ptr<PartitionTest> make_partition_test(Connection& connection, const ScanSpec& spec,
+                                                   std::uint64_t batch_rows);
 
 /// A table's partitions, or its inheritance children.
 class PartitionGuide {

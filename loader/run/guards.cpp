@@ -332,6 +332,18 @@ void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowe
   if (!problems.empty()) throw Failure(ErrorKind::Guard, std::move(problems));
 }
 
+void check_partitions(Transaction& transaction, const Merge& merge, const Feed& feed) {
+  const Changes& changes = merge.matched().changes;
+  if (!merge.plan().table.exists || (changes.inserts.empty() && changes.updates.empty())) return;
+  const MissingPartitions missing =
+      transaction.ask(FindMissingPartitions{merge.plan().scan_spec(), changes, ManyProblems::kListed});
+  if (missing.ranges == 0) return;
+  std::vector<Problem> problems;
+  problems.reserve(missing.by_record.size());
+  for (const auto& [record, problem] : missing.by_record) problems.push_back(feed.locate(record, problem));
+  throw ManyProblems(ErrorKind::BadFile, std::move(problems), missing.ranges, feed.records());
+}
+
 void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge) {
   const Table& table = merge.plan().table;
   const RunOptions& options = transaction.options();

@@ -24,6 +24,10 @@ void refuse_findings(const Findings& findings, std::uint64_t records,
 /// `report` and in notices. If not, any cascade throws a Failure.
 void check_cascades(Transaction& transaction, const Merge& merge, bool is_allowed, LoadReport& report);
 
+/// Throws a Failure if the table has no partition for some of the merge's changes, with a problem for each range of
+/// them.
+void check_partitions(Transaction& transaction, const Merge& merge, const Feed& feed);
+
 /// Throws a Failure if a changes file is being kept, and could not bring the merge's deletes back whole.
 void check_deletes_can_be_undone(Transaction& transaction, const Merge& merge);
 

@@ -98,6 +98,11 @@ void Load::write(const std::vector<Operation>& operations) {
     });
   }
   merge_.write(operations);
+  // A write that passes has shown that every row has a partition. Rows that may be set aside count one by one.
+  const bool is_in_doubt = transaction_->options().intent == Intent::Read || merge_.rows_were_refused();
+  if (is_in_doubt && std::ranges::count(operations, Operation::Insert) > 0 && !options_->max_rejects &&
+      !merge_.transaction_ended())
+    check_partitions(*transaction_, merge_, feed_);
   refuse_bad_rows();
 }
 

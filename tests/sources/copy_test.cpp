@@ -291,6 +291,18 @@ TEST_P(CopyBetweenPostgres, ADomainOrAnotherFamilyLeavesBadRows) {
   expect_refused_run(copying(), {3, {1, 2}, {"too long"}});
 }
 
+TEST_P(CopyBetweenPostgres, TellsOfEachRangeThatLacksAPartitionOnce) {
+  source.execute("create table t as select (n * 7) % 500 as id, 'x' as area from generate_series(1, 500) n");
+  db.execute(
+      "create table t(id int, area text collate \"C\") partition by range (id);"
+      "create table low partition of t for values from (0) to (100);"
+      "create table high partition of t for values from (200) to (499) partition by list (lower(area));"
+      "create table high_x partition of high for values in ('x')");
+  const Refusal refusal{3, {15, 357}, {"100 rows, from id 100, area x to id 199", "1 row, with id 499"}};
+  expect_refused_run(copying(), refusal);
+  expect_failure(run(fmt::format("diff --from-db '{}' --from-table t --mode sync --json", source.url())), refusal);
+}
+
 TEST_P(CopyBetweenPostgres, AnAppliedPreviewMakesTheSourcesTypes) {
   source.execute(
       "create table t(id int primary key, a jsonb, b numeric(5,2), c int[]); insert into t values (1, '{}', 1, '{1}')");
