@@ -77,6 +77,7 @@ std::vector<Trial> trials(const std::string& kind) {
                                  "insert into p values (8, 'x'), (9, 'y')"},
     {"--from-db other.db"},
     {"--from-table t"},
+    {"--except t"},
     {"--from-query 'select 1 as k'"},
     {"--tracked-by v", rows, table, "", {"db"}},
     {"--file-column w", rows, wide},
@@ -188,6 +189,7 @@ TEST(Options, OfALoadAllHaveATrial) {
   std::string tried =
       "--db --wait --deadline --json --quiet --dry-run --show --report --changes --log-table --workers "
       "--writers --batch-size --memory --before --after --check --var ";
+  tried += "--widen-columns ";  // The trials' target is SQLite, which has no limits to widen: see copy_test.cpp.
   for (const Trial& trial : trials("csv")) tried += words(trial.flag).front() + ' ';
   const std::string help = run_upsert({"help", "load"}).out;
   const std::regex declared("\n  (--[a-z-]+)");
