@@ -22,6 +22,10 @@ constexpr const char* kConstantDefault = R"(
     AND NOT EXISTS (SELECT FROM regexp_matches(adbin::text, 'funcid ([0-9]+)', 'g') called
                     JOIN pg_proc p ON p.oid = called[1]::oid WHERE provolatile <> 'i'))";
 
+constexpr const char* kOwnDefault = R"(
+  SELECT pg_get_expr(adbin, adrelid) FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+  WHERE attrelid = $1::regclass AND attname = $2)";
+
 /// The value of `expression` as one encoded cell of `column`.
 std::string evaluate(Connection& connection, const Column& column, const std::string& expression) {
   const Wire& wire = wire_for(column.type);
@@ -50,16 +54,29 @@ std::optional<std::string> steady_default(Connection& connection, const Table& t
   return cell;
 }
 
-}  // namespace
-
-std::string constant_default(Connection& connection, const Table& table, const Column& column) {
-  const Result expression = connection.query(kConstantDefault, {table.id, column.name});
+/// `count` encoded cells of the default that `query` finds, or none if it finds none.
+std::string values_of_default(Connection& connection, const Table& table, const Column& column, const char* query, int count) {
+  const Result expression = connection.query(query, {table.id, column.name});
   if (expression.rows() == 0) return {};
   const Wire& wire = wire_for(column.type);
   const Result result = connection.query_binary(
-      fmt::format("SELECT ({})::{}::{}", expression.text(0, 0), column.declared, wire.name), {});
+      fmt::format("SELECT ({})::{}::{} FROM pg_catalog.generate_series(1, {})", expression.text(0, 0), column.declared, wire.name, count), {});
+  std::string cells;
   Bytes scratch;
-  return encode_cell(result.field(0, 0) ? wire.decode(*result.field(0, 0), scratch) : Value::null());
+  for (int row = 0; row < result.rows(); ++row) {
+    cells += encode_cell(result.field(row, 0) ? wire.decode(*result.field(row, 0), scratch) : Value::null());
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::string constant_default(Connection& connection, const Table& table, const Column& column) {
+  return values_of_default(connection, table, column, kConstantDefault, 1);
+}
+
+std::string draw_defaults(Connection& connection, const Table& table, const Column& column) {
+  return values_of_default(connection, table, column, kOwnDefault, kDrawnDefaults);
 }
 
 PrecomputedDefaults::PrecomputedDefaults(Connection& connection, const ScanSpec& spec, Presences presence)

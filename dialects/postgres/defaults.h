@@ -15,6 +15,9 @@ namespace upsert::postgres {
 /// The encoded cell of a column's default, or an empty string if the default is not a constant.
 std::string constant_default(Connection& connection, const Table& table, const Column& column);
 
+/// The encoded cells of a sample of kind Drawn. It is empty if the column has no default of its own.
+std::string draw_defaults(Connection& connection, const Table& table, const Column& column);
+
 /// A steady default has one value for the whole transaction, such as a constant or `now()`.
 class PrecomputedDefaults {
  public:

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "dialects/common/dialect.h"
+#include "loader/merge/id_supply.h"
 #include "loader/merge/pending_ids.h"
 #include "loader/merge/table_scan.h"
 #include "loader/reports/render.h"
@@ -209,28 +210,16 @@ Matched Merge::match_without_ids(const std::vector<Matched>& results, bool is_ch
   Matched keyed;
   for (const Matched& result : results) keyed.add(result, plan_);
   if (keyed.without_ids.empty()) return {};
-  std::optional<std::int64_t> first_id;
+  IdSupply ids;
   if (!is_check) {
-    greatest_stored_id_ =
-        transaction_->greatest_id(plan_.table, plan_.columns[plan_.generated_id.value().column].column);
-    first_id = first_id_to_give(keyed);
-    if (first_id) file_.traits.presence[plan_.generated_id->column] = Presence::Sometimes;
+    const std::size_t id = plan_.generated_id.value().column;
+    if (plan_.columns[id].column.is_id) greatest_stored_id_ = transaction_->greatest_id(plan_.table, plan_.columns[id].column);
+    ids = choose_id_supply(*transaction_, plan_, keyed, greatest_stored_id_);
+    if (ids) file_.traits.presence[id] = Presence::Sometimes;
   }
   Pool& pool = transaction_->pool();
   const StepContext context{pool.spool(), pool.budget(), [&](std::uint64_t) { pool.check(); }};
-  return match_new_rows(context, request_to_match(is_check), keyed, first_id);
-}
-
-// Mostly the table gives the ids. But it must give none that the base has, or the next run would take the new row for
-// the old one; nor one that the file brings, which a dry run does not reserve.
-std::optional<std::int64_t> Merge::first_id_to_give(const Matched& keyed) const {
-  const bool is_ahead = keyed.greatest_id > greatest_stored_id_;
-  const bool may_free_greatest = keyed.greatest_id == greatest_stored_id_ && !keyed.changes.deletes.empty();
-  const bool may_clash = plan_.columns[plan_.generated_id.value().column].column.reuses_ids
-                             ? is_ahead || may_free_greatest
-                             : is_ahead && keyed.counts.inserts > 0 && transaction_->options().intent == Intent::DryRun;
-  const bool has_room = keyed.greatest_id < INT64_MAX - static_cast<std::int64_t>(count_rows(keyed.without_ids));
-  return plan_.has_base && may_clash && has_room ? std::optional(keyed.greatest_id + 1) : std::nullopt;
+  return match_new_rows(context, request_to_match(is_check), keyed, ids);
 }
 
 void Merge::collect_matches() {

@@ -106,7 +106,6 @@ class Merge {
   std::vector<Matched> match_in_all_workers(const Partitions& stored, bool is_check);
   Match request_to_match(bool is_check) const;
   Matched match_without_ids(const std::vector<Matched>& results, bool is_check);
-  std::optional<std::int64_t> first_id_to_give(const Matched& keyed) const;
   void collect_matches();
   void write_shared(const Changes& changes, std::size_t writers);
   void discard_partitions();

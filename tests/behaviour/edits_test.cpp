@@ -188,6 +188,27 @@ TEST_P(Edits, NewRowsAreFoundInATableThatIsOtherwiseOnlyLookedUp) {
   expect_success(load("id,name\n,cup\n", base), {.unchanged = 1});
 }
 
+TEST_P(Edits, ANewRowGetsAUuidFromItsColumnsDefault) {
+  const std::string random = by_engine("(lower(printf('%s-0000-4000-8000-%s', hex(randomblob(4)), hex(randomblob(6)))))", "gen_random_uuid()");
+  db.execute(fmt::format("create table t(id uuid primary key default {}, name text, stock int default 7)", random));
+  folder.write("sent.csv", "id,name,stock\n");
+  const std::string edited = "id,name,stock\n,pot,1\n" + for_numbers(1, 1200, ",cup,\n");
+  expect_success(load(edited, base + "--dry-run --changes plan.jsonl"), {.inserts = 1201});
+  expect_success(run("apply plan.jsonl --json"), {.inserts = 1201});
+  expect_load(edited + ",cup,\n", base, {.inserts = 1, .unchanged = 1201});
+  expect_success(run("undo plan.jsonl --json"), {.deletes = 1201});
+  expect_rows("select name, stock from t where id is not null", {"cup|7"});
+
+  db.execute("drop table t; create table t(id uuid primary key default '00000000-0000-0000-0000-000000000000', name text, stock int)");
+  expect_refusal(edited, base, {3, {}, {"gives each another"}});
+}
+
+TEST_P(Edits, ANewRowNeedsTheRestOfItsKey) {
+  send_mugs();
+  expect_refusal(mugs + ",cup,\n", base + "--key stock,id", {3, {5}, {"id is empty"}});
+  expect_load(mugs + ",cup,5\n", base + "--key stock,id", {.inserts = 1, .unchanged = 3});
+}
+
 TEST_P(Edits, ATotalIsNoNewRow) {
   send_mugs();
   expect_refusal(mugs + ",Total,6\n", base, {3, {5}, {"looks like a total"}});

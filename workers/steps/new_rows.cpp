@@ -32,10 +32,10 @@ class NewRowMatcher {
     }
   }
 
-  Matched finish(std::optional<std::int64_t> first_id) {
+  Matched finish(const IdSupply& ids) {
     conflicts_.finish();
     result_.changes = deletes_.finish();
-    result_.changes.inserts = first_id ? numbered(inserts_.finish(), *first_id) : inserts_.finish();
+    result_.changes.inserts = ids ? with_ids(inserts_.finish(), ids) : inserts_.finish();
     return result_;
   }
 
@@ -61,18 +61,19 @@ class NewRowMatcher {
     deletes_.remove(&record, *stored);
   }
 
-  SpoolRuns numbered(const SpoolRuns& inserts, std::int64_t id) const {
-    SpoolWriter with_ids(context_->spool);
+  SpoolRuns with_ids(const SpoolRuns& inserts, const IdSupply& ids) const {
+    SpoolWriter completed(context_->spool);
     std::vector<Value> values;
     Bytes cells;
     for (MergeReader rows(context_->spool, inserts); const Row* next = rows.next();) {
       Row row = *next;
       decode_cells(row.cells, values);
-      values[plan_->generated_id.value().column] = Value::integer(id++);
+      const std::string id = ids();
+      values[plan_->generated_id.value().column] = decode_cell(id);
       row.cells = encode_cells(cells, values);
-      with_ids.add(row);
+      completed.add(row);
     }
-    return with_ids.finish();
+    return completed.finish();
   }
 
   const StepContext* context_;
@@ -87,11 +88,11 @@ class NewRowMatcher {
 }  // namespace
 
 Matched match_new_rows(const StepContext& context, const Match& request, const Matched& matched,
-                       std::optional<std::int64_t> first_id) {
+                       const IdSupply& ids) {
   NewRowMatcher matcher(context, request);
   pair_by_values(context, request.plan, matched.without_ids, matched.candidates,
                  [&](const Row& record, const Row* stored, bool has_rival) { matcher.add(record, stored, has_rival); });
-  return matcher.finish(first_id);
+  return matcher.finish(ids);
 }
 
 }  // namespace upsert

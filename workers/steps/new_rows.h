@@ -2,8 +2,8 @@
 // aside, together with the stored rows that may be theirs. All of those are then paired by their values.
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <functional>
+#include <string>
 
 #include "workers/steps/match.h"
 
@@ -37,10 +37,13 @@ class NewRowCollector {
   SpoolWriter candidates_;
 };
 
+/// Each call gives another id, as an encoded cell.
+using IdSupply = std::function<std::string()>;
+
 /// Matches the records that `matched` has set aside. In a load, one that finds a row is unchanged, and in an apply it
-/// is a conflict. The others are inserted after all rows that bring their ids, and are numbered from `first_id` if that
-/// is given. An undo deletes the row, unless there is none or another would do as well.
+/// is a conflict. The others are inserted after all rows that bring their ids, and get `ids` unless that is empty. An
+/// undo deletes the row, unless there is none or another would do as well.
 Matched match_new_rows(const StepContext& context, const Match& request, const Matched& matched,
-                       std::optional<std::int64_t> first_id);
+                       const IdSupply& ids);
 
 }  // namespace upsert
