@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/json/serialize.hpp>
 #include <deque>
 #include <set>
 #include <utility>
@@ -13,6 +15,7 @@
 #include "library/host.h"
 #include "library/public_report.h"
 #include "library/stream_source.h"
+#include "loader/reports/json_output.h"
 
 namespace upsert {
 namespace {
@@ -83,12 +86,41 @@ class Call::State final : public Observer {
     if (listener_) listener_({table, doing, rows, share});
   }
 
+  void began(std::span<const std::optional<Table>> /*tables*/) override {
+    if (rejects_) rejects_->clear();
+  }
+
+  void rejected(const boost::json::object& record, std::span<const upsert::Problem> problems) override {
+    if (!rejects_) return;
+    boost::json::array reasons;
+    for (const upsert::Problem& problem : problems) {
+      reasons.push_back(
+          boost::json::object{{"column", problem.column.empty() ? boost::json::value() : json_text(problem.column)},
+                              {"code", problem.code.name},
+                              {"message", json_text(upsert::spell_options(problem.message, spelling_))}});
+    }
+    const upsert::Problem& first = problems.front();
+    const boost::json::object line{
+        {"file", json_text(first.file)}, {"line", first.line}, {"record", record}, {"problems", std::move(reasons)}};
+    rejects_->write(boost::json::serialize(line) + '\n');
+  }
+
+  void add(std::string name, StreamSource::Drain drain) {
+    streams_.emplace_back(name, std::move(drain), [this, name](std::uint64_t rows) {
+      progress(name, "reading the stream", rows, std::nullopt);
+    });
+    operands_.push_back(std::move(name));
+  }
+
   Call::Report run(const std::stop_token& stop) {
     const WriteSignalsAsErrors signals;
     try {
       const std::unique_ptr<EngineCommand> command = find_engine_command(command_);
       check_operands(command->info(), operands_, streams_);
-      command->prepare(operands_, [&] { apply_given_options(*command, options_); });
+      command->prepare(operands_, [&] {
+        apply_given_options(*command, options_);
+        command->share_changes(changes_);
+      });
       const StopWatcher watcher(stop);
       Context context{.observer = *this,
                       .cancellation = watcher.cancellation(),
@@ -111,6 +143,8 @@ class Call::State final : public Observer {
   std::vector<GivenOption> options_;
   std::vector<std::string> operands_;
   std::deque<StreamSource> streams_;
+  std::optional<int> changes_;
+  std::optional<File> rejects_;
   std::function<void(const Call::Progress&)> listener_;
   OptionSpelling spelling_ = [](std::string_view option) { return fmt::format("`{}`", option); };
 };
@@ -139,10 +173,29 @@ Call& Call::add_file(std::string path) {
 }
 
 Call& Call::add_stream(ArrowArrayStream& stream, std::string name) {
-  state_->streams_.emplace_back(stream, name, [state = state_.get(), name](std::uint64_t rows) {
-    state->progress(name, "reading the stream", rows, std::nullopt);
-  });
-  return add_file(std::move(name));
+  state_->add(std::move(name), drain_stream(stream));
+  return *this;
+}
+
+Call& Call::add_streams(std::function<bool(ArrowArrayStream&)> next, std::string name) {
+  state_->add(std::move(name), drain_streams(std::move(next)));
+  return *this;
+}
+
+Call& Call::add_bytes(std::function<std::string_view()> next, std::string name) {
+  state_->add(std::move(name), drain_bytes(std::move(next)));
+  return *this;
+}
+
+Call& Call::add_records(std::function<std::string_view()> next, std::string name) {
+  state_->add(std::move(name), drain_records(std::move(next)));
+  return *this;
+}
+
+Call& Call::keep_rows(int changes, int rejects) {
+  state_->changes_ = changes;
+  state_->rejects_.emplace(::fcntl(rejects, F_DUPFD_CLOEXEC, 0), "the rejected rows");
+  return *this;
 }
 
 Call& Call::on_progress(std::function<void(const Progress&)> listener) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -45,6 +46,8 @@ class EngineCommand {
   virtual bool reads_job_file() const { return false; }
 
   const RunOptions& run_options() const { return run_; }
+  /// As `RunOptions::changes_descriptor`. Call it while the options are applied.
+  void share_changes(std::optional<int> descriptor) { run_.changes_descriptor = descriptor; }
 
  protected:
   RunOptions run_;

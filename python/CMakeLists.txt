@@ -2,8 +2,8 @@
 set(package ${PROJECT_BINARY_DIR}/python/upsert)
 find_package(Threads REQUIRED)
 
-add_library(upsert_python MODULE native/background_call.cpp native/bridge.cpp)
-target_link_libraries(upsert_python PRIVATE upsert::upsert Threads::Threads)
+add_library(upsert_python MODULE native/background_call.cpp native/bridge.cpp native/json_lines.cpp)
+target_link_libraries(upsert_python PRIVATE upsert::upsert upsert_core Threads::Threads)
 # With an RPATH, unlike a RUNPATH, a Python that has its own libstdc++, as conda's does, still gets that one.
 target_link_options(upsert_python PRIVATE LINKER:--disable-new-dtags)
 target_link_options(upsert_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
@@ -18,7 +18,8 @@ add_custom_command(OUTPUT ${package}/_commands.py
 add_custom_target(python_package ALL DEPENDS ${package}/_commands.py)
 add_dependencies(python_package upsert_python)
 
-foreach(name __init__.py _bridge.py _call.py _frames.py _report.py py.typed)
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/upsert upsert/*.py upsert/py.typed)
+foreach(name ${names})
   configure_file(upsert/${name} ${package}/${name} COPYONLY)
 endforeach()
 configure_file(upsert_command.py ${package}/../upsert_command.py COPYONLY)

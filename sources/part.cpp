@@ -63,6 +63,10 @@ Part::State Part::state_of(const File* opened) const {
 Layout Part::layout(Layout layout) const {
   if (sheet) layout.sheet = sheet;
   layout.is_whole |= is_whole;
+  if (storage_.holds_mappings) {
+    layout.format = "jsonl";
+    layout.encoding.reset();
+  }
   return layout;
 }
 

@@ -44,6 +44,7 @@ struct Storage {
   std::optional<Range> range;   ///< Set if `file` holds other parts too.
   bool voids_version = false;   ///< Fetching has shown that the entry's version says nothing about the bytes.
   bool is_empty_frame = false;  ///< `file` holds the columns of a frame that has no rows.
+  bool holds_mappings = false;  ///< `file` is JSON Lines in UTF-8, which a client has made of its own objects.
 };
 
 /// A regular file as it was when the run began.
@@ -64,7 +65,7 @@ class Part {
   /// For the copy of a database's rows: the column behind each field.
   std::vector<Column> source_columns;
 
-  /// The load's `layout`, with this part's sheet.
+  /// The load's `layout`, with this part's sheet, or its format if that is fixed.
   Layout layout(Layout layout) const;
 
   /// A file with the part's name and only its bytes. Throws a Failure if the file has been written to or replaced since

@@ -32,8 +32,11 @@ void Watchdog::end_work() {
 
 void Watchdog::watch() {
   constexpr unsigned kGraceSeconds = 5;
+  constexpr int kMillisecondsBetweenChecks = 500;
   pollfd hang_up{.fd = channel_, .events = POLLRDHUP};
-  while (::poll(&hang_up, 1, -1) <= 0) {
+  while (::poll(&hang_up, 1, kMillisecondsBetweenChecks) <= 0) {
+    // A fork of the library's host keeps the channel open when the host dies.
+    if (::getppid() != coordinator_) ::shutdown(channel_, SHUT_RDWR);
   }
   std::unique_lock lock(mutex_);
   closed_ = true;

@@ -1,6 +1,8 @@
 // Notices that the coordinator has hung up or died while the worker is busy with a request.
 #pragma once
 
+#include <unistd.h>
+
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -25,6 +27,7 @@ class Watchdog {
   void watch();
 
   int channel_;
+  pid_t coordinator_ = ::getppid();
   std::function<bool()> abandon_;
   std::mutex mutex_;
   std::condition_variable work_ended_;

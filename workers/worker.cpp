@@ -1,6 +1,7 @@
 #include "workers/pool.h"
 
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "workers/steps/slices.h"
@@ -223,6 +224,7 @@ int run_worker() {
     std::optional<File> none;
     const std::optional<Request> first = receive_request(channel, none);
     if (const Setup* setup = first ? std::get_if<Setup>(&*first) : nullptr) Worker(channel, *setup).serve(*setup);
+    ::shutdown(channel.descriptor(), SHUT_WR);  // A fork of the library's host may have a copy of this end too.
     return 0;
   } catch (const Failure&) {  // The channel broke, so there is nobody to tell.
     return 1;

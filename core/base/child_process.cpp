@@ -24,6 +24,10 @@ sigset_t blocked_in_children() {
   sigset_t blocked;
   sigemptyset(&blocked);
   for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) sigaddset(&blocked, signal);
+  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    struct sigaction action{};
+    if (::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_DFL) sigaddset(&blocked, signal);
+  }
   return blocked;
 }
 

@@ -14,7 +14,8 @@
 namespace upsert {
 
 /// A child starts with SIGINT and SIGTERM blocked, so that a signal to the whole process group leaves the parent to
-/// decide how the child ends. SIGPIPE and SIGXFSZ are blocked too, which turns them into errors of the write.
+/// decide how the child ends. So is SIGHUP and its like, if the parent handles it. SIGPIPE and SIGXFSZ are blocked too,
+/// which turns them into errors of the write.
 class ChildProcess {
  public:
   /// `descriptors[i]` becomes the child's descriptor `i`, and the child gets no others. Throws a Failure if `program`

@@ -31,15 +31,14 @@ ArrowRecords records_of_stream(ArrowArrayStream& stream, const File& copy) {
            "make a frame of the column");
   }
   ArrowRecords records(std::move(row_type));
-  if (records.fields().empty()) refuse(copy, 0, "unreadable-file"_code, "the table has no columns");
   if (records.fields().size() > kMaxColumns) refuse_many_columns(copy, 0);
   return records;
 }
 
 }  // namespace
 
-File drain_arrow_stream(ArrowArrayStream& stream, const std::string& name,
-                        const std::function<void(std::uint64_t rows)>& progress) {
+std::optional<File> drain_arrow_stream(ArrowArrayStream& stream, const std::string& name,
+                                       const std::function<void(std::uint64_t rows)>& progress) {
   const File spool = File::temporary();
   File copy = spool.duplicate(name);  // Under its own name, the spool tells where a full disk is.
   const ArrowRecords records = records_of_stream(stream, copy);
@@ -49,6 +48,8 @@ File drain_arrow_stream(ArrowArrayStream& stream, const std::string& name,
     Owned<ArrowArray> batch;
     check_stream(stream.get_next(&stream, &batch), stream, copy, rows);
     if (batch.release == nullptr) break;
+    if (records.fields().empty() && batch.length > 0)
+      refuse(copy, 0, "unreadable-file"_code, "the table has rows, but no columns");
     try {
       records.write(batch, rows, out);
     } catch (const MalformedArray& error) {
@@ -58,6 +59,7 @@ File drain_arrow_stream(ArrowArrayStream& stream, const std::string& name,
     progress(static_cast<std::uint64_t>(rows));
   }
   out.finish();
+  if (records.fields().empty()) return std::nullopt;
   return copy;
 }
 

@@ -114,6 +114,20 @@ class [[gnu::visibility("default")]] Call {
   /// caller's struct as released. The first `run` reads it to its end before any lock is taken, on the calling thread.
   Call& add_stream(ArrowArrayStream& stream, std::string name = "<stream>");
 
+  // The first `run` calls these functions likewise. An exception from one fails the run with exit 3.
+
+  /// Adds any number of tables, whose columns may differ. `next` fills in a stream, or returns false at the end.
+  Call& add_streams(std::function<bool(ArrowArrayStream& stream)> next, std::string name = "<streams>");
+  /// Adds a file, whose `name` tells its format. `next` gives its bytes in pieces, each valid until the next call, and
+  /// an empty one at the end.
+  Call& add_bytes(std::function<std::string_view()> next, std::string name);
+  /// The same for JSON Lines in UTF-8, whatever the options say of other files. There may be no lines at all.
+  Call& add_records(std::function<std::string_view()> next, std::string name = "<records>");
+
+  /// Has each run fill two open regular files, which must outlive it. `changes` gets what the option `changes` would
+  /// write. `rejects` gets a line of JSON for each record that is set aside. After a failure they mean nothing.
+  Call& keep_rows(int changes, int rejects);
+
   /// `listener` is called often during a long run, on the thread that calls `run`. If it throws a std::exception, the
   /// run fails.
   Call& on_progress(std::function<void(const Progress&)> listener);

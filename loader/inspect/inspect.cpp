@@ -61,12 +61,13 @@ class Inspector {
       : options_(&options), subject_(&subject), advice_(options.settings), profile_(settle_reading(subject, advice_)) {}
 
   Inspection run(std::uint64_t memory) {
-    result_ = {.file = without_passwords(subject_->part.name()),
-               .format = std::string(format_of(*subject_->part.open(), advice_.options().layout)),
-               .layout = profile_.layout,
-               .sheets = profile_.sheets,
-               .records = profile_.records,
-               .bad_rows = profile_.bad_rows};
+    result_ = {
+        .file = without_passwords(subject_->part.name()),
+        .format = std::string(format_of(*subject_->part.open(), subject_->part.layout(advice_.options().layout))),
+        .layout = profile_.layout,
+        .sheets = profile_.sheets,
+        .records = profile_.records,
+        .bad_rows = profile_.bad_rows};
     const std::vector<std::size_t> eligible = columns_eligible_for_key();
     CheckedCells checked = check_cells(*subject_, advice_.options(), profile_, eligible);
     describe_columns(checked.misfits);

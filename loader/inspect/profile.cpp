@@ -112,7 +112,7 @@ void Subject::read(const LoadOptions& options, std::string_view doing,
   constexpr std::uint64_t kRecordsBetweenChecks = 16'384;
   std::vector<std::string> column_names;
   if (table) std::ranges::transform(table->columns, std::back_inserter(column_names), &Column::name);
-  Layout layout = layout_with_paths(options, column_names);
+  Layout layout = part.layout(layout_with_paths(options, column_names));
   layout.guesses_header = !layout.skip_rows;
   // With no table, no member of a JSON object is known to be a column, so an object with a list of records wraps it.
   const HeaderTest names_columns = [columns =

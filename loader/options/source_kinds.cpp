@@ -12,7 +12,7 @@
 namespace upsert {
 namespace {
 
-enum class SourceKind : std::uint8_t { Delimited, Dump, Json, JsonLines, Workbook, Parquet, Frame, Database };
+enum class SourceKind : std::uint8_t { Delimited, Dump, Json, JsonLines, Workbook, Parquet, Frame, Mappings, Database };
 enum class IfIdle : std::uint8_t { Refuse, Tell };
 
 struct SourceOption {
@@ -29,8 +29,8 @@ const std::vector<SourceOption>& source_options() {
   // clang-format off
   static const std::vector<SourceOption> options{
       {"sheet", Refuse, {Workbook}, [](Load load) { return load.layout.sheet.has_value(); }},
-      {"records", Refuse, {Json, JsonLines}, [](Load load) { return load.layout.records.has_value(); }},
-      {"flatten", Refuse, {Json, JsonLines}, [](Load load) { return load.layout.nesting.flatten; }},
+      {"records", Refuse, {Json, JsonLines, Mappings}, [](Load load) { return load.layout.records.has_value(); }},
+      {"flatten", Refuse, {Json, JsonLines, Mappings}, [](Load load) { return load.layout.nesting.flatten; }},
       {"skip-rows", Refuse, {Delimited, Dump, Workbook}, [](Load load) { return load.layout.skip_rows > 0U; }},
       {"skip-footer", Refuse, {Delimited, Dump, Workbook}, [](Load load) { return load.layout.skip_footer > 0U; }},
       {"columns", Refuse, {Delimited, Dump, Workbook}, [](Load load) { return !load.layout.columns.empty(); }},
@@ -43,8 +43,8 @@ const std::vector<SourceOption>& source_options() {
       {"short-rows", Tell, {Delimited, Dump}, [](Load load) { return load.layout.short_rows; }},
       {"whole", Tell, {Delimited, Dump}, [](Load load) { return load.layout.is_whole; }},
       {"keep-spaces", Tell, {Delimited, Workbook}, [](Load load) { return load.keep_spaces; }},
-      {"absent", Tell, {Json, JsonLines}, [](Load load) { return load.absent_is_null; }},
-      {"exact-keys", Tell, {Delimited, Dump, Json, JsonLines, Workbook, Parquet, Frame},
+      {"absent", Tell, {Json, JsonLines, Mappings}, [](Load load) { return load.absent_is_null; }},
+      {"exact-keys", Tell, {Delimited, Dump, Json, JsonLines, Workbook, Parquet, Frame, Mappings},
        [](Load load) { return load.exact_keys; }},
       {"resent", Tell, {Delimited, Dump, Json, JsonLines, Workbook, Parquet}, [](Load load) { return load.resent.has_value(); }},
       {"optional", Tell, {Delimited, Dump, Json, JsonLines, Workbook, Parquet}, [](Load load) { return load.optional; }},
@@ -54,13 +54,14 @@ const std::vector<SourceOption>& source_options() {
 }
 
 std::string_view name_of(SourceKind kind) {
-  constexpr std::array kNames{"delimited text", "a dump",  "a JSON document", "JSON Lines",
-                              "a workbook",     "Parquet", "a frame",         "a database"};
+  constexpr std::array kNames{"delimited text", "a dump",  "a JSON document", "JSON Lines", "a workbook",
+                              "Parquet",        "a frame", "mappings",        "a database"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
 SourceKind kind_of(const Part& part, const LoadOptions& load) {
   if (load.from_db) return SourceKind::Database;
+  if (part.storage().holds_mappings) return SourceKind::Mappings;
   const std::string_view format = format_of(*part.open(), load.layout);
   const auto is = [&](auto... names) { return (... || (format == names)); };
   if (is("copy", "postgres", "mysql")) return SourceKind::Dump;

@@ -125,7 +125,9 @@ void write_rejects(Transaction& transaction, const SpoolRuns& bad_rows, const Fi
     std::string message;
     std::vector<Problem> problems;
     for (; next && next->record == number; next = rows.next()) {
-      problems.push_back(next->problem);
+      Problem& problem = problems.emplace_back(next->problem);
+      problem.file = cursor.part().name();
+      problem.line = cursor.record()->line;
       message +=
           (message.empty() ? "" : "; ") +
           problem_line({.code = next->problem.code, .message = next->problem.message, .column = next->problem.column});

@@ -19,7 +19,9 @@
 namespace upsert {
 namespace {
 
-bool is_workbook(const Part& part, const Layout& layout) { return format_named(part.name(), layout.format) == "xlsx"; }
+bool is_workbook(const Part& part, const Layout& layout) {
+  return format_named(part.name(), part.layout(layout).format) == "xlsx";
+}
 
 bool tells_format(std::string_view name) {
   try {
@@ -173,7 +175,7 @@ bool LoadInput::is_empty(const Part& part) const {
   constexpr std::uint64_t kLargestEmptyArchive = 1024;  // Its header may hold a name.
   if (part.storage().is_empty_frame) return options_->rules().deletes_missing_rows();
   return part.size() == 0 ||
-         (part.size() <= kLargestEmptyArchive && unpacks_to_nothing(*part.open(), options_->layout));
+         (part.size() <= kLargestEmptyArchive && unpacks_to_nothing(*part.open(), part.layout(options_->layout)));
 }
 
 void LoadInput::leave_out_empty_files(Notices& notices) {

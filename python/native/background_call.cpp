@@ -1,10 +1,28 @@
 #include "python/native/background_call.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
+#include <future>
 #include <utility>
 
 namespace upsert {
+namespace {
+
+/// Gives this thread, and what it starts, a working folder of its own.
+bool keep_folder() { return ::unshare(CLONE_FS) == 0; }
+
+/// Python's handlers interrupt whatever call the thread that gets the signal is in.
+void leave_signals_to_host() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int fault : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV}) sigdelset(&signals, fault);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+}  // namespace
 
 BackgroundCall::BackgroundCall(std::string command) : call_(std::move(command)) {
   call_.spell_options([](std::string_view option) {
@@ -18,8 +36,21 @@ BackgroundCall::BackgroundCall(std::string command) : call_(std::move(command)) 
   });
 }
 
+bool BackgroundCall::can_keep_folder() {
+  static const bool can = std::async(std::launch::async, keep_folder).get();
+  return can;
+}
+
 void BackgroundCall::start() {
-  thread_ = std::jthread([this] { run(); });
+  std::promise<void> apart;
+  const std::future<void> is_apart = apart.get_future();
+  thread_ = std::jthread([this, apart = std::move(apart)]() mutable {
+    keep_folder();
+    leave_signals_to_host();
+    apart.set_value();
+    run();
+  });
+  is_apart.wait();
 }
 
 void BackgroundCall::run() {

@@ -29,6 +29,9 @@ class BackgroundCall {
   /// For setting the call up before `start`.
   Call& call() { return call_; }
 
+  /// Whether a run is safe from the host's `chdir`. Some containers forbid what that takes.
+  static bool can_keep_folder();
+
   void start();
   /// Waits for at most `patience`, and returns whether the run has ended. Meanwhile it carries out the run's errands.
   bool wait(std::chrono::milliseconds patience);

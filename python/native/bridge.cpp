@@ -1,6 +1,11 @@
 // The C functions that the Python package calls through ctypes. python/upsert/_bridge.py declares each of them.
 #include <cerrno>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stdexcept>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -10,11 +15,42 @@
 namespace upsert {
 namespace {
 
+/// Python's function that gives a source's next piece: bytes, or an Arrow stream. The `size` is 0 at the end. If it
+/// fails, the piece is its message.
+using Supplier = int (*)(void** data, std::size_t* size);
+enum class Supplies : std::uint8_t { Frame, Frames, Bytes, Records };
+
+struct Piece {
+  void* data = nullptr;
+  std::size_t size = 0;
+
+  std::string_view text() const { return {static_cast<const char*>(data), size}; }
+};
+
+/// Valid until the next call. If Ctrl-C hits the supplier outside its own handler, ctypes leaves its result undefined
+/// and the piece unset. That must not pass for the end of the data.
+Piece next_piece(BackgroundCall& call, Supplier supplier) {
+  constexpr int kGiven = 1;
+  Piece piece;
+  const int status = call.on_owners_thread([&] { return supplier(&piece.data, &piece.size); });
+  if (piece.data == nullptr) call.request_stop();
+  if (status != kGiven || piece.data == nullptr) throw std::runtime_error(std::string(piece.text()));
+  return piece;
+}
+
+/// Null at the end.
+ArrowArrayStream* next_stream(BackgroundCall& call, Supplier supplier) {
+  const Piece piece = next_piece(call, supplier);
+  auto* stream = piece.size == 0 ? nullptr : static_cast<ArrowArrayStream*>(piece.data);
+  if (stream != nullptr && stream->release == nullptr) throw std::runtime_error("it has already been used");
+  return stream;
+}
+
 /// Stands between the run and a stream from Python, which it reads on Python's thread.
 class RelayedStream {
  public:
-  /// Without a `source`, the stream fails at once with `error`.
-  static ArrowArrayStream make(BackgroundCall& call, ArrowArrayStream* source, std::string error) {
+  /// `open` gives the stream when it is first needed.
+  static ArrowArrayStream make(BackgroundCall& call, std::function<ArrowArrayStream*()> open) {
     return {
         .get_schema = [](ArrowArrayStream* self, ArrowSchema* out) { return of(self).relay(&Stream::get_schema, out); },
         .get_next = [](ArrowArrayStream* self, ArrowArray* out) { return of(self).relay(&Stream::get_next, out); },
@@ -24,21 +60,24 @@ class RelayedStream {
               delete &of(self);
               self->release = nullptr;
             },
-        .private_data = new RelayedStream(call, source, std::move(error))};
+        .private_data = new RelayedStream(call, std::move(open))};
   }
 
  private:
   using Stream = ArrowArrayStream;
 
-  RelayedStream(BackgroundCall& call, Stream* source, std::string error) : call_(call), error_(std::move(error)) {
-    if (source != nullptr) source_.emplace(*source);
-  }
+  RelayedStream(BackgroundCall& call, std::function<Stream*()> open) : call_(call), open_(std::move(open)) {}
 
   static RelayedStream& of(Stream* self) { return *static_cast<RelayedStream*>(self->private_data); }
 
   template <typename Out>
   int relay(int (*Stream::*method)(Stream*, Out*), Out* out) {
-    if (!source_) return EINVAL;
+    try {
+      if (!source_) source_.emplace(*open_());
+    } catch (const std::exception& error) {
+      error_ = error.what();
+      return EINVAL;
+    }
     return call_.on_owners_thread([&] {
       Stream& source = *source_;
       const int status = (source.*method)(&source, out);
@@ -56,9 +95,29 @@ class RelayedStream {
   }
 
   BackgroundCall& call_;
+  std::function<Stream*()> open_;
   std::optional<Owned<Stream>> source_;
   std::string error_;
 };
+
+void add_supplier(BackgroundCall& call, Supplies kind, const char* name, Supplier supplier) {
+  const auto next_bytes = [&call, supplier] { return next_piece(call, supplier).text(); };
+  const auto open = [&call, supplier] { return next_stream(call, supplier); };
+  const auto next_frame = [&call, open](ArrowArrayStream& out) {
+    ArrowArrayStream* const stream = open();
+    if (stream != nullptr) out = RelayedStream::make(call, [stream] { return stream; });
+    return stream != nullptr;
+  };
+  switch (kind) {
+    case Supplies::Bytes: call.call().add_bytes(next_bytes, name); break;
+    case Supplies::Records: call.call().add_records(next_bytes, name); break;
+    case Supplies::Frames: call.call().add_streams(next_frame, name); break;
+    case Supplies::Frame: {
+      ArrowArrayStream relayed = RelayedStream::make(call, open);
+      call.call().add_stream(relayed, name);
+    }
+  }
+}
 
 }  // namespace
 }  // namespace upsert
@@ -82,14 +141,16 @@ void upsert_set(BackgroundCall* call, const char* option, const char* value) {
 
 void upsert_add_file(BackgroundCall* call, const char* path) { call->call().add_file(path); }
 
-/// If Python could not make the stream, `stream` is null and `error` says why.
-void upsert_add_stream(BackgroundCall* call, const char* name, ArrowArrayStream* stream, const char* error) {
-  if (stream != nullptr && stream->release == nullptr) {
-    call->call().add_stream(*stream, name);  // The library reports that it has been used.
-    return;
-  }
-  ArrowArrayStream relayed = upsert::RelayedStream::make(*call, stream, error);
-  call->call().add_stream(relayed, name);
+void upsert_add_supplier(BackgroundCall* call, int kind, const char* name, upsert::Supplier supplier) {
+  upsert::add_supplier(*call, static_cast<upsert::Supplies>(kind), name, supplier);
+}
+
+void upsert_keep_rows(BackgroundCall* call, int changes, int rejects) { call->call().keep_rows(changes, rejects); }
+
+bool upsert_can_keep_folder() try {
+  return BackgroundCall::can_keep_folder();
+} catch (const std::system_error&) {  // No thread can be started, which the run will report.
+  return false;
 }
 
 /// Returns 0, or the errno with which a thread was refused.

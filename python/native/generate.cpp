@@ -23,7 +23,7 @@ constexpr std::string_view kModuleHead =
 from collections.abc import Callable
 from typing import Literal
 
-from upsert._call import Assignments, Path, Sources, Texts, call
+from upsert._call import Assignments, Database, Path, Sources, Texts, call
 from upsert._report import Inspection, Progress, Report
 )";
 
@@ -40,7 +40,8 @@ std::string annotation_for(const Option& option) {
   const std::string value(option.value);
   const bool takes_pairs = value.find('=') != std::string::npos || value.starts_with("CONDITION");
   if (option.form == Option::Form::Repeats) return takes_pairs ? "Assignments" : "Texts";
-  if (option.form == Option::Form::Path || value == "DATABASE") return "Path";
+  if (option.form == Option::Form::Path) return "Path";
+  if (value == "DATABASE") return "Database";
   if (value == "N" || value == "YEAR") return "int";
   if (value == "SECONDS") return "float";
   if (value == "SIZE" || value == "N|N%") return "int | str";
@@ -78,8 +79,8 @@ std::string function_for(EngineCommand& command) {
     help += docstring_lines(fmt::format("{}: {}", name, text), 8);
   };
   if (info.reads_records) {
-    add("source", info.several_operands ? "Sources = ()" : "Sources",
-        fmt::format("A path, or a frame: anything with `__arrow_c_stream__`.{}",
+    add("source", info.several_operands ? "Sources | None = None" : "Sources",
+        fmt::format("A path, a frame, a binary file, or an iterable of mappings or of frames.{}",
                     info.several_operands ? " Several in a list are one load." : ""));
   } else if (!info.operand.empty()) {
     add("source", "Path", info.operand_help);
@@ -90,6 +91,8 @@ std::string function_for(EngineCommand& command) {
     add(keyword_for(option.name), is_flag ? "bool = False" : annotation_for(option) + " | None = None",
         is_flag ? option.help : fmt::format("({}) {}", option.value, option.help));
   }
+  if (std::ranges::count(library_options(command), "dry-run", &Option::name) > 0)
+    add("keep_rows", "bool = False", "Keep what the report's `changed_rows` and `rejected_rows` give.");
   add("progress", "Callable[[Progress], object] | None = None",
       "Is called about ten times a second during a long run.");
   return fmt::format(R"(

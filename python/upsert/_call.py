@@ -4,17 +4,20 @@ import ctypes
 import datetime
 import decimal
 import json
+import logging
 import numbers
 import os
+import re
 import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from upsert import _bridge
-from upsert._frames import as_arrow
+from upsert import _bridge, _databases
+from upsert._kept_rows import KeptRows
 from upsert._report import Error, Progress, Rendering, Report
+from upsert._sources import Feeder
 
 
 class Frame(Protocol):
@@ -23,8 +26,28 @@ class Frame(Protocol):
     def __arrow_c_stream__(self) -> object: ...
 
 
+class LazyFrame(Protocol):
+    def collect_schema(self) -> object: ...
+
+
+class BinaryFile(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+class SqlAlchemyEngine(Protocol):
+    def get_execution_options(self) -> object: ...
+
+
+class SqlAlchemyUrl(Protocol):
+    def get_backend_name(self) -> str: ...
+
+
 Path: TypeAlias = str | os.PathLike[str]
-Sources: TypeAlias = Path | Frame | Sequence[Path | Frame]
+Database: TypeAlias = Path | SqlAlchemyEngine | SqlAlchemyUrl | Mapping[str, Any]
+Source: TypeAlias = (
+    Path | Frame | LazyFrame | BinaryFile | Iterable[Mapping[Any, Any]] | Iterable[Frame] | Iterable[os.PathLike[str]]
+)
+Sources: TypeAlias = Source | Sequence[Source]
 Texts: TypeAlias = str | Iterable[str]
 Value: TypeAlias = str | float | decimal.Decimal | datetime.date | datetime.time | uuid.UUID
 Assignments: TypeAlias = Texts | Mapping[str, Value]
@@ -34,29 +57,51 @@ _POLL_MILLISECONDS = 100
 _INTERRUPTED = 130
 _LISTS_OF_NAMES = {"key", "ignore", "stamp", "no_compare", "insert_only", "columns"}
 """The options that divide a text at its commas, unless it is in double quotes."""
+_DATABASES = {"db", "from_db"}
+_PATHS = {"source", "changes", "rejects", "report", "to", *_DATABASES}
+_logger = logging.getLogger("upsert")
 
 
 def call(command: str, arguments: Mapping[str, Any], result: type[_Result]) -> _Result:
-    """Runs `command`. `arguments` are its options by keyword, along with `source` and `progress`."""
+    """Runs `command`. `arguments` are its options by keyword, along with `source`, `progress` and `keep_rows`."""
     options = dict(arguments)
-    listener = options.pop("progress")
-    source = options.pop("source", ())
+    listener, source = options.pop("progress"), options.pop("source", None)
+    kept = KeptRows() if options.pop("keep_rows", False) else None
+    if kept is not None and options.get("max_rejects") is not None and options.get("rejects") is None:
+        options["rejects"] = os.devnull
     handle = _bridge.new(command.encode())
     try:
-        for keyword, value in options.items():
-            for text in _texts_of(keyword, value):
-                _bridge.set_option(handle, keyword.rstrip("_").encode(), text)
+        _set_options(handle, options)
         ignored = {_decode(name) for name in _texts_of("ignore", options.get("ignore"))}
-        cause = _add_sources(handle, source if isinstance(source, (list, tuple)) else [source], ignored)
+        feeder = Feeder(handle, ignored, lambda path: _encode("source", path))
+        if source is not None:
+            feeder.add(source)
+        if kept is not None:
+            _bridge.keep_rows(handle, kept.changes.fileno(), kept.rejects.fileno())
         _run(handle, listener)
         data, summary, page = _renderings(handle)
     finally:
         _bridge.free(handle)
+    # If pandas lacks PyArrow, it says so, and the rows are not at fault.
+    if feeder.failure and (isinstance(feeder.failure, ImportError) or not isinstance(feeder.failure, Exception)):
+        raise feeder.failure
     if data["exit"] == _INTERRUPTED:
         raise KeyboardInterrupt
+    _log_notices(data)
     if data["exit"] != 0:
-        raise Error(Report(data, summary, page)) from cause
-    return result(data, summary, page)
+        raise Error(Report(data, summary, page)) from feeder.failure
+    return result(data, summary, page, kept)
+
+
+def _set_options(handle: int, options: Mapping[str, Any]) -> None:
+    for keyword, value in options.items():
+        for text in _texts_of(keyword, _databases.name_of(keyword, value) if keyword in _DATABASES else value):
+            _bridge.set_option(handle, keyword.rstrip("_").encode(), text)
+
+
+def _log_notices(data: Mapping[str, Any]) -> None:
+    for text, details in zip(data["notices"], data["notice_details"], strict=True):
+        _logger.warning("%s", text, extra={"code": details["code"]}, stacklevel=4)
 
 
 def _texts_of(keyword: str, value: object) -> Iterator[bytes | None]:
@@ -89,28 +134,18 @@ def _encode(keyword: str, value: object) -> bytes:
         raise TypeError(f"`{keyword}` cannot be of type {type(value).__name__}")
     if b"\0" in text:
         raise ValueError(f"`{keyword}` holds a NUL character")
-    return text
+    return _anchored(keyword, text) if keyword in _PATHS and not _bridge.can_keep_folder() else text
 
 
-def _add_sources(handle: int, sources: Sequence[Any], ignored: set[str]) -> Exception | None:
-    """Returns the exception with which a frame refused to become a stream, if one did. The run then reports it."""
-    for number, source in enumerate(sources, 1):
-        if isinstance(source, (str, os.PathLike)):
-            _bridge.add_file(handle, _encode("source", source))
-            continue
-        if not hasattr(source, "__arrow_c_stream__"):
-            raise TypeError(f"a source must be a path or have __arrow_c_stream__, and {type(source).__name__} does not")
-        name = b"<frame>" if len(sources) == 1 else b"<frame %d>" % number
-        try:
-            capsule = as_arrow(source, ignored).__arrow_c_stream__()
-        except ImportError:  # pandas needs PyArrow for this, and says so. The rows are not at fault.
-            raise
-        except Exception as error:
-            reason = "; ".join(map(str, error.args)) or type(error).__name__
-            _bridge.add_stream(handle, name, None, reason.encode(errors="replace"))
-            return error
-        _bridge.add_stream(handle, name, _bridge.capsule_pointer(capsule, b"arrow_array_stream"), b"")
-    return None
+def _anchored(keyword: str, name: bytes) -> bytes:
+    """A run keeps its working folder when the host's changes. Where a sandbox forbids that, paths are made whole."""
+    scheme = re.match(rb"sqlite[+\w]*:///|file:", name) if keyword in _DATABASES else None
+    prefix = scheme[0] if scheme else b""
+    path = name.removeprefix(prefix)
+    is_settings = keyword in _DATABASES and not prefix and re.match(rb"\s*\w+\s*=", path)
+    if is_settings or b"://" in path or path in (b"", b"-") or path.startswith(b":memory:"):
+        return name
+    return prefix + os.path.join(os.getcwdb(), path)
 
 
 def _run(handle: int, listener: Callable[[Progress], object] | None) -> None:

@@ -3,13 +3,12 @@
 import datetime
 import decimal
 import importlib
-import json
-import math
-import numbers
 import sys
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
+
+from upsert._json import is_nested, texts_of_cells
 
 _EXTENSION = "ARROW:extension:name"
 _JSON = "arrow.json"
@@ -21,12 +20,15 @@ def as_arrow(frame: Any, ignored: Collection[str]) -> Any:
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas is not None and isinstance(frame, pandas.DataFrame):
         return _from_pandas(frame, pandas)
-    if polars is not None and isinstance(frame, polars.DataFrame):
+    if polars is not None and isinstance(frame, (polars.DataFrame, polars.LazyFrame)):
         # Polars would hand over the addresses of such objects, and nothing in the stream would tell them from bytes.
-        for name in [name for name, kind in frame.schema.items() if kind == polars.Object]:
+        for name in [name for name, kind in frame.lazy().collect_schema().items() if kind == polars.Object]:
             if name not in ignored:
                 raise TypeError(f'column "{name}" holds Python objects, which cannot be read; cast it or ignore it')
             frame = frame.with_columns(polars.lit(None).alias(name))
+        if isinstance(frame, polars.LazyFrame):
+            batches = frame.collect_batches() if hasattr(frame, "collect_batches") else None
+            return batches if hasattr(batches, "__arrow_c_stream__") else frame.collect()  # An older one cannot stream.
     return frame
 
 
@@ -76,14 +78,17 @@ def _column_of_objects(cells: list[Any], pyarrow: Any) -> tuple[Any, Any]:
 def _array_of(cells: list[Any], pyarrow: Any) -> tuple[Any, Any]:
     """A field and its array, for cells that are None or of one type."""
 
-    def spelt(spell: Any, extension: str | None = None) -> tuple[Any, Any]:
-        array = pyarrow.array([None if cell is None else spell(cell) for cell in cells], pyarrow.large_string())
+    def of_texts(texts: list[str | None], extension: str | None) -> tuple[Any, Any]:
+        array = pyarrow.array(texts, pyarrow.large_string())
         return pyarrow.field("", array.type, metadata=extension and {_EXTENSION: extension}), array
+
+    def spelt(spell: Any, extension: str | None = None) -> tuple[Any, Any]:
+        return of_texts([None if cell is None else spell(cell) for cell in cells], extension)
 
     first = next((cell for cell in cells if cell is not None), None)
     try:
-        if _is_nested(first):
-            return spelt(_json_of, _JSON)
+        if is_nested(first):
+            return of_texts(texts_of_cells(cells), _JSON)
         if isinstance(first, datetime.time) and first.tzinfo is not None:  # PyArrow would drop the offset.
             return spelt(str)
         array = pyarrow.array(cells)
@@ -92,29 +97,3 @@ def _array_of(cells: list[Any], pyarrow: Any) -> tuple[Any, Any]:
         if isinstance(first, (int, decimal.Decimal, uuid.UUID)):  # It is too wide for Arrow, or unknown to it.
             return spelt(str)
         return spelt(lambda _: "", _UNREADABLE)
-
-
-def _is_nested(value: Any) -> bool:
-    return isinstance(value, (Mapping, list, tuple, set, frozenset)) or getattr(value, "ndim", 0) > 0
-
-
-def _json_of(value: Any) -> str:
-    """Unlike `json.dumps`, it keeps a Decimal's digits, and knows times and NumPy's types."""
-    if isinstance(value, Mapping):
-        return "{" + ",".join(f"{_json_of(str(name))}:{_json_of(member)}" for name, member in value.items()) + "}"
-    if _is_nested(value):
-        return "[" + ",".join(map(_json_of, value)) + "]"
-    pandas = sys.modules["pandas"]
-    if pandas.isna(value):
-        return "null"
-    if pandas.api.types.is_bool(value):
-        return "true" if value else "false"
-    if isinstance(value, (numbers.Integral, decimal.Decimal)) or pandas.api.types.is_float(value):
-        return str(value) if isinstance(value, numbers.Integral) or math.isfinite(value) else f'"{float(value)}"'
-    if isinstance(value, bytes):
-        value = "\\x" + value.hex()
-    elif type(value).__name__ == "datetime64":
-        value = pandas.Timestamp(value)
-    if isinstance(value, (str, datetime.date, datetime.time, datetime.timedelta, uuid.UUID)):
-        return json.dumps(str(value), ensure_ascii=False)
-    raise TypeError(f"{type(value).__name__} has no form in JSON")

@@ -1,7 +1,10 @@
 """What a command returns or raises. These are views of the JSON that the library makes."""
 
 import html
+from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from upsert._kept_rows import KeptRows
 
 
 class Progress(NamedTuple):
@@ -75,10 +78,11 @@ class Load(Counts):
 class Rendering:
     """Prints as its summary, and shows as a page in a notebook. `data` is all that `--json` would print."""
 
-    def __init__(self, data: dict[str, Any], summary: str, page: str) -> None:
+    def __init__(self, data: dict[str, Any], summary: str, page: str, kept: KeptRows | None = None) -> None:
         self.data = data
         self.summary = summary
         self.html = page
+        self._kept = kept
 
     def __repr__(self) -> str:
         return self.summary
@@ -96,8 +100,8 @@ class Rendering:
 class Report(Rendering, Counts):
     """How a run ended. Its counts are the totals of its `loads`. `changes` is the changes file, if one was written."""
 
-    def __init__(self, data: dict[str, Any], summary: str, page: str) -> None:
-        Rendering.__init__(self, data, summary, page)
+    def __init__(self, data: dict[str, Any], summary: str, page: str, kept: KeptRows | None = None) -> None:
+        Rendering.__init__(self, data, summary, page, kept)
         Counts.__init__(self, data["loads"])
         self.status: str = data["status"]
         self.exit: int = data["exit"]
@@ -108,12 +112,25 @@ class Report(Rendering, Counts):
         self.problems = [_problem_of(problem) for problem in data["problems"]]
         self.changes: str | None = data.get("changes")
 
+    def changed_rows(self) -> Iterator[dict[str, Any]]:
+        """Each change, with its `op`, `table` and `line`, and its row `before` and `after`. It needs `keep_rows`."""
+        return self._kept_rows().changed()
+
+    def rejected_rows(self) -> Iterator[dict[str, Any]]:
+        """Each `record` that was set aside, with its `file`, `line` and `problems`. It needs `keep_rows`."""
+        return iter(self._kept_rows().rejects)
+
+    def _kept_rows(self) -> KeptRows:
+        if self._kept is None:
+            raise ValueError("rows are kept only by a run that has keep_rows=True and succeeds")
+        return self._kept
+
 
 class Inspection(Rendering):
     """A first look at a file. `keys` are the sets of columns that tell its records apart, the best first."""
 
-    def __init__(self, data: dict[str, Any], summary: str, page: str) -> None:
-        super().__init__(data, summary, page)
+    def __init__(self, data: dict[str, Any], summary: str, page: str, kept: KeptRows | None = None) -> None:
+        super().__init__(data, summary, page, kept)
         self.records: int = data["records"]
         self.keys: list[list[str]] = data["keys"]
 

@@ -74,7 +74,7 @@ class Arguments(Case):
             usage = subprocess.check_output([sys.executable, "-m", "upsert_command", name, "--help"], text=True)
             flags = set(re.findall(r"^  --([a-z-]+)", usage, re.MULTILINE)) - {"help", "json", "quiet"}
             function = getattr(upsert, name)
-            keywords = set(inspect.signature(function).parameters) - {"source", "progress"}
+            keywords = set(inspect.signature(function).parameters) - {"source", "progress", "keep_rows"}
             self.assertEqual({keyword.rstrip("_").replace("_", "-") for keyword in keywords}, flags, name)
             for keyword in keywords:
                 self.assertRegex(function.__doc__, rf"\n +{keyword}: \S")
@@ -139,10 +139,15 @@ class Arguments(Case):
 
     def test_what_is_not_a_table_is_refused(self):
         self.assertIn("not a table", str(self.refusal(3, pd.Series([1, 2]))))
-        self.assertIn("no columns", str(self.refusal(3, pd.DataFrame())))
-        mixed = self.refusal(3, pd.DataFrame({"k": [1, 2], "v": [1, "a"]}))
-        self.assertIn("column v", str(mixed))
-        self.assertIsInstance(mixed.__cause__, pa.ArrowException)
+        self.assertIn("no columns", str(self.refusal(3, pa.table({"k": [1]}).select([]))))
+        unreadable = self.refusal(3, pd.DataFrame([[1, 2]], columns=["k", "k"]))
+        self.assertIsInstance(unreadable.__cause__, ValueError)
+
+    def test_notices_go_to_the_logger(self):
+        with self.assertLogs("upsert", "WARNING") as logged:
+            report = load(self.frame, ignore="100%s")
+        self.assertEqual([record.getMessage() for record in logged.records], report.notices)
+        self.assertIn("unmatched-name", [record.code for record in logged.records])
 
 
 unittest.main()

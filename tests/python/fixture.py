@@ -1,6 +1,7 @@
 """What the Python cases share: the database that python_test.cpp names, without the tables of earlier cases."""
 
 import contextlib
+import logging
 import os
 import pathlib
 import sqlite3
@@ -12,6 +13,7 @@ import upsert
 URL = os.environ["TEST_DATABASE"]
 IS_POSTGRES = URL.startswith("postgresql:")
 STOCKS = pathlib.Path(__file__).parents[2] / "samples/stocks"
+logging.getLogger("upsert").addHandler(logging.NullHandler())
 
 
 def connect():

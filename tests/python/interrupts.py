@@ -10,9 +10,11 @@ import sys
 import threading
 import time
 import unittest
+import unittest.mock
 
 import pyarrow as pa
 
+import upsert
 from fixture import IS_POSTGRES, URL, Case, connect, load, sql
 
 FRAME = pa.table({"k": [1, 2], "v": [10, 20]})
@@ -111,10 +113,78 @@ class Host(Case):
             other_process = subprocess.run([sys.executable, "-m", "upsert_command", *words], capture_output=True)
             self.assertEqual(other_process.returncode, 5)
 
+    def test_a_chdir_does_not_move_the_runs_files(self):
+        def records():
+            yield {"k": 1}
+            os.chdir("elsewhere")
+            yield {"k": "two"}
+
+        (self.folder / "elsewhere").mkdir()
+        (self.folder / "in.csv").write_text("k\n3\n")
+        for can_keep_folder in {False, upsert._bridge.can_keep_folder()}:
+            sandbox = unittest.mock.patch("upsert._bridge.can_keep_folder", return_value=can_keep_folder)
+            with contextlib.chdir(self.folder), sandbox:
+                db = URL if IS_POSTGRES else "sqlite:///" + os.path.relpath(URL)
+                self.assertEqual(load([records(), "in.csv"], db=db, rejects="bad.jsonl", max_rejects=1).selects, 3)
+            (self.folder / "bad.jsonl").unlink()
+
+    def test_a_sighup_that_the_host_handles_spares_the_workers(self):
+        def hang_up():
+            with table_locked():
+                is_locked.set()
+                while not (workers := children()):
+                    time.sleep(0.01)
+                for process in [os.getpid(), *map(int, workers)]:
+                    os.kill(process, signal.SIGHUP)
+
+        heard, is_locked = [], threading.Event()
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, lambda *_: heard.append(1)))
+        threading.Thread(target=hang_up).start()
+        is_locked.wait()
+        self.assertEqual((load(FRAME).inserts, heard), (2, [1]))
+
+    def start_host_that_forks(self, statement):
+        """Once its load holds the locks, it forks a child that lives as long as its standard input is open."""
+        script = f"""if True:
+            import os, sys, upsert
+            def fork(progress):
+                if progress.doing == "writing" and not forked:
+                    forked.append(os.fork())
+                    if not forked[0]:
+                        sys.stdin.read()
+                        os._exit(0)
+                    print("forked", flush=True)
+            forked = []
+            upsert.load([dict(k=1, v=1)], db={URL!r}, table="t", after={statement!r}, progress=fork)
+            print("loaded", flush=True)"""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        host = subprocess.Popen([sys.executable, "-c", script], text=True, **pipes)
+        self.assertEqual(host.stdout.readline(), "forked\n")
+        return host
+
+    def test_a_fork_keeps_no_locks_of_a_dead_host(self):
+        endless = "with recursive n(i) as (select 1 union all select 1 from n) select count(*) from n"
+        with self.start_host_that_forks("select pg_sleep(600)" if IS_POSTGRES else endless) as host:
+            host.kill()
+            self.assertEqual(load(FRAME, wait=30).inserts, 2)
+
+    def test_a_fork_does_not_hold_up_the_call(self):
+        count = "with recursive n(i) as (select 1 union all select i + 1 from n where i < 3e6) select count(*) from n"
+        with self.start_host_that_forks("select pg_sleep(0.5)" if IS_POSTGRES else count) as host:
+            self.assertEqual(host.stdout.readline(), "loaded\n")
+
+    def test_ctrl_c_in_a_generator_of_dicts_is_still_ctrl_c(self):
+        def records():
+            yield {"k": 1}
+            signal.raise_signal(signal.SIGINT)
+
+        self.assertRaises(KeyboardInterrupt, load, records())
+        self.assertEqual(sql("select * from t"), [])
+
     def test_calls_leave_no_descriptor_open(self):
         load(FRAME)
         before = os.listdir("/proc/self/fd")
-        load(FRAME)
+        load([FRAME, [{"k": 3}], iter([FRAME])], keep_rows=True)
         self.refusal(2, FRAME, table="missing")
         self.assertEqual(os.listdir("/proc/self/fd"), before)
 

@@ -16,27 +16,33 @@ Finished run_python(Arguments arguments, const Scratch& folder, const std::strin
   return Process(std::move(arguments), {.environment = environment, .folder = folder.path()}).wait();
 }
 
+void expect_to_pass(const std::string& file, const std::string& database = {}) {
+  const Scratch folder;
+  const Finished run = run_python({source_path("tests/python/" + file)}, folder, database);
+  EXPECT_EQ(run.exit, 0) << run.err;
+  EXPECT_THAT(run.err, ContainsRegex("Ran [1-9][0-9]* tests.*\nOK\n$"));  // A skipped case would follow the OK.
+}
+
 class Python : public DatabaseTest {
  protected:
-  void expect_cases_to_pass(const std::string& file) {
-    const Finished run = run_python({source_path("tests/python/" + file)}, folder, db.url());
-    EXPECT_EQ(run.exit, 0) << run.err;
-    EXPECT_THAT(run.err, ContainsRegex("Ran [1-9][0-9]* tests.*\nOK\n$"));  // A skipped case would follow the OK.
-  }
-
-  Scratch folder;
+  void expect_cases_to_pass(const std::string& file) { expect_to_pass(file, db.url()); }
 };
 ON_BOTH_ENGINES(Python);
 
 TEST_P(Python, Commands) { expect_cases_to_pass("commands.py"); }
 TEST_P(Python, Frames) { expect_cases_to_pass("frames.py"); }
+TEST_P(Python, Objects) { expect_cases_to_pass("objects.py"); }
 TEST_P(Python, ThreadsAndInterrupts) { expect_cases_to_pass("interrupts.py"); }
+
+TEST(Docs, PythonRecipesPrintWhatThePagesShow) { expect_to_pass("docs.py"); }
 
 TEST(PythonTypes, CatchAWrongArgumentAndPassThePackage) {
   const Scratch folder;
   folder.write("use.py", R"(import upsert
 count: int = upsert.load("a.csv", key=["k"], mode="sync", scope={"day": 3}, max_deletes="5%").inserts
 upsert.load("a.csv", mode="merge")
+upsert.load(({"k": k} for k in range(3)), db={"ENGINE": "x"}, keep_rows=True).changed_rows()
+upsert.load([open("a.csv", "rb"), "b.csv"])
 )");
   const Finished check = run_python(
       {"-m", "mypy", "--strict", "--cache-dir=/dev/null", "use.py", PYTHON_PACKAGES "/upsert/_commands.py"}, folder);
