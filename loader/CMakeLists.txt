@@ -21,6 +21,7 @@ add_library(upsert_loader STATIC
   inspect/settling.cpp
   merge/file_feed.cpp
   merge/file_split.cpp
+  merge/id_supply.cpp
   merge/merge.cpp
   merge/pending_ids.cpp
   merge/resources.cpp

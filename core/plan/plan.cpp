@@ -15,7 +15,8 @@ std::optional<std::size_t> Plan::find_generated_id() const {
   if (keyless || multiple_matches || history) return std::nullopt;
   for (std::size_t i = 0; i < key_size; ++i) {
     const PlanColumn& each = columns[i];
-    const bool is_generated = each.column.is_id ? each.type().type == Type::Integer : each.type().type == Type::Uuid && each.column.has_default;
+    const bool is_generated = each.column.is_id ? each.type().type == Type::Integer
+                                                : each.type().type == Type::Uuid && each.column.has_default;
     if (is_generated && each.constant.empty() && !each.confines() && !each.id_source && i >= group_size) return i;
   }
   return std::nullopt;
@@ -49,7 +50,8 @@ bool Plan::inserts_in_file_order(const Presences& presence) const {
     const std::optional<std::size_t> planned = find_column(id.name);
     return !planned || presence[*planned] != Presence::Always;
   };
-  return !key_is_indexed || leaves_ids_to_table(presence) || table.unique_constraints > 1 || std::ranges::any_of(table.columns, is_given_out);
+  return !key_is_indexed || leaves_ids_to_table(presence) || table.unique_constraints > 1 ||
+         std::ranges::any_of(table.columns, is_given_out);
 }
 
 ScanSpec Plan::scan_spec() const {

@@ -67,7 +67,6 @@ struct PlanColumn {
 struct SoftDelete {
   std::size_t column = 0;  ///< The index of the column that marks deleted rows. Its `constant` is a live row's value.
   std::string mark;        ///< The value that marks a row as deleted, as one encoded cell.
-  bool marks_unknown_keys = false;  ///< A marker for a key that has no row inserts a marked one, to keep its version.
 };
 
 /// The columns in which a load keeps every version of a row: see core/plan/history.h. Their constants are the values of
@@ -119,6 +118,8 @@ struct Plan {
   /// The columns of a row's version, in the order in which they are compared. A record that is older than its row is
   /// skipped.
   std::vector<std::size_t> newer;
+  /// A marker for a key that has no row inserts one that is marked or closed already, to keep its version.
+  bool keeps_early_markers = false;
   std::optional<SoftDelete> soft_delete;
   std::optional<Versioning> history;
   bool has_base = false;  ///< Only what differs from a base is loaded: see workers/steps/edits.h.

@@ -41,6 +41,8 @@ struct Storable {
   bool operator==(const Storable&) const = default;
 };
 
+enum class IntervalField : std::uint8_t { Year, Month, Day, Hour, Minute, Second };
+
 struct ColumnType {
   Type type = Type::Text;
   Storable stores;
@@ -56,7 +58,8 @@ struct ColumnType {
   bool is_log_position = false;      ///< An Other type whose values are two hexadecimal numbers, as in `16/B374D848`.
   bool names_large_objects = false;  ///< Its numbers may stand for contents that the database keeps elsewhere.
   std::optional<int> rounds_to;      ///< The digits after a point that the server keeps in an Other type.
-  std::optional<Type> element;       ///< Set for an array: see core/values/array_text.h.
+  IntervalField last_field = IntervalField::Second;  ///< The server drops the finer parts of an interval.
+  std::optional<Type> element;                       ///< Set for an array: see core/values/array_text.h.
   /// A text key column that seems to hold dates. If it proves to hold only dates, the file's other spellings of dates
   /// are converted too.
   bool may_hold_dates = false;
@@ -71,6 +74,7 @@ struct ColumnType {
   /// Whether the column keeps times as text or as plain numbers, in its `time_form`.
   bool spells_times() const { return !stores.times || as_text; }
   bool holds_numbers() const { return type == Type::Integer || type == Type::Real || type == Type::Decimal; }
+  bool is_clock_or_interval() const { return rounds_to && !is_amount && !element; }
   bool holds_dates() const { return type == Type::Date || type == Type::Timestamp; }
 
   bool operator==(const ColumnType&) const = default;

@@ -298,6 +298,7 @@ void Converter::respell_uuid(Value& value) {
 }
 
 bool Converter::to_other(Value& value) {
+  if (type_.is_clock_or_interval()) spell_counted_clock();
   if (type_.drops_offsets && has_offset(cell_.text)) {
     return refuse("lost-offset"_code, fmt::format("has an offset, which {} would drop", column_.declared));
   }

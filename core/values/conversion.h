@@ -92,6 +92,7 @@ class Converter {
   bool to_time(Value& value);
   bool place_time(const ClockTime& time, Value& value);
   bool to_time_of_day(Value& value);
+  void spell_counted_clock();
   bool is_count() const;
   bool to_count(Value& value);
   bool spell_time(const ClockTime& time, Value& value);

@@ -44,6 +44,23 @@ int longest_fraction(std::string_view text) {
   return static_cast<int>(longest);
 }
 
+/// The finest field that the intervals in `text` have a value in. A spelling other than the server's counts as seconds.
+IntervalField last_field_of(std::string_view text) {
+  using enum IntervalField;
+  IntervalField last = Year;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(" +-{},\""));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    IntervalField field = Second;
+    if (word.starts_with("year") || word == "NULL" || std::ranges::all_of(word, is_digit)) field = Year;
+    if (word.starts_with("mon")) field = Month;
+    if (word.starts_with("day")) field = Day;
+    if (word.ends_with(":00") && std::ranges::count(word, ':') == 2) field = word.ends_with(":00:00") ? Hour : Minute;
+    if (word != "00:00:00") last = std::max(last, field);
+  }
+  return last;
+}
+
 }  // namespace
 
 bool Converter::takes_unconverted(Value& value) {
@@ -87,7 +104,7 @@ bool Converter::is_plain() const {
   if (cell_.kind == Cell::Kind::Binary)
     return type_.type == Type::Blob || type_.type == Type::Text || type_.type == Type::Uuid;
   if (cell_.kind <= Cell::Kind::Null || cell_.kind == Cell::Kind::Error) return true;
-  if (type_.rounds_to && !type_.is_amount && !type_.element) return is_plain_clock_or_interval(cell_.text);
+  if (type_.is_clock_or_interval()) return is_plain_clock_or_interval(cell_.text);
   if (!is_text && !cell_.is_number()) return true;
   if (holds_times(type_)) return is_plain_time();
   if (!is_text) return true;
@@ -126,7 +143,8 @@ bool Converter::is_plain_time() const {
 
 bool Converter::refuse_spelling() {
   Hint hint = holds_times(type_) && cell_.kind != Cell::Kind::Binary ? hint_for_time() : Hint();
-  if (hint.remedies.empty() && cell_.is_text() && std::ranges::none_of(cell_.text, is_digit))
+  if (hint.remedies.empty() && cell_.is_text() && std::ranges::none_of(cell_.text, is_digit) &&
+      !parse_boolean(cell_.text))
     hint = offer(for_column("null", cell_.text), "if it stands for no value, give {}");
   hint += "convert it in a query of the source, or keep it in a text column";
   return refuse("not-plain"_code, fmt::format("is not the plain spelling of a value of type {}", column_.declared),
@@ -147,7 +165,8 @@ bool Converter::is_unrounded(const Value& value) {
     const int kept = type_.precision.value_or(holds_times(type_) && type_.spells_times() ? kNanoDigits : kMicroDigits);
     is_rounded = longest_fraction(cell_.text.substr(std::min(cell_.text.find(':'), cell_.text.size()))) > kept;
   } else if (type_.rounds_to && (!type_.is_amount || is_json_number(cell_.text))) {
-    is_rounded = longest_fraction(cell_.text) > *type_.rounds_to;
+    is_rounded = longest_fraction(cell_.text) > *type_.rounds_to ||
+                 (type_.last_field != IntervalField::Second && last_field_of(cell_.text) > type_.last_field);
   }
   was_rounded_ |= is_rounded;
   return !is_rounded || spelling_.stated_type || refuse_rounding();

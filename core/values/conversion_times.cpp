@@ -57,7 +57,11 @@ bool is_likely_serial(const Cell& cell) {
 
 /// The formats that may have written `text`. For a count, they are the units in which it is a time of recent decades.
 std::vector<std::string_view> likely_formats(std::string_view text) {
-  if (!std::ranges::all_of(text, is_digit)) return {kUsualDateFormats.begin(), kUsualDateFormats.end()};
+  if (!std::ranges::all_of(text, is_digit)) {
+    std::vector<std::string_view> formats(kUsualDateFormats.begin(), kUsualDateFormats.end());
+    formats.insert(formats.end(), {"%y/%m/%d", "%y.%m.%d"});
+    return formats;
+  }
   switch (text.size()) {
     case 5: return {"excel", "days"};
     case 10: return {"%s"};
@@ -67,15 +71,17 @@ std::vector<std::string_view> likely_formats(std::string_view text) {
   }
 }
 
-/// Offers each of `formats` that reads `text` as a time that a column of `type` can hold.
-Hint offer_formats(std::span<const std::string_view> formats, std::string_view text, Type type) {
+/// Offers each of `formats` that reads `text` as a time that a column of `type` can hold. A format is for all
+/// columns unless `prefix` names one.
+Hint offer_formats(std::span<const std::string_view> formats, std::string_view text, Type type,
+                   std::string_view prefix = "") {
   Hint hint;
   for (const std::string_view format : formats) {
     const std::optional<ClockTime> time = read_by_format(text, format);
     const bool is_day = time && time->micros % kMicrosPerDay == 0;
     if (!time || (!is_day && type == Type::Date)) continue;
     const Value read{time->offset ? Value::Kind::Instant : Value::Kind::Timestamp, time->micros};
-    hint += offer({"date-format", std::string(format)}, "give {} to read it as {}",
+    hint += offer({"date-format", fmt::format("{}{}", prefix, format)}, "give {} to read it as {}",
                   to_text(is_day ? Value{Value::Kind::Date, day_of(time->micros)} : read));
   }
   return hint;
@@ -159,7 +165,23 @@ bool Converter::spell_time(const ClockTime& time, Value& value) {
   return true;
 }
 
+/// A count in a stated unit is the time since midnight, or the length of an interval.
+void Converter::spell_counted_clock() {
+  for (const std::string& format : spelling_.date_formats.value) {
+    const bool is_unit = format == "milliseconds" || format == "microseconds";
+    if (const std::optional<ClockTime> time = is_unit ? read_by_format(cell_.text, format) : std::nullopt) {
+      const std::int64_t micros = time->micros + kUnixDaysBeforeEpoch * kMicrosPerDay;
+      respelt_.clear();
+      if (micros < 0) respelt_.push_back('-');
+      append_time_of_day(respelt_, std::abs(micros));
+      cell_ = {Cell::Kind::Quoted, respelt_.view()};
+      return;
+    }
+  }
+}
+
 bool Converter::to_time_of_day(Value& value) {
+  spell_counted_clock();
   const std::optional<std::int64_t> micros = parse_time_of_day(cell_.text);
   if (!micros) return refuse("not-a-time"_code, "is not a time of day", "write it as 09:30:00, with no offset");
   follow_cell(false);
@@ -237,7 +259,8 @@ void Converter::refuse_time() {
 }
 
 Hint Converter::hint_for_time() const {
-  Hint hint = offer_formats(likely_formats(cell_.text), cell_.text, type_.type);
+  // Other columns may be read rightly as they are, and this format would change them.
+  Hint hint = offer_formats(likely_formats(cell_.text), cell_.text, type_.type, column_.name + "=");
   if (cell_.text.starts_with("0000-00-00") || std::ranges::none_of(cell_.text, is_digit)) {
     hint = offer(for_column("null", cell_.text), "if it stands for no date, give {}");
   } else if (hint.remedies.empty()) {

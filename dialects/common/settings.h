@@ -45,7 +45,7 @@ enum class SampleKind : std::uint8_t {
   NotADate,  ///< One that does not have the shape of `2006-01-05`, if there is any.
   Greatest,
   Default,  ///< Not a stored value, but the column's default, if that is a constant.
-  Drawn,  ///< Nor are these: `kDrawnDefaults` values of the column's default, which must have no side effect.
+  Drawn,    ///< Nor are these: `kDrawnDefaults` values of the column's default, which must have no side effect.
 };
 inline constexpr int kDrawnDefaults = 1000;
 

@@ -55,12 +55,15 @@ std::optional<std::string> steady_default(Connection& connection, const Table& t
 }
 
 /// `count` encoded cells of the default that `query` finds, or none if it finds none.
-std::string values_of_default(Connection& connection, const Table& table, const Column& column, const char* query, int count) {
+std::string values_of_default(Connection& connection, const Table& table, const Column& column, const char* query,
+                              int count) {
   const Result expression = connection.query(query, {table.id, column.name});
   if (expression.rows() == 0) return {};
   const Wire& wire = wire_for(column.type);
-  const Result result = connection.query_binary(
-      fmt::format("SELECT ({})::{}::{} FROM pg_catalog.generate_series(1, {})", expression.text(0, 0), column.declared, wire.name, count), {});
+  const Result result =
+      connection.query_binary(fmt::format("SELECT ({})::{}::{} FROM pg_catalog.generate_series(1, {})",
+                                          expression.text(0, 0), column.declared, wire.name, count),
+                              {});
   std::string cells;
   Bytes scratch;
   for (int row = 0; row < result.rows(); ++row) {

@@ -85,7 +85,8 @@ class Reader final : public TableReader {
       const Column& column = spec_.columns[i];
       if (!column.exists || kind == SampleKind::Blob) continue;  // Only a bytea column can hold blobs.
       if (kind == SampleKind::Default || kind == SampleKind::Drawn) {
-        samples[i] = (kind == SampleKind::Default ? constant_default : draw_defaults)(*connection_, spec_.table, column);
+        samples[i] =
+            (kind == SampleKind::Default ? constant_default : draw_defaults)(*connection_, spec_.table, column);
         continue;
       }
       const std::string value = stored_value(column);

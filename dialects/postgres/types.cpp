@@ -55,7 +55,17 @@ std::optional<int> kept_digits(std::string_view name, int modifier) {
   if (name == "money") return 2;
   if (name == "numeric" && modifier >= 0) return scale_in(modifier);
   if (!name.starts_with("time") && name != "interval") return std::nullopt;
-  return std::min(modifier & 0xFFFF, kMicroDigits);  // The upper bits say which fields an interval has.
+  return std::min(modifier & 0xFFFF, kMicroDigits);
+}
+
+/// The upper bits of an interval's modifier say which fields it has.
+IntervalField last_field(std::string_view name, int modifier) {
+  using enum IntervalField;
+  if (name != "interval") return Second;
+  for (const auto& [bit, field] : {std::pair{12, Second}, {11, Minute}, {10, Hour}, {3, Day}, {1, Month}}) {
+    if ((modifier >> (16 + bit) & 1) != 0) return field;
+  }
+  return Year;
 }
 
 // An array of boxes has its own delimiter, and so stays text.
@@ -93,6 +103,7 @@ ColumnType column_type_of(const BaseType& base) {
             .is_log_position = base.name == "pg_lsn",
             .names_large_objects = base.name == "oid",
             .rounds_to = kept_digits(name, base.modifier),
+            .last_field = last_field(name, base.modifier),
             .element = element_of(base)};
   }
   ColumnType type{.type = known->type, .bits = known->bits, .padded = base.name == "bpchar"};

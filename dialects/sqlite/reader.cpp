@@ -208,9 +208,13 @@ class Reader final : public TableReader {
   }
 
   std::string draw_defaults(const Column& column) const {
-    Statement declared(*connection_, "SELECT dflt_value FROM pragma_table_xinfo(?1) WHERE name = ?2 AND dflt_value IS NOT NULL");
+    Statement declared(*connection_,
+                       "SELECT dflt_value FROM pragma_table_xinfo(?1) WHERE name = ?2 AND dflt_value IS NOT NULL");
     if (!declared.bind(Value::text(spec_.table.name)).bind(Value::text(column.name)).step()) return {};
-    Statement drawn(*connection_, fmt::format("WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT {}) SELECT ({}\n) FROM c", kDrawnDefaults, declared.text(0)));
+    Statement drawn(
+        *connection_,
+        fmt::format("WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT {}) SELECT ({}\n) FROM c",
+                    kDrawnDefaults, declared.text(0)));
     std::string cells;
     while (drawn.step()) cells += encode_cell(drawn.value(0));
     return cells;

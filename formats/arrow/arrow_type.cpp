@@ -107,6 +107,7 @@ void apply_extension(ArrowType& type, std::string_view extension) {
   if (extension == "arrow.json" && type.id == Id::Text) type.id = Id::Json;
   if (extension == "arrow.bool8" && type.id == Id::Signed && type.width == 1) type.id = Id::ByteBoolean;
   // Without its type, the storage of these means nothing.
+  if (extension == "arrow.opaque" && type.id == Id::Binary) refuse_as("that only its writer knows");
   if (extension == "pandas.period") refuse_as("pandas.Period");
   if (extension == "upsert.python_object") refuse_as("of this Python object");
   if (extension == "arrow.parquet.variant") refuse_as("VARIANT");

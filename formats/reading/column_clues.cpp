@@ -42,7 +42,11 @@ void ColumnClues::add_number(std::string_view text, bool is_text) {
   if (const PlainNumber plain = PlainNumber::read(text); plain.whole_digits > 0 && plain.scale != 3) {
     numbers_.show_point |= is_text && plain.scale > 0;
     add_to_sum(sum_by_point_, plain.real());
-    if (plain.scale == 0) add_to_sum(sum_by_comma_, plain.real());
+    if (plain.scale == 0 || !is_text) add_to_sum(sum_by_comma_, plain.real());
+    return;
+  }
+  if (!is_text) {
+    for (double* sum : {&sum_by_point_, &sum_by_comma_}) add_to_sum(*sum, parse_double(text).value_or(0));
     return;
   }
   const std::optional<BareNumber> bare = without_number_signs(text);
@@ -54,7 +58,6 @@ void ColumnClues::add_number(std::string_view text, bool is_text) {
   };
   const bool fits_point = fits(DecimalMark::Point, sum_by_point_);
   const bool fits_comma = fits(DecimalMark::Comma, sum_by_comma_);
-  if (!is_text) return;
   may_hold_numbers_ = has_type_ || fits_point || fits_comma;
   numbers_.show_point |= fits_point && !fits_comma;
   numbers_.show_comma |= fits_comma && !fits_point;

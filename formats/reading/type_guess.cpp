@@ -92,6 +92,9 @@ bool TypeGuess::add_declared(const Cell& cell, const ColumnType& type) {
 }
 
 unsigned TypeGuess::as_number(std::string_view text, bool is_text) {
+  if (spelling_.percent != Percent::Unstated && text.ends_with('%')) {
+    return as_any_number(trim(text.substr(0, text.size() - 1)), is_text) & (Decimal | Real);
+  }
   const PlainNumber plain = PlainNumber::read(text);
   const bool point_is_plain = spelling_.decimal_mark.value != DecimalMark::Comma && !is_key_;
   if (plain.whole_digits == 0 || (plain.scale > 0 && !point_is_plain)) return as_any_number(text, is_text);

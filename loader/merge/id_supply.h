@@ -8,6 +8,7 @@ namespace upsert {
 
 /// The result is empty if the table is to give the ids. `keyed` is the match of the records that have ids, and
 /// `greatest_stored` is the table's greatest if they are numbers. `transaction` must outlive the supply.
-IdSupply choose_id_supply(Transaction& transaction, const Plan& plan, const Matched& keyed, std::int64_t greatest_stored);
+IdSupply choose_id_supply(Transaction& transaction, const Plan& plan, const Matched& keyed,
+                          std::int64_t greatest_stored);
 
 }  // namespace upsert

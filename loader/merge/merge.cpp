@@ -213,7 +213,8 @@ Matched Merge::match_without_ids(const std::vector<Matched>& results, bool is_ch
   IdSupply ids;
   if (!is_check) {
     const std::size_t id = plan_.generated_id.value().column;
-    if (plan_.columns[id].column.is_id) greatest_stored_id_ = transaction_->greatest_id(plan_.table, plan_.columns[id].column);
+    if (plan_.columns[id].column.is_id)
+      greatest_stored_id_ = transaction_->greatest_id(plan_.table, plan_.columns[id].column);
     ids = choose_id_supply(*transaction_, plan_, keyed, greatest_stored_id_);
     if (ids) file_.traits.presence[id] = Presence::Sometimes;
   }

@@ -82,9 +82,8 @@ void plan_feed(PlanningContext& context, const LoadOptions& options, Plan& plan)
   if (rules.writes_versions() || (rules.markers == Markers::ByCondition && rules.on_delete == OnDelete::Remove)) {
     plan_restarts(context, plan);
   }
-  if (plan.soft_delete && !plan.newer.empty() && rules.has_markers() && rules.inserts()) {
-    plan.soft_delete->marks_unknown_keys = marker_makes_a_row(plan);
-  }
+  plan.keeps_early_markers = rules.on_delete != OnDelete::Remove && !plan.newer.empty() && rules.has_markers() &&
+                             rules.inserts() && marker_makes_a_row(plan);
   if (!options.unchanged.empty()) plan_unchanged(options, plan);
   if (plan.history && plan.history->current) spell_current(context, plan);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <limits>
 #include <map>
 #include <set>
 #include <sstream>
@@ -165,14 +166,21 @@ std::multimap<std::string, DeliveredFile> LogTable::files_by_version(const LoadI
   return files;
 }
 
-void LogTable::read_files(const LoadIdentity& identity, const std::string& mode,
-                          const std::function<void(const LoggedFile&)>& visit) const {
+std::int64_t LogTable::read_files(const LoadIdentity& identity, const std::string& mode,
+                                  const std::function<void(const LoggedFile&)>& visit) const {
   const std::string scope = scope_json(identity);
+  std::int64_t others_end = std::numeric_limits<std::int64_t>::min();
   read_loads(identity, [&](const LoggedLoad& load) {
+    const bool has_scope = load.scope.value_or(scope) == scope;
     for (const LoggedFile& entry : load.entries) {
-      if (load.scope.value_or(scope) == scope && entry.is_of_mode(mode)) visit(entry);
+      if (has_scope && entry.is_of_mode(mode)) {
+        visit(entry);
+      } else if (!entry.was_passed_over && (has_scope || scope == "{}" || load.scope == "{}")) {
+        others_end = std::max(others_end, load.end);
+      }
     }
   });
+  return others_end;
 }
 
 /// The files of the latest row for the load's table and scope. A version 1 row serves only a load that has no scope.

@@ -41,8 +41,9 @@ class LogTable {
                                                              const std::string& mode) const;
 
   /// Shows `visit` each file that the log holds for this table, scope and mode, or may hold for them in version 1.
-  void read_files(const LoadIdentity& identity, const std::string& mode,
-                  const std::function<void(const LoggedFile&)>& visit) const;
+  /// Returns when the latest other load that could have changed the same rows ended, as a LoggedFile counts time.
+  std::int64_t read_files(const LoadIdentity& identity, const std::string& mode,
+                          const std::function<void(const LoggedFile&)>& visit) const;
 
   /// Whether a row that is added can say which file has which name.
   bool can_learn() const { return !table_ || has_version_2_columns(); }

@@ -31,7 +31,10 @@ void Recollection::see(const LoggedFile& entry) {
   see_name(entry);
   if (entry.was_passed_over) return;
   keep_later(last_loaded_, entry);
-  if (is_naturally_before(last_name_, entry.file.own_name)) last_name_ = entry.file.own_name;
+  // An apply's entry, like an older one, does not say where its own name starts.
+  const std::string path = without_version(entry.file.name);
+  const std::string name = entry.file.own_name.empty() ? path.substr(path.rfind('/') + 1) : entry.file.own_name;
+  if (is_naturally_before(last_name_, name)) last_name_ = name;
 }
 
 void Recollection::see_name(const LoggedFile& entry) {

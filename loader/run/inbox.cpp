@@ -53,8 +53,9 @@ class Inbox {
         delivery_(&delivery),
         counts_(folders_that_count(identity.scope.table, options, parts)),
         known_(delivery, counts_) {
-    log.read_files(identity, delivery.mode, [&](const LoggedFile& entry) { known_.see(entry); });
-    if (const std::optional<LoggedFile>& last = known_.last_loaded()) {
+    const std::int64_t others_end =
+        log.read_files(identity, delivery.mode, [&](const LoggedFile& entry) { known_.see(entry); });
+    if (const std::optional<LoggedFile>& last = known_.last_loaded(); last && last->end >= others_end) {
       previous_ = {known_.contents_of(*last), without_version(last->file.name)};
     }
   }
@@ -75,6 +76,7 @@ class Inbox {
       previous_ = {known_.contents_of(i), parts_[i].name()};
       loaded_.insert(*previous_);
     }
+    note_late_files();
     for (std::size_t i = parts_.size(); i < delivery_->files.size(); ++i)
       delivery_->files[i].is_loaded = !known_.has_version_of(i);
     for (auto& [notice, more] : notices_) {
@@ -110,12 +112,21 @@ class Inbox {
       if (options_->rules().appends()) refuse_if_grown(parts_[i], namesake->file);
       return true;
     }
-    if (!options_->rules().appends() && is_resent(i)) return false;
-    if (!known_.last_name().empty() && is_naturally_before(delivery_->files[i].own_name, known_.last_name())) {
+    return options_->rules().appends() || !is_resent(i);
+  }
+
+  void note_late_files() {
+    const std::string& last = known_.last_name();
+    const auto files = std::span(delivery_->files).first(parts_.size());
+    const bool reloads_last =
+        std::ranges::any_of(files, [&](const DeliveredFile& each) { return each.is_loaded && each.own_name == last; });
+    for (std::size_t i = 0; i < files.size() && !last.empty(); ++i) {
+      if (!files[i].is_loaded || !is_naturally_before(files[i].own_name, last)) continue;
+      if (known_.namesake(i) && reloads_last) continue;
       note(i, "late-file"_code,
-           fmt::format("this file is new, but sorts before {}, which is loaded already", known_.last_name()));
+           fmt::format("this file {}, but sorts before {}, which is loaded already and whose values it may replace",
+                       known_.namesake(i) ? "has changed" : "is new", last));
     }
-    return true;
   }
 
   bool is_resent(std::size_t i) {

@@ -189,7 +189,8 @@ TEST_P(Edits, NewRowsAreFoundInATableThatIsOtherwiseOnlyLookedUp) {
 }
 
 TEST_P(Edits, ANewRowGetsAUuidFromItsColumnsDefault) {
-  const std::string random = by_engine("(lower(printf('%s-0000-4000-8000-%s', hex(randomblob(4)), hex(randomblob(6)))))", "gen_random_uuid()");
+  const std::string random =
+      by_engine("(lower(printf('%s-0000-4000-8000-%s', hex(randomblob(4)), hex(randomblob(6)))))", "gen_random_uuid()");
   db.execute(fmt::format("create table t(id uuid primary key default {}, name text, stock int default 7)", random));
   folder.write("sent.csv", "id,name,stock\n");
   const std::string edited = "id,name,stock\n,pot,1\n" + for_numbers(1, 1200, ",cup,\n");
@@ -199,7 +200,9 @@ TEST_P(Edits, ANewRowGetsAUuidFromItsColumnsDefault) {
   expect_success(run("undo plan.jsonl --json"), {.deletes = 1201});
   expect_rows("select name, stock from t where id is not null", {"cup|7"});
 
-  db.execute("drop table t; create table t(id uuid primary key default '00000000-0000-0000-0000-000000000000', name text, stock int)");
+  db.execute(
+      "drop table t; create table t(id uuid primary key default '00000000-0000-0000-0000-000000000000', name text, "
+      "stock int)");
   expect_refusal(edited, base, {3, {}, {"gives each another"}});
 }
 

@@ -38,7 +38,7 @@ struct FeedModel {
   void play(std::optional<FeedRow>& row, const FeedEvent& event) const {
     if (has_versions && row && event.number < row->version) return;
     if (event.deletes) {
-      if (!row && deleting == Deleting::Mark && has_versions) row.emplace();
+      if (!row && deleting != Deleting::Remove && has_versions) row.emplace();
       if (deleting == Deleting::Remove) row.reset();
       if (!row) return;
     } else if (!row || (!row->is_live && deleting == Deleting::Close)) {
@@ -52,7 +52,7 @@ struct FeedModel {
   void take_net_result(unsigned key, FeedRow after, const std::set<std::string>& filled) {
     const auto before = rows.find(key);
     if (before == rows.end() || (deleting == Deleting::Close && !before->second.is_live && after.is_live)) {
-      if (mode != "update" && (after.is_live || deleting == Deleting::Mark)) rows[key] = after;
+      if (mode != "update" && (after.is_live || deleting == Deleting::Mark || has_versions)) rows[key] = after;
       return;
     }
     if (mode == "insert" && after.is_live) return;
@@ -199,7 +199,11 @@ TEST_P(FeedProperty, WholeRecordsWithVersionsGiveTheSameLiveRowsInAnyOrder) {
     FeedModel in_order{.has_versions = true};
     for (const FeedEvent& event : events) in_order.run({event});
     shuffle(events);
-    for (const FeedEvents& some : cut(events, 10)) deliver(some, "--newer version --soft-delete gone", "version");
+    for (unsigned day = 0; const FeedEvents& some : cut(events, 10)) {
+      const std::string keeping =
+          seed % 2 == 0 ? "--soft-delete gone" : fmt::format("--history since,until --as-of {}", ++day);
+      deliver(some, "--newer version " + keeping, "version");
+    }
     expect_rows(std::string(kShown) + " and not gone", in_order.shown(true));
   });
 }

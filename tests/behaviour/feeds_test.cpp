@@ -147,6 +147,15 @@ TEST_P(Feeds, DebeziumsPlaceholderIsNeverStoredUnasked) {
 using PostgresFeeds = LoadTest;
 ON_POSTGRES(PostgresFeeds);
 
+TEST_P(PostgresFeeds, DebeziumsArraysTimesAndIntervalsAreRead) {
+  db.execute("create table t(k int primary key, a text[], i interval, c time); insert into t values (1, '{x,y}')");
+  folder.write("a.jsonl", R"({"k": 1, "a": [ "__debezium_unavailable_value" ], "i": -90001800000, "c": 36000000000})");
+  const std::string line = "load a.jsonl --table t --json --date-format microseconds";
+  expect_refused_run(line, {3, {1}, {"--unchanged __debezium_unavailable_value"}});
+  expect_run(line + " --unchanged __debezium_unavailable_value", {.changed = 1});
+  expect_table({"1|{x,y}|-25:00:01.8|10:00:00"});
+}
+
 TEST_P(PostgresFeeds, APlaceInTheLogIsAVersion) {
   db.execute("create table t(k int primary key, a text, lsn pg_lsn); insert into t values (1, 'x', '0/FF')");
   expect_load("k,a,lsn\n1,last,10/0\n1,y,9/FFFF\n1,z,0/100\n", "--newer lsn", {.changed = 1, .duplicates = 2});
@@ -187,6 +196,14 @@ TEST_P(FeedHistory, AClosedVersionRemembersItsMarker) {
   expect_load("op,k,a,v\nD,1,,5\n", flags + "2026-01-03", {.changed = 1});
   expect_load("op,k,a,v\nU,1,y,4\n", flags + "2026-01-04", {.skipped = 1});
   expect_table({"1|x|5|2026-01-01|2026-01-02|~"});
+}
+
+TEST_P(FeedHistory, AMarkerThatOvertakesItsRecordLeavesAnEmptyVersion) {
+  const std::string flags = history + "--newer v --delete-when op=D --as-of-column at";
+  expect_load("op,k,a,v,at\nD,1,,2,2026-01-02\n", flags, {.inserts = 1});
+  expect_load("op,k,a,v,at\nU,1,x,1,2026-01-01\n", flags, {.skipped = 1});
+  expect_load("op,k,a,v,at\nU,1,y,3,2026-01-03\n", flags, {.inserts = 1});
+  expect_table({"1|~|2|2026-01-02|2026-01-02|~", "1|y|3|2026-01-03|~|~"});
 }
 
 TEST_P(FeedHistory, AKeyThatReturnsAtOnceReopensItsVersion) {

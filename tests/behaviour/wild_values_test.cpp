@@ -56,6 +56,19 @@ TEST_P(WildValues, NumbersMayHaveTheSignsOfReports) {
   expect_hint_works("k,v\n1,12.5%\n", "--percent points", {"1|12.5"});
 }
 
+TEST_P(WildValues, APercentageMakesAColumnOfNumbersOnceAFlagExplainsIt) {
+  expect_success(load("k,v\n1,5%\n", "--create --key k --percent fraction"), {.inserts = 1});
+  expect_table({"1|0.05"});
+}
+
+TEST_P(WildValues, AHintAboutOneColumnsDatesLeavesTheOthersAlone) {
+  db.execute("create table t(k int primary key, a date, b date)");
+  const std::string records = "k,a,b\n1,25.04.2024,04.25.2024\n2,04.03.2024,03.04.2024\n";
+  expect_refusal(records, "", {3, {2}, {"b=%m.%d.%Y"}});
+  expect_hint_works(records, "--date-format b=%m.%d.%Y", {"1|2024-04-25|2024-04-25", "2|2024-03-04|2024-03-04"});
+  expect_refusal("k,a\n1,24/02/05\n", "", {3, {2}, {"a=%d/%m/%y", "a=%y/%m/%d", "2024-02-05"}});
+}
+
 TEST_P(WildValues, BooleansAndIntegersStandForEachOther) {
   db.execute("create table t(k int primary key, n int, b boolean)");
   expect_load("k,n,b\n1,TRUE,1.0\n2,false,0.0\n", "", {.inserts = 2});
@@ -158,7 +171,8 @@ TEST_P(WildValues, NullIsMatchedInTheFilesOwnSpelling) {
 
 TEST_P(WildValues, ACountOfDaysIsOfferedFromEitherEpoch) {
   db.execute("create table t(k int primary key, day date)");
-  expect_refusal("k,day\n1,22312\n", "", {3, {2}, {"excel to read it as 1961-01-31", "days to read it as 2031-02-02"}});
+  expect_refusal("k,day\n1,22312\n", "",
+                 {3, {2}, {"day=excel' to read it as 1961-01-31", "day=days' to read it as 2031-02-02"}});
   expect_load("k,day\n1,22312\n2,-1\n", "--date-format days --timezone Asia/Tokyo", {.inserts = 2});
   expect_table({"1|2031-02-02", "2|1969-12-31"});
 }

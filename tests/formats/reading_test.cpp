@@ -73,6 +73,15 @@ TEST(Reading, SaysWhatWasFoundAndWhatWasGiven) {
   EXPECT_EQ(given.columns[2].spelling.date_formats.value, Lines{"%m/%d/%Y"});
 }
 
+TEST(Reading, ASumCountsAWorkbooksNumbersAndItsTextAlike) {
+  using enum Cell::Kind;
+  ColumnClues clues(ColumnType{Type::Decimal}, {});
+  for (const Cell& cell : {Cell{SheetNumber, "1.125"}, {SheetNumber, "1.5"}, {Bare, "2,5"}, {SheetNumber, "5.125"}}) {
+    clues.add(cell);
+  }
+  EXPECT_TRUE(clues.numbers().end_with_sum);
+}
+
 TEST(Reading, FindsNothingWhereTheFileContradictsItself) {
   const Reading reading = sniffed("shop;amount;day\na;1.5;02/13/2031\nb;2,5;13/02/2031\nTotal;9;\n");
   EXPECT_FALSE(reading.totals_line.was_found());

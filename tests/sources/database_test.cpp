@@ -101,6 +101,18 @@ TEST_P(FromPostgres, RoundingNeedsAWiderColumnOrAStatedType) {
   expect_table({"1|0.13|2031-02-02 00:00:00|0.12345679"});
 }
 
+TEST_P(FromPostgres, AnIntervalLosesNoField) {
+  db.execute(
+      "create table s(k int, y interval, m interval, d interval[], h interval, n interval);"
+      "create table t(k int primary key, y interval year, m interval year to month, d interval day[], h interval hour,"
+      "n interval day to minute);"
+      "insert into s values (1, '-2 years', '14 mons', '{3 days,NULL,0}', '1 day -100 hours', '1 day 00:10')");
+  expect_run(job(db.url(), "from-table = 's'"), {.inserts = 1});
+  expect_rows("select * from s except select * from t", {});
+  db.execute("insert into s values (2, '13 mons', '1 year 20 days', '{3 days,23:00}', '01:30', '01:02:59')");
+  expect_refused_run(job(db.url(), "from-table = 's'"), {3, {2, 2, 2, 2, 2}, {R"(COLUMN "n" TYPE interval)"}});
+}
+
 TEST_P(FromPostgres, ASyncRefusesRowsThatSecurityMayHaveFiltered) {
   const std::string role = db.name() + "_clerk";
   db.execute(fmt::format(

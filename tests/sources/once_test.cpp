@@ -65,6 +65,17 @@ TEST_P(Once, ALateFileIsLoadedWithANotice) {
   expect_run(inbox, {.inserts = 1});
   folder.write("inbox/9.csv", "k\n9\n");
   expect_mentions(expect_run(inbox, {.inserts = 1}), {"inbox/9.csv", "sorts before 10.csv"});
+  folder.write("inbox/9.csv", "k\n8\n");
+  expect_mentions(expect_run(inbox, {.inserts = 1}), {"inbox/9.csv", "has changed", "sorts before 10.csv"});
+}
+
+TEST_P(Once, AFileThatEqualsTheLastIsNoResendIfAnotherLoadCameBetween) {
+  folder.write("inbox/1.csv", "k,v\n1,a\n");
+  expect_run(inbox, {.inserts = 1});
+  expect_success(load("k\n1\n", "--mode delete --log-table log"), {.deletes = 1, .markers = 1});
+  folder.write("inbox/2.csv", "k,v\n1,a\n");
+  expect_refused_run(inbox, {4, {}, {"inbox/2.csv", "--resent load"}});
+  expect_run(inbox + " --resent load", {.inserts = 1});
 }
 
 TEST_P(Once, NamesAreKnownWithoutTheirFolderAndForOneMode) {

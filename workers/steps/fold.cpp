@@ -111,7 +111,7 @@ bool Fold::restart() {
 bool Fold::remove() {
   const OnDelete rule = plan_->rules.on_delete;
   const bool was_live = state_ == State::Live;
-  if (state_ == State::Missing && !(rule == OnDelete::Mark && plan_->soft_delete->marks_unknown_keys)) return false;
+  if (state_ == State::Missing && !plan_->keeps_early_markers) return false;
   if (!was_live && !row_.empty() && !std::is_gt(versions_.compare(given_, row_))) return false;
 
   const bool marks = rule == OnDelete::Mark && state_ != State::Deleted;
@@ -121,7 +121,7 @@ bool Fold::remove() {
     if (!is_bookkeeping && !is_version) given_[i] = row_[i];
   }
   if (marks) given_[plan_->soft_delete->column] = decode_cell(plan_->soft_delete->mark);
-  if (was_live || marks) state_ = rule == OnDelete::Remove ? State::Missing : State::Deleted;
+  if (was_live || state_ == State::Missing) state_ = rule == OnDelete::Remove ? State::Missing : State::Deleted;
   return true;
 }
 
@@ -148,7 +148,8 @@ Fold::Net Fold::finish() {
     if (start_state_ == State::Live) return differs_from_start() ? Net::Update : Net::Unchanged;
     return start_state_ == State::Deleted ? Net::Update : Net::Insert;
   }
-  if (start_state_ == State::Missing) return rule == OnDelete::Mark ? Net::Insert : Net::Skipped;
+  if (start_state_ == State::Missing)
+    return rule == OnDelete::Mark || plan_->keeps_early_markers ? Net::Insert : Net::Skipped;
   for (std::size_t i = 0; rule == OnDelete::Close && i < changed_.size(); ++i) {  // A version stays as it was.
     if (!plan_->is_version_column(i)) changed_[i] = start_[i];
   }

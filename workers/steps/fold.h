@@ -39,7 +39,7 @@ class Fold {
   enum class Net : std::uint8_t {
     Skipped,  ///< No record has met a live row, and none is left.
     Unchanged,
-    Insert,  ///< Under a soft delete, the new row may be marked already.
+    Insert,  ///< The new row may be deleted already, unless a delete removes it.
     Update,
     Delete,
     Amend,  ///< The row was deleted and still is, but has other values, such as a later version.
@@ -49,6 +49,7 @@ class Fold {
   std::span<const Value> first_row() const { return start_; }
   /// The row as the records leave it. Only an Insert may have absent values.
   std::span<const Value> row() const { return row_; }
+  bool is_live() const { return state_ == State::Live; }
   /// The last record that had an effect. Its number is 0 if there is none.
   const Row& cause() const { return cause_; }
   VersionOrder& versions() { return versions_; }

@@ -87,8 +87,7 @@ class NewRowMatcher {
 
 }  // namespace
 
-Matched match_new_rows(const StepContext& context, const Match& request, const Matched& matched,
-                       const IdSupply& ids) {
+Matched match_new_rows(const StepContext& context, const Match& request, const Matched& matched, const IdSupply& ids) {
   NewRowMatcher matcher(context, request);
   pair_by_values(context, request.plan, matched.without_ids, matched.candidates,
                  [&](const Row& record, const Row* stored, bool has_rival) { matcher.add(record, stored, has_rival); });

@@ -43,7 +43,6 @@ using IdSupply = std::function<std::string()>;
 /// Matches the records that `matched` has set aside. In a load, one that finds a row is unchanged, and in an apply it
 /// is a conflict. The others are inserted after all rows that bring their ids, and get `ids` unless that is empty. An
 /// undo deletes the row, unless there is none or another would do as well.
-Matched match_new_rows(const StepContext& context, const Match& request, const Matched& matched,
-                       const IdSupply& ids);
+Matched match_new_rows(const StepContext& context, const Match& request, const Matched& matched, const IdSupply& ids);
 
 }  // namespace upsert

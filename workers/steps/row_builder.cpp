@@ -18,6 +18,13 @@ namespace {
 /// What Debezium writes for a long value that an update has left alone, and that the source's log does not repeat.
 constexpr std::string_view kPlaceholder = "__debezium_unavailable_value";
 
+/// For an array, Debezium writes a list of that one text.
+bool is_placeholder(const Cell& cell) {
+  if (cell.kind != Cell::Kind::Json) return cell.text == kPlaceholder;
+  static const std::string quoted = fmt::format("\"{}\"", kPlaceholder);
+  return cell.text.starts_with('[') && trim(cell.text.substr(1, cell.text.size() - 2)) == quoted;
+}
+
 bool is_json_text(std::string_view text) {
   namespace json = boost::json;
   std::array<unsigned char, 4096> room;
@@ -123,7 +130,7 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
   has_literals_ |= !literals_.empty();
   if (!problems_.empty()) return Result::BadValue;
   for (const std::size_t column : rounded_columns_) ++rounded_[column];
-  if (!is_marker || (plan_->soft_delete && plan_->soft_delete->marks_unknown_keys)) presence_.add(values_);
+  if (!is_marker || plan_->keeps_early_markers) presence_.add(values_);
   return Result::Good;
 }
 
@@ -198,7 +205,7 @@ bool RowBuilder::marker_needs(const Cell& cell, std::size_t column) const {
     values_[column] = constants_[column];
     return true;
   }
-  if (cell.text == kPlaceholder && doubts_placeholder_[column] != 0) [[unlikely]] {
+  if (is_placeholder(cell) && doubts_placeholder_[column] != 0) [[unlikely]] {
     return refuse_placeholder(cell, column);
   }
   if (cell.kind != Cell::Kind::Bare) tells_null_from_empty_ |= cell.kind == Cell::Kind::Null || cell.text.empty();
@@ -216,7 +223,7 @@ bool RowBuilder::marker_needs(const Cell& cell, std::size_t column) const {
 bool RowBuilder::is_unchanged(const Cell& cell, std::size_t column, const FieldRoutes& fields) const {
   if (cell.kind == Cell::Kind::Null && fields.is_json) return false;
   const std::string_view text = cell.kind == Cell::Kind::Bare ? trim(cell.text) : cell.text;
-  return std::ranges::count(plan_->columns[column].unchanged, text) > 0;
+  return std::ranges::count(plan_->columns[column].unchanged, is_placeholder(cell) ? kPlaceholder : text) > 0;
 }
 
 bool RowBuilder::refuse_placeholder(const Cell& cell, std::size_t column) {

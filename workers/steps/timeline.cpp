@@ -91,6 +91,7 @@ void Timeline::begin_version(const Fold& fold, const Value& time) {
     if (!plan_->copies_to_versions(plan_->columns[i].column)) next_[i] = scratch_[i];
   }
   open_version(*plan_, time, next_);
+  if (!fold.is_live()) close_version(*plan_, time, next_);
 
   const bool follows_stored = is_open_ && kind_ == RowKind::Stored;
   if (!follows_stored) {
@@ -98,7 +99,7 @@ void Timeline::begin_version(const Fold& fold, const Value& time) {
     collect();
   }
   kind_ = follows_stored ? RowKind::Version : RowKind::Insert;
-  is_open_ = true;
+  is_open_ = fold.is_live();
   set_latest(kind_, fold.cause());
 }
 

@@ -19,7 +19,7 @@ class RandomDelivery {
   /// Finds the rows in which one of those values was misread. A row that a marker has inserted has none of them.
   static constexpr const char* kMisread =
       "select seen, share, kind from t where (seen = '2026-03-01 09:30:00' and share = 0.5 and kind = 'std') is not "
-      "true and not (gone and seen is null)";
+      "true and not (seen is null and (gone or (since = until) is true))";
 
   /// Some deliveries come through rclone from a store of this name, which must stand for the local disk.
   static constexpr const char* kStore = "DISK";

@@ -159,6 +159,10 @@ class Model {
     }
   }
 
+  bool keeps_early_markers() const {
+    return (!load_.soft_delete.empty() || !load_.as_of.empty()) && !load_.newer.empty() && !load_.has_window;
+  }
+
   /// Lets the records act on `row`, which may be empty. Returns whether any was not too old.
   bool play(ModelRow& row, const ModelRows& records) const {
     bool has_acted = false;
@@ -171,7 +175,7 @@ class Model {
         row.empty() || (!is_live(row) && load_.soft_delete.empty()) ? void(row = new_row(record)) : patch(row, record);
         continue;
       }
-      if (row.empty() && !load_.soft_delete.empty() && !load_.newer.empty() && !load_.has_window) {
+      if (row.empty() && keeps_early_markers()) {
         std::erase_if(record, [&](const auto& field) {
           return field.first != load_.newer && std::ranges::count(load_.key, field.first) == 0;
         });
@@ -189,7 +193,7 @@ class Model {
     });
     ModelRow row = closed == table_.end() ? ModelRow() : *closed;
     play(row, records);
-    if (!load_.as_of.empty() && !is_live(row)) {
+    if (!load_.as_of.empty() && !is_live(row) && (closed != table_.end() || !keeps_early_markers())) {
       if (closed == table_.end() || load_.newer.empty() || closed->at(load_.newer) == row.at(load_.newer))
         return Fate::Skipped;
       (*closed)[load_.newer] = row.at(load_.newer);
