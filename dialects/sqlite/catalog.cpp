@@ -65,7 +65,7 @@ std::vector<std::string> free_rowid_name(const Table& table) {
 
 Statement SqliteCatalog::query(const std::string& sql, const std::string& argument) const {
   Statement statement(*connection_, sql);
-  statement.bind(Value::text(argument));
+  statement.bind_copy(argument);
   return statement;
 }
 

@@ -112,14 +112,14 @@ Statement::Statement(Connection& connection, const std::string& sql) : connectio
   if (code != SQLITE_OK) connection.fail(code, Connection::Stage::Preparing);
 }
 
-Statement& Statement::bind(const Value& value) {
+Statement& Statement::bind(const Value& value, sqlite3_destructor_type keeping) {
   const int index = ++bound_;
   const char* bytes = value.bytes.empty() ? "" : value.bytes.data();  // A null pointer would bind NULL.
   int code = SQLITE_OK;
   if (value.kind == Value::Kind::Blob) {
-    code = sqlite3_bind_blob64(handle(), index, bytes, value.bytes.size(), SQLITE_STATIC);
+    code = sqlite3_bind_blob64(handle(), index, bytes, value.bytes.size(), keeping);
   } else if (value.has_bytes()) {
-    code = sqlite3_bind_text64(handle(), index, bytes, value.bytes.size(), SQLITE_STATIC, SQLITE_UTF8);
+    code = sqlite3_bind_text64(handle(), index, bytes, value.bytes.size(), keeping, SQLITE_UTF8);
   } else if (value.kind == Value::Kind::Real) {
     code = sqlite3_bind_double(handle(), index, value.as_real());
   } else if (value.has_content()) {

@@ -77,7 +77,9 @@ class Statement {
   Statement(Connection& connection, const std::string& sql);
 
   /// Binds the next parameter. The value's bytes must live until the statement has run.
-  Statement& bind(const Value& value);
+  Statement& bind(const Value& value) { return bind(value, SQLITE_STATIC); }
+  /// The same for a text that may be gone by then.
+  Statement& bind_copy(std::string_view text) { return bind(Value::text(text), SQLITE_TRANSIENT); }
 
   /// Binds the row's encoded `cells` at the indexes `columns`, which must ascend.
   void bind_some(const char* cells, std::span<const std::size_t> columns);
@@ -95,6 +97,8 @@ class Statement {
   sqlite3_stmt* handle() const { return handle_.get(); }
 
  private:
+  Statement& bind(const Value& value, sqlite3_destructor_type keeping);
+
   Connection* connection_;
   std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> handle_{nullptr, &sqlite3_finalize};
   int bound_ = 0;

@@ -33,6 +33,14 @@ TEST_P(AnyCatalog, FindsATableInAnyCaseUnderOneId) {
   EXPECT_FALSE(database->catalog().describe("odd"));
 }
 
+TEST_P(AnyCatalog, FindsATableWhateverTheLengthOfItsName) {
+  for (const std::size_t length : {1, 15, 16, 40, 63}) {
+    const std::string name(length, 't');
+    db.execute("create table " + name + "(a int)");
+    EXPECT_EQ(describe(name).name, name);
+  }
+}
+
 TEST_P(AnyCatalog, KnowsTheCommonTypes) {
   db.execute(
       "create table t(a bigint, b varchar(9), c double precision, d numeric(8, 2), e boolean, f date, g timestamp, h "
