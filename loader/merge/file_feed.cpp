@@ -15,6 +15,11 @@
 namespace upsert {
 namespace {
 
+/// It is no option to follow as it stands, since the other files may end in records.
+constexpr const char* kFooterOfEveryFile =
+    "if this is a footer, remove it or load this file or sheet alone, because rows that are skipped as a footer are "
+    "taken from every file";
+
 bool ends_like_total(const ReadFile& file) {
   const auto last = std::ranges::find_if(file.notes.rbegin(), file.notes.rend(), &FileNotes::records);
   return last != file.notes.rend() && last->ends_like_total;
@@ -302,6 +307,7 @@ bool FileFeed::ends_file(std::uint64_t record) const {
 
 Hint FileFeed::offer_footer(std::uint64_t first, std::uint64_t last) const {
   if (first <= file_of(last).records_before + 1 || !ends_file(last)) return {};
+  if (files_.size() > 1) return kFooterOfEveryFile;
   const std::uint64_t rows = last - first + 1;
   return offer({"skip-footer", std::to_string(options_->layout.skip_footer.value_or(0) + rows)},
                "if the file's last {1} a footer, give {0}", rows == 1 ? "row is" : fmt::format("{} rows are", rows));
@@ -321,6 +327,13 @@ Problem FileFeed::locate(std::optional<std::uint64_t> record, Problem problem) c
   if (is_word_out_of_place(problem) && problem.hint.offers("null") && (is_in_key || file_key_.empty())) {
     problem.hint.keep_to([&](std::string_view option) { return !is_in_key || option != "null"; });
     problem.hint += offer_footer(*record, *record);
+  }
+  if (problem.code == "totals-row"_code && files_.size() > 1) {
+    problem.hint = {kFooterOfEveryFile, offer({"skip-footer", "0"}, "give {} to load it")};
+  }
+  // A cell that is formatted as a percentage holds the fraction, so points would put two units into one column.
+  if (problem.code == "percentage"_code && !file.sheet.empty()) {
+    problem.hint = offer({"percent", "fraction"}, "give {} to store 41.5% as 0.415, as the workbook's own cells do");
   }
   if (file.may_have_second_header && *record == file.records_before + 1 && records_ > *record &&
       is_word_out_of_place(problem)) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/reading/reading.h"
 #include "loader/options/options.h"
 
 namespace upsert {

@@ -117,6 +117,20 @@ TEST_P(WildValues, AWorkbooksPlainNumberIsADayInItsOwnDateSystem) {
   expect_table({"1900|2000-01-01", "1904|2004-01-02"});
 }
 
+TEST_P(WildValues, AWorkbooksPercentagesAreOfferedOnlyTheUnitOfItsCells) {
+  db.execute("create table t(k int primary key, share real)");
+  const std::string script =
+      "import openpyxl\n"
+      "book = openpyxl.Workbook()\n"
+      "for row in [['k', 'share'], [1, 0.25], [2, '50%']]: book.active.append(row)\n"
+      "book.active['B2'].number_format = '0%'; book.save('in.xlsx')\n";
+  run_program({PACKAGED_PYTHON, "-c", script}, {.folder = folder.path()});
+  const std::string remedies = run("load in.xlsx --table t --json").report().wording("/problems/0/remedies");
+  EXPECT_THAT(remedies, testing::AllOf(testing::HasSubstr("fraction"), testing::Not(testing::HasSubstr("points"))));
+  expect_success(run("load in.xlsx --table t --json --percent fraction"), {.inserts = 2});
+  expect_table({"1|0.25", "2|0.5"});
+}
+
 TEST_P(WildValues, AYearOfTwoDigitsMayNeedItsCentury) {
   db.execute("create table t(k int primary key, day date)");
   expect_refusal("k,day\n1,1.2.29\n2,1.2.30\n3,1.2.68\n4,1.2.69\n", "--date-format %d.%m.%y",

@@ -134,6 +134,16 @@ TEST_P(Naming, NoRemedyDropsAGoodRecordOrEmptiesAKey) {
   EXPECT_THAT(offered("k,day\n1,\nAll,\n"), Not(HasSubstr("--null")));
 }
 
+TEST_P(Naming, OneFilesFooterIsNoReasonToCutTheOthers) {
+  db.execute("create table t(k text primary key, w text, n int)");
+  folder.write("b.csv", "k,w,n\nx,,1\ny,,2\n");
+  for (const char* contents : {"k,w,n\na,,1\nb,,2\nTotal,,3\n", "k,w,n\na,,1\nPage 1\n"}) {
+    const std::string problems = run(loading(contents) + " b.csv").report().wording("/problems");
+    EXPECT_THAT(problems, HasSubstr("footer"));
+    EXPECT_THAT(problems, Not(HasSubstr("skip-footer 1")));
+  }
+}
+
 TEST_P(Naming, ARenameIsOfferedOnlyForALikeName) {
   db.execute("create table t(k int primary key, name text, price int, stock int)");
   const auto first_remedy = [&](const char* contents) {
