@@ -100,18 +100,18 @@ TEST_P(PageTruth, ARunKeepsItsTableAndDatabaseWhateverTheJobCallsThem) {
   expect_text("#meaning", {"another job or database"});
   EXPECT_EQ(buttons(), "");
 
-  const std::filesystem::path file = std::exchange(url, "other.db");
+  const std::filesystem::path stored = std::exchange(url, "other.db");
   restart(kOneLoad);
   EXPECT_EQ(states(), "expired");
 
-  url = file;
+  url = stored;
   restart(to_u + "[[load]]\nname = 'renamed'\ntable = 'T'\nkey = 'k'\n");
   open_run(1);
   expect_text("#meaning", {"to table t "});
   click_to_show("#commit");
   expect_table({"1|a", "2|b", "3|c"});
 
-  url = file.parent_path() / "." / file.filename();
+  url = stored.parent_path() / "." / stored.filename();
   restart(kOneLoad);
   open_run(1);
   click_to_show("#undo");
