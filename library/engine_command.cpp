@@ -172,9 +172,7 @@ class CopyDatabase final : public EngineCommand {
     }
     if (run_.exit_code && run_.intent != Intent::Read)
       throw setup_error("missing-option"_code, "`exit-code` needs `diff`"_msg);
-    if (load_.from_tables.empty()) load_.from_tables = {"*"};
-    load_.mode = {"sync", read_choice<Rules>("sync", kModes)};
-    load_.create = load_.add_columns = load_.widen_columns = true;
+    imply_copy_options(load_);
   }
 
   Result run(const Context& context) override { return with_own_remedies(run_job({run_, {load_}}, context), *this); }

@@ -27,11 +27,11 @@ std::string plain_word(std::string_view word) {
 }
 
 Tls tls_named(const std::string& mode) {
-  constexpr std::array<std::string_view, 4> kModes{"disabled", "preferred", "required", "verify-identity"};
-  const auto* found = std::ranges::find(kModes, plain_word(mode));
-  if (found == kModes.end())
-    refuse_url("has an unknown ssl-mode", fmt::format("use one of {}", fmt::join(kModes, ", ")));
-  return static_cast<Tls>(found - kModes.begin());
+  constexpr std::array<std::string_view, 4> kSslModes{"disabled", "preferred", "required", "verify-identity"};
+  const auto* found = std::ranges::find(kSslModes, plain_word(mode));
+  if (found == kSslModes.end())
+    refuse_url("has an unknown ssl-mode", fmt::format("use one of {}", fmt::join(kSslModes, ", ")));
+  return static_cast<Tls>(found - kSslModes.begin());
 }
 
 void read_parameters(const boost::urls::url_view& url, Login& login) {

@@ -95,6 +95,8 @@ auto choose_mark(DecimalMark& mark, DecimalMark chosen) {
   };
 }
 
+Mode read_mode(Text text) { return {text, read_choice<Rules>(text, kModes)}; }
+
 Duplicates read_duplicates(Text text) {
   return read_choice<Duplicates>(
       text, {{"last", Duplicates::Last}, {"first", Duplicates::First}, {"error", Duplicates::Error}});
@@ -159,7 +161,7 @@ OptionGroup declare_modes(LoadOptions& load) {
       {{"mode", mode_names,
         "upsert (default) inserts and updates; sync also deletes what the file lacks; append needs no key; delete "
         "deletes the file's keys.",
-        [&](Text text) { load.mode = {text, read_choice<Rules>(text, kModes)}; }},
+        [&](Text text) { load.mode = read_mode(text); }},
        {"scope", "CONDITION|COLUMN",
         "Confine the load to the rows that meet this, such as day>=2026-05-01; or to the file's values of a column.",
         [&](Text text) { add_to_scope(text, load); }, kRepeats},
@@ -186,7 +188,8 @@ OptionGroup declare_history(LoadOptions& load) {
             [&](Text text) { load.history = read_history(text); }},
            {"history-end", "VALUE", "What TO holds in a current version. Default: NULL.", store(load.history_end)},
            {"current", "COLUMN", "Keep this boolean true in the current versions only.", store(load.current)},
-           {"as-of", "TIME", "When the load's changes take effect. Default: the run's start.", store(load.as_of)},
+           {"as-of", "TIME", "When the load's changes take effect. Default: when the run gets its locks.",
+            store(load.as_of)},
            {"as-of-column", "FILE_COLUMN", "Each record takes effect at the time in this column of the file.",
             store(load.as_of_column)}}};
 }
@@ -207,7 +210,8 @@ OptionGroup declare_columns(LoadOptions& load) {
         "Make or read a column as text, integer, real, decimal, boolean, date, timestamp, time, uuid or json.",
         [&](Text text) { load.types.push_back(read_type(text)); }, kRepeats},
        {"set", "COLUMN=VALUE", "Write this value on insert and with a real change.", collect(load.sets), kRepeats},
-       {"stamp", "COLUMNS", "Write the run's start on insert and with a real change.", collect(load.stamps), kRepeats},
+       {"stamp", "COLUMNS", "Write the time of the run on insert and with a real change.", collect(load.stamps),
+        kRepeats},
        {"no-compare", "COLUMNS", "Write these columns only when another has changed.", collect(load.not_compared),
         kRepeats},
        {"insert-only", "COLUMNS", "Never update these columns.", collect(load.insert_only), kRepeats},
@@ -349,6 +353,12 @@ OptionGroups declare_copy_options(LoadOptions& load) {
             "max-deletes",
             "How many rows may be deleted from all of a pattern's tables. Default: 10 rows or 10%, whichever is more."),
         pick("max-changes", "How many stored rows of each table may be changed or deleted."), pick("cascade")}}};
+}
+
+void imply_copy_options(LoadOptions& load) {
+  if (load.from_tables.empty()) load.from_tables = {"*"};
+  load.mode = read_mode("sync");
+  load.create = load.add_columns = load.widen_columns = true;
 }
 
 OptionGroup declare_export_options(ExportOptions& options) {

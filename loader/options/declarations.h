@@ -8,6 +8,8 @@ namespace upsert {
 OptionGroups declare_load_options(LoadOptions& load);
 /// Those of a load's options that a copy of a whole database is likely to need.
 OptionGroups declare_copy_options(LoadOptions& load);
+/// Sets those that a copy takes for granted. Call it once the user's own have been applied.
+void imply_copy_options(LoadOptions& load);
 OptionGroup declare_export_options(ExportOptions& options);
 
 /// How to reach the database and how to report: for every command.

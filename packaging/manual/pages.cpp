@@ -23,6 +23,7 @@ const std::vector<Entry> kExitStatuses{
     {"4", "A guard refused."},
     {"5", "Not ready, so retry: the file is absent, or the database is busy or unreachable."},
     {"6", "The commit's outcome is unknown. Only after this status and 0 may the database have changed."},
+    {"7", "With --exit-code, a diff found that a row or the schema would change."},
     {"130, 143", "SIGINT or SIGTERM. The run was rolled back."}};
 
 const std::vector<Entry> kVariables{

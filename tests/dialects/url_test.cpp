@@ -28,11 +28,12 @@ TEST(DatabaseUrl, IsShownWithoutItsPassword) {
 
 TEST(DatabaseUrl, IsRefusedWithoutBeingRepeated) {
   for (const char* url :
-       {"", "mysql://ann:secret@db/shop", "postgres://ann:secret%zz@db/shop", "postgres://ann:a@secret@db/shop",
-        "postgres://ann:secret/a@db/shop", "host=db password='secret", "host=db user= password=secret",
-        "dbname= password=secret", "host=db password=top secret", "host=db password='top' secret",
-        "Server=db;Pwd=secret", "postgres://ann:a?secret=1/@db/shop", "postgres://ann:secret@[db/shop",
-        "postgres://db/shop?password=a&secret", "sqlite:///a.db?key=secret"}) {
+       {"", "oracle://ann:secret@db/shop", "mysql://ann:secret#a@db/shop", "mysql://ann:secret@db",
+        "postgres://ann:secret%zz@db/shop", "postgres://ann:a@secret@db/shop", "postgres://ann:secret/a@db/shop",
+        "host=db password='secret", "host=db user= password=secret", "dbname= password=secret",
+        "host=db password=top secret", "host=db password='top' secret", "Server=db;Pwd=secret",
+        "postgres://ann:a?secret=1/@db/shop", "postgres://ann:secret@[db/shop", "postgres://db/shop?password=a&secret",
+        "sqlite:///a.db?key=secret"}) {
     EXPECT_THAT([&] { describe_database(url); },
                 testing::ThrowsMessage<Failure>(testing::Not(testing::HasSubstr("secret"))))
         << url;
