@@ -308,6 +308,8 @@ bool RowBuilder::leave_id_to_table() {
   bool has_values = !problems_.empty();
   for (std::size_t i = 0; i < values_.size(); ++i) has_values |= !is_empty(values_[i]) && values_[i] != constants_[i];
   if (!is_empty(values_[id]) || !has_values) return false;
+  // The id is the only part of a key that the table may choose.
+  if (std::ranges::count_if(std::span(values_).first(plan_->key_size), is_empty) > 1) return false;
   for (std::size_t i = 0; i < values_.size(); ++i) {
     const bool has_default = plan_->columns[i].column.has_default || plan_->table.hides_defaults;
     if (values_[i].is_null() || (has_default && is_empty(values_[i]))) values_[i] = constants_[i];
