@@ -106,6 +106,10 @@ Question& Converter::raise(Question::Topic topic) {
         return refuse("not-utf8"_code, "is not UTF-8");
       }
       break;
+    case Number:
+      // JSON's writers give an exponent only to a floating-point number.
+      if (type_.type == Type::Integer && text.find('e') != std::string_view::npos && !take_float()) return false;
+      break;
     case Float:
       if (!take_float()) return false;
       break;
