@@ -1,5 +1,6 @@
 """Hands one command's arguments to the library, and waits for its report."""
 
+import contextlib
 import ctypes
 import datetime
 import decimal
@@ -11,7 +12,7 @@ import re
 import time
 import uuid
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from upsert import _bridge, _databases
@@ -44,10 +45,9 @@ class SqlAlchemyUrl(Protocol):
 
 Path: TypeAlias = str | os.PathLike[str]
 Database: TypeAlias = Path | SqlAlchemyEngine | SqlAlchemyUrl | Mapping[str, Any]
-Source: TypeAlias = (
-    Path | Frame | LazyFrame | BinaryFile | Iterable[Mapping[Any, Any]] | Iterable[Frame] | Iterable[os.PathLike[str]]
-)
-Sources: TypeAlias = Source | Sequence[Source]
+Source: TypeAlias = Path | Frame | LazyFrame | BinaryFile
+# A type checker infers a mixed list only if a single member of the union could be a list.
+Sources: TypeAlias = Source | Iterable[Source | Mapping[Any, Any] | Iterable[Source | Mapping[Any, Any]]]
 Texts: TypeAlias = str | Iterable[str]
 Value: TypeAlias = str | float | decimal.Decimal | datetime.date | datetime.time | uuid.UUID
 Assignments: TypeAlias = Texts | Mapping[str, Value]
@@ -67,10 +67,11 @@ def call(command: str, arguments: Mapping[str, Any], result: type[_Result]) -> _
     options = dict(arguments)
     listener, source = options.pop("progress"), options.pop("source", None)
     kept = KeptRows() if options.pop("keep_rows", False) else None
-    if kept is not None and options.get("max_rejects") is not None and options.get("rejects") is None:
-        options["rejects"] = os.devnull
-    handle = _bridge.new(command.encode())
-    try:
+    with contextlib.ExitStack() as resources:
+        if kept is not None and options.get("max_rejects") is not None and options.get("rejects") is None:
+            options["rejects"] = f"/dev/fd/{resources.enter_context(open(os.devnull, 'wb')).fileno()}"
+        handle = _bridge.new(command.encode())
+        resources.callback(_bridge.free, handle)
         _set_options(handle, options)
         ignored = {_decode(name) for name in _texts_of("ignore", options.get("ignore"))}
         feeder = Feeder(handle, ignored, lambda path: _encode("source", path))
@@ -80,8 +81,6 @@ def call(command: str, arguments: Mapping[str, Any], result: type[_Result]) -> _
             _bridge.keep_rows(handle, kept.changes.fileno(), kept.rejects.fileno())
         _run(handle, listener)
         data, summary, page = _renderings(handle)
-    finally:
-        _bridge.free(handle)
     # If pandas lacks PyArrow, it says so, and the rows are not at fault.
     if feeder.failure and (isinstance(feeder.failure, ImportError) or not isinstance(feeder.failure, Exception)):
         raise feeder.failure

@@ -50,6 +50,9 @@ def _of_psycopg(connection: Any) -> str:
     info = connection.info
     if hasattr(info, "get_parameters"):
         settings = dict(info.get_parameters())
+        # The driver's libpq fills in this default, which the library's own may be too old to know.
+        if settings.get("sslcertmode") == "allow":
+            del settings["sslcertmode"]
     else:
         settings = sys.modules["psycopg2.extensions"].parse_dsn(connection.dsn)
     settings["password"] = info.password

@@ -38,7 +38,7 @@ class Feeder:
             _bridge.add_file(self._handle, self._encode_path(source))
         elif _is_frame(source):
             self._feed(_bridge.FRAME, f"<frame{number}>", self._capsules([source]))
-        elif hasattr(source, "read"):
+        elif _is_file(source):
             self._feed(_bridge.BYTES, _name_of_file(source, number), _pieces_of_file(source))
         elif isinstance(source, Iterable) and not isinstance(source, (Mapping, bytes, bytearray)):
             self._add_iterable(iter(source), number)
@@ -94,6 +94,11 @@ class Feeder:
 def _is_frame(source: Any) -> bool:
     polars = sys.modules.get("polars")
     return (polars is not None and isinstance(source, polars.LazyFrame)) or hasattr(source, "__arrow_c_stream__")
+
+
+def _is_file(source: Any) -> bool:
+    """The readers that pandas gives for a `chunksize` have a `read` too, but it returns frames."""
+    return hasattr(source, "read") and not type(source).__module__.startswith("pandas.")
 
 
 def _failing(error: Exception) -> Iterator[bytes]:

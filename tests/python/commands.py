@@ -70,9 +70,9 @@ class Arguments(Case):
         self.frame = pa.table({"k": [1, 2], "v": [10, 20]})
 
     def test_each_flag_of_the_command_is_a_keyword_with_help(self):
-        for name in ("load", "diff", "run", "apply", "undo", "export", "inspect"):
+        for name in ("load", "diff", "copy", "run", "apply", "undo", "export", "inspect"):
             usage = subprocess.check_output([sys.executable, "-m", "upsert_command", name, "--help"], text=True)
-            flags = set(re.findall(r"^  --([a-z-]+)", usage, re.MULTILINE)) - {"help", "json", "quiet"}
+            flags = set(re.findall(r"^  --([a-z-]+)", usage, re.MULTILINE)) - {"help", "json", "quiet", "exit-code"}
             function = getattr(upsert, name)
             keywords = set(inspect.signature(function).parameters) - {"source", "progress", "keep_rows"}
             self.assertEqual({keyword.rstrip("_").replace("_", "-") for keyword in keywords}, flags, name)

@@ -148,14 +148,15 @@ class Host(Case):
         script = f"""if True:
             import os, sys, upsert
             def fork(progress):
-                if progress.doing == "writing" and not forked:
+                if progress.table == "t" and not forked:
                     forked.append(os.fork())
                     if not forked[0]:
                         sys.stdin.read()
                         os._exit(0)
                     print("forked", flush=True)
             forked = []
-            upsert.load([dict(k=1, v=1)], db={URL!r}, table="t", after={statement!r}, progress=fork)
+            records = (dict(k=k, v=1) for k in range(50_000))  # A small load reports no progress.
+            upsert.load(records, db={URL!r}, table="t", after={statement!r}, progress=fork)
             print("loaded", flush=True)"""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         host = subprocess.Popen([sys.executable, "-c", script], text=True, **pipes)

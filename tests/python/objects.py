@@ -207,7 +207,7 @@ class Databases(Table):
     def test_an_engine_its_url_and_an_entry_of_django(self):
         for k, db in enumerate((self.engine(), self.engine().url, self.entry)):
             self.assertEqual(load([{"k": k}], db=db).inserts, 1)
-            self.assertEqual(upsert.diff(from_db=db, from_table="t", db=URL, table="t").unchanged, k + 1)
+            self.assertEqual(upsert.diff(from_db=db, from_query="select * from t", db=URL, table="t").unchanged, k + 1)
 
     def test_an_open_connection_is_refused(self):
         with self.engine().connect() as wrapped, contextlib.closing(connect()) as plain:
