@@ -33,7 +33,7 @@ void SourceDatabase::begin(const std::vector<std::string>& named, const TableTes
   for (int tries = 1; !try_to_begin(named, is_wanted); ++tries) {
     if (tries < kMostTries) continue;
     throw Failure(ErrorKind::NotReady, "other-writer"_code, "its tables keep being made, dropped or altered",
-                  {"try again later", offer(any_value("except"), "or leave out short-lived tables with {}")});
+                  {"try again later", "or leave out short-lived tables with `except`"_msg});
   }
   identity_ = transaction_->ask(Identify{});
 }

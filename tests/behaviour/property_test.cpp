@@ -306,6 +306,8 @@ Texts forgotten_options(const std::string& help, std::string drawn) {
   drawn += " --latest";                                                       // It chooses among files.
   drawn += " --strict-columns --max-age";                                     // They can only refuse.
   drawn += " --as-of-column --unchanged";                                     // The tests of feeds draw them.
+  drawn += " --base --skip-conflicts";                                        // The test of edited files draws them.
+  drawn += " --except --tracked-by --widen-columns";                          // The test of copies draws them.
   drawn += " --dry-run --changes ";                                           // The test of apply and undo draws them.
 
   const std::regex declared("\n  (--[a-z-]+)");

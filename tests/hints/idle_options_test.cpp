@@ -58,7 +58,7 @@ std::vector<Trial> trials(const std::string& kind) {
     {"--newer v", "(3, 'b')"},
     {"--soft-delete w", rows, wide, "--mode sync"},
     {"--base other.csv"},
-    {"--skip-conflicts", rows, table, "--base other.csv"},
+    {"--skip-conflicts", rows, table, kind == "db" ? "" : "--base other.csv"},
     {"--history since,until", rows, versions, "--key k"},
     {"--history-end 9999-12-31", rows, versions, history},
     {"--current live", rows, versions, history},

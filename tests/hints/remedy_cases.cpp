@@ -42,6 +42,7 @@ Cases about_numbers_and_nulls() {
     {"decimal-mark-found decimal-point", real_table, "k;v\n1;1.234\n2;0.5\n", {"1|1.234", "2|0.5"}},
     {"percentage percent=fraction", real_table, "k,v\n1,41.5%\n", {"1|0.415"}},
     {"percentage percent=points", real_table, "k,v\n1,41.5%\n", {"1|41.5"}},
+    {"rounded-id exact-keys", integer_table, "{\"k\":1,\"v\":1.2e+17}\n", {"1|120000000000000000"}, "", "in.jsonl"},
     {"rounded-id exact-keys", integer_table, "k,v\n1,4.00638E+12\n", {"1|4006380000000"}},
     {"not-a-number null", "(k text primary key, v int)", "k,v\nNA,NA\n", {"NA|~"}},
     on_sqlite({"not-a-number null", "(k text primary key, v real)", "k,v\nNaN,NaN\n", {"NaN|~"}}),
@@ -51,6 +52,11 @@ Cases about_numbers_and_nulls() {
     {"dump-null type", text_table, "k,v\n1,\\N\n", {"1|\\N"}},
     {"empty-text-kept null", text_table + "; insert into t values (1, '')", "k,v\n1,\n", {"1|~"}},
     {"spaces-trimmed keep-spaces", text_table, "k,v\n1, a \n", {"1| a "}},
+    on_sqlite({"empty-key base=sent.csv", "(k integer primary key, v text); insert into t values (1, 'a')",
+               "k,v\n1,a\n,b\n", {"1|a", "2|b"}, "", "in.csv", {"upsert export --table t --to sent.csv"}}),
+    on_sqlite({"missing-field base=sent.jsonl", "(k integer primary key, v text); insert into t values (1, 'a')",
+               "{\"k\":1,\"v\":\"a\"}\n{\"v\":\"b\"}\n", {"1|a", "2|b"}, "", "in.jsonl",
+               {"upsert export --table t --to sent.jsonl"}}),
     {"missing-field absent", "(k int, j int)", "{\"k\":1}\n{\"k\":2,\"j\":3}\n", {"1|~", "2|3"}, "--key k,j", "in.jsonl"},
     {"no-default default=v=7", integer_table, "k,v\n1,\n", {"1|7"}, "--default v"},
     {"null-value default", defaulted, "k,v,w\n1,,2\n", {"1|4|2"}},
@@ -283,9 +289,15 @@ Cases about_runs() {
 Cases about_source_databases() {
   const std::string source = "; create table s(k int, v text); insert into s values (1, ";
   const std::string copy = "load --table t --from-db '{db}' --from-table s";
+  const std::string make_other = "upsert load in.csv --db other.db --create --key k --table ";
   const std::string hidden = two_rows + source + "'a'), (2, 'b'); alter table s enable row level security; grant select on s to public;"
       "create policy own on s using (k = 1); do $$begin create role remedies login; exception when duplicate_object then end$$";
   return {
+    on_sqlite({"missing-option from-db=other.db", text_table, "k,v\n1,a\n", {"1|a"}, "copy", "in.csv", {make_other + "t"}}),
+    on_sqlite({"no-column except", text_table, "k,v\n1,a\n", {"1|a"}, "copy --from-db other.db --ignore u.k", "in.csv",
+               {make_other + "t", make_other + "u --ignore v"}}),
+    {"tracked-row-changed tracked-by", one_row + "; create table s" + text_table + "; insert into s select * from t", "",
+     {"1|abc"}, copy + " --tracked-by v --before 'delete from t'"},
     {"not-plain null", integer_table + source + "'none')", "", {"1|~"}, copy},
     {"not-plain date-format=v=%d.%m.%Y", date_table + source + "'13.04.2031')", "", {"1|2031-04-13"}, copy},
     on_sqlite({"not-plain type", date_table + source + "'17')", "", {"1|17"}, copy}),

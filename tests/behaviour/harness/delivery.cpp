@@ -147,11 +147,19 @@ void RandomDelivery::deliver_delimited() {
 void RandomDelivery::deliver_json(bool is_ragged) {
   const bool omits_nulls = !is_ragged && draw(2, "--absent null");
   const bool is_wrapped = draw(3, "--records data");
+  const bool is_in_lists = !is_wrapped && draw(3, "--records order.items");
+  const bool is_nested =
+      draw(4, "--flatten --rename about_sent=sent") || draw(3, "--rename about.sent=sent --ignore about");
   deliver_files(is_wrapped ? "json" : "jsonl", [&](std::span<const ModelRow> records) {
     Texts objects;
     for (ModelRow record : records) {
       if (omits_nulls && !objects.empty() && record.contains("w") && record["w"] == "~") record.erase("w");
-      objects.push_back(as_json_object(record));
+      std::string object = as_json_object(record);
+      if (is_nested) {
+        const std::string field = fmt::format(R"("sent": "{}")", record["sent"]);
+        boost::replace_first(object, field, fmt::format(R"("about": {{{}}})", field));
+      }
+      objects.push_back(is_in_lists ? fmt::format(R"({{"order": {{"items": [{}]}}}})", object) : object);
     }
     return is_wrapped ? fmt::format(R"({{"links": [{{"a": 0}}], "data": [{}]}})", fmt::join(objects, ",\n"))
                       : fmt::format("{}\n", fmt::join(objects, "\n"));
