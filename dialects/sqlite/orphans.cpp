@@ -69,10 +69,12 @@ std::optional<Statement> prepare_search(Connection& connection, const ForeignKey
 }  // namespace
 
 void OrphanWatch::watch(const Table& table) {
-  if (table.refers_to_itself() || (table.traits & kShowsSelfReferences) != 0) {
-    connection_->execute("PRAGMA defer_foreign_keys = ON");
-    defers_all_ = true;
-  }
+  // SQLite goes through all temporary triggers for each statement, so a job's other tables should not need any. Ending
+  // the deferral clears the count, and so must wait until that is zero.
+  const bool must_defer =
+      table.refers_to_itself() || (table.traits & kShowsSelfReferences) != 0 || (defers_all_ && counts_violations());
+  if (must_defer || defers_all_) connection_->execute(fmt::format("PRAGMA defer_foreign_keys = {}", must_defer));
+  defers_all_ = must_defer;
   const std::vector<ForeignKey> keys = keys_within_reach(*connection_, table);
   // Even when not deferred, SQLite's count spans a statement, which may insert both an orphan and an old orphan's
   // parent.
@@ -118,11 +120,15 @@ std::string OrphanWatch::describe_broken_key() {
   return {};
 }
 
-bool OrphanWatch::finds_new_orphans() {
+bool OrphanWatch::counts_violations() const {
   int is_unresolved = 0;
   int most = 0;
   sqlite3_db_status(connection_->handle(), SQLITE_DBSTATUS_DEFERRED_FKS, &is_unresolved, &most, 0);
-  if (is_unresolved != 0) return true;
+  return is_unresolved != 0;
+}
+
+bool OrphanWatch::finds_new_orphans() {
+  if (counts_violations()) return true;
   for (auto& [name, suspects] : suspects_) {
     if (suspects.find_orphan.step()) {
       suspects.find_orphan.reset();

@@ -19,8 +19,8 @@ class OrphanWatch {
  public:
   explicit OrphanWatch(Connection& connection) : connection_(&connection) {}
 
-  /// Call before writing to `table`. If the table refers to itself, foreign keys are deferred from now on, so that a
-  /// child may be written in an earlier statement than its parent.
+  /// Call before writing to `table`. If the table refers to itself, foreign keys are deferred, so that a child may be
+  /// written in an earlier statement than its parent. That lasts until another table is watched with no orphan pending.
   void watch(const Table& table);
   /// Call after rolling back to a savepoint, since the rollback drops the triggers that were created after it.
   void forget_undone();
@@ -38,6 +38,8 @@ class OrphanWatch {
     Statement forget;
     std::string description;
   };
+
+  bool counts_violations() const;
 
   Connection* connection_;
   bool defers_all_ = false;
