@@ -80,6 +80,14 @@ void Load::review_match() const {
         {"digits-kept"_code, fmt::format("the stored number was left in {} where the file has only its first 15 digits",
                                          counted(kept, "cell"))});
   }
+  if (const std::uint64_t kept = merge_.matched().resaved_cells; kept > 0) {
+    transaction_->report().notices.push_back(
+        {"resaved-numbers"_code,
+         fmt::format("the stored value was left in {} where the file only lacks the base's outer zeros or last digits, "
+                     "as after a spreadsheet has saved it",
+                     counted(kept, "cell")),
+         "to make such an edit, send out a workbook"});
+  }
   const Plan& plan = merge_.plan();
   if (plan.has_base) guard([&] { review_conflicts(*transaction_, merge_, feed_, base_, options_->skip_conflicts); });
   guard([&] {

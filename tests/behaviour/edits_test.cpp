@@ -212,6 +212,21 @@ TEST_P(Edits, ANewRowNeedsTheRestOfItsKey) {
   expect_load(mugs + ",cup,5\n", base + "--key stock,id", {.inserts = 1, .unchanged = 3});
 }
 
+TEST_P(Edits, WhatASpreadsheetMakesOfTheBasesNumbersIsNoEdit) {
+  send("big bigint, code text",
+       "(big, code) values (1234567890123456789, '0150'), (1234567890123456789, '1E5'),"
+       "(10, '4111111111111111111'), (10, '4111111111111111111'), (1234567890123456789, '150')");
+  const std::string saved =
+      "id,big,code\n1,1.23456789012346E+018,150\n2,1234567890123450000,100000\n"
+      "3,11,4.11111111111111E+018\n4,10,4.11111E+18\n5,1234567890123456780,0150\n";
+  expect_mentions(expect_load(saved, base, {.changed = 2, .unchanged = 3}), {"6 cells", "spreadsheet"});
+  expect_table({"1|1234567890123456789|0150", "2|1234567890123456789|1E5", "3|11|4111111111111111111",
+                "4|10|4111111111111111111", "5|1234567890123456780|0150"});
+
+  ASSERT_EQ(run("export --table t --to sent.xlsx").exit, 0);
+  expect_load("id,code\n1,150\n", "--base sent.xlsx", {.changed = 1});
+}
+
 TEST_P(Edits, ATotalIsNoNewRow) {
   send_mugs();
   expect_refusal(mugs + ",Total,6\n", base, {3, {5}, {"looks like a total"}});

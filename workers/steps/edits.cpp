@@ -99,8 +99,9 @@ EditFinder::State EditFinder::classify(const Row& record) {
   if (!plan_->rules.updates()) return settle(Verdict::Skipped);
   if (record.cells == base->cells) return settle(Verdict::Unchanged);
   decode_edit(record, *base);
-  return find_clashes([&](std::size_t column) { return is_edited(column); }) ? State::Edited
-                                                                             : settle(Verdict::Unchanged);
+  find_clashes([&](std::size_t column) { return differs_from_base(column); });
+  result_->resaved_cells += std::erase_if(clashes_, [&](std::size_t column) { return !is_edited(column); });
+  return clashes_.empty() ? settle(Verdict::Unchanged) : State::Edited;
 }
 
 /// `entry` is the record that has the key of `stored`, or null.
@@ -221,7 +222,14 @@ void EditFinder::decode_edit(const Row& record, const Row& base) {
   std::ranges::replace(was_, Value{}, Value::null());
 }
 
-bool EditFinder::is_edited(std::size_t column) { return !agrees(column, *file_traits_, given_[column], was_[column]); }
+bool EditFinder::differs_from_base(std::size_t column) {
+  return !agrees(column, *file_traits_, given_[column], was_[column]);
+}
+
+/// A workbook or JSON says which of its cells are text, so only a delimited base is at a spreadsheet's mercy.
+bool EditFinder::is_edited(std::size_t column) {
+  return differs_from_base(column) && !(base_traits_->may_round_reals && is_resaving_of(given_[column], was_[column]));
+}
 
 /// Whether `written`, in such a `file`, may stand for `held`. A spreadsheet saves only 15 digits of any number.
 bool EditFinder::agrees(std::size_t column, const FileTraits& file, const Value& written, const Value& held) {

@@ -64,6 +64,7 @@ class EditFinder {
   std::optional<Row> base_of(const Row& row);
   void note_id(const Row& row);
   void decode_edit(const Row& record, const Row& base);
+  bool differs_from_base(std::size_t column);
   bool is_edited(std::size_t column);
   bool agrees(std::size_t column, const FileTraits& file, const Value& written, const Value& held);
   /// Fills `clashes_` with the compared columns for which `test` holds, and returns whether there are any.

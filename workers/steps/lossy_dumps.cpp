@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/values/comparer.h"
+#include "core/values/decimal.h"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -18,6 +19,29 @@ bool is_dump_of(const PlanColumn& column, const FileTraits& traits, const Value&
            boost::replace_all_copy(std::string(stored.bytes), "\r\n", "\n") == given.bytes;
   }
   return column.type().stores.any_kind && traits.may_round_reals && is_rounding_of(given, stored);
+}
+
+bool is_resaving_of(const Value& saved, const Value& opened) {
+  constexpr std::int64_t kKeptDigits = 15;
+  if (!saved.has_content() || !opened.has_content()) return false;
+  const std::string saved_text = to_text(saved);
+  const std::string opened_text = to_text(opened);
+  const std::optional<Decimal> after = Decimal::parse(saved_text);
+  const std::optional<Decimal> before = Decimal::parse(opened_text);
+  if (!after || !before || after->significant_digits() > kKeptDigits) return false;
+
+  // With an exponent, it may save only the digits that it shows.
+  const bool has_exponent = saved_text.find("E+") != std::string::npos;
+  if (*after == *before) {
+    Bytes plain;
+    after->append_rounded(plain, after->needed_scale());
+    return has_exponent || saved_text == plain.view();
+  }
+  const std::int64_t kept = has_exponent ? after->significant_digits() : kKeptDigits;
+  if (before->significant_digits() <= kept) return false;
+  // One spreadsheet rounds the other digits, and another cuts them off.
+  const double last_digit = std::pow(10.0, static_cast<double>(before->magnitude() - kept));
+  return std::abs(parse_double(saved_text).value_or(0) - parse_double(opened_text).value_or(0)) < 1.25 * last_digit;
 }
 
 DumpedKeys DumpedKeys::with_rounded_doubles(const ScanSpec& rows) {

@@ -14,6 +14,10 @@ namespace upsert {
 /// Whether files with these `traits` may have written `stored` as `given`, which is another value.
 bool is_dump_of(const PlanColumn& column, const FileTraits& traits, const Value& given, const Value& stored);
 
+/// Whether a spreadsheet that opens delimited text may save its cell `opened` as `saved`. It takes whatever it can for
+/// a number, and then keeps neither outer zeros nor more than 15 digits.
+bool is_resaving_of(const Value& saved, const Value& opened);
+
 /// The keys that such a dump may write for a stored row. They have the hash of its own key.
 class DumpedKeys {
  public:

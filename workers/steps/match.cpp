@@ -342,6 +342,7 @@ void Matched::add(const Matched& other, const Plan& plan) {
   trimmed += other.trimmed;
   empty_texts_kept += other.empty_texts_kept;
   doubles_kept += other.doubles_kept;
+  resaved_cells += other.resaved_cells;
   inserts_null_keys |= other.inserts_null_keys;
   append_runs(without_ids, other.without_ids);
   append_runs(candidates, other.candidates);

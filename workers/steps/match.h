@@ -45,6 +45,7 @@ struct Matched {
   std::uint64_t trimmed = 0;
   std::uint64_t empty_texts_kept = 0;  ///< Stored empty texts that an empty cell did not set to NULL.
   std::uint64_t doubles_kept = 0;      ///< Stored doubles that their rounding to 15 digits did not replace.
+  std::uint64_t resaved_cells = 0;     ///< Cells that differ from the base only as a spreadsheet would save them.
 
   /// A new key has a NULL, so no unique index stops another writer from adding it too.
   bool inserts_null_keys = false;
