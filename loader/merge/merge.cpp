@@ -61,7 +61,7 @@ Merge::Merge(Transaction& transaction, Plan plan, LoadReport& report, const Othe
       plan_(fit_to_run(std::move(plan), deletes_wait_, others.takes_its_ids, transaction.pool().budget())),
       report_(&report),
       max_rejects_(std::move(max_rejects)),
-      interfered_with_(others.may_cascade && !plan_.table.parents.empty()),
+      interfered_with_(others.may_overwrite || (others.may_cascade && !plan_.table.parents.empty())),
       ids_are_taken_(others.takes_its_ids),
       proof_(choose_proof(plan_, interfered_with_)),
       lost_ids_(plan_.columns.size()),
@@ -339,9 +339,9 @@ void Merge::match_again() {
   transaction_->report().notices.push_back(
       {"values-rewritten"_code,
        fmt::format(
-           "a trigger or a foreign key of {} gave {} other values than the file's, so each run will write them again",
-           in_quotes(plan_.table.name), counted(rewritten, "row")),
-       offer(any_value("no-compare", "COLUMN"), "{} prevents that")});
+           "a trigger or a foreign key gave {} of {} other values than the file's, so each run will write them again",
+           counted(rewritten, "row"), in_quotes(plan_.table.name)),
+       offer(any_value("no-compare", "COLUMN"), "if the table is to keep such a column itself, {} prevents that")});
 }
 
 // Freeing the partitions takes a while, so the coordinator does it while the workers write.

@@ -37,9 +37,10 @@ class Feed {
 
 /// How the run's other merges affect this merge.
 struct OtherMerges {
-  bool has_children = false;          ///< A later merge's table refers to this merge's table.
-  bool may_cascade = false;           ///< Another merge's deletes may cascade into other tables.
-  bool takes_its_ids = false;         ///< Another merge looks up ids in this merge's table.
+  bool has_children = false;   ///< A later merge's table refers to this merge's table.
+  bool may_cascade = false;    ///< Another merge's deletes may cascade into other tables.
+  bool may_overwrite = false;  ///< This table is to equal its source's, and another merge's triggers may write to it.
+  bool takes_its_ids = false;  ///< Another merge looks up ids in this merge's table.
   std::vector<const Merge*> earlier;  ///< They must outlive this merge.
 };
 

@@ -347,7 +347,7 @@ OptionGroups declare_copy_options(LoadOptions& load) {
         pick("scope", "As --where, but the target's other rows stay.")}},
       {"Values",
        {pick("null", "Read this value, such as 0000-00-00, as NULL."), pick("type"), pick("date-format"),
-        pick("timezone")}},
+        pick("timezone"), pick("no-compare")}},
       {"Guards",
        {pick(
             "max-deletes",

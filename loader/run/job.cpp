@@ -121,6 +121,7 @@ class JobWork final : public Work {
     check_own_sources(tables);
     note_tables_gone(*transaction_, *job_, tables);
     choices_.clear();
+    has_side_effects_ = std::ranges::any_of(tables, [](const auto& table) { return table && !table->plain; });
     std::vector<std::optional<Table>> busy(tables.size());
     for (std::size_t i = 0; i < tables.size(); ++i) {
       LoadOptions& load = loads_[i] = options_for(given_[i], tables[i]);
@@ -164,8 +165,11 @@ class JobWork final : public Work {
     auto load = std::make_unique<Load>(
         transaction, options, files.parts, inputs_[scheduled.load].base(), std::move(planned),
         transaction.report().loads[scheduled.load],
-        OtherMerges{scheduled.has_children, std::ranges::any_of(loads_, cascades),
-                    scheduled.has_children && std::ranges::any_of(loads_, takes_ids), merges_of(earlier)});
+        OtherMerges{.has_children = scheduled.has_children,
+                    .may_cascade = std::ranges::any_of(loads_, cascades),
+                    .may_overwrite = options.mirrors_source && has_side_effects_,
+                    .takes_its_ids = scheduled.has_children && std::ranges::any_of(loads_, takes_ids),
+                    .earlier = merges_of(earlier)});
     for (const auto& other : earlier) check_disjoint(other->merge().plan(), load->merge().plan());
     load->expect(given.placeholders);
     load->identify_files(files.parts, files.delivery);
@@ -256,6 +260,7 @@ class JobWork final : public Work {
   std::vector<LoadInput> inputs_;
   Transaction* transaction_ = nullptr;              ///< The current attempt's.
   mutable std::vector<LoadInput::Choice> choices_;  ///< The current attempt's, for each load.
+  mutable bool has_side_effects_ = false;  ///< A write to one of the current attempt's tables may change another.
   std::uint64_t input_bytes_ = 0;
 };
 

@@ -138,6 +138,22 @@ TEST_P(Copy, AnOptionForAColumnAppliesToTheTablesThatHaveIt) {
   expect_table({"1|~"});
 }
 
+TEST_P(Copy, SeesWhatOneTablesTriggerDoesToAnother) {
+  const std::string tables =
+      "create table stock(id int primary key, n int); create table t(id int primary key references stock);";
+  source.execute(tables + "insert into stock values (1, 7); insert into t values (1)");
+  db.execute(tables);
+  add_trigger("after insert", "insert into stock values (2, 0)");
+  expect_failure(run(copying()), {1, {}, {"read-back mismatch", "stock"}});
+  expect_rows("select * from stock", {});
+
+  db.execute("drop table t; drop table stock;" + tables);
+  add_trigger("after insert", "update stock set n = n - 3");
+  expect_mentions(run(copying()).out, {"values-rewritten"});
+  expect_success(run(copying("--no-compare n")), {.unchanged = 2});
+  expect_success(run(copying()), {.changed = 1, .unchanged = 1});
+}
+
 TEST_P(Copy, AScopePassesOverTheSourcesOtherRowsAndLeavesTheTargets) {
   source.execute(
       "create table t(id integer primary key, day date); insert into t values (1, '2031-01-01'), (2, '2031-03-01')");
@@ -188,7 +204,10 @@ TEST_P(CopyFromPostgres, KeepsSchemasOrRefusesToMixTables) {
       "create table items(id int primary key); insert into items values (1); create schema \"Sales\";"
       "create table \"Sales\".items(id int primary key); insert into \"Sales\".items values (2)");
   const std::string both = copying("--from-table '*.*'");
-  if (!db.is_postgres()) return expect_refused_run(both, {2, {}, {"Sales.items", "public.items"}});
+  if (!db.is_postgres()) {
+    expect_refused_run(both, {2, {}, {"Sales.items", "public.items"}});
+    return;
+  }
   expect_run(copying(), {.inserts = 1});
   expect_run(both, {.inserts = 1, .unchanged = 1});
   expect_rows("select * from public.items a, \"Sales\".items b", {"1|2"});
