@@ -10,7 +10,7 @@ import numbers
 import pathlib
 import sys
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from upsert import _bridge
@@ -32,8 +32,7 @@ def lines_of_records(records: Iterable[Any], ignored: Collection[str]) -> Iterat
                 return None
             raise TypeError(f'field "{field}": {error}; convert it or ignore it' if field else error) from None
 
-    items = iter(records)
-    return iter(lambda: _bridge.json_lines(items, simplify), b"")
+    return _pieces_of_lines(records, simplify)
 
 
 def texts_of_cells(cells: list[Any]) -> list[str | None]:
@@ -44,13 +43,18 @@ def texts_of_cells(cells: list[Any]) -> list[str | None]:
             return None if math.isnan(value) else str(float(value))
         return _simplify(value)
 
-    items = iter(cells)
-    pieces = iter(lambda: _bridge.json_lines(items, simplify), b"")
+    pieces = _pieces_of_lines(cells, simplify)
     return [None if line == b"null" else line.decode() for piece in pieces for line in piece.splitlines()]
 
 
 def is_nested(value: Any) -> bool:
     return isinstance(value, (Mapping, list, tuple, set, frozenset)) or getattr(value, "ndim", 0) > 0
+
+
+def _pieces_of_lines(values: Iterable[Any], simplify: Callable[[Any, str | None], Any]) -> Iterator[bytes]:
+    items = iter(values)
+    while piece := _bridge.json_lines(items, simplify):
+        yield piece
 
 
 def _simplify(value: Any) -> Any:
@@ -63,7 +67,9 @@ def _simplify(value: Any) -> Any:
     if isinstance(value, decimal.Decimal):
         return format(value, "f").encode() if value.is_finite() else float(value)
     if isinstance(value, enum.Enum):
-        return _simplify(value.value) if isinstance(value.value, bytes) else value.value
+        if not isinstance(value, (str, int)):  # SQLAlchemy would store its name, and others its value.
+            raise TypeError(f"{value} could mean its `.name` or its `.value`")
+        return value.value
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, (str, float)):  # A subclass, a string with a lone surrogate, or a number that is not finite.

@@ -37,7 +37,7 @@ class Table(Case):
         return sql("select * from t order by k")
 
 
-class Colour(enum.Enum):
+class Colour(enum.StrEnum):
     RED = "red"
 
 
@@ -86,6 +86,9 @@ class Mappings(Table):
         self.assertEqual(load(records, ignore="state").inserts, 1)
         records[0]["state"] = records
         self.assertIsInstance(self.refusal(3, records).__cause__, RecursionError)
+
+    def test_an_enum_that_is_no_text_or_number_is_refused(self):
+        self.assertIn("`.name`", str(self.refusal(3, [{"k": 1, "v": enum.Enum("Size", {"S": "small"}).S}])))
 
     def test_they_take_paths_and_no_other_files_layout(self):
         (self.folder / "in.data").write_bytes("k,v\n2,é\n".encode("cp1252"))
