@@ -10,7 +10,9 @@ import tempfile
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
-from bench import chart, copies, cores, designs, features, frames, inputs, jobs, postgres, race, review, scale, tables
+from bench import (
+    chart, copies, cores, designs, features, frames, inputs, jobs, objects, postgres, race, review, scale, tables,
+)
 from bench.engine import Engine
 from bench.setting import Setting
 from bench.shapes import SHAPES
@@ -108,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--memory", default="512M", help="upsert's --memory")
     sub.add_argument("--served", action="store_true", help="post the file to upsert serve")
 
-    for module in (copies, cores, designs, features, frames, jobs, review):
+    for module in (copies, cores, designs, features, frames, jobs, objects, review):
         module.add_command(command)
     return parser
 

@@ -67,7 +67,7 @@ class _Night:
         for way in list(commands) * self._setting.runs:
             done = self.run(commands[way])
             times[way].append(seconds_of(done))
-            progress(f"{self._engine.name} {self._template}: {way} {times[way][-1]:.3f} s, CPU {done.cpu_seconds:.3f} s")
+            progress(f"{self._engine.name} {self._template}: {way} {times[way][-1]:.3f} s")
             fingerprints.add(self._engine.execute(MEASURED, self._engine.fingerprinting(_SHAPE)))
         if len(fingerprints) > 1:
             raise SystemExit(f"{self._engine.name} {self._template}: the loads left different tables")
@@ -75,7 +75,7 @@ class _Night:
 
 
 def _race_dicts(setting: Setting, python: Path, engine: Engine, rows: int) -> list[str]:
-    """A call is timed inside its Python, once the dicts are in a list. The memory is that of a load from a generator."""
+    """A call is timed inside its Python, once the dicts are in a list. Memory is measured with a generator."""
     night = _Night(setting, engine, rows)
 
     def loading(way: str) -> Command:

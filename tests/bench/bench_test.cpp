@@ -62,6 +62,10 @@ TEST_F(Benchmark, CopiesAShopAsItsBaselinesDo) {
               HasSubstr("| MariaDB, 100 Mbit/s, 0 ms | copy --tracked-by |"));
 }
 
+TEST_F(Benchmark, LoadsNestedRecordsAsItDoesFlatOnes) {
+  EXPECT_THAT(measure("nested --engine sqlite --rows 600"), HasSubstr("| `--flatten` |"));
+}
+
 TEST_F(Benchmark, TimesEveryFeature) {
   std::string arguments = "features --engine sqlite --rows 100";
 #ifdef __SANITIZE_ADDRESS__
