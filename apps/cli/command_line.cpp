@@ -63,6 +63,7 @@ class CommandParser {
       if (!unknown.starts_with("--") || unknown == "--") continue;
       const std::string flag = unknown.substr(0, unknown.find('='));
       std::vector<std::string> known;
+      known.reserve(flags_.size());
       for (const auto& each : flags_) known.push_back(as_flag(each.first->name));
       throw setup_error("bad-option"_code, fmt::format("{} has no flag {}", name, in_quotes(flag)),
                         {hint_at_nearest(flag, known), help});

@@ -55,6 +55,15 @@ bool could_be_formula(std::string_view text) {
          !is_json_number(text);
 }
 
+/// For each column, whether any update changes it.
+std::vector<bool> altered_columns(const ListReader& list) {
+  std::vector<bool> is_altered(list.columns().size());
+  list.read({.kinds = {ListedKind::Update}}, [&](const ListedRow& row) {
+    for (std::size_t i = 0; i < row.cells.size(); ++i) is_altered[i] = is_altered[i] || !row.cells[i].old.is_absent();
+  });
+  return is_altered;
+}
+
 void write_list_as_sheet(const ListReader& list, const RowChoice& choice, ListFormat format, const File& out) {
   const bool is_csv = format == ListFormat::Csv;
   std::deque<std::string> guarded_texts;
@@ -63,10 +72,7 @@ void write_list_as_sheet(const ListReader& list, const RowChoice& choice, ListFo
     return Value::text(guarded_texts.emplace_back("'" + std::string(value.bytes)));
   };
 
-  std::vector<bool> is_altered(list.columns().size());
-  list.read({.kinds = {ListedKind::Update}}, [&](const ListedRow& row) {
-    for (std::size_t i = 0; i < row.cells.size(); ++i) is_altered[i] = is_altered[i] || !row.cells[i].old.is_absent();
-  });
+  const std::vector<bool> is_altered = altered_columns(list);
   std::vector<Field> fields{{"(row)"}, {"(line)"}};
   for (std::size_t i = 0; i < list.columns().size(); ++i) {
     const std::string name(guarded(Value::text(list.columns()[i].name)).bytes);

@@ -47,14 +47,14 @@ struct PlanColumn {
 
   /// The encoded cell that an empty cell stands for, if not NULL. An absent one leaves the column to its default.
   std::string empty_means;
-  bool absent_is_null = false;  ///< A JSON record that lacks this field sets it to NULL.
   /// The encoded cell that a row gets if the first record after its delete lacks this field. Empty if that cannot be
   /// known, as with a default that varies, and the row then keeps its value.
   std::string restarts_from;
-  bool has_stated_type = false;
   std::vector<std::string> unchanged;  ///< A cell with one of these texts counts as absent.
 
   std::optional<IdSource> id_source;
+  bool absent_is_null = false;  ///< A JSON record that lacks this field sets it to NULL.
+  bool has_stated_type = false;
   bool gets_run_time = false;  ///< Its `constant`, or a soft delete's mark in it, is the time of the run.
 
   /// The column by whose type a file's cells are converted.

@@ -96,7 +96,7 @@ bool Converter::takes_unconverted(Value& value) {
   const std::optional<Value> number =
       cell_.kind == Float ? Value::real(parse_double(cell_.text).value_or(NAN)) : number_spelt_exactly(cell_.text);
   value = number.value_or(Value());
-  return number && !(number->kind == Value::Kind::Real && std::isnan(number->as_real()));
+  return number && (number->kind != Value::Kind::Real || !std::isnan(number->as_real()));
 }
 
 bool Converter::is_plain() const {

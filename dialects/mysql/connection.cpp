@@ -45,6 +45,7 @@ Connection::Connection(const Login& login, double wait_seconds)
            "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"});
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the session.
 std::vector<TextRows> Connection::execute(const std::vector<std::string>& statements) {
   const std::string sql = fmt::to_string(fmt::join(statements, ";"));
   std::vector<TextRows> results;

@@ -55,7 +55,9 @@ bool ArraySpeller::quoted_element() {
   std::size_t size = 0;
   for (; size < rest_.size() && rest_[size] != '"'; ++size) {
     if (is_control(rest_[size])) return false;
-    if (rest_[size] == '\\' && (++size == rest_.size() || (rest_[size] != '"' && rest_[size] != '\\'))) return false;
+    if (rest_[size] != '\\') continue;
+    ++size;
+    if (size == rest_.size() || (rest_[size] != '"' && rest_[size] != '\\')) return false;
   }
   if (size == rest_.size()) return false;
   const std::string_view text = rest_.substr(0, size);

@@ -267,6 +267,7 @@ std::vector<Result> PostgresCatalog::refresh(std::vector<std::string> statements
                                              const std::vector<std::string>& closing) {
   const std::ptrdiff_t own = std::ssize(statements);
   std::vector<std::string> names;
+  names.reserve(expected_.size());
   for (const auto& [name, answers] : expected_) names.push_back(name);
   if (!names.empty()) std::ranges::copy(questions_about(*connection_, names), std::back_inserter(statements));
   statements.insert(statements.end(), closing.begin(), closing.end());

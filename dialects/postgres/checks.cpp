@@ -140,7 +140,7 @@ void ForeseeableConstraints::evaluate(std::span<const Row> rows, const std::set<
       const Column& column = spec_->columns[columns[i]];
       return fmt::format("{}::{} AS {}", batch.values[i], column.declared, quote_name(column.name));
     };
-    return fmt::format("WITH \"upsert batch\" AS (SELECT {} FROM {}) SELECT CASE{} END FROM \"upsert batch\" t",
+    return fmt::format(R"(WITH "upsert batch" AS (SELECT {} FROM {}) SELECT CASE{} END FROM "upsert batch" t)",
                        join_pieces(columns.size(), ", ", value), batch.source, verdicts_sql);
   };
   std::size_t next = 0;

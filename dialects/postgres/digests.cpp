@@ -156,6 +156,7 @@ class Digests final : public DigestReader {
                            Failure(ErrorKind::NotReady, "other-writer"_code, "the rights on a partition have changed"));
     }
     std::vector<std::string> queries;
+    queries.reserve(size_.pages.size());
     for (const auto& [oid, pages] : size_.pages) queries.push_back(query(oid, partitions->at(oid)));
     return fmt::to_string(fmt::join(queries, " UNION ALL "));
   }

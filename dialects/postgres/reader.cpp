@@ -25,8 +25,12 @@ void favour_indexes(Connection& connection, const std::function<void()>& work) {
 
 class Reader final : public TableReader {
  public:
-  Reader(Connection& connection, TableSizes& sizes, const ScanSpec& spec, std::uint64_t batch_rows)
-      : connection_(&connection), sizes_(&sizes), spec_(spec), batch_rows_(batch_rows), outputs_(spec_, "t.") {}
+  Reader(Connection& connection, TableSizes& sizes, ScanSpec spec, std::uint64_t batch_rows)
+      : connection_(&connection),
+        sizes_(&sizes),
+        spec_(std::move(spec)),
+        batch_rows_(batch_rows),
+        outputs_(spec_, "t.") {}
 
   void scan_range(AddressRange range, const RowVisitor& visit) override {
     std::string query = fmt::format("SELECT {} FROM {} t WHERE {}", outputs_.sql(), spec_.table.id,

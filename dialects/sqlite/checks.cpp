@@ -38,6 +38,7 @@ ForeseeableConstraints::ForeseeableConstraints(Connection& connection, const Wri
 
 void ForeseeableConstraints::add_index(Connection& connection, const ScanSpec& spec, const Index& index) {
   std::vector<std::string> names;
+  names.reserve(index.columns.size());
   for (const std::size_t column : index.columns) names.push_back(spec.table.columns[column].name);
   std::vector<std::size_t> columns = places_of(spec, names);
   if (!index.unique || columns.empty() || std::ranges::count(index.equalities, Equality::Unknown) > 0) return;

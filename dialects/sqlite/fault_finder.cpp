@@ -26,7 +26,7 @@ SqlWords condition_named(SqlWords definition, std::string_view name) {
 bool names_column(SqlWords words, const std::string& column) {
   bool is_in_string = false;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    is_in_string ^= words[i] == "'";
+    if (words[i] == "'") is_in_string = !is_in_string;
     const std::string_view next = i + 1 < words.size() ? std::string_view(words[i + 1]) : "";
     if (!is_in_string && equal_ignoring_ascii_case(words[i], column) && next != "." && next != "(") return true;
   }

@@ -99,7 +99,7 @@ class HeaderSearch {
     const Rank rank{.score = score,
                     .height = passes ? -static_cast<std::int64_t>(row.line) : 0,
                     .fits_given_columns = names.size() == layout_.columns.size(),
-                    .is_sound = !row.defect && std::ranges::none_of(row.cells, hides_quoted_cell),
+                    .is_sound = row.defect == nullptr && std::ranges::none_of(row.cells, hides_quoted_cell),
                     .names = std::ranges::count_if(names, is_name)};
     if (!found() || rank > rank_) {
       rank_ = rank;

@@ -170,6 +170,10 @@ void FieldMap::require_needed_fields(const std::vector<std::string>& file_key, b
   for (std::size_t i = 0; i < plan_->columns.size() && !has_only_markers; ++i) {
     if (i < plan_->group_size || !plan_->columns[i].bounds.empty()) require(plan_->columns[i].name(), "`scope`"_msg);
   }
+  require_tested_fields(has_only_markers);
+}
+
+void FieldMap::require_tested_fields(bool has_only_markers) const {
   for (std::size_t i = 0; i < plan_->tests.size(); ++i) {
     const CellTest& test = plan_->tests[i];
     if (!lacks_tested(i) || (!test.finds_markers && has_only_markers && !plan_->rules.has_only_markers())) continue;

@@ -36,6 +36,7 @@ class FieldMap {
  private:
   void route(std::size_t field, const std::string& name);
   void find_tested_fields();
+  void require_tested_fields(bool has_only_markers) const;
   void find_time_field();
   bool lacks_tested(std::size_t test) const;
   void require_needed_fields(const std::vector<std::string>& file_key, bool has_only_markers) const;

@@ -437,6 +437,7 @@ ScanSpec plan_scope(PlanningContext& context, Table table, const LoadOptions& op
   for (const Condition& each : options.scope_bounds) scoped.push_back(names.require(each.column, "`scope`"_msg));
   // As in the load itself, a text column of the key may prove to hold dates.
   std::vector<std::size_t> key;
+  key.reserve(options.key.size());
   for (const std::string& name : options.key) key.push_back(names.require(name, "`key`"_msg));
   if (key.empty() && !scoped.empty())
     key = choose_key(table, options, [&](const Index&) { return options.rules().needs_key(); }).columns;

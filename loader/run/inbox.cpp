@@ -27,6 +27,7 @@ bool has_no_records(const Part& part, const Table& table, const LoadOptions& opt
     for (const std::size_t column : table.primary_key) key.push_back(table.columns[column].name);
   }
   std::vector<std::string> columns;
+  columns.reserve(table.columns.size());
   for (const Column& column : table.columns) columns.push_back(column.name);
   const FileCursor cursor(part, options, key_from_headers({&part, 1}, options, key), columns);
   if (cursor.record() != nullptr) return false;

@@ -49,8 +49,8 @@ bool SourceDatabase::try_to_begin(const std::vector<std::string>& named, const T
     transaction_->lock_and_begin(locks);
     tables_ = transaction_->ask(ListBaseTables{});
     if (wanted_ids(is_wanted) == ids) return true;
-  } catch (
-      const RetryableError&) {  // NOLINT(bugprone-empty-catch): a deadlock with a migration, which then goes first.
+  } catch (const RetryableError&) {  // NOLINT(bugprone-empty-catch)
+    // It is a deadlock with a migration, which then goes first.
   } catch (const Failure& failure) {
     throw_if_cancelled();
     if (ids.empty() || failure.kind() == ErrorKind::NotReady) throw;

@@ -33,7 +33,7 @@ struct ThreeWayMerge {
   Sheet rows;
   std::int64_t conflicts = 0;
 
-  ThreeWayMerge(const Sheet& base, const Sheet& file, const Sheet& table, bool syncs) : rows(table) {
+  ThreeWayMerge(const Sheet& base, const Sheet& file, Sheet table, bool syncs) : rows(std::move(table)) {
     for (const auto& [id, row] : file) base.contains(id) ? edit(id, base.at(id), row) : add(id, row);
     for (const auto& [id, row] : base) {
       if (!syncs || file.contains(id) || !rows.contains(id)) continue;
@@ -136,7 +136,7 @@ class EditsProperty : public LoadTest {
   }
 
   void insert(const std::string& name, const std::string& id, SheetRow row) {
-    for (std::string& cell : row) cell = cell == "~" ? "null" : "'" + cell + "'";
+    for (std::string& cell : row) cell = cell == "~" ? "null" : fmt::format("'{}'", cell);
     db.execute(fmt::format("insert into {} values ({}, {})", name, id, fmt::join(row, ", ")));
   }
 
@@ -209,7 +209,7 @@ class EditsProperty : public LoadTest {
   /// Loads at once, or applies a preview. Returns a changes file to undo.
   std::string commit(const std::string& line, unsigned seed) {
     const std::string plan = fmt::format("plan-{}.jsonl", seed);
-    const std::string done = fmt::format("done-{}.jsonl", seed);
+    std::string done = fmt::format("done-{}.jsonl", seed);
     if (chance_.one_in(2)) {
       succeed(fmt::format("load {} --changes {}", line, done));
       return done;

@@ -208,31 +208,36 @@ TEST_P(FeedProperty, WholeRecordsWithVersionsGiveTheSameLiveRowsInAnyOrder) {
   });
 }
 
+/// The versions that `events` give, if each takes effect at its own number.
+Rows history_of(const FeedEvents& events) {
+  const FeedModel model{.deleting = Deleting::Close};
+  std::map<unsigned, std::optional<FeedRow>> rows;
+  std::map<unsigned, Rows> versions;  // The last one lacks its end while it is current.
+  for (const FeedEvent& event : events) {
+    std::optional<FeedRow>& row = rows[event.key];
+    const std::optional<FeedRow> before = row && row->is_live ? row : std::nullopt;
+    model.play(row, event);
+    if (before && row->is_live && before->fields == row->fields) continue;
+    if (before) versions[event.key].back() += std::to_string(event.number);
+    if (event.deletes) continue;
+    versions[event.key].push_back(
+        fmt::format("{}|{}|{}|{}|", event.key, row->fields["a"], row->fields["b"], event.number));
+  }
+  Rows expected;
+  for (const auto& [key, lines] : versions) {
+    for (const std::string& line : lines) expected.push_back(line.ends_with('|') ? line + "~" : line);
+  }
+  return expected;
+}
+
 TEST_P(FeedProperty, RecordsWithTheirOwnTimesGiveOneHistoryHoweverTheyAreCut) {
   for_each_seed([&] {
     const FeedEvents events = random_feed(chance.one_in(2), true);
-    const FeedModel model{.deleting = Deleting::Close};
-    std::map<unsigned, std::optional<FeedRow>> rows;
-    std::map<unsigned, Rows> versions;  // The last one lacks its end while it is current.
-    for (const FeedEvent& event : events) {
-      std::optional<FeedRow>& row = rows[event.key];
-      const std::optional<FeedRow> before = row && row->is_live ? row : std::nullopt;
-      model.play(row, event);
-      if (before && row->is_live && before->fields == row->fields) continue;
-      if (before) versions[event.key].back() += std::to_string(event.number);
-      if (event.deletes) continue;
-      versions[event.key].push_back(
-          fmt::format("{}|{}|{}|{}|", event.key, row->fields["a"], row->fields["b"], event.number));
-    }
     for (FeedEvents some : cut(events, 10)) {
       shuffle(some);
       deliver(some, "--history since,until --as-of-column at", "at");
     }
-    Rows expected;
-    for (const auto& [key, lines] : versions) {
-      for (const std::string& line : lines) expected.push_back(line.ends_with('|') ? line + "~" : line);
-    }
-    expect_rows("select k, a, b, since, until from t", expected);
+    expect_rows("select k, a, b, since, until from t", history_of(events));
   });
 }
 

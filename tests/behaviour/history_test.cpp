@@ -128,7 +128,7 @@ TEST_P(History, AnEndIsSpeltLikeTheNextStartWhateverTheFraction) {
   for (const std::string start : {"2020-01-01 10:00:00", "2020-01-01T10:00:00.000Z", "2020-01-01 10:00:00.123456"}) {
     for (const std::string time :
          {"", "--as-of '2020-01-02 10:00:00.5'", "--as-of '2020-01-02 10:00:00.67618'", "--as-of 2020-01-02"}) {
-      SCOPED_TRACE(start + ' ' + time);
+      SCOPED_TRACE(fmt::format("{} {}", start, time));
       db.execute(
           fmt::format("drop table if exists t; create table t(id int, tier text, since timestamp, until timestamp);"
                       "insert into t values (1, 'a', '{}', null)",

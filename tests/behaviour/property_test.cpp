@@ -187,6 +187,12 @@ class Scenario {
     return record;
   }
 
+  void choose_operation(ModelRow& record) {
+    if (load.has_markers) record["op"] = pick({"I", "U", "D"});
+    const bool deletes = load.mode == "delete" || (load.has_markers && record["op"] == "D");
+    if (deletes && !load.newer.empty() && !has_rejects && record["rev"] == "~") record["rev"] = "2";
+  }
+
   void fill_file() {
     const bool lacks_w = !load.key.empty() && one_in(4);
     const bool lacks_part = !load.scope.empty() && one_in(2);
@@ -194,9 +200,7 @@ class Scenario {
       ModelRow record = random_record();
       if (record["part"] == "3") record["part"] = "2";
       if (has_rejects && one_in(8)) record["v"] = (one_in(2) ? kUnreadable : kRefused).second;
-      if (load.has_markers) record["op"] = pick({"I", "U", "D"});
-      const bool deletes = load.mode == "delete" || (load.has_markers && record["op"] == "D");
-      if (deletes && !load.newer.empty() && !has_rejects && record["rev"] == "~") record["rev"] = "2";
+      choose_operation(record);
       if (load.skips_tests) record["state"] = pick({"live", "live", "test"});
       if (lacks_w || (is_json && one_in(3))) record.erase("w");
       if (lacks_part) record.erase("part");

@@ -216,7 +216,7 @@ TEST(JsonPaths, MakeOneBadRowOfALineThatCannotBeWalked) {
 }
 
 TEST(JsonPaths, StreamANestedListLongerThanARecordMayBe) {
-  const std::string order = "{\"items\":[{\"k\":1}]" + std::string(kMebibyte, ' ') + "},";
+  const std::string order = R"({"items":[{"k":1}])" + std::string(kMebibyte, ' ') + "},";
   const std::string json = R"({"data":{"orders":[)" + repeated(order, 65) + R"({"items":[]}]}})";
   EXPECT_EQ(read_keyed(json, {.records = "data.orders.items"}).size(), 66);
 }

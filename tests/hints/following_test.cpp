@@ -124,7 +124,10 @@ class Following {
   }
 
   void take(const std::string& step) {
-    if (!step.starts_with("upsert ")) return db_.execute(step);
+    if (!step.starts_with("upsert ")) {
+      db_.execute(step);
+      return;
+    }
     const Outcome outcome = run_upsert(arguments_of(step.substr(step.find(' '))), {.folder = folder_.path()});
     EXPECT_EQ(outcome.exit, 0) << step << outcome;
   }

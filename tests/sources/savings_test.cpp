@@ -40,7 +40,8 @@ TEST_P(Tracking, ReadsOnlyRowsThatAreNewOrWhoseColumnDiffersAndFindsDeletes) {
         "insert into s values ('new', '2019-01-01 00:00:00', 2, 'k4')");
     const Rows before = db.snapshot();
     const std::string changes = fmt::format("{}.jsonl", testing::PrintToString(engine));
-    expect_success(run(line + " --changes " + changes), {.inserts = 1, .changed = 3, .unchanged = 2, .deletes = 1});
+    expect_success(run(fmt::format("{} --changes {}", line, changes)),
+                   {.inserts = 1, .changed = 3, .unchanged = 2, .deletes = 1});
     expect_rows("select k, shop, v from t",
                 {"k1|1|new", "k2|1|new", "k4|1|old", "k4|2|new", "k5|1|old", "never|1|new"});
     EXPECT_EQ(run("undo " + changes).exit, 0);
@@ -136,7 +137,7 @@ TEST_P(SourceDigests, MendWhateverDiffersInAnyType) {
   for (unsigned round = number_from_environment("PROPERTY_ROUNDS", 1); round > 0; --round) {
     for (const std::string& column : columns) {
       for (TestDatabase* side : {&source, &db}) {
-        side->execute(fmt::format("update t set \"{0}\" = (select \"{0}\" from t where k = {1}) where k = {2}", column,
+        side->execute(fmt::format(R"(update t set "{0}" = (select "{0}" from t where k = {1}) where k = {2})", column,
                                   chance.below(7000), chance.below(6000)));
       }
     }

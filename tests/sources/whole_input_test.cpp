@@ -14,7 +14,7 @@ class WholeInput : public LoadTest {
   WholeInput() { db.execute("create table t(k int primary key, v int)"); }
 
   /// The round's records in the format that `name` tells.
-  std::string bytes_of(const Round& round, const std::string& name) const {
+  static std::string bytes_of(const Round& round, const std::string& name) {
     TestDatabase source(Engine::Sqlite);
     source.execute("create table s(k int, v int); " + round.inserts_into("s"));
     const Scratch made;

@@ -85,6 +85,35 @@ std::map<std::size_t, Question> RowBuilder::questions() const {
   return raised;
 }
 
+[[gnu::always_inline]] inline RecordFilter::Result RowBuilder::classify(const Record& record,
+                                                                        const FieldRoutes& fields) {
+  using Class = RecordFilter::Result;
+  if (record.is_empty_list) return Class::Skipped;
+  if (!filters_) return Class::Record;
+  const Class kind = filter_.classify(record.cells, fields.tested);
+  if (kind != Class::MarkerIfBare || filter_.asks()) return kind;
+  return is_bare(record, fields) ? Class::Marker : Class::Skipped;
+}
+
+void RowBuilder::add_filters_problem() {
+  const Problem& problem = filter_.problem();
+  if (std::ranges::count(problems_, problem.column, &Problem::column) > 0) return;
+  problems_.push_back(problem);
+  std::erase_if(pending_, [&](const auto& each) {
+    return each.second.column == problem.column && each.first >= plan_->key_size;
+  });
+}
+
+/// Returns whether they all leave the key readable.
+bool RowBuilder::add_pending_problems() {
+  bool key_is_sound = true;
+  for (const auto& [column, problem] : pending_) {
+    problems_.push_back(problem);
+    key_is_sound = key_is_sound && column >= plan_->key_size && column != Literal::kWholeRecord;
+  }
+  return key_is_sound;
+}
+
 RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fields, Row& row) {
   problems_.clear();
   if (record.defect) {
@@ -92,10 +121,8 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
     return Result::BadKey;
   }
   using Class = RecordFilter::Result;
-  Class kind = record.is_empty_list ? Class::Skipped : Class::Record;
-  if (filters_ && kind == Class::Record) kind = filter_.classify(record.cells, fields.tested);
+  const Class kind = classify(record, fields);
   if (filters_ && filter_.asks()) return Result::Asks;
-  if (kind == Class::MarkerIfBare) kind = is_bare(record, fields) ? Class::Marker : Class::Skipped;
   if (kind == Class::Skipped) return plan_->group_size > 0 ? build_group(record, fields, row) : Result::Skipped;
   const bool is_marker = kind == Class::Marker;
   row.kind = is_marker ? RowKind::Marker : RowKind::Record;
@@ -109,20 +136,11 @@ RowBuilder::Result RowBuilder::build(const Record& record, const FieldRoutes& fi
   }
   const bool is_new_row = key_is_sound && plan_->generated_id && leave_id_to_table();
   key_is_sound = key_is_sound && (is_new_row || (check_absent_key_fields() && check_key()));
-  if (kind == Class::Unclear && std::ranges::count(problems_, filter_.problem().column, &Problem::column) == 0) {
-    problems_.push_back(filter_.problem());
-    std::erase_if(pending_, [&](const auto& each) {
-      return each.second.column == filter_.problem().column && each.first >= plan_->key_size;
-    });
-  }
+  if (kind == Class::Unclear) add_filters_problem();
   if (!bounded_.empty() && kind == Class::Record) key_is_sound = check_bounds() && key_is_sound;
   if (is_marker || plan_->has_own_times()) check_order(is_marker);
-  if (!problems_.empty()) {  // The record is bad whatever the table holds, so report its literals' problems too.
-    for (const auto& [column, problem] : pending_) {
-      problems_.push_back(problem);
-      key_is_sound = key_is_sound && column >= plan_->key_size && column != Literal::kWholeRecord;
-    }
-  }
+  // Such a record is bad whatever the table holds, so its literals' problems are reported too.
+  if (!problems_.empty()) key_is_sound = add_pending_problems() && key_is_sound;
   if (!key_is_sound) return Result::BadKey;
 
   encode(row);

@@ -89,6 +89,9 @@ class RowBuilder {
   bool has_problem(std::size_t column) const;
   void check_order(bool is_marker);
   bool check_bounds();
+  RecordFilter::Result classify(const Record& record, const FieldRoutes& fields);
+  void add_filters_problem();
+  bool add_pending_problems();
   bool leave_id_to_table();
   Hint offer_base(std::size_t column) const;
   bool check_absent_key_fields();

@@ -21,7 +21,7 @@ bool repeats_header(const Record& record, const std::vector<std::string>& header
 
 void note_unnamed_values(const Record& record, const FileWatch& watch, FileNotes& notes) {
   for (const std::size_t field : watch.unnamed_fields) {
-    if (record.defect || trim(record.cells[field].text).empty()) continue;
+    if (record.defect != nullptr || trim(record.cells[field].text).empty()) continue;
     if (std::ranges::count(notes.unnamed_with_values, field) == 0) notes.unnamed_with_values.push_back(field);
   }
 }

@@ -273,6 +273,7 @@ class Writing {
 
   std::vector<Pass> by_operation(const SpoolRuns& runs) const {
     std::vector<SpoolWriter> writers;
+    writers.reserve(kOperations.size());
     for (std::size_t i = 0; i < kOperations.size(); ++i) writers.emplace_back(context_->spool);
     for (SpoolReader rows(context_->spool, runs); const Row* row = rows.next();) {
       writers[static_cast<std::size_t>(operation_of(*row))].add(*row);

@@ -139,7 +139,8 @@ class Ordering {
         }
       }
       if (turn == 0 || lanes.at(lane).empty()) {
-        for (lane = 0; lane < lanes.size() && lanes.at(lane).empty();) ++lane;
+        lane = static_cast<std::size_t>(std::ranges::find_if(lanes, [](const auto& each) { return !each.empty(); }) -
+                                        lanes.begin());
         if (lane == lanes.size()) return;
         passes_.push_back({.operation = kOperationOfLane.at(lane)});
         pass_sizes_.push_back(0);
