@@ -158,6 +158,12 @@ void Statement::reset() {
   bound_ = 0;
 }
 
+bool Statement::finds_row() {
+  const bool is_found = step();
+  if (is_found) reset();
+  return is_found;
+}
+
 std::uint64_t Statement::run() {
   while (step()) {
   }

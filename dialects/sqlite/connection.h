@@ -88,6 +88,8 @@ class Statement {
   bool step();
   /// Discards the remaining rows, so that the statement can be bound again.
   void reset();
+  /// Whether a query has any row. Either way, it can then be bound again.
+  bool finds_row();
   /// Runs a write and returns the number of rows that it changed.
   std::uint64_t run();
 

@@ -9,20 +9,13 @@
 #include "dialects/common/sql.h"
 
 namespace upsert::sqlite {
-namespace {
 
-bool finds_row(Statement& statement) {
-  const bool is_found = statement.step();
-  if (is_found) statement.reset();
-  return is_found;
-}
-
-}  // namespace
+bool writes_stay_in(const Table& table) { return table.plain && table.cascades.empty(); }
 
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table) {
   const Schema& schema = connection.schema();
   std::vector<ForeignKey> keys;
-  if (table.plain && table.cascades.empty()) {  // Then the write stays in the table.
+  if (writes_stay_in(table)) {
     for (const ForeignKey* key : schema[table.name].own_keys) keys.push_back(*key);
     for (const ForeignKey* key : schema[table.name].referring_keys) {
       if (key->child != table.name) keys.push_back(*key);
@@ -113,7 +106,7 @@ std::string BrokenKeyFinder::find_missing_parent(std::string_view cells) {
     for (const std::size_t column : search.columns) {
       search.statement.bind(values[column].has_content() ? values[column] : Value::null());
     }
-    if (finds_row(search.statement)) return search.description;
+    if (search.statement.finds_row()) return search.description;
   }
   return {};
 }
@@ -121,7 +114,7 @@ std::string BrokenKeyFinder::find_missing_parent(std::string_view cells) {
 std::string BrokenKeyFinder::find_children(const Row& change) {
   for (Search& search : child_searches_) {
     locator_->bind(search.statement, change);
-    if (finds_row(search.statement)) return search.description;
+    if (search.statement.finds_row()) return search.description;
   }
   return {};
 }

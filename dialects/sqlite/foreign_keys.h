@@ -18,6 +18,9 @@ inline constexpr std::string_view kForeignKeyFailed = "FOREIGN KEY constraint fa
 /// The name of the constraint, in a refusal that may also be a deferred key's.
 inline constexpr std::string_view kAllForeignKeys = "all foreign keys";
 
+/// Whether no trigger or cascading delete takes a write to `table` into another table.
+bool writes_stay_in(const Table& table);
+
 /// The foreign keys that a write to `table` may break.
 std::vector<ForeignKey> keys_within_reach(Connection& connection, const Table& table);
 

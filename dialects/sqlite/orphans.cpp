@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/base/problem.h"
@@ -17,52 +19,49 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// A column of the suspects: whether a child was written with this reference, rather than a parent taken away.
-constexpr std::string_view kIsWanted = R"("upsert: is wanted")";
-
-void note_suspects(Connection& connection, const ForeignKey& key, bool all_writes) {
-  const std::string suspects = quote_name(key.name);
-  const auto note = [&](std::string_view why, const std::string& event, const std::string& table,
-                        const std::string& condition, const std::string& values) {
-    connection.execute(fmt::format(
-        "CREATE TEMP TRIGGER IF NOT EXISTS {} AFTER {} ON main.{} WHEN {} BEGIN INSERT INTO {} VALUES ({}); END",
-        quote_name(fmt::format("{}, {}", key.name, why)), event, quote_name(table), condition, suspects, values));
-  };
-  const auto changes = [](const Names& columns) {
-    return fmt::format("({}) IS NOT ({})", qualified_names(columns, "new."), qualified_names(columns, "old."));
-  };
-  const std::string wanted = qualified_names(key.columns, "new.") + ", true";
-
-  note("child changed", "UPDATE OF " + qualified_names(key.columns, ""), key.child,
-       changes(key.columns) + " AND " + is_orphan(key, "new"), wanted);
-  if (!all_writes) return;
-  note("child added", "INSERT", key.child, is_orphan(key, "new"), wanted);
-  const std::string lost = qualified_names(key.referenced, "old.") + ", false";
-  note("parent deleted", "DELETE", key.parent, "1", lost);
-  note("parent changed", "UPDATE OF " + qualified_names(key.referenced, ""), key.parent, changes(key.referenced), lost);
+/// Makes the temporary table `notes`, unless it exists, with the types of `columns` in `table`.
+void create_notes(Connection& connection, const std::string& notes, const std::string& table, const Names& columns) {
+  connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {} FROM main.{} LIMIT 0",
+                                 quote_name(notes), qualified_names(columns, ""), quote_name(table)));
 }
 
-/// One look-up clears a suspect whose parent now exists. Only the remaining suspects are searched for among the
-/// children.
-std::string find_orphan_sql(const ForeignKey& key) {
+struct Note {
+  std::string_view why;
+  std::string event;
+  std::string condition;
+  std::string values;
+};
+
+void keep_note(Connection& connection, const std::string& notes, const std::string& table, const Note& note) {
+  connection.execute(fmt::format(
+      "CREATE TEMP TRIGGER IF NOT EXISTS {} AFTER {} ON main.{} WHEN {} BEGIN INSERT INTO {} VALUES ({}); END",
+      quote_name(fmt::format("{}, {}", notes, note.why)), note.event, quote_name(table), note.condition,
+      quote_name(notes), note.values));
+}
+
+std::string update_of(const Names& columns) { return "UPDATE OF " + qualified_names(columns, ""); }
+
+std::string changes(const Names& columns) {
+  return fmt::format("({}) IS NOT ({})", qualified_names(columns, "new."), qualified_names(columns, "old."));
+}
+
+/// `noted` is what the table `notes` calls the key's columns. One look-up clears a suspect whose parent now exists.
+/// Only the remaining suspects are searched for among the children.
+std::string find_orphan_sql(const ForeignKey& key, const std::string& notes, const Names& noted) {
   return fmt::format(
-      "WITH missing AS MATERIALIZED (SELECT {} FROM temp.{} s WHERE {}) "
-      "SELECT 1 FROM (SELECT 1 FROM missing LIMIT 1) CROSS JOIN main.{} c WHERE ({}) IN missing AND {} LIMIT 1",
-      qualified_names(key.columns, "s."), quote_name(key.name), is_orphan(key, "s"), quote_name(key.child),
-      qualified_names(key.columns, "c."), is_orphan(key, "c"));
+      "WITH s({0}) AS (SELECT {1} FROM temp.{2}), missing AS MATERIALIZED (SELECT * FROM s WHERE {3}) "
+      "SELECT 1 FROM (SELECT 1 FROM missing LIMIT 1) CROSS JOIN main.{4} c WHERE ({5}) IN missing AND {6} LIMIT 1",
+      qualified_names(key.columns, ""), qualified_names(noted, ""), quote_name(notes), is_orphan(key, "s"),
+      quote_name(key.child), qualified_names(key.columns, "c."), is_orphan(key, "c"));
 }
 
-/// Creates the table of suspects, and the statement that searches it. Returns nothing if the foreign key is malformed,
-/// or needs an application's own function or collation: SQLite then refuses every write that involves that key.
-std::optional<Statement> prepare_search(Connection& connection, const ForeignKey& key) {
+/// Does nothing more once `work` finds a foreign key malformed, or in need of an application's own function or
+/// collation. SQLite refuses every write that involves such a key.
+void unless_malformed(const std::function<void()>& work) {
   try {
-    connection.execute(fmt::format("CREATE TEMP TABLE IF NOT EXISTS {} AS SELECT {}, 0 AS {} FROM main.{} LIMIT 0",
-                                   quote_name(key.name), qualified_names(key.columns, ""), kIsWanted,
-                                   quote_name(key.child)));
-    return Statement(connection, find_orphan_sql(key));
+    work();
   } catch (const Failure& failure) {
     if (failure.kind() != ErrorKind::Setup) throw;
-    return std::nullopt;
   }
 }
 
@@ -86,38 +85,81 @@ void OrphanWatch::watch(const Table& table) {
     const bool all_writes = defers_all_ || is_child_and_parent || key.may_be_deferred;
     // One update may fix one foreign key of a row and break another.
     const bool has_siblings = schema[key.child].own_keys.size() > 1;
-    const auto watched = suspects_.find(key.name);
-    if (watched != suspects_.end() ? watched->second.all_writes || !all_writes : !all_writes && !has_siblings) continue;
-    if (std::optional<Statement> search = prepare_search(*connection_, key)) {
-      note_suspects(*connection_, key, all_writes);
-      suspects_.insert_or_assign(
-          key.name, Suspects{all_writes,
-                             *std::move(search),
-                             {*connection_, fmt::format("SELECT 1 FROM temp.{} s WHERE {} AND {}", quote_name(key.name),
-                                                        kIsWanted, is_orphan(key, "s"))},
-                             {*connection_, "DELETE FROM temp." + quote_name(key.name)},
-                             describe_foreign_key(key)});
-    }
+    const bool may_write_child = key.child == table.name || key.passes_updates_on || !writes_stay_in(table);
+    unless_malformed([&] {
+      if (may_write_child && (all_writes || has_siblings)) watch_child(key, all_writes);
+      if (all_writes) watch_parent(key);
+    });
   }
 }
 
+void OrphanWatch::watch_child(const ForeignKey& key, bool inserts_too) {
+  const auto watched = dangling_.find(key.name);
+  if (watched != dangling_.end() && (watched->second.inserts_too || !inserts_too)) return;
+
+  create_notes(*connection_, key.name, key.child, key.columns);
+  const std::string notes = "temp." + quote_name(key.name);
+  Dangling dangling{inserts_too,
+                    {*connection_, find_orphan_sql(key, key.name, key.columns)},
+                    {*connection_, fmt::format("SELECT 1 FROM {} s WHERE {}", notes, is_orphan(key, "s"))},
+                    {*connection_, "DELETE FROM " + notes},
+                    describe_foreign_key(key)};
+  const std::string dangles = is_orphan(key, "new");
+  const std::string wanted = qualified_names(key.columns, "new.");
+  keep_note(*connection_, key.name, key.child,
+            {"changed", update_of(key.columns), changes(key.columns) + " AND " + dangles, wanted});
+  if (inserts_too) keep_note(*connection_, key.name, key.child, {"added", "INSERT", dangles, wanted});
+  dangling_.insert_or_assign(key.name, std::move(dangling));
+}
+
+void OrphanWatch::watch_parent(const ForeignKey& key) {
+  if (std::ranges::count(key.referenced, "") > 0) return;
+  const std::string name = fmt::format("upsert: lost from {} ({})", key.parent, qualified_names(key.referenced, ""));
+  auto watched = lost_.find(name);
+  if (watched == lost_.end()) {
+    create_notes(*connection_, name, key.parent, key.referenced);
+    const std::string values = qualified_names(key.referenced, "old.");
+    keep_note(*connection_, name, key.parent, {"deleted", "DELETE", "1", values});
+    keep_note(*connection_, name, key.parent, {"changed", update_of(key.referenced), changes(key.referenced), values});
+    const std::string notes = "temp." + quote_name(name);
+    Lost lost{{}, {*connection_, "SELECT 1 FROM " + notes}, {*connection_, "DELETE FROM " + notes}};
+    watched = lost_.emplace(name, std::move(lost)).first;
+  }
+  watched->second.keys.try_emplace(key.name, key);
+}
+
 void OrphanWatch::forget_undone() {
-  std::erase_if(suspects_, [this](const auto& entry) {
+  const auto is_gone = [this](const auto& entry) {
     return sqlite3_table_column_metadata(connection_->handle(), "temp", entry.first.c_str(), nullptr, nullptr, nullptr,
                                          nullptr, nullptr, nullptr) == SQLITE_ERROR;
-  });
+  };
+  std::erase_if(dangling_, is_gone);
+  std::erase_if(lost_, is_gone);
+}
+
+std::string OrphanWatch::describe_orphans() {
+  for (auto& [name, dangling] : dangling_) {
+    if (dangling.find_orphan.finds_row()) return dangling.description;
+  }
+  for (auto& [name, lost] : lost_) {
+    if (!lost.find_any.finds_row()) continue;
+    for (const auto& each : lost.keys) {
+      const ForeignKey& key = each.second;
+      const std::string sql = find_orphan_sql(key, name, key.referenced);
+      std::optional<Statement> search;
+      unless_malformed([&] { search.emplace(*connection_, sql); });
+      if (search && search->finds_row()) return describe_foreign_key(key);
+    }
+  }
+  return {};
 }
 
 // Searching the children may read their whole table, so it is the last resort.
 std::string OrphanWatch::describe_broken_key() {
-  for (const auto search : {&Suspects::find_missing_parent, &Suspects::find_orphan}) {
-    for (auto& [name, suspects] : suspects_) {
-      if (!(suspects.*search).step()) continue;
-      (suspects.*search).reset();
-      return suspects.description;
-    }
+  for (auto& [name, dangling] : dangling_) {
+    if (dangling.find_missing_parent.finds_row()) return dangling.description;
   }
-  return {};
+  return describe_orphans();
 }
 
 bool OrphanWatch::counts_violations() const {
@@ -128,14 +170,9 @@ bool OrphanWatch::counts_violations() const {
 }
 
 bool OrphanWatch::finds_new_orphans() {
-  if (counts_violations()) return true;
-  for (auto& [name, suspects] : suspects_) {
-    if (suspects.find_orphan.step()) {
-      suspects.find_orphan.reset();
-      return true;
-    }
-    suspects.forget.run();
-  }
+  if (counts_violations() || !describe_orphans().empty()) return true;
+  for (auto& [name, dangling] : dangling_) dangling.forget.run();
+  for (auto& [name, lost] : lost_) lost.forget.run();
   return false;
 }
 

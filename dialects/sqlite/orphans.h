@@ -11,6 +11,7 @@
 
 #include "core/values/table.h"
 #include "dialects/sqlite/connection.h"
+#include "dialects/sqlite/schema.h"
 
 namespace upsert::sqlite {
 
@@ -31,19 +32,34 @@ class OrphanWatch {
   std::string describe_broken_key();
 
  private:
-  struct Suspects {
-    bool all_writes = false;  ///< If false, only updates of the child table are watched.
+  /// The references that one foreign key's children were written with, and that had no parent then.
+  struct Dangling {
+    bool inserts_too = false;  ///< If false, only updates are watched.
     Statement find_orphan;
     Statement find_missing_parent;  ///< Of a child that was written, although it may have changed since.
     Statement forget;
     std::string description;
   };
 
+  /// The values that were taken from some columns of a parent. All the keys that refer to them share it, because
+  /// SQLite's time grows with the square of the number of temporary triggers.
+  struct Lost {
+    std::map<std::string, ForeignKey> keys;  ///< By their names.
+    Statement find_any;
+    Statement forget;
+  };
+
+  void watch_child(const ForeignKey& key, bool inserts_too);
+  void watch_parent(const ForeignKey& key);
   bool counts_violations() const;
+  /// Describes a key by which a suspect is still an orphan. Empty if there is none.
+  std::string describe_orphans();
 
   Connection* connection_;
   bool defers_all_ = false;
-  std::map<std::string, Suspects> suspects_;  ///< One for each foreign key, by the name of its temporary table.
+  // Each is under the name of its temporary table.
+  std::map<std::string, Dangling> dangling_;
+  std::map<std::string, Lost> lost_;
 };
 
 }  // namespace upsert::sqlite

@@ -154,6 +154,17 @@ TEST_P(SqliteForeignKeys, NorDoesItExcuseDeletingAParent) {
   expect_refusal("a,b\nx,2\n", "--mode sync", {.exit = 3, .mentions = {"refuses to delete"}});
 }
 
+TEST_P(SqliteForeignKeys, NorDoesItExcuseTakingAValueThatOneOfManyChildrenNeeds) {
+  db.execute(R"(create table t(k int primary key, code text unique, boss int references t);
+                create table a(k int references t); create table b(k text references T);
+                create table c(code references t(code)); create table d(code references t(code));
+                insert into t values (1, 'x', null), (2, 'y', null), (3, 'z', 404);
+                insert into a values (1); insert into b values ('2'); insert into d values ('x'))");
+  expect_refusal("k,code,boss\n1,x,\n3,z,1\n", "--mode sync", {.exit = 3, .mentions = {R"("b" ("k"))"}});
+  expect_refusal("k,code,boss\n1,w,\n3,z,1\n", "", {.exit = 3, .mentions = {R"("d" ("code"))"}});
+  expect_load("k,code,boss\n2,w,\n3,z,1\n", "", {.changed = 2});
+}
+
 TEST_P(SqliteForeignKeys, ACycleLoadsAndGoesBesideOldOrphansAndMalformedKeys) {
   db.execute(R"(create table t(k int primary key, next int references t on delete set null);
                 create table bare(x); create view seen as select 1 as x;
