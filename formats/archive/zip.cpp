@@ -80,15 +80,16 @@ class ZipArchive::Handle {
     if (read_failure_) std::rethrow_exception(read_failure_);
     switch (zip_error_code_zip(error)) {
       case ZIP_ER_MEMORY: throw std::bad_alloc();
-      case ZIP_ER_NOZIP:
-        refuse(file_, 0, "cut-file"_code, "the file is cut off, or is not the zip archive that its name promises");
       case ZIP_ER_NOPASSWD:
       case ZIP_ER_ENCRNOTSUPP:
         refuse(file_, 0, "unreadable-file"_code, "the archive is protected by a password", "unpack it first");
       case ZIP_ER_COMPNOTSUPP:
         refuse(file_, 0, "unreadable-file"_code, "the archive is compressed in an unusual way", "unpack it first");
-      default: refuse(file_, 0, "damaged-file"_code, "the archive is damaged");
+      default: break;
     }
+    if (archive_) refuse(file_, 0, "damaged-file"_code, "the archive is damaged");
+    // The list of members, which is at the end, could not be read. libzip's code for that depends on its version.
+    refuse(file_, 0, "cut-file"_code, "the file is cut off, or is not the zip archive that its name promises");
   }
 
  private:
