@@ -70,6 +70,9 @@ class RemoteTest : public LoadTest {
     return listen(flags, protocol);
   }
 
+  /// WebDAV answers a GET as any web server does. Debian's rclone does not tell the port of its plain one.
+  std::string serve_http() { return serve("webdav"); }
+
   /// See front.py for what it does to files such as `cut.csv`.
   std::string front_for(const std::string& port) {
     return listen({"python3", source_path("tests/sources/front.py"), port, served.path(), home.path("front")}, "front");

@@ -124,7 +124,7 @@ TEST_P(Remote, HttpRetriesAndKnowsAFileThatItHasLoaded) {
   served.write("busy.csv", "k\n1\n");
   served.write("plain.csv", "k\n2\n");
   served.write("a feed.zip", archive_of({{"a.csv", "k\n5\n"}, {"b.csv", "junk"}}));
-  const std::string root = "http://127.0.0.1:" + front_for(serve("http"));
+  const std::string root = "http://127.0.0.1:" + front_for(serve_http());
   expect_success(fetch(fmt::format("{0}/busy.csv '{0}/a feed.zip/a.csv'", root)), {.inserts = 2});
   const std::string once = root + "/plain.csv --once --log-table log";
   expect_success(fetch(once), {.inserts = 1});
@@ -137,7 +137,7 @@ TEST_P(Remote, HttpRetriesAndKnowsAFileThatItHasLoaded) {
 
 TEST_P(Remote, OnceWorksWithAServerThatDatesEveryAnswerNow) {
   served.write("fresh.csv", "k\n1\n");
-  const std::string once = "http://127.0.0.1:" + front_for(serve("http")) + "/fresh.csv --once --log-table log";
+  const std::string once = "http://127.0.0.1:" + front_for(serve_http()) + "/fresh.csv --once --log-table log";
   expect_success(fetch(once), {.inserts = 1});
   expect_success(fetch(once), {});
   expect_rows("select count(*) from log", {"1"});
@@ -146,7 +146,7 @@ TEST_P(Remote, OnceWorksWithAServerThatDatesEveryAnswerNow) {
 TEST_P(Remote, AUrlsSecretsReachOnlyItsServer) {
   for (const char* name : {"signed.csv", "private.csv"}) served.write(name, "k\n1\n");
   served.write("feed.zip", archive_of({{"a.csv", "k\n5\n"}}));
-  const std::string host = "127.0.0.1:" + front_for(serve("http"));
+  const std::string host = "127.0.0.1:" + front_for(serve_http());
   expect_insert("http://" + host + "/moved.csv?URLSECRET --log-table log --file-column v --changes c.jsonl", "--urls");
   expect_no_secret(folder.read("c.jsonl"));
   expect_insert("http://ann:a?SECRET@" + host + "/feed.zip/a.csv?SECRET", "--urls");
@@ -164,13 +164,13 @@ TEST_P(Remote, AUrlsSecretsReachOnlyItsServer) {
 
 TEST_P(Remote, AGzipFileMayHaveThatEncoding) {
   run_program({"gzip", served.write("encoded.csv", "k\n1\n")});
-  expect_success(fetch("http://127.0.0.1:" + front_for(serve("http")) + "/encoded.csv.gz"), {.inserts = 1});
+  expect_success(fetch("http://127.0.0.1:" + front_for(serve_http()) + "/encoded.csv.gz"), {.inserts = 1});
 }
 
 TEST_P(Remote, ABadAnswerOverHttpChangesNothing) {
   db.execute("insert into t values (4, 'kept')");
   for (const char* name : {"cut.csv", "partial.csv"}) served.write(name, "k\n1\n2\n3\n4\n5\n");
-  const std::string root = "http://127.0.0.1:" + front_for(serve("http"));
+  const std::string root = "http://127.0.0.1:" + front_for(serve_http());
   expect_refused(root + "/cut.csv --mode sync", {5, {}, {root + "/cut.csv"}});
   expect_refused(root + "/partial.csv", {5, {}, {"206"}});
   expect_refused(root + "/down.csv --optional", {5, {}, {"503"}});
@@ -181,7 +181,7 @@ TEST_P(Remote, ABadAnswerOverHttpChangesNothing) {
 }
 
 TEST_P(Remote, ADownloadIsWholeHoweverItsLinksBreak) {
-  const std::string root = "http://127.0.0.1:" + relay_to(front_for(serve("http")));
+  const std::string root = "http://127.0.0.1:" + relay_to(front_for(serve_http()));
   for (const std::string name : {"plain.csv", "chunked.csv", "packed.csv"}) {
     db.execute("delete from t");
     check_whole_input(db, 3, [&](Round& round) {
