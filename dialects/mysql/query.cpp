@@ -180,7 +180,6 @@ void Query::fetch_all(std::span<const Column> columns, const RowVisitor& visit) 
       bound[i] = slots[i].binding();
       if (mysql_stmt_fetch_column(statement_.get(), &bound[i], i, 0) != 0) fail();
     }
-    if (mysql_stmt_bind_result(statement_.get(), bound.data()) != 0) fail();
   };
   std::vector<Value> values(slots.size());
   for (int status = 0; (status = mysql_stmt_fetch(statement_.get())) != MYSQL_NO_DATA;) {
@@ -188,6 +187,8 @@ void Query::fetch_all(std::span<const Column> columns, const RowVisitor& visit) 
     if (status != 0) fetch_cut_values();
     std::ranges::transform(slots, values.begin(), &Slot::value);
     visit(values, {});
+    // The grown slots are bound only now, because some versions of the client library then clear every length.
+    if (status != 0 && mysql_stmt_bind_result(statement_.get(), bound.data()) != 0) fail();
   }
 } catch (...) {
   connection_->cut();  // Or else closing the statement would read all its remaining rows.
